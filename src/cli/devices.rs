@@ -1,0 +1,10 @@
+//! `hadal devices`.
+
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<()> {
+    Err(Error::Failed("devices is not built yet".into()))
+}

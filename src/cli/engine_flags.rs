@@ -1,0 +1,30 @@
+//! The flags of every command that renders.
+
+use crate::render::{Choices, DeviceChoice, EngineChoice, Hardware};
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Engine")]
+pub struct EngineFlags {
+    /// How to iterate
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    engine: EngineChoice,
+    /// Where to iterate
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    device: DeviceChoice,
+    /// Which GPU: its number in `hadal devices`, or part of its name
+    #[arg(long, value_name = "NUMBER|NAME")]
+    adapter: Option<String>,
+    /// Use no f64 in shaders, as on Apple GPUs
+    #[arg(long)]
+    no_f64: bool,
+}
+
+impl EngineFlags {
+    pub fn choices(&self) -> Choices {
+        Choices { engine: self.engine, device: self.device, no_f64: self.no_f64 }
+    }
+
+    pub fn hardware(&self) -> Hardware {
+        Hardware::new(self.adapter.clone())
+    }
+}

@@ -1,0 +1,10 @@
+//! `hadal find`.
+
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<()> {
+    Err(Error::Failed("find is not built yet".into()))
+}

@@ -1,0 +1,72 @@
+//! The command line: one file for each command.
+
+mod assemble;
+mod convert;
+mod devices;
+pub mod engine_flags;
+mod explore;
+mod find;
+pub mod location;
+mod render;
+mod verify;
+mod video;
+pub mod watch;
+
+use crate::error::Error;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+const BAD_INPUT: u8 = 2;
+
+/// Explore and render the Mandelbrot set at any depth
+#[derive(Parser)]
+#[command(name = "hadal", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    explore: explore::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a location as a PNG, an EXR or a NumPy array of counts
+    Render(render::Args),
+    /// Write any readable location as .toml, .kfr or .f3.toml
+    Convert(convert::Args),
+    /// Find the lowest-period minibrot in view
+    Find(find::Args),
+    /// Check a fast render against direct iteration
+    Verify(verify::Args),
+    /// Write a zoom from the whole set down to a location
+    Video(video::Args),
+    /// Join the shards of a picture or a video
+    Assemble(assemble::Args),
+    /// List the graphics adapters, and how each fares in the arithmetic self-test
+    Devices(devices::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => explore::run(cli.explore),
+        Some(Command::Render(args)) => render::run(args),
+        Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Find(args)) => find::run(args),
+        Some(Command::Verify(args)) => verify::run(args),
+        Some(Command::Video(args)) => video::run(args),
+        Some(Command::Assemble(args)) => assemble::run(args),
+        Some(Command::Devices(args)) => devices::run(args),
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut Cli::command(), "hadal", &mut std::io::stdout());
+            Ok(())
+        }
+    };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("hadal: {error}");
+    if matches!(error, Error::Input(_)) { BAD_INPUT.into() } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,10 @@
+//! `hadal render`.
+
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<()> {
+    Err(Error::Failed("render is not built yet".into()))
+}

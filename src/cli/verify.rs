@@ -1,0 +1,10 @@
+//! `hadal verify`.
+
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<()> {
+    Err(Error::Failed("verify is not built yet".into()))
+}

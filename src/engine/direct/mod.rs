@@ -1,0 +1,1 @@
+//! The direct ladder on the GPU.

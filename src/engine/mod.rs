@@ -1,0 +1,67 @@
+//! Points in, samples out. Each engine has a file or a folder of its own.
+
+pub mod direct;
+pub mod mpfr;
+mod sample;
+
+pub use sample::{Detail, ESCAPE_RADIUS, Sample, Status, Tile};
+
+use crate::control::Control;
+use crate::error::Result;
+use crate::numeric::Wide;
+use crate::view::{Centre, Points};
+use serde::{Deserialize, Serialize};
+
+/// The highest iteration limit: smooth counts are exact in an f64 well beyond it.
+pub const MAX_ITERATIONS: u64 = 1_000_000_000_000_000;
+
+/// What an engine is built for. On one device a sample depends only on this and on its point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    /// Points are offsets from here.
+    pub reference: Centre,
+    /// The finest pixel pitch that will be asked for.
+    pub pitch: Wide,
+    pub iterations: u64,
+    /// Whether tiles carry a [`Detail`] for each sample.
+    pub detail: bool,
+}
+
+pub trait Engine: Send + Sync {
+    /// The most points that one call takes; that many keep the whole device busy.
+    fn capacity(&self) -> usize;
+
+    /// Uses the whole device, and returns soon after `control` is cancelled. It may be called
+    /// from several threads at once.
+    fn sample(&self, points: &Points, control: &Control) -> Result<Tile>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineKind {
+    Single,
+    Double,
+    Quad,
+    Mpfr,
+    Perturbation,
+    Fixed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Device {
+    Cpu,
+    Gpu,
+}
+
+impl std::fmt::Display for EngineKind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl std::fmt::Display for Device {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}

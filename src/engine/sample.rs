@@ -1,0 +1,106 @@
+//! What an engine finds out about a point.
+
+use crate::numeric::{Complex, WideComplex};
+use bytemuck::{Pod, Zeroable};
+use std::time::Duration;
+
+/// A point has escaped once |z| exceeds this.
+pub const ESCAPE_RADIUS: f64 = 256.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Escaped = 1,
+    /// Caught by an attracting cycle: no iteration limit would let it escape.
+    Interior = 2,
+    LimitReached = 3,
+}
+
+/// Twin: `shaders/sample.wgsl`. An unescaped sample has a count and a fraction of zero.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sample {
+    /// The first n at which |zₙ| exceeds the escape radius.
+    pub count: u64,
+    /// `1 − log₂ log₂|zₙ|`, which the smooth count adds: between −3 and −2 near the set.
+    pub fraction: f32,
+    /// A [`Status`], or 0 where nothing has been computed.
+    pub status: u32,
+}
+
+impl Sample {
+    pub const INTERIOR: Self = Self::unescaped(Status::Interior);
+    pub const LIMIT_REACHED: Self = Self::unescaped(Status::LimitReached);
+
+    const fn unescaped(status: Status) -> Self {
+        Self { count: 0, fraction: 0.0, status: status as u32 }
+    }
+
+    #[inline(always)]
+    pub fn escaped(count: u64, z: Complex) -> Self {
+        let fraction = 2.0 - (z.norm_squared() as f32).log2().log2();
+        Self { count, fraction, status: Status::Escaped as u32 }
+    }
+
+    #[inline(always)]
+    pub fn is(self, status: Status) -> bool {
+        self.status == status as u32
+    }
+
+    /// Infinite when unescaped.
+    #[inline(always)]
+    pub fn smooth_count(self) -> f64 {
+        if self.is(Status::Escaped) {
+            self.count as f64 + f64::from(self.fraction)
+        } else {
+            f64::INFINITY
+        }
+    }
+}
+
+/// What costs extra to know about an escaped point; zero for others. Twin: `shaders/sample.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Detail {
+    /// `z·ln|z| / (dz/dc)` in pixels along the lattice's axes. It points away from the set, and
+    /// its length is held within [`Self::DISTANCE_OCTAVES`] of one pixel.
+    pub distance: [f32; 2],
+    /// The argument of the final z, in turns from 0 to 1.
+    pub angle: f32,
+}
+
+impl Detail {
+    pub const DISTANCE_OCTAVES: i64 = 60;
+
+    /// `slope` is dz/dc times the lattice's pixel.
+    pub fn new(z: Complex, slope: WideComplex) -> Self {
+        let angle = (z.im.atan2(z.re) / std::f64::consts::TAU).rem_euclid(1.0) as f32;
+        let slope = if slope.is_zero() { WideComplex::new(Complex::ONE, -999) } else { slope };
+        let mut distance = WideComplex::from(z * z.norm().ln()) / slope;
+        distance.exponent =
+            distance.exponent.clamp(-Self::DISTANCE_OCTAVES, Self::DISTANCE_OCTAVES);
+        let Complex { re, im } = distance.to_complex();
+        Self { distance: [re as f32, im as f32], angle }
+    }
+}
+
+/// Samples in the order of their points.
+#[derive(Clone, Debug, Default)]
+pub struct Tile {
+    pub samples: Vec<Sample>,
+    /// One for each sample, or none when the task did not ask for them.
+    pub details: Vec<Detail>,
+    /// How much of the time went on copying from the GPU after the last point had finished.
+    pub readback: Duration,
+}
+
+impl Tile {
+    pub fn append(&mut self, mut other: Self) {
+        if self.samples.is_empty() {
+            *self = other;
+            return;
+        }
+        self.samples.append(&mut other.samples);
+        self.details.append(&mut other.details);
+        self.readback += other.readback;
+    }
+}

@@ -1,0 +1,223 @@
+//! Complex numbers of f64 precision, plain and with a wide exponent.
+
+use super::wide::{Wide, ZERO_EXPONENT, exponent_of, power_of_two};
+use bytemuck::{Pod, Zeroable};
+use rug::Float;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Complex {
+    pub re: f64,
+    pub im: f64,
+}
+
+impl Complex {
+    pub const ZERO: Self = Self::new(0.0, 0.0);
+    pub const ONE: Self = Self::new(1.0, 0.0);
+
+    #[inline(always)]
+    pub const fn new(re: f64, im: f64) -> Self {
+        Self { re, im }
+    }
+
+    /// A unit number, exact at quarter turns.
+    pub fn from_degrees(degrees: f64) -> Self {
+        let quarters = (degrees / 90.0).round();
+        let angle = Float::with_val(53, (degrees - 90.0 * quarters).to_radians());
+        // MPFR rounds correctly, so every platform gets the same bits.
+        let (sin, cos) = angle.sin_cos(Float::new(53));
+        let rest = Self::new(cos.to_f64(), sin.to_f64());
+        (0..quarters.rem_euclid(4.0) as u8).fold(rest, |z, _| Self::new(-z.im, z.re))
+    }
+
+    #[inline(always)]
+    pub fn norm_squared(self) -> f64 {
+        self.re * self.re + self.im * self.im
+    }
+
+    #[inline(always)]
+    pub fn norm(self) -> f64 {
+        self.norm_squared().sqrt()
+    }
+
+    /// The larger component's magnitude: within √2 of the norm, and never underflows.
+    #[inline(always)]
+    pub fn extent(self) -> f64 {
+        let (re, im) = (self.re.abs(), self.im.abs());
+        if re > im { re } else { im }
+    }
+
+    #[inline(always)]
+    pub fn conjugate(self) -> Self {
+        Self::new(self.re, -self.im)
+    }
+}
+
+impl Add for Complex {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.re + other.re, self.im + other.im)
+    }
+}
+
+impl Sub for Complex {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.re - other.re, self.im - other.im)
+    }
+}
+
+impl Mul for Complex {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self::new(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
+    }
+}
+
+impl Mul<f64> for Complex {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.re * factor, self.im * factor)
+    }
+}
+
+/// `mantissa × 2^exponent`, where the mantissa's larger component is in [1, 2) or both are zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WideComplex {
+    pub mantissa: Complex,
+    pub exponent: i64,
+}
+
+impl WideComplex {
+    pub const ZERO: Self = Self { mantissa: Complex::ZERO, exponent: ZERO_EXPONENT };
+    pub const ONE: Self = Self { mantissa: Complex::ONE, exponent: 0 };
+
+    /// `value × 2^exponent`. A subnormal `value` counts as zero.
+    #[inline(always)]
+    pub fn new(value: Complex, exponent: i64) -> Self {
+        let shift = exponent_of(value.extent());
+        if shift == -1023 {
+            return Self::ZERO;
+        }
+        Self { mantissa: value * power_of_two(-shift), exponent: exponent + shift }
+    }
+
+    pub fn from_parts(re: Wide, im: Wide) -> Self {
+        let top = re.exponent.max(im.exponent);
+        let aligned = |part: Wide| part.mantissa * power_of_two(part.exponent - top);
+        Self::new(Complex::new(aligned(re), aligned(im)), top)
+    }
+
+    pub fn from_floats(re: &Float, im: &Float) -> Self {
+        Self::from_parts(Wide::from_float(re), Wide::from_float(im))
+    }
+
+    pub fn re(self) -> Wide {
+        Wide::new(self.mantissa.re, self.exponent)
+    }
+
+    pub fn im(self) -> Wide {
+        Wide::new(self.mantissa.im, self.exponent)
+    }
+
+    #[inline(always)]
+    pub fn norm(self) -> Wide {
+        Wide::new(self.mantissa.norm(), self.exponent)
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> bool {
+        self.exponent == ZERO_EXPONENT
+    }
+
+    /// Zero when too small for f64, and near its maximum when too large.
+    #[inline(always)]
+    pub fn to_complex(self) -> Complex {
+        self.in_units_of(0)
+    }
+
+    /// The value divided by `2^exponent`.
+    #[inline(always)]
+    pub fn in_units_of(self, exponent: i64) -> Complex {
+        self.mantissa * power_of_two(self.exponent - exponent)
+    }
+}
+
+impl From<Complex> for WideComplex {
+    #[inline(always)]
+    fn from(value: Complex) -> Self {
+        Self::new(value, 0)
+    }
+}
+
+impl Add for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let top = self.exponent.max(other.exponent);
+        Self::new(self.in_units_of(top) + other.in_units_of(top), top)
+    }
+}
+
+impl Neg for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { mantissa: self.mantissa * -1.0, ..self }
+    }
+}
+
+impl Sub for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+impl Mul for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self::new(self.mantissa * other.mantissa, self.exponent + other.exponent)
+    }
+}
+
+impl Mul<Complex> for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: Complex) -> Self {
+        Self::new(self.mantissa * factor, self.exponent)
+    }
+}
+
+impl Mul<Wide> for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: Wide) -> Self {
+        Self::new(self.mantissa * factor.mantissa, self.exponent + factor.exponent)
+    }
+}
+
+impl Mul<f64> for WideComplex {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.mantissa * factor, self.exponent)
+    }
+}
+
+impl Div for WideComplex {
+    type Output = Self;
+    /// The divisor must not be zero.
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        let inverse = other.mantissa.conjugate() * other.mantissa.norm_squared().recip();
+        Self::new(self.mantissa * inverse, self.exponent - other.exponent)
+    }
+}

@@ -1,0 +1,3 @@
+//! The reference orbit, its skip tables, and minibrots.
+
+pub mod minibrot;

@@ -1,0 +1,141 @@
+//! The one scheduler: it plans a job, feeds tiles to the engine and hands on the samples.
+
+mod hardware;
+mod request;
+
+pub use hardware::Hardware;
+pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
+
+use crate::control::Control;
+use crate::engine::{Device, Engine, EngineKind, Task, Tile, mpfr::Mpfr};
+use crate::error::Result;
+use crate::view::{Frame, Lattice, Points};
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+/// Where a renderer's time has gone so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timings {
+    /// Waiting for the adapter, its self-test and its shaders.
+    pub startup: Duration,
+    /// The reference orbit and its tables.
+    pub reference: Duration,
+    pub pixels: Duration,
+    pub readback: Duration,
+}
+
+/// A frozen plan with its engine. It is costly to make, and may be shared between threads.
+pub struct Renderer {
+    plan: Plan,
+    hardware: Hardware,
+    engine: Box<dyn Engine>,
+    timings: Mutex<Timings>,
+}
+
+impl Renderer {
+    /// Makes the plan and gets its engine ready, which includes the reference orbit.
+    pub fn new(request: &Request, hardware: &Hardware, control: &Control) -> Result<Self> {
+        let task = Task {
+            reference: request.frame.view.centre.clone(),
+            pitch: request.frame.pitch(),
+            iterations: request.iterations.unwrap_or(5000),
+            detail: request.detail,
+        };
+        let plan = Plan {
+            engine: EngineKind::Mpfr,
+            device: Device::Cpu,
+            adapter: None,
+            shader_f64: false,
+            task,
+        };
+        Self::from_plan(plan, hardware, control)
+    }
+
+    /// Takes up a stored plan.
+    pub fn from_plan(plan: Plan, hardware: &Hardware, control: &Control) -> Result<Self> {
+        control.check()?;
+        let engine = Box::new(Mpfr::new(&plan.task));
+        Ok(Self { plan, hardware: hardware.clone(), engine, timings: Mutex::default() })
+    }
+
+    /// As [`Self::new`], but keeps this reference orbit while it is valid for the request, and is
+    /// then quick.
+    pub fn retarget(&self, request: &Request, control: &Control) -> Result<Self> {
+        Self::new(request, &self.hardware, control)
+    }
+
+    /// Whether `frame` is near and coarse enough to be sampled accurately under this plan.
+    pub fn serves(&self, frame: &Frame) -> bool {
+        frame.pitch() >= self.plan.task.pitch
+            && self.lattice(frame).origin.norm() <= frame.radius() * 4.0
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub fn timings(&self) -> Timings {
+        *self.timings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// How many points in a tile keep the device busy. Other sizes give the same samples.
+    pub fn capacity(&self) -> usize {
+        self.engine.capacity()
+    }
+
+    /// The lattice of any frame that this renderer [serves](Self::serves).
+    pub fn lattice(&self, frame: &Frame) -> Lattice {
+        frame.lattice(&self.plan.task.reference)
+    }
+
+    /// One sample at the centre of each pixel.
+    pub fn render(&self, frame: &Frame, control: &Control) -> Result<Tile> {
+        self.sample(&Points::grid(self.lattice(frame), frame.grid(frame.size.rect())), control)
+    }
+
+    /// Any number of points. Reports no progress.
+    pub fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
+        let began = Instant::now();
+        let mut tile = Tile::default();
+        for part in points.split(self.capacity()) {
+            control.check()?;
+            tile.append(self.engine.sample(&part, control)?);
+        }
+        let mut timings = self.timings.lock().unwrap_or_else(PoisonError::into_inner);
+        timings.pixels += began.elapsed().saturating_sub(tile.readback);
+        timings.readback += tile.readback;
+        Ok(tile)
+    }
+
+    /// Samples the tiles in order and reports progress. `sink` gets each with its label, on the
+    /// calling thread, while the next is being computed.
+    pub fn run<Label: Send>(
+        &self,
+        tiles: Vec<(Label, Points)>,
+        control: &Control,
+        mut sink: impl FnMut(Label, Tile) -> Result<()>,
+    ) -> Result<()> {
+        let total: usize = tiles.iter().map(|(_, points)| points.len()).sum();
+        control.report("pixels", 0.0);
+        std::thread::scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel(0);
+            scope.spawn(move || {
+                for (label, points) in tiles {
+                    let tile = self.sample(&points, control);
+                    let failed = tile.is_err();
+                    if sender.send((label, tile)).is_err() || failed {
+                        break;
+                    }
+                }
+            });
+            let mut done = 0;
+            receiver.into_iter().try_for_each(|(label, tile)| {
+                let tile = tile?;
+                done += tile.samples.len();
+                sink(label, tile)?;
+                control.report("pixels", done as f64 / total as f64);
+                Ok(())
+            })
+        })
+    }
+}

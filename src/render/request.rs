@@ -1,0 +1,81 @@
+//! What a front end asks for, and the plan that answers it.
+
+use crate::engine::{Device, EngineKind, Task};
+use crate::view::Frame;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineChoice {
+    /// The fastest engine that is accurate for this view
+    #[default]
+    Auto,
+    /// z²+c for every pixel, in the cheapest of single, double, quad and mpfr that resolves the view
+    Direct,
+    /// One f32, on the GPU
+    Single,
+    /// Two f32 limbs, on the GPU
+    Double,
+    /// Four f32 limbs, on the GPU
+    Quad,
+    /// Arbitrary precision, on the CPU
+    Mpfr,
+    /// One precise orbit, and each pixel's difference from it
+    Perturbation,
+    /// Integer fixed point: the same bits on every device
+    Fixed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum DeviceChoice {
+    /// Whichever is faster, but never a software adapter
+    #[default]
+    Auto,
+    /// The graphics adapter, even a software one
+    Gpu,
+    /// The processor's cores
+    Cpu,
+}
+
+/// The user's say in how a picture is computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choices {
+    pub engine: EngineChoice,
+    pub device: DeviceChoice,
+    pub no_f64: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// For a zoom, its deepest frame.
+    pub frame: Frame,
+    /// `None` is automatic.
+    pub iterations: Option<u64>,
+    pub detail: bool,
+    pub choices: Choices,
+    /// About how many points the whole job will sample, which decides whether a GPU is worth
+    /// opening.
+    pub workload: u64,
+}
+
+impl Request {
+    /// One sample a pixel, with everything automatic.
+    pub fn new(frame: Frame) -> Self {
+        let workload = frame.size.pixels();
+        Self { frame, iterations: None, detail: false, choices: Choices::default(), workload }
+    }
+}
+
+/// Every decision that a sample depends on. The same request on the same machine gives the same
+/// plan, and a stored plan gives the same samples again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub engine: EngineKind,
+    pub device: Device,
+    /// The adapter's name, on the GPU.
+    pub adapter: Option<String>,
+    /// Whether shaders use f64.
+    pub shader_f64: bool,
+    pub task: Task,
+}

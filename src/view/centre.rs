@@ -1,0 +1,51 @@
+//! An exact point of the plane.
+
+use crate::numeric::{Decimal, Wide, WideComplex};
+use rug::Float;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Centre {
+    pub re: Decimal,
+    pub im: Decimal,
+}
+
+/// Digits kept below a picture's scale: a ten-millionth of a pixel on the largest poster.
+const SPARE_PLACES: f64 = 13.0;
+
+impl Centre {
+    /// Rounds to the digits that a picture of height `scale` can show.
+    pub fn from_floats(re: &Float, im: &Float, scale: Wide) -> Self {
+        let places = (SPARE_PLACES - scale.log10()).max(SPARE_PLACES).ceil() as usize;
+        Self { re: Decimal::from_float(re, places), im: Decimal::from_float(im, places) }
+    }
+
+    /// The bits that hold a coordinate to far below `scale`.
+    pub fn precision_for(scale: Wide) -> u32 {
+        (96 - scale.exponent.min(0)) as u32
+    }
+
+    pub fn to_floats(&self, precision: u32) -> (Float, Float) {
+        (self.re.to_float(precision), self.im.to_float(precision))
+    }
+
+    /// Rounds the sum as [`Self::from_floats`] does. A zero offset keeps every digit.
+    pub fn moved(&self, offset: WideComplex, scale: Wide) -> Self {
+        if offset.is_zero() {
+            return self.clone();
+        }
+        let (re, im) = self.to_floats(Self::precision_for(scale));
+        Self::from_floats(&(re + offset.re().to_float()), &(im + offset.im().to_float()), scale)
+    }
+
+    /// `self − origin`, accurate to far below `scale`.
+    pub fn offset_from(&self, origin: &Self, scale: Wide) -> WideComplex {
+        if self == origin {
+            return WideComplex::ZERO;
+        }
+        let precision = Self::precision_for(scale);
+        let ((re, im), (from_re, from_im)) =
+            (self.to_floats(precision), origin.to_floats(precision));
+        WideComplex::from_floats(&(re - from_re), &(im - from_im))
+    }
+}

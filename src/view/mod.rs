@@ -1,0 +1,87 @@
+//! Where we look: the exact centre, zoom and rotation, and the points that sample them.
+
+mod centre;
+mod frame;
+mod points;
+
+pub use centre::Centre;
+pub use frame::{Frame, Rect, Size};
+pub use points::{Grid, Jitter, Lattice, Layout, Points, SUBPIXELS};
+
+use crate::error::{Error, Result};
+use crate::numeric::{Complex, Decimal, Wide, WideComplex};
+use serde::{Deserialize, Serialize};
+
+/// A place in the plane, whatever the size of the picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    pub centre: Centre,
+    /// At 1 the picture is 4 high.
+    pub zoom: Decimal,
+    /// Degrees, applied anticlockwise to the pixels' offsets.
+    pub rotation: f64,
+    /// The imaginary axis points down.
+    pub flip: bool,
+}
+
+impl View {
+    /// Zooming out stops here, where the whole set is a speck.
+    pub const MIN_ZOOM: f64 = 1e-3;
+    /// The limit on each coordinate of the centre.
+    pub const MAX_COORDINATE: f64 = 1e4;
+
+    /// An upright view, checked.
+    pub fn new(re: &str, im: &str, zoom: &str) -> Result<Self> {
+        let centre = Centre { re: re.parse()?, im: im.parse()? };
+        Self { centre, zoom: zoom.parse()?, rotation: 0.0, flip: false }.checked()
+    }
+
+    /// The whole set.
+    pub fn home() -> Self {
+        Self::new("-0.75", "0", "1.4").expect("the home view is valid")
+    }
+
+    /// Refuses a view that cannot be rendered.
+    pub fn checked(self) -> Result<Self> {
+        let zoom = self.zoom.to_wide();
+        let far = |part: &Decimal| part.to_wide().abs() > Self::MAX_COORDINATE.into();
+        let fault = if zoom <= Wide::ZERO {
+            "zoom must be greater than 0".to_owned()
+        } else if zoom < Self::MIN_ZOOM.into() {
+            format!("zoom must be at least {}", Self::MIN_ZOOM)
+        } else if zoom.log10() > Decimal::MAX_EXPONENT as f64 + 0.5 {
+            format!("zoom must be at most 1e{}", Decimal::MAX_EXPONENT)
+        } else if far(&self.centre.re) || far(&self.centre.im) {
+            format!("the centre must be within {} of the origin", Self::MAX_COORDINATE)
+        } else if !self.rotation.is_finite() {
+            "rotation must be a finite number of degrees".to_owned()
+        } else {
+            return Ok(self);
+        };
+        Err(Error::Input(fault))
+    }
+
+    /// The distance from the centre to the top edge.
+    pub fn half_height(&self) -> Wide {
+        Wide::from(2.0) / self.zoom.to_wide()
+    }
+
+    /// The offset from the centre of a place in the picture, given in half-heights rightward and
+    /// upward.
+    pub fn offset(&self, right: f64, up: f64) -> WideComplex {
+        let place = Complex::new(right, if self.flip { -up } else { up });
+        WideComplex::from(Complex::from_degrees(self.rotation) * place) * self.half_height()
+    }
+
+    /// The view with its centre moved, to as many digits as this zoom can show.
+    pub fn moved(&self, offset: WideComplex) -> Self {
+        Self { centre: self.centre.moved(offset, self.half_height()), ..self.clone() }
+    }
+
+    /// The view at another zoom, held within the limits.
+    pub fn with_zoom(&self, zoom: Wide) -> Self {
+        let deepest = Wide::from_log2(Decimal::MAX_EXPONENT as f64 * std::f64::consts::LOG2_10);
+        let zoom = zoom.max(Self::MIN_ZOOM.into()).min(deepest);
+        Self { zoom: Decimal::from_wide(zoom), ..self.clone() }
+    }
+}

@@ -1,0 +1,162 @@
+//! The points that an engine samples.
+//!
+//! Each point is a site, two integers, of a lattice laid over the plane. Integers are exact on
+//! every device, so a point is the same whichever tile it falls in, and a grid costs no upload.
+
+use crate::numeric::{Complex, Wide, WideComplex};
+use std::ops::Range;
+
+/// Lattice units in a pixel.
+pub const SUBPIXELS: i32 = 256;
+
+/// Site `[i, j]` lies at `origin + unit × (i + j√−1)` from the plan's reference point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lattice {
+    pub origin: WideComplex,
+    pub unit: WideComplex,
+}
+
+impl Lattice {
+    #[inline(always)]
+    pub fn offset(&self, [i, j]: [i32; 2]) -> WideComplex {
+        self.origin + self.unit * Complex::new(i.into(), j.into())
+    }
+
+    /// One pixel along the first axis.
+    pub fn pixel(&self) -> WideComplex {
+        self.unit * f64::from(SUBPIXELS)
+    }
+
+    pub fn pitch(&self) -> Wide {
+        self.pixel().norm()
+    }
+}
+
+/// Moves each site of a grid within its pixel. Twin: `shaders/points.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Jitter {
+    pub seed: u32,
+    /// Which of a pixel's samples this is.
+    pub sample: u32,
+}
+
+impl Jitter {
+    /// A pixel's samples follow Roberts's R2 sequence, from a start that is hashed from the site.
+    #[inline(always)]
+    pub fn apply(self, [i, j]: [i32; 2]) -> [i32; 2] {
+        let across = mix(mix(self.seed ^ i as u32) ^ j as u32);
+        let shift = |start: u32, step: u32| {
+            (start.wrapping_add(self.sample.wrapping_mul(step)) >> 24) as i32 - SUBPIXELS / 2
+        };
+        [i + shift(across, 0xc13f_a9a9), j + shift(mix(across), 0x91e1_0da5)]
+    }
+}
+
+/// Wellons's lowbias32 hash.
+#[inline(always)]
+fn mix(bits: u32) -> u32 {
+    let bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d);
+    let bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
+    bits ^ (bits >> 16)
+}
+
+/// Evenly spaced sites, row by row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub first: [i32; 2],
+    pub step: [i32; 2],
+    pub columns: u32,
+    pub rows: u32,
+    pub jitter: Option<Jitter>,
+}
+
+impl Grid {
+    #[inline(always)]
+    fn site(&self, column: u32, row: u32) -> [i32; 2] {
+        let site = [
+            self.first[0] + column as i32 * self.step[0],
+            self.first[1] + row as i32 * self.step[1],
+        ];
+        self.jitter.map_or(site, |jitter| jitter.apply(site))
+    }
+
+    fn part(&self, columns: Range<u32>, rows: Range<u32>) -> Self {
+        Self {
+            first: Self { jitter: None, ..*self }.site(columns.start, rows.start),
+            columns: columns.len() as u32,
+            rows: rows.len() as u32,
+            ..*self
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layout {
+    Grid(Grid),
+    List(Vec<[i32; 2]>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Points {
+    pub lattice: Lattice,
+    pub layout: Layout,
+}
+
+impl Points {
+    pub fn grid(lattice: Lattice, grid: Grid) -> Self {
+        Self { lattice, layout: Layout::Grid(grid) }
+    }
+
+    pub fn list(lattice: Lattice, sites: Vec<[i32; 2]>) -> Self {
+        Self { lattice, layout: Layout::List(sites) }
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.layout {
+            Layout::Grid(grid) => grid.columns as usize * grid.rows as usize,
+            Layout::List(sites) => sites.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn site(&self, index: usize) -> [i32; 2] {
+        match &self.layout {
+            Layout::Grid(grid) => {
+                let columns = grid.columns as usize;
+                grid.site((index % columns) as u32, (index / columns) as u32)
+            }
+            Layout::List(sites) => sites[index],
+        }
+    }
+
+    /// From the plan's reference point.
+    #[inline(always)]
+    pub fn offset(&self, index: usize) -> WideComplex {
+        self.lattice.offset(self.site(index))
+    }
+
+    /// The same points in the same order, in parts of at most `most`.
+    pub fn split(&self, most: usize) -> Vec<Self> {
+        let spans = |total: u32, each: u32| {
+            (0..total).step_by(each as usize).map(move |at| at..total.min(at.saturating_add(each)))
+        };
+        match &self.layout {
+            Layout::Grid(grid) => {
+                let most = u32::try_from(most).unwrap_or(u32::MAX);
+                spans(grid.rows, (most / grid.columns.max(1)).max(1))
+                    .flat_map(|rows| {
+                        spans(grid.columns, most).map(move |part| grid.part(part, rows.clone()))
+                    })
+                    .map(|part| Self::grid(self.lattice, part))
+                    .collect()
+            }
+            Layout::List(sites) => {
+                sites.chunks(most).map(|part| Self::list(self.lattice, part.to_vec())).collect()
+            }
+        }
+    }
+}
