@@ -19,6 +19,8 @@ mod render;
 
 mod colour;
 
+mod files;
+
 mod formats;
 
 mod export;
@@ -36,7 +38,7 @@ pub mod unsupported {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        error, control, numeric, view, gpu, orbit, engine, render, colour, formats, export,
+        error, control, numeric, view, gpu, orbit, engine, render, colour, files, formats, export,
         library, explorer, cli
     );
 }

@@ -1,4 +1,25 @@
 //! Samples to pixels. Nothing here iterates.
+//!
+//! A [`Colouring`] is what the user chose, and a [`Scale`] is how the counts of one frame are
+//! spread. Together they make a [`Painter`], which colours samples on the CPU or in a shader.
 
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Colouring {}
+mod built_in;
+mod colouring;
+mod oklab;
+mod painter;
+mod palette;
+mod scale;
+pub mod srgb;
+mod transfer;
+
+pub use colouring::{Colouring, Curve, FixedTransfer, Transfer};
+pub use painter::Painter;
+pub use palette::{Blend, Gradient, Palette};
+pub use scale::Scale;
+pub use srgb::Srgb;
+
+/// The painter's twin: `paint`, `srgb_encode`, `srgb_decode` and `srgb_dithered`.
+///
+/// The including shader declares `var<storage, read> painter: Painter` and binds
+/// [`Painter::bytes`] to it.
+pub const WGSL: &str = include_str!("../../shaders/colour.wgsl");

@@ -1,0 +1,94 @@
+//! How the counts of a frame are spread.
+
+use crate::control::Control;
+use crate::engine::{Status, Tile};
+use crate::error::Result;
+use crate::render::Renderer;
+use crate::view::{Frame, Grid, Points, SUBPIXELS, Size};
+use serde::{Deserialize, Serialize};
+
+/// The scale cuts the escaped samples into this many equal shares.
+pub(super) const SHARES: usize = 63;
+const PROBE_POINTS: f64 = 128.0 * 72.0;
+
+/// Frozen for a whole picture, so that its parts meet without seams.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scale {
+    /// The smooth counts between the shares, from the lowest to the highest.
+    quantiles: Vec<f64>,
+    /// log₂ of a typical distance to the set, in frame heights.
+    clearance: f64,
+}
+
+/// For a frame in which nothing escapes.
+impl Default for Scale {
+    fn default() -> Self {
+        Self { quantiles: (0..=SHARES).map(|share| share as f64).collect(), clearance: 0.0 }
+    }
+}
+
+impl Scale {
+    /// The scale that exports use: it samples the frame's [probe](Self::probe).
+    pub fn measure(renderer: &Renderer, frame: &Frame, control: &Control) -> Result<Self> {
+        let probe = Points::grid(renderer.lattice(frame), Self::probe(frame.size));
+        Ok(Self::fit(&renderer.sample(&probe, control)?, frame.size).unwrap_or_default())
+    }
+
+    /// Some thousands of points. They lie at the same places whatever the resolution, so that a
+    /// preview and a poster get the same colours.
+    pub fn probe(size: Size) -> Grid {
+        let aspect = f64::from(size.width) / f64::from(size.height);
+        let axis = |pixels: u32, stretch: f64| {
+            let extent = pixels as i32 * SUBPIXELS;
+            let count = (PROBE_POINTS * stretch).sqrt().round().clamp(8.0, 256.0) as i32;
+            let step = extent / count;
+            (-step * (count - 1) / 2, step, count as u32)
+        };
+        let (across, down) = (axis(size.width, aspect), axis(size.height, aspect.recip()));
+        Grid {
+            first: [across.0, down.0],
+            step: [across.1, down.1],
+            columns: across.2,
+            rows: down.2,
+            jitter: None,
+        }
+    }
+
+    /// From samples spread evenly over a frame of `size`; `None` if none of them escaped.
+    pub fn fit(tile: &Tile, size: Size) -> Option<Self> {
+        let escaped = tile.samples.iter().filter(|sample| sample.is(Status::Escaped));
+        let mut counts: Vec<f64> = escaped.map(|sample| sample.smooth_count()).collect();
+        counts.sort_unstable_by(f64::total_cmp);
+        let last = counts.len().checked_sub(1)?;
+        let quantiles = (0..=SHARES).map(|share| counts[last * share / SHARES]).collect();
+
+        let lengths =
+            tile.details.iter().map(|detail| detail.distance[0].hypot(detail.distance[1]));
+        let mut distances: Vec<f32> = lengths.filter(|length| *length > 0.0).collect();
+        distances.sort_unstable_by(f32::total_cmp);
+        let median = distances.get(distances.len() / 2);
+        let clearance = median.map_or(0.0, |median| (median / size.height as f32).log2().into());
+        Some(Self { quantiles, clearance })
+    }
+
+    /// Part of the way to `other`, from 0 to 1: for easing between the scales of a zoom.
+    pub fn towards(&self, other: &Self, share: f64) -> Self {
+        let between = |from: f64, to: f64| from * (1.0 - share) + to * share;
+        let pairs = self.quantiles.iter().zip(&other.quantiles);
+        Self {
+            quantiles: pairs.map(|(&from, &to)| between(from, to)).collect(),
+            clearance: between(self.clearance, other.clearance),
+        }
+    }
+
+    /// The count below which `share` of the escaped samples lie.
+    pub(super) fn quantile(&self, share: f64) -> f64 {
+        let index = (share * SHARES as f64).round() as usize;
+        self.quantiles.get(index).copied().unwrap_or_default()
+    }
+
+    /// In frame heights.
+    pub(super) fn typical_distance(&self) -> f64 {
+        self.clearance.exp2()
+    }
+}

@@ -1,0 +1,122 @@
+//! Writing a file so that its name only ever holds a complete one.
+
+use crate::error::{Error, Result, io_error};
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// Writes a whole file safely to disk. An existing one is refused unless `overwrite` is set.
+pub fn write_atomically(path: &Path, contents: &[u8], overwrite: bool) -> Result<()> {
+    let mut draft = Draft::create(path, overwrite)?;
+    draft.file().write_all(contents).map_err(io_error("write", path))?;
+    draft.sync()?;
+    draft.publish()
+}
+
+/// Refuses a path that [`write_atomically`] could not write, so call it before long work.
+pub fn check_writable(path: &Path, overwrite: bool) -> Result<()> {
+    Draft::create(path, overwrite).map(drop)
+}
+
+/// A file under a temporary name. Dropped unpublished, it is removed.
+pub struct Draft {
+    temporary: NamedTempFile,
+    path: PathBuf,
+    overwrite: bool,
+}
+
+impl Draft {
+    /// How the name of every draft ends.
+    pub const SUFFIX: &str = ".draft";
+
+    pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
+        Self::create_in(path.parent().unwrap_or(path), path, overwrite)
+    }
+
+    /// Keeps the draft in `folder`, which must be on the same file system as `path`.
+    pub fn create_in(folder: &Path, path: &Path, overwrite: bool) -> Result<Self> {
+        match std::fs::metadata(path) {
+            Ok(found) if !found.is_file() => return Err(refusal(path, "it is not a plain file")),
+            Ok(_) if !overwrite => return Err(already_exists(path)),
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(refusal(path, error)),
+            _ => {}
+        }
+        // Opened by hand, since the crate's own files are readable by their owner alone.
+        let temporary = tempfile::Builder::new()
+            .prefix(".hadal-")
+            .suffix(Self::SUFFIX)
+            .make_in(folder, |name| File::create_new(name))
+            .map_err(|error| creation_error(path, error))?;
+        Ok(Self { temporary, path: path.to_owned(), overwrite })
+    }
+
+    pub fn file(&mut self) -> &mut File {
+        self.temporary.as_file_mut()
+    }
+
+    /// Waits until the contents would survive a power cut.
+    pub fn sync(&mut self) -> Result<()> {
+        self.file().sync_all().map_err(io_error("write", &self.path))
+    }
+
+    /// Gives the file its name.
+    pub fn publish(self) -> Result<()> {
+        let Self { temporary, path, overwrite } = self;
+        let named =
+            if overwrite { temporary.persist(&path) } else { temporary.persist_noclobber(&path) };
+        named.map(drop).map_err(|failure| match failure.error.kind() {
+            ErrorKind::AlreadyExists => already_exists(&path),
+            _ => io_error("write", &path)(failure.error),
+        })
+    }
+}
+
+/// A place that cannot take a new file is the user's to change; a full disk is a failure.
+pub fn creation_error(path: &Path, error: std::io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::NotFound => refusal(path, "its folder does not exist"),
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => io_error("write", path)(error),
+        _ => refusal(path, error),
+    }
+}
+
+fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
+    Error::Input(format!("cannot write {}: {why}", path.display()))
+}
+
+fn already_exists(path: &Path) -> Error {
+    Error::Input(format!("{} already exists; --force replaces it", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_only_on_request_and_only_when_complete() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.txt");
+        write_atomically(&path, b"first", false).unwrap();
+        assert!(matches!(write_atomically(&path, b"second", false), Err(Error::Input(_))));
+
+        let mut abandoned = Draft::create(&path, true).unwrap();
+        abandoned.file().write_all(b"half").unwrap();
+        drop(abandoned);
+        assert_eq!(std::fs::read(&path).unwrap(), b"first");
+
+        write_atomically(&path, b"third", true).unwrap();
+        assert_eq!(std::fs::read(&path).unwrap(), b"third");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_file_that_appears_meanwhile_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.txt");
+        let draft = Draft::create(&path, false).unwrap();
+        std::fs::write(&path, "theirs").unwrap();
+        assert!(draft.publish().is_err());
+        assert_eq!(std::fs::read(&path).unwrap(), b"theirs");
+    }
+}
