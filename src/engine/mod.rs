@@ -2,6 +2,7 @@
 
 pub mod direct;
 pub mod mpfr;
+pub mod perturbation;
 mod sample;
 
 pub use sample::{Detail, ESCAPE_RADIUS, Sample, Status, Tile};

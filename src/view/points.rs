@@ -72,7 +72,7 @@ pub struct Grid {
 
 impl Grid {
     #[inline(always)]
-    fn site(&self, column: u32, row: u32) -> [i32; 2] {
+    pub fn site(&self, column: u32, row: u32) -> [i32; 2] {
         let site = [
             self.first[0] + column as i32 * self.step[0],
             self.first[1] + row as i32 * self.step[1],

@@ -1,0 +1,188 @@
+//! Arithmetic on eight points at once. Everything is inlined into the kernels, which are compiled
+//! once for each instruction set.
+
+use crate::numeric::Complex;
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
+
+pub const LANES: usize = 8;
+
+/// One value of each point, in memory.
+pub type Column = [f64; LANES];
+/// One bit for each lane.
+pub type LaneSet = u8;
+pub type Real<S> = f64x8<S>;
+pub type Mask<S> = mask64x8<S>;
+
+/// Adding this leaves a number's biased exponent and fraction in the low bits of the mantissa.
+const LOG_BIAS: f64 = (1 << 20) as f64 + 1023.0;
+const LOG_SHIFT: u32 = 20;
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, column: &Column) -> Real<S> {
+    Real::load_array_ref(simd, column)
+}
+
+/// Stores only the lanes of `mask`.
+#[inline(always)]
+pub fn store_where<S: Simd>(mask: Mask<S>, value: Real<S>, column: &mut Column) {
+    mask.select(value, load(value.simd, column)).store_array(column);
+}
+
+#[inline(always)]
+pub fn lanes_of<S: Simd>(mask: Mask<S>) -> LaneSet {
+    mask.to_bitmask() as LaneSet
+}
+
+#[inline(always)]
+pub fn mask_of<S: Simd>(simd: S, lanes: LaneSet) -> Mask<S> {
+    Mask::from_bitmask(simd, lanes.into())
+}
+
+/// 2^x for x below 1024: exact for whole x, linear between, and zero from −1023 down.
+#[inline(always)]
+pub fn exp2<S: Simd>(x: Real<S>) -> Real<S> {
+    Real::from_bits((x.max(-1023.0) + LOG_BIAS).to_bits() << LOG_SHIFT)
+}
+
+/// The inverse of [`exp2`], within 0.09 of log₂.
+#[inline(always)]
+pub fn log2<S: Simd>(x: Real<S>) -> Real<S> {
+    Real::from_bits((x.to_bits() >> LOG_SHIFT) | f64::from(1 << 20).to_bits()) - LOG_BIAS
+}
+
+#[derive(Clone, Copy)]
+pub struct Pair<S: Simd> {
+    pub re: Real<S>,
+    pub im: Real<S>,
+}
+
+impl<S: Simd> Pair<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: Complex) -> Self {
+        Self { re: Real::splat(simd, value.re), im: Real::splat(simd, value.im) }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self { re: self.re + other.re, im: self.im + other.im }
+    }
+
+    #[inline(always)]
+    pub fn scaled(self, factor: Real<S>) -> Self {
+        Self { re: self.re * factor, im: self.im * factor }
+    }
+
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self {
+            re: self.re.mul_sub(other.re, self.im * other.im),
+            im: self.re.mul_add(other.im, self.im * other.re),
+        }
+    }
+
+    #[inline(always)]
+    pub fn times_plus(self, other: Self, addend: Self) -> Self {
+        Self {
+            re: self.re.mul_sub(other.re, self.im.mul_sub(other.im, addend.re)),
+            im: self.re.mul_add(other.im, self.im.mul_add(other.re, addend.im)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn norm_squared(self) -> Real<S> {
+        self.re.mul_add(self.re, self.im * self.im)
+    }
+}
+
+/// `mantissa × 2^exponent`. The mantissa may be a few hundred octaves from 1.
+#[derive(Clone, Copy)]
+pub struct WidePair<S: Simd> {
+    pub mantissa: Pair<S>,
+    pub exponent: Real<S>,
+}
+
+impl<S: Simd> WidePair<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, mantissa: Complex, exponent: f64) -> Self {
+        Self { mantissa: Pair::splat(simd, mantissa), exponent: Real::splat(simd, exponent) }
+    }
+
+    /// The value divided by `2^exponent`.
+    #[inline(always)]
+    pub fn in_units_of(self, exponent: Real<S>) -> Pair<S> {
+        self.mantissa.scaled(exp2(self.exponent - exponent))
+    }
+
+    #[inline(always)]
+    pub fn bare(self) -> Pair<S> {
+        self.mantissa.scaled(exp2(self.exponent))
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        let exponent = self.exponent.max(other.exponent);
+        Self { mantissa: self.in_units_of(exponent).plus(other.in_units_of(exponent)), exponent }
+    }
+
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self {
+            mantissa: self.mantissa.times(other.mantissa),
+            exponent: self.exponent + other.exponent,
+        }
+    }
+
+    #[inline(always)]
+    pub fn doubled(self) -> Self {
+        Self { exponent: self.exponent + 1.0, ..self }
+    }
+
+    #[inline(always)]
+    pub fn normalised(self) -> Self {
+        let shift = log2(self.mantissa.re.abs().max(self.mantissa.im.abs())).floor();
+        Self { mantissa: self.mantissa.scaled(exp2(-shift)), exponent: self.exponent + shift }
+    }
+
+    /// log₂ of the magnitude, roughly.
+    #[inline(always)]
+    pub fn octaves(self) -> Real<S> {
+        log2(self.mantissa.norm_squared()).mul_add(0.5, self.exponent)
+    }
+}
+
+/// A [`WidePair`] in memory.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct WideColumns {
+    pub re: Column,
+    pub im: Column,
+    pub exponent: Column,
+}
+
+impl WideColumns {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> WidePair<S> {
+        let mantissa = Pair { re: load(simd, &self.re), im: load(simd, &self.im) };
+        WidePair { mantissa, exponent: load(simd, &self.exponent) }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: WidePair<S>) {
+        value.mantissa.re.store_array(&mut self.re);
+        value.mantissa.im.store_array(&mut self.im);
+        value.exponent.store_array(&mut self.exponent);
+    }
+
+    /// Leaves the exponents as they are.
+    #[inline(always)]
+    pub fn store_mantissa_where<S: Simd>(&mut self, mask: Mask<S>, mantissa: Pair<S>) {
+        store_where(mask, mantissa.re, &mut self.re);
+        store_where(mask, mantissa.im, &mut self.im);
+    }
+
+    pub fn mantissa(&self, lane: usize) -> Complex {
+        Complex::new(self.re[lane], self.im[lane])
+    }
+}

@@ -1,0 +1,86 @@
+//! z²+c in fixed point of any length, which may change at every step.
+
+use crate::numeric::{Wide, WideComplex};
+use crate::view::Centre;
+use gmp_mpfr_sys::gmp::limb_t;
+use rug::{Assign, Float, Integer};
+
+/// Left free in the top limb for the whole part, so that it seldom needs a limb of its own.
+const WHOLE_BITS: u32 = 3;
+/// From this length a product takes longer than handing it to another thread.
+const PARALLEL_BITS: u32 = 8192;
+
+/// One of z's two parts, in units of 2^−bits, with the part of c that goes with it.
+#[derive(Default)]
+struct Part {
+    z: Integer,
+    product: Integer,
+    c: Integer,
+    full_c: Integer,
+}
+
+pub struct ExactOrbit {
+    re: Part,
+    im: Part,
+    sum: Integer,
+    difference: Integer,
+    bits: u32,
+    full_bits: u32,
+}
+
+impl ExactOrbit {
+    /// Starts at z = 0. No step will keep more than `most_bits` after the point.
+    pub fn new(c: &Centre, most_bits: u32) -> Self {
+        let full_bits = fill_limbs(most_bits);
+        let part = |c: Float| {
+            let full_c = (c << full_bits).to_integer().unwrap_or_default();
+            Part { c: full_c.clone(), full_c, ..Part::default() }
+        };
+        let (re, im) = c.to_floats(full_bits + 64);
+        let (sum, difference) = Default::default();
+        Self { re: part(re), im: part(im), sum, difference, bits: full_bits, full_bits }
+    }
+
+    /// Takes a step that keeps at least `bits` after the point, and returns the new z.
+    pub fn step(&mut self, bits: u32) -> WideComplex {
+        let Self { re, im, sum, difference, .. } = self;
+        let mut real_product = || {
+            sum.assign(&re.z + &im.z);
+            difference.assign(&re.z - &im.z);
+            re.product.assign(&*sum * &*difference);
+        };
+        let mut imaginary_product = || im.product.assign(&re.z * &im.z);
+        if self.bits >= PARALLEL_BITS {
+            rayon::join(real_product, imaginary_product);
+        } else {
+            real_product();
+            imaginary_product();
+        }
+
+        let bits = fill_limbs(bits).min(self.full_bits);
+        let excess = 2 * self.bits as i32 - bits as i32;
+        for (part, doubling) in [(&mut self.re, 0), (&mut self.im, 1)] {
+            if bits != self.bits {
+                part.c.assign(&part.full_c >> (self.full_bits - bits));
+            }
+            part.z.assign(&part.product >> (excess - doubling));
+            part.z += &part.c;
+        }
+        self.bits = bits;
+        WideComplex::from_parts(rounded(&self.re.z, bits), rounded(&self.im.z, bits))
+    }
+}
+
+fn fill_limbs(bits: u32) -> u32 {
+    (bits + WHOLE_BITS).next_multiple_of(64) - WHOLE_BITS
+}
+
+/// GMP's own conversion truncates, which would bias every step the same way.
+fn rounded(value: &Integer, bits: u32) -> Wide {
+    let limbs = value.as_limbs();
+    let dropped = limbs.len().saturating_sub((128 / limb_t::BITS) as usize);
+    let radix = limb_t::MAX as f64 + 1.0;
+    let top = limbs[dropped..].iter().rev().fold(0.0, |top, &limb| top * radix + limb as f64);
+    let signed = if value.is_negative() { -top } else { top };
+    Wide::new(signed, dropped as i64 * i64::from(limb_t::BITS) - i64::from(bits))
+}

@@ -1,0 +1,170 @@
+//! The skip table: a binary tree of jumps along the reference orbit.
+//!
+//! A jump takes one exact step, `u = δ(2Z + δ)`, and the rest linearly: `δ ← a·u + b·δc`. Because
+//! the first step is exact, a jump can start where Z is near zero, and those are the very places
+//! that it cannot pass. So the tree is cut at the orbit's dips, the deepest first, which makes its
+//! levels follow the nested periods.
+
+use super::reference::Reference;
+use crate::numeric::{Complex, Wide, WideComplex};
+use bytemuck::{Pod, Zeroable};
+
+/// The longest leaf. A point that cannot take a leaf's jump takes its steps one by one.
+pub const LEAF_STEPS: usize = 32;
+/// With this little strain and shrinkage, a point that cannot jump a leaf has a δ so large that
+/// even two f32 limbs hold it without an exponent.
+const LEAF_STRAIN: f64 = (1u64 << 36) as f64;
+const LEAF_SHRINKAGE: f64 = 1.0 / (1u64 << 16) as f64;
+/// How many octaves deeper a dip must be to be worth an uneven cut.
+const UNEVEN_OCTAVES: f32 = 4.0;
+/// Below this depth the tree is only halved, which bounds its height.
+const UNEVEN_DEPTH: usize = 48;
+
+/// Twin: `shaders/perturbation/table.wgsl`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Jump {
+    /// The mantissas of Z at the start, and of the two coefficients.
+    pub z: Complex,
+    pub a: Complex,
+    pub b: Complex,
+    pub z_exponent: i32,
+    pub a_exponent: i32,
+    pub b_exponent: i32,
+    /// The index in the orbit at which the jump starts.
+    pub start: u32,
+    /// To first order, the jump's relative error is `2^strain_u·|u| + 2^strain_c·|δc|`.
+    pub strain_u: f32,
+    pub strain_c: f32,
+    /// The longest jump from where this one lands. The first half of this one, unless it is a
+    /// leaf, is the entry after it.
+    pub next: u32,
+    pub end: u32,
+}
+
+impl Jump {
+    /// Stands for the exponent of zero; sums of a few still fit an i32.
+    pub const LEAST_EXPONENT: i32 = -(1 << 28);
+
+    fn new(reference: &Reference, start: usize, end: usize, map: &Map, next: usize) -> Self {
+        let z = reference.wide_step(start);
+        let exponent = |value: WideComplex| value.exponent.max(Self::LEAST_EXPONENT.into()) as i32;
+        let octaves = |strain: Wide| strain.log2().max(f64::from(4 * Self::LEAST_EXPONENT)) as f32;
+        Self {
+            z: z.mantissa,
+            a: map.a.mantissa,
+            b: map.b.mantissa,
+            z_exponent: exponent(z),
+            a_exponent: exponent(map.a),
+            b_exponent: exponent(map.b),
+            start: start as u32,
+            strain_u: octaves(map.strain_u),
+            strain_c: octaves(map.strain_c),
+            next: next as u32,
+            end: end as u32,
+        }
+    }
+}
+
+/// A jump's coefficients, while the table is built.
+struct Map {
+    a: WideComplex,
+    b: WideComplex,
+    strain_u: Wide,
+    strain_c: Wide,
+}
+
+impl Map {
+    /// One exact step, then a linear one from each of `inside`.
+    fn leaf(inside: &[Complex]) -> Self {
+        let (mut a, mut b, mut strain_u, mut strain_c) = (Complex::ONE, Complex::ONE, 0.0, 0.0);
+        for &z in inside {
+            let factor = z * 2.0;
+            let nearness = factor.norm_squared().recip();
+            strain_u += (a.norm_squared() * nearness).sqrt();
+            strain_c += (b.norm_squared() * nearness).sqrt();
+            (a, b) = (factor * a, factor * b + Complex::ONE);
+        }
+        Self { a: a.into(), b: b.into(), strain_u: strain_u.into(), strain_c: strain_c.into() }
+    }
+
+    /// This jump, then `second`, whose first step, from `z`, becomes linear too.
+    fn then(&self, z: WideComplex, second: &Self) -> Self {
+        let factor = z * 2.0;
+        let strain = Wide::ONE / factor.norm() + factor.norm() * second.strain_u;
+        let onward = second.a * factor;
+        Self {
+            a: onward * self.a,
+            b: onward * self.b + second.b,
+            strain_u: self.strain_u + self.a.norm() * strain,
+            strain_c: self.strain_c + self.b.norm() * strain + second.strain_c,
+        }
+    }
+}
+
+/// Where one leaf ends and the next begins.
+struct Cut {
+    index: usize,
+    /// log₂|Z|.
+    height: f32,
+}
+
+pub fn table(reference: &Reference) -> Vec<Jump> {
+    let last = reference.steps.len() - 1;
+    let after = |&start: &usize| (start < last).then(|| leaf_end(&reference.steps, start));
+    let cuts: Vec<Cut> = std::iter::successors(Some(0), after)
+        .map(|index| Cut { index, height: reference.wide_step(index).norm().log2() as f32 })
+        .collect();
+    let mut jumps = vec![Jump::zeroed(); 2 * cuts.len() - 2];
+    let (ending, tree) = jumps.split_last_mut().expect("an orbit has at least one step");
+    *ending = Jump::new(reference, last, last, &Map::leaf(&[]), 0);
+    fill(reference, &cuts, tree, 0, 0);
+    jumps
+}
+
+/// Goes as far as a leaf may, then back to the best dip.
+fn leaf_end(steps: &[Complex], start: usize) -> usize {
+    let (mut growth, mut strain) = (1.0, 0.0);
+    let (mut furthest, last) = (start + 1, (start + LEAF_STEPS).min(steps.len() - 1));
+    while furthest < last {
+        let factor = 2.0 * steps[furthest].norm();
+        strain += growth / factor;
+        growth *= factor;
+        if strain > LEAF_STRAIN || growth < LEAF_SHRINKAGE {
+            break;
+        }
+        furthest += 1;
+    }
+    if furthest == steps.len() - 1 {
+        return furthest;
+    }
+    let late = furthest - (furthest - start) / 4;
+    let penalty = f64::from(2.0 * UNEVEN_OCTAVES).exp2();
+    let cost = |end: usize| steps[end].norm_squared() * if end < late { penalty } else { 1.0 };
+    (start + 1..=furthest).rev().min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(furthest)
+}
+
+/// Writes the subtree over `cuts` to `tree`, which begins at entry `first` of the table.
+fn fill(reference: &Reference, cuts: &[Cut], tree: &mut [Jump], first: usize, depth: usize) -> Map {
+    let (start, end) = (cuts[0].index, cuts[cuts.len() - 1].index);
+    let map = if cuts.len() == 2 {
+        Map::leaf(&reference.steps[start + 1..end])
+    } else {
+        let middle = if depth < UNEVEN_DEPTH { best_cut(cuts) } else { cuts.len() / 2 };
+        let (left, right) = tree[1..].split_at_mut(2 * middle - 1);
+        let mut left = || fill(reference, &cuts[..=middle], left, first + 1, depth + 1);
+        let mut right = || fill(reference, &cuts[middle..], right, first + 2 * middle, depth + 1);
+        let (left, right) =
+            if cuts.len() > 1024 { rayon::join(left, right) } else { (left(), right()) };
+        left.then(reference.wide_step(cuts[middle].index), &right)
+    };
+    tree[0] = Jump::new(reference, start, end, &map, first + tree.len());
+    map
+}
+
+/// The deepest dip, preferring one near the middle.
+fn best_cut(cuts: &[Cut]) -> usize {
+    let half = (cuts.len() - 1) as f32 / 2.0;
+    let cost = |at: usize| cuts[at].height + UNEVEN_OCTAVES * ((at as f32 - half) / half).abs();
+    (1..cuts.len() - 1).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(1)
+}
