@@ -1,10 +1,21 @@
 //! `hadal convert`.
 
-use crate::error::{Error, Result};
+use super::location::{LocationArg, save};
+use crate::error::Result;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    location: LocationArg,
+    /// Where to write it; the name ends in .toml, .kfr or .f3.toml
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
 
-pub fn run(_args: Args) -> Result<()> {
-    Err(Error::Failed("convert is not built yet".into()))
+pub fn run(args: Args) -> Result<()> {
+    save(&args.location.require()?, &args.output, args.force)
 }

@@ -1,10 +1,71 @@
 //! `hadal find`.
 
+use super::location::{LocationArg, save};
+use super::watch::watch;
 use crate::error::{Error, Result};
+use crate::files::check_writable;
+use crate::formats::{Format, Location, parse_finite};
+use crate::orbit::minibrot;
+use std::path::PathBuf;
+
+/// Stands in for an automatic limit.
+const BASE_ITERATIONS: u64 = 10_000;
+/// In half-heights: small enough to single out one feature of the picture.
+const POINTED_RADIUS: f64 = 0.1;
+/// In half-heights: the ends of the widest panorama.
+const FARTHEST: f64 = 100.0;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    location: LocationArg,
+    /// Where to write the minibrot's location; the name ends in .toml, .kfr or .f3.toml
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Search near this place only, in half-heights right of and above the centre
+    #[arg(long, value_name = "X,Y", value_parser = parse_place, allow_hyphen_values = true)]
+    at: Option<[f64; 2]>,
+    /// How much of the way to zoom: 0.5 doubles the shape around it, and 1 frames the minibrot
+    #[arg(long, value_name = "F", value_parser = parse_fraction, default_value = "1")]
+    fraction: f64,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
 
-pub fn run(_args: Args) -> Result<()> {
-    Err(Error::Failed("find is not built yet".into()))
+pub fn run(args: Args) -> Result<()> {
+    let location = args.location.require()?;
+    if let Some(output) = &args.output {
+        Format::of_path(output)?;
+        check_writable(output, args.force)?;
+    }
+    let view = &location.view;
+    let [right, up] = args.at.unwrap_or_default();
+    let radius = view.half_height() * args.at.map_or(1.0, |_| POINTED_RADIUS);
+    let iterations = location.iterations.unwrap_or(BASE_ITERATIONS);
+    let limit = minibrot::period_limit(iterations);
+    let found =
+        watch(|control| minibrot::find(view, view.offset(right, up), radius, limit, control))?
+            .ok_or_else(|| {
+                Error::Failed("no minibrot was found there; try nearer the set's edge".into())
+            })?;
+    if let Some(output) = &args.output {
+        let jump = found.jump(view, args.fraction, iterations);
+        let landing = Location { view: jump.view, iterations: Some(jump.iterations), ..location };
+        save(&landing, output, args.force)?;
+    }
+    println!("period {}\nsize {:.4e}", found.period, found.size.to_float());
+    Ok(())
+}
+
+fn parse_place(text: &str) -> Result<[f64; 2]> {
+    let fault = || Error::Input(format!("write X,Y, each within ±{FARTHEST}, as in 0.5,-0.25"));
+    let (right, up) = text.split_once(',').ok_or_else(fault)?;
+    let place = [parse_finite(right)?, parse_finite(up)?];
+    place.iter().all(|part| part.abs() <= FARTHEST).then_some(place).ok_or_else(fault)
+}
+
+fn parse_fraction(text: &str) -> Result<f64> {
+    let fraction = Some(parse_finite(text)?).filter(|fraction| (0.0..=1.0).contains(fraction));
+    fraction.ok_or_else(|| Error::Input("a fraction is from 0 to 1".into()))
 }

@@ -1,1 +1,3 @@
 //! Bookmarks and the built-in gallery.
+
+pub mod gallery;

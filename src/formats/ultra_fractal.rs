@@ -1,0 +1,143 @@
+//! Ultra Fractal's `.upr` entries. The first layer gives the view.
+
+use super::entries::{Entry, logical_lines, words};
+use super::fields::{Field, Fields};
+use super::number::{ZOOM_PRECISION, derived_zoom, excerpt, parse_finite};
+use super::{Location, MAX_TEXT_BYTES, Opened, document, dropped, other_formula};
+use crate::colour::{Blend, Colouring, Gradient, Palette, Srgb};
+use crate::error::{Error, Result};
+use crate::view::{Centre, View};
+use base64::alphabet::STANDARD;
+use std::io::Read;
+
+const COMPRESSED: &str = "::";
+const GRADIENT_STEPS: f64 = 400.0;
+
+/// In the order of the file; each layer repeats the names.
+struct Sections(Vec<(String, Fields)>);
+
+impl Sections {
+    fn of(entry: &Entry) -> Result<Self> {
+        let inflated = is_compressed(entry).then(|| inflate(entry)).transpose()?;
+        let lines = inflated.as_ref().unwrap_or(&entry.lines);
+        let mut sections: Vec<(String, Fields)> = Vec::new();
+        for field in words(lines).0 {
+            match (field.key.strip_suffix(':'), sections.last_mut()) {
+                (Some(name), _) => sections.push((name.to_ascii_lowercase(), Fields::default())),
+                (None, Some((_, fields))) => fields.0.push(field),
+                (None, None) => {}
+            }
+        }
+        Ok(Self(sections))
+    }
+
+    fn all(&self, name: &str) -> impl Iterator<Item = &Fields> {
+        self.0.iter().filter(move |(found, _)| found == name).map(|(_, fields)| fields)
+    }
+
+    fn first(&self, name: &str) -> Result<&Fields> {
+        self.all(name).next().ok_or_else(|| Error::Input(format!("it has no {name} section")))
+    }
+}
+
+pub fn recognises(entry: &Entry) -> bool {
+    let is_heading = |line: &str| {
+        ["fractal:", "mapping:", "gradient:"].iter().any(|name| line.eq_ignore_ascii_case(name))
+    };
+    is_compressed(entry) || entry.lines.iter().any(|(_, line)| is_heading(line))
+}
+
+fn is_compressed(entry: &Entry) -> bool {
+    entry.lines.first().is_some_and(|(_, line)| line.starts_with(COMPRESSED))
+}
+
+/// Base64 with the low bits first, of a CRC and a zlib stream.
+fn inflate(entry: &Entry) -> Result<Vec<(usize, String)>> {
+    let damaged =
+        || Error::Input("its compressed text cannot be read; save it uncompressed".into());
+    let (mut bytes, mut bits, mut held) = (Vec::new(), 0, 0);
+    let symbols = entry.lines.iter().flat_map(|(_, line)| line.chars()).skip(COMPRESSED.len());
+    for symbol in symbols.filter(|symbol| !" =".contains(*symbol)) {
+        bits |= STANDARD.as_str().find(symbol).ok_or_else(damaged)? << held;
+        held += 6;
+        if held >= 8 {
+            bytes.push(bits as u8);
+            (bits, held) = (bits >> 8, held - 8);
+        }
+    }
+    // The stream has a checksum of its own.
+    let stream = flate2::read::ZlibDecoder::new(bytes.get(4..).ok_or_else(damaged)?);
+    let mut text = Vec::new();
+    stream.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut text).map_err(|_| damaged())?;
+    Ok(logical_lines(&document::decode(&text)?))
+}
+
+pub fn read(entry: &Entry) -> Result<Opened> {
+    let sections = Sections::of(entry)?;
+    let (mapping, formula) = (sections.first("mapping")?, sections.first("formula")?);
+    check_formula(formula)?;
+    let mut first_layer = sections.0.iter().take_while(|(name, _)| name != "formula");
+    if first_layer.any(|(name, _)| name == "transform") {
+        return Err(other_formula("seen through a transformation"));
+    }
+    let field = mapping.require("center")?;
+    let [re, im] = field.slashed()?.try_into().map_err(|_| field.error("needs re/im"))?;
+    let view = View {
+        centre: Centre { re, im },
+        zoom: derived_zoom(&(mapping.decimal("magn")?.to_float(ZOOM_PRECISION) * 4 / 3))?,
+        rotation: mapping.number_or("angle", 0.0)?,
+        flip: false,
+    };
+    let canvas = sections.first("fractal").cloned().unwrap_or_default();
+    let is_narrow = canvas.number_or("width", 4.0)? * 3.0 < canvas.number_or("height", 3.0)? * 4.0;
+    let warnings = Vec::from_iter(dropped(&[
+        (mapping.departs("stretch", 1.0)? || mapping.departs("skew", 0.0)?, "stretch or skew"),
+        (sections.all("mapping").count() > 1, "the layers after the first"),
+        (is_narrow, "the framing of a picture narrower than 4:3"),
+        (sections.first("outside").is_ok(), "the colouring algorithm (the gradient is kept)"),
+    ]));
+    let location = Location {
+        view,
+        iterations: formula.iterations("maxiter")?,
+        colouring: colouring(&sections)?,
+    };
+    Ok(Opened { location, name: None, format: "Ultra Fractal", warnings })
+}
+
+fn check_formula(formula: &Fields) -> Result<()> {
+    let name = &formula.require("entry")?.value;
+    let file = &formula.require("filename")?.value;
+    let is_standard = ["mandelbrot", "fastmandel"].contains(&name.to_ascii_lowercase().as_str());
+    if !is_standard || !file.eq_ignore_ascii_case("Standard.ufm") {
+        return Err(other_formula(&format!("{} of {}", excerpt(name), excerpt(file))));
+    }
+    for (key, neutral, meaning) in [("p_power", 2, "power"), ("p_start", 0, "started from")] {
+        if let Some(field) = formula.get(key)?
+            && field.slashed()?.iter().zip([neutral, 0]).any(|(n, part)| n.to_float(53) != part)
+        {
+            return Err(other_formula(&format!("{meaning} {}", excerpt(&field.value))));
+        }
+    }
+    Ok(())
+}
+
+pub fn palette(entry: &Entry) -> Result<Option<Colouring>> {
+    colouring(&Sections::of(entry)?)
+}
+
+fn colouring(sections: &Sections) -> Result<Option<Colouring>> {
+    let Ok(gradient) = sections.first("gradient") else {
+        return Ok(None);
+    };
+    let all = |key| gradient.0.iter().filter(move |field| field.is(key));
+    let stop = |(index, colour): (&Field, &Field)| {
+        let [red, green, blue, _] = (colour.parse(parse_finite)? as u32).to_le_bytes();
+        Ok((index.parse(parse_finite)? / GRADIENT_STEPS, Srgb([red, green, blue])))
+    };
+    let stops: Vec<_> = all("index").zip(all("color")).map(stop).collect::<Result<_>>()?;
+    if stops.is_empty() {
+        return Ok(None);
+    }
+    let palette = Palette::Custom(Gradient::from_stops(stops, Blend::Oklab));
+    Colouring::flat(palette).checked().map(Some)
+}

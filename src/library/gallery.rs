@@ -1,0 +1,47 @@
+//! The built-in locations.
+
+use crate::formats::{Location, parse_location};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuiltIn {
+    /// What the command line calls it.
+    pub name: &'static str,
+    pub title: &'static str,
+    toml: &'static str,
+}
+
+macro_rules! gallery {
+    ($($name:literal: $title:literal,)*) => {
+        &[$(BuiltIn {
+            name: $name,
+            title: $title,
+            toml: include_str!(concat!("../../assets/gallery/", $name, ".toml")),
+        }),*]
+    };
+}
+
+/// From shallow to deep.
+pub const GALLERY: &[BuiltIn] = gallery! {
+    "whole-set": "The whole set",
+    "seahorses": "Seahorse valley",
+    "valley": "Deep in the valley",
+    "minibrot": "A deep minibrot",
+};
+
+const DEFAULT: &str = "minibrot";
+
+impl BuiltIn {
+    pub fn location(&self) -> Location {
+        parse_location(self.toml.as_bytes(), None).expect("a test opens each of them").location
+    }
+}
+
+/// In any letter case.
+pub fn find(name: &str) -> Option<&'static BuiltIn> {
+    GALLERY.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name.trim()))
+}
+
+/// What is rendered when no location is given.
+pub fn default_location() -> Location {
+    find(DEFAULT).expect("the default is in the gallery").location()
+}
