@@ -1,0 +1,77 @@
+//! Lists the adapters and picks one.
+
+use crate::error::{Error, Result};
+use wgpu::DeviceType;
+
+/// Has no validation layers. `WGPU_BACKEND` narrows the graphics APIs that are tried.
+pub fn instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::PRIMARY.with_env();
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor)
+}
+
+/// The best comes first. Users number them from 1.
+pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.sort_by_cached_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    adapters
+}
+
+pub(super) fn choose(
+    instance: &wgpu::Instance,
+    wanted: Option<&str>,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter> {
+    let mut adapters = adapters(instance);
+    if adapters.is_empty() {
+        return Err(Error::Gpu(
+            "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver".into(),
+        ));
+    }
+    if let Some(wanted) = wanted {
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        adapters = vec![adapters.swap_remove(position(&names, wanted)?)];
+    }
+    adapters
+        .into_iter()
+        .find(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
+        .ok_or_else(|| {
+            Error::Gpu(
+                "the graphics adapter cannot draw to this display; see `hadal devices`".into(),
+            )
+        })
+}
+
+/// A single digit is a place in the list; more, such as 4090, may be part of a name.
+fn position(names: &[String], wanted: &str) -> Result<usize> {
+    let part = wanted.trim().to_lowercase();
+    let found = match part.parse::<usize>() {
+        Ok(number) if number <= names.len().max(9) => {
+            number.checked_sub(1).filter(|&index| index < names.len())
+        }
+        _ => names.iter().position(|name| name.to_lowercase().contains(&part)),
+    };
+    found.ok_or_else(|| {
+        let list: Vec<_> = (1..).zip(names).map(|(at, name)| format!("{at}: {name}")).collect();
+        Error::Input(format!("no adapter matches {wanted:?}; there is {}", list.join(", ")))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_adapter_is_found_by_number_or_by_part_of_its_name() {
+        let names = ["NVIDIA GeForce RTX 4090".to_owned(), "llvmpipe (LLVM 15)".to_owned()];
+        let found = ["1", "2", "4090", " LLVMpipe", "0", "4", "radeon"]
+            .map(|wanted| position(&names, wanted).ok());
+        assert_eq!(found, [Some(0), Some(1), Some(0), Some(1), None, None, None]);
+    }
+}
