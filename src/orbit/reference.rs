@@ -40,7 +40,9 @@ pub enum Ending {
     Escapes,
     /// It came back near zero, so points can start on it again. It would have hit zero from about
     /// `distance` away.
-    Returns { distance: Wide },
+    Returns {
+        distance: Wide,
+    },
     /// It fell into an attracting cycle, and so has any point that still follows it.
     Attracted,
     Unfinished,
@@ -83,12 +85,14 @@ pub fn follow(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Re
 }
 
 fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
-    let bits_below = |exponent: i64| (GUARD_BITS + SPARE_BITS - exponent.clamp(pitch.exponent.min(0), 0)) as u32;
+    let bits_below =
+        |exponent: i64| (GUARD_BITS + SPARE_BITS - exponent.clamp(pitch.exponent.min(0), 0)) as u32;
     let mut exact = ExactOrbit::new(centre, bits_below(pitch.exponent));
     let mut reference =
         Reference { steps: vec![Complex::ZERO], tiny: Vec::new(), ending: Ending::Unfinished };
     let pixel = WideComplex::ONE * pitch;
-    let (mut z, mut footprint, mut gain_squared) = (WideComplex::ZERO, WideComplex::ZERO, Wide::ONE);
+    let (mut z, mut footprint, mut gain_squared) =
+        (WideComplex::ZERO, WideComplex::ZERO, Wide::ONE);
     let mut returns = Returns::default();
     let mut widest = pitch.exponent;
 

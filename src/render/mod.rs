@@ -1,16 +1,20 @@
 //! The one scheduler: it plans a job, feeds tiles to the engine and hands on the samples.
 
 mod hardware;
+mod planner;
+mod probe;
 mod request;
 
 pub use hardware::Hardware;
 pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
 
 use crate::control::Control;
-use crate::engine::{Device, Engine, EngineKind, Task, Tile, mpfr::Mpfr};
+use crate::engine::{Device, Engine, EngineKind, Tile, mpfr::Mpfr, perturbation::CpuPerturbation};
 use crate::error::Result;
+use crate::orbit::{Orbit, Span};
 use crate::view::{Frame, Lattice, Points};
-use std::sync::{Mutex, PoisonError, mpsc};
+use planner::Planner;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 /// Where a renderer's time has gone so far.
@@ -28,6 +32,7 @@ pub struct Timings {
 pub struct Renderer {
     plan: Plan,
     hardware: Hardware,
+    orbit: Option<Arc<Orbit>>,
     engine: Box<dyn Engine>,
     timings: Mutex<Timings>,
 }
@@ -35,39 +40,67 @@ pub struct Renderer {
 impl Renderer {
     /// Makes the plan and gets its engine ready, which includes the reference orbit.
     pub fn new(request: &Request, hardware: &Hardware, control: &Control) -> Result<Self> {
-        let task = Task {
-            reference: request.frame.view.centre.clone(),
-            pitch: request.frame.pitch(),
-            iterations: request.iterations.unwrap_or(5000),
-            detail: request.detail,
-        };
-        let plan = Plan {
-            engine: EngineKind::Mpfr,
-            device: Device::Cpu,
-            adapter: None,
-            shader_f64: false,
-            task,
-        };
-        Self::from_plan(plan, hardware, control)
+        Self::planned(request, hardware, None, control)
+    }
+
+    /// As [`Self::new`], but keeps this reference orbit while it suits the request, and is then
+    /// quick.
+    pub fn retarget(&self, request: &Request, control: &Control) -> Result<Self> {
+        Self::planned(request, &self.hardware, self.orbit.clone(), control)
     }
 
     /// Takes up a stored plan.
     pub fn from_plan(plan: Plan, hardware: &Hardware, control: &Control) -> Result<Self> {
-        control.check()?;
-        let engine = Box::new(Mpfr::new(&plan.task));
-        Ok(Self { plan, hardware: hardware.clone(), engine, timings: Mutex::default() })
+        if plan.device == Device::Gpu {
+            hardware.warm_up();
+        }
+        let (task, began) = (&plan.task, Instant::now());
+        let follow =
+            || Orbit::new(&task.reference, task.pitch, Span::UpTo(task.iterations), control);
+        let orbit = (plan.engine == EngineKind::Perturbation).then(follow).transpose()?;
+        let timings = Timings { reference: began.elapsed(), ..Timings::default() };
+        Self::built(plan, hardware, orbit.map(Arc::new), timings)
     }
 
-    /// As [`Self::new`], but keeps this reference orbit while it is valid for the request, and is
-    /// then quick.
-    pub fn retarget(&self, request: &Request, control: &Control) -> Result<Self> {
-        Self::new(request, &self.hardware, control)
+    fn planned(
+        request: &Request,
+        hardware: &Hardware,
+        orbit: Option<Arc<Orbit>>,
+        control: &Control,
+    ) -> Result<Self> {
+        control.check()?;
+        let mut planner =
+            Planner { request, hardware, control, orbit, timings: Timings::default() };
+        let plan = planner.plan()?;
+        Self::built(plan, hardware, planner.orbit, planner.timings)
+    }
+
+    fn built(
+        plan: Plan,
+        hardware: &Hardware,
+        orbit: Option<Arc<Orbit>>,
+        timings: Timings,
+    ) -> Result<Self> {
+        let engine: Box<dyn Engine> = match (plan.engine, &orbit) {
+            (EngineKind::Perturbation, Some(orbit)) => {
+                Box::new(CpuPerturbation::new(&plan.task, orbit.clone()))
+            }
+            _ => Box::new(Mpfr::new(&plan.task)),
+        };
+        Ok(Self { plan, hardware: hardware.clone(), orbit, engine, timings: Mutex::new(timings) })
     }
 
     /// Whether `frame` is near and coarse enough to be sampled accurately under this plan.
     pub fn serves(&self, frame: &Frame) -> bool {
-        frame.pitch() >= self.plan.task.pitch
-            && self.lattice(frame).origin.norm() <= frame.radius() * 4.0
+        match &self.orbit {
+            Some(orbit) if self.plan.engine == EngineKind::Perturbation => {
+                planner::orbit_serves(orbit, frame, planner::FAR_PIXELS)
+            }
+            _ => {
+                frame.pitch() >= self.plan.task.pitch
+                    && self.lattice(frame).origin.norm() <= frame.radius() * 4.0
+            }
+        }
     }
 
     pub fn plan(&self) -> &Plan {

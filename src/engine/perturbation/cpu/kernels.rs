@@ -178,7 +178,9 @@ impl Kernels<'_> {
         let count = load(simd, &state.count);
         let gain = log2(load(simd, &state.gain)) + load(simd, &state.gain_exponent);
         [
-            lanes_of(escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations)),
+            lanes_of(
+                escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations),
+            ),
             lanes_of(log2(count).mul_add(4.0, gain).simd_lt(2.0 * INTERIOR_OCTAVES)),
             lanes_of(count.simd_ge(self.iterations)),
         ]

@@ -57,8 +57,11 @@ impl CpuPerturbation {
         let draw = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         let threads = rayon::current_num_threads().min(blocks.count());
         (0..threads).into_par_iter().try_for_each(|_| {
-            let kernels =
-                Kernels { lattice: &lattice, iterations: self.iterations as f64, detail: self.detail };
+            let kernels = Kernels {
+                lattice: &lattice,
+                iterations: self.iterations as f64,
+                detail: self.detail,
+            };
             let mut sweeper = Sweeper::new(self.level, &self.orbit, kernels, control);
             while let Some(number) = draw() {
                 let block = blocks.get(number);

@@ -3,10 +3,10 @@
 //! A sweep walks the skip table in order. At each jump the points that may take it do, and wait at
 //! its end for the others, which go through its two halves. Rebased points wait for the next sweep.
 
+use super::Work;
 use super::kernels::Kernels;
 use super::lanes::LANES;
 use super::pack::{Pack, Spares, State, each_lane};
-use super::Work;
 use crate::control::Control;
 use crate::engine::{Detail, Sample, Tile};
 use crate::error::Result;
