@@ -1,9 +1,11 @@
 //! Points in, samples out. Each engine has a file or a folder of its own.
 
 pub mod direct;
+pub mod gpu_runner;
 pub mod mpfr;
 pub mod perturbation;
 mod sample;
+mod slope;
 
 pub use sample::{Detail, ESCAPE_RADIUS, Sample, Status, Tile};
 

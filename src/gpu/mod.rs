@@ -3,7 +3,9 @@
 mod adapters;
 mod buffers;
 mod faults;
+pub mod limbs;
 mod pipeline;
+pub mod self_test;
 
 pub use adapters::{adapters, instance};
 pub use pipeline::{Binding, Pipeline};

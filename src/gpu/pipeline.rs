@@ -55,6 +55,27 @@ impl Gpu {
         self.guarded(|| Ok(self.device.create_bind_group(&descriptor)))
     }
 
+    /// Runs a shader of one bind group once, over a row of workgroups, without waiting for it.
+    pub fn dispatch(
+        &self,
+        source: &str,
+        buffers: &[(Binding, &wgpu::Buffer)],
+        workgroups: u32,
+    ) -> Result<()> {
+        let (bindings, buffers): (Vec<_>, Vec<_>) = buffers.iter().copied().unzip();
+        let pipeline = self.pipeline(source, &[&bindings])?;
+        let group = self.bind(&pipeline, 0, &buffers)?;
+        self.guarded(|| {
+            self.submit(|encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                pass.set_pipeline(&pipeline.compute);
+                pass.set_bind_group(0, &group, &[]);
+                pass.dispatch_workgroups(workgroups, 1, 1);
+            });
+            Ok(())
+        })
+    }
+
     fn compile(&self, source: &str, groups: &[&[Binding]]) -> Pipeline {
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: None,

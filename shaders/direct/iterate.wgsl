@@ -1,0 +1,100 @@
+// z²+c in floats. A rung's file defines `Real`, `real`, `add`, `multiply`, `leading` and
+// `square_plus`; `engine/direct` writes `BLOCK` and `take_block`, which is that many steps.
+
+// Twin: `engine/direct/mod.rs`. Each number has four limbs, of which a rung takes what it needs.
+struct Params {
+    origin_re: vec4<f32>,
+    origin_im: vec4<f32>,
+    unit_re: vec4<f32>,
+    unit_im: vec4<f32>,
+    pixel: Scaled,
+    limit: Count,
+}
+
+struct Complex {
+    re: Real,
+    im: Real,
+}
+
+struct Orbit {
+    z: Complex,
+    slope: Scaled,
+}
+
+struct State {
+    orbit: Orbit,
+    c: Complex,
+    count: Count,
+}
+
+// An f32 cannot hold every i32, but two can.
+fn real_from_integer(number: i32) -> Real {
+    let high = (number + 0x40) & ~0x7f;
+    return real(vec4(fast_two_sum(f32(high), f32(number - high)), 0.0, 0.0));
+}
+
+fn start(site: vec2<i32>) -> State {
+    let i = real_from_integer(site.x);
+    let j = real_from_integer(site.y);
+    let unit = Complex(real(params.unit_re), real(params.unit_im));
+    let re = add(multiply(unit.re, i), -multiply(unit.im, j));
+    let im = add(multiply(unit.re, j), multiply(unit.im, i));
+    let c = Complex(add(real(params.origin_re), re), add(real(params.origin_im), im));
+    return State(Orbit(Complex(), SCALED_ZERO), c, Count());
+}
+
+fn rough(z: Complex) -> vec2<f32> {
+    return vec2(leading(z.re), leading(z.im));
+}
+
+fn take_step(orbit: Orbit, c: Complex) -> Orbit {
+    var slope = orbit.slope;
+    if DETAIL {
+        slope = next_slope(slope, Scaled(rough(orbit.z), 0));
+    }
+    return Orbit(square_plus(orbit.z, c), slope);
+}
+
+// Comparing the bits also catches what has overflowed since it escaped: the self-test shows that
+// it stays infinite or NaN.
+fn is_outside(z: Complex) -> bool {
+    let near = rough(z);
+    return bitcast<u32>(dot(near, near)) > bitcast<u32>(f32(ESCAPE_RADIUS * ESCAPE_RADIUS));
+}
+
+// Blocks start at multiples of their length, so the budget changes no rounding.
+fn advance(state: ptr<function, State>, budget: u32) -> Sample {
+    let c = (*state).c;
+    let rounded_budget = (budget + BLOCK - 1u) / BLOCK * BLOCK;
+    let steps = steps_until((*state).count, params.limit, rounded_budget);
+    var orbit = (*state).orbit;
+    var blocks_left = steps / BLOCK;
+    for (; blocks_left > 0u; blocks_left--) {
+        let next = take_block(orbit, c);
+        if is_outside(next.z) {
+            break;
+        }
+        orbit = next;
+    }
+    var done = (steps / BLOCK - blocks_left) * BLOCK;
+    var outside = false;
+    // Step by step through the block that escaped, or what is left before the limit.
+    if done < rounded_budget {
+        let end = min(done + BLOCK, steps);
+        for (; done < end && !outside; done++) {
+            orbit = take_step(orbit, c);
+            outside = is_outside(orbit.z);
+        }
+    }
+    let count = count_plus((*state).count, done);
+    (*state).orbit = orbit;
+    (*state).count = count;
+    if outside {
+        return escaped(count, rough(orbit.z));
+    }
+    return unescaped(select(UNFINISHED, LIMIT_REACHED, all(count == params.limit)));
+}
+
+fn detail(state: ptr<function, State>) -> Detail {
+    return detail_from_slope(rough((*state).orbit.z), (*state).orbit.slope, params.pixel);
+}

@@ -1,0 +1,24 @@
+// The third rung: four f32 limbs.
+
+alias Real = Quad;
+
+fn real(limbs: vec4<f32>) -> Real {
+    return limbs;
+}
+
+fn leading(a: Real) -> f32 {
+    return a.x;
+}
+
+fn add(a: Real, b: Real) -> Real {
+    return quad_add(a, b);
+}
+
+fn multiply(a: Real, b: Real) -> Real {
+    return quad_multiply(a, b);
+}
+
+fn square_plus(z: Complex, c: Complex) -> Complex {
+    let re = multiply(add(z.re, z.im), add(z.re, -z.im));
+    return Complex(add(re, c.re), add(multiply(2.0 * z.re, z.im), c.im));
+}

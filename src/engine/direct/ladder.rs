@@ -1,0 +1,84 @@
+//! Which rung resolves which view.
+//!
+//! Rounding z at any step moves the result about as much as moving c by the same amount would,
+//! divided by |dz/dc| at that step. That derivative grows along an orbit that escapes, so the first
+//! few steps decide the error, and a long count is no less accurate than a short one. Even where
+//! the orbit crawls, as beside the cusp, the errors act as one small change to c.
+
+use crate::engine::{EngineKind, Task};
+use crate::error::{Error, Result};
+use crate::gpu::limbs::{DOUBLE_WGSL, QUAD_WGSL};
+use crate::gpu::self_test::{DOUBLE_ERROR, QUAD_ERROR};
+use crate::numeric::Wide;
+
+/// A point may seem to move by 2⁻⁷ of a pixel, which is under a hundredth.
+const MARGIN_BITS: i32 = 7;
+/// A few roundings, of numbers up to 2.
+const SINGLE_ERROR: i32 = -22;
+
+pub struct Rung {
+    pub kind: EngineKind,
+    /// One step errs by about two to this power.
+    error: i32,
+    pub(super) sources: [&'static str; 2],
+    /// Steps between two looks for escape.
+    pub(super) block: u32,
+    pub(super) operations_per_step: u32,
+}
+
+/// The rungs on the GPU, the cheapest first. Beyond them is MPFR.
+pub static RUNGS: [Rung; 3] = [
+    Rung {
+        kind: EngineKind::Single,
+        error: SINGLE_ERROR,
+        sources: ["", include_str!("../../../shaders/direct/single.wgsl")],
+        block: 32,
+        operations_per_step: 5,
+    },
+    Rung {
+        kind: EngineKind::Double,
+        error: DOUBLE_ERROR,
+        sources: [DOUBLE_WGSL, include_str!("../../../shaders/direct/double.wgsl")],
+        block: 4,
+        operations_per_step: 60,
+    },
+    Rung {
+        kind: EngineKind::Quad,
+        error: QUAD_ERROR,
+        sources: [QUAD_WGSL, include_str!("../../../shaders/direct/quad.wgsl")],
+        block: 1,
+        operations_per_step: 500,
+    },
+];
+
+impl Rung {
+    pub fn finest_pitch(&self) -> Wide {
+        Wide::new(1.0, (self.error + MARGIN_BITS).into())
+    }
+
+    /// For a picture of this many rows.
+    pub fn deepest_zoom(&self, height: u32) -> f64 {
+        4.0 / (self.finest_pitch().to_f64() * f64::from(height))
+    }
+}
+
+/// The cheapest of single, double, quad and MPFR that resolves the task's pixels.
+pub fn rung_for(task: &Task) -> EngineKind {
+    let rung = RUNGS.iter().find(|rung| task.pitch >= rung.finest_pitch());
+    rung.map_or(EngineKind::Mpfr, |rung| rung.kind)
+}
+
+/// Refuses a rung that is too coarse for the task. It needs no GPU, and other engines pass.
+pub fn check_depth(kind: EngineKind, task: &Task) -> Result<()> {
+    let too_coarse = |rung: &&Rung| rung.kind == kind && task.pitch < rung.finest_pitch();
+    let Some(rung) = RUNGS.iter().find(too_coarse) else {
+        return Ok(());
+    };
+    Err(Error::Input(format!(
+        "the {kind} engine's limit is a pixel pitch of {:.1e} (zoom {:.1e} at 1080 rows), and this \
+         view is deeper; use --engine {} or auto",
+        rung.finest_pitch().to_f64(),
+        rung.deepest_zoom(1080),
+        rung_for(task),
+    )))
+}

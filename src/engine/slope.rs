@@ -1,0 +1,22 @@
+//! What the direct engines' shaders need in order to track dz/dc.
+
+use crate::numeric::WideComplex;
+use bytemuck::{Pod, Zeroable};
+
+pub const SLOPE_WGSL: &str = include_str!("../../shaders/slope.wgsl");
+
+/// Twin: `shaders/slope.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Scaled {
+    mantissa: [f32; 2],
+    exponent: i32,
+    padding: u32,
+}
+
+impl From<WideComplex> for Scaled {
+    fn from(WideComplex { mantissa, exponent }: WideComplex) -> Self {
+        let mantissa = [mantissa.re as f32, mantissa.im as f32];
+        Self { mantissa, exponent: exponent as i32, padding: 0 }
+    }
+}

@@ -1,0 +1,137 @@
+//! Finds a variant of the limb arithmetic that this adapter's driver leaves exact.
+
+use super::limbs::{DOUBLE_WGSL, QUAD_WGSL, Variant, join, split};
+use super::{Binding, Gpu};
+use crate::error::Result;
+use bytemuck::{Pod, Zeroable};
+use rug::Float;
+use std::sync::OnceLock;
+use wgpu::BufferUsages;
+
+/// An operation errs by at most two to this power, times the size of its operands.
+pub const DOUBLE_ERROR: i32 = -45;
+pub const QUAD_ERROR: i32 = -91;
+
+const SELF_TEST_WGSL: &str = include_str!("../../shaders/limbs/self_test.wgsl");
+/// With a = 1 + 2⁻¹², only a fused multiply-add leaves anything.
+const FMA_PROBE_WGSL: &str = "
+    @group(0) @binding(0) var<storage, read_write> a: vec4<f32>;
+    @compute @workgroup_size(1) fn main() { a.x = fma(a.x, a.y, -a.z); }";
+const CASES: u32 = 64;
+
+/// Two numbers of four limbs.
+pub type Operands = [[f32; 4]; 2];
+
+/// Twin: `shaders/limbs/self_test.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Results {
+    two_sum: [f32; 2],
+    two_product: [f32; 2],
+    double_sum: [f32; 2],
+    double_product: [f32; 2],
+    double_square: [f32; 2],
+    double_dot: [f32; 2],
+    double_chain: [f32; 2],
+    overflow: [f32; 2],
+    quad_sum: [f32; 4],
+    quad_chain: [f32; 4],
+}
+
+#[derive(Default)]
+struct Chosen(OnceLock<Option<Variant>>);
+
+impl Gpu {
+    /// The fastest variant that passes, or `None` if this adapter's floats cannot be trusted. The
+    /// test runs when this is first asked.
+    pub fn limb_variant(&self) -> Result<Option<Variant>> {
+        let chosen = self.attachment::<Chosen>();
+        if let Some(&variant) = chosen.0.get() {
+            return Ok(variant);
+        }
+        let variant = self.first_exact_variant()?;
+        Ok(*chosen.0.get_or_init(|| variant))
+    }
+
+    /// For tests of what happens on an adapter that fails. Call it before anything is rendered.
+    pub fn fail_self_test(&self) {
+        self.attachment::<Chosen>().0.get_or_init(|| None);
+    }
+
+    fn first_exact_variant(&self) -> Result<Option<Variant>> {
+        let (fuses, cases) = (fuses_multiply_add(self)?, cases());
+        for variant in Variant::CANDIDATES.into_iter().filter(|variant| fuses || !variant.fused) {
+            if first_fault(self, variant, &cases)?.is_none() {
+                return Ok(Some(variant));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A small shader that saves compiling the large one for variants that are bound to fail.
+pub fn fuses_multiply_add(gpu: &Gpu) -> Result<bool> {
+    let a = 1.0 + 2f32.powi(-12);
+    let buffer = gpu.upload(&[a, a, a * a], BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+    gpu.dispatch(FMA_PROBE_WGSL, &[(Binding::Write, &buffer)], 1)?;
+    Ok(gpu.read::<f32>(&buffer, 1)? == [2f32.powi(-24)])
+}
+
+/// Names the first operation that disagrees with MPFR on any of `cases`.
+pub fn first_fault(
+    gpu: &Gpu,
+    variant: Variant,
+    cases: &[Operands],
+) -> Result<Option<&'static str>> {
+    let source = [&variant.source(), DOUBLE_WGSL, QUAD_WGSL, SELF_TEST_WGSL].concat();
+    let opaque = gpu.upload(&[1f32, 0.0], BufferUsages::UNIFORM)?;
+    let operands = gpu.upload(cases, BufferUsages::STORAGE)?;
+    let size = (cases.len() * size_of::<Results>()) as u64;
+    let results = gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+    let buffers =
+        [(Binding::Uniform, &opaque), (Binding::Read, &operands), (Binding::Write, &results)];
+    gpu.dispatch(&source, &buffers, cases.len() as u32)?;
+    let results = gpu.read::<Results>(&results, cases.len())?;
+    Ok(cases.iter().zip(&results).find_map(|(operands, results)| fault_in(operands, results)))
+}
+
+fn fault_in([left, right]: &Operands, got: &Results) -> Option<&'static str> {
+    let operands = |limbs: usize| (join(&left[..limbs]), join(&right[..limbs]));
+    let near = |limbs: &[f32], exact: Float, size: f32, error: i32| {
+        (join(limbs) - exact).abs() <= f64::from(size) * 2f64.powi(error)
+    };
+    let (x, y) = (left[0].abs(), right[0].abs());
+    let double = |limbs: &[f32], exact: Float, size: f32| near(limbs, exact, size, DOUBLE_ERROR);
+    let quad = |limbs: &[f32], exact: Float, size: f32| near(limbs, exact, size, QUAD_ERROR);
+    let ((a1, b1), (a2, b2), (a4, b4)) = (operands(1), operands(2), operands(4));
+    let (sum, difference) = (a2.clone() + &b2, a2.clone() - &b2);
+    let checks = [
+        ("two-sum", join(&got.two_sum) == a1.clone() + &b1),
+        ("two-product", join(&got.two_product) == a1 * b1),
+        ("double-double sum", double(&got.double_sum, sum.clone(), x + y)),
+        ("double-double product", double(&got.double_product, a2.clone() * &b2, x * y)),
+        ("double-double square", double(&got.double_square, a2.clone().square(), x * x)),
+        ("double-double dot", double(&got.double_dot, sum * &difference, x * x + y * y)),
+        ("double-double chain", double(&got.double_chain, -difference * a2, x * (x + y))),
+        // The kernels look for escape only every few steps, so an overflow must not heal.
+        ("overflow", got.overflow.iter().all(|value| !value.is_finite())),
+        ("quad-double sum", quad(&got.quad_sum, a4.clone() + &b4, x + y)),
+        ("quad-double chain", quad(&got.quad_chain, (a4.clone() + &b4) * a4 - b4, x * (x + y) + y)),
+    ];
+    checks.into_iter().find(|(_, holds)| !holds).map(|(name, _)| name)
+}
+
+/// Square roots fill every limb. The pairs differ in size, or cancel to various depths.
+fn cases() -> Vec<Operands> {
+    let root = |number: u32| Float::with_val(128, f64::from(number) + 0.5).sqrt();
+    let case = |index: u32| {
+        let (a, other) = (root(index) >> 2u32, root(index + CASES));
+        let b = match index % 3 {
+            0 => other >> (index / 2),
+            1 => -other >> (index / 8),
+            _ => (other >> index) - &a,
+        };
+        [split(&a), split(&b)]
+    };
+    (0..CASES).map(case).collect()
+}
