@@ -7,7 +7,8 @@ pub mod perturbation;
 mod sample;
 mod slope;
 
-pub use sample::{Detail, ESCAPE_RADIUS, Sample, Status, Tile};
+pub use crate::orbit::ESCAPE_RADIUS;
+pub use sample::{Detail, Sample, Status, Tile};
 
 use crate::control::Control;
 use crate::error::Result;

@@ -4,9 +4,6 @@ use crate::numeric::{Complex, WideComplex};
 use bytemuck::{Pod, Zeroable};
 use std::time::Duration;
 
-/// A point has escaped once |z| exceeds this.
-pub const ESCAPE_RADIUS: f64 = 256.0;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Escaped = 1,

@@ -3,15 +3,20 @@
 mod exact;
 pub mod minibrot;
 mod reference;
+mod series;
 mod skips;
 
 pub use reference::{Ending, MAX_ORBIT_STEPS, Span};
+pub use series::SERIES_TERMS;
 pub use skips::{Jump, LEAF_STEPS};
 
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, Wide};
 use crate::view::Centre;
+
+/// A point has escaped once |z| exceeds this.
+pub const ESCAPE_RADIUS: f64 = 256.0;
 
 /// A point counts as interior once `|dzₙ/dz₁| × n²` is below two to this power. The slowest
 /// escape, past a cusp, lets the derivative fall only as 1/n².

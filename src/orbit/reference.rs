@@ -3,8 +3,8 @@
 //! Both depend on the *footprint*: the pixel pitch times |dZ/dc|, which is how far apart the
 //! orbits of neighbouring pixels are at that step. An error far below it moves no pixel.
 
-use super::INTERIOR_OCTAVES;
 use super::exact::ExactOrbit;
+use super::{ESCAPE_RADIUS, INTERIOR_OCTAVES};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::numeric::{Complex, Wide, WideComplex};
@@ -104,7 +104,7 @@ fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> R
         widest = widest.max(footprint.exponent);
 
         let octaves = i64::from(step.ilog2());
-        reference.ending = if z.exponent > 8 {
+        reference.ending = if z.to_complex().norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS {
             Ending::Escapes
         } else if !footprint.is_zero() && returns.ends(step, z.exponent - footprint.exponent) {
             Ending::Returns { distance: z.norm() / footprint.norm() * pitch }

@@ -1,11 +1,16 @@
 //! The skip table: a binary tree of jumps along the reference orbit.
 //!
-//! A jump takes one exact step, `u = δ(2Z + δ)`, and the rest linearly: `δ ← a·u + b·δc`. Because
-//! the first step is exact, a jump can start where Z is near zero, and those are the very places
-//! that it cannot pass. So the tree is cut at the orbit's dips, the deepest first, which makes its
-//! levels follow the nested periods.
+//! A jump takes one exact step, `u = δ(2Z + δ)`, and the rest as a short series in u:
+//! `δ ← a·u·(1 + c₁v + c₂v² + …) + b·δc`, where v is u times a power of two. Because the first step
+//! is exact, a jump can start where Z is near zero, and those are the very places that it cannot
+//! pass. So the tree is cut at the orbit's dips, the deepest first, which makes its levels follow
+//! the nested periods.
+//!
+//! A jump's *strain* sums `|δₖ / 2Zₖ|` over the steps inside it, per unit of u or of δc. The series
+//! is bounded by the geometric one in strain × |u|, so the first term left out bounds its error.
 
 use super::reference::Reference;
+use super::series::{SERIES_TERMS, Series};
 use crate::numeric::{Complex, Wide, WideComplex};
 use bytemuck::{Pod, Zeroable};
 
@@ -28,12 +33,14 @@ pub struct Jump {
     pub z: Complex,
     pub a: Complex,
     pub b: Complex,
+    /// c₁, c₂, …, for `v = u·2^⌊strain_u⌋`.
+    pub series: [[f32; 2]; SERIES_TERMS],
     pub z_exponent: i32,
     pub a_exponent: i32,
     pub b_exponent: i32,
     /// The index in the orbit at which the jump starts.
     pub start: u32,
-    /// To first order, the jump's relative error is `2^strain_u·|u| + 2^strain_c·|δc|`.
+    /// log₂ of the strains. The relative error is about `(2^strain_u·|u|)⁵ + 2^strain_c·|δc|`.
     pub strain_u: f32,
     pub strain_c: f32,
     /// The longest jump from where this one lands. The first half of this one, unless it is a
@@ -50,7 +57,10 @@ impl Jump {
         let z = reference.wide_step(start);
         let exponent = |value: WideComplex| value.exponent.max(Self::LEAST_EXPONENT.into()) as i32;
         let octaves = |strain: Wide| strain.log2().max(f64::from(4 * Self::LEAST_EXPONENT)) as f32;
+        let strain_u = octaves(map.strain_u);
+        let per_v = ratio(WideComplex::ONE * map.strain_u, Wide::new(1.0, strain_u.floor() as i64));
         Self {
+            series: map.series.stretched(per_v).corrections(),
             z: z.mantissa,
             a: map.a.mantissa,
             b: map.b.mantissa,
@@ -58,7 +68,7 @@ impl Jump {
             a_exponent: exponent(map.a),
             b_exponent: exponent(map.b),
             start: start as u32,
-            strain_u: octaves(map.strain_u),
+            strain_u,
             strain_c: octaves(map.strain_c),
             next: next as u32,
             end: end as u32,
@@ -70,36 +80,51 @@ impl Jump {
 struct Map {
     a: WideComplex,
     b: WideComplex,
+    /// In `strain_u × u`, so that no coefficient exceeds 1.
+    series: Series,
     strain_u: Wide,
     strain_c: Wide,
 }
 
 impl Map {
-    /// One exact step, then a linear one from each of `inside`.
+    /// The first step, then one from each of `inside`.
     fn leaf(inside: &[Complex]) -> Self {
         let (mut a, mut b, mut strain_u, mut strain_c) = (Complex::ONE, Complex::ONE, 0.0, 0.0);
+        let mut series = Series::IDENTITY;
         for &z in inside {
             let factor = z * 2.0;
             let nearness = factor.norm_squared().recip();
+            series = series.bent(a * factor.conjugate() * nearness);
             strain_u += (a.norm_squared() * nearness).sqrt();
             strain_c += (b.norm_squared() * nearness).sqrt();
             (a, b) = (factor * a, factor * b + Complex::ONE);
         }
-        Self { a: a.into(), b: b.into(), strain_u: strain_u.into(), strain_c: strain_c.into() }
+        let (strain_u, strain_c) = (strain_u.into(), strain_c.into());
+        let series = series.stretched(ratio(WideComplex::ONE, strain_u));
+        Self { a: a.into(), b: b.into(), series, strain_u, strain_c }
     }
 
-    /// This jump, then `second`, whose first step, from `z`, becomes linear too.
+    /// This jump, then `second`, which starts from `z`.
     fn then(&self, z: WideComplex, second: &Self) -> Self {
         let factor = z * 2.0;
         let strain = Wide::ONE / factor.norm() + factor.norm() * second.strain_u;
+        let strain_u = self.strain_u + self.a.norm() * strain;
+        let first = self.series.stretched(ratio(WideComplex::ONE * self.strain_u, strain_u));
+        let last = second.series.stretched(ratio(factor * self.a * second.strain_u, strain_u));
         let onward = second.a * factor;
         Self {
             a: onward * self.a,
             b: onward * self.b + second.b,
-            strain_u: self.strain_u + self.a.norm() * strain,
+            series: first.bent(ratio(self.a / factor, strain_u)).then(last),
+            strain_u,
             strain_c: self.strain_c + self.b.norm() * strain + second.strain_c,
         }
     }
+}
+
+/// `part / strain`; zero for a jump of one step, which has no strain and no series.
+fn ratio(part: WideComplex, strain: Wide) -> Complex {
+    if strain.is_zero() { Complex::ZERO } else { (part * (Wide::ONE / strain)).to_complex() }
 }
 
 /// Where one leaf ends and the next begins.

@@ -2,21 +2,28 @@
 //!
 //! A point takes the longest jump of the skip table that its error allowance permits, and single
 //! steps where it permits none. When it comes nearer to zero than to Z, or Z ends, it is *rebased*:
-//! δ becomes z, and it starts again from Z₀ = 0.
+//! δ becomes z, and it starts again from Z₀ = 0. In shallow views points are rebased every few
+//! steps and can never jump, so there the reference is zero throughout and δ is z itself.
 
 mod cpu;
 
 pub use cpu::{CpuPerturbation, Work};
 
 use crate::numeric::{Complex, WideComplex};
-use crate::orbit::Orbit;
+use crate::orbit::{Orbit, SERIES_TERMS};
 use crate::view::{Lattice, SUBPIXELS};
 
 /// log₂ of the shift, in pixels, that a point's first jump may cause. Later jumps get this over
 /// one plus the number of allowances used so far, so the total grows only as a logarithm.
-const SHIFT_OCTAVES: f64 = -10.0;
+const SHIFT_OCTAVES: f64 = -9.0;
 /// No jump is asked for a smaller relative error than rounding causes anyway.
 const ROUNDING_OCTAVES: f64 = -46.0;
+/// A jump's error is this power of its strain times |u|.
+const ERROR_POWER: f64 = SERIES_TERMS as f64 + 1.0;
+/// The bits in a coefficient of a jump's series.
+const SERIES_BITS: f64 = 24.0;
+/// How far below a pixel rounding must be for points to need no reference at all.
+const SHALLOW_GUARD_BITS: i64 = 16;
 /// Points count as at least this many pixels from the reference.
 const LEAST_PIXELS: f64 = 64.0;
 
@@ -31,10 +38,13 @@ struct ScaledLattice {
     /// point by that fraction of the distance.
     margin: f64,
     pixel: WideComplex,
+    /// The reference point, if the pixels are so coarse that c itself can be iterated.
+    shallow: Option<Complex>,
 }
 
 impl ScaledLattice {
-    fn new(lattice: &Lattice, orbit: &Orbit) -> Self {
+    /// `bits` is the precision of the arithmetic.
+    fn new(lattice: &Lattice, orbit: &Orbit, bits: i64) -> Self {
         let WideComplex { mantissa: unit, exponent } = lattice.unit;
         Self {
             origin: lattice.origin.in_units_of(exponent),
@@ -43,6 +53,8 @@ impl ScaledLattice {
             density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
             margin: LEAST_PIXELS + (orbit.drift() / lattice.pitch()).to_f64(),
             pixel: lattice.pixel(),
+            shallow: (lattice.pitch().exponent >= SHALLOW_GUARD_BITS - bits)
+                .then_some(orbit.steps[1]),
         }
     }
 }

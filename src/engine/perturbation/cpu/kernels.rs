@@ -3,12 +3,13 @@
 //! All of a pack's points are at the same place, so Z is broadcast and never gathered. No lane
 //! affects another.
 
-use super::super::{ROUNDING_OCTAVES, SHIFT_OCTAVES, ScaledLattice};
+use super::super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES, ScaledLattice};
 use super::lanes::*;
 use super::pack::{Pack, State};
+use super::walker::Walker;
 use crate::engine::ESCAPE_RADIUS;
 use crate::numeric::Complex;
-use crate::orbit::{INTERIOR_OCTAVES, Jump};
+use crate::orbit::{INTERIOR_OCTAVES, Jump, LEAF_STEPS, SERIES_TERMS};
 use fearless_simd::prelude::*;
 
 const ESCAPE_SQUARED: f64 = ESCAPE_RADIUS * ESCAPE_RADIUS;
@@ -45,7 +46,7 @@ impl Kernels<'_> {
             let u = first_step(state.delta.load(simd), reference(simd, place));
             let allowed = load(simd, &state.tolerance) - log2(load(simd, &state.spent));
             let allowed = allowed.max(ROUNDING_OCTAVES);
-            let room_u = allowed - u.octaves();
+            let room_u = (allowed * ERROR_POWER.recip()).min(allowed + SERIES_BITS) - u.octaves();
             room_u.store_array(&mut state.room_u);
             (allowed - self.offset(simd, state).octaves()).store_array(&mut state.room_c);
             most = mask_of(simd, *live).select(most.max(room_u), most);
@@ -68,18 +69,32 @@ impl Kernels<'_> {
         let z = reference(simd, jump);
         let a = WidePair::splat(simd, jump.a, jump.a_exponent.into());
         let b = WidePair::splat(simd, jump.b, jump.b_exponent.into());
-        for Pack { state, .. } in packs {
+        let terms = jump.series.map(|[re, im]| Complex::new(re.into(), im.into()));
+        let slope_terms = std::array::from_fn(|at| terms[at] * (at + 2) as f64);
+        let v_exponent = f64::from(jump.strain_u.floor());
+        for Pack { state, live, .. } in packs {
             let delta = state.delta.load(simd);
-            let landed = a.times(first_step(delta, z)).plus(b.times(self.offset(simd, state)));
-            state.delta.store(landed.normalised());
+            let u = first_step(delta, z);
+            let (mut a_u, mut derivative) = (a.times(u), a);
+            // Where no lane's v shows beside 1, skipping the series changes no bit.
+            let v_octaves = u.octaves() + v_exponent;
+            let shows = v_octaves.simd_gt(-54.0);
+            if lanes_of(shows) & *live != 0 {
+                let scale = shows.select(exp2(u.exponent + v_exponent), Real::splat(simd, 0.0));
+                let v = u.mantissa.scaled(scale);
+                a_u.mantissa = a_u.mantissa.times(series(simd, &terms, v));
+                derivative.mantissa = a.mantissa.times(series(simd, &slope_terms, v));
+            }
+            state.delta.store(a_u.plus(b.times(self.offset(simd, state))).normalised());
             if self.detail {
                 let slope = z.plus(delta).doubled().times(state.slope.load(simd));
-                state.slope.store(a.times(slope).plus(b.times(self.pixel(simd))));
+                state.slope.store(derivative.times(slope).plus(b.times(self.pixel(simd))));
             }
-            let slack_u = load(simd, &state.room_u) - f64::from(jump.strain_u);
+            let slack_u = (load(simd, &state.room_u) - f64::from(jump.strain_u)) * ERROR_POWER;
             let slack_c = load(simd, &state.room_c) - f64::from(jump.strain_c);
             (load(simd, &state.spent) + exp2(-slack_u.min(slack_c))).store_array(&mut state.spent);
-            (load(simd, &state.gain) * jump.a.norm_squared()).store_array(&mut state.gain);
+            (load(simd, &state.gain) * derivative.mantissa.norm_squared())
+                .store_array(&mut state.gain);
             (load(simd, &state.gain_exponent) + 2.0 * f64::from(jump.a_exponent))
                 .store_array(&mut state.gain_exponent);
         }
@@ -97,44 +112,67 @@ impl Kernels<'_> {
     ) {
         for Pack { state, live, picked } in packs {
             let offset = self.offset(simd, state).bare();
-            let mut delta = state.delta.load(simd).bare();
-            state.delta.exponent = [0.0; LANES];
-            let mut gain = load(simd, &state.gain);
-            let (mut slope, mut pixel) = (delta, delta);
-            if DETAIL {
-                let (wide_slope, wide_pixel) = (state.slope.load(simd), self.pixel(simd));
-                let scale = wide_slope.exponent.max(wide_pixel.exponent);
-                (slope, pixel) = (wide_slope.in_units_of(scale), wide_pixel.in_units_of(scale));
-                scale.store_array(&mut state.slope.exponent);
-            }
-
-            let mut walking = *live;
+            let (mut now, pixel) = Walker::<S, DETAIL>::load(state, self.pixel(simd));
+            let (mut stopped, mut walking) = (now, *live);
             let mut reference = Pair::splat(simd, orbit[0]);
-            let mut z = reference.plus(delta);
+            let mut z = reference.plus(now.delta);
             for taken in 1.. {
                 if DETAIL {
-                    slope = z.plus(z).times_plus(slope, pixel);
+                    now.slope = z.plus(z).times_plus(now.slope, pixel);
                 }
-                delta = reference.plus(reference).plus(delta).times_plus(delta, offset);
+                now.delta = reference.plus(reference).plus(now.delta).times_plus(now.delta, offset);
                 let Some(&next) = orbit.get(taken) else { break };
                 reference = Pair::splat(simd, next);
-                z = reference.plus(delta);
+                z = reference.plus(now.delta);
                 let size = z.norm_squared();
-                gain *= size;
-                let leaves = size.simd_lt(delta.norm_squared()) | size.simd_gt(ESCAPE_SQUARED);
+                now.gain *= size;
+                let leaves = size.simd_lt(now.delta.norm_squared()) | size.simd_gt(ESCAPE_SQUARED);
                 let leaving = lanes_of(leaves) & walking;
                 if leaving != 0 {
-                    let mask = mask_of(simd, leaving);
-                    keep::<S, DETAIL>(state, mask, z, slope, gain, taken);
-                    advance_count(simd, state, mask, start + taken as u32);
+                    stopped.take(leaving, Walker { delta: z, ..now }, taken);
                     walking &= !leaving;
                     if walking == 0 {
                         break;
                     }
                 }
             }
-            keep::<S, DETAIL>(state, mask_of(simd, walking), delta, slope, gain, orbit.len() - 1);
+            stopped.take(walking, now, orbit.len() - 1);
+            stopped.store(state);
             *picked = *live & !walking;
+            advance_count(state, mask_of(simd, *picked), stopped.steps + f64::from(start));
+        }
+    }
+
+    /// Takes a few steps of z²+c itself, where `centre` is the reference point.
+    #[inline(always)]
+    pub fn roam<S: Simd, const DETAIL: bool>(&self, simd: S, packs: &mut [Pack], centre: Complex) {
+        for Pack { state, live, .. } in packs {
+            let c = self.offset(simd, state).bare().plus(Pair::splat(simd, centre));
+            let (mut now, pixel) = Walker::<S, DETAIL>::load(state, self.pixel(simd));
+            let (mut stopped, mut walking) = (now, *live);
+            for taken in 1..=LEAF_STEPS {
+                let Pair { re, im } = now.delta;
+                if DETAIL {
+                    now.slope = now.delta.plus(now.delta).times_plus(now.slope, pixel);
+                }
+                now.delta = Pair {
+                    re: re.mul_sub(re, im.mul_sub(im, c.re)),
+                    im: (re + re).mul_add(im, c.im),
+                };
+                let size = now.delta.norm_squared();
+                now.gain *= size;
+                let leaving = lanes_of(size.simd_gt(ESCAPE_SQUARED)) & walking;
+                if leaving != 0 {
+                    stopped.take(leaving, now, taken);
+                    walking &= !leaving;
+                    if walking == 0 {
+                        break;
+                    }
+                }
+            }
+            stopped.take(walking, now, LEAF_STEPS);
+            stopped.store(state);
+            (load(simd, &state.count) + stopped.steps).store_array(&mut state.count);
         }
     }
 
@@ -150,22 +188,23 @@ impl Kernels<'_> {
             let z = reference.in_units_of(scale).plus(delta);
             let size = z.norm_squared();
 
-            let gain = load(simd, &state.gain) * size;
-            let shift = log2(gain).floor();
-            (gain * exp2(-shift)).store_array(&mut state.gain);
-            (load(simd, &state.gain_exponent) + scale.mul_add(2.0, shift + 2.0))
-                .store_array(&mut state.gain_exponent);
+            state.set_gain(load(simd, &state.gain) * size, scale.mul_add(2.0, 2.0));
             if self.detail {
                 state.slope.store(state.slope.load(simd).normalised());
             }
 
             let leaves = size.simd_lt(delta.norm_squared()) | escaped(size, scale);
             *picked = if ending { *live } else { *live & lanes_of(leaves) };
-            if *picked != 0 {
+            let steps = Real::splat(simd, place.start.into());
+            if *picked == *live {
+                state.delta.store(WidePair { mantissa: z, exponent: scale });
+                (load(simd, &state.count) + steps).store_array(&mut state.count);
+            } else if *picked != 0 {
                 let mask = mask_of(simd, *picked);
-                state.delta.store_mantissa_where(mask, z);
-                store_where(mask, scale, &mut state.delta.exponent);
-                advance_count(simd, state, mask, place.start);
+                let mantissa = z.or(mask, wide_delta.mantissa);
+                let exponent = mask.select(scale, wide_delta.exponent);
+                state.delta.store(WidePair { mantissa, exponent });
+                advance_count(state, mask, steps);
             }
         }
     }
@@ -215,27 +254,18 @@ fn escaped<S: Simd>(norm_squared: Real<S>, exponent: Real<S>) -> Mask<S> {
     (norm_squared * exp2(exponent + exponent)).simd_gt(ESCAPE_SQUARED)
 }
 
+/// `1 + terms[0]·v + terms[1]·v² + …`
 #[inline(always)]
-fn advance_count<S: Simd>(simd: S, state: &mut State, mask: Mask<S>, steps: u32) {
-    store_where(mask, load(simd, &state.count) + f64::from(steps), &mut state.count);
+fn series<S: Simd>(simd: S, terms: &[Complex; SERIES_TERMS], v: Pair<S>) -> Pair<S> {
+    let mut sum = Pair::splat(simd, terms[SERIES_TERMS - 1]);
+    for &term in terms[..SERIES_TERMS - 1].iter().rev() {
+        sum = sum.times_plus(v, Pair::splat(simd, term));
+    }
+    sum.times_plus(v, Pair::splat(simd, Complex::ONE))
 }
 
-/// Stores the end of a walk. `gain` has been multiplied by |z|², not |2z|², `factors` times.
 #[inline(always)]
-fn keep<S: Simd, const DETAIL: bool>(
-    state: &mut State,
-    mask: Mask<S>,
-    delta: Pair<S>,
-    slope: Pair<S>,
-    gain: Real<S>,
-    factors: usize,
-) {
-    state.delta.store_mantissa_where(mask, delta);
-    if DETAIL {
-        state.slope.store_mantissa_where(mask, slope);
-    }
-    let shift = log2(gain).floor();
-    store_where(mask, gain * exp2(-shift), &mut state.gain);
-    let exponent = load(gain.simd, &state.gain_exponent) + shift + 2.0 * factors as f64;
-    store_where(mask, exponent, &mut state.gain_exponent);
+fn advance_count<S: Simd>(state: &mut State, mask: Mask<S>, steps: Real<S>) {
+    let steps = mask.select(steps, Real::splat(steps.simd, 0.0));
+    (load(steps.simd, &state.count) + steps).store_array(&mut state.count);
 }

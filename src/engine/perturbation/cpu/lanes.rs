@@ -24,12 +24,6 @@ pub fn load<S: Simd>(simd: S, column: &Column) -> Real<S> {
     Real::load_array_ref(simd, column)
 }
 
-/// Stores only the lanes of `mask`.
-#[inline(always)]
-pub fn store_where<S: Simd>(mask: Mask<S>, value: Real<S>, column: &mut Column) {
-    mask.select(value, load(value.simd, column)).store_array(column);
-}
-
 #[inline(always)]
 pub fn lanes_of<S: Simd>(mask: Mask<S>) -> LaneSet {
     mask.to_bitmask() as LaneSet
@@ -67,6 +61,12 @@ impl<S: Simd> Pair<S> {
     #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
         Self { re: self.re + other.re, im: self.im + other.im }
+    }
+
+    /// `self` in the lanes of `mask`, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self { re: mask.select(self.re, other.re), im: mask.select(self.im, other.im) }
     }
 
     #[inline(always)]
@@ -173,13 +173,6 @@ impl WideColumns {
         value.mantissa.re.store_array(&mut self.re);
         value.mantissa.im.store_array(&mut self.im);
         value.exponent.store_array(&mut self.exponent);
-    }
-
-    /// Leaves the exponents as they are.
-    #[inline(always)]
-    pub fn store_mantissa_where<S: Simd>(&mut self, mask: Mask<S>, mantissa: Pair<S>) {
-        store_where(mask, mantissa.re, &mut self.re);
-        store_where(mask, mantissa.im, &mut self.im);
     }
 
     pub fn mantissa(&self, lane: usize) -> Complex {

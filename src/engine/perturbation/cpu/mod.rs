@@ -4,6 +4,7 @@ mod kernels;
 mod lanes;
 mod pack;
 mod sweep;
+mod walker;
 
 use super::ScaledLattice;
 use crate::control::Control;
@@ -42,7 +43,7 @@ impl CpuPerturbation {
     }
 
     pub fn sample_and_count(&self, points: &Points, control: &Control) -> Result<(Tile, Work)> {
-        let lattice = ScaledLattice::new(&points.lattice, &self.orbit);
+        let lattice = ScaledLattice::new(&points.lattice, &self.orbit, f64::MANTISSA_DIGITS.into());
         let blocks = Blocks::new(points);
         let mut tile = Tile {
             samples: bytemuck::zeroed_vec(points.len()),

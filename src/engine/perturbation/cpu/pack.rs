@@ -1,7 +1,8 @@
 //! The state of eight points, and the moving of points between such packs.
 
-use super::lanes::{Column, LANES, LaneSet, WideColumns};
+use super::lanes::*;
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
 
 const COLUMNS: usize = 16;
 
@@ -29,6 +30,17 @@ pub struct State {
     pub room_c: Column,
     /// dz/dc times a pixel; kept only for details.
     pub slope: WideColumns,
+}
+
+impl State {
+    /// Stores a new mantissa for the gain, and raises its exponent by `octaves`.
+    #[inline(always)]
+    pub fn set_gain<S: Simd>(&mut self, gain: Real<S>, octaves: Real<S>) {
+        let shift = log2(gain).floor();
+        (gain * exp2(-shift)).store_array(&mut self.gain);
+        (load(gain.simd, &self.gain_exponent) + octaves + shift)
+            .store_array(&mut self.gain_exponent);
+    }
 }
 
 pub struct Pack {

@@ -10,8 +10,8 @@ use super::pack::{Pack, Spares, State, each_lane};
 use crate::control::Control;
 use crate::engine::{Detail, Sample, Tile};
 use crate::error::Result;
-use crate::numeric::{WideComplex, power_of_two};
-use crate::orbit::{Jump, Orbit};
+use crate::numeric::{Complex, WideComplex, power_of_two};
+use crate::orbit::{Jump, LEAF_STEPS, Orbit};
 use fearless_simd::{Level, dispatch};
 
 pub struct Sweeper<'a> {
@@ -41,12 +41,12 @@ impl<'a> Sweeper<'a> {
             ..Tile::default()
         };
         self.start(sites);
-        let ending = &self.orbit.jumps[self.orbit.jumps.len() - 1];
         while !self.packs.is_empty() {
             self.control.check()?;
-            self.cross(0, 0)?;
-            self.arrive(ending, 0, true);
-            std::mem::swap(&mut self.packs, &mut self.rebased);
+            match self.kernels.lattice.shallow {
+                Some(centre) => self.roam(centre),
+                None => self.sweep()?,
+            }
             self.retire(&mut tile);
             self.spares.compact(&mut self.packs, 0);
         }
@@ -65,6 +65,23 @@ impl<'a> Sweeper<'a> {
             dispatch!(self.level, simd => self.kernels.start(simd, &mut pack.state));
             self.packs.push(pack);
         }
+    }
+
+    fn roam(&mut self, centre: Complex) {
+        let (kernels, packs) = (&self.kernels, &mut self.packs[..]);
+        self.work.steps += (packs.len() * LANES * LEAF_STEPS) as u64;
+        if kernels.detail {
+            dispatch!(self.level, simd => kernels.roam::<_, true>(simd, packs, centre));
+        } else {
+            dispatch!(self.level, simd => kernels.roam::<_, false>(simd, packs, centre));
+        }
+    }
+
+    fn sweep(&mut self) -> Result<()> {
+        self.cross(0, 0)?;
+        self.arrive(&self.orbit.jumps[self.orbit.jumps.len() - 1], 0, true);
+        std::mem::swap(&mut self.packs, &mut self.rebased);
+        Ok(())
     }
 
     /// Takes `packs[from..]` from the start of jump `entry` to its end.

@@ -1,0 +1,57 @@
+//! Short power series of the form `x + c₁x² + c₂x³ + …`.
+
+use crate::numeric::Complex;
+
+/// Terms kept after the linear one.
+pub const SERIES_TERMS: usize = 4;
+
+/// The coefficients of x, x², and so on; the first is 1.
+#[derive(Clone, Copy)]
+pub struct Series([Complex; SERIES_TERMS + 1]);
+
+impl Series {
+    pub const IDENTITY: Self = {
+        let mut terms = [Complex::ZERO; SERIES_TERMS + 1];
+        terms[0] = Complex::ONE;
+        Self(terms)
+    };
+
+    /// `f + weight·f²`: what an exact step makes of a difference `f`.
+    #[inline]
+    pub fn bent(self, weight: Complex) -> Self {
+        let square = self.times(&self.0);
+        Self(std::array::from_fn(|power| self.0[power] + weight * square[power]))
+    }
+
+    /// `f(factor·x) / factor`.
+    pub fn stretched(mut self, factor: Complex) -> Self {
+        let mut power = Complex::ONE;
+        for term in &mut self.0[1..] {
+            power = power * factor;
+            *term = *term * power;
+        }
+        self
+    }
+
+    /// `outer(f(x))`.
+    pub fn then(self, outer: Self) -> Self {
+        let (mut sum, mut power) = (self.0, self.0);
+        for coefficient in &outer.0[1..] {
+            power = self.times(&power);
+            sum = std::array::from_fn(|at| sum[at] + *coefficient * power[at]);
+        }
+        Self(sum)
+    }
+
+    /// The terms after the linear one. They are small corrections, so f32 is enough.
+    pub fn corrections(self) -> [[f32; 2]; SERIES_TERMS] {
+        std::array::from_fn(|at| [self.0[at + 1].re as f32, self.0[at + 1].im as f32])
+    }
+
+    #[inline]
+    fn times(&self, other: &[Complex; SERIES_TERMS + 1]) -> [Complex; SERIES_TERMS + 1] {
+        std::array::from_fn(|power| {
+            (0..power).fold(Complex::ZERO, |sum, at| sum + self.0[at] * other[power - 1 - at])
+        })
+    }
+}
