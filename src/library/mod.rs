@@ -1,3 +1,58 @@
-//! Bookmarks and the built-in gallery.
+//! The per-user folder, with bookmarks and the last view, and the built-in gallery.
 
+mod bookmarks;
+mod change;
 pub mod gallery;
+
+pub use bookmarks::{Bookmark, MAX_NAME_CHARS, SLOTS, Shelf};
+pub use change::Change;
+
+use crate::error::{Error, Result};
+use crate::formats::{Location, read_location};
+use etcetera::BaseStrategy;
+use std::path::{Path, PathBuf};
+
+/// Holds nothing but its path, so any number of windows can share one folder.
+#[derive(Clone, Debug)]
+pub struct Library {
+    folder: PathBuf,
+}
+
+impl Library {
+    /// `HADAL_HOME`, or else the system's place for a user's data. Saving creates it.
+    pub fn of_user() -> Result<Self> {
+        if let Some(folder) = std::env::var_os("HADAL_HOME").filter(|folder| !folder.is_empty()) {
+            return Ok(Self::at(folder));
+        }
+        let system = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
+            Error::Failed("cannot find your home folder: set HADAL_HOME to any folder".into())
+        })?;
+        Ok(Self::at(system.data_dir().join("hadal")))
+    }
+
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// `None` for a new user.
+    pub fn last_view(&self) -> Result<Option<Location>> {
+        read_if_present(&self.last_view_path())
+    }
+
+    pub fn save_last_view(&self, location: &Location) -> Result<()> {
+        change::write(&self.last_view_path(), location.to_toml().as_bytes(), true)
+    }
+
+    fn last_view_path(&self) -> PathBuf {
+        self.folder.join("last-view.toml")
+    }
+}
+
+/// The user's bookmark of that name, in any letter case. A slot is `slot-1` or `Slot 1`.
+pub fn find_bookmark(name: &str) -> Result<Option<Location>> {
+    Library::of_user().map_or(Ok(None), |library| library.find(name))
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Location>> {
+    path.exists().then(|| Ok(read_location(path, None)?.location)).transpose()
+}

@@ -1,0 +1,183 @@
+//! Bookmarks: one ordinary location file each.
+
+use super::change::{Change, Edit};
+use super::{Library, read_if_present};
+use crate::error::{Error, Result, io_error};
+use crate::formats::{Location, read_location};
+use std::io::ErrorKind;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+/// The bookmarks that have a number key.
+pub const SLOTS: RangeInclusive<u8> = 1..=9;
+pub const MAX_NAME_CHARS: usize = 200;
+/// Within every file system's limit, even at four bytes a character.
+const MAX_STEM_CHARS: usize = 50;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bookmark {
+    pub name: String,
+    pub slot: Option<u8>,
+    pub location: Location,
+    pub path: PathBuf,
+}
+
+/// What the bookmarks folder held when it was read.
+#[derive(Debug, Default)]
+pub struct Shelf {
+    /// Slots first, then by name.
+    pub bookmarks: Vec<Bookmark>,
+    /// A line about each file that could not be read.
+    pub damaged: Vec<String>,
+}
+
+impl Library {
+    pub fn shelf(&self) -> Shelf {
+        let (folder, mut shelf) = (self.bookmarks_folder(), Shelf::default());
+        let entries = match std::fs::read_dir(&folder) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == ErrorKind::NotFound => return shelf,
+            Err(error) => {
+                shelf.damaged.push(io_error("read", &folder)(error).to_string());
+                return shelf;
+            }
+        };
+        for path in entries.flatten().map(|entry| entry.path()).filter(|path| is_bookmark(path)) {
+            match read_location(&path, None) {
+                Ok(opened) => shelf.bookmarks.push(Bookmark {
+                    name: opened.name.unwrap_or_else(|| stem_of(&path)),
+                    slot: SLOTS.into_iter().find(|&slot| self.slot_path(slot) == path),
+                    location: opened.location,
+                    path,
+                }),
+                // Another window has just deleted it.
+                Err(_) if !path.exists() => {}
+                Err(error) => shelf.damaged.push(error.to_string()),
+            }
+        }
+        shelf.damaged.sort();
+        shelf.bookmarks.sort_by_cached_key(|bookmark| {
+            (bookmark.slot.unwrap_or(u8::MAX), bookmark.name.to_lowercase(), bookmark.path.clone())
+        });
+        shelf
+    }
+
+    /// By its name, or else by its file's.
+    pub fn find(&self, name: &str) -> Result<Option<Location>> {
+        let wanted = name.trim().to_lowercase();
+        let mut bookmarks = self.shelf().bookmarks.into_iter();
+        match bookmarks.find(|bookmark| bookmark.name.to_lowercase() == wanted) {
+            Some(bookmark) => Ok(Some(bookmark.location)),
+            None if stem_for(name) == wanted => read_if_present(&self.path_of(&wanted)),
+            None => Ok(None),
+        }
+    }
+
+    pub fn slot(&self, slot: u8) -> Result<Option<Location>> {
+        read_if_present(&self.slot_path(slot))
+    }
+
+    /// Replaces what the slot held, unless that file is damaged.
+    pub fn store(&self, slot: u8, location: &Location) -> Result<Change> {
+        self.slot(slot).map_err(|error| {
+            Error::Input(format!("slot {slot} is damaged; mend or remove its file first: {error}"))
+        })?;
+        let name = format!("Slot {slot}");
+        let text = location.to_named_toml(&name);
+        Change::apply(name, vec![Edit::of(self.slot_path(slot), Some(text))?])
+    }
+
+    /// Never replaces another bookmark: a name that is taken gets a number.
+    pub fn add(&self, name: &str, location: &Location) -> Result<Change> {
+        self.create(name, location, None)
+    }
+
+    /// A slot keeps its number key.
+    pub fn rename(&self, bookmark: &Bookmark, name: &str) -> Result<Change> {
+        // Read afresh, since another window may have stored something else there.
+        let location = read_location(&bookmark.path, None)?.location;
+        let name = checked(name)?;
+        if bookmark.slot.is_none() && stem_for(name) != stem_for(&bookmark.name) {
+            return self.create(name, &location, Some(&bookmark.path));
+        }
+        let edit = Edit::of(bookmark.path.clone(), Some(location.to_named_toml(name)))?;
+        Change::apply(name.into(), vec![edit])
+    }
+
+    pub fn delete(&self, bookmark: &Bookmark) -> Result<Change> {
+        Change::apply(bookmark.name.clone(), vec![Edit::of(bookmark.path.clone(), None)?])
+    }
+
+    /// Writes a new file, and only then removes the one that it `succeeds`.
+    fn create(&self, name: &str, location: &Location, succeeds: Option<&Path>) -> Result<Change> {
+        let wanted = checked(name)?;
+        let taken: Vec<String> =
+            self.shelf().bookmarks.iter().map(|bookmark| bookmark.name.to_lowercase()).collect();
+        let mut number = 0;
+        loop {
+            number += 1;
+            let numbered = |text: &str, gap| match number {
+                1 => text.to_owned(),
+                _ => format!("{text}{gap}{number}"),
+            };
+            let (name, path) =
+                (numbered(wanted, ' '), self.path_of(&numbered(&stem_for(wanted), '-')));
+            if taken.contains(&name.to_lowercase()) || path.symlink_metadata().is_ok() {
+                continue;
+            }
+            let mut edits = vec![Edit::creating(path.clone(), location.to_named_toml(&name))];
+            edits.extend(succeeds.map(|old| Edit::of(old.into(), None)).transpose()?);
+            match Change::apply(name, edits) {
+                // Another window took the name in this very moment.
+                Err(_) if succeeds.is_none() && path.exists() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn bookmarks_folder(&self) -> PathBuf {
+        self.folder.join("bookmarks")
+    }
+
+    fn path_of(&self, stem: &str) -> PathBuf {
+        self.bookmarks_folder().join(format!("{stem}.toml"))
+    }
+
+    fn slot_path(&self, slot: u8) -> PathBuf {
+        self.path_of(&format!("slot-{slot}"))
+    }
+}
+
+fn checked(name: &str) -> Result<&str> {
+    let name = name.trim();
+    if (1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
+        return Ok(name);
+    }
+    Err(Error::Input(format!("a bookmark's name must have 1 to {MAX_NAME_CHARS} characters")))
+}
+
+fn is_bookmark(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        && !stem_of(path).starts_with('.')
+}
+
+fn stem_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A file name that every system accepts; the name itself is kept inside the file.
+fn stem_for(name: &str) -> String {
+    let lower = name.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").chars().take(MAX_STEM_CHARS).collect();
+    let windows_device = matches!(
+        stem.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "con" | "prn" | "aux" | "nul" | "com" | "lpt"
+    );
+    match stem.as_str() {
+        "" => "bookmark".into(),
+        _ if windows_device => format!("{stem}-bookmark"),
+        _ => stem,
+    }
+}
