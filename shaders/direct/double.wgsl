@@ -14,11 +14,7 @@ fn add(a: Real, b: Real) -> Real {
     return double_add(a, b);
 }
 
-fn multiply(a: Real, b: Real) -> Real {
-    return double_multiply(a, b);
-}
-
 fn square_plus(z: Complex, c: Complex) -> Complex {
     let re = double_dot(z.re, z.re, -z.im, z.im);
-    return Complex(add(re, c.re), add(multiply(2.0 * z.re, z.im), c.im));
+    return Complex(add(re, c.re), add(double_multiply(2.0 * z.re, z.im), c.im));
 }

@@ -1,12 +1,12 @@
-// z²+c in floats. A rung's file defines `Real`, `real`, `add`, `multiply`, `leading` and
-// `square_plus`; `engine/direct` writes `BLOCK` and `take_block`, which is that many steps.
+// z²+c in floats. A rung's file defines `Real`, `real`, `add`, `leading` and `square_plus`;
+// `engine/direct` writes `BLOCK` and `take_block`, which is that many steps.
 
-// Twin: `engine/direct/mod.rs`. Each number has four limbs, of which a rung takes what it needs.
+// Twin: `engine/direct/mod.rs`. A rung takes as many of the origin's limbs as it needs.
 struct Params {
     origin_re: vec4<f32>,
     origin_im: vec4<f32>,
-    unit_re: vec4<f32>,
-    unit_im: vec4<f32>,
+    unit_re: Double,
+    unit_im: Double,
     pixel: Scaled,
     limit: Count,
 }
@@ -28,19 +28,21 @@ struct State {
 }
 
 // An f32 cannot hold every i32, but two can.
-fn real_from_integer(number: i32) -> Real {
+fn double_from_integer(number: i32) -> Double {
     let high = (number + 0x40) & ~0x7f;
-    return real(vec4(fast_two_sum(f32(high), f32(number - high)), 0.0, 0.0));
+    return fast_two_sum(f32(high), f32(number - high));
 }
 
+// Two limbs place any site to far less than a pixel, whatever the rung.
 fn start(site: vec2<i32>) -> State {
-    let i = real_from_integer(site.x);
-    let j = real_from_integer(site.y);
-    let unit = Complex(real(params.unit_re), real(params.unit_im));
-    let re = add(multiply(unit.re, i), -multiply(unit.im, j));
-    let im = add(multiply(unit.re, j), multiply(unit.im, i));
+    let i = double_from_integer(site.x);
+    let j = double_from_integer(site.y);
+    let re = real(vec4(double_dot(params.unit_re, i, -params.unit_im, j), 0.0, 0.0));
+    let im = real(vec4(double_dot(params.unit_re, j, params.unit_im, i), 0.0, 0.0));
     let c = Complex(add(real(params.origin_re), re), add(real(params.origin_im), im));
-    return State(Orbit(Complex(), SCALED_ZERO), c, Count());
+    // Given a zero that it can see, Mesa spends minutes folding it into the loop.
+    let zero = real(vec4(bitcast<f32>(opaque().y)));
+    return State(Orbit(Complex(zero, zero), SCALED_ZERO), c, Count());
 }
 
 fn rough(z: Complex) -> vec2<f32> {
@@ -68,18 +70,19 @@ fn advance(state: ptr<function, State>, budget: u32) -> Sample {
     let rounded_budget = (budget + BLOCK - 1u) / BLOCK * BLOCK;
     let steps = steps_until((*state).count, params.limit, rounded_budget);
     var orbit = (*state).orbit;
-    var blocks_left = steps / BLOCK;
-    for (; blocks_left > 0u; blocks_left--) {
+    var outside = false;
+    var done = 0u;
+    for (; done < steps / BLOCK * BLOCK && !outside; done += BLOCK) {
         let next = take_block(orbit, c);
-        if is_outside(next.z) {
+        if BLOCK == 1u {
+            outside = is_outside(next.z);
+        } else if is_outside(next.z) {
             break;
         }
         orbit = next;
     }
-    var done = (steps / BLOCK - blocks_left) * BLOCK;
-    var outside = false;
     // Step by step through the block that escaped, or what is left before the limit.
-    if done < rounded_budget {
+    if BLOCK > 1u {
         let end = min(done + BLOCK, steps);
         for (; done < end && !outside; done++) {
             orbit = take_step(orbit, c);

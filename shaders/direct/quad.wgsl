@@ -14,11 +14,7 @@ fn add(a: Real, b: Real) -> Real {
     return quad_add(a, b);
 }
 
-fn multiply(a: Real, b: Real) -> Real {
-    return quad_multiply(a, b);
-}
-
 fn square_plus(z: Complex, c: Complex) -> Complex {
-    let re = multiply(add(z.re, z.im), add(z.re, -z.im));
-    return Complex(add(re, c.re), add(multiply(2.0 * z.re, z.im), c.im));
+    let re = quad_multiply(add(z.re, z.im), add(z.re, -z.im));
+    return Complex(add(re, c.re), add(quad_multiply(2.0 * z.re, z.im), c.im));
 }

@@ -14,10 +14,6 @@ fn add(a: Real, b: Real) -> Real {
     return a + b;
 }
 
-fn multiply(a: Real, b: Real) -> Real {
-    return a * b;
-}
-
 fn square_plus(z: Complex, c: Complex) -> Complex {
     return Complex(fma(z.re, z.re, fma(-z.im, z.im, c.re)), fma(z.re + z.re, z.im, c.im));
 }

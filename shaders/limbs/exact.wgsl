@@ -1,40 +1,48 @@
 // Sums and products that return the rounded value with its exact residue.
 //
-// Drivers simplify float algebra, and would fold each residue to zero. So every operation whose
-// rounding matters goes through `kept_sum`, `kept_difference` or `kept_product`, which
-// `gpu/limbs.rs` defines, with `two_product`, in a way that this adapter cannot see through.
+// Drivers simplify float algebra, and would fold each residue to zero. So an operation whose
+// rounding matters is written `keep(x + y)`, `keep(x - y)` or `keep(x * y)`, with no brackets
+// inside, and `gpu/limbs.rs` rewrites it with `unseen` so that this adapter cannot see through it.
+// It is not a function because Mesa takes minutes to inline so many calls.
+
+fn kept_sum(a: f32, b: f32) -> f32 {
+    let unseen = opaque();
+    return keep(a + b);
+}
 
 fn two_sum(a: f32, b: f32) -> vec2<f32> {
-    let sum = kept_sum(a, b);
-    let from_b = kept_difference(sum, a);
-    let from_a = kept_difference(sum, from_b);
-    return vec2(sum, kept_sum(kept_difference(a, from_a), kept_difference(b, from_b)));
+    let unseen = opaque();
+    let sum = keep(a + b);
+    let from_b = keep(sum - a);
+    let from_a = keep(sum - from_b);
+    let rest_of_a = keep(a - from_a);
+    let rest_of_b = keep(b - from_b);
+    return vec2(sum, keep(rest_of_a + rest_of_b));
 }
 
 // Exact if |a| ≥ |b|; otherwise it errs by no more than a rounding of b.
 fn fast_two_sum(a: f32, b: f32) -> vec2<f32> {
-    let sum = kept_sum(a, b);
-    return vec2(sum, kept_difference(b, kept_difference(sum, a)));
+    let unseen = opaque();
+    let sum = keep(a + b);
+    let from_b = keep(sum - a);
+    return vec2(sum, keep(b - from_b));
 }
 
-fn two_product_by_fma(a: f32, b: f32) -> vec2<f32> {
-    let product = kept_product(a, b);
-    return vec2(product, fma(a, b, -product));
-}
-
-// Two halves, each so short that a product of halves is exact.
-fn halves(a: f32) -> vec2<f32> {
-    let high = bitcast<f32>((bitcast<u32>(a) + 0x800u) & 0xfffff000u);
-    return vec2(high, kept_difference(a, high));
-}
-
-// Dekker's product, for drivers whose fma is not fused.
-fn two_product_by_halves(a: f32, b: f32) -> vec2<f32> {
-    let product = kept_product(a, b);
-    let x = halves(a);
-    let y = halves(b);
-    var residue = kept_difference(x.x * y.x, product);
-    residue = kept_sum(residue, x.x * y.y);
-    residue = kept_sum(residue, x.y * y.x);
-    return vec2(product, kept_sum(residue, x.y * y.y));
+fn two_product(a: f32, b: f32) -> vec2<f32> {
+    let unseen = opaque();
+    let product = keep(a * b);
+    var residue: f32;
+    if FUSED {
+        residue = fma(a, b, -product);
+    } else {
+        // Dekker's method: halves so short that their products are exact.
+        let high = bitcast<vec2<f32>>((bitcast<vec2<u32>>(vec2(a, b)) + 0x800u) & vec2(0xfffff000u));
+        let low = vec2(keep(a - high.x), keep(b - high.y));
+        let parts = vec4(high.x * high.y, high.x * low.y, low.x * high.y, low.x * low.y);
+        let first = keep(parts.x - product);
+        let second = keep(first + parts.y);
+        let third = keep(second + parts.z);
+        residue = keep(third + parts.w);
+    }
+    return vec2(product, residue);
 }

@@ -1,10 +1,5 @@
 // Runs the limb operations on operands that the compiler cannot see. Twin: `gpu/self_test.rs`.
 
-struct Opaque {
-    one: f32,
-    zero: u32,
-}
-
 struct Operands {
     a: Quad,
     b: Quad,
@@ -23,16 +18,12 @@ struct Results {
     quad_chain: Quad,
 }
 
-@group(0) @binding(0) var<uniform> opaque: Opaque;
+@group(0) @binding(0) var<uniform> opaque_bits: vec2<u32>;
 @group(0) @binding(1) var<storage, read> operands: array<Operands>;
 @group(0) @binding(2) var<storage, read_write> results: array<Results>;
 
-fn opaque_one() -> f32 {
-    return opaque.one;
-}
-
-fn opaque_zero() -> u32 {
-    return opaque.zero;
+fn opaque() -> vec2<u32> {
+    return opaque_bits;
 }
 
 @compute @workgroup_size(1)
@@ -42,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let quad_sum = quad_add(a, b);
     // Some drivers keep each operation exact alone, yet spoil one that feeds another.
     let double_product = double_multiply(a.xy, b.xy);
-    let huge = vec2(a.x, a.x + opaque.one) * 1e30;
+    let huge = vec2(a.x, abs(b.x) + 1.0) * 1e30;
     results[id.x] = Results(
         two_sum(a.x, b.x),
         two_product(a.x, b.x),

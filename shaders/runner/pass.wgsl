@@ -22,12 +22,10 @@ struct Job {
     jitter_seed: u32,
     jitter_sample: u32,
     capacity: u32,
-    one: f32,
-    zero: u32,
+    opaque: vec2<u32>,
 }
 
-@group(0) @binding(1) var<uniform> job: Job;
-@group(0) @binding(2) var<uniform> params: Params;
+// `job` and `params` are bindings 1 and 2: see `uniforms.wgsl` and `uniforms_in_storage.wgsl`.
 @group(0) @binding(3) var<storage, read_write> states: array<State>;
 @group(0) @binding(4) var<storage, read_write> samples: array<Sample>;
 @group(0) @binding(5) var<storage, read_write> details: array<Detail>;
@@ -35,12 +33,8 @@ struct Job {
 // Neighbours take similar paths, so a workgroup starts on a square rather than along a row.
 const BLOCK_SIDE = 8u;
 
-fn opaque_one() -> f32 {
-    return job.one;
-}
-
-fn opaque_zero() -> u32 {
-    return job.zero;
+fn opaque() -> vec2<u32> {
+    return job.opaque;
 }
 
 fn place_of(thread: u32) -> vec2<u32> {
@@ -67,6 +61,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) s
     if thread >= ledger.progress.live {
         return;
     }
+    load_uniforms();
     let passes_done = ledger.progress.passes_done;
     let list = (passes_done & 1u) * job.capacity;
     var point: u32;

@@ -8,6 +8,9 @@ pub const DOUBLE_WGSL: &str = include_str!("../../shaders/limbs/double.wgsl");
 pub const QUAD_WGSL: &str = include_str!("../../shaders/limbs/quad.wgsl");
 const EXACT_WGSL: &str = include_str!("../../shaders/limbs/exact.wgsl");
 
+/// The bits of 1.0 and of 0, which a compiler cannot know because they come in a buffer.
+pub const OPAQUE: [u32; 2] = [1f32.to_bits(), 0];
+
 /// How a rounded value is hidden from the driver's algebra.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Guard {
@@ -34,26 +37,31 @@ impl Variant {
         Self { guard: Guard::Xor, fused: false },
     ];
 
-    /// `two_sum`, `two_product` and their kin. The shader must define `opaque_one() -> f32` and
-    /// `opaque_zero() -> u32`, read from a buffer; the tile runner does.
+    /// `two_sum`, `two_product` and their kin. The shader must define `opaque() -> vec2<u32>`,
+    /// which reads [`OPAQUE`] from a buffer; the tile runner does.
     pub fn source(self) -> String {
-        let keep = |value: &str| match self.guard {
-            Guard::Xor => format!("bitcast<f32>(bitcast<u32>({value}) ^ opaque_zero())"),
-            Guard::Fma | Guard::None => value.to_owned(),
-        };
-        let (sum, difference) = match self.guard {
-            Guard::Fma => ("fma(a, opaque_one(), b)".into(), "fma(b, -opaque_one(), a)".into()),
-            _ => (keep("a + b"), keep("a - b")),
-        };
-        let product = keep("a * b");
-        let method = if self.fused { "fma" } else { "halves" };
-        format!(
-            "fn kept_sum(a: f32, b: f32) -> f32 {{ return {sum}; }}
-            fn kept_difference(a: f32, b: f32) -> f32 {{ return {difference}; }}
-            fn kept_product(a: f32, b: f32) -> f32 {{ return {product}; }}
-            fn two_product(a: f32, b: f32) -> vec2<f32> {{ return two_product_by_{method}(a, b); }}
-            {EXACT_WGSL}"
-        )
+        let code: String =
+            EXACT_WGSL.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
+        let mut source = format!("const FUSED = {};\n", self.fused);
+        let mut rest = code.as_str();
+        while let Some((before, call)) = rest.split_once("keep(") {
+            let (operation, after) = call.split_once(')').expect("each bracket is closed");
+            source.extend([before, &self.guard.hide(operation)]);
+            rest = after;
+        }
+        source + rest
+    }
+}
+
+impl Guard {
+    fn hide(self, operation: &str) -> String {
+        const ONE: &str = "bitcast<f32>(unseen.x)";
+        match (self, &operation.split(' ').collect::<Vec<_>>()[..]) {
+            (Self::Fma, [a, "+", b]) => format!("fma({a}, {ONE}, {b})"),
+            (Self::Fma, [a, "-", b]) => format!("fma({b}, -{ONE}, {a})"),
+            (Self::Xor, _) => format!("bitcast<f32>(bitcast<u32>({operation}) ^ unseen.y)"),
+            _ => format!("({operation})"),
+        }
     }
 }
 

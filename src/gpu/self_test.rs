@@ -1,6 +1,6 @@
 //! Finds a variant of the limb arithmetic that this adapter's driver leaves exact.
 
-use super::limbs::{DOUBLE_WGSL, QUAD_WGSL, Variant, join, split};
+use super::limbs::{DOUBLE_WGSL, OPAQUE, QUAD_WGSL, Variant, join, split};
 use super::{Binding, Gpu};
 use crate::error::Result;
 use bytemuck::{Pod, Zeroable};
@@ -84,7 +84,7 @@ pub fn first_fault(
     cases: &[Operands],
 ) -> Result<Option<&'static str>> {
     let source = [&variant.source(), DOUBLE_WGSL, QUAD_WGSL, SELF_TEST_WGSL].concat();
-    let opaque = gpu.upload(&[1f32, 0.0], BufferUsages::UNIFORM)?;
+    let opaque = gpu.upload(&OPAQUE, BufferUsages::UNIFORM)?;
     let operands = gpu.upload(cases, BufferUsages::STORAGE)?;
     let size = (cases.len() * size_of::<Results>()) as u64;
     let results = gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;

@@ -7,7 +7,6 @@
 
 use crate::engine::{EngineKind, Task};
 use crate::error::{Error, Result};
-use crate::gpu::limbs::{DOUBLE_WGSL, QUAD_WGSL};
 use crate::gpu::self_test::{DOUBLE_ERROR, QUAD_ERROR};
 use crate::numeric::Wide;
 
@@ -20,7 +19,7 @@ pub struct Rung {
     pub kind: EngineKind,
     /// One step errs by about two to this power.
     error: i32,
-    pub(super) sources: [&'static str; 2],
+    pub(super) source: &'static str,
     /// Steps between two looks for escape.
     pub(super) block: u32,
     pub(super) operations_per_step: u32,
@@ -31,21 +30,21 @@ pub static RUNGS: [Rung; 3] = [
     Rung {
         kind: EngineKind::Single,
         error: SINGLE_ERROR,
-        sources: ["", include_str!("../../../shaders/direct/single.wgsl")],
+        source: include_str!("../../../shaders/direct/single.wgsl"),
         block: 32,
         operations_per_step: 5,
     },
     Rung {
         kind: EngineKind::Double,
         error: DOUBLE_ERROR,
-        sources: [DOUBLE_WGSL, include_str!("../../../shaders/direct/double.wgsl")],
+        source: include_str!("../../../shaders/direct/double.wgsl"),
         block: 4,
         operations_per_step: 60,
     },
     Rung {
         kind: EngineKind::Quad,
         error: QUAD_ERROR,
-        sources: [QUAD_WGSL, include_str!("../../../shaders/direct/quad.wgsl")],
+        source: include_str!("../../../shaders/direct/quad.wgsl"),
         block: 1,
         operations_per_step: 500,
     },

@@ -11,7 +11,7 @@ use super::{Engine, EngineKind, Task, Tile};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::gpu::limbs::{Variant, split};
+use crate::gpu::limbs::{DOUBLE_WGSL, QUAD_WGSL, Variant, split};
 use crate::view::{Centre, Points};
 use bytemuck::{Pod, Zeroable};
 use rug::Float;
@@ -28,7 +28,7 @@ const PASS_OPERATIONS: u32 = 10_000;
 #[repr(C)]
 struct Params {
     origin: [[f32; 4]; 2],
-    unit: [[f32; 4]; 2],
+    unit: [[f32; 2]; 2],
     pixel: Scaled,
     limit: u64,
 }
@@ -69,10 +69,10 @@ fn kernel(rung: &Rung, variant: Variant, detail: bool) -> Kernel {
         }}\n",
         rung.block
     );
-    let [limbs, arithmetic] = rung.sources;
+    let arithmetic = [&variant.source(), DOUBLE_WGSL, QUAD_WGSL, rung.source].concat();
     let operations_per_step = rung.operations_per_step + u32::from(detail) * SLOPE_OPERATIONS;
     Kernel {
-        source: [&variant.source(), limbs, arithmetic, SLOPE_WGSL, &block, ITERATE_WGSL].concat(),
+        source: [&arithmetic, SLOPE_WGSL, &block, ITERATE_WGSL].concat(),
         buffers: Vec::new(),
         detail,
         operations_per_step,

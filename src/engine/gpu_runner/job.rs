@@ -1,5 +1,6 @@
 //! A tile's points, as the shader reads them.
 
+use crate::gpu::limbs::OPAQUE;
 use crate::view::{Grid, Layout, Points};
 use bytemuck::{Pod, Zeroable};
 
@@ -19,13 +20,12 @@ pub struct Job {
     jitter_seed: u32,
     jitter_sample: u32,
     capacity: u32,
-    one: f32,
-    zero: u32,
+    opaque: [u32; 2],
 }
 
 impl Job {
     pub fn new(points: &Points, capacity: usize) -> Self {
-        let common = Self { capacity: capacity as u32, one: 1.0, ..Self::zeroed() };
+        let common = Self { capacity: capacity as u32, opaque: OPAQUE, ..Self::zeroed() };
         let Layout::Grid(Grid { first, step, columns, rows, jitter }) = points.layout else {
             return Self { columns: points.len() as u32, rows: 1, is_list: 1, ..common };
         };

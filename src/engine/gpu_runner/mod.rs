@@ -34,10 +34,9 @@ const PASS_WGSL: &str = concat!(
     include_str!("../../../shaders/runner/progress.wgsl"),
     include_str!("../../../shaders/runner/pass.wgsl"),
 );
-const PASS_BINDINGS: [Binding; 6] = {
-    use Binding::{Uniform, Write};
-    [Write, Uniform, Uniform, Write, Write, Write]
-};
+const UNIFORMS_WGSL: &str = include_str!("../../../shaders/runner/uniforms.wgsl");
+const STORED_UNIFORMS_WGSL: &str = include_str!("../../../shaders/runner/uniforms_in_storage.wgsl");
+const PASS_BINDINGS: usize = 6;
 
 /// A 1920×1080 frame fits.
 const MOST_POINTS: u64 = 1 << 21;
@@ -224,15 +223,24 @@ impl Runner {
 impl Shared {
     fn program(&self, gpu: &Gpu, kernel: &Kernel) -> Result<Arc<Program>> {
         let Kernel { source, detail, buffers, .. } = kernel;
-        let source = format!("{source}\nconst DETAIL = {detail};\n{SAMPLE_WGSL}{PASS_WGSL}");
+        let room = gpu.device.limits().max_storage_buffers_per_shader_stage as usize;
+        let (uniforms, uniform) = if gpu.is_software() && room >= PASS_BINDINGS + buffers.len() {
+            (STORED_UNIFORMS_WGSL, Binding::Read)
+        } else {
+            (UNIFORMS_WGSL, Binding::Uniform)
+        };
+        let source =
+            format!("{source}\nconst DETAIL = {detail};\n{SAMPLE_WGSL}{uniforms}{PASS_WGSL}");
         if let Some(program) = lock(&self.programs).get(&source) {
             return Ok(program.clone());
         }
         let bindings: Vec<_> = buffers.iter().map(|(binding, _)| *binding).collect();
+        let mut own_bindings = [Binding::Write; PASS_BINDINGS];
+        own_bindings[1..=2].fill(uniform);
         let guess = Speed::guess(gpu, kernel);
         let program = Program {
             state_bytes: state_bytes(&source)?,
-            pass: gpu.pipeline(&source, &[&PASS_BINDINGS, &bindings])?,
+            pass: gpu.pipeline(&source, &[&own_bindings, &bindings])?,
             guess,
             speed: Mutex::new(guess),
         };

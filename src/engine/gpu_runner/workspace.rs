@@ -44,7 +44,7 @@ impl Workspace {
             kept.cloned().map_or_else(|| gpu.buffer(size, usage), Ok)
         };
         let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let uniform = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let uniform = BufferUsages::UNIFORM | storage;
         let staging = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let each = |bytes: usize| needs.points * bytes as u64;
         let ledger_bytes = needs.sites_offset() + each(size_of::<[i32; 2]>());
