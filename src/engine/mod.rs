@@ -1,6 +1,8 @@
 //! Points in, samples out. Each engine has a file or a folder of its own.
 
 pub mod direct;
+mod each_point;
+pub mod fixed;
 pub mod gpu_runner;
 pub mod mpfr;
 pub mod perturbation;

@@ -1,12 +1,16 @@
 //! z²+c for every point in MPFR: slow, and right at any depth.
 
-use super::{Detail, ESCAPE_RADIUS, Engine, Sample, Task, Tile};
+use super::{Detail, ESCAPE_RADIUS, Engine, Sample, Task, Tile, each_point};
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::WideComplex;
-use crate::view::{Centre, Points};
-use rayon::prelude::*;
+use crate::view::{Lattice, Points};
 use rug::{Assign, Float};
+
+/// Bits kept below the pixel pitch.
+const GUARD_BITS: i64 = 32;
+/// While both parts are below two to this power, z is inside the escape radius.
+const SURELY_INSIDE: i32 = 7;
 
 pub struct Mpfr {
     task: Task,
@@ -15,36 +19,40 @@ pub struct Mpfr {
 
 impl Mpfr {
     pub fn new(task: &Task) -> Self {
-        let reference = task.reference.to_floats(Centre::precision_for(task.pitch));
-        Self { task: task.clone(), reference }
+        // MPFR's quickest paths want a bit to spare in the last limb.
+        let bits = (GUARD_BITS - task.pitch.exponent.min(0)) as u32 | 63;
+        Self { task: task.clone(), reference: task.reference.to_floats(bits) }
     }
 
     fn iterate(
         &self,
-        offset: WideComplex,
-        pixel: WideComplex,
+        lattice: &Lattice,
+        site: [i32; 2],
         control: &Control,
     ) -> Result<(Sample, Detail)> {
+        let (offset, pixel) = (lattice.offset(site), lattice.pixel());
         let c_re = self.reference.0.clone() + offset.re().to_float();
         let c_im = self.reference.1.clone() + offset.im().to_float();
-        let [mut re, mut im, mut sum, mut difference] = [(); 4].map(|()| Float::new(c_re.prec()));
-        let (mut z, mut slope) = (WideComplex::ZERO, WideComplex::ZERO);
+        let [mut re, mut im, mut sum, mut difference, mut product] =
+            [(); 5].map(|()| Float::new(c_re.prec()));
+        let mut slope = WideComplex::ZERO;
         for count in 1..=self.task.iterations {
             control.check()?;
-            slope = slope * z * 2.0 + pixel;
+            if self.task.detail {
+                slope = slope * WideComplex::from_floats(&re, &im) * 2.0 + pixel;
+            }
             sum.assign(&re + &im);
             difference.assign(&re - &im);
-            im *= &re;
-            im <<= 1;
-            im += &c_im;
-            re.assign(&sum * &difference);
-            re += &c_re;
-            z = WideComplex::from_floats(&re, &im);
-            if z.to_complex().norm() > ESCAPE_RADIUS {
-                return Ok((
-                    Sample::escaped(count, z.to_complex()),
-                    Detail::new(z.to_complex(), slope),
-                ));
+            product.assign(&re * &im);
+            product <<= 1;
+            im.assign(&product + &c_im);
+            product.assign(&sum * &difference);
+            re.assign(&product + &c_re);
+            if re.get_exp().max(im.get_exp()) > Some(SURELY_INSIDE) {
+                let z = WideComplex::from_floats(&re, &im).to_complex();
+                if z.norm() > ESCAPE_RADIUS {
+                    return Ok((Sample::escaped(count, z), Detail::new(z, slope)));
+                }
             }
         }
         Ok((Sample::LIMIT_REACHED, Detail::default()))
@@ -53,17 +61,11 @@ impl Mpfr {
 
 impl Engine for Mpfr {
     fn capacity(&self) -> usize {
-        1024 * rayon::current_num_threads()
+        each_point::capacity()
     }
 
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        let (samples, mut details): (Vec<Sample>, Vec<Detail>) = (0..points.len())
-            .into_par_iter()
-            .map(|index| self.iterate(points.offset(index), points.lattice.pixel(), control))
-            .collect::<Result<_>>()?;
-        if !self.task.detail {
-            details.clear();
-        }
-        Ok(Tile { samples, details, ..Tile::default() })
+        let iterate = |site| self.iterate(&points.lattice, site, control);
+        each_point::sample(points, self.task.detail, iterate)
     }
 }

@@ -4,6 +4,7 @@ mod hardware;
 mod planner;
 mod probe;
 mod request;
+pub mod verify;
 
 pub use hardware::Hardware;
 pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};

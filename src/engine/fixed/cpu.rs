@@ -1,0 +1,83 @@
+//! z²+c in fixed point on the CPU. Twin: `shaders/fixed/iterate.wgsl`.
+
+use super::escape::escape_fraction;
+use super::number::{LIMB_BITS, add_multiple, carry_into, compare, multiply, square};
+use super::{Format, LatticeLimbs};
+use crate::control::Control;
+use crate::engine::{Detail, Engine, Sample, Status, Tile, each_point};
+use crate::error::Result;
+use crate::numeric::{Complex, WideComplex, power_of_two};
+use crate::view::Points;
+
+pub struct CpuFixed(pub Format);
+
+impl Engine for CpuFixed {
+    fn capacity(&self) -> usize {
+        each_point::capacity()
+    }
+
+    fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
+        let (lattice, pixel) = (self.0.lattice(points)?, points.lattice.pixel());
+        each_point::sample(points, self.0.detail, |site| {
+            self.iterate(&lattice, site, pixel, control)
+        })
+    }
+}
+
+impl CpuFixed {
+    fn iterate(
+        &self,
+        lattice: &LatticeLimbs,
+        [i, j]: [i32; 2],
+        pixel: WideComplex,
+        control: &Control,
+    ) -> Result<(Sample, Detail)> {
+        let [mut re, mut im, mut re_squared, mut im_squared, mut crossed] =
+            [(); 5].map(|()| vec![0; self.0.limbs]);
+        // Products round downward, so the two half-planes agree only if they are the same sums.
+        let upward = [0, 1, j, i];
+        let side = if compare(&combine(lattice, upward), &im).is_lt() { -1 } else { 1 };
+        let c_re = combine(lattice, [1, 0, i, -j]);
+        let c_im = combine(lattice, upward.map(|weight| weight * side));
+        let mut slope = WideComplex::ZERO;
+        for count in 1..=self.0.limit {
+            control.check()?;
+            if self.0.detail {
+                slope = slope * rough(&re, &im, side) * 2.0 + pixel;
+            }
+            square(&mut re_squared, &re);
+            square(&mut im_squared, &im);
+            multiply(&mut crossed, &re, &im);
+            carry_into(&mut re, 0, |at| (re_squared[at] - im_squared[at] + c_re[at]).into());
+            add_multiple(&mut im, &c_im, &crossed, 2);
+            if let Some(fraction) = escape_fraction(&re, &im) {
+                let sample = Sample { count, fraction, status: Status::Escaped as u32 };
+                return Ok((sample, Detail::new(rough(&re, &im, side).to_complex(), slope)));
+            }
+        }
+        Ok((Sample::LIMIT_REACHED, Detail::default()))
+    }
+}
+
+/// The exact sum of the lattice's four numbers times their weights, less its extra limb.
+fn combine(lattice: &LatticeLimbs, weights: [i32; 4]) -> Vec<i32> {
+    let mut result = vec![0; lattice.len() - 1];
+    carry_into(&mut result, 1, |at| {
+        lattice[at].iter().zip(weights).map(|(&limb, by)| i64::from(limb) * i64::from(by)).sum()
+    });
+    result
+}
+
+/// However near z is to zero, this finds its leading bits.
+fn rough(re: &[i32], im: &[i32], side: i32) -> WideComplex {
+    let (radix, enough) = (power_of_two(LIMB_BITS.into()), power_of_two(40));
+    let (mut lead, mut exponent) = (Complex::ZERO, i64::from(LIMB_BITS));
+    for (&re, &im) in re.iter().zip(im).rev() {
+        if lead.extent() > enough {
+            break;
+        }
+        lead = lead * radix + Complex::new(re.into(), (im * side).into());
+        exponent -= i64::from(LIMB_BITS);
+    }
+    WideComplex::new(lead, exponent)
+}

@@ -1,0 +1,94 @@
+//! z²+c in multi-limb integers. Counts and fractions have the same bits on every device.
+
+mod cpu;
+mod escape;
+pub mod number;
+mod shader;
+
+pub use shader::{arithmetic_wgsl, operations_per_step};
+
+use super::{Engine, Task};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::view::{Layout, Points, SUBPIXELS};
+use number::{LIMB_BITS, MOST_LIMBS, fraction_bits, from_float};
+use rug::Float;
+use std::sync::Arc;
+
+/// 140 bits, of which 112 are after the point.
+const FEWEST_LIMBS: usize = 5;
+/// Bits kept below the pixel pitch. A step errs by at most 2⁹ units.
+const GUARD_BITS: i64 = 22;
+/// A point further out would not fit the whole part.
+const FARTHEST: f64 = (1 << 26) as f64;
+
+/// Each limb of the origin's and the unit's two parts, with one more limb at the bottom, so that
+/// a far site is as exact as a near one.
+type LatticeLimbs = Vec<[i32; 4]>;
+
+/// What both twins take from a task.
+struct Format {
+    limbs: usize,
+    reference: (Float, Float),
+    limit: u64,
+    detail: bool,
+}
+
+/// On the CPU if there is no `gpu`.
+pub fn build(task: &Task, gpu: Option<Arc<Gpu>>) -> Result<Box<dyn Engine>> {
+    check_depth(task)?;
+    let limbs = limbs_for(task);
+    let reference = task.reference.to_floats(fraction_bits(limbs) + 4 * LIMB_BITS);
+    let format = Format { limbs, reference, limit: task.iterations, detail: task.detail };
+    Ok(match gpu {
+        Some(gpu) => Box::new(shader::GpuFixed::new(format, gpu)?),
+        None => Box::new(cpu::CpuFixed(format)),
+    })
+}
+
+pub fn limbs_for(task: &Task) -> usize {
+    let bits = (GUARD_BITS - task.pitch.exponent).max(0) as usize;
+    (bits.div_ceil(LIMB_BITS as usize) + 1).max(FEWEST_LIMBS)
+}
+
+/// Refuses a task that needs more limbs than there can be.
+pub fn check_depth(task: &Task) -> Result<()> {
+    if limbs_for(task) <= MOST_LIMBS {
+        return Ok(());
+    }
+    let bits = fraction_bits(MOST_LIMBS);
+    let digits = ((i64::from(bits) - GUARD_BITS) as f64 * std::f64::consts::LOG10_2).floor();
+    Err(Error::Input(format!(
+        "the fixed engine's limit is a pixel pitch of 1e-{digits} ({bits} bits after the point), \
+         and this view is deeper; use --engine mpfr or auto"
+    )))
+}
+
+impl Format {
+    fn lattice(&self, points: &Points) -> Result<LatticeLimbs> {
+        let (lattice, (re, im)) = (points.lattice, self.reference.clone());
+        if lattice.unit.norm() * farthest_site(points) + lattice.origin.norm() > FARTHEST.into() {
+            return Err(Error::Input(format!(
+                "the fixed engine takes points within {FARTHEST} of the centre; zoom in"
+            )));
+        }
+        let numbers = [
+            re + lattice.origin.re().to_float(),
+            im + lattice.origin.im().to_float(),
+            lattice.unit.re().to_float(),
+            lattice.unit.im().to_float(),
+        ]
+        .map(|number| from_float(number, self.limbs + 1));
+        Ok((0..=self.limbs).map(|at| numbers.each_ref().map(|limbs| limbs[at])).collect())
+    }
+}
+
+/// An upper bound, in lattice units.
+fn farthest_site(points: &Points) -> f64 {
+    let extent = |index| points.site(index).map(i32::unsigned_abs).into_iter().max();
+    let extent = match points.layout {
+        Layout::Grid(_) if !points.is_empty() => extent(0).max(extent(points.len() - 1)),
+        _ => (0..points.len()).filter_map(extent).max(),
+    };
+    (f64::from(extent.unwrap_or(0)) + f64::from(SUBPIXELS)) * std::f64::consts::SQRT_2
+}

@@ -1,0 +1,58 @@
+//! How far a count is from the true one, as a distance in the picture.
+
+use crate::engine::{Detail, Sample, Status};
+
+/// A pixel is off beyond this many pixels.
+pub const MOST_SHIFT: f64 = 0.01;
+/// A count may err by this much anywhere: far from the set no small shift would explain it.
+const COUNT_SLACK: f64 = 0.002;
+/// Nearer to the set than this many pixels, counts are chaotic and prove nothing.
+const LEAST_DISTANCE: f64 = 0.005;
+
+/// How many pixels the point would have to move to explain its count. It is infinite if only one
+/// of the two escapes, and `None` if the point is too near the set to tell.
+pub fn shift(sample: Sample, truth: Sample, true_detail: Detail) -> Option<f64> {
+    if !truth.is(Status::Escaped) {
+        let agrees = sample.is(Status::Interior) || sample.is(Status::LimitReached);
+        return Some(if agrees { 0.0 } else { f64::INFINITY });
+    }
+    let distance = f64::from(true_detail.distance[0].hypot(true_detail.distance[1]));
+    let error = (sample.smooth_count() - truth.smooth_count()).abs();
+    let error = if error.is_nan() { f64::INFINITY } else { (error - COUNT_SLACK).max(0.0) };
+    (distance >= LEAST_DISTANCE).then_some(error * distance * std::f64::consts::LN_2)
+}
+
+/// The pixels that have been compared so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub checked: usize,
+    /// Of those checked: shifted too far, or escaping on one side only.
+    pub off: usize,
+    /// Of those off.
+    pub one_sided: usize,
+    /// Not counted as checked.
+    pub chaotic: usize,
+    /// In pixels, leaving out those that escape on one side only.
+    pub worst_shift: f64,
+}
+
+impl Tally {
+    pub fn add(&mut self, sample: Sample, truth: Sample, true_detail: Detail) {
+        let Some(shift) = shift(sample, truth, true_detail) else {
+            self.chaotic += 1;
+            return;
+        };
+        self.checked += 1;
+        self.off += usize::from(shift > MOST_SHIFT);
+        if shift.is_finite() {
+            self.worst_shift = self.worst_shift.max(shift);
+        } else {
+            self.one_sided += 1;
+        }
+    }
+
+    /// One pixel and one in a hundred may be off, since the distance is only an estimate.
+    pub fn holds(&self) -> bool {
+        self.off <= 1 + self.checked / 100
+    }
+}

@@ -1,0 +1,38 @@
+//! Keeps a fair sample of the pixels that pass by.
+
+use crate::engine::Sample;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// The pixels whose sites hash lowest. So the tiles' order and size do not matter, and each run
+/// of them from the first is itself spread over the picture.
+pub struct Spread {
+    most: usize,
+    kept: BTreeMap<u64, ([i32; 2], Sample)>,
+    /// No rank above this can be kept.
+    bar: u64,
+    pub offered: u64,
+}
+
+impl Spread {
+    pub fn new(most: usize) -> Self {
+        Self { most, kept: BTreeMap::new(), bar: u64::MAX, offered: 0 }
+    }
+
+    pub fn offer(&mut self, site: [i32; 2], sample: Sample) {
+        self.offered += 1;
+        let mut hasher = DefaultHasher::new();
+        site.hash(&mut hasher);
+        let rank = hasher.finish();
+        if rank <= self.bar {
+            self.kept.insert(rank, (site, sample));
+            if self.kept.len() > self.most {
+                self.bar = self.kept.pop_last().map_or(self.bar, |(rank, _)| rank);
+            }
+        }
+    }
+
+    pub fn pixels(&self) -> (Vec<[i32; 2]>, Vec<Sample>) {
+        self.kept.values().copied().unzip()
+    }
+}
