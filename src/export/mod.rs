@@ -1,1 +1,20 @@
 //! Pictures and videos on disk.
+//!
+//! A job is frozen once and then made in numbered parts, each of which depends on the frozen job
+//! alone. So parts can be kept in a [`Store`] to resume from, or be shared out as [`Shard`]s.
+
+mod bands;
+mod exr;
+mod file_kind;
+mod npy;
+mod png;
+mod shard;
+mod still;
+mod still_job;
+mod store;
+
+pub use file_kind::FileKind;
+pub use shard::Shard;
+pub use still::{BitDepth, Report, Still};
+pub use still_job::assemble_still;
+pub use store::Store;

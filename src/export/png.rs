@@ -1,0 +1,168 @@
+//! PNG, compressed on all cores.
+//!
+//! Strips of rows are deflated apart, each ending on a byte boundary, and simply follow one
+//! another in the file's one zlib stream. An encoded band is its strips, each after a [`Header`].
+
+use super::BitDepth;
+use super::file_kind::{Band, EncodedBands, Encoder, malformed_band};
+use crate::colour::srgb;
+use crate::error::{Error, Result, io_error};
+use crate::formats::PNG_KEYWORD;
+use crate::view::Rect;
+use flate2::{Compression, write::DeflateEncoder};
+use png::text_metadata::TEXtChunk;
+use rayon::prelude::*;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+const STRIP_PIXELS: usize = 1 << 16;
+/// Dither leaves little for a longer search to find.
+const COMPRESSION: Compression = Compression::new(2);
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
+const LAST_EMPTY_BLOCK: [u8; 2] = [0x03, 0x00];
+const PAETH_FILTER: u8 = 4;
+const SUB_FILTER: u8 = 1;
+
+/// A strip's Adler-32 and its length before and after deflating, each little-endian.
+type Header = [[u8; 4]; 3];
+
+pub struct Png {
+    pub area: Rect,
+    pub bit_depth: BitDepth,
+    /// The location in Hadal's format.
+    pub location: String,
+    /// The same for Kalles Fraktaler.
+    pub kfr: String,
+}
+
+impl Encoder for Png {
+    fn encode(&self, band: &Band) -> Result<Vec<u8>> {
+        let width = band.rect.width as usize;
+        let rows = STRIP_PIXELS.div_ceil(width);
+        let strips = band.colours.par_chunks(rows * width).enumerate().map(|(strip, colours)| {
+            deflate(&self.filtered(colours, band.rect.y + (strip * rows) as u32))
+                .expect("writing to memory")
+        });
+        Ok(strips.collect::<Vec<_>>().concat())
+    }
+
+    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn EncodedBands) -> Result<()> {
+        let failed = |error| match error {
+            png::EncodingError::IoError(error) => io_error("write", path)(error),
+            other => Error::Failed(format!("cannot encode {}: {other}", path.display())),
+        };
+        let mut writer = self.start(file).map_err(failed)?;
+        let (mut stream, mut adler) = (ZLIB_HEADER.to_vec(), 1);
+        while let Some(band) = bands.next()? {
+            adler = append_strips(&band, &mut stream, adler).ok_or_else(malformed_band)?;
+            writer.write_chunk(png::chunk::IDAT, &stream).map_err(failed)?;
+            stream.clear();
+        }
+        let end = [&LAST_EMPTY_BLOCK[..], &adler.to_be_bytes()].concat();
+        writer.write_chunk(png::chunk::IDAT, &end).map_err(failed)?;
+        if let Some(verdict) = bands.verdict()? {
+            writer.write_text_chunk(&TEXtChunk::new("Hadal verdict", verdict)).map_err(failed)?;
+        }
+        writer.finish().map_err(failed)
+    }
+}
+
+impl Png {
+    fn start<'a>(
+        &self,
+        file: &'a mut File,
+    ) -> Result<png::Writer<BufWriter<&'a mut File>>, png::EncodingError> {
+        let mut encoder =
+            png::Encoder::new(BufWriter::new(file), self.area.width, self.area.height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_depth(match self.bit_depth {
+            BitDepth::Eight => png::BitDepth::Eight,
+            BitDepth::Sixteen => png::BitDepth::Sixteen,
+        });
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        encoder
+            .add_text_chunk("Software".into(), format!("Hadal {}", env!("CARGO_PKG_VERSION")))?;
+        encoder.add_text_chunk(PNG_KEYWORD.into(), self.location.clone())?;
+        encoder.add_text_chunk("Comment".into(), self.kfr.clone())?;
+        encoder.write_header()
+    }
+
+    /// Rows as PNG stores them. The first refers to none above it.
+    fn filtered(&self, colours: &[[f32; 3]], top: u32) -> Vec<u8> {
+        let mut filtered = Vec::new();
+        let mut above = Vec::new();
+        for (y, colours) in (top..).zip(colours.chunks(self.area.width as usize)) {
+            let row = self.quantised(colours, y);
+            let step = row.len() / colours.len();
+            filtered.push(if y == top { SUB_FILTER } else { PAETH_FILTER });
+            // Under a row of zeros Paeth's prediction is Sub's.
+            above.resize(row.len(), 0);
+            filtered
+                .extend(row.iter().zip(&above[..step]).map(|(byte, up)| byte.wrapping_sub(*up)));
+            let neighbours = row.iter().zip(above[step..].iter().zip(&above));
+            filtered.extend(
+                row[step..].iter().zip(neighbours).map(|(byte, (&left, (&up, &corner)))| {
+                    byte.wrapping_sub(paeth(left, up, corner))
+                }),
+            );
+            above = row;
+        }
+        filtered
+    }
+
+    fn quantised(&self, colours: &[[f32; 3]], y: u32) -> Vec<u8> {
+        let pixels = colours.iter().zip(self.area.x..);
+        match self.bit_depth {
+            BitDepth::Eight => {
+                let bytes = pixels.map(|(&colour, x)| srgb::to_8_bits(colour, x, y));
+                bytes.collect::<Vec<_>>().into_flattened()
+            }
+            BitDepth::Sixteen => {
+                let words = pixels.flat_map(|(&colour, _)| srgb::to_16_bits(colour));
+                words.flat_map(u16::to_be_bytes).collect()
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+    let estimate = i16::from(left) + i16::from(up) - i16::from(corner);
+    let miss = |byte: u8| (estimate - i16::from(byte)).abs();
+    let nearer = if miss(up) <= miss(corner) { up } else { corner };
+    if miss(left) <= miss(nearer) { left } else { nearer }
+}
+
+fn deflate(rows: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), COMPRESSION);
+    encoder.write_all(rows)?;
+    let deflated = encoder.flush_finish()?;
+    let header: Header = [simd_adler32::adler32(&rows), rows.len() as u32, deflated.len() as u32]
+        .map(u32::to_le_bytes);
+    Ok([header.as_flattened(), &deflated].concat())
+}
+
+/// Gives the stream's Adler-32 so far, from that before the band.
+fn append_strips(mut band: &[u8], stream: &mut Vec<u8>, mut adler: u32) -> Option<u32> {
+    while !band.is_empty() {
+        let (header, rest) = band.split_at_checked(size_of::<Header>())?;
+        let [checksum, raw_length, length] =
+            bytemuck::pod_read_unaligned::<Header>(header).map(u32::from_le_bytes);
+        let (deflated, rest) = rest.split_at_checked(length as usize)?;
+        stream.extend_from_slice(deflated);
+        adler = join_adler(adler, checksum, raw_length);
+        band = rest;
+    }
+    Some(adler)
+}
+
+/// The Adler-32 of two runs of bytes end to end, as zlib's `adler32_combine`.
+fn join_adler(first: u32, second: u32, second_length: u32) -> u32 {
+    const MODULUS: u64 = 65_521;
+    let [first, second] = [first, second].map(u64::from);
+    let carried = (first & 0xffff) + MODULUS - 1;
+    let sum = (carried + (second & 0xffff)) % MODULUS;
+    let weighted = ((first >> 16) + (second >> 16) + carried * u64::from(second_length)) % MODULUS;
+    (weighted << 16 | sum) as u32
+}
