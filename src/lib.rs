@@ -5,6 +5,10 @@ mod error;
 
 mod control;
 
+mod files;
+
+mod user_folder;
+
 mod numeric;
 
 mod view;
@@ -18,8 +22,6 @@ mod engine;
 mod render;
 
 mod colour;
-
-mod files;
 
 mod formats;
 

@@ -13,7 +13,7 @@ pub struct EngineFlags {
     device: DeviceChoice,
     /// Which GPU: its number in `hadal devices`, or part of its name
     #[arg(long, value_name = "NUMBER|NAME")]
-    adapter: Option<String>,
+    pub adapter: Option<String>,
     /// Use no f64 in shaders, as on Apple GPUs
     #[arg(long)]
     no_f64: bool,

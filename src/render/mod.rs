@@ -1,8 +1,11 @@
 //! The one scheduler: it plans a job, feeds tiles to the engine and hands on the samples.
 
+mod assembly;
+mod calibration;
 mod hardware;
 mod planner;
 mod probe;
+mod recovery;
 mod request;
 pub mod verify;
 
@@ -10,12 +13,14 @@ pub use hardware::Hardware;
 pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
 
 use crate::control::Control;
-use crate::engine::{Device, Engine, EngineKind, Tile, mpfr::Mpfr, perturbation::CpuPerturbation};
-use crate::error::Result;
+use crate::engine::{Device, Engine, EngineKind, Tile};
+use crate::error::{Error, Result};
+use crate::gpu::lock;
 use crate::orbit::{Orbit, Span};
 use crate::view::{Frame, Lattice, Points};
 use planner::Planner;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use recovery::Running;
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 /// Where a renderer's time has gone so far.
@@ -29,12 +34,21 @@ pub struct Timings {
     pub readback: Duration,
 }
 
+/// Adds the time that `work` takes to `total`.
+fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let began = Instant::now();
+    let outcome = work();
+    *total += began.elapsed();
+    outcome
+}
+
 /// A frozen plan with its engine. It is costly to make, and may be shared between threads.
 pub struct Renderer {
     plan: Plan,
     hardware: Hardware,
     orbit: Option<Arc<Orbit>>,
-    engine: Box<dyn Engine>,
+    running: Mutex<Running>,
+    may_leave_gpu: bool,
     timings: Mutex<Timings>,
 }
 
@@ -55,12 +69,16 @@ impl Renderer {
         if plan.device == Device::Gpu {
             hardware.warm_up();
         }
-        let (task, began) = (&plan.task, Instant::now());
-        let follow =
-            || Orbit::new(&task.reference, task.pitch, Span::UpTo(task.iterations), control);
-        let orbit = (plan.engine == EngineKind::Perturbation).then(follow).transpose()?;
-        let timings = Timings { reference: began.elapsed(), ..Timings::default() };
-        Self::built(plan, hardware, orbit.map(Arc::new), timings)
+        let (task, mut timings) = (&plan.task, Timings::default());
+        let follow = || {
+            timed(&mut timings.reference, || {
+                Orbit::new(&task.reference, task.pitch, Span::UpTo(task.iterations), control)
+            })
+        };
+        let orbit =
+            (plan.engine == EngineKind::Perturbation).then(follow).transpose()?.map(Arc::new);
+        let engine = assembly::engine(&plan, orbit.as_ref(), hardware, &mut timings)?;
+        Ok(Self::assembled(plan, hardware, orbit, engine, timings))
     }
 
     fn planned(
@@ -72,23 +90,39 @@ impl Renderer {
         control.check()?;
         let mut planner =
             Planner { request, hardware, control, orbit, timings: Timings::default() };
-        let plan = planner.plan()?;
-        Self::built(plan, hardware, planner.orbit, planner.timings)
+        let mut plan = planner.plan()?;
+        let Planner { orbit, mut timings, .. } = planner;
+        let may_leave_gpu = request.choices.device == DeviceChoice::Auto
+            && matches!(
+                request.choices.engine,
+                EngineChoice::Auto
+                    | EngineChoice::Direct
+                    | EngineChoice::Perturbation
+                    | EngineChoice::Fixed
+            );
+        let mut build =
+            |plan: &Plan| assembly::engine(plan, orbit.as_ref(), hardware, &mut timings);
+        let engine = match build(&plan) {
+            Err(Error::Gpu(why)) if may_leave_gpu => {
+                control.notify(format!("{why}; using the CPU"));
+                plan = plan.on_cpu(orbit.as_deref());
+                build(&plan)
+            }
+            built => built,
+        }?;
+        Ok(Self { may_leave_gpu, ..Self::assembled(plan, hardware, orbit, engine, timings) })
     }
 
-    fn built(
+    fn assembled(
         plan: Plan,
         hardware: &Hardware,
         orbit: Option<Arc<Orbit>>,
+        engine: Arc<dyn Engine>,
         timings: Timings,
-    ) -> Result<Self> {
-        let engine: Box<dyn Engine> = match (plan.engine, &orbit) {
-            (EngineKind::Perturbation, Some(orbit)) => {
-                Box::new(CpuPerturbation::new(&plan.task, orbit.clone()))
-            }
-            _ => Box::new(Mpfr::new(&plan.task)),
-        };
-        Ok(Self { plan, hardware: hardware.clone(), orbit, engine, timings: Mutex::new(timings) })
+    ) -> Self {
+        let running = Mutex::new(Running { engine, restarts: 0 });
+        let (hardware, timings) = (hardware.clone(), Mutex::new(timings));
+        Self { plan, hardware, orbit, running, may_leave_gpu: false, timings }
     }
 
     /// Whether `frame` is near and coarse enough to be sampled accurately under this plan.
@@ -109,12 +143,12 @@ impl Renderer {
     }
 
     pub fn timings(&self) -> Timings {
-        *self.timings.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.timings)
     }
 
     /// How many points in a tile keep the device busy. Other sizes give the same samples.
     pub fn capacity(&self) -> usize {
-        self.engine.capacity()
+        lock(&self.running).engine.capacity()
     }
 
     /// The lattice of any frame that this renderer [serves](Self::serves).
@@ -132,10 +166,9 @@ impl Renderer {
         let began = Instant::now();
         let mut tile = Tile::default();
         for part in points.split(self.capacity()) {
-            control.check()?;
-            tile.append(self.engine.sample(&part, control)?);
+            tile.append(self.sample_despite_faults(&part, control)?);
         }
-        let mut timings = self.timings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut timings = lock(&self.timings);
         timings.pixels += began.elapsed().saturating_sub(tile.readback);
         timings.readback += tile.readback;
         Ok(tile)

@@ -1,21 +1,25 @@
 //! Turns a request into a plan: the orbit, the iteration limit, the engine and the device.
 
+use super::calibration::prefers_f64;
 use super::probe::Probe;
-use super::{DeviceChoice, EngineChoice, Hardware, Plan, Request, Timings};
+use super::{DeviceChoice, EngineChoice, Hardware, Plan, Request, Timings, timed};
 use crate::control::Control;
-use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task};
+use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, direct};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::numeric::Wide;
 use crate::orbit::{Orbit, Span};
 use crate::view::Frame;
 use std::sync::Arc;
-use std::time::Instant;
 
 /// What a discrete GPU takes to open and to compile a shader.
 const GPU_START_SECONDS: f64 = 1.0;
 /// One core's time for a point of a usual deep view, for guesses made before the orbit is known.
 const USUAL_POINT_SECONDS: f64 = 300e-9;
+
+/// With more iterations, stopping interior points early saves more than one f32 does.
+const MOST_PLAIN_ITERATIONS: u64 = 8192;
+const FAILS_SELF_TEST: &str = "fails the floating-point self-test";
 
 /// An orbit further than this many pixels from a frame is replaced, because jumps get shorter.
 const NEAR_PIXELS: f64 = (1 << 15) as f64;
@@ -32,6 +36,9 @@ pub fn orbit_serves(orbit: &Orbit, frame: &Frame, pixels: f64) -> bool {
     pitch >= orbit.finest_pitch() && !outgrown && distance / pitch <= Wide::from(pixels)
 }
 
+/// An engine, and the GPU that it runs on if any.
+type Placement = (EngineKind, Option<Arc<Gpu>>);
+
 pub struct Planner<'a> {
     pub request: &'a Request,
     pub hardware: &'a Hardware,
@@ -47,7 +54,6 @@ impl Planner<'_> {
         if iterations.is_some_and(|limit| !(1..=MAX_ITERATIONS).contains(&limit)) {
             return Err(Error::Input(format!("iterations must be from 1 to {MAX_ITERATIONS}")));
         }
-        let perturbs = matches!(choices.engine, EngineChoice::Auto | EngineChoice::Perturbation);
         let likely = self.repays_opening(2.0 * USUAL_POINT_SECONDS);
         if choices.device == DeviceChoice::Gpu || (choices.device == DeviceChoice::Auto && likely) {
             self.hardware.warm_up();
@@ -63,29 +69,124 @@ impl Planner<'_> {
             iterations: iterations.map_or_else(|| self.automatic_iterations(), Ok)?,
             detail: *detail,
         };
-        let (engine, gpu) = if perturbs {
-            let orbit = self.orbit(Span::UpTo(task.iterations))?;
-            task.reference = orbit.centre.clone();
-            (EngineKind::Perturbation, self.gpu_for_perturbation(&orbit, task.iterations)?)
-        } else {
-            (EngineKind::Mpfr, None)
+        let (engine, gpu) = match choices.engine {
+            EngineChoice::Auto | EngineChoice::Perturbation => self.tuned(&mut task)?,
+            EngineChoice::Direct => self.ladder(&task)?,
+            EngineChoice::Single => self.rung(EngineKind::Single, &task)?,
+            EngineChoice::Double => self.rung(EngineKind::Double, &task)?,
+            EngineChoice::Quad => self.rung(EngineKind::Quad, &task)?,
+            EngineChoice::Mpfr => self.rung(EngineKind::Mpfr, &task)?,
+            EngineChoice::Fixed => (EngineKind::Fixed, self.worthwhile_gpu(true)?),
+        };
+        let shader_f64 = match &gpu {
+            Some(gpu) if engine == EngineKind::Perturbation => self.uses_f64(gpu)?,
+            _ => false,
         };
         Ok(Plan {
             engine,
             device: if gpu.is_some() { Device::Gpu } else { Device::Cpu },
-            adapter: gpu.as_ref().map(|gpu| gpu.name().to_owned()),
-            shader_f64: false,
+            adapter: gpu.map(|gpu| gpu.name().to_owned()),
+            shader_f64,
             task,
         })
+    }
+
+    /// Perturbation, unless one f32 is enough and the limit too low for its tricks to pay.
+    fn tuned(&mut self, task: &mut Task) -> Result<Placement> {
+        let Request { frame, choices, .. } = self.request;
+        let orbit = self.orbit(Span::UpTo(task.iterations))?;
+        let repays = choices.device != DeviceChoice::Auto
+            || self.hardware.gpu_is_settled()
+            || self.repays_opening(
+                Probe::new(frame, &orbit).seconds_per_point(task.iterations, self.control)?,
+            );
+        let mut gpu = self.worthwhile_gpu(repays)?;
+        if let Some(open) = &gpu {
+            let plain = choices.engine == EngineChoice::Auto
+                && task.iterations <= MOST_PLAIN_ITERATIONS
+                && direct::rung_for(task) == EngineKind::Single;
+            if plain && self.passes_self_test(open)? {
+                return Ok((EngineKind::Single, gpu));
+            }
+            let usable = self.uses_f64(open)? || self.passes_self_test(open)?;
+            if !usable && choices.device == DeviceChoice::Auto {
+                self.control.notify(format!("{} {FAILS_SELF_TEST}; using the CPU", open.name()));
+                gpu = None;
+            }
+        }
+        task.reference = orbit.centre.clone();
+        Ok((EngineKind::Perturbation, gpu))
+    }
+
+    /// The cheapest rung that resolves the view and has a device to run on.
+    fn ladder(&mut self, task: &Task) -> Result<Placement> {
+        let (kind, device) = (direct::rung_for(task), self.request.choices.device);
+        if kind == EngineKind::Mpfr || device == DeviceChoice::Cpu {
+            return self.rung(EngineKind::Mpfr, task);
+        }
+        match self.gpu() {
+            Ok(gpu) if self.passes_self_test(&gpu)? => Ok((kind, Some(gpu))),
+            Ok(gpu) => {
+                self.control.notify(format!("{} {FAILS_SELF_TEST}; using integers", gpu.name()));
+                Ok((EngineKind::Fixed, Some(gpu)))
+            }
+            Err(Error::Gpu(why)) if device == DeviceChoice::Auto => {
+                self.control.notify(format!("{why}; using the CPU"));
+                Ok((EngineKind::Mpfr, None))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn rung(&mut self, kind: EngineKind, task: &Task) -> Result<Placement> {
+        direct::check_depth(kind, task)?;
+        let refuse = |only: &str| {
+            Err(Error::Input(format!(
+                "this view needs the {kind} engine, which runs only on the {only}"
+            )))
+        };
+        match (kind, self.request.choices.device) {
+            (EngineKind::Mpfr, DeviceChoice::Gpu) => refuse("CPU"),
+            (EngineKind::Mpfr, _) => Ok((kind, None)),
+            (_, DeviceChoice::Cpu) => refuse("GPU"),
+            _ => Ok((kind, Some(self.gpu()?))),
+        }
+    }
+
+    /// For engines that run on either device.
+    fn worthwhile_gpu(&mut self, repays: bool) -> Result<Option<Arc<Gpu>>> {
+        match self.request.choices.device {
+            DeviceChoice::Gpu => self.gpu().map(Some),
+            DeviceChoice::Auto if repays => match self.gpu() {
+                Ok(gpu) => Ok((!gpu.is_software()).then_some(gpu)),
+                Err(Error::Gpu(_)) => Ok(None),
+                Err(error) => Err(error),
+            },
+            _ => Ok(None),
+        }
+    }
+
+    fn gpu(&mut self) -> Result<Arc<Gpu>> {
+        timed(&mut self.timings.startup, || self.hardware.gpu())
+    }
+
+    fn passes_self_test(&mut self, gpu: &Gpu) -> Result<bool> {
+        Ok(timed(&mut self.timings.startup, || gpu.limb_variant())?.is_some())
+    }
+
+    fn uses_f64(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
+        Ok(!self.request.choices.no_f64
+            && timed(&mut self.timings.startup, || prefers_f64(gpu, self.control))?)
     }
 
     fn orbit(&mut self, span: Span) -> Result<Arc<Orbit>> {
         if let Some(orbit) = &self.orbit {
             return Ok(orbit.clone());
         }
-        let (frame, began) = (&self.request.frame, Instant::now());
-        let orbit = Orbit::new(&frame.view.centre, frame.pitch(), span, self.control)?;
-        self.timings.reference += began.elapsed();
+        let frame = &self.request.frame;
+        let orbit = timed(&mut self.timings.reference, || {
+            Orbit::new(&frame.view.centre, frame.pitch(), span, self.control)
+        })?;
         Ok(self.orbit.insert(Arc::new(orbit)).clone())
     }
 
@@ -95,15 +196,6 @@ impl Planner<'_> {
         let limit = Probe::new(&self.request.frame, &orbit).automatic_iterations(self.control)?;
         // A stored plan follows its orbit up to the limit, and must come to the same end.
         Ok(if fresh { limit.max(orbit.length()) } else { limit })
-    }
-
-    fn gpu_for_perturbation(
-        &mut self,
-        _orbit: &Arc<Orbit>,
-        _iterations: u64,
-    ) -> Result<Option<Arc<Gpu>>> {
-        let _ = self.hardware.gpu_is_settled();
-        Ok(None)
     }
 
     fn repays_opening(&self, point_seconds: f64) -> bool {

@@ -6,8 +6,10 @@
 //! steps and can never jump, so there the reference is zero throughout and δ is z itself.
 
 mod cpu;
+mod gpu;
 
 pub use cpu::{CpuPerturbation, Work};
+pub use gpu::{Arithmetic, GpuPerturbation, Table};
 
 use crate::numeric::{Complex, WideComplex};
 use crate::orbit::{Orbit, SERIES_TERMS};

@@ -1,0 +1,69 @@
+//! Carries a job on when its GPU fails: on a new device if it can, and else on the CPU.
+
+use super::{Plan, Renderer, assembly};
+use crate::control::Control;
+use crate::engine::{Device, Engine, EngineKind, Tile};
+use crate::error::{Error, Result};
+use crate::gpu::lock;
+use crate::orbit::Orbit;
+use crate::view::Points;
+use std::sync::Arc;
+
+/// A GPU that fails more often than this in one job is given up.
+const MOST_RESTARTS: u32 = 3;
+
+pub struct Running {
+    pub engine: Arc<dyn Engine>,
+    pub restarts: u32,
+}
+
+impl Plan {
+    /// The nearest plan that needs no GPU. Points keep their offsets.
+    pub(super) fn on_cpu(&self, orbit: Option<&Orbit>) -> Self {
+        let engine = match self.engine {
+            EngineKind::Fixed => EngineKind::Fixed,
+            _ if orbit.is_some_and(|orbit| orbit.centre == self.task.reference) => {
+                EngineKind::Perturbation
+            }
+            _ => EngineKind::Mpfr,
+        };
+        Self { engine, device: Device::Cpu, adapter: None, shader_f64: false, ..self.clone() }
+    }
+}
+
+impl Renderer {
+    pub(super) fn sample_despite_faults(&self, points: &Points, control: &Control) -> Result<Tile> {
+        loop {
+            control.check()?;
+            let engine = lock(&self.running).engine.clone();
+            match engine.sample(points, control) {
+                Err(Error::Gpu(why)) => self.replace(&engine, why, control)?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn replace(&self, failed: &Arc<dyn Engine>, why: String, control: &Control) -> Result<()> {
+        let mut running = lock(&self.running);
+        if !Arc::ptr_eq(&running.engine, failed) {
+            return Ok(());
+        }
+        let orbit = self.orbit.as_ref();
+        let build = |plan| assembly::engine(plan, orbit, &self.hardware, &mut lock(&self.timings));
+        running.restarts += 1;
+        let restarted = (running.restarts <= MOST_RESTARTS).then(|| build(&self.plan).ok());
+        let on_cpu = self.plan.on_cpu(self.orbit.as_deref());
+        running.engine = match restarted.flatten() {
+            Some(engine) => {
+                control.notify(format!("{why}; the GPU was restarted"));
+                engine
+            }
+            None if self.may_leave_gpu => {
+                control.notify(format!("{why}; carrying on with the CPU"));
+                build(&on_cpu)?
+            }
+            None => return Err(Error::Gpu(why)),
+        };
+        Ok(())
+    }
+}
