@@ -1,10 +1,21 @@
-//! `hadal explore`.
+//! `hadal [LOCATION]`, which opens the explorer.
 
-use crate::error::{Error, Result};
+use super::engine_flags::EngineFlags;
+use super::location::LocationArg;
+use crate::error::Result;
+use crate::explorer::{Start, window};
+use crate::library::Library;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    location: LocationArg,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
 
-pub fn run(_args: Args) -> Result<()> {
-    Err(Error::Failed("explore is not built yet".into()))
+pub fn run(args: Args) -> Result<()> {
+    let (location, library) = (args.location.open()?, Library::of_user()?);
+    let start = Start { location, choices: args.engine.choices(), library };
+    window::run(start, args.engine.adapter)
 }

@@ -7,9 +7,9 @@ pub mod gallery;
 pub use bookmarks::{Bookmark, MAX_NAME_CHARS, SLOTS, Shelf};
 pub use change::Change;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::{Location, read_location};
-use etcetera::BaseStrategy;
+use crate::user_folder::user_folder;
 use std::path::{Path, PathBuf};
 
 /// Holds nothing but its path, so any number of windows can share one folder.
@@ -19,15 +19,9 @@ pub struct Library {
 }
 
 impl Library {
-    /// `HADAL_HOME`, or else the system's place for a user's data. Saving creates it.
+    /// Saving creates the folder.
     pub fn of_user() -> Result<Self> {
-        if let Some(folder) = std::env::var_os("HADAL_HOME").filter(|folder| !folder.is_empty()) {
-            return Ok(Self::at(folder));
-        }
-        let system = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
-            Error::Failed("cannot find your home folder: set HADAL_HOME to any folder".into())
-        })?;
-        Ok(Self::at(system.data_dir().join("hadal")))
+        user_folder().map(Self::at)
     }
 
     pub fn at(folder: impl Into<PathBuf>) -> Self {

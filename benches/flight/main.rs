@@ -1,0 +1,178 @@
+//! Replays flights through the explorer's own code, at 60 frames a second and with no window.
+
+#[allow(dead_code)]
+#[path = "../../tests/explorer/driver.rs"]
+mod driver;
+
+use clap::Parser;
+use driver::Driver;
+use egui::{Key, Modifiers};
+use hadal::unsupported::cli::{engine_flags::EngineFlags, location::LocationArg};
+use hadal::unsupported::error::Result;
+use hadal::unsupported::explorer::canvas::{Phase, Shown};
+use hadal::unsupported::explorer::navigation::{Place, magnified};
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::gpu::Gpu;
+use hadal::unsupported::view::Size;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const FRAME: Duration = Duration::from_micros(16_667);
+/// As when the device is opened for a window.
+const WINDOW_BUDGET: Duration = Duration::from_millis(4);
+/// A flight ends in this many short hops, so that there are several stops to time.
+const HOPS: u32 = 4;
+const HOP_DOUBLINGS: f64 = 0.5;
+
+/// Holds Space to fly into a location: through its last doublings, and from the whole set.
+#[derive(Parser)]
+struct Args {
+    #[command(flatten)]
+    location: LocationArg,
+    #[arg(long, default_value = "1920x1080")]
+    size: Size,
+    /// The length of the flight that ends at the location; 0 leaves it out
+    #[arg(long, default_value_t = 40.0)]
+    last: f64,
+    /// The length of the flight that starts from the whole set; 0 leaves it out
+    #[arg(long, default_value_t = 40.0)]
+    first: f64,
+    #[command(flatten)]
+    engine: EngineFlags,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// Times in milliseconds, one for each frame or stop.
+#[derive(Default)]
+struct Log {
+    input: Vec<f64>,
+    composited: Vec<f64>,
+    oldest_pixel: Vec<f64>,
+    coarsest_pixel: Vec<f64>,
+    frames_with_gaps: usize,
+    stops: Vec<f64>,
+    engines: Vec<String>,
+}
+
+struct Pilot {
+    driver: Driver,
+    began: Instant,
+    next_frame: Instant,
+    log: Log,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let target = args.location.open_or_default()?;
+    let mut gpu = Gpu::open(args.engine.adapter.as_deref())?;
+    if !gpu.is_software() {
+        gpu.dispatch_budget = WINDOW_BUDGET;
+    }
+    let gpu = Arc::new(gpu);
+    println!("{} at {}, {} threads", gpu.name(), args.size, rayon::current_num_threads());
+    let near =
+        Location { view: magnified(&target.view, -args.last, Place::default()), ..target.clone() };
+    let far = Location { view: target.view.with_zoom(1.0.into()), iterations: None, ..target };
+    for (name, start, doublings) in [("last", near, args.last), ("first", far, args.first)] {
+        if doublings > 0.0 {
+            println!("\nThe {name} {doublings} doublings, at two a second");
+            fly(Driver::new(gpu.clone(), start, args.engine.choices(), args.size), doublings)
+                .print();
+        }
+    }
+    Ok(())
+}
+
+fn fly(mut driver: Driver, doublings: f64) -> Log {
+    driver.session().panels_hidden = false;
+    driver.until("the first picture", |session| session.report.phase != Phase::Drawing);
+    driver.draw();
+    let end = driver.session().view().zoom.to_wide().log2() + doublings;
+    let began = Instant::now() - Duration::from_secs_f64(driver.clock);
+    let mut pilot = Pilot { driver, began, next_frame: Instant::now(), log: Log::default() };
+    for hops_left in (0..=HOPS).rev() {
+        pilot.fly_to(end - f64::from(hops_left) * HOP_DOUBLINGS);
+        pilot.stop();
+    }
+    pilot.log
+}
+
+impl Pilot {
+    fn frame(&mut self) -> Vec<Shown> {
+        std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
+        let began = Instant::now();
+        self.next_frame = (self.next_frame + FRAME).max(began);
+        self.driver.clock = (began - self.began).saturating_sub(FRAME).as_secs_f64();
+        self.driver.update();
+        self.log.input.push(milliseconds(began.elapsed()));
+        let shown = self.driver.draw();
+        self.log.composited.push(milliseconds(began.elapsed()));
+        let report = &self.driver.session().report;
+        assert_eq!(report.failure, None);
+        let engine = report.plan.as_ref().map(|plan| format!("{} on {}", plan.engine, plan.device));
+        self.log.engines.extend(engine.filter(|engine| self.log.engines.last() != Some(engine)));
+        shown
+    }
+
+    fn fly_to(&mut self, log2_zoom: f64) {
+        self.driver.set_key(Modifiers::NONE, Key::Space, true);
+        let set_off = Instant::now();
+        while self.driver.session().view().zoom.to_wide().log2() < log2_zoom {
+            let (shown, log) = (self.frame(), &mut self.log);
+            // The picture of a view at rest is current until that view is left.
+            let age = |sheet: &Shown| milliseconds(sheet.asked_at.max(set_off).elapsed());
+            log.oldest_pixel.push(shown.iter().map(age).fold(0.0, f64::max));
+            log.coarsest_pixel.push(shown.iter().map(|it| it.magnification).fold(0.0, f64::max));
+            log.frames_with_gaps += usize::from(!shown.iter().any(|sheet| sheet.covers));
+        }
+    }
+
+    /// Times from the key's release until a frame is composited with every pixel computed.
+    fn stop(&mut self) {
+        std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
+        self.driver.set_key(Modifiers::NONE, Key::Space, false);
+        let released = Instant::now();
+        loop {
+            self.frame();
+            if self.driver.session().report.phase != Phase::Drawing {
+                return self.log.stops.push(milliseconds(released.elapsed()));
+            }
+        }
+    }
+}
+
+impl Log {
+    fn print(mut self) {
+        let timely = self.composited.iter().filter(|&&time| time <= milliseconds(FRAME)).count();
+        let (frames, share) = (self.composited.len(), timely as f64 / self.composited.len() as f64);
+        println!("engines: {}", self.engines.join(", then "));
+        println!(
+            "{frames} frames, {:.1}% within 16.7 ms, {} with gaps",
+            100.0 * share,
+            self.frames_with_gaps
+        );
+        println!("{:32}{:>8}{:>8}{:>8}", "", "median", "99%", "worst");
+        for (name, values) in [
+            ("input handled, ms", &mut self.input),
+            ("frame composited, ms", &mut self.composited),
+            ("oldest pixel shown, ms", &mut self.oldest_pixel),
+            ("coarsest pixel shown, pixels", &mut self.coarsest_pixel),
+            ("stop to full frame, ms", &mut self.stops),
+        ] {
+            values.sort_by(f64::total_cmp);
+            let [median, high, worst] = [0.5, 0.99, 1.0].map(|share| {
+                values
+                    .get((values.len() as f64 * share) as usize)
+                    .or(values.last())
+                    .unwrap_or(&f64::NAN)
+            });
+            println!("{name:32}{median:8.1}{high:8.1}{worst:8.1}");
+        }
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}

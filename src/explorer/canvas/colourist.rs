@@ -1,0 +1,200 @@
+//! The thread that keeps the sheets on the GPU and their colours up to date.
+
+use super::agenda::Batch;
+use super::board::{Goal, Phase, Shared};
+use super::compositor::stacked;
+use super::store::{Store, Workshop};
+use crate::colour::{Painter, Scale};
+use crate::engine::Tile;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::view::Frame;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// How long the colours take to follow a new scale.
+pub const EASING: Duration = Duration::from_millis(250);
+const EASING_STEP: Duration = Duration::from_millis(16);
+pub const MOST_SHEETS: usize = 5;
+const MOST_SPARES: usize = 3;
+
+pub enum Message {
+    GoalChanged,
+    Samples {
+        serial: u64,
+        batch: Batch,
+        tile: Tile,
+        scale: Option<Scale>,
+        /// A sheet that must not be dropped.
+        kept: Option<u64>,
+    },
+    Scale {
+        scale: Scale,
+        epoch: u64,
+    },
+    Reached {
+        serial: u64,
+        phase: Phase,
+    },
+}
+
+struct Colourist {
+    workshop: Workshop,
+    /// Oldest first.
+    stores: Vec<Store>,
+    spares: Vec<Store>,
+    /// `None` until the first samples of an epoch arrive.
+    scale: Option<Scale>,
+    /// The scales that the colours are moving between, and since when.
+    easing: Option<(Scale, Scale, Instant)>,
+    epoch: u64,
+    recolourings: u64,
+}
+
+pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
+    let mut colourist = match Workshop::new(gpu) {
+        Ok(workshop) => Colourist::new(workshop),
+        Err(error) => return shared.post(|board| board.notices.push(error.to_string())),
+    };
+    loop {
+        let patience = if colourist.easing.is_some() { EASING_STEP } else { Duration::MAX };
+        let message = match messages.recv_timeout(patience) {
+            Ok(message) => message,
+            Err(RecvTimeoutError::Timeout) => Message::GoalChanged,
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        let board = shared.board();
+        let (serial, recolourings) = (board.serial, board.recolourings);
+        let Some(goal) = board.goal.clone().filter(|_| !board.closed) else {
+            return;
+        };
+        drop(board);
+        let progress = match &message {
+            Message::Samples { serial, batch, .. } => Some((*serial, None, batch.fraction)),
+            Message::Reached { serial, phase } => Some((*serial, Some(*phase), 0.0)),
+            _ => None,
+        };
+        match colourist.handle(message, &goal, recolourings) {
+            Ok(false) if progress.is_none() => continue,
+            Ok(_) => {}
+            Err(error) => {
+                // What the sampler has delivered is no longer all there.
+                colourist.stores.clear();
+                shared.lose_picture(&error);
+            }
+        }
+        let layers = colourist.stores.iter().map(Store::layer).collect();
+        shared.post(|board| {
+            board.layers = layers;
+            if let Some((_, phase, fraction)) = progress.filter(|&(of, ..)| of == board.serial) {
+                (board.phase, board.fraction) = (phase.unwrap_or(board.phase), fraction);
+            }
+        });
+        // Waiting keeps uploads from piling up in front of the window's own drawing.
+        if let Err(error) = colourist.workshop.gpu.wait(colourist.workshop.submitted.take()) {
+            shared.fail(serial, &error);
+        }
+    }
+}
+
+impl Colourist {
+    fn new(workshop: Workshop) -> Self {
+        let (stores, spares) = (Vec::new(), Vec::new());
+        Self { workshop, stores, spares, scale: None, easing: None, epoch: 0, recolourings: 0 }
+    }
+
+    /// Returns whether the picture changed.
+    fn handle(&mut self, message: Message, goal: &Goal, recolourings: u64) -> Result<bool> {
+        if std::mem::replace(&mut self.epoch, goal.epoch) != goal.epoch {
+            (self.scale, self.easing) = (None, None);
+            self.stores.clear();
+        }
+        let mut stale = std::mem::replace(&mut self.recolourings, recolourings) != recolourings;
+        let (mut delivery, mut finishing) = (None, false);
+        match message {
+            Message::Samples { batch, tile, scale, kept, .. }
+                if batch.sheet.epoch == self.epoch =>
+            {
+                stale |= scale.is_some_and(|scale| self.ease_to(scale));
+                finishing = batch.extra.is_some();
+                self.make_room(&batch, kept);
+                delivery = Some((batch, tile));
+            }
+            Message::Scale { scale, epoch } if epoch == self.epoch => stale |= self.ease_to(scale),
+            Message::Reached { phase: Phase::Finished, .. } => {
+                finishing = true;
+                self.spares.clear();
+            }
+            Message::GoalChanged if !stale && goal.motion.is_some() => return Ok(false),
+            _ => {}
+        }
+        stale |= self.ease(finishing);
+        let scale = self.scale.clone().unwrap_or_default();
+        let painter =
+            |frame: &Frame| Painter::new(&goal.colouring, &scale, frame.size, frame.view.flip);
+        for store in self.stores.iter_mut().filter(|_| stale) {
+            store.recolour(&mut self.workshop, &painter(&store.sheet.frame))?;
+        }
+        let Some((batch, tile)) = delivery else {
+            return Ok(stale);
+        };
+        let known = self.stores.iter().position(|store| store.sheet.number == batch.sheet.number);
+        if known.is_none() {
+            let spare = self.spares.iter().position(|spare| spare.can_hold(&batch.sheet));
+            let spare = spare.map(|index| self.spares.remove(index));
+            let painter = painter(&batch.sheet.frame);
+            self.stores.push(Store::new(&mut self.workshop, &batch.sheet, &painter, spare)?);
+        }
+        let index = known.unwrap_or(self.stores.len() - 1);
+        self.stores[index].receive(&mut self.workshop, &batch, &tile)?;
+        Ok(true)
+    }
+
+    /// Drops the sheets that `batch` is about to hide.
+    fn make_room(&mut self, batch: &Batch, kept: Option<u64>) {
+        let mut sheets: Vec<_> = self.stores.iter().map(|store| &*store.sheet).collect();
+        if sheets.iter().all(|sheet| sheet.number != batch.sheet.number) {
+            sheets.push(&batch.sheet);
+        }
+        let mut visible: Vec<u64> = stacked(sheets.iter().copied(), &batch.screen)
+            .into_iter()
+            .map(|(index, _)| sheets[index].number)
+            .collect();
+        let own = visible.iter().position(|&number| number == batch.sheet.number);
+        if let Some(own) = own.filter(|_| batch.completes) {
+            visible.truncate(own);
+        }
+        visible.retain(|&number| number != batch.sheet.number && Some(number) != kept);
+        visible.sort_unstable_by(|one, other| other.cmp(one));
+        visible.truncate(MOST_SHEETS - 2);
+        visible.extend(kept.into_iter().chain([batch.sheet.number]));
+        let hidden = self.stores.extract_if(.., |store| !visible.contains(&store.sheet.number));
+        self.spares.extend(hidden);
+        self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
+    }
+
+    /// Returns whether the scale changed at once.
+    fn ease_to(&mut self, target: Scale) -> bool {
+        // In software, each step of recolouring would hold up the pixels.
+        let Some(from) = self.scale.clone().filter(|_| !self.workshop.gpu.is_software()) else {
+            self.scale = Some(target);
+            return true;
+        };
+        // A step is taken at once, since in flight every step has a new target.
+        let began = Instant::now().checked_sub(EASING_STEP).unwrap_or_else(Instant::now);
+        self.easing = Some((from, target, began));
+        false
+    }
+
+    /// Returns whether the scale changed.
+    fn ease(&mut self, at_once: bool) -> bool {
+        let Some((from, to, began)) = &self.easing else {
+            return false;
+        };
+        let left = if at_once { 0.0 } else { 1.0 - began.elapsed().div_duration_f64(EASING) };
+        self.scale = Some(from.towards(to, 1.0 - left.max(0.0).powi(3)));
+        self.easing.take_if(|_| left <= 0.0);
+        true
+    }
+}

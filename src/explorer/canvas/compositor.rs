@@ -1,0 +1,177 @@
+//! Lays the sheets over the screen. Twin: `shaders/viewer_draw.wgsl`.
+
+use super::blocks::Sheet;
+use super::colourist::MOST_SHEETS;
+use super::placement::Placement;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::view::Frame;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// The attributes of the shader's `cover`.
+type Instance = [[f32; 4]; 3];
+
+/// A sheet that is ready to draw.
+#[derive(Clone)]
+pub struct Layer {
+    pub sheet: Arc<Sheet>,
+    /// It wraps around, and is transparent where nothing has been computed.
+    pub texture: Arc<wgpu::TextureView>,
+    /// The top left pixel of the part of the sheet that the texture holds.
+    pub origin: [i32; 2],
+    /// The top left pixel of a whole frame that has been computed, if one has.
+    pub complete: Option<[i32; 2]>,
+}
+
+/// A sheet that was drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Shown {
+    /// When the window asked for the view that it was computed for.
+    pub asked_at: Instant,
+    /// Screen pixels across one of its own.
+    pub magnification: f64,
+    /// Whether it hides every sheet beneath it.
+    pub covers: bool,
+}
+
+pub struct Compositor {
+    gpu: Arc<Gpu>,
+    pipeline: wgpu::RenderPipeline,
+    instances: wgpu::Buffer,
+    exact: wgpu::Sampler,
+    smooth: wgpu::Sampler,
+}
+
+/// The indices and placements of the sheets that are in sight, top first.
+pub fn stacked<'a>(
+    sheets: impl Iterator<Item = &'a Sheet>,
+    screen: &Frame,
+) -> Vec<(usize, Placement)> {
+    let mut stack: Vec<_> = sheets
+        .enumerate()
+        .filter_map(|(index, sheet)| {
+            Some((sheet.number, index, Placement::of(&sheet.frame, screen)?))
+        })
+        .collect();
+    stack.sort_by(|one, other| one.2.blur().total_cmp(&other.2.blur()).then(other.0.cmp(&one.0)));
+    stack.into_iter().map(|(_, index, placement)| (index, placement)).collect()
+}
+
+impl Compositor {
+    pub fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<Self> {
+        let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
+        let instances = gpu.buffer((MOST_SHEETS * size_of::<Instance>()) as u64, usage)?;
+        let sampler = |filter| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: wgpu::AddressMode::Repeat,
+                address_mode_v: wgpu::AddressMode::Repeat,
+                mag_filter: filter,
+                min_filter: filter,
+                ..Default::default()
+            })
+        };
+        let [exact, smooth] = [wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear].map(sampler);
+        let pipeline = gpu.guarded(|| Ok(pipeline(&gpu.device, format)))?;
+        Ok(Self { gpu, pipeline, instances, exact, smooth })
+    }
+
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        layers: &[Layer],
+        screen: &Frame,
+    ) -> Vec<Shown> {
+        let mut stack = stacked(layers.iter().map(|layer| &*layer.sheet), screen);
+        let covering = stack.iter().position(|(index, at)| layers[*index].covers(at, screen));
+        stack.truncate(covering.map_or(MOST_SHEETS, |covering| covering + 1));
+        let instances: Vec<Instance> =
+            stack.iter().map(|(index, placement)| layers[*index].instance(placement)).collect();
+        self.gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
+        pass.set_pipeline(&self.pipeline);
+        pass.set_vertex_buffer(0, self.instances.slice(..));
+        for (instance, (index, placement)) in stack.iter().enumerate().rev() {
+            let sampler = if placement.pan.is_some() { &self.exact } else { &self.smooth };
+            let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
+            let bindings = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.pipeline.get_bind_group_layout(0),
+                entries: &[
+                    entry(0, wgpu::BindingResource::TextureView(&layers[*index].texture)),
+                    entry(1, wgpu::BindingResource::Sampler(sampler)),
+                ],
+            });
+            pass.set_bind_group(0, &bindings, &[]);
+            pass.draw(0..3, instance as u32..instance as u32 + 1);
+        }
+        let shown = |(depth, (index, placement)): (usize, &(usize, Placement))| Shown {
+            asked_at: layers[*index].sheet.asked_at,
+            magnification: placement.magnification,
+            covers: covering == Some(depth),
+        };
+        stack.iter().enumerate().map(shown).collect()
+    }
+}
+
+impl Layer {
+    /// Whether it is opaque over the whole screen.
+    fn covers(&self, placement: &Placement, screen: &Frame) -> bool {
+        let extent = |frame: &Frame| [frame.size.width, frame.size.height].map(f64::from);
+        let ([right, bottom], own) =
+            (extent(screen).map(|side| side - 0.5), extent(&self.sheet.frame));
+        let inside = |pixel, pan: [i32; 2]| {
+            let at = placement.in_sheet(pixel);
+            (0..2).all(|axis| (0.0..own[axis]).contains(&(at[axis] - f64::from(pan[axis]))))
+        };
+        let corners = [[0.5, 0.5], [right, 0.5], [0.5, bottom], [right, bottom]];
+        self.complete.is_some_and(|pan| corners.into_iter().all(|corner| inside(corner, pan)))
+    }
+
+    fn instance(&self, placement: &Placement) -> Instance {
+        let texture = self.texture.texture();
+        let size = [texture.width(), texture.height()].map(|side| side as i32);
+        // Whole turns of the texture are left out, which keeps f32 exact after a long pan.
+        let start = [0, 1].map(|axis| self.origin[axis].rem_euclid(size[axis]));
+        let corner = [0, 1].map(|axis| placement.corner[axis] - f64::from(self.origin[axis]));
+        let pair = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a, b, c, d].map(|value| value as f32);
+        [
+            pair(placement.across, placement.down),
+            pair(corner, start.map(f64::from)),
+            pair(size.map(f64::from), [0.0; 2]),
+        ]
+    }
+}
+
+fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
+    let module =
+        device.create_shader_module(wgpu::include_wgsl!("../../../shaders/viewer_draw.wgsl"));
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState {
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[Some(wgpu::VertexBufferLayout {
+                array_stride: size_of::<Instance>() as u64,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x2],
+            })],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(wgpu::ColorTargetState {
+                format,
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                write_mask: wgpu::ColorWrites::ALL,
+            })],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}

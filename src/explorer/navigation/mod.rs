@@ -1,0 +1,208 @@
+//! Moving through the plane: gestures, their animation, and the way back.
+
+mod history;
+mod place;
+
+pub use place::{Place, magnified, turned};
+
+use crate::colour::Colouring;
+use crate::view::{Size, View};
+use history::History;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// An animated zoom covers all but 1/e of its remaining way in this many seconds.
+const EASING: f64 = 0.07;
+/// An animation ends when so few doublings are left.
+const LAST_STEP: f64 = 0.004;
+/// Moves of one kind that are less than this many seconds apart are undone together.
+const GESTURE_GAP: f64 = 0.6;
+
+/// What undo and redo restore.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stop {
+    pub view: View,
+    /// `None` is automatic.
+    pub iterations: Option<u64>,
+    /// Shared by the stops between two jumps: undoing a jump brings the old colours back, but
+    /// undoing a zoom leaves an edit alone.
+    pub colouring: Rc<RefCell<Colouring>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Gesture {
+    Pan,
+    Zoom,
+    Turn,
+}
+
+/// Where a continuing move is going, so that the next orbit can be ready in time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    pub anchor: Place,
+    /// Doublings a second; negative outward.
+    pub rate: f64,
+}
+
+pub struct Navigator {
+    stop: Stop,
+    history: History<Stop>,
+    /// The doublings that an animated zoom has yet to cover, and its fixed point.
+    glide: Option<(f64, Place)>,
+    /// The latest gesture, and when it last moved the view.
+    gesture: Option<(Gesture, f64)>,
+    motion: Option<Motion>,
+    now: f64,
+    elapsed: f64,
+}
+
+impl Navigator {
+    pub fn new(stop: Stop) -> Self {
+        Self {
+            stop,
+            history: History::default(),
+            glide: None,
+            gesture: None,
+            motion: None,
+            now: 0.0,
+            elapsed: 0.0,
+        }
+    }
+
+    pub fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    pub fn view(&self) -> &View {
+        &self.stop.view
+    }
+
+    /// `None` if the view has been still for this frame.
+    pub fn motion(&self) -> Option<Motion> {
+        self.motion.or(self.glide.map(|_| Motion::default()))
+    }
+
+    /// Begins a frame at `now` seconds, and returns the seconds that held keys should act for.
+    pub fn advance(&mut self, now: f64) -> f64 {
+        // The first frame after a rest, or after a stall, must not leap.
+        let longest = if self.motion.take().is_some() { 0.25 } else { 1.0 / 60.0 };
+        self.elapsed = (now - self.now).clamp(0.0, longest);
+        self.now = now;
+        if let Some((left, anchor)) = self.glide.take() {
+            let mut step = left * (1.0 - (-self.elapsed / EASING).exp());
+            if (left - step).abs() < LAST_STEP {
+                step = left;
+            } else {
+                self.glide = Some((left - step, anchor));
+            }
+            self.gesture = Some((Gesture::Zoom, now));
+            self.zoom(step, anchor);
+        }
+        self.elapsed
+    }
+
+    /// Zooms smoothly, over the next frames.
+    pub fn glide(&mut self, doublings: f64, anchor: Place) {
+        self.begin(Gesture::Zoom);
+        self.glide = Some((self.glide.map_or(0.0, |(left, _)| left) + doublings, anchor));
+    }
+
+    /// Ends an animation at once, where it would have ended.
+    pub fn arrive(&mut self) {
+        if let Some((left, anchor)) = self.glide.take() {
+            self.stop.view = magnified(self.view(), left, anchor);
+        }
+    }
+
+    /// Ends an animation where it is.
+    pub fn halt(&mut self) {
+        self.glide = None;
+    }
+
+    pub fn zoom(&mut self, doublings: f64, anchor: Place) {
+        self.begin(Gesture::Zoom);
+        self.stop.view = magnified(self.view(), doublings, anchor);
+        self.motion = Some(Motion { anchor, rate: doublings / self.elapsed.max(1e-3) });
+    }
+
+    /// Drags the picture by whole pixels, so that those already computed stay valid.
+    pub fn pan(&mut self, [right, down]: [i32; 2], size: Size) {
+        self.begin(Gesture::Pan);
+        let pixel = 2.0 / f64::from(size.height);
+        let offset = self.view().offset(-f64::from(right) * pixel, f64::from(down) * pixel);
+        self.stop.view = within_limits(self.view().moved(offset), self.view());
+    }
+
+    /// Turns the picture anticlockwise about its centre.
+    pub fn turn(&mut self, degrees: f64) {
+        self.begin(Gesture::Turn);
+        self.stop.view = turned(self.view(), degrees);
+    }
+
+    /// Fills the frame with the box between two corners.
+    pub fn enclose(&mut self, from: Place, to: Place, size: Size) {
+        let aspect = f64::from(size.width) / f64::from(size.height);
+        let share = ((to.right - from.right).abs() / aspect).max((to.up - from.up).abs()) / 2.0;
+        let zoomed = self.view().with_zoom(self.view().zoom.to_wide() * share.recip());
+        let middle = self.view().offset((from.right + to.right) / 2.0, (from.up + to.up) / 2.0);
+        self.look_at(within_limits(zoomed.moved(middle), self.view()));
+    }
+
+    pub fn centre_on(&mut self, place: Place) {
+        let moved = self.view().moved(self.view().offset(place.right, place.up));
+        self.look_at(within_limits(moved, self.view()));
+    }
+
+    pub fn look_at(&mut self, view: View) {
+        self.go(Stop { view, ..self.stop.clone() });
+    }
+
+    pub fn limit_iterations(&mut self, iterations: Option<u64>) {
+        self.arrive();
+        self.go(Stop { iterations, ..self.stop.clone() });
+    }
+
+    /// One step, with its own place in the history.
+    pub fn go(&mut self, stop: Stop) {
+        (self.glide, self.gesture) = (None, None);
+        if stop != self.stop {
+            self.history.leave(std::mem::replace(&mut self.stop, stop));
+        }
+    }
+
+    /// Returns whether there was anything to undo.
+    pub fn undo(&mut self) -> bool {
+        (self.glide, self.gesture) = (None, None);
+        self.history.back(&mut self.stop)
+    }
+
+    pub fn redo(&mut self) -> bool {
+        (self.glide, self.gesture) = (None, None);
+        self.history.forward(&mut self.stop)
+    }
+
+    /// Keeps the current gesture open, as while a drag pauses with the button down.
+    pub fn hold(&mut self) {
+        self.gesture = self.gesture.map(|(gesture, _)| (gesture, self.now));
+    }
+
+    fn begin(&mut self, gesture: Gesture) {
+        // Steering during a zoom belongs to that zoom.
+        let continues = self.gesture.is_some_and(|(last, at)| {
+            let pause = self.now - at;
+            pause < GESTURE_GAP && (last == gesture || self.motion.is_some())
+        });
+        if !continues {
+            self.history.leave(self.stop.clone());
+        }
+        if !(continues && self.motion.is_some()) {
+            self.gesture = Some((gesture, self.now));
+        }
+        self.hold();
+        self.motion.get_or_insert_default();
+    }
+}
+
+fn within_limits(wanted: View, otherwise: &View) -> View {
+    wanted.checked().unwrap_or_else(|_| otherwise.clone())
+}

@@ -1,0 +1,82 @@
+//! Small pictures of locations, rendered in the background from the locations themselves.
+
+use super::Wake;
+use super::jobs::Job;
+use crate::colour::{Painter, Scale, srgb};
+use crate::control::Control;
+use crate::error::Result;
+use crate::formats::Location;
+use crate::render::{Choices, DeviceChoice, Hardware, Renderer, Request};
+use crate::view::{Frame, Size};
+use egui::{ColorImage, TextureHandle};
+
+const MOST_KEPT: usize = 200;
+
+type Subject = (Location, Size);
+
+pub struct Thumbnails {
+    /// The most recently used last. `None` where rendering failed.
+    finished: Vec<(Subject, Option<TextureHandle>)>,
+    /// What this frame has asked for and not got, in order.
+    wanted: Vec<Subject>,
+    job: Option<(Subject, Job<ColorImage>)>,
+    wake: Wake,
+}
+
+impl Thumbnails {
+    pub fn new(wake: Wake) -> Self {
+        Self { finished: Vec::new(), wanted: Vec::new(), job: None, wake }
+    }
+
+    pub fn get(&mut self, location: &Location, size: Size) -> Option<TextureHandle> {
+        let is_it = |(own, own_size): &Subject| own == location && *own_size == size;
+        let Some(index) = self.finished.iter().rposition(|(subject, _)| is_it(subject)) else {
+            self.wanted.push((location.clone(), size));
+            return None;
+        };
+        self.finished[index..].rotate_left(1);
+        self.finished.last()?.1.clone()
+    }
+
+    /// Ends a frame: works on one of those that it asked for, and on no other.
+    pub fn work(&mut self, context: &egui::Context) {
+        let mut wanted = std::mem::take(&mut self.wanted);
+        if let Some(outcome) = self.job.as_ref().and_then(|(_, job)| job.outcome())
+            && let Some((subject, _)) = self.job.take()
+        {
+            let load = |image| context.load_texture("thumbnail", image, Default::default());
+            wanted.retain(|other| *other != subject);
+            self.finished.push((subject, outcome.ok().map(load)));
+            self.finished.drain(..self.finished.len().saturating_sub(MOST_KEPT));
+            context.request_repaint();
+        }
+        self.job.take_if(|(subject, _)| !wanted.contains(subject));
+        if let (None, Some(subject)) = (&self.job, wanted.first()) {
+            let own = subject.clone();
+            let job = Job::spawn(&self.wake, move |control| render(&own, control));
+            self.job = Some((subject.clone(), job));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.finished.clear();
+    }
+}
+
+/// Always one sample a pixel on the CPU, so that no setting can make it heavy.
+fn render((location, size): &Subject, control: &Control) -> Result<ColorImage> {
+    let colouring = location.colouring.clone().unwrap_or_default();
+    let frame = Frame { view: location.view.clone(), size: *size };
+    let request = Request {
+        iterations: location.iterations,
+        detail: colouring.needs_detail(),
+        choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
+        ..Request::new(frame.clone())
+    };
+    let tile = Renderer::new(&request, &Hardware::default(), control)?.render(&frame, control)?;
+    let scale = Scale::fit(&tile, *size).unwrap_or_default();
+    let light = Painter::new(&colouring, &scale, *size, frame.view.flip).paint_tile(&tile);
+    let bytes: Vec<u8> =
+        light.into_iter().flat_map(|pixel| srgb::Srgb::from_linear(pixel).0).collect();
+    Ok(ColorImage::from_rgb([size.width as usize, size.height as usize], &bytes))
+}

@@ -1,0 +1,273 @@
+//! The real window: winit's events in, a surface out.
+
+use super::{Stage, Start, Wake, icon, wording};
+use crate::error::{Error, Result};
+use crate::gpu::{self, Gpu};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Icon, Window, WindowId};
+
+/// A software adapter draws with the cores that compute the picture, and has no display to wait for.
+const SOFTWARE_FRAME: Duration = Duration::from_millis(33);
+const HARDWARE_FRAME: Duration = Duration::from_millis(4);
+/// After sleep or a driver's reset, the adapter may take some seconds to return.
+const REOPENING: (u32, Duration) = (20, Duration::from_millis(500));
+
+struct Application {
+    start: Option<Start>,
+    adapter: Option<String>,
+    wake: Wake,
+    open: Option<Open>,
+    outcome: Result<()>,
+}
+
+/// Fields are dropped in order, and the window must go last.
+struct Open {
+    stage: Stage,
+    screen: Option<Screen>,
+    input: egui_winit::State,
+    viewport: egui::ViewportInfo,
+    drawn_at: Instant,
+    due: Option<Instant>,
+    failed_reopenings: u32,
+    title: String,
+    window: Arc<Window>,
+}
+
+struct Screen {
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+}
+
+/// Returns when the window is closed. `adapter` is as for [`Gpu::open`].
+pub fn run(start: Start, adapter: Option<String>) -> Result<()> {
+    let events = EventLoop::new().map_err(|_| {
+        Error::Failed(
+            "cannot open a window, because no display was found; `hadal render -o picture.png` \
+             needs none"
+                .into(),
+        )
+    })?;
+    let proxy = events.create_proxy();
+    let wake = Arc::new(move || _ = proxy.send_event(()));
+    let mut application =
+        Application { start: Some(start), adapter, wake, open: None, outcome: Ok(()) };
+    events.run_app(&mut application).map_err(cannot_open)?;
+    application.outcome
+}
+
+fn cannot_open(why: impl std::fmt::Display) -> Error {
+    Error::Failed(format!("cannot show the window: {why}"))
+}
+
+impl Application {
+    fn close(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        self.outcome = outcome;
+        events.exit();
+    }
+}
+
+impl ApplicationHandler for Application {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let Some(start) = self.start.take() else { return };
+        match Open::new(events, start, self.adapter.as_deref(), self.wake.clone()) {
+            Ok(open) => self.open = Some(open),
+            Err(error) => self.close(events, Err(error)),
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        self.open.iter_mut().for_each(|open| open.redraw_after(Duration::ZERO));
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested => events.exit(),
+            WindowEvent::RedrawRequested => match open.frame(self.adapter.as_deref()) {
+                Ok(()) if open.viewport.close_requested() => events.exit(),
+                Ok(()) => {}
+                Err(error) => self.close(events, Err(error)),
+            },
+            event => {
+                if open.input.on_window_event(&open.window, &event).repaint {
+                    open.redraw_after(Duration::ZERO);
+                }
+            }
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        if open.due.take_if(|due| *due <= Instant::now()).is_some() {
+            open.window.request_redraw();
+        }
+        events.set_control_flow(open.due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open = None;
+    }
+}
+
+impl Open {
+    fn new(
+        events: &ActiveEventLoop,
+        start: Start,
+        adapter: Option<&str>,
+        wake: Wake,
+    ) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title("Hadal")
+            .with_inner_size(LogicalSize::new(1280, 720))
+            .with_min_inner_size(LogicalSize::new(160, 90))
+            .with_window_icon(Icon::from_rgba(icon::pixels(), icon::SIDE, icon::SIDE).ok());
+        // The desktop finds its entry, and so the icon on Wayland, by this name.
+        #[cfg(all(unix, not(target_vendor = "apple")))]
+        let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(
+            attributes, "hadal", "hadal",
+        );
+        let window = Arc::new(events.create_window(attributes).map_err(cannot_open)?);
+        let (screen, gpu) = Screen::open(&window, adapter)?;
+        let largest_texture = gpu.device.limits().max_texture_dimension_2d as usize;
+        let stage = Stage::new(start, gpu, screen.configuration.format, wake)?;
+        let input = egui_winit::State::new(
+            stage.context.clone(),
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(largest_texture),
+        );
+        Ok(Self {
+            stage,
+            screen: Some(screen),
+            input,
+            viewport: egui::ViewportInfo::default(),
+            drawn_at: Instant::now(),
+            due: Some(Instant::now()),
+            failed_reopenings: 0,
+            title: String::new(),
+            window,
+        })
+    }
+
+    fn redraw_after(&mut self, delay: Duration) {
+        let spacing = if self.stage.gpu.is_software() { SOFTWARE_FRAME } else { HARDWARE_FRAME };
+        let due = Instant::now().checked_add(delay).map(|due| due.max(self.drawn_at + spacing));
+        self.due = self.due.into_iter().chain(due).min();
+    }
+
+    fn frame(&mut self, adapter: Option<&str>) -> Result<()> {
+        (self.drawn_at, self.due) = (Instant::now(), None);
+        if (self.stage.gpu.is_lost() || self.screen.is_none()) && !self.reopen(adapter)? {
+            return Ok(());
+        }
+        let context = self.stage.context.clone();
+        egui_winit::update_viewport_info(&mut self.viewport, &context, &self.window, false);
+        self.input.egui_input_mut().viewports.insert(egui::ViewportId::ROOT, self.viewport.clone());
+        let (output, viewport) = self.stage.update(self.input.take_egui_input(&self.window));
+        self.input.handle_platform_output(&self.window, output);
+        if let Some(egui::ViewportOutput { commands, repaint_delay, .. }) = viewport {
+            let (info, window) = (&mut self.viewport, &self.window);
+            egui_winit::process_viewport_commands(
+                &context,
+                info,
+                commands,
+                window,
+                &mut Vec::new(),
+            );
+            self.redraw_after(repaint_delay);
+        }
+        let zoom = self.stage.explorer.session.view().zoom.to_wide();
+        let title = format!("Hadal · {}", wording::magnitude(zoom));
+        if title != self.title && self.stage.explorer.session.navigator.motion().is_none() {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        self.present();
+        Ok(())
+    }
+
+    fn present(&mut self) {
+        let (gpu, size) = (self.stage.gpu.clone(), self.window.inner_size());
+        let Some(screen) = self.screen.as_mut().filter(|_| size.width > 0 && size.height > 0)
+        else {
+            return;
+        };
+        let configuration = &mut screen.configuration;
+        if !screen.is_configured || (configuration.width, configuration.height) != size.into() {
+            (configuration.width, configuration.height) = size.into();
+            let configure = || {
+                screen.surface.configure(&gpu.device, configuration);
+                Ok(())
+            };
+            // It fails if another thread submits work meanwhile, and is then tried again.
+            screen.is_configured = gpu.guarded(configure).is_ok();
+        }
+        match screen.is_configured.then(|| screen.surface.get_current_texture()) {
+            Some(
+                CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target),
+            ) => {
+                self.stage.draw(&target.texture);
+                self.window.pre_present_notify();
+                return gpu.queue.present(target);
+            }
+            Some(CurrentSurfaceTexture::Occluded) => return,
+            Some(CurrentSurfaceTexture::Timeout) => {}
+            Some(CurrentSurfaceTexture::Lost) => self.screen = None,
+            _ => screen.is_configured = false,
+        }
+        self.redraw_after(Duration::ZERO);
+    }
+
+    /// Returns whether there is a device to draw with again.
+    fn reopen(&mut self, adapter: Option<&str>) -> Result<bool> {
+        self.screen = None;
+        let reopened = Screen::open(&self.window, adapter).and_then(|(screen, gpu)| {
+            self.stage.move_to(gpu, screen.configuration.format)?;
+            Ok(screen)
+        });
+        let (tries, pause) = REOPENING;
+        match reopened {
+            Ok(screen) => (self.screen, self.failed_reopenings) = (Some(screen), 0),
+            Err(error) if self.failed_reopenings == tries => {
+                return Err(Error::Gpu(format!(
+                    "the graphics device was lost and did not return ({error}); start Hadal again \
+                     to go on from the same view"
+                )));
+            }
+            Err(_) => {
+                self.failed_reopenings += 1;
+                self.redraw_after(pause);
+            }
+        }
+        Ok(self.screen.is_some())
+    }
+}
+
+impl Screen {
+    fn open(window: &Arc<Window>, adapter: Option<&str>) -> Result<(Self, Arc<Gpu>)> {
+        let instance = gpu::instance();
+        let surface = instance.create_surface(window.clone()).map_err(|error| {
+            cannot_open(format!("{error}; it needs a Vulkan, Metal or Direct3D 12 driver"))
+        })?;
+        let gpu = Gpu::open_for_surface(instance, &surface, adapter)?;
+        // The shaders encode sRGB themselves, as the export does.
+        let mut formats = surface.get_capabilities(&gpu.adapter).formats.into_iter();
+        let format = formats
+            .find(|format| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm));
+        let (format, usual) = format
+            .zip(surface.get_default_config(&gpu.adapter, 1, 1))
+            .ok_or_else(|| cannot_open("the display offers no 8-bit colour format"))?;
+        let present_mode = wgpu::PresentMode::AutoVsync;
+        let configuration = wgpu::SurfaceConfiguration { format, present_mode, ..usual };
+        Ok((Self { surface, configuration, is_configured: false }, Arc::new(gpu)))
+    }
+}

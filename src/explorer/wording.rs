@@ -1,0 +1,30 @@
+//! Numbers and phrases as the window shows them.
+
+use crate::numeric::Wide;
+
+/// Three digits, at any depth: `1.40`, `3.28e4`, `1.00e5000`.
+pub fn magnitude(value: Wide) -> String {
+    let mut exponent = value.log10().floor();
+    let mut mantissa = (100.0 * 10f64.powf(value.log10() - exponent)).round() / 100.0;
+    if mantissa >= 10.0 {
+        (mantissa, exponent) = (mantissa / 10.0, exponent + 1.0);
+    }
+    if exponent == 0.0 { format!("{mantissa:.2}") } else { format!("{mantissa:.2}e{exponent}") }
+}
+
+/// With thousands set apart.
+pub fn count(value: u64) -> String {
+    indicatif::HumanCount(value).to_string()
+}
+
+/// Leaves alone a first word that may be a file's name.
+pub fn capitalised(text: &str) -> String {
+    let mut text = text.to_owned();
+    let word = text.split(' ').next().unwrap_or_default();
+    if word.bytes().all(|byte| byte.is_ascii_lowercase())
+        && let Some(first) = text.get_mut(..1)
+    {
+        first.make_ascii_uppercase();
+    }
+    text
+}

@@ -1,0 +1,181 @@
+//! Drives the explorer without a window, for the tests and the flight benchmark.
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use hadal::unsupported::explorer::canvas::{Phase, Shown};
+use hadal::unsupported::explorer::{Session, Stage, Start};
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::gpu::Gpu;
+use hadal::unsupported::library::Library;
+use hadal::unsupported::render::Choices;
+use hadal::unsupported::view::Size;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Driver {
+    pub stage: Stage,
+    /// For the next frame.
+    pub input: egui::RawInput,
+    pub size: Size,
+    pub pixels_per_point: f32,
+    /// What the explorer takes for the time; each frame adds a sixtieth of a second.
+    pub clock: f64,
+    /// How often its threads have asked for a frame.
+    pub wakes: Arc<AtomicUsize>,
+    pub wants_frame: bool,
+    pub clipboard: String,
+    target: Option<wgpu::Texture>,
+    pub home: tempfile::TempDir,
+}
+
+impl Driver {
+    /// With the panels hidden, so that the picture is all there is.
+    pub fn new(gpu: Arc<Gpu>, location: Location, choices: Choices, size: Size) -> Self {
+        let (home, wakes) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
+        let start = Start { location: Some(location), choices, library: Library::at(home.path()) };
+        let counter = wakes.clone();
+        let wake = Arc::new(move || _ = counter.fetch_add(1, Ordering::Relaxed));
+        let mut stage = Stage::new(start, gpu, FORMAT, wake).unwrap();
+        stage.explorer.session.panels_hidden = true;
+        Self {
+            stage,
+            input: egui::RawInput::default(),
+            size,
+            pixels_per_point: 1.0,
+            clock: 0.0,
+            wakes,
+            wants_frame: true,
+            clipboard: String::new(),
+            target: None,
+            home,
+        }
+    }
+
+    pub fn session(&mut self) -> &mut Session {
+        &mut self.stage.explorer.session
+    }
+
+    /// Handles the input so far.
+    pub fn update(&mut self) {
+        self.clock += 1.0 / 60.0;
+        let mut input = std::mem::take(&mut self.input);
+        let pixels = egui::vec2(self.size.width as f32, self.size.height as f32);
+        input.screen_rect =
+            Some(egui::Rect::from_min_size(Pos2::ZERO, pixels / self.pixels_per_point));
+        input.time = Some(self.clock);
+        let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
+        viewport.native_pixels_per_point = Some(self.pixels_per_point);
+        let (output, viewport) = self.stage.update(input);
+        self.wants_frame = viewport.is_some_and(|it| it.repaint_delay != Duration::MAX);
+        for command in output.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                self.clipboard = text;
+            }
+        }
+    }
+
+    /// Draws, and waits until the pixels are there.
+    pub fn draw(&mut self) -> Vec<Shown> {
+        let (Size { width, height }, gpu) = (self.size, self.stage.gpu.clone());
+        self.target.take_if(|target| (target.width(), target.height()) != (width, height));
+        let target = self.target.get_or_insert_with(|| {
+            gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: None,
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: FORMAT,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+                view_formats: &[],
+            })
+        });
+        let (submission, shown) = self.stage.draw(target);
+        gpu.wait(Some(submission)).unwrap();
+        shown
+    }
+
+    pub fn screenshot(&mut self) -> image::RgbImage {
+        self.draw();
+        let (Size { width, height }, gpu) = (self.size, &self.stage.gpu);
+        let (target, stride) = (self.target.take().unwrap(), width.next_multiple_of(64));
+        let buffer = gpu.staging(u64::from(4 * stride * height)).unwrap();
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride), ..Default::default() };
+        let rows = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        let copy = gpu.submit(|work| {
+            work.copy_texture_to_buffer(target.as_image_copy(), rows, target.size())
+        });
+        let pixels: Vec<[u8; 4]> =
+            gpu.read_mapped(&buffer, (stride * height) as usize, copy).unwrap();
+        image::RgbImage::from_fn(width, height, |x, y| {
+            let [red, green, blue, _] = pixels[(y * stride + x) as usize];
+            image::Rgb([red, green, blue])
+        })
+    }
+
+    pub fn until(&mut self, what: &str, done: impl Fn(&mut Session) -> bool) {
+        let began = Instant::now();
+        self.update();
+        while !done(self.session()) {
+            assert!(began.elapsed() < PATIENCE, "waited for {what}: {:?}", self.session().report);
+            std::thread::sleep(Duration::from_millis(4));
+            self.update();
+        }
+    }
+
+    /// Runs until the picture is finished and every job has ended.
+    pub fn settle(&mut self) {
+        self.until("the picture", |session| {
+            assert_eq!(session.report.failure, None);
+            session.report.phase == Phase::Finished && !session.jobs.any()
+        });
+    }
+
+    pub fn set_key(&mut self, modifiers: Modifiers, key: Key, pressed: bool) {
+        let event = Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.input.events.extend([Event::ModifiersChanged(modifiers), event]);
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.set_key(modifiers, key, true);
+        self.update();
+        self.set_key(Modifiers::NONE, key, false);
+        self.update();
+    }
+
+    pub fn point_at(&mut self, position: impl Into<Pos2>) {
+        self.input.events.push(Event::PointerMoved(position.into()));
+        self.update();
+    }
+
+    pub fn wheel(&mut self, notches: f32) {
+        self.input.events.push(Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Line,
+            delta: egui::vec2(0.0, notches),
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Wheel,
+            modifiers: Modifiers::NONE,
+        });
+        self.update();
+    }
+
+    pub fn drag(&mut self, button: PointerButton, modifiers: Modifiers, [from, to]: [[f32; 2]; 2]) {
+        let click = |at: [f32; 2], pressed| Event::PointerButton {
+            pos: at.into(),
+            button,
+            pressed,
+            modifiers,
+        };
+        self.point_at(from);
+        self.input.events.extend([Event::ModifiersChanged(modifiers), click(from, true)]);
+        self.update();
+        self.point_at(Pos2::from(from).lerp(to.into(), 0.5));
+        self.point_at(to);
+        self.input.events.extend([click(to, false), Event::ModifiersChanged(Modifiers::NONE)]);
+        self.update();
+    }
+}

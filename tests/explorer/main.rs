@@ -1,0 +1,44 @@
+//! The explorer, without a window.
+
+mod driver;
+mod library;
+mod moving;
+mod panels;
+mod picture;
+#[cfg(target_os = "linux")]
+mod stress;
+
+use driver::Driver;
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::gpu::Gpu;
+use hadal::unsupported::render::Choices;
+use hadal::unsupported::view::{Size, View};
+use std::sync::{Arc, LazyLock};
+
+const SMALL: Size = Size { width: 150, height: 90 };
+/// Past four f32 limbs, in seahorse valley.
+const VALLEY: [&str; 2] = [
+    "-0.7453106915583508015258474886847971528230812",
+    "0.1125531765846753943580094159705811912540581",
+];
+
+fn gpu() -> Arc<Gpu> {
+    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Arc::new(Gpu::open(None).unwrap()));
+    GPU.clone()
+}
+
+fn at(re: &str, im: &str, zoom: &str) -> Location {
+    View::new(re, im, zoom).unwrap().into()
+}
+
+/// A view with no symmetry, so that a flip or a turn shows.
+fn lopsided() -> Location {
+    at("-0.16", "1.035", "50")
+}
+
+fn open(location: Location) -> Driver {
+    let mut driver = Driver::new(gpu(), location, Choices::default(), SMALL);
+    driver.session().antialias = false;
+    driver.update();
+    driver
+}

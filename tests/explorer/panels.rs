@@ -1,0 +1,389 @@
+//! The panels, driven through their labels.
+
+use crate::driver::{FORMAT, PATIENCE};
+use crate::{VALLEY, at, gpu, lopsided};
+use egui::{Event, Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use hadal::unsupported::colour::{Palette, Transfer};
+use hadal::unsupported::explorer::keys::{self, Panel};
+use hadal::unsupported::explorer::{Explorer, Session, Start, install_theme};
+use hadal::unsupported::formats::{Location, read_location};
+use hadal::unsupported::library::{Library, gallery::GALLERY};
+use hadal::unsupported::render::{Choices, DeviceChoice, EngineChoice};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tempfile::tempdir;
+
+const NONE: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+
+struct Window(Harness<'static, Explorer>);
+
+impl Window {
+    fn open(home: &Path, location: Option<Location>) -> Self {
+        let start = Start { location, choices: Choices::default(), library: Library::at(home) };
+        let explorer = Explorer::new(start, gpu(), FORMAT, Arc::new(|| ())).unwrap();
+        // Few pixels to a point leave the panels their room, and keep the picture small.
+        let builder = Harness::builder().with_size([1000.0, 800.0]).with_pixels_per_point(0.25);
+        let builder = builder.with_context_setup(install_theme).with_step_dt(1.0 / 60.0);
+        let mut window = Self(builder.build_ui_state(|ui, explorer| explorer.ui(ui), explorer));
+        window.session().antialias = false;
+        window.0.run_steps(4);
+        window
+    }
+
+    fn session(&mut self) -> &mut Session {
+        &mut self.0.state_mut().session
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.0.run_steps(4);
+    }
+
+    fn send(&mut self, event: Event) {
+        self.0.event(event);
+        self.0.run_steps(4);
+    }
+
+    fn enter(&mut self, text: &str) {
+        self.send(Event::Text(text.into()));
+        self.press(NONE, Key::Enter);
+    }
+
+    fn click(&mut self, label: &str) {
+        // A form's row has a caption and then a control of the same name.
+        self.0.get_all_by_label(label).last().unwrap().click();
+        self.0.run_steps(4);
+    }
+
+    fn fill(&mut self, label: &str, text: &str) {
+        self.0.get_all_by_label(label).last().unwrap().focus();
+        self.0.run_steps(2);
+        self.press(CTRL, Key::A);
+        self.enter(text);
+    }
+
+    fn drop_file(&mut self, path: &Path, text: &str) {
+        std::fs::write(path, text).unwrap();
+        self.0.input_mut().dropped_files.push(Arc::new(Dropped(path.into())));
+        self.0.run_steps(4);
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    fn expect(&mut self, text: &str) {
+        let began = Instant::now();
+        while !self.shows(text) {
+            assert!(began.elapsed() < PATIENCE / 4, "no {text:?} in {:?}", self.0.root());
+            std::thread::sleep(Duration::from_millis(10));
+            self.0.step();
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
+    let (home, deepest) = (tempdir().unwrap(), GALLERY.last().unwrap());
+    let mut window = Window::open(home.path(), None);
+    assert!(GALLERY.iter().all(|entry| window.shows(entry.title)));
+    window.enter(&deepest.title.to_uppercase());
+    assert_eq!(*window.session().view(), deepest.location().view);
+    drop(window);
+
+    let mut window = Window::open(home.path(), None);
+    assert_eq!(*window.session().view(), deepest.location().view);
+    assert_eq!(window.session().panel, None);
+}
+
+#[test]
+fn bookmarks_are_wholly_usable_from_the_keyboard() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    for (name, zoom) in [("Antenna", "7"), ("Branch 12", "1e80")] {
+        window.session().jump(at("0", "1", zoom));
+        window.0.input_mut().events.extend([key(Key::B), Event::Text("b".into())]);
+        window.press(NONE, Key::F13);
+        window.0.key_up(Key::B);
+        window.enter(name);
+        window.expect(&format!("Added “{name}”"));
+    }
+    for (key, zoom) in
+        [(Key::CloseBracket, "7"), (Key::CloseBracket, "1e80"), (Key::OpenBracket, "7")]
+    {
+        window.press(NONE, key);
+        assert_eq!(window.session().view().zoom.as_str(), zoom);
+    }
+
+    window.press(CTRL, Key::B);
+    window.press(NONE, Key::ArrowDown);
+    window.press(NONE, Key::F2);
+    window.enter("Zigzag");
+    window.expect("Renamed to “Zigzag”");
+    window.press(NONE, Key::Delete);
+    window.expect("Deleted “Zigzag”");
+    assert_eq!(Library::at(home.path()).shelf().bookmarks.len(), 1);
+    window.press(CTRL, Key::U);
+    window.send(Event::Text("zig".into()));
+    assert!(!window.shows("Antenna"));
+    window.press(NONE, Key::Enter);
+    assert_eq!(window.session().view().zoom.as_str(), "1e80");
+    assert_eq!(window.session().panel, None);
+}
+
+fn key(key: Key) -> Event {
+    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: NONE }
+}
+
+#[test]
+fn a_slot_outlives_a_restart_and_its_overwriting_can_be_undone() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(at(VALLEY[0], VALLEY[1], "1e29")));
+    window.press(NONE, Key::P);
+    window.press(NONE, Key::Num4);
+    window.expect("Slot 4 is empty");
+    window.press(CTRL, Key::Num4);
+    window.expect("Stored slot 4");
+    let stored = window.session().location();
+    window.press(NONE, Key::Home);
+    window.press(CTRL, Key::Num4);
+    window.expect("Replaced slot 4");
+    window.press(CTRL, Key::U);
+    drop(window);
+
+    std::fs::write(home.path().join("bookmarks/torn.toml"), "re = ").unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.expect("torn.toml");
+    window.press(NONE, Key::Num4);
+    assert_eq!(window.session().location(), stored);
+}
+
+#[test]
+fn a_bookmark_that_cannot_be_saved_says_so_and_keeps_its_name() {
+    let home = tempdir().unwrap();
+    std::fs::write(home.path().join("bookmarks"), "a file in the folder's place").unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(NONE, Key::B);
+    window.enter("Precious");
+    window.expect("Nothing was changed");
+    assert_eq!(window.0.get_by_label("Name").value().as_deref(), Some("Precious"));
+}
+
+#[test]
+fn the_go_to_dialog_keeps_every_digit_and_names_a_bad_field() {
+    let (home, re) =
+        (tempdir().unwrap(), format!("0.{}{}", "0".repeat(995), "1234567890".repeat(3)));
+    let mut location =
+        Location { iterations: Some(5000), ..at(&re, "1", "1.0000000000000000001e1000") };
+    location.view.rotation = 1.0 / 3.0;
+    let mut window = Window::open(home.path(), Some(location.clone()));
+    window.press(CTRL, Key::G);
+    window.press(NONE, Key::Enter);
+    assert_eq!(window.session().panel, None);
+    assert_eq!(Location { colouring: None, ..window.session().location() }, location);
+
+    window.press(CTRL, Key::G);
+    window.fill("Zoom", "lots");
+    window.expect("Zoom: ");
+    window.fill("Zoom", " 2.5E050 ");
+    assert_eq!(window.session().view().centre, location.view.centre);
+    window.expect("Zoom 2.50e50");
+}
+
+#[test]
+fn the_status_line_and_the_export_dialog_show_any_depth() {
+    for (zoom, shown) in [("1e307", "1.00e307"), ("9.999e308", "1.00e309"), ("1e5000", "1.00e5000")]
+    {
+        let home = tempdir().unwrap();
+        let mut window = Window::open(home.path(), Some(at("0", "1", zoom)));
+        window.expect(&format!("Zoom {shown}"));
+        window.expect("perturbation on the");
+        window.expect("iterations, auto");
+        window.press(CTRL, Key::E);
+        window.expect(&format!("at zoom {shown}"));
+        window.press(NONE, Key::F10);
+        assert!(!window.shows(shown));
+    }
+}
+
+#[test]
+fn a_name_without_its_ending_asks_before_it_replaces_a_picture() {
+    let home = tempdir().unwrap();
+    let existing = home.path().join("a.png");
+    std::fs::write(&existing, "precious").unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.click("Export");
+    window.fill("Width", "40");
+    window.fill("Height", "30");
+    window.click("Bit depth");
+    window.click("16 bits");
+    window.fill("File", &home.path().join("missing/a").to_string_lossy());
+    window.expect("its folder does not exist");
+    window.fill("File", &home.path().join("a").to_string_lossy());
+    window.press(NONE, Key::Enter);
+    window.expect("a.png already exists");
+    assert_eq!(std::fs::read(&existing).unwrap(), b"precious");
+    window.click("Replace it");
+    window.expect("Exported");
+    let picture = image::open(&existing).unwrap();
+    assert_eq!(
+        (picture.width(), picture.height(), picture.color()),
+        (40, 30, image::ColorType::Rgb16)
+    );
+}
+
+#[test]
+fn the_heaviest_export_neither_blocks_a_bookmark_nor_ends_on_one_escape() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(CTRL, Key::E);
+    for label in ["Size", "8K", "Samples", "64 a pixel"] {
+        window.click(label);
+    }
+    window.fill("File", &home.path().join("huge").to_string_lossy());
+    window.expect("Exporting");
+    window.press(CTRL, Key::Num1);
+    window.expect("Stored slot 1");
+    window.press(CTRL, Key::B);
+    let began = Instant::now();
+    let textures = window.0.ctx.tex_manager();
+    // The first texture holds the font.
+    while textures.read().num_allocated() < 2 {
+        assert!(began.elapsed() < PATIENCE, "no thumbnail was made");
+        std::thread::sleep(Duration::from_millis(10));
+        window.0.step();
+    }
+    while !window.shows("Press Esc again") {
+        assert!(!window.session().jobs.export.as_ref().unwrap().control.is_cancelled());
+        window.press(NONE, Key::Escape);
+    }
+    window.press(NONE, Key::Escape);
+    window.expect("Export stopped");
+    assert!(!home.path().join("huge.png").exists());
+}
+
+#[test]
+fn colours_and_the_gradient_can_be_edited_and_saved() {
+    let (home, name) = (tempdir().unwrap(), Palette::names().nth(2).unwrap());
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(NONE, Key::C);
+    for label in [name, "Transfer", "Histogram"] {
+        window.click(label);
+    }
+    let chosen = window.session().colouring();
+    assert_eq!(
+        (Some(&chosen.palette), chosen.transfer),
+        (Palette::named(name).as_ref(), Transfer::Histogram)
+    );
+    let stops = |window: &mut Window| window.session().colouring().palette.gradient().stops();
+    let before = stops(&mut window);
+    window.click("Add a colour");
+    assert_eq!(stops(&mut window).len(), before.len() + 1);
+    window.click("Colour 1");
+    window.click("Remove");
+    assert_eq!(stops(&mut window)[0], before[1]);
+
+    window.press(CTRL, Key::S);
+    window.enter(&home.path().join("mine").to_string_lossy());
+    let saved = read_location(&home.path().join("mine.toml"), None).unwrap();
+    assert_eq!(saved.location, window.session().location());
+}
+
+#[test]
+fn the_engine_the_device_and_the_limit_can_be_chosen() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(NONE, Key::D);
+    for label in ["Engine", "mpfr", "Device", "cpu"] {
+        window.click(label);
+    }
+    let Choices { engine, device, .. } = window.session().choices;
+    assert_eq!((engine, device), (EngineChoice::Mpfr, DeviceChoice::Cpu));
+    window.fill("Iterations", "1,200");
+    window.expect("1,200 iterations, fixed");
+    window.expect("mpfr on the CPU");
+    window.click("Automatic");
+    assert_eq!(window.session().location().iterations, None);
+}
+
+#[test]
+fn other_programs_files_are_dropped_pasted_and_opened_with_their_warnings() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.drop_file(&home.path().join("a.map"), &"255 0 0\n0 0 255\n".repeat(128));
+    assert!(matches!(window.session().colouring().palette, Palette::Custom(_)));
+    assert_eq!(*window.session().view(), lopsided().view);
+
+    let kfr = "Re: -0.7453\r\nIm: 0.1125\r\nZoom: 1E20\r\nIterations: 500\r\n";
+    window.drop_file(&home.path().join("a.kfr"), &format!("{kfr}FractalType: 1\r\n"));
+    window.expect("only the Mandelbrot set");
+    assert_eq!(*window.session().view(), lopsided().view);
+    window.send(Event::Paste(kfr.into()));
+    window.expect("too few digits");
+    assert_eq!(window.session().view().centre.re.as_str(), "-0.7453");
+
+    let entry =
+        |name, re| format!("{name} {{\n type=mandel center-mag={re}/0.1/10 maxiter=99\n}}\n");
+    let par = home.path().join("two.par");
+    std::fs::write(&par, entry("First", "-0.5") + &entry("Second", "0.3")).unwrap();
+    window.click("Open");
+    window.enter(&par.to_string_lossy());
+    window.click("Second");
+    assert_eq!(window.session().view().centre.re.as_str(), "0.3");
+}
+
+#[test]
+fn the_finder_offers_its_minibrot_and_verify_gives_a_verdict() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(at("-1.7548", "0", "20")));
+    window.press(NONE, Key::M);
+    window.expect("Minibrot found");
+    window.0.run_steps(4);
+    window.click("All the way");
+    window.expect("period 3");
+    assert!(window.session().view().centre.re.as_str().starts_with("-1.75487766624669"));
+    window.click("Verify");
+    window.expect("Verification passed");
+}
+
+#[test]
+fn the_help_shows_every_key_and_no_panel_moves_the_view() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    let frame = window.session().frame();
+    window.press(NONE, Key::F1);
+    for binding in keys::TABLE.iter().flat_map(|group| &group.bindings) {
+        assert!(window.shows(binding.meaning) && window.shows(&binding.label()));
+    }
+    for (keys, action) in keys::all() {
+        if let keys::Action::Toggle(panel) = action {
+            window.press(NONE, Key::Escape);
+            window.press(keys.modifiers, keys.logical_key);
+            assert_eq!(
+                (window.session().panel, window.session().frame()),
+                (Some(panel), frame.clone())
+            );
+        }
+    }
+    assert_eq!(window.session().panel, Some(Panel::Help));
+    window.click("Close");
+    assert_eq!(window.session().panel, None);
+}

@@ -1,0 +1,313 @@
+//! What the explorer shows, against what the export writes.
+
+use crate::driver::{Driver, FORMAT};
+use crate::{SMALL, VALLEY, at, gpu, lopsided, open};
+use egui::{Key, Modifiers, PointerButton};
+use hadal::unsupported::colour::{Blend, Colouring, Gradient, Palette, Srgb, Transfer};
+use hadal::unsupported::control::Control;
+use hadal::unsupported::engine::EngineKind;
+use hadal::unsupported::explorer::canvas::Phase;
+use hadal::unsupported::explorer::navigation::Place;
+use hadal::unsupported::export::Still;
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::gpu::Gpu;
+use hadal::unsupported::render::{Choices, EngineChoice, Hardware};
+use hadal::unsupported::view::{Size, View};
+use image::RgbImage;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+const NONE: Modifiers = Modifiers::NONE;
+
+fn exported(location: Location, size: Size, samples: u32) -> RgbImage {
+    let folder = tempfile::tempdir().unwrap();
+    let still = Still { samples, ..Still::new(location, size, folder.path().join("a.png")) };
+    still.export(&Hardware::default(), &Control::default()).unwrap();
+    image::open(still.output).unwrap().into_rgb8()
+}
+
+/// The largest difference in each pixel's channels.
+fn differences<'a>(one: &'a RgbImage, other: &'a RgbImage) -> impl Iterator<Item = u8> + 'a {
+    assert_eq!(one.dimensions(), other.dimensions());
+    let pairs = one.pixels().zip(other.pixels());
+    pairs.map(|(one, other)| (0..3).map(|k| one[k].abs_diff(other[k])).max().unwrap())
+}
+
+fn mean_difference(one: &RgbImage, other: &RgbImage) -> f64 {
+    differences(one, other).map(f64::from).sum::<f64>() / one.pixels().len() as f64
+}
+
+fn picture(driver: &mut Driver) -> RgbImage {
+    driver.session().notices = Default::default();
+    driver.update();
+    driver.screenshot()
+}
+
+/// A fresh export has another reference orbit, so pixels on the very edge of the set may differ.
+#[track_caller]
+fn assert_shows(driver: &mut Driver, location: Location) {
+    driver.settle();
+    let (shown, expected) = (picture(driver), exported(location.clone(), driver.size, 1));
+    let unlike = differences(&shown, &expected).filter(|&levels| levels > 2).count();
+    assert!(unlike * 100 <= shown.pixels().len(), "{unlike} pixels differ at {:?}", location.view);
+    assert!(shown.pixels().any(|pixel| pixel != shown.get_pixel(0, 0)), "the picture is blank");
+}
+
+#[track_caller]
+fn assert_shows_its_export(driver: &mut Driver) {
+    driver.settle();
+    let location = driver.session().location();
+    assert_shows(driver, location);
+}
+
+#[test]
+fn the_picture_is_the_exports_to_one_level_however_it_is_turned() {
+    for (rotation, flip) in [(0.0, false), (30.0, false), (200.0, true)] {
+        let location = Location::from(View { rotation, flip, ..lopsided().view });
+        let mut driver = open(location.clone());
+        driver.settle();
+        let worst = differences(&picture(&mut driver), &exported(location, SMALL, 1)).max();
+        assert!(worst <= Some(1), "{worst:?} levels apart at {rotation}°");
+    }
+}
+
+#[test]
+fn a_grey_of_128_is_128_on_screen_and_in_the_file_even_when_antialiased() {
+    let grey = Srgb([128; 3]);
+    let flat = Colouring::flat(Palette::Custom(Gradient::even(vec![grey; 2], Blend::Oklab)));
+    let location = Location { colouring: Some(Colouring { interior: grey, ..flat }), ..lopsided() };
+    let mut driver = open(location.clone());
+    driver.session().antialias = true;
+    driver.settle();
+    for image in [picture(&mut driver), exported(location, SMALL, 1)] {
+        assert!(image.as_raw().iter().all(|&byte| byte == 128));
+    }
+}
+
+#[test]
+fn antialiasing_nears_a_supersampled_export_and_then_everything_sleeps() {
+    let (mut driver, smooth) = (open(lopsided()), exported(lopsided(), SMALL, 32));
+    driver.settle();
+    let rough = mean_difference(&picture(&mut driver), &smooth);
+    driver.press(NONE, Key::A);
+    driver.settle();
+    let refined = mean_difference(&picture(&mut driver), &smooth);
+    assert!(refined < 0.5 * rough, "{refined} levels off, and {rough} before");
+
+    (0..30).for_each(|_| driver.update());
+    let wakes = driver.wakes.load(Ordering::Relaxed);
+    std::thread::sleep(Duration::from_millis(300));
+    driver.update();
+    assert_eq!((driver.wakes.load(Ordering::Relaxed), driver.wants_frame), (wakes, false));
+}
+
+#[test]
+fn new_colours_reuse_the_samples() {
+    let mut driver = open(lopsided());
+    driver.settle();
+    let computed = driver.draw()[0].asked_at;
+    let colouring = Colouring { density: 3.0, transfer: Transfer::Histogram, ..Default::default() };
+    driver.session().set_colouring(colouring);
+    driver.press(NONE, Key::P);
+    assert_shows_its_export(&mut driver);
+    assert_eq!(driver.draw()[0].asked_at, computed);
+}
+
+#[test]
+fn lighting_that_is_turned_on_later_gets_its_distances() {
+    let flat = Some(Colouring::flat(Palette::default()));
+    let mut driver = open(Location { colouring: flat, ..lopsided() });
+    driver.settle();
+    driver.session().set_colouring(Colouring::default());
+    assert_shows_its_export(&mut driver);
+}
+
+#[test]
+fn pans_extend_the_same_pixels_in_every_direction() {
+    let mut driver = open(lopsided());
+    driver.settle();
+    let computed = driver.draw()[0].asked_at;
+    for [x, y] in [[37.0, 11.0], [-70.0, 23.0], [9.0, -44.0], [-50.0, -30.0], [70.0, 40.0]] {
+        driver.drag(PointerButton::Primary, NONE, [[75.0, 45.0], [75.0 + x, 45.0 + y]]);
+        assert_shows_its_export(&mut driver);
+        assert_eq!(driver.draw()[0].asked_at, computed);
+    }
+}
+
+#[test]
+fn the_old_picture_is_reprojected_at_once_and_dropped_by_a_jump() {
+    let colouring = Some(Colouring::flat(Palette::default()));
+    for flip in [false, true] {
+        let view = View { flip, rotation: 20.0, ..at("-0.5", "0.4", "3").view };
+        let mut driver =
+            open(Location { view, iterations: Some(200), colouring: colouring.clone() });
+        driver.settle();
+        let mut moved = |step: &dyn Fn(&mut hadal::unsupported::explorer::Session)| {
+            step(driver.session());
+            driver.session().stop_drawing();
+            (picture(&mut driver), driver.session().location())
+        };
+        let (shown, location) = moved(&|session| {
+            session.navigator.zoom(1.0, Place { right: 0.3, up: -0.2 });
+            session.navigator.turn(15.0);
+        });
+        let is_interior = |pixel: &image::Rgb<u8>| pixel.0.iter().all(|&byte| byte < 4);
+        let expected = exported(location, SMALL, 1);
+        let pairs = shown.pixels().zip(expected.pixels());
+        let misplaced = pairs.filter(|(one, other)| is_interior(one) != is_interior(other)).count();
+        assert!(misplaced * 100 < 6 * shown.pixels().len(), "{misplaced} pixels are misplaced");
+
+        let (shown, _) = moved(&|session| session.jump(at("-0.5", "0.4", "1e4")));
+        assert!(shown.pixels().all(|pixel| pixel == shown.get_pixel(0, 0)));
+    }
+}
+
+#[test]
+fn escape_stops_the_work_and_a_move_resumes_it() {
+    let slow = Choices { engine: EngineChoice::Mpfr, ..Choices::default() };
+    let inside = Location { iterations: Some(1_000_000_000), ..at("0.2499999", "0", "1e9") };
+    let mut driver = Driver::new(gpu(), inside, slow, SMALL);
+    driver.until("a plan", |session| session.report.plan.is_some());
+    driver.press(NONE, Key::Escape);
+    assert!(driver.session().is_stopped());
+    // This would never be reached if the slow batch were still running.
+    driver.session().jump(Location { iterations: Some(20), ..View::home().into() });
+    driver.session().antialias = false;
+    driver.settle();
+}
+
+#[test]
+fn zooming_through_each_change_of_number_type_matches_fresh_renders() {
+    for start in ["2e37", "1e152", "2e306"] {
+        let mut driver = open(at("0", "1", start));
+        for notches in [16.0, -16.0] {
+            driver.wheel(notches);
+            assert_shows_its_export(&mut driver);
+        }
+    }
+}
+
+#[test]
+fn the_direct_ladder_changes_rung_both_ways() {
+    let direct = Choices { engine: EngineChoice::Direct, ..Choices::default() };
+    let size = Size { width: 48, height: 32 };
+    let mut driver = Driver::new(gpu(), at("0", "1", "1"), direct, size);
+    driver.session().antialias = false;
+    let mut engines = Vec::new();
+    for notches in [0.0, 50.0, 70.0, 120.0, -120.0, -70.0, -50.0] {
+        driver.wheel(notches);
+        assert_shows_its_export(&mut driver);
+        engines.push(driver.session().report.plan.clone().unwrap().engine);
+    }
+    use EngineKind::*;
+    assert_eq!(engines, [Single, Double, Quad, Mpfr, Quad, Double, Single]);
+}
+
+#[test]
+fn a_forced_engine_past_its_depth_says_so_and_recovers() {
+    let single = Choices { engine: EngineChoice::Single, ..Choices::default() };
+    let mut driver = Driver::new(gpu(), at("0", "1", "1e20"), single, SMALL);
+    driver.until("a refusal", |session| session.report.failure.is_some());
+    assert!(driver.session().report.failure.as_ref().unwrap().contains("single"));
+    driver.session().jump(View::home().into());
+    driver.settle();
+}
+
+#[test]
+fn depths_beyond_f64_open_cold() {
+    for zoom in ["1e307", "1e309", "1e5000"] {
+        assert_shows_its_export(&mut open(at("0", "1", zoom)));
+    }
+}
+
+#[test]
+fn a_reference_that_escapes_at_once_and_a_long_zoom_out_are_harmless() {
+    let mut driver = open(at("-2.01", "0", "50"));
+    assert_shows_its_export(&mut driver);
+    driver.point_at([10.0, 10.0]);
+    driver.set_key(Modifiers::SHIFT, Key::Space, true);
+    (0..900).for_each(|_| driver.update());
+    driver.set_key(NONE, Key::Space, false);
+    driver.settle();
+    let view = driver.session().view().clone().checked().unwrap();
+    assert!(view.zoom.to_wide().to_f64() < 1.01 * View::MIN_ZOOM);
+}
+
+#[test]
+fn automatic_iterations_leave_no_black_while_zooming_out_of_a_minibrot() {
+    let mut driver = open(at(VALLEY[0], VALLEY[1], "1e6"));
+    driver.settle();
+    driver.session().find_minibrot(Place::default(), Some(1.0));
+    driver.settle();
+    let black = |image: &RgbImage| image.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
+    let mut limits = Vec::new();
+    for notches in [-2.0, -4.0, -10.0, -20.0, -50.0] {
+        driver.wheel(notches);
+        driver.settle();
+        limits.push(driver.session().iterations().unwrap());
+        let generous = Location { iterations: Some(limits[0] * 4), ..driver.session().location() };
+        let (shown, expected) =
+            (black(&picture(&mut driver)), black(&exported(generous, SMALL, 1)));
+        assert!(shown <= expected + SMALL.pixels() as usize / 200, "{shown} against {expected}");
+    }
+    assert!(limits.last() < limits.first(), "the limit never fell: {limits:?}");
+}
+
+#[test]
+fn a_changed_limit_changes_exactly_the_pixels_that_it_should() {
+    let mut driver = open(Location { iterations: Some(40), ..lopsided() });
+    for modifiers in [NONE, NONE, Modifiers::SHIFT] {
+        driver.settle();
+        driver.press(modifiers, Key::I);
+        assert_shows_its_export(&mut driver);
+    }
+    assert_eq!(driver.session().location().iterations, Some(80));
+}
+
+#[test]
+fn resizing_and_rescaling_keep_the_location() {
+    let mut driver = open(lopsided());
+    for (width, height, scale) in [(1, 1, 1.0), (257, 129, 2.0), (61, 170, 1.25)] {
+        (driver.size, driver.pixels_per_point) = (Size { width, height }, scale);
+        driver.settle();
+        assert_eq!(driver.session().size, Size { width, height });
+    }
+    assert_eq!(*driver.session().view(), lopsided().view);
+    assert_shows_its_export(&mut driver);
+}
+
+#[test]
+fn nothing_done_in_the_window_alters_an_export() {
+    let (mut driver, size) = (open(lopsided()), Size { width: 500, height: 300 });
+    let output = driver.home.path().join("a.png");
+    let still =
+        Still { samples: 4, ..Still::new(driver.session().location(), size, output.clone()) };
+    driver.session().export(still).unwrap();
+    driver.size = Size { width: 1, height: 1 };
+    driver.wheel(5.0);
+    driver.press(NONE, Key::P);
+    driver.size = SMALL;
+    driver.press(NONE, Key::Home);
+    driver.settle();
+    assert!(image::open(output).unwrap().into_rgb8() == exported(lopsided(), size, 4));
+}
+
+#[test]
+fn a_lost_device_costs_neither_the_view_nor_the_picture() {
+    let own = || Arc::new(Gpu::open(None).unwrap());
+    let mut driver = Driver::new(own(), lopsided(), Choices::default(), SMALL);
+    driver.press(Modifiers::COMMAND, Key::Num1);
+    driver.until("a first picture", |session| session.report.phase != Phase::Drawing);
+    driver.stage.gpu.device.destroy();
+    driver.press(NONE, Key::A);
+    driver.wheel(2.0);
+    let lost = driver.stage.gpu.clone();
+    driver.until("the loss", |_| lost.wait(None).is_err() && lost.is_lost());
+    driver.stage.move_to(own(), FORMAT).unwrap();
+    assert!(driver.session().notices.current().iter().any(|it| it.text.contains("was lost")));
+    driver.draw();
+    assert_shows_its_export(&mut driver);
+    driver.press(NONE, Key::Num1);
+    assert_shows(&mut driver, lopsided());
+}
