@@ -1,0 +1,89 @@
+//! `hadal convert`, `hadal find` and the LOCATION argument.
+
+use crate::open;
+use crate::samples::{KFR, NATIVE, PAR};
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::library::{Library, gallery};
+use std::process::Command;
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(name: &str, text: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+        Self(folder)
+    }
+
+    #[track_caller]
+    fn run(&self, arguments: &str, code: i32, says: &str) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hadal"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env("HADAL_HOME", self.0.path());
+        let output = command.output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.code() == Some(code) && said.contains(says), "{}: {said}", output.status);
+    }
+
+    fn location(&self, name: &str) -> Location {
+        open(std::fs::read(self.0.path().join(name)).unwrap()).location
+    }
+}
+
+#[test]
+fn convert_goes_by_content_and_overwrites_only_on_request() {
+    let folder = Folder::with("misnamed.toml", KFR);
+    folder.run("convert misnamed.toml -o a.F3.toml", 0, "warning: a.F3.toml: a .f3.toml holds no");
+    folder.run("convert a.F3.toml -o b.toml", 0, "");
+    folder.run("convert b.toml -o c.kfr", 0, "");
+    folder.run("convert whole-set -o c.kfr", 2, "--force");
+    assert_eq!(folder.location("c.kfr").view, open(KFR).location.view);
+    folder.run("convert whole-set -o c.kfr --force", 0, "");
+    folder.run("convert b.toml -o d.png", 2, "must end in");
+    folder.run("convert absent.kfr -o d.toml", 2, "absent.kfr was not found");
+    folder.run("convert . -o d.toml", 2, "cannot read");
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 4);
+}
+
+#[test]
+fn convert_picks_an_entry() {
+    let folder = Folder::with("many.par", PAR);
+    folder.run("convert many.par --entry corners -o a.toml", 0, "");
+    assert_eq!(folder.location("a.toml").view.centre.re.as_str(), "0");
+    folder.run("convert many.par --entry other -o b.toml", 2, "many.par: entry \"Other\"");
+}
+
+#[test]
+fn a_file_comes_before_a_bookmark_and_that_before_a_built_in_name() {
+    let folder = Folder::with("kept.kfr", KFR);
+    let converted = || {
+        folder.run("convert whole-set -o out.toml --force", 0, "");
+        folder.location("out.toml")
+    };
+    assert_eq!(converted(), gallery::find("whole-set").unwrap().location());
+    Library::at(folder.0.path()).add("whole-set", &open(NATIVE).location).unwrap();
+    assert_eq!(converted(), open(NATIVE).location);
+    std::fs::write(folder.0.path().join("whole-set"), KFR).unwrap();
+    assert_eq!(converted(), open(KFR).location);
+}
+
+#[test]
+fn find_reports_the_periods_of_deep_minibrots() {
+    for (text, period) in [
+        (include_str!("../fixtures/minibrot-1e254.toml"), "period 2023\nsize "),
+        (include_str!("../fixtures/minibrot-1e533.toml"), "period 6909\nsize "),
+    ] {
+        let folder = Folder::with("in.toml", text);
+        folder.run("find in.toml -o out.toml", 0, period);
+        folder.run("find out.toml", 0, period);
+    }
+}
+
+#[test]
+fn find_morphs_at_a_place_and_says_when_there_is_nothing() {
+    let folder = Folder::with("in.toml", "re = \"0\"\nim = \"1\"\nzoom = \"1e20\"");
+    folder.run("find in.toml --at -0.05,0 --fraction 0.5 -o half.toml", 0, "period");
+    assert!((29.0..33.0).contains(&folder.location("half.toml").view.zoom.to_wide().log10()));
+    folder.run("find whole-set --at 2,1 -o none.toml", 1, "no minibrot was found");
+    folder.run("find in.toml --fraction 2", 2, "from 0 to 1");
+    assert!(!folder.0.path().join("none.toml").exists());
+}

@@ -1,0 +1,156 @@
+//! The minibrot finder, against plain iteration at a higher precision.
+
+use crate::samples::NATIVE;
+use crate::{counts, open};
+use hadal::unsupported::control::Control;
+use hadal::unsupported::error::Error;
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::orbit::minibrot::{self, Minibrot};
+use hadal::unsupported::view::{Centre, View};
+use rug::Float;
+
+fn find(view: &View, [right, up]: [f64; 2], radius: f64) -> Option<Minibrot> {
+    let (offset, radius) = (view.offset(right, up), view.half_height() * radius);
+    minibrot::find(view, offset, radius, 10_000_000, &Control::default()).unwrap()
+}
+
+/// At twice the precision, a Newton step is tiny beside the size at this period and at no lower.
+fn assert_is_nucleus(found: &Minibrot) {
+    let precision = 2 * Centre::precision_for(found.size);
+    let (re, im) = found.nucleus.to_floats(precision);
+    let (mut x, mut y) = (re.clone(), im.clone());
+    let (mut product, mut sum) = (WideComplex::ONE, WideComplex::ONE);
+    for step in 1..=found.period {
+        let z = WideComplex::from_floats(&x, &y);
+        let distance = (z / (product * sum)).norm() / found.size;
+        assert_eq!(distance < Wide::from(1e-9), step == found.period, "at step {step}");
+        if step < found.period {
+            product = product * z * 2.0;
+            sum = sum + WideComplex::ONE / product;
+            let twice: Float = x.clone() * &y * 2;
+            (x, y) = (x.square() - y.square() + &re, twice + &im);
+        }
+    }
+    let ratio = ((sum * product * product).norm() * found.size).to_f64();
+    assert!((ratio - 1.0).abs() < 1e-6, "the size is off by {ratio}");
+}
+
+fn assert_shows_something(location: &Location) {
+    let mut escaped = counts(location, 8);
+    escaped.retain(|count| count.is_finite());
+    escaped.sort_by(f64::total_cmp);
+    assert!(escaped.len() > 32 && escaped[escaped.len() - 1] - escaped[0] > 1.0, "{escaped:?}");
+}
+
+fn morph_five_times(mut location: Location) {
+    let mut period = 0;
+    for place in [[0.5, 0.3], [-0.4, 0.4], [0.3, -0.5], [-0.5, -0.2], [0.2, 0.5]] {
+        let view = &location.view;
+        let found = find(view, place, 0.4).expect("a minibrot");
+        assert_is_nucleus(&found);
+        let offset = found.nucleus.offset_from(&view.centre, view.half_height());
+        assert!((offset - view.offset(place[0], place[1])).norm() <= view.half_height() * 0.4);
+        assert!(found.period > period);
+        period = found.period;
+        let jump = found.jump(view, 0.5, location.iterations.unwrap());
+        assert!(jump.view.zoom.to_wide() > view.zoom.to_wide());
+        location = Location { view: jump.view, iterations: Some(jump.iterations), colouring: None };
+        assert_shows_something(&location);
+    }
+}
+
+#[test]
+fn five_morphs_from_the_valley_at_1e29() {
+    morph_five_times(open(NATIVE).location);
+}
+
+#[test]
+fn five_morphs_from_1e50() {
+    morph_five_times(Location { iterations: Some(2000), ..View::new("0", "1", "1e50").unwrap().into() });
+}
+
+#[test]
+fn a_deep_minibrot_is_found_from_far_above_and_framed() {
+    let target = open(include_str!("../fixtures/minibrot-1e254.toml")).location.view;
+    let above = target.with_zoom(Wide::from(1e200));
+    let above = above.moved(above.offset(0.4, -0.3));
+    let found = find(&above, [0.0; 2], 1.0).unwrap();
+    assert_eq!(found.period, 2023);
+    assert_is_nucleus(&found);
+    let jump = found.jump(&above, 1.0, 1000);
+    let picture = counts(&Location { iterations: Some(jump.iterations), ..jump.view.into() }, 16);
+    let inside = picture.iter().filter(|count| count.is_infinite()).count();
+    assert!((8..32).contains(&inside), "{inside} of 256 pixels");
+}
+
+#[test]
+fn the_shallow_components_are_exact() {
+    for (re, zoom, nucleus, period) in
+        [("-0.75", "1.4", "0", 1), ("-1.1", "8", "-1", 2), ("-1.76", "50", "-1.7548776662466", 3)]
+    {
+        let found = find(&View::new(re, "0", zoom).unwrap(), [0.0; 2], 1.0).unwrap();
+        assert!(found.nucleus.re.as_str().starts_with(nucleus) && found.period == period, "{found:?}");
+    }
+}
+
+/// The number of nuclei in a disc whose period divides n is the winding of zₙ around its rim.
+fn lowest_period_by_winding(centre: Complex, radius: f64) -> Option<u64> {
+    let rim: Vec<_> =
+        (0..=720).map(|k| centre + Complex::from_degrees(f64::from(k) / 2.0) * radius).collect();
+    let mut orbit = rim.clone();
+    for period in 1..200 {
+        let turn = |pair: &[Complex]| {
+            let ratio = pair[1] * pair[0].conjugate();
+            ratio.im.atan2(ratio.re)
+        };
+        if orbit.iter().any(|z| z.norm() > 1e6) {
+            return None;
+        } else if orbit.windows(2).map(turn).sum::<f64>() > 3.0 {
+            return Some(period);
+        }
+        orbit.iter_mut().zip(&rim).for_each(|(z, c)| *z = *z * *z + *c);
+    }
+    None
+}
+
+#[test]
+fn the_period_is_the_lowest_in_the_disc() {
+    let (mut compared, mut missed) = (0, Vec::new());
+    for (re, im, zoom) in [(-0.1, 0.96, 100.0), (-1.25, 0.38, 300.0), (-0.75, 0.2, 100.0), (0.0, 1.0, 1e6)] {
+        let view = View::new(&re.to_string(), &im.to_string(), &zoom.to_string()).unwrap();
+        for cell in 0..49 {
+            let place = [cell % 7, cell / 7].map(|index| f64::from(index - 3) * 0.3);
+            let centre = Complex::new(re, im) + view.offset(place[0], place[1]).to_complex();
+            if let Some(period) = lowest_period_by_winding(centre, 1.0 / zoom) {
+                compared += 1;
+                let found = find(&view, place, 0.5).map(|found| found.period);
+                missed.extend((found != Some(period)).then_some((centre, period, found)));
+            }
+        }
+    }
+    assert!(compared > 80 && missed.is_empty(), "of {compared}: {missed:?}");
+}
+
+#[test]
+fn nothing_is_found_outside_the_set_or_inside_a_component() {
+    for (re, im, zoom) in [("1", "1", "10"), ("-0.1", "0.1", "1e30"), ("-2.01", "0", "1e400")] {
+        assert_eq!(find(&View::new(re, im, zoom).unwrap(), [0.0; 2], 1.0), None);
+    }
+}
+
+#[test]
+fn an_endless_search_reports_and_can_be_cancelled() {
+    let cusp = View::new("0.25", "0", "1e100").unwrap();
+    let control = Control::default();
+    std::thread::scope(|scope| {
+        let search = scope.spawn(|| {
+            minibrot::find(&cusp, WideComplex::ZERO, cusp.half_height(), u64::MAX, &control)
+        });
+        while control.progress().fraction == 0.0 && !search.is_finished() {
+            std::thread::yield_now();
+        }
+        control.cancel();
+        assert!(matches!(search.join().unwrap(), Err(Error::Cancelled)));
+    });
+}

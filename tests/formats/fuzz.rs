@@ -1,0 +1,69 @@
+//! A seeded mutation fuzzer. `HADAL_FUZZ_SECONDS` keeps it going, shared among the formats.
+
+use crate::samples::*;
+use hadal::unsupported::error::Error;
+use hadal::unsupported::formats::{Format, parse_location, parse_palette};
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use std::time::{Duration, Instant};
+
+const LEAST_ROUNDS: u64 = 500;
+const WORDS: &str = "\n|\r|\\\n| |\"|\"\"\"|{|}|[|]|[[formula]]\n|=|:|::|/|,|;|#|<|<255>|.|-|e|0|\
+    −|é|\u{feff}|nan|inf|1e308|1e-320|1e99999|e-99999|2^|99999999999999999999|\nRe: |\nzoom = |\
+    \nColors: |\ncorners=|\nRotate: |\nIterDiv: |\nradius=|\n[colouring]\n|\nmapping:\n|index=";
+
+fn mutate(bytes: &mut Vec<u8>, seeds: &[Vec<u8>], random: &mut TestRng) {
+    let mut below = |bound: usize| random.next_u32() as usize % bound;
+    let start = below(bytes.len() + 1);
+    let longest = [1, 4, 16, 200][below(4)];
+    let span = start..bytes.len().min(start + below(longest + 1));
+    let other = &seeds[below(seeds.len())];
+    let replacement = match below(6) {
+        0 => Vec::new(),
+        1 => vec![below(256) as u8],
+        2 => bytes[span.clone()].repeat(below(40)),
+        3 => other.iter().copied().skip(below(other.len())).take(below(60)).collect(),
+        _ => WORDS.split('|').cycle().nth(below(500)).unwrap().into(),
+    };
+    bytes.splice(span, replacement);
+}
+
+/// Whether it opened. Whatever opens can be written in each format and read again.
+fn exercise(bytes: &[u8]) -> bool {
+    let _ = parse_palette(bytes);
+    let _ = parse_location(bytes, Some("2"));
+    let location = match parse_location(bytes, None) {
+        Ok(opened) => opened.location,
+        Err(Error::Input(message)) if !message.contains('\n') => return false,
+        Err(other) => panic!("{other:?}"),
+    };
+    for format in [Format::Hadal, Format::KallesFraktaler, Format::Fraktaler3] {
+        assert_eq!(crate::open(format.write(&location).text).location.view, location.view);
+    }
+    true
+}
+
+#[test]
+fn no_input_makes_a_parser_panic() {
+    let seconds = std::env::var("HADAL_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let texts = [FIXTURE, KFR, F3, RUST_FRACTAL, &upr(), &compressed_upr(), PAR, MAP, TRIPLE]
+        .map(|text| text.as_bytes().to_vec());
+    let seeds = [&texts[..], &[png("Comment", KFR)]].concat();
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+    let (started, mut rounds, mut opened, mut slowest) = (Instant::now(), 0, 0, Duration::ZERO);
+    while rounds < LEAST_ROUNDS || started.elapsed().as_secs() < seconds {
+        for seed in &seeds {
+            let mut bytes = seed.clone();
+            for _ in 0..=random.next_u32() % 4 {
+                mutate(&mut bytes, &seeds, &mut random);
+            }
+            let begun = Instant::now();
+            let outcome = std::panic::catch_unwind(|| exercise(&bytes));
+            opened += u64::from(outcome.unwrap_or_else(|_| panic!("on {}", bytes.escape_ascii())));
+            slowest = slowest.max(begun.elapsed());
+        }
+        rounds += 1;
+    }
+    println!("{rounds} inputs for each format, {opened} opened, the slowest in {slowest:?}");
+    assert!(opened > rounds, "too few inputs get past the first checks");
+}
