@@ -63,7 +63,8 @@ pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
 }
 
 pub fn is_palette(fields: &Fields) -> bool {
-    !fields.has_any(&["re", "im", "zoom"]) && leading(fields, 1).has(COLOURING)
+    let is_current = check_version(fields).is_ok();
+    is_current && !fields.has_any(&["re", "im", "zoom"]) && leading(fields, 1).has(COLOURING)
 }
 
 fn check_version(fields: &Fields) -> Result<()> {

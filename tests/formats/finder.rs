@@ -36,16 +36,23 @@ fn assert_is_nucleus(found: &Minibrot) {
     assert!((ratio - 1.0).abs() < 1e-6, "the size is off by {ratio}");
 }
 
-fn assert_shows_something(location: &Location) {
-    let mut escaped = counts(location, 8);
-    escaped.retain(|count| count.is_finite());
-    escaped.sort_by(f64::total_cmp);
-    assert!(escaped.len() > 32 && escaped[escaped.len() - 1] - escaped[0] > 1.0, "{escaped:?}");
+/// Where a user would point: at the busiest place that is well off the centre. A blank picture
+/// fails.
+fn point_of_interest(location: &Location) -> [f64; 2] {
+    const SIDE: usize = 12;
+    let along = |index: usize| (2 * index + 1) as f64 / SIDE as f64 - 1.0;
+    let places = (0..SIDE * SIDE).map(|pixel| [along(pixel % SIDE), -along(pixel / SIDE)]);
+    let mut pixels: Vec<_> = counts(location, SIDE as u32).into_iter().zip(places).collect();
+    pixels.retain(|(count, [right, up])| count.is_finite() && right.hypot(*up) > 0.5);
+    pixels.sort_by(|a, b| b.0.total_cmp(&a.0));
+    assert!(pixels.len() > 100 && pixels[0].0 - pixels[100].0 > 1.0, "{pixels:?}");
+    pixels[0].1
 }
 
 fn morph_five_times(mut location: Location) {
     let mut period = 0;
-    for place in [[0.5, 0.3], [-0.4, 0.4], [0.3, -0.5], [-0.5, -0.2], [0.2, 0.5]] {
+    let mut place = point_of_interest(&location);
+    for _ in 0..5 {
         let view = &location.view;
         let found = find(view, place, 0.4).expect("a minibrot");
         assert_is_nucleus(&found);
@@ -56,7 +63,7 @@ fn morph_five_times(mut location: Location) {
         let jump = found.jump(view, 0.5, location.iterations.unwrap());
         assert!(jump.view.zoom.to_wide() > view.zoom.to_wide());
         location = Location { view: jump.view, iterations: Some(jump.iterations), colouring: None };
-        assert_shows_something(&location);
+        place = point_of_interest(&location);
     }
 }
 

@@ -53,7 +53,7 @@ fn values_past_the_limits_are_refused() {
     for (zoom, cause) in [
         ("1e999999999999", "exponent beyond"),
         ("1e-999999", "at least"),
-        ("2^1e300", "zoom"),
+        ("2^1e300", "within the limits"),
         ("0", "greater than 0"),
         ("-1", "greater than 0"),
         ("nan", "not a decimal"),

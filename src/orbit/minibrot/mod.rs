@@ -53,15 +53,11 @@ pub fn find(
     control: &Control,
 ) -> Result<Option<Minibrot>> {
     let disc = Disc { centre: view.centre.moved(offset, radius), radius };
-    let from_middle = search(&disc, &disc, max_period, control)?;
-    if from_middle.is_some() {
-        return Ok(from_middle);
-    }
-    // The middle may escape long before anything nearer the rim does.
-    let mut best: Option<Minibrot> = None;
+    let mut best = search(&disc, &disc, max_period, control)?;
+    // The middle may escape, or lead elsewhere, before it sees a lower period near the rim.
     for sixth in 0..6 {
         let offset = WideComplex::from(Complex::from_degrees(60.0 * f64::from(sixth))) * radius;
-        let part = Disc { centre: disc.centre.moved(offset * 0.7, radius), radius: radius * 0.5 };
+        let part = Disc { centre: disc.centre.moved(offset * 0.75, radius), radius: radius * 0.5 };
         let max_period = best.as_ref().map_or(max_period, |best| best.period - 1);
         best = search(&part, &disc, max_period, control)?.or(best);
     }

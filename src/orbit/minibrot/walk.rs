@@ -3,8 +3,8 @@
 use crate::numeric::{Wide, WideComplex};
 use rug::{Assign, Float};
 
-/// Past 2^this the orbit has escaped for good.
-const ESCAPE_EXPONENT: i64 = 4;
+/// From past 2^this, Newton's method would take too many steps to come back.
+const ESCAPE_EXPONENT: i64 = 12;
 /// Outside the set, even a crawl of 10¹⁵ steps through a cusp contracts by less than 2^this.
 const ATTRACTED_EXPONENT: i64 = -200;
 /// A millisecond or so of work, as steps times bits.
