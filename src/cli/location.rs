@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::files::write_atomically;
 use crate::formats::{self, Format, Location};
-use crate::library::gallery;
+use crate::library::{self, gallery};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -25,7 +25,7 @@ impl LocationArg {
         let is_file = path.exists() && !path.is_dir();
         if let Some(name) = path.to_str().filter(|_| !is_file && self.entry.is_none()) {
             let built_in = || gallery::find(name).map(gallery::BuiltIn::location);
-            if let Some(location) = built_in() {
+            if let Some(location) = library::find_bookmark(name)?.or_else(built_in) {
                 return Ok(Some(location));
             } else if matches!(path.try_exists(), Ok(false)) {
                 return Err(not_found(path));

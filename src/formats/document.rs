@@ -61,17 +61,17 @@ impl Document {
         }
         let fields = labelled::parse(text);
         let is_labelled = snippet::has_centre(&fields) || kalles::has_own_key(&fields);
+        // A par has lines that look labelled, and a kfr may have braces within a value.
+        let entries = entries::parse(text);
+        let is_heading = |entry: &Entry| !is_labelled || !entry.name.contains([':', '=']);
         if is_meant_as_toml(text) {
             Err(toml_fault)
+        } else if entries.first().is_some_and(is_heading) {
+            Ok(Self::Entries(entries))
         } else if fields.has("Formula") && fields.has("Size") {
             Err(Error::Input("Imagina's .imt files are not supported".into()))
-        } else if is_labelled && kalles::recognises(&fields, text) {
+        } else if kalles::recognises(&fields, text) {
             Ok(Self::Kalles(fields))
-        } else if !is_labelled
-            && let entries = entries::parse(text)
-            && !entries.is_empty()
-        {
-            Ok(Self::Entries(entries))
         } else {
             Ok(Self::Snippet(fields))
         }

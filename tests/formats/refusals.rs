@@ -34,7 +34,7 @@ fn an_ambiguity_names_its_line() {
     refused(NATIVE.replace("0.1125", "0,1125").replace('"', ""), "line 2: im: \"0,1125");
     refused("-0,75 0,1 0,5", "comma");
     refused(KFR.replace("40000", "40.000"), "line 4: Iterations: \"40.000\" is ambiguous");
-    refused(format!("{KFR}Zoom: 2"), "line 15: Zoom: differs from line 3");
+    refused(format!("{KFR}Zoom: 2"), "line 16: Zoom: differs from line 3");
     refused(KFR.replace("1E29", "1E29\n500"), "line 4: \"500\" belongs to no key");
     refused(KFR.replace("1E29", "1E29 500"), "line 3");
 }

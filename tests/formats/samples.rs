@@ -24,6 +24,7 @@ FractalType: 0
 real: 1
 imag: 1
 RotateAngle: 30
+GLSL: vec3 colour() { return vec3(0.0); }
 ";
 
 pub const F3: &str = r#"program = "fraktaler-3"
@@ -61,7 +62,8 @@ gradient:
 pub const PAR: &str = "; Notes
 First one { ; a comment
   reset type=mandel center-mag=-0.125/0.\\
-    5/1/1/30 maxiter=500 colors=000<1>z00#0000ff
+    5/1/1/30 maxiter=500
+  colors=000<1>z00#0000ff
   }
 Corners { type=mandel corners=-2/2/-1/2 }
 Turned { type=mandel corners=0/3/4/0/3/0 }

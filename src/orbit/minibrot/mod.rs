@@ -55,9 +55,9 @@ pub fn find(
     let disc = Disc { centre: view.centre.moved(offset, radius), radius };
     let mut best = search(&disc, &disc, max_period, control)?;
     // The middle may escape, or lead elsewhere, before it sees a lower period near the rim.
-    for sixth in 0..6 {
-        let offset = WideComplex::from(Complex::from_degrees(60.0 * f64::from(sixth))) * radius;
-        let part = Disc { centre: disc.centre.moved(offset * 0.75, radius), radius: radius * 0.5 };
+    for eighth in 0..8 {
+        let offset = WideComplex::from(Complex::from_degrees(45.0 * f64::from(eighth))) * radius;
+        let part = Disc { centre: disc.centre.moved(offset * 0.8, radius), radius: radius * 0.5 };
         let max_period = best.as_ref().map_or(max_period, |best| best.period - 1);
         best = search(&part, &disc, max_period, control)?.or(best);
     }
