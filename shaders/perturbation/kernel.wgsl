@@ -144,6 +144,11 @@ fn take_jump(point: ptr<function, State>, jump: Jump, z: Wide, u: Wide, offset: 
     }
 }
 
+fn slack_of(entry: u32, room_u: f32, room_c: f32) -> f32 {
+    let jump = jump_at(entry);
+    return min((room_u - jump.strain_u) * ERROR_POWER, room_c - jump.strain_c);
+}
+
 // Takes the longest jump that the point's allowance permits, or else walks. Returns the index at
 // which the point must be rebased, with z in its δ, or else zero.
 fn take_leg(point: ptr<function, State>, offset: Wide, tolerance: f32) -> u32 {
@@ -156,14 +161,13 @@ fn take_leg(point: ptr<function, State>, offset: Wide, tolerance: f32) -> u32 {
     let room_u = min(allowed / ERROR_POWER, allowed + SERIES_BITS) - octaves(u);
     let room_c = allowed - octaves(offset);
 
-    var slack: f32;
-    loop {
-        let jump = jump_at(entry);
-        slack = min((room_u - jump.strain_u) * ERROR_POWER, room_c - jump.strain_c);
-        if slack > 0.0 || jump.next == entry + 1u {
-            break;
-        }
+    // No `break`: Mesa 22 forgets what a lane loaded in the turn in which it broke out.
+    var slack = slack_of(entry, room_u, room_c);
+    var is_leaf = jump_at(entry).next == entry + 1u;
+    while slack <= 0.0 && !is_leaf {
         entry++;
+        slack = slack_of(entry, room_u, room_c);
+        is_leaf = jump_at(entry).next == entry + 1u;
     }
     let jump = jump_at(entry);
     (*point).entry = jump.next;

@@ -3,7 +3,7 @@
 use super::{Hardware, Plan, Timings};
 use crate::engine::mpfr::Mpfr;
 use crate::engine::perturbation::{Arithmetic, CpuPerturbation, GpuPerturbation, Table};
-use crate::engine::{Device, Engine, EngineKind, direct};
+use crate::engine::{Device, Engine, EngineKind, direct, fixed};
 use crate::error::{Error, Result};
 use crate::orbit::Orbit;
 use std::sync::Arc;
@@ -28,7 +28,8 @@ pub fn engine(
             upload = began.elapsed();
             Arc::new(GpuPerturbation::new(task, orbit, gpu, arithmetic)?)
         }
-        (EngineKind::Mpfr | EngineKind::Fixed, _, None) => Arc::new(Mpfr::new(task)),
+        (EngineKind::Mpfr, _, None) => Arc::new(Mpfr::new(task)),
+        (EngineKind::Fixed, _, gpu) => fixed::build(task, gpu)?.into(),
         (kind @ (EngineKind::Single | EngineKind::Double | EngineKind::Quad), _, Some(gpu)) => {
             direct::build(kind, task, gpu)?.into()
         }

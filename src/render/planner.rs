@@ -4,7 +4,7 @@ use super::calibration::prefers_f64;
 use super::probe::Probe;
 use super::{DeviceChoice, EngineChoice, Hardware, Plan, Request, Timings, timed};
 use crate::control::Control;
-use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, direct};
+use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, direct, fixed};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::numeric::Wide;
@@ -76,7 +76,10 @@ impl Planner<'_> {
             EngineChoice::Double => self.rung(EngineKind::Double, &task)?,
             EngineChoice::Quad => self.rung(EngineKind::Quad, &task)?,
             EngineChoice::Mpfr => self.rung(EngineKind::Mpfr, &task)?,
-            EngineChoice::Fixed => (EngineKind::Fixed, self.worthwhile_gpu(true)?),
+            EngineChoice::Fixed => {
+                fixed::check_depth(&task)?;
+                (EngineKind::Fixed, self.worthwhile_gpu(true)?)
+            }
         };
         let shader_f64 = match &gpu {
             Some(gpu) if engine == EngineKind::Perturbation => self.uses_f64(gpu)?,
