@@ -21,7 +21,11 @@ impl Folder {
         command.args(arguments.split(' ')).current_dir(&self.0).env("HADAL_HOME", self.0.path());
         let output = command.output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(output.status.code() == Some(code) && said.contains(says), "{}: {said}", output.status);
+        assert!(
+            output.status.code() == Some(code) && said.contains(says),
+            "{}: {said}",
+            output.status
+        );
     }
 
     fn location(&self, name: &str) -> Location {

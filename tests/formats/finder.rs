@@ -74,7 +74,10 @@ fn five_morphs_from_the_valley_at_1e29() {
 
 #[test]
 fn five_morphs_from_1e50() {
-    morph_five_times(Location { iterations: Some(2000), ..View::new("0", "1", "1e50").unwrap().into() });
+    morph_five_times(Location {
+        iterations: Some(2000),
+        ..View::new("0", "1", "1e50").unwrap().into()
+    });
 }
 
 #[test]
@@ -97,7 +100,10 @@ fn the_shallow_components_are_exact() {
         [("-0.75", "1.4", "0", 1), ("-1.1", "8", "-1", 2), ("-1.76", "50", "-1.7548776662466", 3)]
     {
         let found = find(&View::new(re, "0", zoom).unwrap(), [0.0; 2], 1.0).unwrap();
-        assert!(found.nucleus.re.as_str().starts_with(nucleus) && found.period == period, "{found:?}");
+        assert!(
+            found.nucleus.re.as_str().starts_with(nucleus) && found.period == period,
+            "{found:?}"
+        );
     }
 }
 
@@ -124,7 +130,9 @@ fn lowest_period_by_winding(centre: Complex, radius: f64) -> Option<u64> {
 #[test]
 fn the_period_is_the_lowest_in_the_disc() {
     let (mut compared, mut missed) = (0, Vec::new());
-    for (re, im, zoom) in [(-0.1, 0.96, 100.0), (-1.25, 0.38, 300.0), (-0.75, 0.2, 100.0), (0.0, 1.0, 1e6)] {
+    for (re, im, zoom) in
+        [(-0.1, 0.96, 100.0), (-1.25, 0.38, 300.0), (-0.75, 0.2, 100.0), (0.0, 1.0, 1e6)]
+    {
         let view = View::new(&re.to_string(), &im.to_string(), &zoom.to_string()).unwrap();
         for cell in 0..49 {
             let place = [cell % 7, cell / 7].map(|index| f64::from(index - 3) * 0.3);

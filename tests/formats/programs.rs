@@ -148,7 +148,10 @@ fn pictures_carry_their_locations() {
 #[test]
 fn palettes_ignore_the_formula() {
     let kfp = KFR.replace("FractalType: 0", "FractalType: 3");
-    assert_eq!(Some(parse_palette(kfp.as_bytes()).unwrap().colouring), open(KFR).location.colouring);
+    assert_eq!(
+        Some(parse_palette(kfp.as_bytes()).unwrap().colouring),
+        open(KFR).location.colouring
+    );
     let map = colours(&parse_palette(MAP.as_bytes()).unwrap().colouring);
     assert_eq!((map.len(), map[1], map[2]), (256, [255, 128, 1], [40; 3]));
     assert_refused(parse_location(MAP.as_bytes(), None), "a palette, not a location");

@@ -28,7 +28,10 @@ fn check(path: &Path) {
         "1e50.kfr" => {
             assert_zoom(&open(), 50.0);
             let transfer = open().location.colouring.unwrap().transfer;
-            assert!(matches!(transfer, Transfer::Fixed(FixedTransfer { curve: Curve::DistanceLog, .. })));
+            assert!(matches!(
+                transfer,
+                Transfer::Fixed(FixedTransfer { curve: Curve::DistanceLog, .. })
+            ));
         }
         "1e1086.kfr" => {
             assert_zoom(&open(), 1086.0);
@@ -59,7 +62,10 @@ fn check(path: &Path) {
         "burning_ship_test.toml" => assert_warns(&open(), "name suggests the Burning Ship"),
         "2021-04-20-001.upr" => assert_zoom(&open(), (2.1559107e11f64 / 0.75).log10()),
         "demo.par" => {
-            assert_eq!((view().centre.re.as_str(), open().location.iterations), ("-0.5", Some(678)));
+            assert_eq!(
+                (view().centre.re.as_str(), open().location.iterations),
+                ("-0.5", Some(678))
+            );
             assert_refused(entry(Some("2")), "lambda");
         }
         "radar.par" => {

@@ -50,7 +50,11 @@ fn unquoted_numbers_keep_every_digit() {
 #[test]
 fn numbers_have_many_spellings() {
     for text in ["1.00E050", " +1e+50 ", "1 E50", "1×10^50", "10^50", "e.50", "1_0e49", "1e\n50"] {
-        assert_eq!(parse_decimal(text).unwrap().to_float(200), rug::Float::with_val(200, rug::Float::u_pow_u(10, 50)), "{text}");
+        assert_eq!(
+            parse_decimal(text).unwrap().to_float(200),
+            rug::Float::with_val(200, rug::Float::u_pow_u(10, 50)),
+            "{text}"
+        );
     }
     for text in ["1000000", "1e6", "1,000,000", "1 000 000", "1_000_000", "1000000.0"] {
         assert_eq!(parse_iterations(text).unwrap(), 1_000_000, "{text}");
