@@ -83,7 +83,9 @@ pub fn parse_finite(text: &str) -> Result<f64> {
 pub fn derived_zoom(zoom: &Float) -> Result<Decimal> {
     let (negative, digits, exponent) = zoom.to_sign_string_exp(10, Some(20));
     let Some(exponent) = exponent.filter(|_| !negative) else {
-        return Err(Error::Input("the size of the view must be greater than 0, and within the limits".into()));
+        return Err(Error::Input(
+            "the size of the view must be greater than 0, and within the limits".into(),
+        ));
     };
     let (first, rest) = digits.split_at(1);
     let mantissa = format!("{first}.{rest}");

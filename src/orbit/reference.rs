@@ -3,8 +3,7 @@
 //! Both depend on the *footprint*: the pixel pitch times |dZ/dc|, which is how far apart the
 //! orbits of neighbouring pixels are at that step. An error far below it moves no pixel.
 
-use super::exact::ExactOrbit;
-use super::{ESCAPE_RADIUS, INTERIOR_OCTAVES};
+use super::{ESCAPE_RADIUS, INTERIOR_OCTAVES, exact};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::numeric::{Complex, Wide, WideComplex};
@@ -87,7 +86,7 @@ pub fn follow(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Re
 fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
     let bits_below =
         |exponent: i64| (GUARD_BITS + SPARE_BITS - exponent.clamp(pitch.exponent.min(0), 0)) as u32;
-    let mut exact = ExactOrbit::new(centre, bits_below(pitch.exponent));
+    let mut exact = exact::start(centre, bits_below(pitch.exponent));
     let mut reference =
         Reference { steps: vec![Complex::ZERO], tiny: Vec::new(), ending: Ending::Unfinished };
     let pixel = WideComplex::ONE * pitch;

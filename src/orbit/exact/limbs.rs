@@ -1,5 +1,6 @@
-//! z²+c in fixed point of any length, which may change at every step.
+//! Fixed point on GMP's limbs, for the deepest views.
 
+use super::ExactOrbit;
 use crate::numeric::{Wide, WideComplex};
 use crate::view::Centre;
 use gmp_mpfr_sys::gmp::limb_t;
@@ -7,8 +8,8 @@ use rug::{Assign, Float, Integer};
 
 /// Left free in the top limb for the whole part, so that it seldom needs a limb of its own.
 const WHOLE_BITS: u32 = 3;
-/// From this length a product takes longer than handing it to another thread.
-const PARALLEL_BITS: u32 = 8192;
+/// From this length a product takes far longer than handing it to another thread.
+const PARALLEL_BITS: u32 = 24_000;
 
 /// One of z's two parts, in units of 2^−bits, with the part of c that goes with it.
 #[derive(Default)]
@@ -19,7 +20,7 @@ struct Part {
     full_c: Integer,
 }
 
-pub struct ExactOrbit {
+pub struct LimbOrbit {
     re: Part,
     im: Part,
     sum: Integer,
@@ -28,8 +29,7 @@ pub struct ExactOrbit {
     full_bits: u32,
 }
 
-impl ExactOrbit {
-    /// Starts at z = 0. No step will keep more than `most_bits` after the point.
+impl LimbOrbit {
     pub fn new(c: &Centre, most_bits: u32) -> Self {
         let full_bits = fill_limbs(most_bits);
         let part = |c: Float| {
@@ -40,9 +40,10 @@ impl ExactOrbit {
         let (sum, difference) = Default::default();
         Self { re: part(re), im: part(im), sum, difference, bits: full_bits, full_bits }
     }
+}
 
-    /// Takes a step that keeps at least `bits` after the point, and returns the new z.
-    pub fn step(&mut self, bits: u32) -> WideComplex {
+impl ExactOrbit for LimbOrbit {
+    fn step(&mut self, bits: u32) -> WideComplex {
         let Self { re, im, sum, difference, .. } = self;
         let mut real_product = || {
             sum.assign(&re.z + &im.z);
