@@ -8,8 +8,6 @@ use crate::formats::{Format, Location, parse_finite};
 use crate::orbit::minibrot;
 use std::path::PathBuf;
 
-/// Stands in for an automatic limit.
-const BASE_ITERATIONS: u64 = 10_000;
 /// In half-heights: small enough to single out one feature of the picture.
 const POINTED_RADIUS: f64 = 0.1;
 /// In half-heights: the ends of the widest panorama.
@@ -42,7 +40,7 @@ pub fn run(args: Args) -> Result<()> {
     let view = &location.view;
     let [right, up] = args.at.unwrap_or_default();
     let radius = view.half_height() * args.at.map_or(1.0, |_| POINTED_RADIUS);
-    let iterations = location.iterations.unwrap_or(BASE_ITERATIONS);
+    let iterations = location.iterations.unwrap_or_default();
     let limit = minibrot::period_limit(iterations);
     let found =
         watch(|control| minibrot::find(view, view.offset(right, up), radius, limit, control))?
@@ -51,8 +49,8 @@ pub fn run(args: Args) -> Result<()> {
             })?;
     if let Some(output) = &args.output {
         let jump = found.jump(view, args.fraction, iterations);
-        let landing = Location { view: jump.view, iterations: Some(jump.iterations), ..location };
-        save(&landing, output, args.force)?;
+        let iterations = location.iterations.and(Some(jump.iterations));
+        save(&Location { view: jump.view, iterations, ..location }, output, args.force)?;
     }
     println!("period {}\nsize {:.4e}", found.period, found.size.to_float());
     Ok(())

@@ -24,11 +24,19 @@ macro_rules! gallery {
 pub const GALLERY: &[BuiltIn] = gallery! {
     "whole-set": "The whole set",
     "seahorses": "Seahorse valley",
-    "valley": "Deep in the valley",
-    "minibrot": "A deep minibrot",
+    "ammonites": "Ammonites",
+    "minibrot": "A minibrot",
+    "crab": "Crab",
+    "anemone": "Anemone",
+    "eddies": "Eddies",
+    "maelstrom": "Maelstrom",
+    "starfish": "Starfish",
+    "nautilus": "Nautilus",
+    "sea-lilies": "Sea lilies",
+    "ferns": "Ferns",
 };
 
-const DEFAULT: &str = "minibrot";
+const DEFAULT: &str = "maelstrom";
 
 impl BuiltIn {
     pub fn location(&self) -> Location {
