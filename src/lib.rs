@@ -1,4 +1,19 @@
 //! Hadal renders the Mandelbrot set at any depth, on the GPU or the CPU.
+//!
+//! ```
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("spiral.png");
+//! use hadal::Location;
+//!
+//! // Or `Location::open("place.kfr")`.
+//! let location = Location::new("0", "1", "1e500")?.with_iterations(5000);
+//! let image = location.render(320, 180)?;
+//! assert_eq!(image.rgb().len(), 320 * 180 * 3);
+//! image.save_png(path)?;
+//! # Ok::<(), hadal::Error>(())
+//! ```
+//!
+//! What is documented here keeps working in every later release.
 
 // Each module imports only from those above it.
 mod error;
@@ -32,6 +47,11 @@ mod library;
 mod explorer;
 
 mod cli;
+
+mod api;
+
+pub use api::{Image, Location};
+pub use error::Error;
 
 /// The insides, for Hadal's own binary, tests and benchmarks. Any release may change them.
 #[doc(hidden)]

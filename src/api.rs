@@ -1,0 +1,99 @@
+//! What the library offers to other programs. It stays supported, so it is small.
+
+use crate::colour::{Painter, Scale, srgb};
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::files::write_atomically;
+use crate::formats;
+use crate::render::{Hardware, Renderer, Request};
+use crate::view::{Frame, Size, View};
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+use std::path::Path;
+
+/// An image is held whole in memory; `hadal render` streams larger ones.
+const MOST_PIXELS: u64 = 1 << 27;
+
+/// A place in the Mandelbrot set, with its iteration limit and its colouring.
+#[derive(Clone, Debug)]
+pub struct Location {
+    contents: formats::Location,
+    warnings: Vec<String>,
+}
+
+/// A picture in 8-bit sRGB.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    size: Size,
+    rgb: Vec<u8>,
+}
+
+impl Location {
+    /// From decimal numbers of any length. At a zoom of 1 the picture is 4 high.
+    pub fn new(re: &str, im: &str, zoom: &str) -> Result<Self> {
+        Ok(Self { contents: View::new(re, im, zoom)?.into(), warnings: Vec::new() })
+    }
+
+    /// Reads a location file in any format that `hadal` opens, or a PNG that carries one.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let opened = formats::read_location(path.as_ref(), None)?;
+        Ok(Self { contents: opened.location, warnings: opened.warnings })
+    }
+
+    /// What was dropped from the file or is doubtful in it, one line each.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Replaces the iteration limit, which is otherwise the file's or automatic.
+    #[must_use]
+    pub fn with_iterations(mut self, limit: u64) -> Self {
+        self.contents.iterations = Some(limit);
+        self
+    }
+
+    /// Renders up to 2²⁷ pixels, one sample each, with the fastest accurate engine and device.
+    pub fn render(&self, width: u32, height: u32) -> Result<Image> {
+        let size = Size::new(width, height)?;
+        if size.pixels() > MOST_PIXELS {
+            return Err(Error::Input(format!("an image may have at most {MOST_PIXELS} pixels")));
+        }
+        let formats::Location { view, iterations, colouring } = self.contents.clone();
+        let (frame, colouring) = (Frame { view, size }, colouring.unwrap_or_default());
+        let request =
+            Request { iterations, detail: colouring.needs_detail(), ..Request::new(frame.clone()) };
+        let control = Control::default();
+        let renderer = Renderer::new(&request, &Hardware::default(), &control)?;
+        let scale = Scale::measure(&renderer, &frame, &control)?;
+        let painter = Painter::new(&colouring, &scale, size, frame.view.flip);
+        let light = painter.paint_tile(&renderer.render(&frame, &control)?);
+        let bytes = |(at, pixel)| srgb::to_8_bits(pixel, at % width, at / width);
+        Ok(Image { size, rgb: (0..).zip(light).flat_map(bytes).collect() })
+    }
+}
+
+impl Image {
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.size.width
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> u32 {
+        self.size.height
+    }
+
+    /// Red, green and blue for each pixel, row by row from the top.
+    pub fn rgb(&self) -> &[u8] {
+        &self.rgb
+    }
+
+    /// Writes a PNG. A file of that name is replaced, but only by a complete one.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut png = Vec::new();
+        PngEncoder::new(&mut png)
+            .write_image(&self.rgb, self.width(), self.height(), image::ExtendedColorType::Rgb8)
+            .map_err(|error| Error::Failed(error.to_string()))?;
+        write_atomically(path.as_ref(), &png, true)
+    }
+}
