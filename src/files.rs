@@ -55,6 +55,11 @@ impl Draft {
         self.temporary.as_file_mut()
     }
 
+    /// The temporary name, for another program to write to.
+    pub fn path(&self) -> &Path {
+        self.temporary.path()
+    }
+
     /// Waits until the contents would survive a power cut.
     pub fn sync(&mut self) -> Result<()> {
         self.file().sync_all().map_err(io_error("write", &self.path))

@@ -2,15 +2,15 @@
 
 use super::engine_flags::EngineFlags;
 use super::location::{LocationArg, warn};
+use super::stats;
 use super::watch::watch;
 use crate::colour::{Colouring, Palette};
 use crate::error::{Error, Result};
-use crate::export::{BitDepth, FileKind, Report, Shard, Still};
-use crate::files::{check_writable, write_atomically};
+use crate::export::{BitDepth, FileKind, Shard, Still};
 use crate::formats::{Location, parse_iterations, read_palette};
 use crate::view::{Rect, Size};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -72,17 +72,19 @@ pub fn run(args: Args) -> Result<()> {
         overwrite: args.force,
         ..Still::new(location, args.size, args.output.clone())
     };
-    if let Some(stats) = &args.stats {
-        check_stats_path(stats, &args)?;
+    if let Some(path) = &args.stats {
+        stats::check_path(path, &args.output, args.force)?;
     }
     if !FileKind::of_path(&still.output)?.has_colour() && still.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");
     }
     let report = watch(|control| still.export(&args.engine.hardware(), control))?;
-    let Some(stats) = &args.stats else {
+    let Some(path) = &args.stats else {
         return Ok(());
     };
-    write_atomically(stats, describe(&report, &still, began.elapsed()).as_bytes(), true)
+    let parts =
+        serde_json::json!({ "bands": report.parts, "bands_rendered": report.parts_rendered });
+    stats::write(path, &report, still.size, began, parts)
 }
 
 pub fn palette_help() -> String {
@@ -110,46 +112,4 @@ fn parse_crop(text: &str) -> Result<Rect> {
         Some(&[x, y, width, height]) => Ok(Rect { x, y, width, height }),
         _ => Err(Error::Input("a crop is written X,Y,W,H in pixels, as in 0,0,640,360".into())),
     }
-}
-
-/// Earlier statistics are replaced freely, but any other file needs `--force`.
-fn check_stats_path(stats: &Path, args: &Args) -> Result<()> {
-    if std::path::absolute(stats).ok() == std::path::absolute(&args.output).ok() {
-        return Err(Error::Input("--stats and --output name the same file".into()));
-    }
-    let holds_stats = || {
-        let file = std::io::BufReader::new(std::fs::File::open(stats).ok()?);
-        serde_json::from_reader::<_, serde_json::Value>(file).ok()?.get("total_ms").map(drop)
-    };
-    check_writable(stats, true)?;
-    check_writable(stats, args.force || holds_stats().is_some())
-}
-
-fn describe(report: &Report, still: &Still, total: Duration) -> String {
-    let Report { plan, timings, .. } = report;
-    let ms = |time: Duration| time.as_micros() as f64 / 1e3;
-    let stats = serde_json::json!({
-        "engine": plan.engine,
-        "device": plan.device,
-        "adapter": plan.adapter,
-        "shader_f64": plan.shader_f64,
-        "iterations": plan.task.iterations,
-        "width": still.size.width,
-        "height": still.size.height,
-        "bands": report.parts,
-        "bands_rendered": report.parts_rendered,
-        "startup_ms": ms(timings.startup),
-        "reference_ms": ms(timings.reference),
-        "pixels_ms": ms(timings.pixels),
-        "output_ms": ms(timings.readback + report.output),
-        "total_ms": ms(total),
-        "peak_memory_mib": peak_memory_kib().map(|kib| kib.div_ceil(1024)),
-    });
-    format!("{stats:#}\n")
-}
-
-/// Known only where there is a `/proc`.
-fn peak_memory_kib() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }

@@ -10,6 +10,7 @@ mod sample;
 mod slope;
 
 pub use crate::orbit::ESCAPE_RADIUS;
+pub use gpu_runner::Depot;
 pub use sample::{Detail, Sample, Status, Tile};
 
 use crate::control::Control;
@@ -40,6 +41,11 @@ pub trait Engine: Send + Sync {
     /// Uses the whole device, and returns soon after `control` is cancelled. It may be called
     /// from several threads at once.
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile>;
+
+    /// As [`Self::sample`], but leaves the samples on a GPU.
+    fn sample_into(&self, points: &Points, depot: Depot<'_>, control: &Control) -> Result<()> {
+        depot.upload(&self.sample(points, control)?)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -166,6 +166,11 @@ impl Store {
         self.job.as_ref().map_or(0, |job| job.parts)
     }
 
+    /// How many shards the job was cut into.
+    pub fn shards(&self) -> Option<u32> {
+        self.job.as_ref()?.shards
+    }
+
     /// In order, the parts that this process owes: those of its share that are not here and sound.
     pub fn wanted(&self, control: &Control) -> Result<Vec<u32>> {
         let share = (0..self.parts()).filter(|part| self.shard.is_none_or(|own| own.owns(*part)));
@@ -232,7 +237,8 @@ impl Store {
         Ok(())
     }
 
-    fn save_job(&self) -> Result<()> {
+    /// [`Self::save`] does this with the first part.
+    pub fn save_job(&self) -> Result<()> {
         crate::files::write_atomically(&self.folder.join(JOB_FILE), &self.job_text, false)
     }
 
@@ -247,7 +253,8 @@ impl Store {
         hasher.finalize().to_le_bytes()
     }
 
-    fn part_path(&self, part: u32) -> PathBuf {
+    /// The file starts with the part's contents.
+    pub fn part_path(&self, part: u32) -> PathBuf {
         self.folder.join(format!("{part:06}{PART_SUFFIX}"))
     }
 

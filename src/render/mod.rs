@@ -13,7 +13,7 @@ pub use hardware::Hardware;
 pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
 
 use crate::control::Control;
-use crate::engine::{Device, Engine, EngineKind, Tile};
+use crate::engine::{Depot, Device, Engine, EngineKind, Tile};
 use crate::error::{Error, Result};
 use crate::gpu::lock;
 use crate::orbit::{Orbit, Span};
@@ -172,6 +172,19 @@ impl Renderer {
         timings.pixels += began.elapsed().saturating_sub(tile.readback);
         timings.readback += tile.readback;
         Ok(tile)
+    }
+
+    /// As [`Self::sample`], but leaves the samples on a GPU. If that fails the depot is lost too,
+    /// so recovery is the caller's.
+    pub fn sample_into(&self, points: &Points, mut depot: Depot, control: &Control) -> Result<()> {
+        let (began, engine) = (Instant::now(), lock(&self.running).engine.clone());
+        for part in points.split(engine.capacity()) {
+            control.check()?;
+            engine.sample_into(&part, depot, control)?;
+            depot.first += part.len();
+        }
+        lock(&self.timings).pixels += began.elapsed();
+        Ok(())
     }
 
     /// Samples the tiles in order and reports progress. `sink` gets each with its label, on the

@@ -6,9 +6,12 @@
 //! host only says how much work a submission has time for. `shaders/runner/pass.wgsl` says what a
 //! kernel must define.
 
+mod depot;
 mod job;
 mod pace;
 mod workspace;
+
+pub use depot::Depot;
 
 use super::Tile;
 use crate::control::Control;
@@ -118,6 +121,33 @@ impl Runner {
 
     /// `params` is the kernel's `Params`: at most 4 KiB, in whole words.
     pub fn run(&self, points: &Points, params: &[u8], control: &Control) -> Result<Tile> {
+        self.run_then(points, params, control, |space| self.read_tile(space, points.len()))
+    }
+
+    /// As [`Self::run`], but leaves the samples in `depot`.
+    pub fn run_into(
+        &self,
+        points: &Points,
+        params: &[u8],
+        depot: Depot<'_>,
+        control: &Control,
+    ) -> Result<()> {
+        if !std::ptr::eq(depot.gpu, &*self.gpu) {
+            return depot.upload(&self.run(points, params, control)?);
+        }
+        self.run_then(points, params, control, |space| {
+            depot.copy(&space.samples, self.needs.detail.then_some(&space.details), points.len());
+            Ok(())
+        })
+    }
+
+    fn run_then<T>(
+        &self,
+        points: &Points,
+        params: &[u8],
+        control: &Control,
+        collect: impl FnOnce(&Workspace) -> Result<T>,
+    ) -> Result<T> {
         if points.len() > self.capacity() {
             let most = self.capacity();
             return Err(Error::Failed(format!("a tile may have at most {most} points")));
@@ -138,7 +168,7 @@ impl Runner {
             if progress.live > 0 {
                 return Ok(None);
             }
-            self.read_tile(space, points.len()).map(Some)
+            collect(space).map(Some)
         })?
         .ok_or(Error::Cancelled)
     }

@@ -8,7 +8,7 @@ use super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES, ScaledLat
 use crate::control::Control;
 use crate::engine::gpu_runner::{Kernel, Runner};
 use crate::engine::slope::{SLOPE_WGSL, Scaled};
-use crate::engine::{Engine, Task, Tile};
+use crate::engine::{Depot, Engine, Task, Tile};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::gpu::limbs::DOUBLE_WGSL;
@@ -123,16 +123,10 @@ impl GpuPerturbation {
             iterations: task.iterations,
         })
     }
-}
 
-impl Engine for GpuPerturbation {
-    fn capacity(&self) -> usize {
-        self.runner.capacity()
-    }
-
-    fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
+    fn params(&self, points: &Points) -> Params {
         let lattice = ScaledLattice::new(&points.lattice, &self.orbit, self.arithmetic.bits());
-        let params = Params {
+        Params {
             origin: self.arithmetic.encode(lattice.origin),
             unit: self.arithmetic.encode(lattice.unit),
             centre: self.arithmetic.encode(lattice.shallow.unwrap_or_default()),
@@ -144,7 +138,20 @@ impl Engine for GpuPerturbation {
             is_shallow: lattice.shallow.is_some().into(),
             ending: self.orbit.jumps.len() as u32 - 1,
             padding: 0,
-        };
-        self.runner.run(points, bytemuck::bytes_of(&params), control)
+        }
+    }
+}
+
+impl Engine for GpuPerturbation {
+    fn capacity(&self) -> usize {
+        self.runner.capacity()
+    }
+
+    fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
+        self.runner.run(points, bytemuck::bytes_of(&self.params(points)), control)
+    }
+
+    fn sample_into(&self, points: &Points, depot: Depot<'_>, control: &Control) -> Result<()> {
+        self.runner.run_into(points, bytemuck::bytes_of(&self.params(points)), depot, control)
     }
 }

@@ -1,0 +1,56 @@
+//! The file that `--stats` writes.
+
+use crate::error::{Error, Result};
+use crate::export::Report;
+use crate::files::{check_writable, write_atomically};
+use crate::view::Size;
+use serde_json::{Value, json};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// Earlier statistics are replaced freely, but any other file needs `--force`.
+pub fn check_path(stats: &Path, output: &Path, force: bool) -> Result<()> {
+    if std::path::absolute(stats).ok() == std::path::absolute(output).ok() {
+        return Err(Error::Input("--stats and --output name the same file".into()));
+    }
+    let holds_stats = || {
+        let file = std::io::BufReader::new(std::fs::File::open(stats).ok()?);
+        serde_json::from_reader::<_, Value>(file).ok()?.get("total_ms").map(drop)
+    };
+    check_writable(stats, true)?;
+    check_writable(stats, force || holds_stats().is_some())
+}
+
+/// `own` is an object of the fields that only this command has.
+pub fn write(path: &Path, report: &Report, size: Size, began: Instant, own: Value) -> Result<()> {
+    let Report { plan, timings, .. } = report;
+    let mut stats = json!({
+        "engine": plan.engine,
+        "device": plan.device,
+        "adapter": plan.adapter,
+        "shader_f64": plan.shader_f64,
+        "iterations": plan.task.iterations,
+        "width": size.width,
+        "height": size.height,
+        "startup_ms": ms(timings.startup),
+        "reference_ms": ms(timings.reference),
+        "pixels_ms": ms(timings.pixels),
+        "output_ms": ms(timings.readback + report.output),
+        "total_ms": ms(began.elapsed()),
+        "peak_memory_mib": peak_memory_kib().map(|kib| kib.div_ceil(1024)),
+    });
+    for (name, value) in own.as_object().into_iter().flatten() {
+        stats[name] = value.clone();
+    }
+    write_atomically(path, format!("{stats:#}\n").as_bytes(), true)
+}
+
+pub fn ms(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
+
+/// Known only where there is a `/proc`.
+fn peak_memory_kib() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+}
