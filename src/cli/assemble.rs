@@ -2,15 +2,19 @@
 
 use super::watch::watch;
 use crate::error::Result;
-use crate::export::{FileKind, Store, assemble_still};
+use crate::export::video::{assemble_video, holds_video};
+use crate::export::{Store, assemble_still};
 use crate::files::check_writable;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   parallel hadal render poster.toml -o poster.png --size 32000x18000 --shard {}/4 ::: 1 2 3 4
-  hadal assemble poster.png")]
+  hadal assemble poster.png
+
+  parallel hadal video place.toml -o dive.mp4 --shard {}/4 ::: 1 2 3 4
+  hadal assemble dive.mp4")]
 pub struct Args {
     /// The output that the shards were rendered for, with -o
     file: PathBuf,
@@ -20,10 +24,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    FileKind::of_path(&args.file)?;
     check_writable(&args.file, args.force)?;
     watch(|control| {
         let store = Store::open_shards(&args.file, control)?;
-        assemble_still(store, &args.file, args.force, control)
+        let assemble = if holds_video(&store) { assemble_video } else { assemble_still };
+        assemble(store, &args.file, args.force, control)
     })
 }

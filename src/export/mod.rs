@@ -12,9 +12,11 @@ mod shard;
 mod still;
 mod still_job;
 mod store;
+pub mod video;
 
 pub use file_kind::FileKind;
 pub use shard::Shard;
 pub use still::{BitDepth, Report, Still};
 pub use still_job::assemble_still;
 pub use store::Store;
+pub use video::Video;

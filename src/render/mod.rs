@@ -35,7 +35,7 @@ pub struct Timings {
 }
 
 /// Adds the time that `work` takes to `total`.
-fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
     let began = Instant::now();
     let outcome = work();
     *total += began.elapsed();

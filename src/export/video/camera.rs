@@ -1,0 +1,201 @@
+//! Makes any frames of a video. It holds two keyframes, so frames in order sample each once.
+
+use super::cpu::CpuCompositor;
+use super::gpu::GpuCompositor;
+use super::keyframes::Keyframes;
+use super::order::Order;
+use super::sampler::{Prepared, Sampler};
+use super::shot::{Compositor, Picture, Shot};
+use crate::colour::{Painter, Scale};
+use crate::control::Control;
+use crate::engine::Device;
+use crate::error::{Error, Result};
+use crate::render::{DeviceChoice, Hardware, Plan, Timings};
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+/// Pictures are made together, up to this many pixels and this many pictures.
+const BATCH_PIXELS: u64 = 1 << 24;
+const MOST_IN_BATCH: u64 = 8;
+/// A GPU that fails more often than this in one job is given up.
+const MOST_RESTARTS: u32 = 3;
+
+pub struct Camera<'a> {
+    order: &'a Order,
+    keyframes: Keyframes,
+    sampler: Sampler,
+    hardware: &'a Hardware,
+    compositor: Box<dyn Compositor>,
+    held: [Option<Held>; 2],
+    restarts: u32,
+    effort: Effort,
+}
+
+/// A keyframe in one of the compositor's slots.
+struct Held {
+    number: usize,
+    scale: Option<Scale>,
+    iterations: u64,
+}
+
+/// One finished frame.
+pub struct Take {
+    /// From 0.
+    pub index: u32,
+    pub picture: Picture,
+    /// The iteration limit of its keyframe.
+    pub iterations: u64,
+}
+
+/// What a camera has done so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub keyframes: u32,
+    pub timings: Timings,
+    /// Colouring and resampling.
+    pub composing: Duration,
+}
+
+impl<'a> Camera<'a> {
+    /// With an `earlier` plan of this order, it makes the pictures that the earlier camera would.
+    pub fn new(
+        order: &'a Order,
+        earlier: Option<&Plan>,
+        hardware: &'a Hardware,
+        control: &Control,
+    ) -> Result<Self> {
+        let keyframes = Keyframes::new(order.dive(), order.samples);
+        let sampler = Sampler::new(order, &keyframes, earlier, hardware, control)?;
+        let effort = Effort { timings: sampler.deepest().timings(), ..Effort::default() };
+        let compositor = Box::new(CpuCompositor::new(order.end.size));
+        let held = [None, None];
+        let mut camera =
+            Self { order, keyframes, sampler, hardware, compositor, held, restarts: 0, effort };
+        if camera.plan().device == Device::Gpu {
+            let began = Instant::now();
+            camera.compose_on_gpu(control);
+            camera.effort.timings.startup += began.elapsed();
+        }
+        Ok(camera)
+    }
+
+    /// The plan of the last keyframe.
+    pub fn plan(&self) -> &Plan {
+        self.sampler.deepest().plan()
+    }
+
+    pub fn keyframes(&self) -> &Keyframes {
+        &self.keyframes
+    }
+
+    pub fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    /// Hands `frames` to `sink` in order.
+    pub fn film(
+        &mut self,
+        mut frames: Range<u32>,
+        control: &Control,
+        mut sink: impl FnMut(Take) -> Result<()>,
+    ) -> Result<()> {
+        let most = (BATCH_PIXELS / self.order.end.size.pixels()).clamp(1, MOST_IN_BATCH) as u32;
+        while !frames.is_empty() {
+            control.check()?;
+            let next = self.keyframes.all().get(self.keyframes.before(frames.start) + 1);
+            let end = next.map_or(frames.end, |keyframe| keyframe.index.min(frames.end));
+            let batch = frames.start..end.min(frames.start + most);
+            match self.batch(batch.clone(), control) {
+                Err(Error::Gpu(why)) => self.recover(why, control)?,
+                takes => {
+                    takes?.into_iter().try_for_each(&mut sink)?;
+                    frames.start = batch.end;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Frames that share their keyframes.
+    fn batch(&mut self, frames: Range<u32>, control: &Control) -> Result<Vec<Take>> {
+        let number = self.keyframes.before(frames.start);
+        if self.holds(1, number) {
+            self.held.swap(0, 1);
+            self.compositor.swap();
+        }
+        let iterations = self.hold(0, number, control)?;
+        if self.keyframes.share(frames.end - 1) > 0.0 {
+            self.hold(1, number + 1, control)?;
+        }
+        let began = Instant::now();
+        let shots: Vec<Shot> = frames.clone().map(|frame| self.shot(frame)).collect();
+        let pictures = self.compositor.compose(&shots)?;
+        self.effort.composing += began.elapsed();
+        Ok(frames
+            .zip(pictures)
+            .map(|(index, picture)| Take { index, picture, iterations })
+            .collect())
+    }
+
+    fn holds(&self, slot: usize, number: usize) -> bool {
+        self.held[slot].as_ref().is_some_and(|held| held.number == number)
+    }
+
+    /// Gives the keyframe's iteration limit.
+    fn hold(&mut self, slot: usize, number: usize, control: &Control) -> Result<u64> {
+        if let Some(held) = self.held[slot].as_ref().filter(|held| held.number == number) {
+            return Ok(held.iterations);
+        }
+        let began = Instant::now();
+        self.held[slot] = None;
+        let Prepared { renderer, points, scale, iterations } =
+            self.sampler.prepare(&self.keyframes, number, control)?;
+        self.compositor.load(slot, &renderer, &points, control)?;
+        self.held[slot] = Some(Held { number, scale, iterations });
+        self.effort.keyframes += 1;
+        self.effort.timings.pixels += began.elapsed();
+        Ok(iterations)
+    }
+
+    /// The colour scale glides from one keyframe's to the next's.
+    fn shot(&self, frame: u32) -> Shot {
+        let share = self.keyframes.share(frame);
+        let [from, to] = self.held.each_ref().map(|held| held.as_ref()?.scale.as_ref());
+        let scale = match (from, to.filter(|_| share > 0.0)) {
+            (Some(from), Some(to)) => from.towards(to, share),
+            (from, to) => from.or(to).cloned().unwrap_or_default(),
+        };
+        let Order { end, colouring, .. } = self.order;
+        let painter = Painter::new(colouring, &scale, end.size, end.view.flip);
+        Shot { painter, layers: self.keyframes.layers(frame) }
+    }
+
+    /// Keyframes that the GPU has no room for stay on the host, whose compositor is its twin.
+    fn compose_on_gpu(&mut self, control: &Control) {
+        let points = self.keyframes.all().iter().map(|keyframe| keyframe.size.pixels()).max();
+        let (size, detail) = (self.order.end.size, self.plan().task.detail);
+        let make = |gpu| GpuCompositor::new(gpu, size, points.unwrap_or_default(), detail);
+        match self.hardware.gpu().and_then(make) {
+            Ok(compositor) => self.compositor = Box::new(compositor),
+            Err(why) => control.notify(format!("{why}; the CPU will resample the frames")),
+        }
+    }
+
+    fn recover(&mut self, why: String, control: &Control) -> Result<()> {
+        self.compositor = Box::new(CpuCompositor::new(self.order.end.size));
+        self.held = [None, None];
+        self.restarts += 1;
+        if self.restarts <= MOST_RESTARTS {
+            control.notify(format!("{why}; restarting the GPU"));
+            self.compose_on_gpu(control);
+        } else if self.restarts == MOST_RESTARTS + 1
+            && self.order.choices.device == DeviceChoice::Auto
+        {
+            control.notify(format!("{why}; carrying on with the CPU"));
+            self.sampler.leave_gpu();
+        } else {
+            return Err(Error::Gpu(why));
+        }
+        Ok(())
+    }
+}
