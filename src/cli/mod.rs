@@ -8,7 +8,7 @@ mod explore;
 mod find;
 pub mod location;
 mod render;
-mod stats;
+pub mod stats;
 mod verify;
 mod video;
 pub mod watch;

@@ -50,7 +50,7 @@ pub fn ms(time: Duration) -> f64 {
 }
 
 /// Known only where there is a `/proc`.
-fn peak_memory_kib() -> Option<u64> {
+pub fn peak_memory_kib() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }

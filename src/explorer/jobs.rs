@@ -7,10 +7,10 @@ use super::session::Session;
 use super::wording::{count, magnitude};
 use crate::control::{Control, Progress};
 use crate::error::{Error, Result};
-use crate::export::Still;
+use crate::export::{Still, Video};
 use crate::formats::Location;
 use crate::orbit::minibrot::{self, Minibrot};
-use crate::render::{Renderer, verify};
+use crate::render::{Hardware, Renderer, verify};
 use crate::view::View;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::JoinHandle;
@@ -140,17 +140,32 @@ impl Session {
         }));
     }
 
-    /// The job has its own copy of everything, so nothing done in the window can alter it.
     pub fn export(&mut self, still: Still) -> Result<()> {
+        still.check()?;
+        self.start_export(move |hardware, control| {
+            still.export(hardware, control)?;
+            Ok((format!("Exported {}", still.output.display()), true))
+        })
+    }
+
+    pub fn export_video(&mut self, video: Video) -> Result<()> {
+        video.check()?;
+        self.start_export(move |hardware, control| {
+            let frames = count(video.export(hardware, control)?.frames.into());
+            Ok((format!("Exported {frames} frames as {}", video.output.display()), true))
+        })
+    }
+
+    /// The job has its own copy of everything, so nothing done in the window can alter it.
+    fn start_export(
+        &mut self,
+        work: impl FnOnce(&Hardware, &Control) -> Result<Outcome> + Send + 'static,
+    ) -> Result<()> {
         if self.jobs.export.is_some() {
             return Err(Error::Input("another export is still running".into()));
         }
-        still.check()?;
         let hardware = self.hardware.clone();
-        self.jobs.export = Some(Job::spawn(&self.wake, move |control| {
-            still.export(&hardware, control)?;
-            Ok((format!("Exported {}", still.output.display()), true))
-        }));
+        self.jobs.export = Some(Job::spawn(&self.wake, move |control| work(&hardware, control)));
         Ok(())
     }
 

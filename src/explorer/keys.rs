@@ -149,7 +149,7 @@ fn table() -> [Group; 4] {
         Group { title: "Files and window", bindings: vec![
             or("drop", bind("Open a location or palette", &[(CTRL, K::O, Toggle(Panel::Open))])),
             bind("Save the location", &[(CTRL, K::S, Toggle(Panel::Save))]),
-            bind("Export a picture", &[(CTRL, K::E, Toggle(Panel::Export))]),
+            bind("Export a picture or a video", &[(CTRL, K::E, Toggle(Panel::Export))]),
             bind("Go to coordinates", &[(CTRL, K::G, Toggle(Panel::GoTo))]),
             bind("Copy the location", &[(CTRL, K::C, Copy), (CTRL, K::X, Copy)]),
             bind("Paste a location", &[(CTRL, K::V, Paste)]),

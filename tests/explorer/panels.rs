@@ -251,6 +251,23 @@ fn a_name_without_its_ending_asks_before_it_replaces_a_picture() {
 }
 
 #[test]
+fn the_export_dialog_makes_a_video() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(CTRL, Key::E);
+    window.click("Video");
+    for (label, text) in [("Width", "31"), ("Height", "18"), ("Length", "0.1")] {
+        window.fill(label, text);
+    }
+    window.fill("File", &home.path().join("dive").to_string_lossy());
+    window.expect("sides must be even");
+    window.fill("File", &home.path().join("dive.png").to_string_lossy());
+    window.expect("Exported 6 frames");
+    let last = read_location(&home.path().join("dive-00006.png"), None).unwrap();
+    assert_eq!(last.location.view, lopsided().view);
+}
+
+#[test]
 fn the_heaviest_export_neither_blocks_a_bookmark_nor_ends_on_one_escape() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));

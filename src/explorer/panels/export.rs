@@ -1,6 +1,7 @@
 //! The export dialog, with its preview of the framing.
 
 use super::files::PathField;
+use super::video;
 use super::widgets::{self, choice, form};
 use crate::explorer::session::Session;
 use crate::explorer::thumbnails::Thumbnails;
@@ -27,6 +28,8 @@ pub struct Form {
     test_crop: bool,
     verify: bool,
     file: PathField,
+    wants_video: bool,
+    video: video::Form,
 }
 
 impl Default for Form {
@@ -38,6 +41,8 @@ impl Default for Form {
             test_crop: false,
             verify: false,
             file: PathField::default(),
+            wants_video: false,
+            video: video::Form::default(),
         }
     }
 }
@@ -45,6 +50,7 @@ impl Default for Form {
 impl Form {
     pub fn prepare(&mut self) {
         self.file.suggest("hadal", "png");
+        self.video.prepare();
     }
 
     pub fn show(
@@ -55,9 +61,16 @@ impl Form {
         thumbnails: &mut Thumbnails,
     ) {
         self.shade_what_is_left_out(picture);
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.wants_video, false, "Picture");
+            ui.selectable_value(&mut self.wants_video, true, "Video");
+        });
         self.preview(ui, session, thumbnails);
+        form(ui, "size", |ui| self.size_rows(ui, session.size));
+        if self.wants_video {
+            return self.video.show(ui, session, self.size);
+        }
         form(ui, "export", |ui| {
-            self.size_rows(ui, session.size);
             choice(ui, "Samples", &mut self.samples, [1, 4, 9, 16, 64], |it| {
                 format!("{it} a pixel")
             });

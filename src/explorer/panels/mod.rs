@@ -11,6 +11,7 @@ mod rendering;
 mod shelf;
 mod status;
 pub mod theme;
+mod video;
 mod widgets;
 
 use super::Wake;
@@ -130,7 +131,7 @@ fn title(panel: Panel) -> &'static str {
         Panel::AddBookmark => "New bookmark",
         Panel::Colour => "Colouring",
         Panel::Rendering => "Engine and iterations",
-        Panel::Export => "Export a picture",
+        Panel::Export => "Export a picture or a video",
         Panel::GoTo => "Go to",
         Panel::Open => "Open a file",
         Panel::Save => "Save the location",

@@ -21,6 +21,7 @@ pub use dive::Dive;
 pub use job::{assemble_video, holds_video};
 pub use keyframes::Keyframes;
 pub use order::{Container, Order};
+pub use sampler::Sampler;
 
 use super::{Report, Shard};
 use crate::control::Control;
