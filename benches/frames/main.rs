@@ -103,7 +103,9 @@ impl Args {
             }
             let start = found.len();
             for entry in path.read_dir()? {
-                found.extend(Some(entry?.path()).filter(|file| file.extension() == Some("toml".as_ref())));
+                found.extend(
+                    Some(entry?.path()).filter(|file| file.extension() == Some("toml".as_ref())),
+                );
             }
             found[start..].sort();
         }

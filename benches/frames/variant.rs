@@ -75,7 +75,8 @@ impl Variant {
             let stats: BTreeMap<String, serde_json::Value> =
                 serde_json::from_slice(&std::fs::read(stats)?)?;
             method = ["engine", "device"].map(|key| stats[key].as_str().unwrap_or("?")).join(", ");
-            values.extend(stats.into_iter().filter_map(|(key, value)| Some((key, value.as_f64()?))));
+            values
+                .extend(stats.into_iter().filter_map(|(key, value)| Some((key, value.as_f64()?))));
         }
         Ok(Figures { method, values })
     }

@@ -1,6 +1,6 @@
 //! The reference orbit, its skip table, and minibrots.
 
-mod exact;
+pub mod exact;
 pub mod minibrot;
 mod reference;
 mod series;

@@ -160,6 +160,8 @@ impl Returns {
         if octaves + i64::from(self.count.ilog2()) <= LINGERING_OCTAVES {
             self.first_usable.get_or_insert(step);
         }
-        self.first_usable.is_some_and(|first| step >= LINGERING_STEPS.max(8 * first))
+        // A nearer return may yet come, and is worth some wait.
+        let last = |first: u64| (8 * first).clamp(LINGERING_STEPS, first + PATIENCE_STEPS);
+        self.first_usable.is_some_and(|first| step >= last(first))
     }
 }

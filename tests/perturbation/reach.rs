@@ -1,0 +1,112 @@
+use crate::common::oracle::{assert_accurate, truths};
+use crate::{CPU, EVERY_WAY, frame, location, renderer, seeded};
+use hadal::unsupported::control::Control;
+use hadal::unsupported::engine::Status;
+use hadal::unsupported::numeric::Wide;
+use hadal::unsupported::orbit::minibrot;
+use hadal::unsupported::render::Renderer;
+use hadal::unsupported::view::{Frame, Points, View};
+use proptest::prelude::*;
+
+/// Evenly but irregularly spread.
+fn spread(frame: &Frame, count: u32) -> Vec<[i32; 2]> {
+    let along = |at: u32, stride: f64, side: u32| {
+        ((f64::from(at) * stride).fract() * f64::from(side)) as u32
+    };
+    let (width, height) = (frame.size.width, frame.size.height);
+    (1..=count)
+        .map(|at| frame.site(along(at, 0.754878, width), along(at, 0.569840, height)))
+        .collect()
+}
+
+fn counts(renderer: &Renderer, frame: &Frame, sites: &[[i32; 2]]) -> Vec<f64> {
+    let points = Points::list(renderer.lattice(frame), sites.to_vec());
+    let tile = renderer.sample(&points, &Control::default()).unwrap();
+    tile.samples.iter().map(|sample| sample.smooth_count()).collect()
+}
+
+fn assert_right_every_way(frame: &Frame, sites: &[[i32; 2]], limit: u64) {
+    let truths = truths(frame, sites, limit);
+    for choices in EVERY_WAY {
+        let counts = counts(&renderer(frame, limit, choices), frame, sites);
+        assert_accurate(&format!("{:?}, {choices:?}", frame.view), counts, &truths);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(10))]
+
+    /// Places that nothing was tuned on: each is reached by one or two random Julia morphings.
+    #[test]
+    fn random_morphings_are_right(
+        depth in 3u32..25,
+        hops in prop::collection::vec((0.3..0.9, -0.9..0.9, 0.3..1.0), 1..3),
+        rotation in 0.0..360.0,
+    ) {
+        let mut view = View { rotation, ..View::new("0", "1", &format!("1e{depth}")).unwrap() };
+        let mut limit = 1000;
+        for (right, up, fraction) in hops {
+            let (offset, radius) = (view.offset(right, up), view.half_height());
+            let found = minibrot::find(&view, offset, radius, 100_000, &Control::default());
+            let jump = found.unwrap().unwrap().jump(&view, fraction, limit);
+            (view, limit) = (jump.view, jump.iterations);
+        }
+        // A reference that is not the nucleus is the harder case.
+        let frame = frame(view.moved(view.offset(0.31, 0.17)), 3840, 2160);
+        assert_right_every_way(&frame, &spread(&frame, 60), limit);
+    }
+}
+
+#[test]
+fn the_exponent_does_not_run_out() {
+    for (zoom, limit, points) in [("1e307", 2000, 30), ("1e309", 2000, 30), ("1e5000", 15_000, 6)] {
+        let frame = frame(View::new("0", "1", zoom).unwrap(), 640, 360);
+        assert_right_every_way(&frame, &spread(&frame, points), limit);
+    }
+}
+
+#[test]
+fn the_deepest_orbit_of_a_dive_serves_every_scale_above_it() {
+    let deepest = frame(location("tests/fixtures/minibrot-1e254.toml").view, 1920, 1080);
+    let renderers = EVERY_WAY.map(|choices| renderer(&deepest, 20_000, choices));
+    for octaves in [0, 20, 32, 45, 130, 430, 640, 830] {
+        let frame = frame(deepest.view.with_zoom(Wide::new(1.0, octaves)), 1920, 1080);
+        let sites = spread(&frame, 40);
+        let truths = truths(&frame, &sites, 20_000);
+        for renderer in &renderers {
+            assert!(renderer.serves(&frame));
+            assert_accurate(&format!("2^{octaves}"), counts(renderer, &frame, &sites), &truths);
+        }
+    }
+}
+
+#[test]
+fn a_minibrots_interior_is_proven_long_before_a_huge_limit() {
+    let view = location("tests/fixtures/minibrot-1e254.toml").view;
+    let frame = frame(view.with_zoom(view.zoom.to_wide() * 6.0), 48, 27);
+    let tile = |limit, choices| {
+        renderer(&frame, limit, choices).render(&frame, &Control::default()).unwrap().samples
+    };
+    let escaped = tile(10_000_000, CPU).iter().filter(|sample| sample.is(Status::Escaped)).count();
+    for choices in EVERY_WAY {
+        let samples = tile(1_000_000_000_000_000, choices);
+        let interior = samples.iter().filter(|sample| sample.is(Status::Interior)).count();
+        assert!(interior > samples.len() / 2);
+        assert_eq!(interior + escaped, samples.len(), "{choices:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_crops_of_16000_wide_frames_are_right() {
+    for (name, side) in [("flake", 8), ("e227", 3)] {
+        let location = location(&format!("../shared/locations/public/{name}.toml"));
+        let frame = frame(location.view, 16_000, 9000);
+        // The corners are furthest from the reference, and so have the least precision.
+        let crop =
+            |(x, y): (u32, u32)| (0..side * side).map(move |at| (x + at % side, y + at / side));
+        let pixels = [(0, 0), (15_990, 8990), (5000, 3000)].into_iter().flat_map(crop);
+        let sites: Vec<_> = pixels.map(|(x, y)| frame.site(x, y)).collect();
+        assert_right_every_way(&frame, &sites, location.iterations.unwrap());
+    }
+}
