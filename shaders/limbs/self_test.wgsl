@@ -33,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let quad_sum = quad_add(a, b);
     // Some drivers keep each operation exact alone, yet spoil one that feeds another.
     let double_product = double_multiply(a.xy, b.xy);
-    let huge = vec2(a.x, abs(b.x) + 1.0) * 1e30;
+    let huge = (abs(vec2(a.x, b.x)) + 1.0) * 1e30;
     results[id.x] = Results(
         two_sum(a.x, b.x),
         two_product(a.x, b.x),

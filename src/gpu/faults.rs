@@ -7,6 +7,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 use wgpu::ErrorFilter;
 
+const ADVICE: &str = "use --device cpu";
+
 #[derive(Default)]
 pub(super) struct Faults {
     lost: OnceLock<String>,
@@ -27,7 +29,7 @@ impl Faults {
 
     fn lose(&self, why: &str) {
         let why = if why.is_empty() { "it was shut down" } else { why };
-        self.lost.get_or_init(|| format!("the graphics device was lost ({why})"));
+        self.lost.get_or_init(|| format!("the graphics device was lost ({why}); {ADVICE}"));
     }
 }
 
@@ -71,7 +73,9 @@ impl Gpu {
         }
         self.check()?;
         match status {
-            Some(Err(error)) => Err(Error::Gpu(format!("the graphics device failed: {error}"))),
+            Some(Err(error)) => {
+                Err(Error::Gpu(format!("the graphics device failed ({error}); {ADVICE}")))
+            }
             _ => Ok(()),
         }
     }
@@ -79,12 +83,13 @@ impl Gpu {
 
 fn describe(error: &wgpu::Error) -> String {
     if matches!(error, wgpu::Error::OutOfMemory { .. }) {
-        return "the graphics adapter is out of memory; close other programs, or use --device cpu"
-            .into();
+        return format!(
+            "the graphics adapter is out of memory, which other programs may hold; {ADVICE}"
+        );
     }
     let text = error.to_string();
     let words: Vec<_> = text.split_whitespace().collect();
-    format!("the graphics adapter refused the work: {}", words.join(" "))
+    format!("the graphics adapter refused the work ({}); {ADVICE}", words.join(" "))
 }
 
 /// wgpu's `poll` panics when the driver loses the device, which is no bug of ours to print.

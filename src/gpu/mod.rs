@@ -29,6 +29,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// How long one submission may keep the queue busy.
     pub dispatch_budget: Duration,
+    /// Whether `--device auto` may choose it. A software adapter never beats the CPU's own engines.
+    pub outruns_cpu: bool,
     info: wgpu::AdapterInfo,
     faults: Arc<faults::Faults>,
     attachments: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -55,11 +57,11 @@ impl Gpu {
         Ok(Self { dispatch_budget, ..gpu })
     }
 
-    /// The least that any adapter offers: wgpu's default limits, and no 64-bit types.
-    pub fn open_with_default_limits() -> Result<Self> {
+    /// For tests of lesser adapters: the best one, held to `limits` and without 64-bit types.
+    pub fn open_within(limits: wgpu::Limits) -> Result<Self> {
         let instance = instance();
         let adapter = adapters::choose(&instance, None, None)?;
-        Self::request(instance, adapter, wgpu::Features::empty(), wgpu::Limits::default())
+        Self::request(instance, adapter, wgpu::Features::empty(), limits)
     }
 
     /// Opens one of [`adapters`] with its own limits. It also replaces a device that was lost.
@@ -92,6 +94,7 @@ impl Gpu {
             device,
             queue,
             dispatch_budget: BATCH_BUDGET,
+            outruns_cpu: info.device_type != wgpu::DeviceType::Cpu,
             info,
             attachments: Mutex::default(),
         })

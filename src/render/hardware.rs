@@ -55,7 +55,7 @@ impl Hardware {
         let opened = match (slot.opening.take(), &slot.gpu) {
             (_, Some(gpu)) if !gpu.is_lost() => return Ok(gpu.clone()),
             (_, Some(lost)) => {
-                let mut gpu = Gpu::open(Some(lost.name()))?;
+                let mut gpu = Gpu::open(self.adapter.as_deref().or(Some(lost.name())))?;
                 gpu.dispatch_budget = lost.dispatch_budget;
                 gpu
             }

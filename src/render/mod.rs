@@ -104,7 +104,7 @@ impl Renderer {
             |plan: &Plan| assembly::engine(plan, orbit.as_ref(), hardware, &mut timings);
         let engine = match build(&plan) {
             Err(Error::Gpu(why)) if may_leave_gpu => {
-                control.notify(format!("{why}; using the CPU"));
+                control.notify(recovery::notice(&why, "using the CPU"));
                 plan = plan.on_cpu(orbit.as_deref());
                 build(&plan)
             }

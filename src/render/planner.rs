@@ -161,7 +161,7 @@ impl Planner<'_> {
         match self.request.choices.device {
             DeviceChoice::Gpu => self.gpu().map(Some),
             DeviceChoice::Auto if repays => match self.gpu() {
-                Ok(gpu) => Ok((!gpu.is_software()).then_some(gpu)),
+                Ok(gpu) => Ok(gpu.outruns_cpu.then_some(gpu)),
                 Err(Error::Gpu(_)) => Ok(None),
                 Err(error) => Err(error),
             },

@@ -17,6 +17,12 @@ pub struct Running {
     pub restarts: u32,
 }
 
+/// A GPU error's text, with what was done about it in place of the flag that it recommends.
+pub(super) fn notice(why: &str, remedy: &str) -> String {
+    let cause = why.split_once("; use --").map_or(why, |(cause, _)| cause);
+    format!("{cause}; {remedy}")
+}
+
 impl Plan {
     /// The nearest plan that needs no GPU. Points keep their offsets.
     pub(super) fn on_cpu(&self, orbit: Option<&Orbit>) -> Self {
@@ -55,11 +61,11 @@ impl Renderer {
         let on_cpu = self.plan.on_cpu(self.orbit.as_deref());
         running.engine = match restarted.flatten() {
             Some(engine) => {
-                control.notify(format!("{why}; the GPU was restarted"));
+                control.notify(notice(&why, "the GPU was restarted"));
                 engine
             }
             None if self.may_leave_gpu => {
-                control.notify(format!("{why}; carrying on with the CPU"));
+                control.notify(notice(&why, "carrying on with the CPU"));
                 build(&on_cpu)?
             }
             None => return Err(Error::Gpu(why)),

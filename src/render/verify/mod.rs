@@ -1,5 +1,6 @@
 //! Checks a picture's samples against direct iteration.
 
+mod judge;
 pub mod measure;
 mod spread;
 mod verdict;
@@ -8,14 +9,14 @@ pub use verdict::{HigherLimit, Outcome, Verdict};
 
 use super::{DeviceChoice, Renderer, Request};
 use crate::control::Control;
-use crate::engine::mpfr::Mpfr;
-use crate::engine::{Device, Engine, EngineKind, MAX_ITERATIONS, Sample, Status, Task, fixed};
+use crate::engine::{Device, MAX_ITERATIONS, Sample, Status, Task};
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
+use crate::gpu::lock;
 use crate::view::{Frame, Points};
 use measure::Tally;
+use rayon::prelude::*;
 use spread::Spread;
-use std::sync::Arc;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -26,8 +27,6 @@ const MOST_RETRIED: usize = 250;
 /// How much higher a limit is tried, and how far past the slowest escape a pixel is followed.
 const HIGHER: u64 = 16;
 const LEAST_HORIZON: u64 = 1_000_000;
-/// One lane of a GPU takes about this long for an instruction that waits on the last.
-const GPU_OPERATION_SECONDS: f64 = 1e-9;
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Renders `frame` and checks it. `budget` bounds the check, not the render.
@@ -91,28 +90,32 @@ impl Audit {
         // The depth comes from the frame: the plan's idea of it is among the things on trial.
         let pitch = self.frame.pitch();
         let task = Task { pitch, iterations: horizon, detail: true, ..plan.task.clone() };
-        let steps = if any_unescaped { horizon } else { slowest };
-        let judge = Judge::new(renderer, &task, steps, budget)?;
+        let judge = judge::appoint(renderer, task, &samples, budget, &control.quiet())?;
 
         let points = Points::list(renderer.lattice(&self.frame), sites);
-        let mut tally = Tally::default();
+        // What is in flight when time runs out is lost, so cores take one point at a time.
+        let batch = if judge.plan().device == Device::Gpu { judge.capacity() } else { 1 };
+        let (tally, checking) = (Mutex::new(Tally::default()), Instant::now());
         let finished = within(budget, control, |timed| {
-            let mut done = 0;
-            for batch in points.split(judge.batch) {
-                let truth = judge.engine.sample(&batch, timed)?;
-                for (truth, detail) in truth.samples.into_iter().zip(truth.details) {
-                    tally.add(samples[done], truth, detail);
-                    done += 1;
+            let batches = points.split(batch).into_iter().zip(samples.chunks(batch));
+            batches.par_bridge().try_for_each(|(points, claims)| {
+                let truths = judge.sample(&points, timed)?;
+                let mut tally = lock(&tally);
+                for ((&claim, truth), detail) in
+                    claims.iter().zip(truths.samples).zip(truths.details)
+                {
+                    tally.add(claim, truth, detail);
                 }
-                let spent = began.elapsed().div_duration_f64(budget).min(1.0);
-                control.report("verifying", spent.max(done as f64 / samples.len() as f64));
-            }
-            Ok(())
+                let done = (tally.checked + tally.chaotic) as f64 / samples.len() as f64;
+                let spent = checking.elapsed().div_duration_f64(budget).min(1.0);
+                control.report("verifying", spent.max(done));
+                Ok(())
+            })
         })?;
         Ok(Verdict {
-            tally,
-            engine: judge.kind,
-            device: judge.device,
+            tally: *lock(&tally),
+            engine: judge.plan().engine,
+            device: judge.plan().device,
             horizon: (any_unescaped && horizon < plan.task.iterations).then_some(horizon),
             out_of_time: finished.is_none(),
             higher_limit,
@@ -135,41 +138,6 @@ impl Audit {
         let at_limit = self.at_limit.offered as f64 / self.all.offered as f64;
         let share = at_limit * escaped as f64 / retried.samples.len() as f64;
         Ok(HigherLimit::Tried { limit, share })
-    }
-}
-
-/// The engine that iterates directly. Where there is a choice, it is not the picture's own.
-struct Judge {
-    engine: Box<dyn Engine>,
-    kind: EngineKind,
-    device: Device,
-    /// Points at a time. A batch that runs out of time is lost.
-    batch: usize,
-}
-
-impl Judge {
-    fn new(renderer: &Renderer, task: &Task, steps: u64, budget: Duration) -> Result<Self> {
-        let plan = renderer.plan();
-        let batch = rayon::current_num_threads();
-        if plan.engine != EngineKind::Fixed && fixed::check_depth(task).is_ok() {
-            let kind = EngineKind::Fixed;
-            // A GPU takes every point at once, but is slower than a core at any one of them.
-            let is_quick = |gpu: &Arc<Gpu>| {
-                let operations = fixed::operations_per_step(gpu, fixed::limbs_for(task));
-                let seconds = steps as f64 * f64::from(operations) * GPU_OPERATION_SECONDS;
-                !gpu.is_software() && seconds < budget.as_secs_f64() / 2.0
-            };
-            let gpu = (plan.device == Device::Gpu).then(|| renderer.hardware.gpu()).transpose()?;
-            if let Some(gpu) = gpu.filter(is_quick) {
-                let engine = fixed::build(task, Some(gpu))?;
-                return Ok(Self { batch: engine.capacity(), engine, kind, device: Device::Gpu });
-            } else if plan.engine == EngineKind::Mpfr {
-                let engine = fixed::build(task, None)?;
-                return Ok(Self { engine, kind, device: Device::Cpu, batch });
-            }
-        }
-        let engine = Box::new(Mpfr::new(task));
-        Ok(Self { engine, kind: EngineKind::Mpfr, device: Device::Cpu, batch })
     }
 }
 

@@ -1,0 +1,111 @@
+//! The engines that iterate every step of every pixel. An "element" is one step really performed,
+//! and the time runs from the first dispatch until the last pixel is finished.
+
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use hadal::unsupported::control::Control;
+use hadal::unsupported::engine::Status;
+use hadal::unsupported::render::{
+    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
+};
+use hadal::unsupported::view::{Frame, Points, Size, View};
+use std::time::{Duration, Instant};
+
+/// Inside the main cardioid: every point runs to the limit, so no lane ever idles.
+const INTERIOR: [&str; 2] = [
+    "-0.31830988618379067153776752674502872406891929",
+    "0.27182818284590452353602874713526624977572471",
+];
+/// A dense picture, whose points finish one by one.
+const VALLEY: [&str; 2] =
+    ["-0.745310691558350801525847488684797152", "0.112553176584675394358009415970581191"];
+/// An interior view's limit is raised until a run takes this long, whatever the device.
+const LONG_ENOUGH: Duration = Duration::from_millis(40);
+
+/// One full tile, spread over a full-HD frame.
+struct Job {
+    renderer: Renderer,
+    points: Points,
+}
+
+impl Job {
+    fn new(
+        hardware: &Hardware,
+        choices: Choices,
+        [re, im]: [&str; 2],
+        zoom: &str,
+        limit: u64,
+    ) -> Self {
+        let (view, size) = (View::new(re, im, zoom).unwrap(), Size::new(1920, 1080).unwrap());
+        let frame = Frame { view, size };
+        let request = Request { iterations: Some(limit), choices, ..Request::new(frame.clone()) };
+        let renderer = Renderer::new(&request, hardware, &Control::default()).unwrap();
+        let spread =
+            |stride| Points::grid(renderer.lattice(&frame), frame.sparse_grid(size.rect(), stride));
+        let points =
+            (1..size.height).map(spread).find(|points| points.len() <= renderer.capacity());
+        Self { points: points.unwrap(), renderer }
+    }
+
+    fn interior(hardware: &Hardware, choices: Choices, zoom: &str) -> Self {
+        let mut jobs =
+            (4..32).map(|octave| Self::new(hardware, choices, INTERIOR, zoom, 1 << octave));
+        jobs.find(|job| job.run().1.min(job.run().1) >= LONG_ENOUGH).unwrap()
+    }
+
+    /// The steps performed, and their time.
+    fn run(&self) -> (u64, Duration) {
+        let began = Instant::now();
+        let tile = self.renderer.sample(&self.points, &Control::default()).unwrap();
+        let took = began.elapsed() - tile.readback;
+        let limit = self.renderer.plan().task.iterations;
+        let steps = tile
+            .samples
+            .iter()
+            .map(|sample| if sample.is(Status::Escaped) { sample.count } else { limit });
+        (steps.sum(), took)
+    }
+
+    fn measure(&self, criterion: &mut Criterion, group: &str, name: &str) {
+        let mut group = criterion.benchmark_group(group);
+        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(self.run().0));
+        group.bench_function(name, |bencher| {
+            bencher.iter_custom(|runs| (0..runs).map(|_| self.run().1).sum())
+        });
+    }
+}
+
+fn kernels(criterion: &mut Criterion) {
+    let hardware = Hardware::default();
+    let on = |engine, device| Choices { engine, device, ..Choices::default() };
+    let rungs = [
+        ("single", EngineChoice::Single, "1e2", 3000),
+        ("double", EngineChoice::Double, "1e9", 10_000),
+        ("quad", EngineChoice::Quad, "1e14", 20_000),
+    ];
+    for (name, engine, zoom, limit) in rungs {
+        let choices = on(engine, DeviceChoice::Gpu);
+        Job::interior(&hardware, choices, zoom).measure(criterion, name, "interior");
+        Job::new(&hardware, choices, VALLEY, zoom, limit).measure(criterion, name, "valley");
+    }
+    // MPFR takes 127 and 511 bits for these views, and fixed point 140 and 532.
+    for (bits, zoom) in [("128 bits", "4e24"), ("512 bits", "5e141")] {
+        let rivals = [
+            ("fixed on the GPU", on(EngineChoice::Fixed, DeviceChoice::Gpu)),
+            ("fixed on the CPU", on(EngineChoice::Fixed, DeviceChoice::Cpu)),
+            ("mpfr", on(EngineChoice::Mpfr, DeviceChoice::Cpu)),
+        ];
+        for (name, choices) in rivals {
+            Job::interior(&hardware, choices, zoom).measure(criterion, bits, name);
+        }
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(100))
+        .measurement_time(Duration::from_secs(1));
+    targets = kernels
+}
+criterion_main!(benches);

@@ -1,0 +1,83 @@
+//! The engines under test, each on one device.
+
+use crate::GPU;
+use crate::scene::Scene;
+use hadal::unsupported::control::Control;
+use hadal::unsupported::engine::direct::RUNGS;
+use hadal::unsupported::engine::{Device, EngineKind};
+use hadal::unsupported::error::Result;
+use hadal::unsupported::render::{
+    Choices, DeviceChoice, EngineChoice, Hardware, Plan, Renderer, Request,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    pub engine: EngineKind,
+    pub device: Device,
+    pub shader_f64: bool,
+}
+
+impl Subject {
+    pub const fn cpu(engine: EngineKind) -> Self {
+        Self { engine, device: Device::Cpu, shader_f64: false }
+    }
+
+    pub const fn gpu(engine: EngineKind) -> Self {
+        Self { engine, device: Device::Gpu, shader_f64: false }
+    }
+
+    pub const fn with_f64(self) -> Self {
+        Self { shader_f64: true, ..self }
+    }
+
+    pub fn choices(self) -> Choices {
+        let engine = clap::ValueEnum::from_str(&self.engine.to_string(), false).unwrap();
+        choices(
+            engine,
+            if self.device == Device::Gpu { DeviceChoice::Gpu } else { DeviceChoice::Cpu },
+        )
+    }
+
+    pub fn resolves(self, scene: &Scene) -> bool {
+        let rung = RUNGS.iter().find(|rung| rung.kind == self.engine);
+        rung.is_none_or(|rung| scene.frame.pitch() >= rung.finest_pitch())
+    }
+
+    pub fn renderer(self, scene: &Scene) -> Renderer {
+        self.renderer_for(&scene.request(self.choices()), &hardware())
+    }
+
+    pub fn renderer_with_detail(self, scene: &Scene) -> Renderer {
+        self.renderer_for(&Request { detail: true, ..scene.request(self.choices()) }, &hardware())
+    }
+
+    pub fn renderer_for(self, request: &Request, hardware: &Hardware) -> Renderer {
+        let renderer = plan(request, hardware).0.unwrap();
+        assert_eq!(placement(&renderer), (self.engine, self.device));
+        if !self.shader_f64 {
+            return renderer;
+        }
+        // Left to itself, the planner takes f64 only where it is the faster.
+        let plan = Plan { shader_f64: true, ..renderer.plan().clone() };
+        Renderer::from_plan(plan, hardware, &Control::default()).unwrap()
+    }
+}
+
+pub fn hardware() -> Hardware {
+    Hardware::with_gpu(GPU.clone())
+}
+
+/// Without f64, so that no calibration is written to the user's folder.
+pub fn choices(engine: EngineChoice, device: DeviceChoice) -> Choices {
+    Choices { engine, device, no_f64: true }
+}
+
+/// The renderer, and what the user was told on the way.
+pub fn plan(request: &Request, hardware: &Hardware) -> (Result<Renderer>, String) {
+    let control = Control::default();
+    (Renderer::new(request, hardware, &control), control.take_notices().join("\n"))
+}
+
+pub fn placement(renderer: &Renderer) -> (EngineKind, Device) {
+    (renderer.plan().engine, renderer.plan().device)
+}
