@@ -90,26 +90,23 @@ impl Renderer {
         control.check()?;
         let mut planner =
             Planner { request, hardware, control, orbit, timings: Timings::default() };
-        let mut plan = planner.plan()?;
-        let Planner { orbit, mut timings, .. } = planner;
-        let may_leave_gpu = request.choices.device == DeviceChoice::Auto
-            && matches!(
-                request.choices.engine,
-                EngineChoice::Auto
-                    | EngineChoice::Direct
-                    | EngineChoice::Perturbation
-                    | EngineChoice::Fixed
-            );
-        let mut build =
-            |plan: &Plan| assembly::engine(plan, orbit.as_ref(), hardware, &mut timings);
-        let engine = match build(&plan) {
+        let prepare = |planner: &mut Planner<'_>| {
+            let plan = planner.plan()?;
+            let Planner { orbit, timings, .. } = planner;
+            assembly::engine(&plan, orbit.as_ref(), hardware, timings).map(|engine| (plan, engine))
+        };
+        let may_leave_gpu = request.choices.may_leave_gpu();
+        let choices = Choices { device: DeviceChoice::Cpu, ..request.choices };
+        let on_cpu = Request { choices, ..request.clone() };
+        let (plan, engine) = match prepare(&mut planner) {
             Err(Error::Gpu(why)) if may_leave_gpu => {
                 control.notify(recovery::notice(&why, "using the CPU"));
-                plan = plan.on_cpu(orbit.as_deref());
-                build(&plan)
+                planner.request = &on_cpu;
+                prepare(&mut planner)
             }
-            built => built,
+            prepared => prepared,
         }?;
+        let Planner { orbit, timings, .. } = planner;
         Ok(Self { may_leave_gpu, ..Self::assembled(plan, hardware, orbit, engine, timings) })
     }
 

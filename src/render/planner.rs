@@ -127,18 +127,12 @@ impl Planner<'_> {
         if kind == EngineKind::Mpfr || device == DeviceChoice::Cpu {
             return self.rung(EngineKind::Mpfr, task);
         }
-        match self.gpu() {
-            Ok(gpu) if self.passes_self_test(&gpu)? => Ok((kind, Some(gpu))),
-            Ok(gpu) => {
-                self.control.notify(format!("{} {FAILS_SELF_TEST}; using integers", gpu.name()));
-                Ok((EngineKind::Fixed, Some(gpu)))
-            }
-            Err(Error::Gpu(why)) if device == DeviceChoice::Auto => {
-                self.control.notify(format!("{why}; using the CPU"));
-                Ok((EngineKind::Mpfr, None))
-            }
-            Err(error) => Err(error),
+        let gpu = self.gpu()?;
+        if self.passes_self_test(&gpu)? {
+            return Ok((kind, Some(gpu)));
         }
+        self.control.notify(format!("{} {FAILS_SELF_TEST}; using integers", gpu.name()));
+        Ok((EngineKind::Fixed, Some(gpu)))
     }
 
     fn rung(&mut self, kind: EngineKind, task: &Task) -> Result<Placement> {

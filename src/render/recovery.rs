@@ -1,6 +1,6 @@
 //! Carries a job on when its GPU fails: on a new device if it can, and else on the CPU.
 
-use super::{Plan, Renderer, assembly};
+use super::{Choices, DeviceChoice, EngineChoice, Plan, Renderer, assembly};
 use crate::control::Control;
 use crate::engine::{Device, Engine, EngineKind, Tile};
 use crate::error::{Error, Result};
@@ -23,9 +23,18 @@ pub(super) fn notice(why: &str, remedy: &str) -> String {
     format!("{cause}; {remedy}")
 }
 
+impl Choices {
+    /// Whether the user has left room for the CPU to take over from the GPU.
+    pub(super) fn may_leave_gpu(self) -> bool {
+        let needs_gpu =
+            matches!(self.engine, EngineChoice::Single | EngineChoice::Double | EngineChoice::Quad);
+        self.device == DeviceChoice::Auto && !needs_gpu
+    }
+}
+
 impl Plan {
     /// The nearest plan that needs no GPU. Points keep their offsets.
-    pub(super) fn on_cpu(&self, orbit: Option<&Orbit>) -> Self {
+    fn on_cpu(&self, orbit: Option<&Orbit>) -> Self {
         let engine = match self.engine {
             EngineKind::Fixed => EngineKind::Fixed,
             _ if orbit.is_some_and(|orbit| orbit.centre == self.task.reference) => {

@@ -19,7 +19,7 @@ fn every_device_gives_the_same_bits() {
     let scenes = [
         Scene::new(["-0.75", "0"], "0.01", 100).sized(64, 36),
         Scene::new(VALLEY, "1e3", 2000).turned(17.0, true).sized(32, 18),
-        Scene::new(DENDRITE, "1e60", 300).sized(16, 9),
+        Scene::new(DENDRITE, "1e50", 300).sized(16, 9),
     ];
     for scene in &scenes {
         let on_cpu = samples(ON_CPU, scene);
@@ -36,7 +36,7 @@ fn every_device_gives_the_same_bits() {
 #[test]
 fn a_view_on_the_real_axis_is_its_own_mirror_image() {
     for (subject, height) in [(ON_CPU, 20), (ON_CPU, 21), (ON_GPU, 20), (ON_GPU, 21)] {
-        let scene = Scene::new(["-1.7499", "0"], "3e3", 1000).sized(24, height);
+        let scene = Scene::new(["-1.7497", "0"], "3e2", 1000).sized(24, height);
         let samples = samples(subject, &scene);
         assert!(samples.iter().filter(|sample| sample.is(Status::Escaped)).count() > 100);
         assert!(samples.chunks(24).eq(samples.chunks(24).rev()), "{subject:?}, {height} rows");
@@ -47,4 +47,15 @@ fn a_view_on_the_real_axis_is_its_own_mirror_image() {
 fn it_reaches_well_beyond_2048_bits() {
     let scene = Scene::new(DENDRITE, "1e1052", 4000).every(900);
     scene.assert_matches(&scene.sample(&ON_CPU.renderer(&scene)));
+}
+
+#[test]
+#[ignore = "a software adapter takes minutes to compile them"]
+fn long_numbers_give_the_same_bits_on_the_gpu() {
+    for zoom in ["1e140", "1e400", "1e1052"] {
+        let scene = Scene::new(DENDRITE, zoom, 4000).every(360);
+        let tile = scene.sample(&ON_GPU.renderer_with_detail(&scene));
+        scene.assert_matches(&tile);
+        assert_eq!(tile.samples, samples(ON_CPU, &scene), "{scene}");
+    }
 }

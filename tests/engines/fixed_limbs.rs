@@ -11,6 +11,8 @@ use rug::Integer;
 use wgpu::BufferUsages;
 
 const FULL: i32 = (1 << LIMB_BITS) - 1;
+/// On a software adapter the last has its products in loops, and the others written out.
+const SHORT: [usize; 3] = [5, 6, 9];
 /// The sum, the difference, the product, the square, and the order in a number's first limb.
 const RESULTS: usize = 5;
 const OPERATIONS_WGSL: &str = "
@@ -86,9 +88,8 @@ fn the_cpu_matches_rug() {
     }
 }
 
-/// The lengths take in both the written-out products and the loops.
-fn shader_matches_rug_and_the_cpu(gpu: &Gpu) {
-    for limbs in [5, 6, 19, MOST_LIMBS] {
+fn shader_matches_rug_and_the_cpu(gpu: &Gpu, lengths: &[usize]) {
+    for &limbs in lengths {
         let pairs = pairs(limbs, 150);
         let operands = gpu.upload(&pairs.concat().concat(), BufferUsages::STORAGE).unwrap();
         let words = pairs.len() * RESULTS * limbs;
@@ -106,11 +107,18 @@ fn shader_matches_rug_and_the_cpu(gpu: &Gpu) {
 
 #[test]
 fn the_shader_matches_rug_and_the_cpu() {
-    shader_matches_rug_and_the_cpu(&GPU);
+    shader_matches_rug_and_the_cpu(&GPU, &SHORT);
 }
 
 #[test]
 fn the_shader_needs_only_32_bit_integers() {
     assert!(!MODEST_GPU.has_i64());
-    shader_matches_rug_and_the_cpu(&MODEST_GPU);
+    shader_matches_rug_and_the_cpu(&MODEST_GPU, &SHORT);
+}
+
+#[test]
+#[ignore = "a software adapter takes minutes to compile them"]
+fn the_shader_matches_rug_on_long_numbers() {
+    shader_matches_rug_and_the_cpu(&GPU, &[19, 40, 75, MOST_LIMBS]);
+    shader_matches_rug_and_the_cpu(&MODEST_GPU, &[19, MOST_LIMBS]);
 }

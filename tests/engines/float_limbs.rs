@@ -20,12 +20,13 @@ fn number() -> impl Strategy<Value = Float> {
     )
 }
 
-/// Pairs of like size, of unlike size, that cancel to any depth, and with zero.
+/// Pairs of like size, of unlike size, that cancel to any depth, and with zero. No product
+/// is so small that its limbs would underflow.
 fn operands() -> Vec<Operands> {
     let pair = (number(), number(), 0..4, 0..100u32).prop_map(|(a, other, relation, depth)| {
         let b = match relation {
             0 => other,
-            1 => other >> (depth / 2),
+            1 => other >> (depth / 4),
             2 => (other >> (depth + 17)) - &a,
             _ => other * u32::from(depth > 10) * 3u32,
         };

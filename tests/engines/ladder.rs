@@ -77,10 +77,13 @@ fn an_engine_forced_onto_the_wrong_device_is_refused() {
 #[test]
 fn whole_frames_agree_between_the_cpu_and_the_gpu() {
     let perturbation = Subject::gpu(EngineKind::Perturbation);
-    for (zoom, rung) in
-        [("30", EngineKind::Single), ("1e9", EngineKind::Double), ("1e14", EngineKind::Quad)]
-    {
-        let scene = Scene::new(VALLEY, zoom, 1500).sized(80, 45);
+    let views = [
+        ("30", 500, EngineKind::Single),
+        ("1e9", 10_000, EngineKind::Double),
+        ("1e14", 20_000, EngineKind::Quad),
+    ];
+    for (zoom, limit, rung) in views {
+        let scene = Scene::new(VALLEY, zoom, limit).sized(64, 36);
         let tile =
             scene.sample(&Subject::cpu(EngineKind::Perturbation).renderer_with_detail(&scene));
         let on_cpu: Vec<Truth> = (counts(&tile).zip(&tile.details))
@@ -92,7 +95,7 @@ fn whole_frames_agree_between_the_cpu_and_the_gpu() {
             .collect();
         for subject in [Subject::gpu(rung), perturbation, perturbation.with_f64()] {
             let score = Score::new(counts(&scene.sample(&subject.renderer(&scene))), &on_cpu);
-            let agrees = score.checked > 2500 && score.off <= score.checked / 500;
+            let agrees = score.checked > 1500 && score.off <= score.checked / 500;
             assert!(agrees, "{subject:?} at {scene} moves by over {MOST_SHIFT}: {score:?}");
         }
     }

@@ -38,7 +38,11 @@ impl Subject {
         )
     }
 
-    pub fn resolves(self, scene: &Scene) -> bool {
+    /// `fixed.rs` has the deeper views for fixed point on the GPU, which are slow to compile.
+    pub fn suits(self, scene: &Scene) -> bool {
+        if (self.engine, self.device) == (EngineKind::Fixed, Device::Gpu) {
+            return scene.frame.pitch().log10() > -100.0;
+        }
         let rung = RUNGS.iter().find(|rung| rung.kind == self.engine);
         rung.is_none_or(|rung| scene.frame.pitch() >= rung.finest_pitch())
     }

@@ -52,7 +52,7 @@ suite!(
 /// The deepest of the valley's scenes that the subject resolves.
 fn valley(subject: Subject) -> &'static Scene {
     let in_valley = |scene: &&Scene| scene.frame.view.centre.re.as_str() == VALLEY[0];
-    SCENES.iter().filter(in_valley).rfind(|scene| subject.resolves(scene)).unwrap()
+    SCENES.iter().filter(in_valley).rfind(|scene| subject.suits(scene)).unwrap()
 }
 
 fn scene_like(scene: &Scene, limit: u64) -> Scene {
@@ -72,7 +72,7 @@ fn assert_points_match(scene: &Scene, renderer: &Renderer, points: &Points) {
 }
 
 fn counts_and_details_match_rug(subject: Subject) {
-    for scene in SCENES.iter().filter(|scene| subject.resolves(scene)) {
+    for scene in SCENES.iter().filter(|scene| subject.suits(scene)) {
         let tile = scene.sample(&subject.renderer_with_detail(scene));
         scene.assert_matches(&tile);
         for ((sample, detail), truth) in results(tile).into_iter().zip(scene.truths()) {
@@ -133,7 +133,7 @@ fn odd_sizes_match_rug(subject: Subject) {
 fn a_posters_far_corner_matches_rug(subject: Subject) {
     let poster =
         |zoom| Scene::new(DENDRITE, zoom, 200).turned(10.0, false).sized(1_000_000, 12_000);
-    let scene = ["1e17", "1e7", "8"].map(poster).into_iter().find(|scene| subject.resolves(scene));
+    let scene = ["1e17", "1e7", "8"].map(poster).into_iter().find(|scene| subject.suits(scene));
     let scene = scene.unwrap();
     let (renderer, corner) =
         (subject.renderer(&scene), Rect { x: 999_991, y: 11_989, width: 9, height: 11 });

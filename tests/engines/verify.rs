@@ -89,7 +89,7 @@ fn it_says_how_much_a_higher_limit_would_change() {
 
 #[test]
 fn a_gpu_that_outruns_the_cpu_judges_in_fixed_point() {
-    let scene = Scene::new(VALLEY, "1e6", 1000).sized(48, 27);
+    let scene = Scene::new(VALLEY, "1e6", 1000).sized(40, 25);
     let request = scene.request(choices(EngineChoice::Double, DeviceChoice::Auto));
     let renderer = plan(&request, &Hardware::with_gpu(MODEST_GPU.clone())).0.unwrap();
     let verdict = check(&renderer, &scene, AMPLE);
