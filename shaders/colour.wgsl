@@ -8,6 +8,7 @@ const SHAPE_LOG_LOG = 3u;
 const SHAPE_ARCTANGENT = 4u;
 const SCALE_SHARES = 63u;
 const PALETTE_LENGTH = 1024u;
+const GRAIN_PIXELS = 0.5;
 
 struct Mapping {
     origin: vec2u,
@@ -48,7 +49,7 @@ fn paint(count: vec2u, fraction: f32, status: u32, away: vec2f) -> vec3f {
     if gap == 0.0 {
         return colour;
     }
-    let facing = dot(away, painter.light) / gap;
+    let facing = dot(away, painter.light) / (gap + GRAIN_PIXELS);
     let lit = painter.lighting * facing * painter.relief / (painter.relief + gap);
     let shade = 1.0 - painter.shading * painter.filament / (painter.filament + gap);
     let glint = 0.25 * max(lit, 0.0) * max(lit, 0.0);

@@ -5,6 +5,11 @@ use crate::error::Result;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hadal convert ferns -o ferns.kfr
+  hadal convert picture.png -o place.f3.toml
+  hadal convert old.par --entry 3 -o place.toml")]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
@@ -12,7 +17,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace the file if it exists
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 

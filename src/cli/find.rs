@@ -14,6 +14,10 @@ const POINTED_RADIUS: f64 = 0.1;
 const FARTHEST: f64 = 100.0;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hadal find seahorses -o minibrot.toml
+  hadal find ammonites --at 0.55,-0.35 --fraction 0.5 -o morphed.toml")]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
@@ -27,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "F", value_parser = parse_fraction, default_value = "1")]
     fraction: f64,
     /// Replace the file if it exists
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 

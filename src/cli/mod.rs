@@ -22,6 +22,16 @@ const BAD_INPUT: u8 = 2;
 /// Explore and render the Mandelbrot set at any depth
 #[derive(Parser)]
 #[command(name = "hadal", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "\
+Examples:
+  hadal                                 open the explorer; F1 there lists the keys
+  hadal ferns                           open it at a built-in location, a bookmark or a file
+  hadal render -o deep.png              write a deep picture
+  hadal convert deep.png -o deep.kfr    take the location from a picture
+  hadal verify deep.kfr                 check a render against direct iteration
+
+`hadal COMMAND --help` has more. The exit code is 0 when done, 2 for bad usage or input, and 1
+for any other failure. HADAL_HOME overrides the per-user folder.")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

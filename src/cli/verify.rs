@@ -43,13 +43,13 @@ pub fn run(args: Args) -> Result<()> {
         let renderer = Renderer::new(&request, &args.engine.hardware(), control)?;
         verify(&renderer, &request.frame, args.budget.unwrap_or(DEFAULT_BUDGET), control)
     })?;
-    writeln!(std::io::stdout(), "{verdict}")
-        .map_err(io_error("write", "standard output".as_ref()))?;
-    require_pass(&verdict)
+    announce(&verdict)
 }
 
-/// Only a pass is success.
-pub fn require_pass(verdict: &Verdict) -> Result<()> {
+/// Prints the verdict. Only a pass is success.
+pub fn announce(verdict: &Verdict) -> Result<()> {
+    writeln!(std::io::stdout(), "{verdict}")
+        .map_err(io_error("write", "standard output".as_ref()))?;
     let why = match verdict.outcome() {
         Outcome::Passed => return Ok(()),
         Outcome::Failed => "the picture disagrees with direct iteration",

@@ -6,9 +6,12 @@ use crate::error::Result;
 use crate::render::Renderer;
 use crate::view::{Frame, Grid, Points, SUBPIXELS, Size};
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
 /// The scale cuts the escaped samples into this many equal shares.
 pub(super) const SHARES: usize = 63;
+/// Keeps the curves finite in a frame of one count.
+pub(super) const LEAST_SPREAD: f64 = 1e-3;
 const PROBE_POINTS: f64 = 128.0 * 72.0;
 
 /// Frozen for a whole picture, so that its parts meet without seams.
@@ -83,12 +86,38 @@ impl Scale {
 
     /// The count below which `share` of the escaped samples lie.
     pub(super) fn quantile(&self, share: f64) -> f64 {
-        let index = (share * SHARES as f64).round() as usize;
-        self.quantiles.get(index).copied().unwrap_or_default()
+        self.quantiles.get(nearest_share(share)).copied().unwrap_or_default()
+    }
+
+    /// Where fitted curves begin.
+    pub(super) fn low_count(&self) -> f64 {
+        mean(self.quantiles_in(0.01..=0.08))
+    }
+
+    /// The geometric mean of the counts in these shares, less the [low count](Self::low_count).
+    pub(super) fn typical_rise(&self, shares: RangeInclusive<f64>) -> f64 {
+        let low = self.low_count();
+        mean(self.quantiles_in(shares).map(|count| (count - low).max(LEAST_SPREAD).ln())).exp()
+    }
+
+    /// Deep frames have terraces of nearly equal counts. In a zoom any one quantile leaps from
+    /// terrace to terrace, where the mean of several only steps.
+    fn quantiles_in(&self, shares: RangeInclusive<f64>) -> impl ExactSizeIterator<Item = f64> {
+        let indices = nearest_share(*shares.start())..nearest_share(*shares.end()) + 1;
+        indices.map(|index| self.quantile(index as f64 / SHARES as f64))
     }
 
     /// In frame heights.
     pub(super) fn typical_distance(&self) -> f64 {
         self.clearance.exp2()
     }
+}
+
+fn nearest_share(share: f64) -> usize {
+    (share * SHARES as f64).round() as usize
+}
+
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
 }

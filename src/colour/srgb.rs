@@ -1,8 +1,10 @@
 //! sRGB bytes and linear light. Twin: `shaders/colour.wgsl`.
+//!
+//! The powers are polynomials in a root, good to a fifth of a 16-bit level, so that loops over
+//! them compile to vector instructions.
 
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
-use std::sync::LazyLock;
 
 /// Red, green and blue, stored as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,29 +45,30 @@ impl From<Srgb> for String {
 }
 
 /// Linear light to sRGB, both from 0 to 1.
-pub fn encode(linear: f32) -> f32 {
-    let linear = linear.clamp(0.0, 1.0);
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
-}
-
-pub fn decode(encoded: f32) -> f32 {
-    if encoded <= 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-}
-
-/// [`decode`] from a table, to a twentieth of a 16-bit level. Every sample needs three.
 #[inline(always)]
-pub(super) fn decode_quickly(encoded: [f32; 3]) -> [f32; 3] {
-    // A multiple of 255, so that bytes are decoded exactly.
-    const STEPS: usize = 4 * 255;
-    static TABLE: LazyLock<[f32; STEPS + 2]> =
-        LazyLock::new(|| std::array::from_fn(|step| decode(step as f32 / STEPS as f32)));
-    let table = &*TABLE;
-    encoded.map(|channel| {
-        let place = channel * STEPS as f32;
-        let step = (place as i32).clamp(0, STEPS as i32);
-        let (below, above) = (table[step as usize], table[step as usize + 1]);
-        below + (above - below) * (place - step as f32)
-    })
+pub fn encode(linear: f32) -> f32 {
+    /// 1.055·s^(5/3) − 0.055.
+    const CURVE: [f32; 7] =
+        [-0.05964175, 0.14077678, 1.3602256, -0.83896536, 0.63876945, -0.30603698, 0.06487332];
+    let linear = linear.clamp(0.0, 1.0);
+    let curved = polynomial(CURVE, linear.sqrt().sqrt());
+    if linear <= 0.003_130_8 { linear * 12.92 } else { curved }
+}
+
+#[inline(always)]
+pub fn decode(encoded: f32) -> f32 {
+    /// s^0.8.
+    const CURVE: [f32; 7] =
+        [0.031431895, 1.3856672, -1.0283719, 1.2923286, -1.1181022, 0.55598485, -0.118940204];
+    let base = (encoded + 0.055) * (1.0 / 1.055);
+    let curved = base * base * polynomial(CURVE, base.sqrt());
+    if encoded <= 0.040_45 { encoded * (1.0 / 12.92) } else { curved }
+}
+
+#[inline(always)]
+fn polynomial(terms: [f32; 7], x: f32) -> f32 {
+    let [a, b, c, d, e, f, g] = terms;
+    a + x * (b + x * (c + x * (d + x * (e + x * (f + x * g)))))
 }
 
 /// What to add to an 8-bit level before rounding. It stays under a half, so that a colour which
@@ -79,13 +82,23 @@ pub fn dither(x: u32, y: u32) -> f32 {
 /// The dithered bytes of the pixel at `x`, `y`.
 #[inline(always)]
 pub fn to_8_bits(linear: [f32; 3], x: u32, y: u32) -> [u8; 3] {
-    let rounding = dither(x, y) + 0.5;
-    linear.map(|channel| (encode(channel) * 255.0 + rounding) as u8)
+    let dither = dither(x, y);
+    linear.map(
+        #[inline(always)]
+        |channel| nearest_whole(encode(channel) * 255.0 + dither) as u8,
+    )
 }
 
 #[inline(always)]
-pub fn to_16_bits(linear: [f32; 3]) -> [u16; 3] {
-    linear.map(|channel| (encode(channel) * 65535.0 + 0.5) as u16)
+pub fn to_16_bits(linear: f32) -> u16 {
+    nearest_whole(encode(linear) * 65535.0) as u16
+}
+
+/// For values from −½ to 2²². A cast would check the range, and so not run in vectors.
+#[inline(always)]
+pub(super) fn nearest_whole(value: f32) -> u32 {
+    const UNIT_SPACED: f32 = (3 << 22) as f32;
+    (value + UNIT_SPACED).to_bits().wrapping_sub(UNIT_SPACED.to_bits())
 }
 
 #[cfg(test)]
@@ -95,9 +108,20 @@ mod tests {
     #[test]
     fn every_byte_survives_decoding_dither_and_encoding() {
         for byte in 0..=255 {
-            let linear = decode_quickly([f32::from(byte) / 255.0; 3]);
-            assert_eq!(to_16_bits(linear), [u16::from(byte) * 257; 3]);
+            let linear = Srgb([byte; 3]).to_linear();
+            assert_eq!(linear.map(to_16_bits), [u16::from(byte) * 257; 3]);
             assert!((0..400).all(|at| to_8_bits(linear, at % 20, at / 20) == [byte; 3]));
+        }
+    }
+
+    #[test]
+    fn the_polynomials_follow_the_standard() {
+        for level in 0..=u16::MAX {
+            let encoded = f64::from(level) / 65535.0;
+            let curved = ((encoded + 0.055) / 1.055).powf(2.4);
+            let linear = if encoded <= 0.04045 { encoded / 12.92 } else { curved };
+            assert!((f64::from(decode(encoded as f32)) - linear).abs() <= 5e-6 * linear);
+            assert!((f64::from(encode(linear as f32)) - encoded).abs() <= 0.2 / 65535.0);
         }
     }
 

@@ -3,11 +3,12 @@
 //! Shaders have only f32, and counts run to 10¹⁵. So every curve is rewritten as its value at an
 //! origin among the frame's counts, found in f64, plus a function of the small rise from there.
 
-use super::scale::SHARES;
+use super::scale::{LEAST_SPREAD, SHARES};
 use super::{Colouring, Curve, FixedTransfer, Scale, Transfer};
 use crate::engine::Sample;
 use crate::view::Size;
 use bytemuck::{Pod, Zeroable};
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 
 /// With x = rise / knee: ((1 + x)^power − 1) / power, which is ln(1 + x) at power 0.
 const POWER: u32 = 0;
@@ -21,8 +22,6 @@ const DISTANCE: u32 = 5;
 
 /// What a fixed curve must gain for one turn of the palette, at density 1.
 const FIXED_TURN: f64 = 1024.0;
-/// Keeps the curves finite in a frame of one count.
-const LEAST_SPREAD: f64 = 1e-3;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -56,15 +55,14 @@ impl Mapping {
 
     /// Also gives the turns at the origin, and the turns for each unit of the curve.
     fn fitted(transfer: Transfer, scale: &Scale) -> (Self, f64, f64) {
-        let low = scale.quantile(0.02);
-        let rise = |share: f64| (scale.quantile(share) - low).max(LEAST_SPREAD);
-        let (middle, high) = (rise(0.5), rise(0.92));
+        let low = scale.low_count();
+        let [middle, high] = [0.25..=0.75, 0.84..=0.99].map(|shares| scale.typical_rise(shares));
         let (shape, power, knee, turns) = match transfer {
             Transfer::Linear => (MIRRORED_POWER, 1.0, high, 1.0),
             Transfer::Root => (MIRRORED_POWER, 0.5, middle / 16.0, 1.0),
             Transfer::Log => (MIRRORED_POWER, 0.0, middle / 8.0, 1.0),
             Transfer::Histogram => (HISTOGRAM, 0.0, 1.0, 0.92),
-            Transfer::Auto | Transfer::Fixed(_) => (MIRRORED_POWER, 0.0, middle, 0.8),
+            Transfer::Auto | Transfer::Fixed(_) => (MIRRORED_POWER, 0.0, middle, 0.76),
         };
         let origin = low.max(0.0) as u64;
         let mapping = Self {
@@ -119,13 +117,31 @@ impl Mapping {
         (mapping, start / FIXED_TURN, gain / FIXED_TURN)
     }
 
-    /// In turns of the palette, for an escaped sample at `distance` pixels from the set.
+    /// How far an escaped sample's count lies above the origin.
     #[inline(always)]
-    pub fn position(&self, sample: Sample, distance: f32) -> f32 {
-        let steps = sample.count.wrapping_sub(self.origin) as i64 as f32;
+    pub fn rise(&self, sample: Sample) -> f32 {
+        // In halves, which more processors convert in vectors. The low one is signed, so that a
+        // small fall below the origin stays exact.
+        let steps = sample.count.wrapping_sub(self.origin);
+        let (low, high) = (steps as i32, (steps.wrapping_add(1 << 31) >> 32) as i32);
         let part = sample.fraction + self.shift;
-        let rise = steps + if self.whole == 0 { part } else { part.floor() };
-        self.phase + self.gain * self.curve(rise.max(self.least), distance)
+        let part = if self.whole == 0 { part } else { part.floor() };
+        (high as f32 * 4_294_967_296.0 + low as f32 + part).max(self.least)
+    }
+
+    /// Turns each rise into turns of the palette, for samples at `distances` pixels from the set.
+    #[inline(always)]
+    pub fn place(&self, rises: &mut [f32], distances: &[f32]) {
+        if self.shape == MIRRORED_POWER && self.power == 0.0 {
+            // The default has a loop of its own, which has no branches and so runs in vectors.
+            for rise in rises {
+                *rise = self.phase + self.gain * log_1p((*rise / self.knee).abs()).copysign(*rise);
+            }
+        } else {
+            for (rise, distance) in rises.iter_mut().zip(distances) {
+                *rise = self.phase + self.gain * self.curve(*rise, distance.max(1e-20));
+            }
+        }
     }
 
     #[inline(always)]
@@ -162,12 +178,16 @@ impl Mapping {
     }
 }
 
-/// Finite at −1, where the roots' curves begin.
+/// Finite at −1, where the roots' curves begin. Written out, so that it runs in vectors.
 #[inline(always)]
 fn log_1p(x: f32) -> f32 {
-    if x.abs() < 0.03 {
-        x * (1.0 - x * (1.0 / 2.0 - x * (1.0 / 3.0 - x * (1.0 / 4.0 - x / 5.0))))
-    } else {
-        (1.0 + x).max(1e-30).ln()
-    }
+    // 1 + x = 2^octaves × m with m within √2 of 1, and ln m = 2 artanh((m − 1) / (m + 1)).
+    let bits = (1.0 + x).max(1e-30).to_bits() as i32;
+    let octaves = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let excess =
+        if octaves == 0 { x } else { f32::from_bits((bits - (octaves << 23)) as u32) - 1.0 };
+    let ratio = excess / (2.0 + excess);
+    let square = ratio * ratio;
+    let series = 1.0 + square * (1.0 / 3.0 + square * (1.0 / 5.0 + square * (1.0 / 7.0)));
+    2.0 * ratio * series + octaves as f32 * LN_2
 }

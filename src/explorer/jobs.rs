@@ -143,8 +143,11 @@ impl Session {
     pub fn export(&mut self, still: Still) -> Result<()> {
         still.check()?;
         self.start_export(move |hardware, control| {
-            still.export(hardware, control)?;
-            Ok((format!("Exported {}", still.output.display()), true))
+            let done = format!("Exported {}", still.output.display());
+            Ok(match still.export(hardware, control)?.verdict {
+                Some(verdict) => (format!("{done}. Verification {verdict}"), verdict.passed()),
+                None => (done, true),
+            })
         })
     }
 

@@ -2,11 +2,13 @@
 
 use super::file_kind::Band;
 use super::still_job::{Frozen, Order};
+use super::witness::Witness;
 use crate::colour::Painter;
 use crate::control::Control;
 use crate::engine::Tile;
 use crate::error::Result;
 use crate::render::Renderer;
+use crate::render::verify::Verdict;
 use crate::view::{Grid, Jitter, Points, Rect};
 use std::time::{Duration, Instant};
 
@@ -39,49 +41,76 @@ struct Pass {
     kept: bool,
 }
 
-/// Hands each band of `parts` to `sink` in order, while the next is being computed. Gives the time
-/// spent on colour and in `sink`.
-pub fn render(
-    order: &Order,
-    frozen: &Frozen,
-    renderer: &Renderer,
-    parts: &[u32],
-    control: &Control,
-    sink: &mut dyn FnMut(u32, Band) -> Result<()>,
-) -> Result<Duration> {
-    let Order { frame, colouring, .. } = order;
-    let painter = (frozen.scale.as_ref())
-        .map(|scale| Painter::new(colouring, scale, frame.size, frame.view.flip));
-    let passes = passes(order, frozen.jitter_seed);
-    let lattice = renderer.lattice(frame);
-    let tiles = parts.iter().flat_map(|&part| {
-        let centres = frame.grid(frozen.band(order.area, part));
-        passes.iter().enumerate().map(move |(index, pass)| {
-            ((part, index), Points::grid(lattice, Grid { jitter: pass.jitter, ..centres }))
-        })
-    });
+/// The bands of one frozen picture.
+#[derive(Clone, Copy)]
+pub struct Bands<'a> {
+    pub order: &'a Order,
+    pub frozen: &'a Frozen,
+    pub renderer: &'a Renderer,
+    pub witness: Option<&'a Witness>,
+}
 
-    let (mut colours, mut centres) = (Vec::new(), Tile::default());
-    let mut busy = Duration::ZERO;
-    renderer.run(tiles.collect(), control, |(part, index), tile| {
-        let began = Instant::now();
-        if let Some(painter) = painter.as_ref().filter(|_| passes[index].painted) {
-            if colours.is_empty() {
-                colours = vec![[0.0; 3]; tile.samples.len()];
+impl Bands<'_> {
+    /// Hands each band of `parts` to `sink` in order, while the next is being computed. Gives the
+    /// time spent on colour and in `sink`.
+    pub fn render(
+        &self,
+        parts: &[u32],
+        control: &Control,
+        sink: &mut dyn FnMut(u32, &Band) -> Result<()>,
+    ) -> Result<Duration> {
+        let Order { frame, colouring, area, samples, .. } = self.order;
+        let painter = (self.frozen.scale.as_ref())
+            .map(|scale| Painter::new(colouring, scale, frame.size, frame.view.flip));
+        let passes = passes(self.order, self.frozen.jitter_seed);
+        let tiles = parts.iter().flat_map(|&part| {
+            let label = move |(index, pass)| ((part, index), self.points(part, pass));
+            passes.iter().enumerate().map(label)
+        });
+
+        let mut band = Band { rect: *area, colours: Vec::new(), centres: Tile::default() };
+        let mut busy = Duration::ZERO;
+        self.renderer.run(tiles.collect(), control, |(part, index), tile| {
+            let (began, pass) = (Instant::now(), &passes[index]);
+            if let Some(witness) = self.witness {
+                witness.observe(&self.points(part, pass), &tile);
             }
-            painter.accumulate(&tile, (order.samples as f32).recip(), &mut colours);
+            if let Some(painter) = painter.as_ref().filter(|_| pass.painted) {
+                band.colours.resize(tile.samples.len(), [0.0; 3]);
+                painter.accumulate(&tile, (*samples as f32).recip(), &mut band.colours);
+            }
+            if pass.kept {
+                band.centres = tile;
+            }
+            if index + 1 == passes.len() {
+                band.rect = self.frozen.band(*area, part);
+                sink(part, &band)?;
+                band.colours.clear();
+            }
+            busy += began.elapsed();
+            Ok(())
+        })?;
+        Ok(busy)
+    }
+
+    /// The verdict, if there is a witness, on the bands that were rendered and those of `stored`.
+    pub fn verdict(&self, stored: &[u32], control: &Control) -> Result<Option<Verdict>> {
+        let Some(witness) = self.witness else {
+            return Ok(None);
+        };
+        for pass in passes(self.order, self.frozen.jitter_seed) {
+            for &part in stored {
+                witness.recall(&self.points(part, &pass), self.renderer, control)?;
+            }
         }
-        if passes[index].kept {
-            centres = tile;
-        }
-        if index + 1 == passes.len() {
-            let (colours, centres) = (std::mem::take(&mut colours), std::mem::take(&mut centres));
-            sink(part, Band { rect: frozen.band(order.area, part), colours, centres })?;
-        }
-        busy += began.elapsed();
-        Ok(())
-    })?;
-    Ok(busy)
+        witness.conclude(self.renderer, control).map(Some)
+    }
+
+    fn points(&self, part: u32, pass: &Pass) -> Points {
+        let Order { frame, area, .. } = self.order;
+        let centres = frame.grid(self.frozen.band(*area, part));
+        Points::grid(self.renderer.lattice(frame), Grid { jitter: pass.jitter, ..centres })
+    }
 }
 
 fn passes(order: &Order, seed: u32) -> Vec<Pass> {

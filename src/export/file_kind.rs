@@ -57,8 +57,8 @@ pub trait EncodedBands {
     fn next(&mut self) -> Result<Option<Vec<u8>>>;
 
     /// The verdict on the picture, if one was asked for. It is known after the last band.
-    fn verdict(&mut self) -> Result<Option<String>> {
-        Ok(None)
+    fn verdict(&self) -> Option<String> {
+        None
     }
 }
 

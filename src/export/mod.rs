@@ -13,6 +13,7 @@ mod still;
 mod still_job;
 mod store;
 pub mod video;
+mod witness;
 
 pub use file_kind::FileKind;
 pub use shard::Shard;

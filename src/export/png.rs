@@ -9,6 +9,7 @@ use crate::colour::srgb;
 use crate::error::{Error, Result, io_error};
 use crate::formats::PNG_KEYWORD;
 use crate::view::Rect;
+use fearless_simd::{Level, dispatch};
 use flate2::{Compression, write::DeflateEncoder};
 use png::text_metadata::TEXtChunk;
 use rayon::prelude::*;
@@ -16,6 +17,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+const VERDICT_KEYWORD: &str = "Hadal verdict";
 const STRIP_PIXELS: usize = 1 << 16;
 /// Dither leaves little for a longer search to find.
 const COMPRESSION: Compression = Compression::new(2);
@@ -41,8 +43,9 @@ impl Encoder for Png {
         let width = band.rect.width as usize;
         let rows = STRIP_PIXELS.div_ceil(width);
         let strips = band.colours.par_chunks(rows * width).enumerate().map(|(strip, colours)| {
-            deflate(&self.filtered(colours, band.rect.y + (strip * rows) as u32))
-                .expect("writing to memory")
+            let top = band.rect.y + (strip * rows) as u32;
+            let filtered = dispatch!(Level::new(), _ => self.filtered(colours, top));
+            deflate(&filtered).expect("writing to memory")
         });
         Ok(strips.collect::<Vec<_>>().concat())
     }
@@ -61,8 +64,8 @@ impl Encoder for Png {
         }
         let end = [&LAST_EMPTY_BLOCK[..], &adler.to_be_bytes()].concat();
         writer.write_chunk(png::chunk::IDAT, &end).map_err(failed)?;
-        if let Some(verdict) = bands.verdict()? {
-            writer.write_text_chunk(&TEXtChunk::new("Hadal verdict", verdict)).map_err(failed)?;
+        if let Some(verdict) = bands.verdict() {
+            writer.write_text_chunk(&TEXtChunk::new(VERDICT_KEYWORD, verdict)).map_err(failed)?;
         }
         writer.finish().map_err(failed)
     }
@@ -89,38 +92,44 @@ impl Png {
     }
 
     /// Rows as PNG stores them. The first refers to none above it.
+    #[inline(always)]
     fn filtered(&self, colours: &[[f32; 3]], top: u32) -> Vec<u8> {
-        let mut filtered = Vec::new();
-        let mut above = Vec::new();
-        for (y, colours) in (top..).zip(colours.chunks(self.area.width as usize)) {
-            let row = self.quantised(colours, y);
-            let step = row.len() / colours.len();
-            filtered.push(if y == top { SUB_FILTER } else { PAETH_FILTER });
-            // Under a row of zeros Paeth's prediction is Sub's.
-            above.resize(row.len(), 0);
-            filtered
-                .extend(row.iter().zip(&above[..step]).map(|(byte, up)| byte.wrapping_sub(*up)));
-            let neighbours = row.iter().zip(above[step..].iter().zip(&above));
-            filtered.extend(
-                row[step..].iter().zip(neighbours).map(|(byte, (&left, (&up, &corner)))| {
-                    byte.wrapping_sub(paeth(left, up, corner))
-                }),
-            );
-            above = row;
+        let width = self.area.width as usize;
+        let step = if self.bit_depth == BitDepth::Eight { 3 } else { 6 };
+        let length = width * step;
+        // Each starts with a pixel of zeros. Under a row of zeros Paeth's prediction is Sub's.
+        let (mut row, mut above) = (vec![0; step + length], vec![0; step + length]);
+        let mut filtered = vec![0; colours.len() / width * (1 + length)];
+        let lines = filtered.chunks_mut(1 + length).zip(colours.chunks(width));
+        for (y, (line, colours)) in (top..).zip(lines) {
+            self.quantise(colours, y, &mut row[step..]);
+            line[0] = if y == top { SUB_FILTER } else { PAETH_FILTER };
+            let (line, here, up) =
+                (&mut line[1..][..length], &row[step..][..length], &above[step..][..length]);
+            let (left, corner) = (&row[..length], &above[..length]);
+            for k in 0..length {
+                line[k] = here[k].wrapping_sub(paeth(left[k], up[k], corner[k]));
+            }
+            std::mem::swap(&mut row, &mut above);
         }
         filtered
     }
 
-    fn quantised(&self, colours: &[[f32; 3]], y: u32) -> Vec<u8> {
-        let pixels = colours.iter().zip(self.area.x..);
+    #[inline(always)]
+    fn quantise(&self, colours: &[[f32; 3]], y: u32, row: &mut [u8]) {
         match self.bit_depth {
             BitDepth::Eight => {
-                let bytes = pixels.map(|(&colour, x)| srgb::to_8_bits(colour, x, y));
-                bytes.collect::<Vec<_>>().into_flattened()
+                let pixels = row.as_chunks_mut().0.iter_mut().zip(colours);
+                for (column, (bytes, &colour)) in pixels.enumerate() {
+                    *bytes = srgb::to_8_bits(colour, self.area.x + column as u32, y);
+                }
             }
             BitDepth::Sixteen => {
-                let words = pixels.flat_map(|(&colour, _)| srgb::to_16_bits(colour));
-                words.flat_map(u16::to_be_bytes).collect()
+                for (bytes, &channel) in
+                    row.as_chunks_mut().0.iter_mut().zip(colours.as_flattened())
+                {
+                    *bytes = srgb::to_16_bits(channel).to_be_bytes();
+                }
             }
         }
     }

@@ -7,6 +7,7 @@ use crate::engine::MAX_ITERATIONS;
 use crate::error::{Error, Result};
 use crate::files::check_writable;
 use crate::formats::Location;
+use crate::render::verify::Verdict;
 use crate::render::{Choices, Hardware, Plan, Timings};
 use crate::view::{Frame, Rect, Size};
 use serde::{Deserialize, Serialize};
@@ -33,8 +34,9 @@ pub struct Still {
     pub samples: u32,
     pub bit_depth: BitDepth,
     pub choices: Choices,
-    /// Checks a spread of the picture's own samples against direct iteration.
-    pub verify: bool,
+    /// The most time to spend checking a spread of the picture's own samples against direct
+    /// iteration; `None` checks nothing.
+    pub verify: Option<Duration>,
     /// Renders only this share, for [`assemble_still`](super::assemble_still) to join.
     pub shard: Option<Shard>,
     /// Its ending chooses the [`FileKind`].
@@ -53,6 +55,8 @@ pub struct Report {
     pub parts: u32,
     /// How many of them this run computed.
     pub parts_rendered: u32,
+    /// If one was asked for.
+    pub verdict: Option<Verdict>,
 }
 
 impl Still {
@@ -69,7 +73,7 @@ impl Still {
             samples: 1,
             bit_depth: BitDepth::default(),
             choices: Choices::default(),
-            verify: false,
+            verify: None,
             shard: None,
             output,
             overwrite: false,
@@ -82,16 +86,23 @@ impl Still {
         check_writable(&self.output, self.overwrite)
     }
 
+    pub fn check_samples(samples: u32) -> Result<u32> {
+        let fault = || Error::Input(format!("samples must be from 1 to {}", Self::MAX_SAMPLES));
+        (1..=Self::MAX_SAMPLES).contains(&samples).then_some(samples).ok_or_else(fault)
+    }
+
     /// Blocks until the file is complete. If it fails or is cancelled, the same request takes up
     /// from its checkpoints.
     pub fn export(&self, hardware: &Hardware, control: &Control) -> Result<Report> {
         self.check()?;
-        still_job::run(self, &self.order()?, hardware, control)
+        let adapter = hardware.adapter().filter(|_| self.shard.is_none()).map(str::to_owned);
+        still_job::run(self, &Order { adapter, ..self.order()? }, hardware, control)
     }
 
     fn order(&self) -> Result<Order> {
         let kind = FileKind::of_path(&self.output)?;
         let size = Size::new(self.size.width, self.size.height)?;
+        let samples = Self::check_samples(self.samples)?;
         let area = self.crop.unwrap_or(size.rect());
         let fits = |start: u32, length: u32, side: u32| {
             length > 0 && start.checked_add(length).is_some_and(|end| end <= side)
@@ -100,9 +111,7 @@ impl Still {
         let fault =
             if !fits(area.x, area.width, size.width) || !fits(area.y, area.height, size.height) {
                 format!("the crop must be at least 1x1, and lie within the frame of {size}")
-            } else if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
-                format!("samples must be from 1 to {}", Self::MAX_SAMPLES)
-            } else if points * u64::from(self.samples) > Self::MAX_POINTS {
+            } else if points * u64::from(samples) > Self::MAX_POINTS {
                 format!("pixels times samples must be at most {:e}", Self::MAX_POINTS)
             } else if self.location.iterations.is_some_and(|n| !(1..=MAX_ITERATIONS).contains(&n)) {
                 format!("iterations must be from 1 to {MAX_ITERATIONS:e}")
@@ -113,9 +122,10 @@ impl Still {
                     area,
                     iterations: self.location.iterations,
                     colouring: self.location.colouring.clone().unwrap_or_default().checked()?,
-                    samples: if kind.has_colour() { self.samples } else { 1 },
+                    samples: if kind.has_colour() { samples } else { 1 },
                     bit_depth: self.bit_depth,
                     choices: self.choices,
+                    adapter: None,
                 });
             };
         Err(Error::Input(fault))

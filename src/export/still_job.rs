@@ -1,12 +1,15 @@
 //! Makes a picture: freezes the job, renders the bands that are not stored, and writes the file.
 
-use super::file_kind::{EncodedBands, Encoder};
-use super::{BitDepth, FileKind, Report, Shard, Still, Store, bands};
+use super::bands::{self, Bands};
+use super::file_kind::{Band, EncodedBands, Encoder};
+use super::witness::Witness;
+use super::{BitDepth, FileKind, Report, Shard, Still, Store};
 use super::{exr::Exr, npy::Npy, png::Png};
 use crate::colour::{Colouring, Scale};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::formats::{Format, Location};
+use crate::render::verify::Verdict;
 use crate::render::{Choices, Hardware, Plan, Renderer, Request};
 use crate::view::{Frame, Rect};
 use serde::{Deserialize, Serialize};
@@ -31,6 +34,8 @@ pub struct Order {
     pub samples: u32,
     pub bit_depth: BitDepth,
     pub choices: Choices,
+    /// `None` for a shard, since each may have a card of its own.
+    pub adapter: Option<String>,
 }
 
 /// Everything decided that bears on them.
@@ -59,19 +64,20 @@ pub fn run(still: &Still, order: &Order, hardware: &Hardware, control: &Control)
     if still.shard.is_none() && parts_rendered < parts {
         control.notify(format!("resuming: {} of {parts} bands are done", parts - parts_rendered));
     }
-    let job = Job { order, frozen: &frozen, renderer: &renderer, store: &store, wanted, began };
-    let outcome = match still.shard {
-        Some(_) => job.render(control, &mut |part, encoded| store.save(part, &encoded)),
-        None => job.render_to_file(still, control),
-    };
+    let points = u64::from(order.area.width) * u64::from(order.area.height * order.samples);
+    let witness = still.verify.map(|budget| Witness::new(&order.frame, points, budget));
+    let bands = Bands { order, frozen: &frozen, renderer: &renderer, witness: witness.as_ref() };
+    let job = Job { still, bands, store: &store, control, wanted, began };
+    let outcome = if still.shard.is_some() { job.render_to_store() } else { job.render_to_file() };
     if outcome.is_err() && store.is_saved() {
         control.notify("the finished bands are kept; the same command resumes".into());
     }
-    let output = outcome?;
+    let (output, verdict) = outcome?;
     if still.shard.is_none() {
         store.clear();
     }
-    Ok(Report { plan: frozen.plan, timings: renderer.timings(), output, parts, parts_rendered })
+    let (plan, timings) = (frozen.plan, renderer.timings());
+    Ok(Report { plan, timings, output, parts, parts_rendered, verdict })
 }
 
 /// Joins the shards in `store`, which [`Store::open_shards`] has checked, and removes them.
@@ -143,53 +149,66 @@ fn encoder(order: &Order, frozen: &Frozen) -> Box<dyn Encoder> {
 }
 
 struct Job<'a> {
-    order: &'a Order,
-    frozen: &'a Frozen,
-    renderer: &'a Renderer,
+    still: &'a Still,
+    bands: Bands<'a>,
     store: &'a Store,
+    control: &'a Control,
+    /// The parts that are not stored, in order.
     wanted: Vec<u32>,
     began: Instant,
 }
 
+/// The time spent on colour, encoding and writing, and the verdict if one was asked for.
+type Outcome = Result<(Duration, Option<Verdict>)>;
+
 impl Job<'_> {
-    /// Encodes the wanted bands for `sink`, and gives the time spent on anything but sampling.
-    fn render(
-        &self,
-        control: &Control,
-        sink: &mut dyn FnMut(u32, Vec<u8>) -> Result<()>,
-    ) -> Result<Duration> {
-        let Self { order, frozen, renderer, .. } = *self;
-        let encoder = encoder(order, frozen);
-        bands::render(order, frozen, renderer, &self.wanted, control, &mut |part, band| {
-            sink(part, encoder.encode(&band)?)
-        })
+    fn render_to_store(&self) -> Outcome {
+        let busy = self.render(&mut |part, encoded| self.store.save(part, &encoded))?;
+        Ok((busy, self.verdict()?))
     }
 
     /// Sampling, encoding and writing each have a thread.
-    fn render_to_file(&self, still: &Still, control: &Control) -> Result<Duration> {
-        let mut draft = self.store.draft(still.overwrite)?;
-        let (encoding, encoded_at) = std::thread::scope(|scope| {
+    fn render_to_file(&self) -> Outcome {
+        let mut draft = self.store.draft(self.still.overwrite)?;
+        let encoder = encoder(self.bands.order, self.bands.frozen);
+        let (busy, verdict, ended) = std::thread::scope(|scope| {
             let (sender, fresh) = mpsc::sync_channel(1);
             let worker = scope.spawn(move || {
-                let mut send = |_, band| sender.send(band).map_err(|_| Error::Cancelled);
-                self.render(control, &mut send).map(|busy| (busy, Instant::now()))
+                self.render(&mut |_, band| sender.send(band).map_err(|_| Error::Cancelled))
             });
-            let mut bands = Arriving { job: self, fresh, next: 0 };
-            let written =
-                encoder(self.order, self.frozen).write(draft.file(), &still.output, &mut bands);
-            drop(bands);
+            let mut bands =
+                Arriving { job: self, fresh, next: 0, verdict: None, ended: Instant::now() };
+            let written = encoder.write(draft.file(), &self.still.output, &mut bands);
+            let Arriving { fresh, verdict, ended, .. } = bands;
+            drop(fresh);
             let rendered = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             // Whichever side fails, the other sees a cancellation.
-            match written {
-                Ok(()) | Err(Error::Cancelled) => rendered,
-                Err(error) => Err(error),
+            match (written, rendered) {
+                (Ok(()), Ok(busy)) => Ok((busy, verdict, ended)),
+                (Ok(()) | Err(Error::Cancelled), Err(error)) | (Err(error), _) => Err(error),
             }
         })?;
         if self.began.elapsed() > SYNC_AFTER {
             draft.sync()?;
         }
         draft.publish()?;
-        Ok(encoding + encoded_at.elapsed())
+        Ok((busy + ended.elapsed(), verdict))
+    }
+
+    /// Encodes the wanted bands for `sink`, and gives the time spent on anything but sampling.
+    fn render(&self, sink: &mut dyn FnMut(u32, Vec<u8>) -> Result<()>) -> Result<Duration> {
+        let encoder = encoder(self.bands.order, self.bands.frozen);
+        let mut encode = |part, band: &Band| sink(part, encoder.encode(band)?);
+        self.bands.render(&self.wanted, self.control, &mut encode)
+    }
+
+    fn verdict(&self) -> Result<Option<Verdict>> {
+        let stored: Vec<_> = self.store.share().filter(|part| !self.wants(*part)).collect();
+        self.bands.verdict(&stored, self.control)
+    }
+
+    fn wants(&self, part: u32) -> bool {
+        self.wanted.binary_search(&part).is_ok()
     }
 }
 
@@ -198,22 +217,32 @@ struct Arriving<'a> {
     job: &'a Job<'a>,
     fresh: Receiver<Vec<u8>>,
     next: u32,
+    verdict: Option<Verdict>,
+    /// When the bands ran out, and only the end of the file was left to write.
+    ended: Instant,
 }
 
 impl EncodedBands for Arriving<'_> {
     fn next(&mut self) -> Result<Option<Vec<u8>>> {
-        let (Job { store, wanted, began, .. }, part) = (self.job, self.next);
+        let (Job { store, wanted, began, still, .. }, part) = (self.job, self.next);
         self.next += 1;
         if part >= store.parts() {
+            (self.verdict, self.ended) = (self.job.verdict()?, Instant::now());
             return Ok(None);
-        } else if wanted.binary_search(&part).is_err() {
+        } else if !self.job.wants(part) {
+            self.job.control.check()?;
             return store.load(part).map(Some);
         }
         let band = self.fresh.recv().map_err(|_| Error::Cancelled)?;
-        if began.elapsed() > CHECKPOINT_AFTER && wanted.last() != Some(&part) {
+        let ends_the_work = wanted.last() == Some(&part) && still.verify.is_none();
+        if began.elapsed() > CHECKPOINT_AFTER && !ends_the_work {
             store.save(part, &band)?;
         }
         Ok(Some(band))
+    }
+
+    fn verdict(&self) -> Option<String> {
+        self.verdict.as_ref().map(Verdict::to_string)
     }
 }
 

@@ -171,12 +171,16 @@ impl Store {
         self.job.as_ref()?.shards
     }
 
-    /// In order, the parts that this process owes: those of its share that are not here and sound.
+    /// In order, the parts of this process's shard, or else all.
+    pub fn share(&self) -> impl Iterator<Item = u32> {
+        (0..self.parts()).filter(|part| self.shard.is_none_or(|own| own.owns(*part)))
+    }
+
+    /// The parts that this process owes: those of its share that are not here and sound.
     pub fn wanted(&self, control: &Control) -> Result<Vec<u32>> {
-        let share = (0..self.parts()).filter(|part| self.shard.is_none_or(|own| own.owns(*part)));
         let mut wanted = Vec::new();
         let resumed = self.is_saved();
-        for part in share {
+        for part in self.share() {
             control.check()?;
             if !resumed || self.load(part).is_err() {
                 wanted.push(part);

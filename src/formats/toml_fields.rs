@@ -24,7 +24,8 @@ impl Toml {
         Ok(Self { fields: Fields(flattener.fields), text: text.to_owned() })
     }
 
-    /// For what is not quite TOML: wrapped digits, curly quotes, and bare values such as `-.75`.
+    /// For what is not quite TOML: wrapped digits, curly quotes, a forum's code fence, and bare
+    /// values such as `-.75`.
     pub fn parse_mended(text: &str) -> Result<Self> {
         let mend = |line: &str| match line.split_once('=') {
             Some((key, value)) if !value.contains(['"', '\'', '[', '{']) => {
@@ -32,6 +33,7 @@ impl Toml {
                 let quote = if DeValue::parse(value).is_ok() { "" } else { "'" };
                 format!("{key}= {quote}{value}{quote}\n")
             }
+            _ if line.starts_with("```") => "\n".to_owned(),
             _ => format!("{line}\n"),
         };
         Self::parse(&unwrapped(text).lines().map(mend).collect::<String>())

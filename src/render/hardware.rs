@@ -36,6 +36,11 @@ impl Hardware {
         Self { adapter: None, slot: Arc::new(Mutex::new(Slot { gpu: Some(gpu), opening: None })) }
     }
 
+    /// The adapter that was asked for, if any.
+    pub fn adapter(&self) -> Option<&str> {
+        self.adapter.as_deref()
+    }
+
     /// Whether the GPU is at hand, or was asked for by name, so that opening it is no objection.
     pub(super) fn gpu_is_settled(&self) -> bool {
         self.adapter.is_some() || lock(&self.slot).gpu.is_some()

@@ -7,6 +7,7 @@ use crate::explorer::session::Session;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
 use crate::export::{BitDepth, Still};
+use crate::render::verify::DEFAULT_BUDGET;
 use crate::view::{Rect, Size};
 use egui::{Color32, DragValue, Ui, vec2};
 
@@ -91,7 +92,7 @@ impl Form {
                 samples: self.samples,
                 bit_depth: self.bit_depth,
                 choices: session.choices,
-                verify: self.verify,
+                verify: self.verify.then_some(DEFAULT_BUDGET),
                 overwrite,
                 ..Still::new(session.location(), self.size, output)
             };

@@ -55,7 +55,7 @@ pub fn run(
     }
     let (plan, effort) = (camera.plan().clone(), camera.effort());
     let (timings, output) = (effort.timings, effort.composing + encoder);
-    let job = Report { plan, timings, output, parts, parts_rendered };
+    let job = Report { plan, timings, output, parts, parts_rendered, verdict: None };
     Ok(VideoReport { job, frames: order.frames, keyframes: effort.keyframes, encoder })
 }
 
