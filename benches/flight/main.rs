@@ -75,7 +75,8 @@ fn main() -> Result<()> {
     let near =
         Location { view: magnified(&target.view, -args.last, Place::default()), ..target.clone() };
     let far = Location { view: target.view.with_zoom(1.0.into()), iterations: None, ..target };
-    for (name, start, doublings) in [("last", near, args.last), ("first", far, args.first)] {
+    // From the whole set first, so that its change of engine finds no shader compiled.
+    for (name, start, doublings) in [("first", far, args.first), ("last", near, args.last)] {
         if doublings > 0.0 {
             println!("\nThe {name} {doublings} doublings, at two a second");
             fly(Driver::new(gpu.clone(), start, args.engine.choices(), args.size), doublings)

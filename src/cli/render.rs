@@ -15,14 +15,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true, after_help = "\
+#[command(
+    allow_negative_numbers = true,
+    after_help = "\
 Examples:
   hadal render -o deep.png
   hadal render ferns -o poster.png --size 7680x4320 --samples 4 --palette ember
   hadal render ferns -o detail.png --size 7680x4320 --crop 3000,2000,640,360 --verify
   hadal render poster.png -o counts.npy --size 640x360
 
-An export that was interrupted resumes when the same command is given again.")]
+An export that was interrupted resumes when the same command is given again."
+)]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,

@@ -39,7 +39,6 @@ impl Bookmarks {
 
 impl Session {
     pub fn store_slot(&mut self, slot: u8) {
-        self.navigator.arrive();
         let change = self.bookmarks.library.store(slot, &self.location());
         self.confirm(change, |change| match change.replaced() {
             true => format!("Replaced slot {slot}. {}", undo_hint()),
@@ -60,7 +59,6 @@ impl Session {
 
     /// Returns whether it was saved.
     pub fn add_bookmark(&mut self, name: &str) -> bool {
-        self.navigator.arrive();
         let change = self.bookmarks.library.add(name, &self.location());
         self.confirm(change, |change| format!("Added “{}”", change.name))
     }
@@ -81,7 +79,7 @@ impl Session {
         };
         let outcome = change.undo().map(|()| format!("Undid the change to “{}”", change.name));
         // After a full disk it is worth another try.
-        if matches!(outcome, Err(Error::Io { .. })) {
+        if matches!(outcome, Err(Error::Failed(_))) {
             self.bookmarks.changes.push(change);
         }
         self.notices.tell(outcome);
@@ -120,9 +118,6 @@ impl Session {
                 changes.push(change);
                 changes.drain(..changes.len().saturating_sub(MOST_UNDOS));
             }
-            Err(error @ Error::Io { .. }) => self.notices.warn(format!(
-                "Nothing was changed: {error}. Free some space there, or set HADAL_HOME"
-            )),
             Err(error) => self.notices.warn(format!("Nothing was changed: {error}")),
         }
         self.bookmarks.refresh(&mut self.notices);

@@ -11,8 +11,11 @@ use crate::error::Result;
 use crate::formats::{self, Location, Opened};
 use crate::view::View;
 use egui::ViewportCommand;
+use std::f64::consts::SQRT_2;
 use std::path::Path;
 
+/// The side of the box that a key zooms into, as a share of the frame's.
+const KEY_BOX: f64 = 0.25;
 const STOP_EXPORT: &str = "Press Esc again to stop the export";
 
 impl Session {
@@ -21,6 +24,7 @@ impl Session {
         match action {
             Action::ZoomIn => self.navigator.glide(1.0, focus),
             Action::ZoomOut => self.navigator.glide(-1.0, focus),
+            Action::CloseIn => self.navigator.close_in(focus, KEY_BOX),
             Action::Centre => self.navigator.centre_on(focus),
             Action::Upright => self.navigator.look_at(View { rotation: 0.0, ..view }),
             Action::Flip => self.navigator.look_at(View { flip: !view.flip, ..view }),
@@ -54,8 +58,9 @@ impl Session {
                 _ => self.find_minibrot(focus, Some(DOUBLING)),
             },
             Action::NextPalette => self.next_palette(),
+            Action::MoreDensity => self.scale_density(SQRT_2),
+            Action::LessDensity => self.scale_density(SQRT_2.recip()),
             Action::Copy => {
-                self.navigator.arrive();
                 context.copy_text(self.location().to_toml());
                 self.notices.say("Copied the location");
             }
@@ -77,7 +82,6 @@ impl Session {
     }
 
     pub fn open_panel(&mut self, panel: Panel) {
-        self.navigator.arrive();
         if panel == Panel::Bookmarks {
             self.bookmarks.refresh(&mut self.notices);
         }
@@ -155,6 +159,15 @@ impl Session {
         self.navigator.limit_iterations(Some(limit));
         let key = name_of(Action::AutomaticIterations);
         self.notices.say(format!("{} iterations. {key} makes them automatic", count(limit)));
+    }
+
+    fn scale_density(&mut self, factor: f64) {
+        let old = self.colouring();
+        let density = old.density * factor;
+        if let Ok(colouring) = (Colouring { density, ..old }).checked() {
+            self.set_colouring(colouring);
+            self.notices.say(format!("Colour density {density:.2}"));
+        }
     }
 
     fn next_palette(&mut self) {

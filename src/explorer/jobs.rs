@@ -130,7 +130,6 @@ impl Session {
     }
 
     pub fn verify(&mut self) {
-        self.navigator.arrive();
         let (request, hardware) = (self.request(), self.hardware.clone());
         self.jobs.verification = Some(Job::spawn(&self.wake, move |control| {
             let renderer = Renderer::new(&request, &hardware, control)?;

@@ -6,6 +6,8 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 pub enum Action {
     ZoomIn,
     ZoomOut,
+    /// Into a box around the cursor.
+    CloseIn,
     Centre,
     Upright,
     Flip,
@@ -27,6 +29,8 @@ pub enum Action {
     FindMinibrot,
     Morph,
     NextPalette,
+    MoreDensity,
+    LessDensity,
     Copy,
     /// The text itself arrives as a paste event.
     Paste,
@@ -58,6 +62,8 @@ pub enum Panel {
     Export,
     GoTo,
     Open,
+    /// Takes a file's colours, and leaves the view alone.
+    OpenColours,
     Save,
     Help,
     /// What the finder has found.
@@ -70,7 +76,7 @@ impl Panel {
     /// Whether it opens with the caret in a text field.
     pub fn takes_text(self) -> bool {
         use Panel::*;
-        matches!(self, Bookmarks | AddBookmark | Export | GoTo | Open | Save)
+        matches!(self, Bookmarks | AddBookmark | Export | GoTo | Open | OpenColours | Save)
     }
 }
 
@@ -115,7 +121,7 @@ fn table() -> [Group; 4] {
             or("wheel", bind("Zoom out", &[(PLAIN, K::Minus, ZoomOut), (PLAIN, K::PageDown, ZoomOut)])),
             bind("Fly towards the cursor", &[(PLAIN, K::Space, Held(FlyIn))]),
             bind("Fly back out", &[(SHIFT, K::Space, Held(FlyOut))]),
-            or("Shift+drag", bind("Zoom to a box", &[])),
+            or("Shift+drag", bind("Zoom to a box", &[(PLAIN, K::Z, CloseIn)])),
             or("drag", bind("Pan", &[(PLAIN, K::ArrowLeft, Held(Pan(-1, 0))), (PLAIN, K::ArrowRight, Held(Pan(1, 0))), (PLAIN, K::ArrowUp, Held(Pan(0, -1))), (PLAIN, K::ArrowDown, Held(Pan(0, 1)))])),
             or("double-click", bind("Centre on the cursor", &[(PLAIN, K::X, Centre)])),
             or("right-drag", bind("Rotate", &[(PLAIN, K::Q, Held(Turn(1))), (PLAIN, K::E, Held(Turn(-1)))])),
@@ -124,7 +130,7 @@ fn table() -> [Group; 4] {
             bind("The whole set", &[(PLAIN, K::Home, Home)]),
             bind("Undo a move", &[(CTRL, K::Z, Undo)]),
             bind("Redo a move", &[(CTRL, K::Y, Redo), (CTRL | SHIFT, K::Z, Redo)]),
-            bind("Find the minibrot at the cursor", &[(PLAIN, K::M, FindMinibrot)]),
+            or("right-click", bind("Find the minibrot at the cursor", &[(PLAIN, K::M, FindMinibrot)])),
             bind("Morph: go halfway to it", &[(SHIFT, K::M, Morph)]),
         ] },
         Group { title: "Bookmarks", bindings: vec![
@@ -138,6 +144,7 @@ fn table() -> [Group; 4] {
         Group { title: "Picture", bindings: vec![
             bind("Colour", &[(PLAIN, K::C, Toggle(Panel::Colour))]),
             bind("Next palette", &[(PLAIN, K::P, NextPalette)]),
+            bind("Wider, narrower colour bands", &[(PLAIN, K::Comma, LessDensity), (PLAIN, K::Period, MoreDensity)]),
             bind("Double, halve the iterations", &[(PLAIN, K::I, MoreIterations), (SHIFT, K::I, FewerIterations)]),
             bind("Automatic iterations", &[(CTRL, K::I, AutomaticIterations)]),
             bind("Antialiasing on or off", &[(PLAIN, K::A, Antialias)]),
@@ -203,6 +210,8 @@ impl Binding {
 fn spell(keys: KeyboardShortcut) -> String {
     let key = match keys.logical_key {
         Key::Escape => "Esc",
+        Key::Comma => "comma",
+        Key::Period => "full stop",
         key => key.symbol_or_name(),
     };
     match egui::ModifierNames::NAMES.format(&keys.modifiers, cfg!(target_os = "macos")) {

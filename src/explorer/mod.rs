@@ -4,7 +4,6 @@ mod autosave;
 mod bookmarks;
 pub mod canvas;
 mod commands;
-mod icon;
 mod jobs;
 pub mod keys;
 pub mod navigation;
@@ -64,14 +63,13 @@ impl Explorer {
         session.report = self.canvas.report();
         self.canvas.take_notices().into_iter().for_each(|notice| session.notices.warn(notice));
         session.collect_finished_work();
-        self.steering.steer(ui, session);
-        self.panels.show(ui, session);
+        let picture = self.steering.steer(ui, session);
+        self.panels.show(ui, &picture, session);
 
-        let goal = session.goal();
-        if goal.motion.is_some() {
+        if !session.navigator.is_still() {
             ui.ctx().request_repaint();
         }
-        self.canvas.aim(goal, session.focus().to_pixel(session.size));
+        self.canvas.aim(session.goal(), session.screen(), session.focus().to_pixel(session.size));
         session.report = self.canvas.report();
         session.remember();
         if session.is_drawing() || session.jobs.any() {

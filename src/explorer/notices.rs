@@ -1,14 +1,14 @@
 //! Messages that show for a while, and then go.
 
-use std::time::{Duration, Instant};
-
 const MOST: usize = 5;
+const SECONDS_A_LETTER: f64 = 0.04;
 
 #[derive(Clone, Debug)]
 pub struct Notice {
     pub text: String,
     pub is_warning: bool,
-    pub until: Instant,
+    seconds: f64,
+    shown_since: Option<f64>,
 }
 
 #[derive(Default)]
@@ -18,16 +18,16 @@ impl Notices {
     /// Confirms an action, in place of the last confirmation.
     pub fn say(&mut self, text: impl ToString) {
         self.0.retain(|notice| notice.is_warning);
-        self.add(text.to_string(), false, 2);
+        self.add(text.to_string(), false, 2.0);
     }
 
     /// Tells of work that has ended, perhaps while the user looked away.
     pub fn announce(&mut self, text: String) {
-        self.add(text, false, 8);
+        self.add(text, false, 8.0);
     }
 
     pub fn warn(&mut self, text: impl ToString) {
-        self.add(text.to_string(), true, 8);
+        self.add(text.to_string(), true, 8.0);
     }
 
     /// Says what was done, or warns of why it was not.
@@ -43,17 +43,23 @@ impl Notices {
     }
 
     /// Oldest first.
-    pub fn current(&mut self) -> &[Notice] {
-        self.0.retain(|notice| notice.until > Instant::now());
+    pub fn current(&self) -> &[Notice] {
         &self.0
     }
 
-    fn add(&mut self, text: String, is_warning: bool, seconds: u64) {
+    /// Drops those that have been shown for long enough by `now`, and returns the seconds until
+    /// the next one goes.
+    pub fn age(&mut self, now: f64) -> Option<f64> {
+        let left = |it: &mut Notice| *it.shown_since.get_or_insert(now) + it.seconds - now;
+        self.0.retain_mut(|notice| left(notice) > 0.0);
+        self.0.iter_mut().map(left).reduce(f64::min)
+    }
+
+    fn add(&mut self, text: String, is_warning: bool, least_seconds: f64) {
         let text = super::wording::capitalised(&text);
-        let reading = Duration::from_millis(40) * text.chars().count().min(300) as u32;
-        let least = Duration::from_secs(seconds);
+        let seconds = least_seconds + SECONDS_A_LETTER * text.chars().count().min(300) as f64;
         self.dismiss(&text);
-        self.0.push(Notice { text, is_warning, until: Instant::now() + least + reading });
+        self.0.push(Notice { text, is_warning, seconds, shown_since: None });
         self.0.drain(..self.0.len().saturating_sub(MOST));
     }
 }

@@ -5,7 +5,7 @@ use super::autosave::Autosave;
 use super::bookmarks::Bookmarks;
 use super::canvas::{Goal, Phase, Placement, Report};
 use super::jobs::Jobs;
-use super::keys::Panel;
+use super::keys::{Action, Held, Panel, name_of};
 use super::navigation::{Navigator, Place, Stop};
 use super::notices::Notices;
 use crate::colour::Colouring;
@@ -58,6 +58,12 @@ impl Session {
         let mut notices = Notices::default();
         let known = start.location.map_or_else(|| start.library.last_view(), |it| Ok(Some(it)));
         let is_new_user = matches!(known, Ok(None));
+        if is_new_user {
+            let [fly, help] = [Action::Held(Held::FlyIn), Action::Toggle(Panel::Help)].map(name_of);
+            notices.announce(format!(
+                "Turn the wheel to zoom, drag to pan, hold {fly} to fly. {help} shows all keys"
+            ));
+        }
         let location = known.unwrap_or_else(|error| {
             notices.warn(format!("The last view could not be restored: {error}"));
             None
@@ -91,6 +97,11 @@ impl Session {
 
     pub fn frame(&self) -> Frame {
         Frame { view: self.view().clone(), size: self.size }
+    }
+
+    /// The frame as it is shown at this moment of an animation.
+    pub fn screen(&self) -> Frame {
+        Frame { view: self.navigator.shown(), size: self.size }
     }
 
     pub fn colouring(&self) -> Colouring {
@@ -164,12 +175,16 @@ impl Session {
     }
 
     pub(super) fn goal(&mut self) -> Goal {
-        let request = self.request();
+        let (mut request, motion) = (self.request(), self.navigator.motion());
         self.stopped_on.take_if(|stopped_on| *stopped_on != request);
+        // Otherwise the work goes straight to where an animation will end.
+        if motion.is_some() {
+            request.frame = self.screen();
+        }
         Goal {
             request,
             colouring: self.colouring(),
-            motion: self.navigator.motion(),
+            motion,
             antialias: self.antialias,
             stopped: self.is_stopped(),
             epoch: self.epoch,

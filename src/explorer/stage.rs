@@ -52,8 +52,12 @@ impl Stage {
         (output.platform_output, output.viewport_output.remove(&egui::ViewportId::ROOT))
     }
 
-    /// Submits the drawing of the latest frame.
-    pub fn draw(&mut self, target: &wgpu::Texture) -> (wgpu::SubmissionIndex, Vec<Shown>) {
+    /// Submits the drawing of the latest frame. It fails only if the device is lost.
+    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<(wgpu::SubmissionIndex, Vec<Shown>)> {
+        self.gpu.clone().unless_lost(|| self.submit(target))
+    }
+
+    fn submit(&mut self, target: &wgpu::Texture) -> (wgpu::SubmissionIndex, Vec<Shown>) {
         let Gpu { device, queue, .. } = &*self.gpu;
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],

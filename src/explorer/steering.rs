@@ -32,10 +32,13 @@ pub struct Steering {
     held: Vec<(Key, Held)>,
     /// The part of a pixel that pans have yet to move.
     remainder: Vec2,
+    /// Whether a field has been typed into since it got the caret.
+    has_typed: bool,
 }
 
 impl Steering {
-    pub fn steer(&mut self, ui: &mut egui::Ui, session: &mut Session) {
+    /// Returns the picture, as a widget.
+    pub fn steer(&mut self, ui: &mut egui::Ui, session: &mut Session) -> egui::Response {
         let (screen, scale) = (ui.ctx().viewport_rect(), ui.pixels_per_point());
         let [width, height] = [screen.width(), screen.height()].map(|side| (side * scale).round());
         session.size = Size::new(width as u32, height as u32).unwrap_or(session.size);
@@ -66,6 +69,7 @@ impl Steering {
                 session.notices.warn(error);
             }
         }
+        picture
     }
 
     fn drag(&mut self, ui: &egui::Ui, picture: &egui::Response, session: &mut Session) {
@@ -128,12 +132,17 @@ impl Steering {
     /// Acts on the events that are ours, and leaves the rest for the panels.
     fn press_keys(&mut self, context: &egui::Context, session: &mut Session) {
         let mut typing = context.text_edit_focused();
+        self.has_typed &= typing;
         let (mut left, mut acted) = (Vec::new(), false);
         for event in context.input_mut(|input| std::mem::take(&mut input.events)) {
             let follows_action = std::mem::take(&mut acted);
             match &event {
                 // The letter that opened a panel is not typed into it.
                 Event::Text(_) if follows_action => {}
+                Event::Text(_) if typing => {
+                    self.has_typed = true;
+                    left.push(event);
+                }
                 Event::Copy | Event::Cut if !typing => session.perform(Action::Copy, context),
                 Event::Paste(text) if !typing => session.paste(text),
                 Event::Key { key: Key::Escape, pressed: true, .. }
@@ -141,9 +150,12 @@ impl Steering {
                 &Event::Key { key, physical_key, pressed: true, repeat, modifiers } => {
                     // On some layouts the digits' keys type other characters.
                     let digit = physical_key.filter(|key| (Key::Num1..=Key::Num9).contains(key));
+                    // No search starts with a space, so a new user can fly off from the gallery.
+                    let searching = typing && session.panel == Some(Panel::Bookmarks);
+                    let flies = key == Key::Space && searching && !self.has_typed;
                     let action = keys::action_of(key, modifiers)
                         .or_else(|| keys::action_of(digit?, modifiers))
-                        .filter(|&action| is_ours(action, key, modifiers, typing, context));
+                        .filter(|&it| flies || is_ours(it, key, modifiers, typing, context));
                     let Some(action) = action else {
                         left.push(event);
                         continue;
@@ -191,7 +203,7 @@ fn is_ours(
     context: &egui::Context,
 ) -> bool {
     match action {
-        Action::Stop => !context.any_popup_open(),
+        Action::Stop => !egui::Popup::is_any_open(context),
         Action::Undo | Action::Redo | Action::Copy | Action::Paste => !typing,
         Action::Held(_) => !typing && context.memory(|memory| memory.focused().is_none()),
         _ => !typing || (held.command && !held.alt) || (Key::F1..=Key::F12).contains(&key),

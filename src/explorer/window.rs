@@ -1,6 +1,6 @@
 //! The real window: winit's events in, a surface out.
 
-use super::{Stage, Start, Wake, icon, wording};
+use super::{Stage, Start, Wake, wording};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use std::sync::Arc;
@@ -66,6 +66,11 @@ fn cannot_open(why: impl std::fmt::Display) -> Error {
     Error::Failed(format!("cannot show the window: {why}"))
 }
 
+fn icon() -> Option<Icon> {
+    let image = image::load_from_memory(include_bytes!("../../assets/hadal.png")).ok()?;
+    Icon::from_rgba(image.to_rgba8().into_raw(), image.width(), image.height()).ok()
+}
+
 impl Application {
     fn close(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         self.outcome = outcome;
@@ -127,7 +132,7 @@ impl Open {
             .with_title("Hadal")
             .with_inner_size(LogicalSize::new(1280, 720))
             .with_min_inner_size(LogicalSize::new(160, 90))
-            .with_window_icon(Icon::from_rgba(icon::pixels(), icon::SIDE, icon::SIDE).ok());
+            .with_window_icon(icon());
         // The desktop finds its entry, and so the icon on Wayland, by this name.
         #[cfg(all(unix, not(target_vendor = "apple")))]
         let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(
@@ -187,7 +192,7 @@ impl Open {
         }
         let zoom = self.stage.explorer.session.view().zoom.to_wide();
         let title = format!("Hadal · {}", wording::magnitude(zoom));
-        if title != self.title && self.stage.explorer.session.navigator.motion().is_none() {
+        if title != self.title && self.stage.explorer.session.navigator.is_still() {
             self.window.set_title(&title);
             self.title = title;
         }
@@ -215,14 +220,19 @@ impl Open {
             Some(
                 CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target),
             ) => {
-                self.stage.draw(&target.texture);
-                self.window.pre_present_notify();
-                return gpu.queue.present(target);
+                if self.stage.draw(&target.texture).is_ok() {
+                    self.window.pre_present_notify();
+                    return gpu.queue.present(target);
+                }
             }
             Some(CurrentSurfaceTexture::Occluded) => return,
             Some(CurrentSurfaceTexture::Timeout) => {}
             Some(CurrentSurfaceTexture::Lost) => self.screen = None,
-            _ => screen.is_configured = false,
+            _ => {
+                screen.is_configured = false;
+                // If the device is lost, this finds it out for the next frame.
+                let _ = gpu.wait(None);
+            }
         }
         self.redraw_after(Duration::ZERO);
     }

@@ -2,14 +2,17 @@
 
 use crate::numeric::Wide;
 
-/// Three digits, at any depth: `1.40`, `3.28e4`, `1.00e5000`.
+/// Three digits, at any depth: `1.40`, `361`, `3.28e4`, `1.00e5000`.
 pub fn magnitude(value: Wide) -> String {
     let mut exponent = value.log10().floor();
     let mut mantissa = (100.0 * 10f64.powf(value.log10() - exponent)).round() / 100.0;
     if mantissa >= 10.0 {
         (mantissa, exponent) = (mantissa / 10.0, exponent + 1.0);
     }
-    if exponent == 0.0 { format!("{mantissa:.2}") } else { format!("{mantissa:.2}e{exponent}") }
+    match exponent {
+        -1.0..=2.0 => format!("{:.*}", (2.0 - exponent) as usize, mantissa * 10f64.powf(exponent)),
+        _ => format!("{mantissa:.2}e{exponent}"),
+    }
 }
 
 /// With thousands set apart.

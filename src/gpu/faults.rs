@@ -20,16 +20,16 @@ impl Faults {
     pub(super) fn watch(device: &wgpu::Device) -> Arc<Self> {
         let faults = Arc::new(Self::default());
         let (on_loss, on_error) = (faults.clone(), faults.clone());
-        device.set_device_lost_callback(move |_, why| on_loss.lose(&why));
+        device.set_device_lost_callback(move |_, why| _ = on_loss.lose(&why));
         device.on_uncaptured_error(Arc::new(move |error| {
             lock(&on_error.stray).get_or_insert_with(|| describe(&error));
         }));
         faults
     }
 
-    fn lose(&self, why: &str) {
+    fn lose(&self, why: &str) -> &str {
         let why = if why.is_empty() { "it was shut down" } else { why };
-        self.lost.get_or_init(|| format!("the graphics device was lost ({why}); {ADVICE}"));
+        self.lost.get_or_init(|| format!("the graphics device was lost ({why}); {ADVICE}"))
     }
 }
 
@@ -66,18 +66,16 @@ impl Gpu {
         self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 
+    /// For calls that panic when the driver has lost the device.
+    pub fn unless_lost<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
+        let outcome = catch_quietly(call);
+        outcome.ok_or_else(|| Error::Gpu(self.faults.lose("it stopped answering").into()))
+    }
+
     fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        let status = catch_quietly(|| self.device.poll(how));
-        if status.is_none() {
-            self.faults.lose("it stopped answering");
-        }
+        let status = self.unless_lost(|| self.device.poll(how))?;
         self.check()?;
-        match status {
-            Some(Err(error)) => {
-                Err(Error::Gpu(format!("the graphics device failed ({error}); {ADVICE}")))
-            }
-            _ => Ok(()),
-        }
+        status.map(drop).map_err(|error| Error::Gpu(format!("the graphics device failed: {error}")))
     }
 }
 
@@ -92,7 +90,7 @@ fn describe(error: &wgpu::Error) -> String {
     format!("the graphics adapter refused the work ({}); {ADVICE}", words.join(" "))
 }
 
-/// wgpu's `poll` panics when the driver loses the device, which is no bug of ours to print.
+/// A lost device is no bug of ours to print.
 fn catch_quietly<T>(call: impl FnOnce() -> T) -> Option<T> {
     thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();

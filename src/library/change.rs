@@ -1,6 +1,7 @@
 //! Changes to the library's files, which can be undone.
 
 use crate::error::{Error, Result, io_error};
+use crate::files::write_atomically;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -65,14 +66,19 @@ fn contents(path: &Path) -> Result<Option<Vec<u8>>> {
 fn put(path: &Path, old: &Option<Vec<u8>>, new: &Option<Vec<u8>>) -> Result<()> {
     match new {
         Some(bytes) => write(path, bytes, old.is_some()),
-        None => std::fs::remove_file(path).map_err(io_error("delete", path)),
+        None => std::fs::remove_file(path).map_err(io_error("delete", path)).map_err(with_advice),
     }
 }
 
 /// Atomic, and creates the folder if need be.
 pub(super) fn write(path: &Path, bytes: &[u8], replace: bool) -> Result<()> {
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder).map_err(io_error("create", folder))?;
-    }
-    crate::files::write_atomically(path, bytes, replace)
+    let folder = path.parent().unwrap_or(path);
+    let created = std::fs::create_dir_all(folder).map_err(io_error("create", folder));
+    created.and_then(|()| write_atomically(path, bytes, replace)).map_err(with_advice)
+}
+
+fn with_advice(error: Error) -> Error {
+    Error::Failed(format!(
+        "{error}. Make room or allow writing there, or set HADAL_HOME to another folder"
+    ))
 }

@@ -1,6 +1,7 @@
 //! Drives the explorer without a window, for the tests and the flight benchmark.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use hadal::unsupported::error::Result;
 use hadal::unsupported::explorer::canvas::{Phase, Shown};
 use hadal::unsupported::explorer::{Session, Stage, Start};
 use hadal::unsupported::formats::Location;
@@ -13,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-pub const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Driver {
     pub stage: Stage,
@@ -29,6 +30,15 @@ pub struct Driver {
     pub clipboard: String,
     target: Option<wgpu::Texture>,
     pub home: tempfile::TempDir,
+}
+
+#[track_caller]
+pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !done() {
+        assert!(began.elapsed() < PATIENCE, "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 impl Driver {
@@ -79,6 +89,12 @@ impl Driver {
 
     /// Draws, and waits until the pixels are there.
     pub fn draw(&mut self) -> Vec<Shown> {
+        let (submission, shown) = self.submit().unwrap();
+        self.stage.gpu.wait(Some(submission)).unwrap();
+        shown
+    }
+
+    pub fn submit(&mut self) -> Result<(wgpu::SubmissionIndex, Vec<Shown>)> {
         let (Size { width, height }, gpu) = (self.size, self.stage.gpu.clone());
         self.target.take_if(|target| (target.width(), target.height()) != (width, height));
         let target = self.target.get_or_insert_with(|| {
@@ -93,9 +109,12 @@ impl Driver {
                 view_formats: &[],
             })
         });
-        let (submission, shown) = self.stage.draw(target);
-        gpu.wait(Some(submission)).unwrap();
-        shown
+        self.stage.draw(target)
+    }
+
+    pub fn move_to(&mut self, gpu: Arc<Gpu>) {
+        self.target = None;
+        self.stage.move_to(gpu, FORMAT).unwrap();
     }
 
     pub fn screenshot(&mut self) -> image::RgbImage {
@@ -117,21 +136,21 @@ impl Driver {
         })
     }
 
+    #[track_caller]
     pub fn until(&mut self, what: &str, done: impl Fn(&mut Session) -> bool) {
-        let began = Instant::now();
-        self.update();
-        while !done(self.session()) {
-            assert!(began.elapsed() < PATIENCE, "waited for {what}: {:?}", self.session().report);
-            std::thread::sleep(Duration::from_millis(4));
+        wait_for(what, || {
             self.update();
-        }
+            done(self.session())
+        });
     }
 
     /// Runs until the picture is finished and every job has ended.
+    #[track_caller]
     pub fn settle(&mut self) {
         self.until("the picture", |session| {
             assert_eq!(session.report.failure, None);
-            session.report.phase == Phase::Finished && !session.jobs.any()
+            let idle = !session.jobs.any() && session.navigator.is_still();
+            idle && session.report.phase == Phase::Finished
         });
     }
 
@@ -152,7 +171,12 @@ impl Driver {
         self.update();
     }
 
+    /// Over the middle, unless the pointer has been put elsewhere.
     pub fn wheel(&mut self, notches: f32) {
+        if self.session().cursor.is_none() {
+            self.update();
+            self.point_at(self.stage.context.viewport_rect().center());
+        }
         self.input.events.push(Event::MouseWheel {
             unit: egui::MouseWheelUnit::Line,
             delta: egui::vec2(0.0, notches),

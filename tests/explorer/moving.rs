@@ -79,6 +79,9 @@ fn every_gesture_holds_its_point_and_is_one_step_of_undo_at_1e1000() {
         driver.press(NONE, Key::X);
         moved(&mut driver, [60.0, 40.0], [75.0, 45.0]);
 
+        driver.press(NONE, Key::Z);
+        assert!((moved(&mut driver, [60.0, 40.0], [75.0, 45.0]) - 2.0).abs() < 1e-9);
+
         for (key, expected) in
             [(Key::Z, views.iter().rev().collect()), (Key::Y, Vec::from_iter(&views))]
         {
@@ -159,13 +162,15 @@ fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
     }
 }
 
-/// The busiest place in the upper right of the picture, where a user would point.
+/// The busiest place away from the middle of the picture, where a user would point.
 fn node(picture: &image::RgbImage) -> Place {
     let contrast = |&(x, y): &(u32, u32)| -> u32 {
         let around = [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)];
         around.iter().map(|&at| u32::from(picture[at][1].abs_diff(picture[(x, y)][1]))).sum()
     };
-    let (x, y) = (85..140).flat_map(|x| (5..40).map(move |y| (x, y))).max_by_key(contrast).unwrap();
+    let pixels = (20..130u32).flat_map(|x| (5..85u32).map(move |y| (x, y)));
+    let off_centre = pixels.filter(|(x, y)| x.abs_diff(75).max(y.abs_diff(45)) > 15);
+    let (x, y) = off_centre.max_by_key(contrast).unwrap();
     Place::of_pixel([x, y].map(|at| f64::from(at) + 0.5), SMALL)
 }
 

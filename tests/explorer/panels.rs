@@ -1,6 +1,6 @@
 //! The panels, driven through their labels.
 
-use crate::driver::{FORMAT, PATIENCE};
+use crate::driver::{FORMAT, wait_for};
 use crate::{VALLEY, at, gpu, lopsided};
 use egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
@@ -11,9 +11,9 @@ use hadal::unsupported::explorer::{Explorer, Session, Start, install_theme};
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::library::{Library, gallery::GALLERY};
 use hadal::unsupported::render::{Choices, DeviceChoice, EngineChoice};
+use hadal::unsupported::view::View;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 use tempfile::tempdir;
 
 const NONE: Modifiers = Modifiers::NONE;
@@ -78,12 +78,10 @@ impl Window {
 
     #[track_caller]
     fn expect(&mut self, text: &str) {
-        let began = Instant::now();
-        while !self.shows(text) {
-            assert!(began.elapsed() < PATIENCE / 4, "no {text:?} in {:?}", self.0.root());
-            std::thread::sleep(Duration::from_millis(10));
+        wait_for(text, || {
             self.0.step();
-        }
+            self.shows(text)
+        });
     }
 }
 
@@ -105,6 +103,8 @@ fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
     let (home, deepest) = (tempdir().unwrap(), GALLERY.last().unwrap());
     let mut window = Window::open(home.path(), None);
     assert!(GALLERY.iter().all(|entry| window.shows(entry.title)));
+    window.press(NONE, Key::Space);
+    assert!(window.session().view().zoom.to_wide() > View::home().zoom.to_wide());
     window.enter(&deepest.title.to_uppercase());
     assert_eq!(*window.session().view(), deepest.location().view);
     drop(window);
@@ -280,14 +280,12 @@ fn the_heaviest_export_neither_blocks_a_bookmark_nor_ends_on_one_escape() {
     window.press(CTRL, Key::Num1);
     window.expect("Stored slot 1");
     window.press(CTRL, Key::B);
-    let began = Instant::now();
     let textures = window.0.ctx.tex_manager();
     // The first texture holds the font.
-    while textures.read().num_allocated() < 2 {
-        assert!(began.elapsed() < PATIENCE, "no thumbnail was made");
-        std::thread::sleep(Duration::from_millis(10));
+    wait_for("a thumbnail", || {
         window.0.step();
-    }
+        textures.read().num_allocated() > 1
+    });
     while !window.shows("Press Esc again") {
         assert!(!window.session().jobs.export.as_ref().unwrap().control.is_cancelled());
         window.press(NONE, Key::Escape);
@@ -310,6 +308,8 @@ fn colours_and_the_gradient_can_be_edited_and_saved() {
         (Some(&chosen.palette), chosen.transfer),
         (Palette::named(name).as_ref(), Transfer::Histogram)
     );
+    window.press(NONE, Key::Period);
+    assert!(window.session().colouring().density > chosen.density);
     let stops = |window: &mut Window| window.session().colouring().palette.gradient().stops();
     let before = stops(&mut window);
     window.click("Add a colour");
@@ -322,6 +322,13 @@ fn colours_and_the_gradient_can_be_edited_and_saved() {
     window.enter(&home.path().join("mine").to_string_lossy());
     let saved = read_location(&home.path().join("mine.toml"), None).unwrap();
     assert_eq!(saved.location, window.session().location());
+
+    window.press(NONE, Key::Home);
+    window.press(NONE, Key::C);
+    window.click("Reset");
+    window.click("Load…");
+    window.enter(&home.path().join("mine.toml").to_string_lossy());
+    assert_eq!(window.session().location(), Location { view: View::home(), ..saved.location });
 }
 
 #[test]
@@ -329,6 +336,9 @@ fn the_engine_the_device_and_the_limit_can_be_chosen() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.press(NONE, Key::D);
+    window.click("Device");
+    window.press(NONE, Key::Escape);
+    assert!(!window.shows("gpu") && window.session().panel.is_some(), "Esc closes only the menu");
     for label in ["Engine", "mpfr", "Device", "cpu"] {
         window.click(label);
     }
@@ -379,6 +389,22 @@ fn the_finder_offers_its_minibrot_and_verify_gives_a_verdict() {
     assert!(window.session().view().centre.re.as_str().starts_with("-1.75487766624669"));
     window.click("Verify");
     window.expect("Verification passed");
+}
+
+#[test]
+fn the_right_click_menu_acts_where_it_was_opened() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(at("0", "0", "1")));
+    let pos = egui::pos2(148.0, 400.0);
+    window.send(Event::PointerMoved(pos));
+    for pressed in [true, false] {
+        let button = egui::PointerButton::Secondary;
+        window.send(Event::PointerButton { pos, button, pressed, modifiers: NONE });
+    }
+    window.send(Event::PointerMoved(egui::pos2(700.0, 100.0)));
+    window.click("Find the minibrot here");
+    window.expect("Minibrot found");
+    assert_eq!(window.session().jobs.found.as_ref().unwrap().minibrot.period, 3);
 }
 
 #[test]

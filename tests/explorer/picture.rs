@@ -1,12 +1,13 @@
 //! What the explorer shows, against what the export writes.
 
-use crate::driver::{Driver, FORMAT};
+use crate::driver::{Driver, wait_for};
 use crate::{SMALL, VALLEY, at, gpu, lopsided, open};
 use egui::{Key, Modifiers, PointerButton};
 use hadal::unsupported::colour::{Blend, Colouring, Gradient, Palette, Srgb, Transfer};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::EngineKind;
 use hadal::unsupported::explorer::canvas::Phase;
+use hadal::unsupported::explorer::keys::Panel;
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
@@ -34,8 +35,9 @@ fn differences<'a>(one: &'a RgbImage, other: &'a RgbImage) -> impl Iterator<Item
     pairs.map(|(one, other)| (0..3).map(|k| one[k].abs_diff(other[k])).max().unwrap())
 }
 
-fn mean_difference(one: &RgbImage, other: &RgbImage) -> f64 {
-    differences(one, other).map(f64::from).sum::<f64>() / one.pixels().len() as f64
+fn rms_difference(one: &RgbImage, other: &RgbImage) -> f64 {
+    let squares = differences(one, other).map(|levels| f64::from(levels).powi(2));
+    (squares.sum::<f64>() / one.pixels().len() as f64).sqrt()
 }
 
 fn picture(driver: &mut Driver) -> RgbImage {
@@ -89,10 +91,10 @@ fn a_grey_of_128_is_128_on_screen_and_in_the_file_even_when_antialiased() {
 fn antialiasing_nears_a_supersampled_export_and_then_everything_sleeps() {
     let (mut driver, smooth) = (open(lopsided()), exported(lopsided(), SMALL, 32));
     driver.settle();
-    let rough = mean_difference(&picture(&mut driver), &smooth);
+    let rough = rms_difference(&picture(&mut driver), &smooth);
     driver.press(NONE, Key::A);
     driver.settle();
-    let refined = mean_difference(&picture(&mut driver), &smooth);
+    let refined = rms_difference(&picture(&mut driver), &smooth);
     assert!(refined < 0.5 * rough, "{refined} levels off, and {rough} before");
 
     (0..30).for_each(|_| driver.update());
@@ -161,6 +163,25 @@ fn the_old_picture_is_reprojected_at_once_and_dropped_by_a_jump() {
         let (shown, _) = moved(&|session| session.jump(at("-0.5", "0.4", "1e4")));
         assert!(shown.pixels().all(|pixel| pixel == shown.get_pixel(0, 0)));
     }
+}
+
+#[test]
+fn a_turn_of_the_wheel_computes_its_destination_while_the_screen_glides_there() {
+    let mut driver = open(lopsided());
+    driver.settle();
+    driver.wheel(4.0);
+    // With the clock held still, the animation cannot end.
+    let clock = driver.clock;
+    wait_for("the destination", || {
+        driver.clock = clock;
+        driver.update();
+        driver.session().report.phase == Phase::Finished
+    });
+    let shown = driver.draw();
+    let [new, old] = shown[..] else { panic!("{shown:?}") };
+    assert!(new.magnification < 0.5 && !new.covers && old.covers, "{shown:?}");
+    assert_shows_its_export(&mut driver);
+    assert_eq!(driver.draw()[0].asked_at, new.asked_at);
 }
 
 #[test]
@@ -299,12 +320,15 @@ fn a_lost_device_costs_neither_the_view_nor_the_picture() {
     let mut driver = Driver::new(own(), lopsided(), Choices::default(), SMALL);
     driver.press(Modifiers::COMMAND, Key::Num1);
     driver.until("a first picture", |session| session.report.phase != Phase::Drawing);
+    driver.session().open_panel(Panel::Bookmarks);
+    driver.update();
     driver.stage.gpu.device.destroy();
-    driver.press(NONE, Key::A);
+    // The window learns of a loss only after it has tried to draw.
+    assert!(driver.submit().is_err() && driver.stage.gpu.is_lost());
+    (driver.session().panel, driver.session().panels_hidden) = (None, true);
+    driver.session().antialias = false;
     driver.wheel(2.0);
-    let lost = driver.stage.gpu.clone();
-    driver.until("the loss", |_| lost.wait(None).is_err() && lost.is_lost());
-    driver.stage.move_to(own(), FORMAT).unwrap();
+    driver.move_to(own());
     assert!(driver.session().notices.current().iter().any(|it| it.text.contains("was lost")));
     driver.draw();
     assert_shows_its_export(&mut driver);

@@ -55,7 +55,8 @@ fn child_fails_to_save() {
         library.save_last_view(&long('2')).err(),
     ];
     for failure in failures {
-        assert!(failure.expect("it was saved").to_string().starts_with("cannot write"));
+        let message = failure.expect("it was saved").to_string();
+        assert!(message.starts_with("cannot write") && message.contains("HADAL_HOME"), "{message}");
     }
 }
 
@@ -150,7 +151,10 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
     let [from, to] = [(); 2].map(|()| room.map(|side| side * dice.below(1000) as f32 / 1000.0));
     let texts = ["", "x", "é/..", "0.3, 0.02, 1e-3", "Re: 0\nIm: 1\nZoom: 1E400", "1e999999999999"];
     // These panels could open the system's file dialog, or start a poster.
-    if matches!(driver.session().panel, Some(Panel::Open | Panel::Save | Panel::Export)) {
+    if matches!(
+        driver.session().panel,
+        Some(Panel::Open | Panel::OpenColours | Panel::Save | Panel::Export)
+    ) {
         driver.input.events.push(Event::Text(dice.pick(&texts).into()));
         driver.update();
         driver.session().panel = None;

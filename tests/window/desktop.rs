@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub const SIZE: [&str; 2] = ["480", "300"];
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Killed when dropped, as by `kill -9`.
 pub struct Process(pub Child);
@@ -78,11 +78,9 @@ impl Desktop {
         output.stdout
     }
 
-    /// Leaves time for a frame, as a person would.
     #[track_caller]
     pub fn xdotool(&self, args: &[&str]) {
         self.run("xdotool", args);
-        std::thread::sleep(Duration::from_millis(150));
     }
 
     /// Returns once the window has drawn a frame, with the keyboard and the pointer on it.

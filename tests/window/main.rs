@@ -32,9 +32,9 @@ fn depth(location: &Location) -> f64 {
 #[track_caller]
 fn zoom(desktop: &Desktop, doublings: i32) -> Location {
     let end = depth(&saved(desktop, "last-view.toml", |_| true)) + f64::from(doublings);
-    let (notches, button) =
-        ((2 * doublings.abs()).to_string(), if doublings > 0 { "4" } else { "5" });
-    desktop.xdotool(&["click", "--repeat", &notches, "--delay", "15", button]);
+    // winit takes xdotool's press and its release for a notch each, which makes a doubling.
+    let (clicks, button) = (doublings.abs().to_string(), if doublings > 0 { "4" } else { "5" });
+    desktop.xdotool(&["click", "--repeat", &clicks, "--delay", "15", button]);
     saved(desktop, "last-view.toml", |location| (depth(location) - end).abs() < 1e-6)
 }
 

@@ -14,6 +14,8 @@ use std::time::Instant;
 pub const EXTRA_SAMPLES: u32 = 7;
 /// Each draft at rest has this many times the samples of the last.
 const REFINEMENT: u64 = 9;
+/// The most samples in a part of a sheet. It is coloured while the next part is computed.
+const LARGEST_PART: usize = 1 << 19;
 /// Seconds for which a draft may stay on screen while the view moves on.
 const DRAFT_LIFE: f64 = 0.15;
 /// Doublings of margin around a draft, which hide its edges during a pan or a turn.
@@ -41,8 +43,6 @@ pub struct Batch {
     pub frame: Frame,
     pub pan: [i32; 2],
     pub blocks: Vec<Block>,
-    /// The window's frame when the batch was chosen.
-    pub screen: Frame,
     /// Which jittered sample this is, if it is for antialiasing.
     pub extra: Option<u32>,
     /// Whether the sheet covers the frame after this batch, and whether by this batch alone.
@@ -71,6 +71,12 @@ pub struct Agenda {
     most_samples: u64,
 }
 
+impl Situation<'_> {
+    fn part(&self) -> usize {
+        self.budget.min(LARGEST_PART)
+    }
+}
+
 impl Agenda {
     pub fn new(most_samples: u64) -> Self {
         Self { fine: None, draft: None, sheets: 0, most_samples }
@@ -95,15 +101,21 @@ impl Agenda {
             * AREA as u64;
         let sharp = renderer.serves(&frame);
         if !sharp || empty > now.budget as u64 {
+            // The next frame of a zoom or a turn would make any finer work useless.
+            let fleeting = now.goal.motion.is_some() && self.fine.is_none();
+            if fleeting && self.draft.is_some() {
+                return None;
+            }
             let draft = self.next_draft(now, &frame, empty);
-            if draft.is_some() || !sharp {
+            if draft.is_some() || !sharp || fleeting {
                 return draft;
             }
         }
         if self.fine.is_none() {
             self.fine = Some(self.page(frame.clone(), now));
         }
-        self.fine.as_ref()?.missing(frame, pan, now, now.budget)
+        let budget = if now.goal.motion.is_some() { now.budget } else { now.part() };
+        self.fine.as_ref()?.missing(frame, pan, now, budget)
     }
 
     /// The next batch of jittered samples, once [`Self::next`] has none.
@@ -115,7 +127,7 @@ impl Agenda {
         let all = || blocks::covering(frame.size, pan);
         let round = all().map(done).min().filter(|&round| round < EXTRA_SAMPLES)?;
         let wanted = all().filter(|&block| done(block) == round).collect();
-        let batch = page.batch(frame.clone(), pan, wanted, now, now.budget);
+        let batch = page.batch(frame.clone(), pan, wanted, now, now.part());
         let fraction = (f64::from(round) + batch.fraction) / f64::from(EXTRA_SAMPLES);
         Some(Batch { extra: Some(round), completes: false, whole: false, fraction, ..batch })
     }
@@ -188,8 +200,14 @@ impl Agenda {
     fn page(&mut self, frame: Frame, now: &Situation<'_>) -> Page {
         self.sheets += 1;
         let records = Slots::new(frame.size);
-        let (epoch, asked_at) = (now.goal.epoch, now.asked_at);
-        Page { sheet: Arc::new(Sheet { number: self.sheets, frame, epoch, asked_at }), records }
+        let sheet = Sheet {
+            number: self.sheets,
+            frame,
+            epoch: now.goal.epoch,
+            asked_at: now.asked_at,
+            made_in_motion: now.goal.motion.is_some(),
+        };
+        Page { sheet: Arc::new(sheet), records }
     }
 }
 
@@ -232,7 +250,6 @@ impl Page {
         let share = frame.size.pixels() as f64 / now.goal.request.frame.size.pixels() as f64;
         Batch {
             sheet: self.sheet.clone(),
-            screen: now.goal.request.frame.clone(),
             extra: None,
             completes: blocks.len() == wanted,
             whole: blocks.len() == all,

@@ -19,6 +19,7 @@ pub struct Sheet {
     pub epoch: u64,
     /// When the window asked for this view.
     pub asked_at: Instant,
+    pub made_in_motion: bool,
 }
 
 /// A value for each block within a window that slides over a sheet. The slots wrap around, so

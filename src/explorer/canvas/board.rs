@@ -54,6 +54,8 @@ pub struct Prepared {
     pub renderer: Renderer,
     pub request: Request,
     pub epoch: u64,
+    /// Whether the automatic limit was lowered, to keep up with a zoom.
+    pub is_hasty: bool,
 }
 
 /// Work in hand, and what makes it pointless.
@@ -82,6 +84,8 @@ pub struct Board {
     /// Counts the changes of goal, and those among them that alter colours.
     pub serial: u64,
     pub recolourings: u64,
+    /// The goal's frame, or one that an animation passes on its way there.
+    pub screen: Option<Frame>,
     pub focus: [f64; 2],
     pub prepared: Option<Arc<Prepared>>,
     pub preparing: Option<Underway>,
@@ -119,7 +123,7 @@ impl Prepared {
 
     /// Whether it has the engine and the iteration limit that an export of the goal would have.
     pub fn is_exactly_for(&self, goal: &Goal) -> bool {
-        self.suits(goal) && self.request.frame == goal.request.frame
+        self.suits(goal) && !self.is_hasty && self.request.frame == goal.request.frame
     }
 }
 
@@ -222,9 +226,9 @@ impl Shared {
     }
 
     /// Returns whether the goal changed.
-    pub fn aim(&self, goal: Goal, focus: [f64; 2]) -> bool {
+    pub fn aim(&self, goal: Goal, screen: Frame, focus: [f64; 2]) -> bool {
         let mut board = self.board();
-        board.focus = focus;
+        (board.screen, board.focus) = (Some(screen), focus);
         if let Some(old) = board.goal.clone() {
             if *old == goal {
                 return false;

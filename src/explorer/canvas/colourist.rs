@@ -2,7 +2,7 @@
 
 use super::agenda::Batch;
 use super::board::{Goal, Phase, Shared};
-use super::compositor::stacked;
+use super::compositor::{Layer, in_sight};
 use super::store::{Store, Workshop};
 use crate::colour::{Painter, Scale};
 use crate::engine::Tile;
@@ -16,7 +16,6 @@ use std::time::{Duration, Instant};
 /// How long the colours take to follow a new scale.
 pub const EASING: Duration = Duration::from_millis(250);
 const EASING_STEP: Duration = Duration::from_millis(16);
-pub const MOST_SHEETS: usize = 5;
 const MOST_SPARES: usize = 3;
 
 pub enum Message {
@@ -66,7 +65,8 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
         };
         let board = shared.board();
         let (serial, recolourings) = (board.serial, board.recolourings);
-        let Some(goal) = board.goal.clone().filter(|_| !board.closed) else {
+        let aim = board.goal.clone().zip(board.screen.clone());
+        let Some((goal, screen)) = aim.filter(|_| !board.closed) else {
             return;
         };
         drop(board);
@@ -75,7 +75,7 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
             Message::Reached { serial, phase } => Some((*serial, Some(*phase), 0.0)),
             _ => None,
         };
-        match colourist.handle(message, &goal, recolourings) {
+        match colourist.handle(message, &goal, &screen, recolourings) {
             Ok(false) if progress.is_none() => continue,
             Ok(_) => {}
             Err(error) => {
@@ -84,7 +84,7 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
                 shared.lose_picture(&error);
             }
         }
-        let layers = colourist.stores.iter().map(Store::layer).collect();
+        let layers = colourist.layers();
         shared.post(|board| {
             board.layers = layers;
             if let Some((_, phase, fraction)) = progress.filter(|&(of, ..)| of == board.serial) {
@@ -105,7 +105,13 @@ impl Colourist {
     }
 
     /// Returns whether the picture changed.
-    fn handle(&mut self, message: Message, goal: &Goal, recolourings: u64) -> Result<bool> {
+    fn handle(
+        &mut self,
+        message: Message,
+        goal: &Goal,
+        screen: &Frame,
+        recolourings: u64,
+    ) -> Result<bool> {
         if std::mem::replace(&mut self.epoch, goal.epoch) != goal.epoch {
             (self.scale, self.easing) = (None, None);
             self.stores.clear();
@@ -118,8 +124,7 @@ impl Colourist {
             {
                 stale |= scale.is_some_and(|scale| self.ease_to(scale));
                 finishing = batch.extra.is_some();
-                self.make_room(&batch, kept);
-                delivery = Some((batch, tile));
+                delivery = Some((batch, tile, kept));
             }
             Message::Scale { scale, epoch } if epoch == self.epoch => stale |= self.ease_to(scale),
             Message::Reached { phase: Phase::Finished, .. } => {
@@ -136,7 +141,7 @@ impl Colourist {
         for store in self.stores.iter_mut().filter(|_| stale) {
             store.recolour(&mut self.workshop, &painter(&store.sheet.frame))?;
         }
-        let Some((batch, tile)) = delivery else {
+        let Some((batch, tile, kept)) = delivery else {
             return Ok(stale);
         };
         let known = self.stores.iter().position(|store| store.sheet.number == batch.sheet.number);
@@ -148,28 +153,20 @@ impl Colourist {
         }
         let index = known.unwrap_or(self.stores.len() - 1);
         self.stores[index].receive(&mut self.workshop, &batch, &tile)?;
+        self.drop_hidden(screen, [Some(batch.sheet.number), kept]);
         Ok(true)
     }
 
-    /// Drops the sheets that `batch` is about to hide.
-    fn make_room(&mut self, batch: &Batch, kept: Option<u64>) {
-        let mut sheets: Vec<_> = self.stores.iter().map(|store| &*store.sheet).collect();
-        if sheets.iter().all(|sheet| sheet.number != batch.sheet.number) {
-            sheets.push(&batch.sheet);
-        }
-        let mut visible: Vec<u64> = stacked(sheets.iter().copied(), &batch.screen)
-            .into_iter()
-            .map(|(index, _)| sheets[index].number)
-            .collect();
-        let own = visible.iter().position(|&number| number == batch.sheet.number);
-        if let Some(own) = own.filter(|_| batch.completes) {
-            visible.truncate(own);
-        }
-        visible.retain(|&number| number != batch.sheet.number && Some(number) != kept);
-        visible.sort_unstable_by(|one, other| other.cmp(one));
-        visible.truncate(MOST_SHEETS - 2);
-        visible.extend(kept.into_iter().chain([batch.sheet.number]));
-        let hidden = self.stores.extract_if(.., |store| !visible.contains(&store.sheet.number));
+    fn layers(&self) -> Vec<Layer> {
+        self.stores.iter().map(Store::layer).collect()
+    }
+
+    /// Spares the sheets that are `in_use`, since more of their samples may come.
+    fn drop_hidden(&mut self, screen: &Frame, in_use: [Option<u64>; 2]) {
+        let layers = self.layers();
+        let seen = in_sight(&layers, screen).into_iter().map(|(layer, _)| layer.sheet.number);
+        let wanted: Vec<u64> = seen.chain(in_use.into_iter().flatten()).collect();
+        let hidden = self.stores.extract_if(.., |store| !wanted.contains(&store.sheet.number));
         self.spares.extend(hidden);
         self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
     }

@@ -1,13 +1,17 @@
 //! Lays the sheets over the screen. Twin: `shaders/viewer_draw.wgsl`.
 
 use super::blocks::Sheet;
-use super::colourist::MOST_SHEETS;
 use super::placement::Placement;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::view::Frame;
 use std::sync::Arc;
 use std::time::Instant;
+
+/// The most that are drawn at once.
+const MOST_SHEETS: usize = 4;
+/// In motion, a draft with pixels this small is preferred to any older sheet.
+const SHARP_ENOUGH: f64 = 3.3;
 
 /// The attributes of the shader's `cover`.
 type Instance = [[f32; 4]; 3];
@@ -43,19 +47,21 @@ pub struct Compositor {
     smooth: wgpu::Sampler,
 }
 
-/// The indices and placements of the sheets that are in sight, top first.
-pub fn stacked<'a>(
-    sheets: impl Iterator<Item = &'a Sheet>,
-    screen: &Frame,
-) -> Vec<(usize, Placement)> {
-    let mut stack: Vec<_> = sheets
-        .enumerate()
-        .filter_map(|(index, sheet)| {
-            Some((sheet.number, index, Placement::of(&sheet.frame, screen)?))
-        })
-        .collect();
-    stack.sort_by(|one, other| one.2.blur().total_cmp(&other.2.blur()).then(other.0.cmp(&one.0)));
-    stack.into_iter().map(|(_, index, placement)| (index, placement)).collect()
+/// The layers that can be seen, top first: the sharpest, and among equals the newest.
+pub fn in_sight<'a>(layers: &'a [Layer], screen: &Frame) -> Vec<(&'a Layer, Placement)> {
+    let placed = |layer: &'a Layer| Some((layer, Placement::of(&layer.sheet.frame, screen)?));
+    let mut stack: Vec<_> = layers.iter().filter_map(placed).collect();
+    stack.sort_by_key(|(layer, _)| std::cmp::Reverse(layer.sheet.number));
+    stack.sort_by(|one, other| one.0.blur(&one.1).total_cmp(&other.0.blur(&other.1)));
+    if let Some(floor) = stack.iter().position(|(layer, at)| layer.covers(at, screen)) {
+        stack.truncate(floor + 1);
+    }
+    // The bottom one stays, since it fills the gaps between the others.
+    while stack.len() > MOST_SHEETS {
+        let above = 0..stack.len() - 1;
+        stack.remove(above.min_by_key(|&index| stack[index].0.sheet.number).unwrap_or_default());
+    }
+    stack
 }
 
 impl Compositor {
@@ -82,38 +88,43 @@ impl Compositor {
         layers: &[Layer],
         screen: &Frame,
     ) -> Vec<Shown> {
-        let mut stack = stacked(layers.iter().map(|layer| &*layer.sheet), screen);
-        let covering = stack.iter().position(|(index, at)| layers[*index].covers(at, screen));
-        stack.truncate(covering.map_or(MOST_SHEETS, |covering| covering + 1));
-        let instances: Vec<Instance> =
-            stack.iter().map(|(index, placement)| layers[*index].instance(placement)).collect();
+        let stack = in_sight(layers, screen);
+        let instances: Vec<Instance> = stack.iter().map(|(layer, at)| layer.instance(at)).collect();
         self.gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.instances.slice(..));
-        for (instance, (index, placement)) in stack.iter().enumerate().rev() {
+        for (instance, (layer, placement)) in stack.iter().enumerate().rev() {
             let sampler = if placement.pan.is_some() { &self.exact } else { &self.smooth };
             let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
             let bindings = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
                 layout: &self.pipeline.get_bind_group_layout(0),
                 entries: &[
-                    entry(0, wgpu::BindingResource::TextureView(&layers[*index].texture)),
+                    entry(0, wgpu::BindingResource::TextureView(&layer.texture)),
                     entry(1, wgpu::BindingResource::Sampler(sampler)),
                 ],
             });
             pass.set_bind_group(0, &bindings, &[]);
             pass.draw(0..3, instance as u32..instance as u32 + 1);
         }
-        let shown = |(depth, (index, placement)): (usize, &(usize, Placement))| Shown {
-            asked_at: layers[*index].sheet.asked_at,
+        let shown = |(layer, placement): (&Layer, Placement)| Shown {
+            asked_at: layer.sheet.asked_at,
             magnification: placement.magnification,
-            covers: covering == Some(depth),
+            covers: layer.covers(&placement, screen),
         };
-        stack.iter().enumerate().map(shown).collect()
+        stack.into_iter().map(shown).collect()
     }
 }
 
 impl Layer {
+    fn blur(&self, placement: &Placement) -> f64 {
+        match placement.magnification {
+            _ if placement.pan.is_some() => 0.0,
+            ..=SHARP_ENOUGH if self.sheet.made_in_motion => 1.0,
+            magnification => magnification.max(1.0),
+        }
+    }
+
     /// Whether it is opaque over the whole screen.
     fn covers(&self, placement: &Placement, screen: &Frame) -> bool {
         let extent = |frame: &Frame| [frame.size.width, frame.size.height].map(f64::from);

@@ -29,6 +29,7 @@ use super::Wake;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::render::Hardware;
+use crate::view::Frame;
 use board::Shared;
 use colourist::Message;
 use compositor::Compositor;
@@ -61,10 +62,10 @@ impl Canvas {
         Ok(Self { shared, colourist, compositor, threads })
     }
 
-    /// Replaces the goal, and drops any work that no longer serves it. `focus` is the pixel from
-    /// which refinement spreads.
-    pub fn aim(&self, goal: Goal, focus: [f64; 2]) {
-        if self.shared.aim(goal, focus) {
+    /// Replaces the goal, and drops any work that no longer serves it. `screen` is the frame to
+    /// draw meanwhile, and `focus` the pixel from which refinement spreads.
+    pub fn aim(&self, goal: Goal, screen: Frame, focus: [f64; 2]) {
+        if self.shared.aim(goal, screen, focus) {
             // If the channel is full, the colourist is about to look at the goal anyway.
             let _ = self.colourist.try_send(Message::GoalChanged);
         }
@@ -81,13 +82,13 @@ impl Canvas {
     /// Draws the picture over the whole of the pass's target, and says what it drew, top first.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Vec<Shown> {
         let board = self.shared.board();
-        let Some(goal) = board.goal.clone() else {
+        let Some((goal, screen)) = board.goal.clone().zip(board.screen.clone()) else {
             return Vec::new();
         };
         let mut layers = board.layers.clone();
         drop(board);
         layers.retain(|layer| layer.sheet.epoch == goal.epoch);
-        self.compositor.draw(pass, &layers, &goal.request.frame)
+        self.compositor.draw(pass, &layers, &screen)
     }
 }
 

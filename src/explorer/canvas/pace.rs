@@ -12,7 +12,7 @@ const LEGIBLE: f64 = 0.07;
 /// Seconds for a batch at rest, when a change of view cancels it anyway.
 const STEADY: f64 = 0.12;
 /// A draft with this share of the screen's pixels is good enough to steer by.
-const LEGIBLE_SHARE: f64 = 1.0 / 9.0;
+const LEGIBLE_SHARE: f64 = 1.0 / 7.0;
 const FASTEST_GROWTH: f64 = 4.0;
 
 pub struct Pace {
@@ -25,7 +25,7 @@ pub struct Pace {
 impl Pace {
     /// Starts low, because nothing is known about a new place.
     pub fn new(renderer: &Renderer) -> Self {
-        let share = if renderer.plan().device == Device::Gpu { 16 } else { 256 };
+        let share = if renderer.plan().device == Device::Gpu { 4 } else { 256 };
         let least = (renderer.capacity() / share).max(2 * AREA);
         Self { rate: least as f64 / FLUID, least }
     }

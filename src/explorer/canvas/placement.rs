@@ -5,8 +5,6 @@ use crate::view::Frame;
 
 /// Beyond these magnifications a picture is a speck or a blur, and shows nothing.
 const USEFUL: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=2048.0;
-/// A sheet this sharp is preferred to any older one.
-const SHARP_ENOUGH: f64 = 2.05;
 /// How near to whole pixels a shift must be to count as a pan.
 const WHOLE: f64 = 1e-4;
 
@@ -55,10 +53,5 @@ impl Placement {
 
     pub fn in_sheet(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.corner[axis] + x * self.across[axis] + y * self.down[axis])
-    }
-
-    /// Sheets are stacked by this, lowest on top, and then newest on top.
-    pub(super) fn blur(&self) -> f64 {
-        if self.pan.is_some() { 0.0 } else { self.magnification.max(SHARP_ENOUGH) }
     }
 }

@@ -1,6 +1,8 @@
 //! The thread that keeps a renderer ready for the view, and for where it is heading.
 
 use super::board::{Goal, Lapses, Prepared, Shared, Underway};
+use crate::control::Control;
+use crate::error::Result;
 use crate::explorer::navigation::magnified;
 use crate::render::{Hardware, Renderer, Request};
 use crate::view::Frame;
@@ -8,18 +10,25 @@ use std::sync::Arc;
 use std::time::Instant;
 
 /// How far ahead of a zoom to prepare, in doublings.
-const LEAD: std::ops::RangeInclusive<f64> = 2.0..=8.0;
+const LEAD: std::ops::RangeInclusive<f64> = 3.0..=8.0;
 /// Zooming out, the engine and the iteration limit are chosen anew after this many doublings.
 const LAG: f64 = 2.0;
+/// A draft waits for its slowest pixel, so a zoom does without most of the automatic limit's
+/// headroom.
+const HASTE: u64 = 4;
+const LEAST_HASTY_LIMIT: u64 = 1024;
 
 pub fn run(shared: &Shared, hardware: &Hardware) {
-    let (mut tried, mut seconds) = (0, 0.0);
+    let (mut tried, mut slowest) = (0, 0.0);
     while let Some((serial, goal, previous)) = shared.wait_for(|board| {
         let goal = board.live_goal().filter(|_| board.serial != tried)?;
         Some((board.serial, goal, board.prepared.clone()))
     }) {
         tried = serial;
-        let Some(frame) = next_frame(&goal, previous.as_deref(), seconds) else {
+        if previous.as_ref().is_some_and(|previous| previous.epoch != goal.epoch) {
+            slowest = 0.0;
+        }
+        let Some(frame) = next_frame(&goal, previous.as_deref(), slowest) else {
             continue;
         };
         let work = Underway::new(frame.clone(), Lapses::OutOfSight);
@@ -31,13 +40,9 @@ pub fn run(shared: &Shared, hardware: &Hardware) {
             }
             board.preparing = Some(work);
         }
-        let (request, began) = (Request { frame, ..goal.request.clone() }, Instant::now());
-        let outcome = match &previous {
-            Some(previous) => previous.renderer.retarget(&request, &control),
-            None => Renderer::new(&request, hardware, &control),
-        };
-        seconds = began.elapsed().as_secs_f64();
-        let outcome = outcome.map(|renderer| Prepared { renderer, request, epoch: goal.epoch });
+        let began = Instant::now();
+        let outcome = prepare(&goal, frame, previous.as_deref(), hardware, &control);
+        slowest = began.elapsed().as_secs_f64().max(slowest);
         // A forced engine may refuse a depth that a zoom will never reach.
         if let (Err(error), None) = (&outcome, goal.motion) {
             shared.fail(serial, error);
@@ -52,7 +57,31 @@ pub fn run(shared: &Shared, hardware: &Hardware) {
     }
 }
 
-/// The frame to prepare for, if the renderer in hand will not do. The last one took `seconds`.
+fn prepare(
+    goal: &Goal,
+    frame: Frame,
+    previous: Option<&Prepared>,
+    hardware: &Hardware,
+    control: &Control,
+) -> Result<Prepared> {
+    let request = Request { frame, ..goal.request.clone() };
+    let mut renderer = match previous {
+        Some(previous) => previous.renderer.retarget(&request, control),
+        None => Renderer::new(&request, hardware, control),
+    }?;
+    let is_hasty = request.iterations.is_none() && goal.motion.is_some_and(|it| it.rate != 0.0);
+    if is_hasty {
+        let limit_of = |renderer: &Renderer| renderer.plan().task.iterations;
+        // It falls slowly, because the screen still shows what the frame ahead has left behind.
+        let lately = previous.filter(|it| it.suits(goal)).map_or(0, |it| limit_of(&it.renderer));
+        let limit = (limit_of(&renderer) / HASTE).max(lately / 2).max(LEAST_HASTY_LIMIT);
+        let iterations = Some(limit);
+        renderer = renderer.retarget(&Request { iterations, ..request.clone() }, control)?;
+    }
+    Ok(Prepared { renderer, request, epoch: goal.epoch, is_hasty })
+}
+
+/// The frame to prepare for, if the renderer in hand will not do. Preparing may take `seconds`.
 fn next_frame(goal: &Goal, in_hand: Option<&Prepared>, seconds: f64) -> Option<Frame> {
     let now = &goal.request.frame;
     let Some(in_hand) = in_hand.filter(|prepared| prepared.suits(goal)) else {
@@ -67,6 +96,7 @@ fn next_frame(goal: &Goal, in_hand: Option<&Prepared>, seconds: f64) -> Option<F
     }
     let lead = (3.0 * motion.rate * seconds).clamp(*LEAD.start(), *LEAD.end());
     let ahead = |doublings| Frame { view: magnified(&now.view, doublings, motion.anchor), ..*now };
-    let reached = in_hand.request.frame.pitch() > ahead(lead / 2.0).pitch();
-    (reached || !in_hand.renderer.serves(&ahead(lead / 2.0))).then(|| ahead(lead))
+    let due = ahead(lead - 1.0);
+    let reached = in_hand.request.frame.pitch() > due.pitch();
+    (reached || !in_hand.renderer.serves(&due)).then(|| ahead(lead))
 }

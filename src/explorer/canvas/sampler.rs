@@ -9,6 +9,7 @@ use crate::colour::Scale;
 use crate::control::Control;
 use crate::engine::{Device, EngineKind, Tile};
 use crate::error::{Error, Result};
+use crate::render::Request;
 use crate::view::{Frame, Jitter, Points};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
@@ -98,7 +99,14 @@ impl Sampler<'_> {
                 self.measure(now)?;
             }
             Some(batch) => self.compute(batch, now, !(settled && measured))?,
-            None if !settled => return Ok(false),
+            None if !settled => {
+                // Under a fixed limit, the renderer that is on its way would give the same pixels.
+                let Request { frame, iterations, .. } = &now.goal.request;
+                if !moving && iterations.is_some() && now.prepared.renderer.serves(frame) {
+                    self.announce(now, Phase::Antialiasing)?;
+                }
+                return Ok(false);
+            }
             None if !measured => {
                 self.announce(now, Phase::Antialiasing)?;
                 self.measure(now)?;
@@ -131,7 +139,7 @@ impl Sampler<'_> {
             blocks::push_sites(&mut sites, &batch.frame, batch.pan, block, jitter);
         }
         let points = Points::list(renderer.lattice(&batch.frame), sites);
-        let is_draft = batch.frame.size != batch.screen.size;
+        let is_draft = batch.frame.size != now.goal.request.frame.size;
         let lapses = if batch.extra.is_some() {
             Lapses::OnAnyChange
         } else if now.goal.motion.is_none() && !(is_draft && batch.whole) {

@@ -82,14 +82,14 @@ impl Workshop {
 
     fn submit(&mut self, record: impl FnOnce(&mut Self, &mut CommandEncoder)) -> Result<()> {
         let gpu = self.gpu.clone();
-        gpu.guarded(|| {
+        let submit = || {
             self.submitted = Some(gpu.submit(|encoder| {
                 record(self, encoder);
                 self.belt.finish();
             }));
             self.belt.recall();
-            Ok(())
-        })
+        };
+        gpu.guarded(|| gpu.unless_lost(submit))
     }
 }
 

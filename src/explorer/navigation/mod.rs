@@ -15,6 +15,10 @@ use std::rc::Rc;
 const EASING: f64 = 0.07;
 /// An animation ends when so few doublings are left.
 const LAST_STEP: f64 = 0.004;
+/// A wheel that turns again within this many seconds is spinning, and has no destination yet.
+const SPIN: f64 = 0.09;
+/// As a share of the frame.
+const LARGEST_BOX: f64 = 0.99;
 /// Moves of one kind that are less than this many seconds apart are undone together.
 const GESTURE_GAP: f64 = 0.6;
 
@@ -44,11 +48,19 @@ pub struct Motion {
     pub rate: f64,
 }
 
+/// An animated zoom. The view is at its end already, and the screen is catching up.
+#[derive(Clone, Copy)]
+struct Glide {
+    doublings_left: f64,
+    anchor: Place,
+    pushed_at: f64,
+    is_spinning: bool,
+}
+
 pub struct Navigator {
     stop: Stop,
     history: History<Stop>,
-    /// The doublings that an animated zoom has yet to cover, and its fixed point.
-    glide: Option<(f64, Place)>,
+    glide: Option<Glide>,
     /// The latest gesture, and when it last moved the view.
     gesture: Option<(Gesture, f64)>,
     motion: Option<Motion>,
@@ -77,45 +89,58 @@ impl Navigator {
         &self.stop.view
     }
 
-    /// `None` if the view has been still for this frame.
+    /// What the screen shows, which lags behind the view during an animation.
+    pub fn shown(&self) -> View {
+        let behind = |glide: Glide| magnified(self.view(), -glide.doublings_left, glide.anchor);
+        self.glide.map_or_else(|| self.view().clone(), behind)
+    }
+
+    /// `None` once it is known where the view will come to rest.
     pub fn motion(&self) -> Option<Motion> {
-        self.motion.or(self.glide.map(|_| Motion::default()))
+        let spin = self.glide.filter(|it| it.is_spinning && self.now - it.pushed_at < SPIN);
+        self.motion
+            .or(spin.map(|it| Motion { anchor: it.anchor, rate: it.doublings_left / EASING }))
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.motion.is_none() && self.glide.is_none()
     }
 
     /// Begins a frame at `now` seconds, and returns the seconds that held keys should act for.
     pub fn advance(&mut self, now: f64) -> f64 {
         // The first frame after a rest, or after a stall, must not leap.
-        let longest = if self.motion.take().is_some() { 0.25 } else { 1.0 / 60.0 };
+        let longest = if self.is_still() { 1.0 / 60.0 } else { 0.25 };
         self.elapsed = (now - self.now).clamp(0.0, longest);
-        self.now = now;
-        if let Some((left, anchor)) = self.glide.take() {
-            let mut step = left * (1.0 - (-self.elapsed / EASING).exp());
-            if (left - step).abs() < LAST_STEP {
-                step = left;
-            } else {
-                self.glide = Some((left - step, anchor));
-            }
-            self.gesture = Some((Gesture::Zoom, now));
-            self.zoom(step, anchor);
+        (self.now, self.motion) = (now, None);
+        if let Some(glide) = &mut self.glide {
+            glide.doublings_left *= (-self.elapsed / EASING).exp();
         }
+        self.glide.take_if(|glide| glide.doublings_left.abs() < LAST_STEP);
         self.elapsed
     }
 
     /// Zooms smoothly, over the next frames.
     pub fn glide(&mut self, doublings: f64, anchor: Place) {
         self.begin(Gesture::Zoom);
-        self.glide = Some((self.glide.map_or(0.0, |(left, _)| left) + doublings, anchor));
-    }
-
-    /// Ends an animation at once, where it would have ended.
-    pub fn arrive(&mut self) {
-        if let Some((left, anchor)) = self.glide.take() {
-            self.stop.view = magnified(self.view(), left, anchor);
-        }
+        let (from, earlier) = (self.shown(), self.glide);
+        self.stop.view = match earlier {
+            Some(glide) if glide.anchor != anchor => {
+                magnified(&from, glide.doublings_left + doublings, anchor)
+            }
+            _ => magnified(self.view(), doublings, anchor),
+        };
+        self.glide = Some(Glide {
+            // The zoom may have met its limit.
+            doublings_left: (self.view().zoom.to_wide() / from.zoom.to_wide()).log2(),
+            anchor,
+            pushed_at: self.now,
+            is_spinning: earlier.is_some_and(|glide| self.now - glide.pushed_at < SPIN),
+        });
     }
 
     /// Ends an animation where it is.
     pub fn halt(&mut self) {
+        self.stop.view = self.shown();
         self.glide = None;
     }
 
@@ -131,24 +156,36 @@ impl Navigator {
         let pixel = 2.0 / f64::from(size.height);
         let offset = self.view().offset(-f64::from(right) * pixel, f64::from(down) * pixel);
         self.stop.view = within_limits(self.view().moved(offset), self.view());
+        self.motion.get_or_insert_default();
     }
 
     /// Turns the picture anticlockwise about its centre.
     pub fn turn(&mut self, degrees: f64) {
         self.begin(Gesture::Turn);
         self.stop.view = turned(self.view(), degrees);
+        self.motion.get_or_insert_default();
     }
 
     /// Fills the frame with the box between two corners.
     pub fn enclose(&mut self, from: Place, to: Place, size: Size) {
         let aspect = f64::from(size.width) / f64::from(size.height);
         let share = ((to.right - from.right).abs() / aspect).max((to.up - from.up).abs()) / 2.0;
-        let zoomed = self.view().with_zoom(self.view().zoom.to_wide() * share.recip());
-        let middle = self.view().offset((from.right + to.right) / 2.0, (from.up + to.up) / 2.0);
-        self.look_at(within_limits(zoomed.moved(middle), self.view()));
+        let middle = Place { right: (from.right + to.right) / 2.0, up: (from.up + to.up) / 2.0 };
+        self.close_in(middle, share.min(LARGEST_BOX));
+    }
+
+    /// Glides to the box around `middle` that is this `share` of the frame's height.
+    pub fn close_in(&mut self, middle: Place, share: f64) {
+        self.halt();
+        // The one point that the box and the frame have at the same place.
+        let anchor = Place { right: middle.right / (1.0 - share), up: middle.up / (1.0 - share) };
+        self.gesture = None;
+        self.glide(-share.log2(), anchor);
+        self.gesture = None;
     }
 
     pub fn centre_on(&mut self, place: Place) {
+        self.halt();
         let moved = self.view().moved(self.view().offset(place.right, place.up));
         self.look_at(within_limits(moved, self.view()));
     }
@@ -158,7 +195,6 @@ impl Navigator {
     }
 
     pub fn limit_iterations(&mut self, iterations: Option<u64>) {
-        self.arrive();
         self.go(Stop { iterations, ..self.stop.clone() });
     }
 
@@ -199,7 +235,6 @@ impl Navigator {
             self.gesture = Some((gesture, self.now));
         }
         self.hold();
-        self.motion.get_or_insert_default();
     }
 }
 

@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, editor: &mut Editor) {
             session.jump(crate::formats::Location { colouring, ..session.location() });
         }
         if ui.button("Load…").clicked() {
-            session.open_panel(Panel::Open);
+            session.open_panel(Panel::OpenColours);
         }
         if ui.button("Save…").clicked() {
             session.open_panel(Panel::Save);

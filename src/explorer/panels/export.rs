@@ -152,7 +152,7 @@ impl Form {
             egui::Rect::from_center_size(room.center(), vec2(height * self.aspect(), height));
         let [width, height] =
             [rect.width(), rect.height()].map(|side| (side * 1.5).max(1.0) as u32);
-        let still = session.navigator.motion().is_none();
+        let still = session.navigator.is_still();
         let texture = still.then(|| thumbnails.get(&session.location(), Size { width, height }));
         widgets::picture(ui, rect, texture.flatten());
         let megapixels = self.size.pixels() as f64 / 1e6;

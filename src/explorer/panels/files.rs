@@ -82,7 +82,21 @@ impl PathField {
         dialog: impl Future<Output = Option<FileHandle>> + Send + 'static,
     ) {
         let answer = |_: &_| Ok(pollster::block_on(dialog).map(|file| file.path().to_owned()));
-        self.dialog = Some(Job::spawn(wake, answer));
+        self.dialog.get_or_insert_with(|| Job::spawn(wake, answer));
+    }
+
+    /// The field, and a button to open its file. Returns the file once the user has settled on one.
+    fn source(&mut self, ui: &mut Ui, wake: &Wake, about: &str) -> Option<PathBuf> {
+        let told = self.show(ui);
+        widgets::caption(ui, about);
+        let (clicked, path) = (widgets::main_button(ui, "Open it").clicked(), self.path());
+        if told == Told::Browse || (clicked && path.as_os_str().is_empty()) {
+            let extensions = [LOCATION_EXTENSIONS, PALETTE_EXTENSIONS].concat();
+            let dialog = AsyncFileDialog::new().add_filter("Locations and palettes", &extensions);
+            self.browse(wake, dialog.add_filter("All files", &["*"]).pick_file());
+            return None;
+        }
+        (clicked || told != Told::Nothing).then_some(path)
     }
 
     /// The field, and a button that says `verb`. Once the user has settled on a file, returns it
@@ -103,7 +117,7 @@ impl PathField {
             path.add_extension(extensions[0]);
         }
         let path = std::path::absolute(&path).unwrap_or(path);
-        if told == Told::Browse && self.dialog.is_none() {
+        if told == Told::Browse {
             let dialog = AsyncFileDialog::new().add_filter(extensions.join(", "), extensions);
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             self.browse(wake, dialog.set_file_name(name).save_file());
@@ -146,37 +160,24 @@ impl Form {
     }
 
     pub fn open(&mut self, ui: &mut Ui, session: &mut Session) {
-        let told = self.0.show(ui);
-        widgets::caption(
-            ui,
-            "Locations, pictures and palettes from Hadal, Kalles Fraktaler, Fraktaler 3, \
-             rust-fractal, Ultra Fractal or Fractint. You can also drop a file on the window.",
-        );
-        let (whole, colours) = ui
-            .horizontal(|ui| {
-                (
-                    widgets::main_button(ui, "Open it").clicked(),
-                    ui.button("Take only its colours").clicked(),
-                )
-            })
-            .inner;
-        let path = self.0.path();
-        let unnamed = (whole || colours) && path.as_os_str().is_empty();
-        if (told == Told::Browse || unnamed) && self.0.dialog.is_none() {
-            let extensions = [LOCATION_EXTENSIONS, PALETTE_EXTENSIONS].concat();
-            let dialog = AsyncFileDialog::new().add_filter("Locations and palettes", &extensions);
-            self.0.browse(&session.wake, dialog.add_filter("All files", &["*"]).pick_file());
-        } else if colours {
-            self.0.conclude(session.open_palette(&path), session);
-        } else if whole || matches!(told, Told::Enter | Told::Picked) {
+        let about = "Locations, pictures and palettes from Hadal, Kalles Fraktaler, Fraktaler 3, \
+                     rust-fractal, Ultra Fractal or Fractint. You can also drop a file on the window.";
+        if let Some(path) = self.0.source(ui, &session.wake, about) {
             self.0.conclude(session.open(&path, None), session);
+        }
+    }
+
+    pub fn open_colours(&mut self, ui: &mut Ui, session: &mut Session) {
+        let about = "A palette, or the colours of any saved location or picture. The view stays.";
+        if let Some(path) = self.0.source(ui, &session.wake, about) {
+            self.0.conclude(session.open_palette(&path), session);
         }
     }
 
     pub fn save(&mut self, ui: &mut Ui, session: &mut Session) {
         widgets::caption(
             ui,
-            "End the name in .kfr for Kalles Fraktaler, or .f3.toml for Fraktaler 3.",
+            "Its colours are saved with it. End the name in .kfr for Kalles Fraktaler, or .f3.toml for Fraktaler 3.",
         );
         if let Some((path, replace)) =
             self.0.destination(ui, &session.wake, "Save", &["toml", "kfr"])

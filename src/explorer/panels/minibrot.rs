@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, picture: &egui::Painter, session: &mut Session) {
 
 /// Rings the nucleus.
 fn mark(picture: &egui::Painter, found: &Found, session: &Session) {
-    let screen = session.frame();
+    let screen = session.screen();
     let view = View { centre: found.minibrot.nucleus.clone(), ..screen.view.clone() };
     let Some(placement) = Placement::of(&screen, &Frame { view, ..screen }) else {
         return;

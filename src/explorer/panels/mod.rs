@@ -6,6 +6,7 @@ mod files;
 mod go_to;
 mod gradient;
 mod help;
+mod menu;
 mod minibrot;
 mod rendering;
 mod shelf;
@@ -27,6 +28,7 @@ pub struct Panels {
     /// The panel that was shown in the last frame.
     shown: Option<Panel>,
     thumbnails: Thumbnails,
+    menu: menu::Menu,
     shelf: shelf::List,
     naming: shelf::Naming,
     gradient: gradient::Editor,
@@ -40,6 +42,7 @@ impl Panels {
         Self {
             shown: None,
             thumbnails: Thumbnails::new(wake),
+            menu: menu::Menu::default(),
             shelf: shelf::List::default(),
             naming: shelf::Naming::default(),
             gradient: gradient::Editor::default(),
@@ -49,7 +52,8 @@ impl Panels {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn show(&mut self, ui: &mut Ui, picture: &egui::Response, session: &mut Session) {
+        self.menu.show(picture, session);
         if !session.panels_hidden {
             status::bar(ui.ctx(), session);
         }
@@ -78,7 +82,7 @@ impl Panels {
             Some(Panel::AddBookmark) => self.naming = shelf::Naming::default(),
             Some(Panel::GoTo) => self.go_to = go_to::Form::of(session),
             Some(Panel::Export) => self.export.prepare(),
-            Some(Panel::Open) => self.files = files::Form::default(),
+            Some(Panel::Open | Panel::OpenColours) => self.files = files::Form::default(),
             Some(Panel::Save) => self.files = files::Form::for_saving(),
             _ => {}
         }
@@ -116,6 +120,7 @@ impl Panels {
             Panel::Export => self.export.show(ui, screen.painter(), session, &mut self.thumbnails),
             Panel::GoTo => self.go_to.show(ui, session),
             Panel::Open => self.files.open(ui, session),
+            Panel::OpenColours => self.files.open_colours(ui, session),
             Panel::Save => self.files.save(ui, session),
             Panel::Entries => files::entries(ui, session),
             Panel::Minibrot => minibrot::show(ui, screen.painter(), session),
@@ -127,13 +132,14 @@ impl Panels {
 
 fn title(panel: Panel) -> &'static str {
     match panel {
-        Panel::Bookmarks => "Places",
+        Panel::Bookmarks => "Bookmarks and gallery",
         Panel::AddBookmark => "New bookmark",
         Panel::Colour => "Colouring",
         Panel::Rendering => "Engine and iterations",
         Panel::Export => "Export a picture or a video",
         Panel::GoTo => "Go to",
         Panel::Open => "Open a file",
+        Panel::OpenColours => "Load colours",
         Panel::Save => "Save the location",
         Panel::Help => "Keys and gestures",
         Panel::Minibrot => "Minibrot found",

@@ -7,7 +7,6 @@ use crate::explorer::keys::{Action, Panel, name_of};
 use crate::explorer::session::Session;
 use crate::explorer::wording::{capitalised, count, magnitude};
 use egui::{Align2, Area, Button, Color32, Id, RichText, Ui, vec2};
-use std::time::Instant;
 
 pub const HEIGHT: f32 = 32.0;
 /// In a narrower window there is no room for the buttons.
@@ -18,7 +17,7 @@ pub fn bar(context: &egui::Context, session: &mut Session) {
     let rect = screen.with_min_y(screen.max.y - HEIGHT);
     Area::new(Id::unique("status")).fixed_pos(rect.min).constrain(false).show(context, |ui| {
         ui.painter().rect_filled(rect, 0, theme::GLASS);
-        if session.is_drawing() && session.navigator.motion().is_none() {
+        if session.is_drawing() && session.navigator.is_still() {
             let done = vec2(rect.width() * session.report.fraction as f32, 2.0);
             let strength = if session.report.phase == Phase::Drawing { 1.0 } else { 0.35 };
             let colour = theme::ACCENT.gamma_multiply(strength);
@@ -68,7 +67,7 @@ fn facts(ui: &mut Ui, session: &Session) -> Option<Action> {
     let report = &session.report;
     if session.is_stopped() && report.phase != Phase::Finished {
         ui.colored_label(theme::WARNING, "stopped");
-    } else if session.is_drawing() && session.navigator.motion().is_none() {
+    } else if session.is_drawing() && session.navigator.is_still() {
         ui.weak(format!("{} {:.0}%", report.stage, 100.0 * report.fraction));
     }
     chosen
@@ -110,6 +109,9 @@ pub fn messages(screen: &Ui, session: &mut Session) {
             },
         );
     }
+    if let Some(seconds) = session.notices.age(context.input(|input| input.time)) {
+        context.request_repaint_after_secs(seconds as f32);
+    }
     let (notices, jobs) = (session.notices.current().to_vec(), session.jobs.running());
     if notices.is_empty() && jobs.is_empty() {
         return;
@@ -120,7 +122,6 @@ pub fn messages(screen: &Ui, session: &mut Session) {
     area.anchor(Align2::LEFT_BOTTOM, vec2(GAP, -HEIGHT - GAP)).show(context, |ui| {
         ui.set_max_width(widest);
         for notice in notices {
-            context.request_repaint_after(notice.until.saturating_duration_since(Instant::now()));
             let colour = if notice.is_warning { theme::WARNING } else { ui.visuals().text_color() };
             let label = egui::Label::new(RichText::new(&notice.text).color(colour));
             if pill().show(ui, |ui| ui.add(label.sense(egui::Sense::CLICK))).inner.clicked() {
@@ -131,23 +132,17 @@ pub fn messages(screen: &Ui, session: &mut Session) {
             let row = |ui: &mut Ui| {
                 ui.label(name);
                 let bar = egui::ProgressBar::new(progress.fraction as f32);
-                named_bar(
-                    ui,
-                    bar.desired_width(120.0).desired_height(4.0).fill(theme::ACCENT),
-                    name,
-                );
+                let bar = bar.desired_width(120.0).desired_height(4.0).fill(theme::ACCENT);
+                widgets::named(ui.add(bar), &format!("{name}: progress"));
                 if widgets::named(ui.button("Stop"), &format!("Stop {}", name.to_lowercase()))
                     .clicked()
                 {
                     control.cancel();
                 }
-                widgets::caption(ui, capitalised(progress.stage));
+                let percent = 100.0 * progress.fraction;
+                widgets::caption(ui, format!("{} {percent:.0}%", capitalised(progress.stage)));
             };
             pill().show(ui, |ui| ui.horizontal(row));
         }
     });
-}
-
-fn named_bar(ui: &mut Ui, bar: egui::ProgressBar, name: &str) {
-    widgets::named(ui.add(bar), &format!("{name}: progress"));
 }
