@@ -49,7 +49,7 @@ impl Job {
     fn interior(hardware: &Hardware, choices: Choices, zoom: &str) -> Self {
         let mut jobs =
             (4..32).map(|octave| Self::new(hardware, choices, INTERIOR, zoom, 1 << octave));
-        jobs.find(|job| job.run().1.min(job.run().1) >= LONG_ENOUGH).unwrap()
+        jobs.find(|job| (0..3).all(|_| job.run().1 >= LONG_ENOUGH)).unwrap()
     }
 
     /// The steps performed, and their time.

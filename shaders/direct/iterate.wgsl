@@ -64,36 +64,54 @@ fn is_outside(z: Complex) -> bool {
     return bitcast<u32>(dot(near, near)) > bitcast<u32>(f32(ESCAPE_RADIUS * ESCAPE_RADIUS));
 }
 
+// A point's way through one pass.
+struct Run {
+    orbit: Orbit,
+    steps: u32,
+    outside: bool,
+}
+
+fn step_by_step(from_here: Run, c: Complex, end: u32) -> Run {
+    var run = from_here;
+    for (; run.steps < end && !run.outside; run.steps++) {
+        run.orbit = take_step(run.orbit, c);
+        run.outside = is_outside(run.orbit.z);
+    }
+    return run;
+}
+
+// Stops before the block in which the point escapes.
+fn block_by_block(from_here: Run, c: Complex, end: u32) -> Run {
+    var run = from_here;
+    for (; run.steps < end && !run.outside; run.steps += BLOCK) {
+        let next = take_block(run.orbit, c);
+        if is_outside(next.z) {
+            break;
+        }
+        run.orbit = next;
+    }
+    return run;
+}
+
 // Blocks start at multiples of their length, so the budget changes no rounding.
 fn advance(state: ptr<function, State>, budget: u32) -> Sample {
     let c = (*state).c;
     let rounded_budget = (budget + BLOCK - 1u) / BLOCK * BLOCK;
     let steps = steps_until((*state).count, params.limit, rounded_budget);
-    var orbit = (*state).orbit;
-    var outside = false;
-    var done = 0u;
-    for (; done < steps / BLOCK * BLOCK && !outside; done += BLOCK) {
-        let next = take_block(orbit, c);
-        if BLOCK == 1u {
-            outside = is_outside(next.z);
-        } else if is_outside(next.z) {
-            break;
-        }
-        orbit = next;
+    var run = Run((*state).orbit, 0u, false);
+    // In a shallow view most points escape long before a long block would end.
+    if BLOCK > 16u && all((*state).count == Count()) {
+        run = step_by_step(run, c, min(BLOCK, steps));
     }
-    // Step by step through the block that escaped, or what is left before the limit.
     if BLOCK > 1u {
-        let end = min(done + BLOCK, steps);
-        for (; done < end && !outside; done++) {
-            orbit = take_step(orbit, c);
-            outside = is_outside(orbit.z);
-        }
+        run = block_by_block(run, c, steps / BLOCK * BLOCK);
     }
-    let count = count_plus((*state).count, done);
-    (*state).orbit = orbit;
+    run = step_by_step(run, c, steps);
+    let count = count_plus((*state).count, run.steps);
+    (*state).orbit = run.orbit;
     (*state).count = count;
-    if outside {
-        return escaped(count, rough(orbit.z));
+    if run.outside {
+        return escaped(count, rough(run.orbit.z));
     }
     return unescaped(select(UNFINISHED, LIMIT_REACHED, all(count == params.limit)));
 }

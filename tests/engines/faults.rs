@@ -136,7 +136,12 @@ fn a_frame_larger_than_a_binding_is_cut_to_fit() {
 }
 
 /// At ¼ + ε every point follows the whole orbit, of about π/√ε steps.
-fn follows_a_long_orbit(gpu: &Arc<Gpu>, re: &str, steps: u64) {
+fn follows_a_long_orbit(max_storage_buffer_binding_size: u64, re: &str, steps: u64) {
+    let gpu = &own_gpu(Limits {
+        max_storage_buffer_binding_size,
+        max_storage_buffers_per_shader_stage: 12,
+        ..Limits::default()
+    });
     // No encoding holds a step in fewer than two f32.
     assert!(8 * steps > gpu.largest_binding());
     let scene = Scene::new([re, "0"], "1e24", 2 * steps).sized(3, 2);
@@ -148,18 +153,13 @@ fn follows_a_long_orbit(gpu: &Arc<Gpu>, re: &str, steps: u64) {
 
 #[test]
 fn an_orbit_may_be_larger_than_one_storage_binding() {
-    let gpu = own_gpu(Limits {
-        max_storage_buffer_binding_size: 1 << 19,
-        max_storage_buffers_per_shader_stage: 12,
-        ..Limits::default()
-    });
-    follows_a_long_orbit(&gpu, "0.250000002", 70_248);
+    follows_a_long_orbit(1 << 19, "0.250000002", 70_248);
 }
 
 #[test]
-#[ignore = "takes a minute of rug's time"]
-fn an_orbit_of_17_million_steps_fits_the_default_limits() {
-    follows_a_long_orbit(&MODEST_GPU, "0.250000000000034", 17_037_680);
+#[ignore = "takes half a gigabyte, and a minute on a software adapter"]
+fn an_orbit_of_17_million_steps_fits_bindings_of_the_default_size() {
+    follows_a_long_orbit(128 << 20, "0.250000000000034", 17_037_680);
 }
 
 #[test]

@@ -20,8 +20,6 @@ pub struct Rung {
     /// One step errs by about two to this power.
     error: i32,
     pub(super) source: &'static str,
-    /// Steps between two looks for escape.
-    pub(super) block: u32,
     pub(super) operations_per_step: u32,
 }
 
@@ -31,21 +29,18 @@ pub static RUNGS: [Rung; 3] = [
         kind: EngineKind::Single,
         error: SINGLE_ERROR,
         source: include_str!("../../../shaders/direct/single.wgsl"),
-        block: 32,
         operations_per_step: 5,
     },
     Rung {
         kind: EngineKind::Double,
         error: DOUBLE_ERROR,
         source: include_str!("../../../shaders/direct/double.wgsl"),
-        block: 4,
         operations_per_step: 60,
     },
     Rung {
         kind: EngineKind::Quad,
         error: QUAD_ERROR,
         source: include_str!("../../../shaders/direct/quad.wgsl"),
-        block: 1,
         operations_per_step: 500,
     },
 ];

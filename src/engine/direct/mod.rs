@@ -20,6 +20,8 @@ use std::sync::Arc;
 const ITERATE_WGSL: &str = include_str!("../../../shaders/direct/iterate.wgsl");
 /// Instructions that a step spends on dz/dc.
 const SLOPE_OPERATIONS: u32 = 25;
+/// A block of about this many instructions hides the cost of looking for escape after it.
+const BLOCK_OPERATIONS: u32 = 500;
 /// A pass of about this many instructions hides the cost of storing a point.
 const PASS_OPERATIONS: u32 = 10_000;
 
@@ -58,19 +60,19 @@ pub fn build(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<Box<dyn Eng
 }
 
 fn kernel(rung: &Rung, variant: Variant, detail: bool) -> Kernel {
+    let operations_per_step = rung.operations_per_step + u32::from(detail) * SLOPE_OPERATIONS;
+    let length = (BLOCK_OPERATIONS / operations_per_step).max(1);
     // Written out, because not every driver unrolls a loop.
-    let steps = "orbit = take_step(orbit, c);\n".repeat(rung.block as usize);
+    let steps = "orbit = take_step(orbit, c);\n".repeat(length as usize);
     let block = format!(
-        "const BLOCK = {}u;
+        "const BLOCK = {length}u;
         fn take_block(first: Orbit, c: Complex) -> Orbit {{
             var orbit = first;
             {steps}
             return orbit;
-        }}\n",
-        rung.block
+        }}\n"
     );
     let arithmetic = [&variant.source(), DOUBLE_WGSL, QUAD_WGSL, rung.source].concat();
-    let operations_per_step = rung.operations_per_step + u32::from(detail) * SLOPE_OPERATIONS;
     Kernel {
         source: [&arithmetic, SLOPE_WGSL, &block, ITERATE_WGSL].concat(),
         buffers: Vec::new(),

@@ -18,8 +18,13 @@ impl Engine for CpuFixed {
 
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
         let (lattice, pixel) = (self.0.lattice(points)?, points.lattice.pixel());
-        each_point::sample(points, self.0.detail, |site| {
-            self.iterate(&lattice, site, pixel, control)
+        // The compiler unrolls the arithmetic of the lengths that it can see.
+        each_point::sample(points, self.0.detail, |site| match self.0.limbs {
+            5 => self.iterate([0; 5], &lattice, site, pixel, control),
+            6 => self.iterate([0; 6], &lattice, site, pixel, control),
+            7 => self.iterate([0; 7], &lattice, site, pixel, control),
+            8 => self.iterate([0; 8], &lattice, site, pixel, control),
+            limbs => self.iterate(vec![0; limbs], &lattice, site, pixel, control),
         })
     }
 }
@@ -27,32 +32,33 @@ impl Engine for CpuFixed {
 impl CpuFixed {
     fn iterate(
         &self,
+        zero: impl AsMut<[i32]> + Clone,
         lattice: &LatticeLimbs,
         [i, j]: [i32; 2],
         pixel: WideComplex,
         control: &Control,
     ) -> Result<(Sample, Detail)> {
-        let [mut re, mut im, mut re_squared, mut im_squared, mut crossed] =
-            [(); 5].map(|()| vec![0; self.0.limbs]);
+        let mut numbers = [(); 5].map(|()| zero.clone());
+        let [re, im, re_squared, im_squared, crossed] = numbers.each_mut().map(AsMut::as_mut);
         // Products round downward, so the two half-planes agree only if they are the same sums.
         let upward = [0, 1, j, i];
-        let side = if compare(&combine(lattice, upward), &im).is_lt() { -1 } else { 1 };
+        let side = if compare(&combine(lattice, upward), im).is_lt() { -1 } else { 1 };
         let c_re = combine(lattice, [1, 0, i, -j]);
         let c_im = combine(lattice, upward.map(|weight| weight * side));
         let mut slope = WideComplex::ZERO;
         for count in 1..=self.0.limit {
             control.check()?;
             if self.0.detail {
-                slope = slope * rough(&re, &im, side) * 2.0 + pixel;
+                slope = slope * rough(re, im, side) * 2.0 + pixel;
             }
-            square(&mut re_squared, &re);
-            square(&mut im_squared, &im);
-            multiply(&mut crossed, &re, &im);
-            carry_into(&mut re, 0, |at| (re_squared[at] - im_squared[at] + c_re[at]).into());
-            add_multiple(&mut im, &c_im, &crossed, 2);
-            if let Some(fraction) = escape_fraction(&re, &im) {
+            square(re_squared, re);
+            square(im_squared, im);
+            multiply(crossed, re, im);
+            carry_into(re, 0, |at| (re_squared[at] - im_squared[at] + c_re[at]).into());
+            add_multiple(im, &c_im, crossed, 2);
+            if let Some(fraction) = escape_fraction(re, im) {
                 let sample = Sample { count, fraction, status: Status::Escaped as u32 };
-                return Ok((sample, Detail::new(rough(&re, &im, side).to_complex(), slope)));
+                return Ok((sample, Detail::new(rough(re, im, side).to_complex(), slope)));
             }
         }
         Ok((Sample::LIMIT_REACHED, Detail::default()))

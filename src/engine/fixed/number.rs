@@ -39,14 +39,14 @@ pub fn carry_into(result: &mut [i32], extra: usize, sum_at: impl Fn(usize) -> i6
 }
 
 /// a + times·b
-#[inline]
+#[inline(always)]
 pub fn add_multiple(result: &mut [i32], a: &[i32], b: &[i32], times: i32) {
     carry_into(result, 0, |at| i64::from(a[at] + times * b[at]));
 }
 
 /// Leaves out the columns that lie wholly below the last place, so it falls short of the exact
 /// product by less than one unit for each limb.
-#[inline]
+#[inline(always)]
 pub fn multiply(result: &mut [i32], a: &[i32], b: &[i32]) {
     let top = a.len() - 1;
     carry_into(result, 1, |at| {
@@ -56,7 +56,7 @@ pub fn multiply(result: &mut [i32], a: &[i32], b: &[i32]) {
 }
 
 /// The same bits as [`multiply`], from half the products.
-#[inline]
+#[inline(always)]
 pub fn square(result: &mut [i32], a: &[i32]) {
     let top = a.len() - 1;
     carry_into(result, 1, |at| {

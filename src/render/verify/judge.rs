@@ -10,9 +10,9 @@ use std::time::Duration;
 const GPU_OPERATION_SECONDS: f64 = 1e-9;
 /// What a discrete GPU takes to open and to compile the kernel.
 const GPU_START_SECONDS: f64 = 2.0;
-/// A core's time for a step in MPFR: a constant, and a part that grows as the limbs squared.
-const STEP_SECONDS: f64 = 150e-9;
-const LIMB_PAIR_SECONDS: f64 = 0.2e-9;
+/// A core's time for a step in MPFR: a constant, and a part for each limb of fixed point.
+const STEP_SECONDS: f64 = 100e-9;
+const LIMB_SECONDS: f64 = 30e-9;
 
 /// Fixed point on the GPU where that is quicker, and otherwise MPFR. Where there is a choice, it
 /// is not the engine that made the `samples`.
@@ -45,7 +45,7 @@ fn gpu_is_quicker(renderer: &Renderer, task: &Task, samples: &[Sample], budget: 
         |sample| if sample.is(Status::Escaped) { sample.count } else { task.iterations } as f64,
     );
     let limbs = fixed::limbs_for(task);
-    let step_seconds = STEP_SECONDS + LIMB_PAIR_SECONDS * (limbs * limbs) as f64;
+    let step_seconds = STEP_SECONDS + LIMB_SECONDS * limbs as f64;
     let on_cpu = steps.clone().sum::<f64>() * step_seconds / rayon::current_num_threads() as f64;
     let opening = match renderer.plan().device {
         Device::Gpu => 0.0,
