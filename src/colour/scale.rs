@@ -63,7 +63,15 @@ impl Scale {
         let mut counts: Vec<f64> = escaped.map(|sample| sample.smooth_count()).collect();
         counts.sort_unstable_by(f64::total_cmp);
         let last = counts.len().checked_sub(1)?;
-        let quantiles = (0..=SHARES).map(|share| counts[last * share / SHARES]).collect();
+        // Deep frames have terraces of nearly equal counts. In a zoom a plain quantile would leap
+        // from one to the next, where the mean of the counts around it slides.
+        let quantile = |share: usize| {
+            let rank = last * share / SHARES;
+            let reach = (last / SHARES).min(rank).min(last - rank);
+            let around = counts[rank - reach..=rank + reach].iter();
+            counts[rank] + mean(around.map(|count| count - counts[rank]))
+        };
+        let quantiles = (0..=SHARES).map(quantile).collect();
 
         let lengths =
             tile.details.iter().map(|detail| detail.distance[0].hypot(detail.distance[1]));
@@ -100,8 +108,6 @@ impl Scale {
         mean(self.quantiles_in(shares).map(|count| (count - low).max(LEAST_SPREAD).ln())).exp()
     }
 
-    /// Deep frames have terraces of nearly equal counts. In a zoom any one quantile leaps from
-    /// terrace to terrace, where the mean of several only steps.
     fn quantiles_in(&self, shares: RangeInclusive<f64>) -> impl ExactSizeIterator<Item = f64> {
         let indices = nearest_share(*shares.start())..nearest_share(*shares.end()) + 1;
         indices.map(|index| self.quantile(index as f64 / SHARES as f64))

@@ -1,0 +1,12 @@
+//! Colour, and stills as `hadal render` writes them.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod colour;
+mod files;
+mod interruptions;
+mod pictures;
+mod refusals;
+mod studio;
+mod twins;
