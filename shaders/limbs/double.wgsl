@@ -1,5 +1,6 @@
 // Double-double: the sum of two f32 limbs, the larger first. Negate one, or scale it by a power
-// of two, as a vector. Errors are below 2⁻⁴⁵ of the operands' size, even when a sum cancels.
+// of two, as a vector. Errors are below 2⁻⁴⁵ of the operands' size, even when a sum cancels,
+// unless a limb underflows.
 
 alias Double = vec2<f32>;
 

@@ -58,6 +58,13 @@ fn pixels_wrongly_called_interior_fail() {
 }
 
 #[test]
+fn chaotic_pixels_near_the_limit_are_not_held_against_a_picture() {
+    let scene = Scene::new(VALLEY, "1e14", 1400).sized(40, 25);
+    let verdict = check(&FAST_PATH.renderer(&scene), &scene, AMPLE);
+    assert!(verdict.tally.chaotic > 100 && verdict.tally.off <= 1, "{verdict}");
+}
+
+#[test]
 fn too_few_pixels_are_inconclusive() {
     let scene = Scene::new(VALLEY, "1e9", 2000).sized(4, 4);
     let verdict = check(&FAST_PATH.renderer(&scene), &scene, AMPLE);

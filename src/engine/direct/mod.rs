@@ -5,7 +5,6 @@ mod ladder;
 pub use ladder::{RUNGS, Rung, check_depth, rung_for};
 
 use super::gpu_runner::{Kernel, Runner};
-use super::mpfr::Mpfr;
 use super::slope::{SLOPE_WGSL, Scaled};
 use super::{Engine, EngineKind, Task, Tile};
 use crate::control::Control;
@@ -41,13 +40,11 @@ struct Direct {
     limit: u64,
 }
 
-/// Builds a rung of the ladder. It is refused past its depth, and on an adapter that fails the
+/// Builds one of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the
 /// self-test.
 pub fn build(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<Box<dyn Engine>> {
     check_depth(kind, task)?;
-    let Some(rung) = RUNGS.iter().find(|rung| rung.kind == kind) else {
-        return Ok(Box::new(Mpfr::new(task)));
-    };
+    let rung = RUNGS.iter().find(|rung| rung.kind == kind).expect("the engine is a rung");
     let variant = gpu.limb_variant()?.ok_or_else(|| {
         let name = gpu.name();
         Error::Gpu(format!("{name} fails the floating-point self-test; use --engine fixed"))

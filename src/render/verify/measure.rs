@@ -1,6 +1,7 @@
 //! How far a count is from the true one, as a distance in the picture.
 
-use crate::engine::{Detail, Sample, Status};
+use crate::engine::{Detail, Sample, Status, Tile};
+use std::iter::zip;
 
 /// A pixel is off beyond this many pixels.
 pub const MOST_SHIFT: f64 = 0.01;
@@ -11,13 +12,13 @@ const LEAST_DISTANCE: f64 = 0.005;
 
 /// How many pixels the point would have to move to explain its count. It is infinite if only one
 /// of the two escapes, and `None` if the point is too near the set to tell.
-pub fn shift(sample: Sample, truth: Sample, true_detail: Detail) -> Option<f64> {
-    if !truth.is(Status::Escaped) {
-        let agrees = sample.is(Status::Interior) || sample.is(Status::LimitReached);
-        return Some(if agrees { 0.0 } else { f64::INFINITY });
+fn shift(claim: Sample, truth: Sample, true_detail: Detail, limit: u64) -> Option<f64> {
+    let stays = claim.is(Status::Interior) || claim.is(Status::LimitReached);
+    if !truth.is(Status::Escaped) || (stays && truth.count > limit) {
+        return Some(if stays { 0.0 } else { f64::INFINITY });
     }
     let distance = f64::from(true_detail.distance[0].hypot(true_detail.distance[1]));
-    let error = (sample.smooth_count() - truth.smooth_count()).abs();
+    let error = (claim.smooth_count() - truth.smooth_count()).abs();
     let error = if error.is_nan() { f64::INFINITY } else { (error - COUNT_SLACK).max(0.0) };
     (distance >= LEAST_DISTANCE).then_some(error * distance * std::f64::consts::LN_2)
 }
@@ -37,17 +38,20 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, sample: Sample, truth: Sample, true_detail: Detail) {
-        let Some(shift) = shift(sample, truth, true_detail) else {
-            self.chaotic += 1;
-            return;
-        };
-        self.checked += 1;
-        self.off += usize::from(shift > MOST_SHIFT);
-        if shift.is_finite() {
-            self.worst_shift = self.worst_shift.max(shift);
-        } else {
-            self.one_sided += 1;
+    /// `limit` is that of the `claims`; the `truths` may have been followed further.
+    pub fn add(&mut self, claims: &[Sample], truths: &Tile, limit: u64) {
+        for (&claim, (&truth, &detail)) in zip(claims, zip(&truths.samples, &truths.details)) {
+            let Some(shift) = shift(claim, truth, detail, limit) else {
+                self.chaotic += 1;
+                continue;
+            };
+            self.checked += 1;
+            self.off += usize::from(shift > MOST_SHIFT);
+            if shift.is_finite() {
+                self.worst_shift = self.worst_shift.max(shift);
+            } else {
+                self.one_sided += 1;
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! Checks a picture's samples against direct iteration.
 
 mod judge;
-pub mod measure;
+mod measure;
 mod spread;
 mod verdict;
 
+pub use measure::Tally;
 pub use verdict::{HigherLimit, Outcome, Verdict};
 
 use super::{DeviceChoice, Renderer, Request};
@@ -13,7 +14,6 @@ use crate::engine::{Device, MAX_ITERATIONS, Sample, Status, Task};
 use crate::error::{Error, Result};
 use crate::gpu::lock;
 use crate::view::{Frame, Points};
-use measure::Tally;
 use rayon::prelude::*;
 use spread::Spread;
 use std::sync::Mutex;
@@ -27,6 +27,8 @@ const MOST_RETRIED: usize = 250;
 /// How much higher a limit is tried, and how far past the slowest escape a pixel is followed.
 const HIGHER: u64 = 16;
 const LEAST_HORIZON: u64 = 1_000_000;
+/// A chaotic pixel may escape on either side of the limit, and shows itself only by escaping.
+const PAST_LIMIT: u64 = 2;
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Renders `frame` and checks it. `budget` bounds the check, not the render.
@@ -80,43 +82,38 @@ impl Audit {
         control.report("verifying", 0.0);
         let higher_limit = within(budget / 4, control, |timed| self.raise_limit(renderer, timed))?
             .unwrap_or(HigherLimit::OutOfTime);
-        let budget = budget.saturating_sub(began.elapsed());
+        let time_left = || budget.saturating_sub(began.elapsed());
 
-        let (sites, samples) = self.all.pixels();
-        let plan = renderer.plan();
-        let slowest = samples.iter().map(|sample| sample.count).max().unwrap_or(0);
-        let horizon = plan.task.iterations.min(LEAST_HORIZON.max(slowest * HIGHER));
-        let any_unescaped = samples.iter().any(|sample| !sample.is(Status::Escaped));
+        let (sites, claims) = self.all.pixels();
+        let Task { iterations: limit, reference, .. } = renderer.plan().task.clone();
+        let slowest = claims.iter().map(|claim| claim.count).max().unwrap_or(0);
+        let horizon = (limit * PAST_LIMIT).min(LEAST_HORIZON.max(slowest * HIGHER));
         // The depth comes from the frame: the plan's idea of it is among the things on trial.
-        let pitch = self.frame.pitch();
-        let task = Task { pitch, iterations: horizon, detail: true, ..plan.task.clone() };
-        let judge = judge::appoint(renderer, task, &samples, budget, &control.quiet())?;
+        let task = Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true };
+        let judge = judge::appoint(renderer, task, &claims, time_left(), &control.quiet())?;
 
         let points = Points::list(renderer.lattice(&self.frame), sites);
         // What is in flight when time runs out is lost, so cores take one point at a time.
         let batch = if judge.plan().device == Device::Gpu { judge.capacity() } else { 1 };
-        let (tally, checking) = (Mutex::new(Tally::default()), Instant::now());
-        let finished = within(budget, control, |timed| {
-            let batches = points.split(batch).into_iter().zip(samples.chunks(batch));
-            batches.par_bridge().try_for_each(|(points, claims)| {
+        let tally = Mutex::new(Tally::default());
+        let finished = within(time_left(), control, |timed| {
+            let batches = points.split(batch).into_iter().zip(claims.chunks(batch));
+            batches.par_bridge().try_for_each(|(points, batch)| {
                 let truths = judge.sample(&points, timed)?;
                 let mut tally = lock(&tally);
-                for ((&claim, truth), detail) in
-                    claims.iter().zip(truths.samples).zip(truths.details)
-                {
-                    tally.add(claim, truth, detail);
-                }
-                let done = (tally.checked + tally.chaotic) as f64 / samples.len() as f64;
-                let spent = checking.elapsed().div_duration_f64(budget).min(1.0);
+                tally.add(batch, &truths, limit);
+                let done = (tally.checked + tally.chaotic) as f64 / claims.len() as f64;
+                let spent = began.elapsed().div_duration_f64(budget).min(1.0);
                 control.report("verifying", spent.max(done));
                 Ok(())
             })
         })?;
+        let any_unescaped = claims.iter().any(|claim| !claim.is(Status::Escaped));
         Ok(Verdict {
             tally: *lock(&tally),
             engine: judge.plan().engine,
             device: judge.plan().device,
-            horizon: (any_unescaped && horizon < plan.task.iterations).then_some(horizon),
+            horizon: (any_unescaped && horizon < limit).then_some(horizon),
             out_of_time: finished.is_none(),
             higher_limit,
         })

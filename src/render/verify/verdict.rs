@@ -62,7 +62,7 @@ impl fmt::Display for Verdict {
         let (outcome, engine, device) = (self.outcome(), self.engine, self.device);
         write!(out, "{outcome}: {checked} pixels checked with {engine} on the {device}")?;
         if checked > 0 {
-            write!(out, ", {off} off by over {MOST_SHIFT} pixel, worst shift {worst_shift:.1e}")?;
+            write!(out, ", {off} off by over {MOST_SHIFT} pixel, worst shift {worst_shift:.4}")?;
         }
         if one_sided > 0 {
             write!(out, "; {one_sided} escaped in only one of the two")?;
