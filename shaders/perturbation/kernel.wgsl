@@ -1,18 +1,25 @@
 // Perturbation for one point. Twin: `engine/perturbation/cpu/kernels.rs`, which also has the
-// constants. A step of the runner's budget is one leg: a jump, or a walk through one leaf.
+// constants. A step of the runner's budget is one leg: a jump, a walk through one leaf, or as
+// many steps of roaming.
 
 // Twin: `engine/perturbation/gpu/mod.rs`.
 struct Params {
     origin: Complex,
     unit: Complex,
     centre: Complex,
+    factor: Complex,
+    exit: Complex,
+    exit_slope: Scaled,
     pixel: Scaled,
     limit: Count,
     exponent: i32,
     density: f32,
     margin: f32,
-    is_shallow: u32,
     ending: u32,
+    period: u32,
+    radius_squared: f32,
+    factor_exponent: i32,
+    exit_exponent: i32,
 }
 
 struct State {
@@ -39,7 +46,7 @@ fn start(site: vec2<i32>) -> State {
         normalised(Wide(times_plus(from_site(site), params.unit, params.origin), params.exponent));
     return State(
         Complex(), offset.mantissa, SCALED_ZERO, Count(), ZERO_EXPONENT, offset.exponent,
-        1.0, 0, 1.0, 0u,
+        1.0, 0, 1.0, first_entry(offset),
     );
 }
 
@@ -60,7 +67,8 @@ fn rebase(point: ptr<function, State>, z: Wide, steps: u32) -> Sample {
     set_delta(point, z);
     let count = count_plus((*point).count, steps);
     (*point).count = count;
-    (*point).entry = 0u;
+    let roams = (*point).entry == ROAMING;
+    (*point).entry = select(0u, ROAMING, roams);
     (*point).gain_exponent = min((*point).gain_exponent, LARGEST_EXPONENT);
 
     let limit = params.limit;
@@ -70,27 +78,11 @@ fn rebase(point: ptr<function, State>, z: Wide, steps: u32) -> Sample {
         return escaped(count, rough(bare));
     }
     let gain = log2((*point).gain) + f32((*point).gain_exponent);
-    if gain + 4.0 * log2(f32(count.y) * 0x1p32f + f32(count.x)) < 2.0 * INTERIOR_OCTAVES {
+    let laps = (f32(count.y) * 0x1p32f + f32(count.x)) / f32(select(1u, params.period, roams));
+    if gain + 4.0 * log2(laps) < 2.0 * INTERIOR_OCTAVES {
         return unescaped(INTERIOR);
     }
     return unescaped(select(LIMIT_REACHED, UNFINISHED, is_within_limit && any(count != limit)));
-}
-
-// Takes a few steps of z²+c itself, and returns how many.
-fn roam(point: ptr<function, State>, offset: Wide) -> u32 {
-    let c = plus(params.centre, in_units_of(offset, 0));
-    var z = in_units_of(Wide((*point).delta, (*point).delta_exponent), 0);
-    var taken = 0u;
-    for (var size = 0.0; taken < LEAF_STEPS && size <= ESCAPE_SQUARED; taken++) {
-        if DETAIL {
-            (*point).slope = next_slope((*point).slope, Scaled(rough(z), 0));
-        }
-        z = square_plus(z, c);
-        size = norm_squared(z);
-        multiply_gain(point, size, 2);
-    }
-    set_delta(point, Wide(z, 0));
-    return taken;
 }
 
 // Steps through a leaf, and returns the index reached. Short of the leaf's end, the point has
@@ -207,7 +199,7 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
     var sample = Sample();
     for (var legs = 0u; legs < budget && sample.status == UNFINISHED; legs++) {
         var steps: u32;
-        if params.is_shallow != 0u {
+        if (*point).entry == ROAMING {
             steps = roam(point, offset);
         } else {
             steps = take_leg(point, offset, tolerance);

@@ -8,6 +8,7 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::numeric::{Complex, Wide, WideComplex};
 use crate::view::Centre;
+use fearless_simd::Level;
 
 /// About 7 GB with its table.
 pub const MAX_ORBIT_STEPS: u64 = 1 << 28;
@@ -86,7 +87,7 @@ pub fn follow(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Re
 fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
     let bits_below =
         |exponent: i64| (GUARD_BITS + SPARE_BITS - exponent.clamp(pitch.exponent.min(0), 0)) as u32;
-    let mut exact = exact::start(centre, bits_below(pitch.exponent));
+    let mut exact = exact::start(centre, bits_below(pitch.exponent), Level::new());
     let mut reference =
         Reference { steps: vec![Complex::ZERO], tiny: Vec::new(), ending: Ending::Unfinished };
     let pixel = WideComplex::ONE * pitch;

@@ -9,6 +9,7 @@ mod numbers;
 mod orbits;
 mod reach;
 
+use fearless_simd::Level;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::render::{
@@ -25,6 +26,15 @@ const GPU_WITHOUT_F64: Choices = Choices { no_f64: true, ..GPU };
 const EVERY_WAY: [Choices; 3] = [CPU, GPU, GPU_WITHOUT_F64];
 
 static HARDWARE: LazyLock<Hardware> = LazyLock::new(Hardware::default);
+
+/// Every kind of vector that this processor has.
+fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::new(), Level::baseline()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
+}
 
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }

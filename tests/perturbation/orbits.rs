@@ -1,4 +1,5 @@
-use crate::{frame, location, seeded};
+use crate::{frame, levels, location, seeded};
+use fearless_simd::Level;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::numeric::{Wide, WideComplex};
 use hadal::unsupported::orbit::{Ending, Orbit, Span, exact};
@@ -12,11 +13,11 @@ fn step([re, im]: [Float; 2], c: &(Float, Float)) -> [Float; 2] {
 
 /// Next to i every step is chaotic and gains 1.25 bits, so an error in any bit that should have
 /// been kept shows before the orbit escapes.
-fn assert_keeps(bits: u32, offset: [f64; 2]) {
+fn assert_keeps(bits: u32, offset: [f64; 2], level: Level) {
     let [re, im] = offset.map(|part| Float::with_val(bits + 64, part) >> (bits - 50));
     let centre = Centre::from_floats(&re, &(im + 1), Wide::new(1.0, -i64::from(bits)));
     let c = centre.to_floats(bits + 128);
-    let mut orbit = exact::start(&centre, bits);
+    let mut orbit = exact::start(&centre, bits, level);
     let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
     for taken in 0.. {
         z = step(z, &c);
@@ -33,11 +34,11 @@ fn assert_keeps(bits: u32, offset: [f64; 2]) {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(30))]
 
     #[test]
     fn exact_orbits_keep_the_bits_asked_for(bits in 60u32..3500, re in 1.0..2.0, im in -2.0..2.0) {
-        assert_keeps(bits, [re, im]);
+        levels().into_iter().for_each(|level| assert_keeps(bits, [re, im], level));
     }
 }
 
@@ -55,7 +56,7 @@ fn the_longest_digit_orbit_and_the_shortest_on_limbs_keep_their_bits() {
         let scale = Wide::new(1.0, -i64::from(bits));
         let centre = Centre::from_floats(&(root + &nudge), &nudge, scale);
         let c = centre.to_floats(bits + 128);
-        let mut orbit = exact::start(&centre, bits);
+        let mut orbit = exact::start(&centre, bits, Level::new());
         let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
         for taken in 1..=9 {
             z = step(z, &c);

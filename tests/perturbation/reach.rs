@@ -1,12 +1,14 @@
-use crate::common::oracle::{assert_accurate, truths};
-use crate::{CPU, EVERY_WAY, frame, location, renderer, seeded};
+use crate::common::oracle::{Truth, assert_accurate, truths};
+use crate::{CPU, EVERY_WAY, HARDWARE, frame, levels, location, renderer, seeded};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::Status;
+use hadal::unsupported::engine::perturbation::CpuPerturbation;
+use hadal::unsupported::engine::{Engine, Status, Task, Tile};
 use hadal::unsupported::numeric::Wide;
-use hadal::unsupported::orbit::minibrot;
-use hadal::unsupported::render::Renderer;
+use hadal::unsupported::orbit::{Orbit, Span, minibrot};
+use hadal::unsupported::render::{Renderer, Request};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
+use std::sync::Arc;
 
 /// Evenly but irregularly spread.
 fn spread(frame: &Frame, count: u32) -> Vec<[i32; 2]> {
@@ -76,6 +78,43 @@ fn the_deepest_orbit_of_a_dive_serves_every_scale_above_it() {
         for renderer in &renderers {
             assert!(renderer.serves(&frame));
             assert_accurate(&format!("2^{octaves}"), counts(renderer, &frame, &sites), &truths);
+        }
+    }
+}
+
+fn assert_right_in_detail(what: &str, tile: &Tile, truths: &[Truth]) {
+    assert_accurate(what, tile.samples.iter().map(|sample| sample.smooth_count()), truths);
+    for (detail, truth) in tile.details.iter().zip(truths).filter(|pair| !pair.1.is_chaotic()) {
+        let [x, y] = [0, 1].map(|axis| f64::from(detail.distance[axis]) - truth.vector[axis]);
+        assert!(x.hypot(y) <= 0.02 * truth.distance(), "{what}: {detail:?}, {truth:?}");
+    }
+}
+
+/// Points leave a deep minibrot's own plane with their slope, in every kind of vector.
+#[test]
+fn points_that_roam_in_a_minibrot_come_out_right() {
+    let (view, control) = (location("tests/fixtures/minibrot-1e254.toml").view, Control::default());
+    for (right, up, zoom) in [(0.0, 0.0, 0.3), (0.4, 0.3, 1.5)] {
+        let view = view.moved(view.offset(right, up)).with_zoom(view.zoom.to_wide() * zoom);
+        let (frame, iterations) = (frame(view, 640, 360), 60_000);
+        let sites = spread(&frame, 48);
+        let truths = truths(&frame, &sites, iterations);
+        let points = Points::list(frame.lattice(&frame.view.centre), sites);
+        for choices in EVERY_WAY {
+            let usual = Request::new(frame.clone());
+            let request = Request { iterations: Some(iterations), detail: true, choices, ..usual };
+            let tile =
+                Renderer::new(&request, &HARDWARE, &control).unwrap().sample(&points, &control);
+            assert_right_in_detail(&format!("{choices:?}"), &tile.unwrap(), &truths);
+        }
+        let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
+        let orbit = Arc::new(Orbit::new(&reference, pitch, Span::Open, &control).unwrap());
+        let task = Task { reference, pitch, iterations, detail: true };
+        for level in levels() {
+            let tile = CpuPerturbation::new(&task, orbit.clone())
+                .at_level(level)
+                .sample(&points, &control);
+            assert_right_in_detail(&format!("{level:?}"), &tile.unwrap(), &truths);
         }
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! A point takes the longest jump of the skip table that its error allowance permits, and single
 //! steps where it permits none. When it comes nearer to zero than to Z, or Z ends, it is *rebased*:
-//! δ becomes z, and it starts again from Z₀ = 0. In shallow views points are rebased every few
-//! steps and can never jump, so there the reference is zero throughout and δ is z itself.
+//! δ becomes z, and it starts again from Z₀ = 0. In shallow views and inside deep minibrots
+//! that would happen at every step or period, so there points *roam* without a reference.
 
 mod cpu;
 mod gpu;
+mod roaming;
 
 pub use cpu::{CpuPerturbation, Work};
 pub use gpu::{Arithmetic, GpuPerturbation, Table};
@@ -14,6 +15,7 @@ pub use gpu::{Arithmetic, GpuPerturbation, Table};
 use crate::numeric::{Complex, WideComplex};
 use crate::orbit::{Orbit, SERIES_TERMS};
 use crate::view::{Lattice, SUBPIXELS};
+use roaming::Roaming;
 
 /// log₂ of the shift, in pixels, that a point's first jump may cause. Later jumps get this over
 /// one plus the number of allowances used so far, so the total grows only as a logarithm.
@@ -24,8 +26,6 @@ const ROUNDING_OCTAVES: f64 = -46.0;
 const ERROR_POWER: f64 = SERIES_TERMS as f64 + 1.0;
 /// The bits in a coefficient of a jump's series.
 const SERIES_BITS: f64 = 24.0;
-/// How far below a pixel rounding must be for points to need no reference at all.
-const SHALLOW_GUARD_BITS: i64 = 16;
 /// Points count as at least this many pixels from the reference.
 const LEAST_PIXELS: f64 = 64.0;
 
@@ -40,8 +40,7 @@ struct ScaledLattice {
     /// point by that fraction of the distance.
     margin: f64,
     pixel: WideComplex,
-    /// The reference point, if the pixels are so coarse that c itself can be iterated.
-    shallow: Option<Complex>,
+    roaming: Option<Roaming>,
 }
 
 impl ScaledLattice {
@@ -55,8 +54,7 @@ impl ScaledLattice {
             density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
             margin: LEAST_PIXELS + (orbit.drift() / lattice.pitch()).to_f64(),
             pixel: lattice.pixel(),
-            shallow: (lattice.pitch().exponent >= SHALLOW_GUARD_BITS - bits)
-                .then_some(orbit.steps[1]),
+            roaming: Roaming::find(orbit, lattice.pitch(), bits),
         }
     }
 }

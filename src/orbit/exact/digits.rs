@@ -49,7 +49,7 @@ pub struct DigitOrbit {
 }
 
 impl DigitOrbit {
-    pub fn new(c: &Centre, most_bits: u32) -> Self {
+    pub fn new(c: &Centre, most_bits: u32, level: Level) -> Self {
         // A digit of x + y may exceed the radix a little.
         let sums_exactly = |&digit_bits: &u32| {
             let terms = length_for(most_bits, digit_bits) as f64;
@@ -69,7 +69,7 @@ impl DigitOrbit {
             digits
         };
         Self {
-            level: Level::new(),
+            level,
             digit_bits,
             length,
             c: [re, im].map(digits_of),

@@ -6,6 +6,7 @@ mod limbs;
 use crate::numeric::WideComplex;
 use crate::view::Centre;
 use digits::DigitOrbit;
+use fearless_simd::Level;
 use limbs::LimbOrbit;
 
 pub trait ExactOrbit {
@@ -15,9 +16,9 @@ pub trait ExactOrbit {
 }
 
 /// Starts at z = 0. No step will keep more than `most_bits` after the point.
-pub fn start(c: &Centre, most_bits: u32) -> Box<dyn ExactOrbit> {
+pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
     if most_bits <= digits::MOST_BITS {
-        Box::new(DigitOrbit::new(c, most_bits))
+        Box::new(DigitOrbit::new(c, most_bits, level))
     } else {
         Box::new(LimbOrbit::new(c, most_bits))
     }

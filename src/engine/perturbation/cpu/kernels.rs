@@ -9,7 +9,7 @@ use super::pack::{Pack, State};
 use super::walker::Walker;
 use crate::engine::ESCAPE_RADIUS;
 use crate::numeric::Complex;
-use crate::orbit::{INTERIOR_OCTAVES, Jump, LEAF_STEPS, SERIES_TERMS};
+use crate::orbit::{INTERIOR_OCTAVES, Jump, SERIES_TERMS};
 use fearless_simd::prelude::*;
 
 const ESCAPE_SQUARED: f64 = ESCAPE_RADIUS * ESCAPE_RADIUS;
@@ -143,39 +143,6 @@ impl Kernels<'_> {
         }
     }
 
-    /// Takes a few steps of z²+c itself, where `centre` is the reference point.
-    #[inline(always)]
-    pub fn roam<S: Simd, const DETAIL: bool>(&self, simd: S, packs: &mut [Pack], centre: Complex) {
-        for Pack { state, live, .. } in packs {
-            let c = self.offset(simd, state).bare().plus(Pair::splat(simd, centre));
-            let (mut now, pixel) = Walker::<S, DETAIL>::load(state, self.pixel(simd));
-            let (mut stopped, mut walking) = (now, *live);
-            for taken in 1..=LEAF_STEPS {
-                let Pair { re, im } = now.delta;
-                if DETAIL {
-                    now.slope = now.delta.plus(now.delta).times_plus(now.slope, pixel);
-                }
-                now.delta = Pair {
-                    re: re.mul_sub(re, im.mul_sub(im, c.re)),
-                    im: (re + re).mul_add(im, c.im),
-                };
-                let size = now.delta.norm_squared();
-                now.gain *= size;
-                let leaving = lanes_of(size.simd_gt(ESCAPE_SQUARED)) & walking;
-                if leaving != 0 {
-                    stopped.take(leaving, now, taken);
-                    walking &= !leaving;
-                    if walking == 0 {
-                        break;
-                    }
-                }
-            }
-            stopped.take(walking, now, LEAF_STEPS);
-            stopped.store(state);
-            (load(simd, &state.count) + stopped.steps).store_array(&mut state.count);
-        }
-    }
-
     /// Completes a jump or a walk to `place`. Picks and rebases the points that have escaped or
     /// are near zero there, or all of them at the orbit's end.
     #[inline(always)]
@@ -201,18 +168,16 @@ impl Kernels<'_> {
                 (load(simd, &state.count) + steps).store_array(&mut state.count);
             } else if *picked != 0 {
                 let mask = mask_of(simd, *picked);
-                let mantissa = z.or(mask, wide_delta.mantissa);
-                let exponent = mask.select(scale, wide_delta.exponent);
-                state.delta.store(WidePair { mantissa, exponent });
+                state.delta.store(WidePair { mantissa: z, exponent: scale }.or(mask, wide_delta));
                 advance_count(state, mask, steps);
             }
         }
     }
 
     /// Of a pack of rebased points, the lanes that have escaped, that are interior, and that have
-    /// reached the limit. The first that holds for a lane counts.
+    /// reached the limit. The first that holds for a lane counts. `period` is that of roaming.
     #[inline(always)]
-    pub fn review<S: Simd>(&self, simd: S, state: &State) -> [LaneSet; 3] {
+    pub fn review<S: Simd>(&self, simd: S, state: &State, period: u32) -> [LaneSet; 3] {
         let z = state.delta.load(simd);
         let count = load(simd, &state.count);
         let gain = log2(load(simd, &state.gain)) + load(simd, &state.gain_exponent);
@@ -220,13 +185,17 @@ impl Kernels<'_> {
             lanes_of(
                 escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations),
             ),
-            lanes_of(log2(count).mul_add(4.0, gain).simd_lt(2.0 * INTERIOR_OCTAVES)),
+            lanes_of(
+                log2(count * f64::from(period).recip())
+                    .mul_add(4.0, gain)
+                    .simd_lt(2.0 * INTERIOR_OCTAVES),
+            ),
             lanes_of(count.simd_ge(self.iterations)),
         ]
     }
 
     #[inline(always)]
-    fn offset<S: Simd>(&self, simd: S, state: &State) -> WidePair<S> {
+    pub fn offset<S: Simd>(&self, simd: S, state: &State) -> WidePair<S> {
         WidePair {
             mantissa: Pair { re: load(simd, &state.offset_re), im: load(simd, &state.offset_im) },
             exponent: Real::splat(simd, self.lattice.exponent as f64),
@@ -234,7 +203,7 @@ impl Kernels<'_> {
     }
 
     #[inline(always)]
-    fn pixel<S: Simd>(&self, simd: S) -> WidePair<S> {
+    pub fn pixel<S: Simd>(&self, simd: S) -> WidePair<S> {
         WidePair::splat(simd, self.lattice.pixel.mantissa, self.lattice.pixel.exponent as f64)
     }
 }

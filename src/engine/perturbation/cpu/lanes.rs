@@ -134,6 +134,13 @@ impl<S: Simd> WidePair<S> {
         }
     }
 
+    /// `self` in the lanes of `mask`, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        let exponent = mask.select(self.exponent, other.exponent);
+        Self { mantissa: self.mantissa.or(mask, other.mantissa), exponent }
+    }
+
     #[inline(always)]
     pub fn doubled(self) -> Self {
         Self { exponent: self.exponent + 1.0, ..self }
@@ -173,9 +180,5 @@ impl WideColumns {
         value.mantissa.re.store_array(&mut self.re);
         value.mantissa.im.store_array(&mut self.im);
         value.exponent.store_array(&mut self.exponent);
-    }
-
-    pub fn mantissa(&self, lane: usize) -> Complex {
-        Complex::new(self.re[lane], self.im[lane])
     }
 }

@@ -1,8 +1,11 @@
 //! Perturbation in f64 vector lanes, on rayon.
 
+mod blocks;
 mod kernels;
 mod lanes;
+mod outcome;
 mod pack;
+mod roam;
 mod sweep;
 mod walker;
 
@@ -10,18 +13,15 @@ use super::ScaledLattice;
 use crate::control::Control;
 use crate::engine::{Engine, Task, Tile};
 use crate::error::Result;
+use crate::gpu::lock;
 use crate::orbit::Orbit;
-use crate::view::{Layout, Points};
+use crate::view::Points;
+use blocks::{BATCH_POINTS, Blocks};
 use fearless_simd::Level;
 use kernels::Kernels;
 use rayon::prelude::*;
-use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
-use sweep::Sweeper;
-
-/// Enough points to refill the lanes from, and few enough to stay in the nearest caches.
-const BATCH_POINTS: usize = 512;
-const BATCH_ROWS: usize = 16;
+use std::sync::{Arc, Mutex};
+use sweep::{Stragglers, Sweeper};
 
 /// Lane-steps and lane-jumps: a measure of cost that is the same on every run.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +42,31 @@ impl CpuPerturbation {
         Self { orbit, iterations: task.iterations, detail: task.detail, level: Level::new() }
     }
 
+    /// With narrower vectors than the processor's best.
+    pub fn at_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
     pub fn sample_and_count(&self, points: &Points, control: &Control) -> Result<(Tile, Work)> {
+        let work = Mutex::default();
+        let mut tile = self.pass(points, Stragglers::Leave, &work, control)?;
+        let samples = tile.samples.par_iter().with_min_len(1 << 16);
+        let left: Vec<usize> = samples.positions(|sample| sample.status == 0).collect();
+        let sites = left.iter().map(|&index| points.site(index)).collect();
+        let rest =
+            self.pass(&Points::list(points.lattice, sites), Stragglers::Finish, &work, control)?;
+        left.iter().zip(rest.samples).for_each(|(&index, sample)| tile.samples[index] = sample);
+        left.iter().zip(rest.details).for_each(|(&index, detail)| tile.details[index] = detail);
+        Ok((tile, *lock(&work)))
+    }
+
+    fn pass(
+        &self,
+        points: &Points,
+        stragglers: Stragglers,
+        work: &Mutex<Work>,
+        control: &Control,
+    ) -> Result<Tile> {
         let lattice = ScaledLattice::new(&points.lattice, &self.orbit, f64::MANTISSA_DIGITS.into());
         let blocks = Blocks::new(points);
         let mut tile = Tile {
@@ -51,11 +75,10 @@ impl CpuPerturbation {
             ..Tile::default()
         };
         let (samples, details) = (blocks.bands(&mut tile.samples), blocks.bands(&mut tile.details));
-        let work = Mutex::new(Work::default());
 
         // Each thread draws blocks until none is left, since their costs differ widely.
         let queue = Mutex::new(0..blocks.count());
-        let draw = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let draw = || lock(&queue).next();
         let threads = rayon::current_num_threads().min(blocks.count());
         (0..threads).into_par_iter().try_for_each(|_| {
             let kernels = Kernels {
@@ -66,17 +89,17 @@ impl CpuPerturbation {
             let mut sweeper = Sweeper::new(self.level, &self.orbit, kernels, control);
             while let Some(number) = draw() {
                 let block = blocks.get(number);
-                let found = sweeper.sample(&block.sites(points))?;
+                let found = sweeper.sample(&block.sites(points), stragglers)?;
                 block.scatter(&found.samples, &samples);
                 block.scatter(&found.details, &details);
             }
-            let mut work = work.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut work = lock(work);
             work.steps += sweeper.work.steps;
             work.jumps += sweeper.work.jumps;
             Ok(())
         })?;
         drop((samples, details));
-        Ok((tile, work.into_inner().unwrap_or_else(PoisonError::into_inner)))
+        Ok(tile)
     }
 }
 
@@ -87,77 +110,5 @@ impl Engine for CpuPerturbation {
 
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
         Ok(self.sample_and_count(points, control)?.0)
-    }
-}
-
-/// Cuts points into compact blocks. A list counts as one row.
-struct Blocks {
-    columns: usize,
-    rows: usize,
-    width: usize,
-    height: usize,
-}
-
-struct Block {
-    band: usize,
-    columns: Range<usize>,
-    rows: Range<usize>,
-    stride: usize,
-}
-
-impl Blocks {
-    fn new(points: &Points) -> Self {
-        let (columns, rows) = match &points.layout {
-            Layout::Grid(grid) => (grid.columns as usize, grid.rows as usize),
-            Layout::List(sites) => (sites.len(), 1),
-        };
-        // Small tiles get small blocks, so that every thread has a few.
-        let share = points.len() / (4 * rayon::current_num_threads());
-        let area = share.clamp(4 * BATCH_ROWS, BATCH_POINTS);
-        let height = rows.clamp(1, BATCH_ROWS);
-        Self { columns, rows, width: area / height, height }
-    }
-
-    fn count(&self) -> usize {
-        self.columns.div_ceil(self.width) * self.rows.div_ceil(self.height)
-    }
-
-    /// Runs down the picture first, so that threads seldom write to the same band at once.
-    fn get(&self, number: usize) -> Block {
-        let bands = self.rows.div_ceil(self.height);
-        let (band, left) = (number % bands, number / bands * self.width);
-        Block {
-            band,
-            columns: left..self.columns.min(left + self.width),
-            rows: band * self.height..self.rows.min((band + 1) * self.height),
-            stride: self.columns,
-        }
-    }
-
-    fn bands<'a, T>(&self, values: &'a mut [T]) -> Vec<Mutex<&'a mut [T]>> {
-        values.chunks_mut((self.columns * self.height).max(1)).map(Mutex::new).collect()
-    }
-}
-
-impl Block {
-    fn sites(&self, points: &Points) -> Vec<[i32; 2]> {
-        match &points.layout {
-            Layout::Grid(grid) => {
-                let mut sites = Vec::with_capacity(self.columns.len() * self.rows.len());
-                for row in self.rows.clone() {
-                    sites.extend(self.columns.clone().map(|at| grid.site(at as u32, row as u32)));
-                }
-                sites
-            }
-            Layout::List(sites) => sites[self.columns.clone()].to_vec(),
-        }
-    }
-
-    fn scatter<T: Copy>(&self, values: &[T], bands: &[Mutex<&mut [T]>]) {
-        let Some(band) = bands.get(self.band) else { return };
-        let mut band = band.lock().unwrap_or_else(PoisonError::into_inner);
-        for (row, values) in band.chunks_mut(self.stride).zip(values.chunks(self.columns.len())) {
-            row[self.columns.clone()].copy_from_slice(values);
-        }
     }
 }

@@ -5,6 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
 const COLUMNS: usize = 16;
+/// The first columns, which a point takes along; with details, three more.
+const KEPT_COLUMNS: usize = 11;
 
 /// Twin: `State` in `shaders/perturbation/kernel.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,11 +27,11 @@ pub struct State {
     pub tolerance: Column,
     /// One plus the allowances used.
     pub spent: Column,
+    /// dz/dc times a pixel; kept only for details.
+    pub slope: WideColumns,
     /// The greatest strains that a jump from here may have.
     pub room_u: Column,
     pub room_c: Column,
-    /// dz/dc times a pixel; kept only for details.
-    pub slope: WideColumns,
 }
 
 impl State {
@@ -86,7 +88,9 @@ impl Spares {
     }
 
     /// Gathers the points of the thinly filled packs of `packs[from..]` into fewer.
-    pub fn compact(&mut self, packs: &mut Vec<Pack>, from: usize) {
+    #[inline(always)]
+    pub fn compact<S: Simd>(&mut self, simd: S, packs: &mut Vec<Pack>, from: usize, detail: bool) {
+        let columns = KEPT_COLUMNS + if detail { 3 } else { 0 };
         const FULL_ENOUGH: u32 = 7;
         let mut open: Option<usize> = None;
         let mut at = from;
@@ -97,7 +101,7 @@ impl Spares {
                     if before[earlier].live.count_ones() < rest[0].live.count_ones() {
                         std::mem::swap(&mut before[earlier], &mut rest[0]);
                     }
-                    pour(&mut rest[0], &mut before[earlier]);
+                    pour(simd, &mut rest[0], &mut before[earlier], columns);
                 }
                 if packs[at].live == 0 {
                     self.0.push(packs.swap_remove(at));
@@ -112,14 +116,20 @@ impl Spares {
 }
 
 /// Moves as many points as fit.
-fn pour(source: &mut Pack, target: &mut Pack) {
+#[inline(always)]
+fn pour<S: Simd>(simd: S, source: &mut Pack, target: &mut Pack, columns: usize) {
+    let (mut leaving, mut holes): (LaneSet, LaneSet) = (0, 0);
+    for (lane, hole) in each_lane(source.live).zip(each_lane(!target.live)) {
+        (leaving, holes) = (leaving | 1 << lane, holes | 1 << hole);
+    }
+    if leaving == 0 {
+        return;
+    }
+    (source.live, target.live) = (source.live & !leaving, target.live | holes);
     let from: &[Column; COLUMNS] = bytemuck::cast_ref(&*source.state);
     let to: &mut [Column; COLUMNS] = bytemuck::cast_mut(&mut *target.state);
-    for (lane, hole) in each_lane(source.live).zip(each_lane(!target.live)) {
-        for (from, to) in from.iter().zip(to.iter_mut()) {
-            to[hole] = from[lane];
-        }
-        source.live &= !(1 << lane);
-        target.live |= 1 << hole;
+    let (leaving, holes) = (mask_of(simd, leaving), mask_of(simd, holes));
+    for (from, to) in from[..columns].iter().zip(to) {
+        load(simd, from).compress(leaving).expand_merge(holes, load(simd, to)).store_array(to);
     }
 }

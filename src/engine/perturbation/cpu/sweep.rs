@@ -3,16 +3,29 @@
 //! A sweep walks the skip table in order. At each jump the points that may take it do, and wait at
 //! its end for the others, which go through its two halves. Rebased points wait for the next sweep.
 
+use super::super::roaming::Roaming;
 use super::Work;
 use super::kernels::Kernels;
-use super::lanes::LANES;
+use super::lanes::{LANES, LaneSet};
+use super::outcome::record_escapes;
 use super::pack::{Pack, Spares, State, each_lane};
 use crate::control::Control;
-use crate::engine::{Detail, Sample, Tile};
+use crate::engine::{Sample, Tile};
 use crate::error::Result;
-use crate::numeric::{Complex, WideComplex, power_of_two};
 use crate::orbit::{Jump, LEAF_STEPS, Orbit};
 use fearless_simd::{Level, dispatch};
+
+/// After this many rounds, so few points waste most of the lanes, perhaps for very long.
+const STRAGGLING_ROUNDS: u64 = 24;
+const STRAGGLING_POINTS: u32 = 4;
+
+/// What becomes of a batch's last few points.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stragglers {
+    /// They get no status, so that they can start again together with those of other batches.
+    Leave,
+    Finish,
+}
 
 pub struct Sweeper<'a> {
     level: Level,
@@ -34,21 +47,20 @@ impl<'a> Sweeper<'a> {
     }
 
     /// Neighbouring sites should be near each other in the plane, so that they keep together.
-    pub fn sample(&mut self, sites: &[[i32; 2]]) -> Result<Tile> {
+    pub fn sample(&mut self, sites: &[[i32; 2]], stragglers: Stragglers) -> Result<Tile> {
         let mut tile = Tile {
             samples: bytemuck::zeroed_vec(sites.len()),
             details: bytemuck::zeroed_vec(if self.kernels.detail { sites.len() } else { 0 }),
             ..Tile::default()
         };
         self.start(sites);
-        while !self.packs.is_empty() {
-            self.control.check()?;
-            match self.kernels.lattice.shallow {
-                Some(centre) => self.roam(centre),
-                None => self.sweep()?,
-            }
-            self.retire(&mut tile);
-            self.spares.compact(&mut self.packs, 0);
+        if let Some(roaming) = &self.kernels.lattice.roaming {
+            self.roam(roaming, stragglers, &mut tile)?;
+        }
+        let mut rounds = 0;
+        while self.begin_round(&mut rounds, stragglers)? {
+            self.sweep()?;
+            self.retire(&mut tile, 1);
         }
         Ok(tile)
     }
@@ -67,14 +79,48 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    fn roam(&mut self, centre: Complex) {
-        let (kernels, packs) = (&self.kernels, &mut self.packs[..]);
-        self.work.steps += (packs.len() * LANES * LEAF_STEPS) as u64;
-        if kernels.detail {
-            dispatch!(self.level, simd => kernels.roam::<_, true>(simd, packs, centre));
-        } else {
-            dispatch!(self.level, simd => kernels.roam::<_, false>(simd, packs, centre));
+    /// Leaves only the points that must follow the reference.
+    fn roam(&mut self, roaming: &Roaming, stragglers: Stragglers, tile: &mut Tile) -> Result<()> {
+        for pack in &mut self.packs {
+            let interior = dispatch!(self.level, simd => self.kernels.enter(simd, pack, roaming));
+            record(&pack.state, interior, Sample::INTERIOR, tile);
+            pack.live &= !interior;
         }
+        self.spares.move_picked(&mut self.packs, 0, &mut self.rebased);
+        let mut rounds = 0;
+        while self.begin_round(&mut rounds, stragglers)? {
+            let (kernels, packs) = (&self.kernels, &mut self.packs[..]);
+            self.work.steps += (packs.len() * LANES * LEAF_STEPS) as u64;
+            if kernels.detail {
+                dispatch!(self.level, simd => kernels.roam::<_, true>(simd, packs, roaming));
+            } else {
+                dispatch!(self.level, simd => kernels.roam::<_, false>(simd, packs, roaming));
+            }
+            self.spares.move_picked(&mut self.packs, 0, &mut self.rebased);
+            self.retire(tile, roaming.period);
+        }
+        std::mem::swap(&mut self.packs, &mut self.rebased);
+        Ok(())
+    }
+
+    /// Whether any point is left to take further.
+    fn begin_round(&mut self, rounds: &mut u64, stragglers: Stragglers) -> Result<bool> {
+        self.control.check()?;
+        self.compact(0);
+        *rounds += 1;
+        if let [last] = &self.packs[..]
+            && stragglers == Stragglers::Leave
+            && *rounds > STRAGGLING_ROUNDS
+            && last.live.count_ones() <= STRAGGLING_POINTS
+        {
+            self.packs.clear();
+        }
+        Ok(!self.packs.is_empty())
+    }
+
+    fn compact(&mut self, from: usize) {
+        let (spares, packs, detail) = (&mut self.spares, &mut self.packs, self.kernels.detail);
+        dispatch!(self.level, simd => spares.compact(simd, packs, from, detail));
     }
 
     fn sweep(&mut self) -> Result<()> {
@@ -117,7 +163,7 @@ impl<'a> Sweeper<'a> {
             self.arrive(&self.orbit.jumps[second], from, false);
         }
         if self.packs.len() > from {
-            self.spares.compact(&mut self.packs, from);
+            self.compact(from);
             self.cross(second, from)?;
         }
         Ok(())
@@ -142,31 +188,21 @@ impl<'a> Sweeper<'a> {
     }
 
     /// Writes the samples of the points that are decided, and frees their lanes.
-    fn retire(&mut self, tile: &mut Tile) {
-        for Pack { state, live, .. } in &mut self.packs {
-            let [escaped, interior, exhausted] =
-                dispatch!(self.level, simd => self.kernels.review(simd, state));
-            let decided = *live & (escaped | interior | exhausted);
-            *live &= !decided;
-            for lane in each_lane(decided) {
-                let index = state.index[lane] as usize;
-                if escaped >> lane & 1 == 1 {
-                    record_escape(state, lane, tile, index);
-                } else if interior >> lane & 1 == 1 {
-                    tile.samples[index] = Sample::INTERIOR;
-                } else {
-                    tile.samples[index] = Sample::LIMIT_REACHED;
-                }
+    fn retire(&mut self, tile: &mut Tile, period: u32) {
+        let (kernels, packs) = (&self.kernels, &mut self.packs[..]);
+        dispatch!(self.level, simd => for Pack { state, live, .. } in packs {
+            let [escaped, interior, exhausted] = kernels.review(simd, state, period);
+            record(state, *live & exhausted, Sample::LIMIT_REACHED, tile);
+            record(state, *live & interior, Sample::INTERIOR, tile);
+            if *live & escaped != 0 {
+                record_escapes(simd, state, *live & escaped, tile);
             }
-        }
+            *live &= !(escaped | interior | exhausted);
+        });
     }
 }
 
-fn record_escape(state: &State, lane: usize, tile: &mut Tile, index: usize) {
-    let z = state.delta.mantissa(lane) * power_of_two(state.delta.exponent[lane] as i64);
-    tile.samples[index] = Sample::escaped(state.count[lane] as u64, z);
-    if let Some(detail) = tile.details.get_mut(index) {
-        let slope = WideComplex::new(state.slope.mantissa(lane), state.slope.exponent[lane] as i64);
-        *detail = Detail::new(z, slope);
-    }
+#[inline(always)]
+fn record(state: &State, lanes: LaneSet, sample: Sample, tile: &mut Tile) {
+    each_lane(lanes).for_each(|lane| tile.samples[state.index[lane] as usize] = sample);
 }

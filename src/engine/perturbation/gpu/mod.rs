@@ -4,6 +4,7 @@ mod table;
 
 pub use table::Table;
 
+use super::roaming::{Exit, INSIDE_MARGIN, Roaming};
 use super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES, ScaledLattice};
 use crate::control::Control;
 use crate::engine::gpu_runner::{Kernel, Runner};
@@ -22,6 +23,7 @@ const KERNEL_WGSL: &str = concat!(
     include_str!("../../../../shaders/perturbation/wide.wgsl"),
     include_str!("../../../../shaders/perturbation/table.wgsl"),
     include_str!("../../../../shaders/perturbation/kernel.wgsl"),
+    include_str!("../../../../shaders/perturbation/roam.wgsl"),
 );
 /// A leg may search the whole height of the skip table, and then walk a leaf.
 const LOOP_TURNS_PER_LEG: u32 = 128;
@@ -74,14 +76,21 @@ struct Params {
     origin: Complex,
     unit: Complex,
     centre: Complex,
+    factor: Complex,
+    exit: Complex,
+    exit_slope: Scaled,
     pixel: Scaled,
     limit: u64,
     exponent: i32,
     density: f32,
     margin: f32,
-    is_shallow: u32,
     ending: u32,
-    padding: u32,
+    /// Zero if no point roams.
+    period: u32,
+    radius_squared: f32,
+    factor_exponent: i32,
+    exit_exponent: i32,
+    padding: [u32; 2],
 }
 
 pub struct GpuPerturbation {
@@ -102,6 +111,7 @@ impl GpuPerturbation {
         let constants = format!(
             "const LEAF_STEPS = {LEAF_STEPS}u;
             const INTERIOR_OCTAVES = {INTERIOR_OCTAVES:?};
+            const INSIDE_MARGIN = {INSIDE_MARGIN:?};
             const SHIFT_OCTAVES = {SHIFT_OCTAVES:?};
             const ROUNDING_OCTAVES = {ROUNDING_OCTAVES:?};
             const ERROR_POWER = {ERROR_POWER:?};
@@ -126,19 +136,28 @@ impl GpuPerturbation {
 
     fn params(&self, points: &Points) -> Params {
         let lattice = ScaledLattice::new(&points.lattice, &self.orbit, self.arithmetic.bits());
-        Params {
+        let mut params = Params {
             origin: self.arithmetic.encode(lattice.origin),
             unit: self.arithmetic.encode(lattice.unit),
-            centre: self.arithmetic.encode(lattice.shallow.unwrap_or_default()),
             pixel: lattice.pixel.into(),
             limit: self.iterations,
             exponent: lattice.exponent as i32,
             density: lattice.density as f32,
             margin: lattice.margin as f32,
-            is_shallow: lattice.shallow.is_some().into(),
             ending: self.orbit.jumps.len() as u32 - 1,
-            padding: 0,
+            ..Params::zeroed()
+        };
+        if let Some(Roaming { centre, factor, period, radius, exit }) = lattice.roaming {
+            params.centre = self.arithmetic.encode(centre);
+            params.factor = self.arithmetic.encode(factor.mantissa);
+            params.factor_exponent = factor.exponent as i32;
+            (params.period, params.radius_squared) = (period, (radius * radius) as f32);
+            if let Some(Exit { z, slope }) = exit {
+                params.exit = self.arithmetic.encode(z.mantissa);
+                (params.exit_exponent, params.exit_slope) = (z.exponent as i32, slope.into());
+            }
         }
+        params
     }
 }
 
