@@ -89,7 +89,7 @@ fn main() -> Result<()> {
     })?;
     let total = began.elapsed().as_secs_f64();
 
-    let (plan, effort) = (camera.plan(), camera.effort());
+    let (plan, effort) = (&camera.frozen().plan, camera.effort());
     let doublings = dive.doublings() * (1.0 - dive.progress(frames.start));
     let (sampling, composing) = (effort.timings.pixels, effort.composing);
     let device = plan.adapter.clone().unwrap_or(format!("{} cores", rayon::current_num_threads()));

@@ -5,6 +5,7 @@ mod convert;
 mod devices;
 pub mod engine_flags;
 mod explore;
+mod export_flags;
 mod find;
 pub mod location;
 mod render;

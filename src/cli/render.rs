@@ -1,17 +1,16 @@
 //! `hadal render`.
 
 use super::engine_flags::EngineFlags;
-use super::location::{LocationArg, warn};
+use super::export_flags::ExportFlags;
+use super::location::LocationArg;
 use super::stats;
 use super::verify::{announce, seconds};
 use super::watch::watch;
-use crate::colour::{Colouring, Palette};
 use crate::error::{Error, Result};
-use crate::export::{BitDepth, FileKind, Shard, Still};
-use crate::formats::{Location, parse_iterations, read_palette};
+use crate::export::{BitDepth, FileKind, Still};
 use crate::render::verify::DEFAULT_BUDGET;
 use crate::view::{Rect, Size};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
@@ -38,85 +37,48 @@ pub struct Args {
     /// Write only this part of the frame, measured from its top left
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse_crop, allow_hyphen_values = true)]
     crop: Option<Rect>,
-    /// The iteration limit, in place of the location's
-    #[arg(long, value_name = "N", value_parser = parse_iterations)]
-    iterations: Option<u64>,
     /// Samples in each pixel, up to 256
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = parse_samples)]
     samples: u32,
     /// Bits in each channel of a PNG
     #[arg(long, value_enum, value_name = "BITS", default_value_t)]
     bit_depth: BitDepth,
-    #[arg(long, value_name = "NAME|FILE", help = palette_help())]
-    palette: Option<PathBuf>,
     /// Check a spread of the picture's own samples by direct iteration, and record the verdict
     #[arg(long)]
     verify: bool,
     /// The most time to spend on --verify [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "verify")]
     budget: Option<Duration>,
-    /// Write the engine that ran and its timings, as JSON
-    #[arg(long, value_name = "FILE")]
-    stats: Option<PathBuf>,
-    /// Render only share I of N, from 1, for `hadal assemble` to join
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-    /// Replace the output if it exists
-    #[arg(short, long)]
-    force: bool,
+    #[command(flatten)]
+    export: ExportFlags,
     #[command(flatten)]
     engine: EngineFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
-    let mut location = args.location.open_or_default()?;
-    location.iterations = args.iterations.or(location.iterations);
-    if let Some(palette) = &args.palette {
-        apply_palette(palette, &mut location)?;
-    }
+    let location = args.export.applied_to(args.location.open_or_default()?)?;
     let still = Still {
         crop: args.crop,
         samples: args.samples,
         bit_depth: args.bit_depth,
         choices: args.engine.choices(),
         verify: args.verify.then(|| args.budget.unwrap_or(DEFAULT_BUDGET)),
-        shard: args.shard,
-        overwrite: args.force,
+        shard: args.export.shard,
+        overwrite: args.export.force,
         ..Still::new(location, args.size, args.output.clone())
     };
-    if let Some(path) = &args.stats {
-        stats::check_path(path, &args.output, args.force)?;
-    }
+    args.export.check_stats_path(&args.output)?;
     if !FileKind::of_path(&still.output)?.has_colour() && still.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");
     }
     let report = watch(|control| still.export(&args.engine.hardware(), control))?;
-    if let Some(path) = &args.stats {
+    if let Some(path) = &args.export.stats {
         let parts =
             serde_json::json!({ "bands": report.parts, "bands_rendered": report.parts_rendered });
         stats::write(path, &report, still.size, began, parts)?;
     }
     report.verdict.as_ref().map_or(Ok(()), announce)
-}
-
-pub fn palette_help() -> String {
-    let names: Vec<_> = Palette::names().collect();
-    format!("A file to take the colouring from, or one of {}", names.join(", "))
-}
-
-/// A built-in name changes only the palette; a file brings its whole colouring.
-pub fn apply_palette(choice: &Path, location: &mut Location) -> Result<()> {
-    let colouring = if choice.is_file() || choice.extension().is_some() {
-        let opened = read_palette(choice)?;
-        warn(choice, &opened.warnings);
-        opened.colouring
-    } else {
-        let palette = Palette::BuiltIn(choice.to_string_lossy().to_lowercase());
-        Colouring { palette, ..location.colouring.take().unwrap_or_default() }.checked()?
-    };
-    location.colouring = Some(colouring);
-    Ok(())
 }
 
 fn parse_samples(text: &str) -> Result<u32> {

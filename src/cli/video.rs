@@ -1,25 +1,27 @@
 //! `hadal video`.
 
 use super::engine_flags::EngineFlags;
+use super::export_flags::ExportFlags;
 use super::location::LocationArg;
-use super::render::{apply_palette, palette_help};
 use super::stats;
 use super::watch::watch;
 use crate::error::Result;
-use crate::export::{Shard, Video};
-use crate::formats::parse_iterations;
+use crate::export::Video;
 use crate::view::Size;
 use std::path::PathBuf;
 use std::time::Instant;
 
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    allow_negative_numbers = true,
+    after_help = "\
 Examples:
   hadal video seahorses -o dive.mp4
   hadal video place.kfr -o dive.mkv --size 3840x2160 --seconds 90 --rotate 360
   hadal video place.kfr -o frames/dive.png --fps 30
 
-A video that was interrupted resumes when the same command is given again.")]
+A video that was interrupted resumes when the same command is given again."
+)]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
@@ -31,48 +33,30 @@ pub struct Args {
     #[arg(long, value_name = "WxH", default_value = "1920x1080")]
     size: Size,
     /// The video's length [default: two doublings of the zoom a second]
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    #[arg(long, value_name = "S")]
     seconds: Option<f64>,
     /// Frames a second
-    #[arg(long, value_name = "N", allow_negative_numbers = true, default_value_t = Video::USUAL_FPS)]
+    #[arg(long, value_name = "N", default_value_t = Video::USUAL_FPS)]
     fps: f64,
     /// Turn the picture this far on the way down; clockwise if positive
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, default_value_t = 0.0)]
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0)]
     rotate: f64,
-    /// The iteration limit, in place of the location's
-    #[arg(long, value_name = "N", value_parser = parse_iterations)]
-    iterations: Option<u64>,
     /// Samples in each pixel of a keyframe, up to 16
     #[arg(long, value_name = "N", default_value_t = Video::USUAL_SAMPLES)]
     samples: u32,
     /// The encoder's rate factor, from 0 to 51: lower looks better and makes a larger file
     #[arg(long, value_name = "N", default_value_t = Video::USUAL_CRF)]
     crf: u8,
-    #[arg(long, value_name = "NAME|FILE", help = palette_help())]
-    palette: Option<PathBuf>,
-    /// Write the engine that ran and its timings, as JSON
-    #[arg(long, value_name = "FILE")]
-    stats: Option<PathBuf>,
-    /// Render only share I of N, from 1, for `hadal assemble` to join
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-    /// Replace the output if it exists
-    #[arg(short, long)]
-    force: bool,
+    #[command(flatten)]
+    export: ExportFlags,
     #[command(flatten)]
     engine: EngineFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
-    let mut location = args.location.require()?;
-    location.iterations = args.iterations.or(location.iterations);
-    if let Some(palette) = &args.palette {
-        apply_palette(palette, &mut location)?;
-    }
-    if let Some(path) = &args.stats {
-        stats::check_path(path, &args.output, args.force)?;
-    }
+    let location = args.export.applied_to(args.location.require()?)?;
+    args.export.check_stats_path(&args.output)?;
     let video = Video {
         seconds: args.seconds,
         fps: args.fps,
@@ -80,12 +64,12 @@ pub fn run(args: Args) -> Result<()> {
         samples: args.samples,
         crf: args.crf,
         choices: args.engine.choices(),
-        shard: args.shard,
-        overwrite: args.force,
+        shard: args.export.shard,
+        overwrite: args.export.force,
         ..Video::new(location, args.size, args.output)
     };
     let report = watch(|control| video.export(&args.engine.hardware(), control))?;
-    let Some(path) = &args.stats else {
+    let Some(path) = &args.export.stats else {
         return Ok(());
     };
     let own = serde_json::json!({

@@ -5,6 +5,7 @@
 
 mod built_in;
 mod colouring;
+mod glide;
 mod oklab;
 mod painter;
 mod palette;

@@ -18,7 +18,7 @@ const PROBE_POINTS: f64 = 128.0 * 72.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     /// The smooth counts between the shares, from the lowest to the highest.
-    quantiles: Vec<f64>,
+    pub(super) quantiles: Vec<f64>,
     /// log₂ of a typical distance to the set, in frame heights.
     clearance: f64,
 }

@@ -144,6 +144,12 @@ impl Mapping {
         }
     }
 
+    /// The place of a smooth count, on a curve that does not depend on distance.
+    pub fn turns_at(&self, count: f64) -> f64 {
+        let rise = (count - self.origin as f64) as f32 + self.shift;
+        (self.phase + self.gain * self.curve(rise.max(self.least), 1.0)).into()
+    }
+
     #[inline(always)]
     fn curve(&self, rise: f32, distance: f32) -> f32 {
         let x = rise / self.knee;

@@ -77,24 +77,30 @@ impl Store {
         }
         let store = Self::open(output, None)?;
         let job = store.job.as_ref().ok_or_else(none)?;
-        let count = job.shards.filter(|count| *count > 0).ok_or_else(none)?;
+        job.shards.filter(|count| *count > 0).ok_or_else(none)?;
         if job.release != RELEASE {
             return Err(store.obstacle(&format!("shards from Hadal {}", job.release)));
         }
-        let (mut missing, mut damaged) = (BTreeSet::new(), BTreeSet::new());
-        for part in store.wanted(control)? {
-            let list = if store.part_path(part).exists() { &mut damaged } else { &mut missing };
-            list.insert(Shard::of_part(part, count).number());
-        }
-        let faults = [("missing or unfinished", missing), ("damaged or from another job", damaged)];
-        let faults =
-            faults.iter().filter(|(_, shards)| !shards.is_empty()).map(|(fault, shards)| {
-                let names: Vec<_> =
-                    shards.iter().map(|number| format!("{number}/{count}")).collect();
-                format!("{fault}: shard {}", names.join(", "))
-            });
+        let (damaged, missing): (Vec<u32>, Vec<u32>) =
+            store.wanted(control)?.into_iter().partition(|&part| store.part_path(part).exists());
+        store.refuse(&[
+            ("missing or unfinished", missing),
+            ("damaged or from another job", damaged),
+        ])?;
+        Ok(store)
+    }
+
+    /// Fails if any parts have one of these faults, and names the shards that made them.
+    pub fn refuse(&self, faults: &[(&str, Vec<u32>)]) -> Result<()> {
+        let count = self.job.as_ref().and_then(|job| job.shards).unwrap_or(1);
+        let faults = faults.iter().filter(|(_, parts)| !parts.is_empty()).map(|(fault, parts)| {
+            let shards: BTreeSet<_> =
+                parts.iter().map(|&part| Shard::of_part(part, count).number()).collect();
+            let names: Vec<_> = shards.iter().map(|number| format!("{number}/{count}")).collect();
+            format!("{fault}: shard {}", names.join(", "))
+        });
         match faults.collect::<Vec<_>>().join("; ") {
-            faults if faults.is_empty() => Ok(store),
+            faults if faults.is_empty() => Ok(()),
             faults => Err(Error::Input(format!("{faults}; render each again, then assemble"))),
         }
     }
@@ -164,11 +170,6 @@ impl Store {
     /// How many parts the whole job has.
     pub fn parts(&self) -> u32 {
         self.job.as_ref().map_or(0, |job| job.parts)
-    }
-
-    /// How many shards the job was cut into.
-    pub fn shards(&self) -> Option<u32> {
-        self.job.as_ref()?.shards
     }
 
     /// In order, the parts of this process's shard, or else all.

@@ -1,6 +1,6 @@
 //! Transfers, palettes, shading and the automatic scale.
 
-use crate::studio::mean_difference;
+use crate::common::mean_difference;
 use hadal::unsupported::colour::{Blend, Colouring, Gradient, Painter, Palette, Scale};
 use hadal::unsupported::colour::{Srgb, Transfer, srgb};
 use hadal::unsupported::control::Control;

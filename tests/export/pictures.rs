@@ -1,7 +1,8 @@
 //! The pixels of an export are the right ones.
 
+use crate::common::mean_difference;
 use crate::common::oracle::{Truth, assert_accurate, truths};
-use crate::studio::{Studio, assert_says, mean_difference};
+use crate::studio::{Studio, assert_says};
 use hadal::unsupported::colour::{Painter, Scale, srgb};
 use hadal::unsupported::engine::{Detail, Sample, Status};
 use hadal::unsupported::formats::read_location;

@@ -65,12 +65,8 @@ impl Studio {
         serde_json::from_slice(&self.bytes("stats.json")).unwrap()
     }
 
-    /// Sorted; none if the folder is not there.
     pub fn names_in(&self, folder: &str) -> Vec<String> {
-        let entries = self.path(folder).read_dir().into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.map(|it| it.file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
+        crate::common::names_in(&self.path(folder))
     }
 
     /// What another program prints, which must succeed.
@@ -92,11 +88,4 @@ pub fn said(output: Output, code: i32) -> String {
 #[track_caller]
 pub fn assert_says(text: &str, part: &str) {
     assert!(text.contains(part), "{text:?} lacks {part:?}");
-}
-
-/// The mean difference between two runs of bytes, in levels.
-pub fn mean_difference(ours: &[u8], theirs: &[u8]) -> f64 {
-    assert_eq!(ours.len(), theirs.len());
-    let differences = ours.iter().zip(theirs).map(|(a, b)| f64::from(a.abs_diff(*b)));
-    differences.sum::<f64>() / ours.len() as f64
 }

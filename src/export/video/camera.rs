@@ -6,11 +6,13 @@ use super::keyframes::Keyframes;
 use super::order::Order;
 use super::sampler::{Prepared, Sampler};
 use super::shot::{Compositor, Picture, Shot};
-use crate::colour::{Painter, Scale};
+use super::survey::Survey;
+use crate::colour::{Colouring, Painter};
 use crate::control::Control;
 use crate::engine::Device;
 use crate::error::{Error, Result};
-use crate::render::{DeviceChoice, Hardware, Plan, Timings};
+use crate::render::{DeviceChoice, Hardware, Plan, Timings, timed};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -24,6 +26,7 @@ pub struct Camera<'a> {
     order: &'a Order,
     keyframes: Keyframes,
     sampler: Sampler,
+    frozen: Frozen,
     hardware: &'a Hardware,
     compositor: Box<dyn Compositor>,
     held: [Option<Held>; 2],
@@ -31,11 +34,19 @@ pub struct Camera<'a> {
     effort: Effort,
 }
 
+/// Everything decided that bears on the frames.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Frozen {
+    /// That of the last keyframe.
+    pub plan: Plan,
+    /// Added to the colouring's offset, at each keyframe.
+    offsets: Vec<f64>,
+}
+
 /// A keyframe in one of the compositor's slots.
 struct Held {
     number: usize,
-    scale: Option<Scale>,
-    iterations: u64,
+    survey: Survey,
 }
 
 /// One finished frame.
@@ -45,6 +56,8 @@ pub struct Take {
     pub picture: Picture,
     /// The iteration limit of its keyframe.
     pub iterations: u64,
+    /// The order's, with the palette turned as in this frame.
+    pub colouring: Colouring,
 }
 
 /// What a camera has done so far.
@@ -57,21 +70,40 @@ pub struct Effort {
 }
 
 impl<'a> Camera<'a> {
-    /// With an `earlier` plan of this order, it makes the pictures that the earlier camera would.
+    /// With what an `earlier` camera froze for this order, it makes the pictures that one would.
     pub fn new(
         order: &'a Order,
-        earlier: Option<&Plan>,
+        earlier: Option<Frozen>,
         hardware: &'a Hardware,
         control: &Control,
     ) -> Result<Self> {
         let keyframes = Keyframes::new(order.dive(), order.samples);
-        let sampler = Sampler::new(order, &keyframes, earlier, hardware, control)?;
-        let effort = Effort { timings: sampler.deepest().timings(), ..Effort::default() };
+        let plan = earlier.as_ref().map(|frozen| &frozen.plan);
+        let mut sampler = Sampler::new(order, &keyframes, plan, hardware, control)?;
+        let mut effort = Effort { timings: sampler.deepest.timings(), ..Effort::default() };
+        let frozen = match earlier {
+            Some(frozen) if frozen.offsets.len() == keyframes.all().len() => frozen,
+            Some(_) => return Err(Error::Failed("the stored job does not fit this video".into())),
+            None => {
+                let survey = || sampler.surveyor.offsets(order, &keyframes, control);
+                let offsets = timed(&mut effort.timings.pixels, survey)?;
+                Frozen { plan: sampler.deepest.plan().clone(), offsets }
+            }
+        };
         let compositor = Box::new(CpuCompositor::new(order.end.size));
-        let held = [None, None];
-        let mut camera =
-            Self { order, keyframes, sampler, hardware, compositor, held, restarts: 0, effort };
-        if camera.plan().device == Device::Gpu {
+        let (held, restarts) = ([None, None], 0);
+        let mut camera = Self {
+            order,
+            keyframes,
+            sampler,
+            frozen,
+            hardware,
+            compositor,
+            held,
+            restarts,
+            effort,
+        };
+        if camera.frozen.plan.device == Device::Gpu {
             let began = Instant::now();
             camera.compose_on_gpu(control);
             camera.effort.timings.startup += began.elapsed();
@@ -79,9 +111,8 @@ impl<'a> Camera<'a> {
         Ok(camera)
     }
 
-    /// The plan of the last keyframe.
-    pub fn plan(&self) -> &Plan {
-        self.sampler.deepest().plan()
+    pub fn frozen(&self) -> &Frozen {
+        &self.frozen
     }
 
     pub fn keyframes(&self) -> &Keyframes {
@@ -131,10 +162,13 @@ impl<'a> Camera<'a> {
         let shots: Vec<Shot> = frames.clone().map(|frame| self.shot(frame)).collect();
         let pictures = self.compositor.compose(&shots)?;
         self.effort.composing += began.elapsed();
-        Ok(frames
-            .zip(pictures)
-            .map(|(index, picture)| Take { index, picture, iterations })
-            .collect())
+        let take = |(index, picture)| Take {
+            index,
+            picture,
+            iterations,
+            colouring: self.colouring(index),
+        };
+        Ok(frames.zip(pictures).map(take).collect())
     }
 
     fn holds(&self, slot: usize, number: usize) -> bool {
@@ -144,36 +178,44 @@ impl<'a> Camera<'a> {
     /// Gives the keyframe's iteration limit.
     fn hold(&mut self, slot: usize, number: usize, control: &Control) -> Result<u64> {
         if let Some(held) = self.held[slot].as_ref().filter(|held| held.number == number) {
-            return Ok(held.iterations);
+            return Ok(held.survey.iterations);
         }
         let began = Instant::now();
         self.held[slot] = None;
-        let Prepared { renderer, points, scale, iterations } =
+        let Prepared { renderer, points, survey } =
             self.sampler.prepare(&self.keyframes, number, control)?;
         self.compositor.load(slot, &renderer, &points, control)?;
-        self.held[slot] = Some(Held { number, scale, iterations });
+        self.held[slot] = Some(Held { number, survey });
         self.effort.keyframes += 1;
         self.effort.timings.pixels += began.elapsed();
-        Ok(iterations)
+        Ok(renderer.plan().task.iterations)
     }
 
     /// The colour scale glides from one keyframe's to the next's.
     fn shot(&self, frame: u32) -> Shot {
         let share = self.keyframes.share(frame);
-        let [from, to] = self.held.each_ref().map(|held| held.as_ref()?.scale.as_ref());
+        let [from, to] = self.held.each_ref().map(|held| held.as_ref()?.survey.scale.as_ref());
         let scale = match (from, to.filter(|_| share > 0.0)) {
-            (Some(from), Some(to)) => from.towards(to, share),
+            (Some(from), Some(to)) => from.glide(to, share),
             (from, to) => from.or(to).cloned().unwrap_or_default(),
         };
-        let Order { end, colouring, .. } = self.order;
-        let painter = Painter::new(colouring, &scale, end.size, end.view.flip);
+        let end = &self.order.end;
+        let painter = Painter::new(&self.colouring(frame), &scale, end.size, end.view.flip);
         Shot { painter, layers: self.keyframes.layers(frame) }
+    }
+
+    fn colouring(&self, frame: u32) -> Colouring {
+        let offsets = &self.frozen.offsets[self.keyframes.before(frame)..];
+        let (from, to) = (offsets[0], *offsets.get(1).unwrap_or(&offsets[0]));
+        let turns = (from + (to - from) * self.keyframes.share(frame)).rem_euclid(1.0);
+        let colouring = self.order.colouring.clone();
+        Colouring { offset: colouring.offset + turns, ..colouring }
     }
 
     /// Keyframes that the GPU has no room for stay on the host, whose compositor is its twin.
     fn compose_on_gpu(&mut self, control: &Control) {
         let points = self.keyframes.all().iter().map(|keyframe| keyframe.size.pixels()).max();
-        let (size, detail) = (self.order.end.size, self.plan().task.detail);
+        let (size, detail) = (self.order.end.size, self.frozen.plan.task.detail);
         let make = |gpu| GpuCompositor::new(gpu, size, points.unwrap_or_default(), detail);
         match self.hardware.gpu().and_then(make) {
             Ok(compositor) => self.compositor = Box::new(compositor),

@@ -3,10 +3,11 @@
 use super::shot::{Compositor, Layer, Picture, Shot};
 use crate::colour::{Painter, srgb};
 use crate::control::Control;
-use crate::engine::Tile;
+use crate::engine::{Detail, Sample, Tile};
 use crate::error::Result;
 use crate::render::Renderer;
 use crate::view::{Points, Size};
+use fearless_simd::{Level, Simd, SimdBase, dispatch, f32x4};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -26,43 +27,25 @@ impl CpuCompositor {
     }
 
     fn picture(&self, shot: &Shot) -> Picture {
-        let width = self.size.width;
+        let (width, level) = (self.size.width, Level::new());
         let mut picture = vec![[0; 4]; self.size.pixels() as usize];
         let bands = picture.par_chunks_mut((BLOCK_ROWS * width) as usize).enumerate();
-        bands.for_each_init(<[Patch; 2]>::default, |patches, (band, pixels)| {
+        bands.for_each_init(Scratch::default, |Scratch { patch, colours }, (band, pixels)| {
             let top = band as u32 * BLOCK_ROWS;
             let rows = top..top + pixels.len() as u32 / width;
             for left in (0..width).step_by(BLOCK_COLUMNS as usize) {
                 let block = [left..width.min(left + BLOCK_COLUMNS), rows.clone()];
-                self.block(shot, &block, patches, pixels);
+                colours.clear();
+                colours.resize(block[0].len() * block[1].len(), [0.0; 3]);
+                for (layer, keyframe) in shot.layers.iter().zip(&self.slots) {
+                    if layer.opacity > 0.0 && patch.paint(keyframe, layer, &shot.painter, &block) {
+                        dispatch!(level, simd => patch.lay_over(simd, colours, layer, &block));
+                    }
+                }
+                dispatch!(level, _ => encode(colours, &block, pixels));
             }
         });
         picture
-    }
-
-    fn block(&self, shot: &Shot, block: &Block, patches: &mut [Patch; 2], band: &mut [[u8; 4]]) {
-        patches.iter_mut().for_each(|patch| patch.colours.clear());
-        let mut filtered = |slot: usize, place| {
-            let (patch, layer) = (&mut patches[slot], &shot.layers[slot]);
-            if patch.colours.is_empty() {
-                patch.paint(&self.slots[slot], layer, &shot.painter, block);
-            }
-            patch.filtered(layer, place)
-        };
-        let [outer, inner] = &shot.layers;
-        for (y, row) in block[1].clone().zip(band.chunks_mut(self.size.width as usize)) {
-            for x in block[0].clone() {
-                let mut colour = filtered(0, outer.place(x, y));
-                let place = inner.place(x, y);
-                let cover = inner.cover(place);
-                if cover > 0.0 {
-                    let finer = filtered(1, place);
-                    colour = std::array::from_fn(|k| colour[k] + (finer[k] - colour[k]) * cover);
-                }
-                let [red, green, blue] = srgb::to_8_bits(colour, x, y);
-                row[x as usize] = [red, green, blue, u8::MAX];
-            }
-        }
     }
 }
 
@@ -86,17 +69,39 @@ impl Compositor for CpuCompositor {
 /// Columns and rows of pixels.
 type Block = [Range<u32>; 2];
 
+#[derive(Default)]
+struct Scratch {
+    patch: Patch,
+    /// The block's pixels, in linear light.
+    colours: Vec<[f32; 3]>,
+}
+
+#[inline(always)]
+fn encode(colours: &[[f32; 3]], [columns, rows]: &Block, band: &mut [[u8; 4]]) {
+    let lines = band.chunks_mut(band.len() / rows.len()).zip(colours.chunks(columns.len()));
+    for (y, (line, colours)) in rows.clone().zip(lines) {
+        let pixels = line[columns.start as usize..].iter_mut().zip(colours);
+        for (k, (pixel, &colour)) in pixels.enumerate() {
+            let [red, green, blue] = srgb::to_8_bits(colour, columns.start + k as u32, y);
+            *pixel = [red, green, blue, u8::MAX];
+        }
+    }
+}
+
 /// The colours of the samples under a block.
 #[derive(Default)]
 struct Patch {
     columns: Range<usize>,
     rows: Range<usize>,
-    /// The fourth channel is 1, so that it sums the weights.
-    colours: Vec<[f32; 4]>,
+    /// Zeros follow, so that a filter of fixed size never reads past the end.
+    colours: Vec<[f32; 3]>,
+    samples: Vec<Sample>,
+    details: Vec<Detail>,
 }
 
 impl Patch {
-    fn paint(&mut self, keyframe: &Tile, layer: &Layer, painter: &Painter, block: &Block) {
+    /// Returns whether the keyframe reaches the block at all.
+    fn paint(&mut self, keyframe: &Tile, layer: &Layer, painter: &Painter, block: &Block) -> bool {
         let [[left, right], [top, bottom]] = block.each_ref().map(|of| [of.start, of.end - 1]);
         let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
         let places = corners.map(|(x, y)| layer.place(x, y));
@@ -104,40 +109,85 @@ impl Patch {
             let along = places.map(|place| place[axis]).into_iter();
             let low = along.clone().fold(f32::MAX, f32::min) - layer.radius;
             let high = along.fold(f32::MIN, f32::max) + layer.radius;
-            low.ceil() as usize..(high as usize + 1).min(layer.size[axis] as usize)
+            low.ceil() as usize..(high.ceil() as usize).min(layer.size[axis] as usize)
         });
+        if self.columns.is_empty() || self.rows.is_empty() {
+            return false;
+        }
+        self.samples.clear();
+        self.details.clear();
         for row in self.rows.clone() {
             let first = row * layer.size[0] as usize;
-            self.colours.extend(self.columns.clone().map(|column| {
-                let detail = keyframe.details.get(first + column).copied().unwrap_or_default();
-                let [red, green, blue] =
-                    painter.paint(keyframe.samples[first + column], layer.detail(detail));
-                [red, green, blue, 1.0]
-            }));
+            let span = first + self.columns.start..first + self.columns.end;
+            self.samples.extend_from_slice(&keyframe.samples[span.clone()]);
+            let details = keyframe.details.get(span).unwrap_or_default();
+            self.details.extend(details.iter().map(|&detail| layer.detail(detail)));
+        }
+        self.colours.clear();
+        self.colours.resize(self.samples.len() + MOST_TAPS * (self.columns.len() + 1), [0.0; 3]);
+        painter.add(&self.samples, &self.details, 1.0, &mut self.colours);
+        true
+    }
+
+    /// With the size of the filter known, its loops unroll.
+    #[inline(always)]
+    fn lay_over<S: Simd>(&self, simd: S, colours: &mut [[f32; 3]], layer: &Layer, block: &Block) {
+        match (2.0 * layer.radius).ceil() as usize {
+            ..=4 => self.blend::<S, 4>(simd, colours, layer, block),
+            5..=6 => self.blend::<S, 6>(simd, colours, layer, block),
+            7..=8 => self.blend::<S, 8>(simd, colours, layer, block),
+            _ => self.blend::<S, MOST_TAPS>(simd, colours, layer, block),
         }
     }
 
     #[inline(always)]
-    fn filtered(&self, layer: &Layer, [x, y]: [f32; 2]) -> [f32; 3] {
-        let taps = |at: f32, within: &Range<usize>| {
-            let first = ((at - layer.radius + 1.0) as i32 as usize).max(within.start);
-            first..((at + layer.radius) as i32 as usize + 1).min(within.end)
-        };
-        let (columns, rows) = (taps(x, &self.columns), taps(y, &self.rows));
-        let mut weights = [0.0; MOST_TAPS];
-        let weights = &mut weights[..columns.len()];
-        for (weight, column) in weights.iter_mut().zip(columns.start as i32..) {
-            *weight = layer.weight(column as f32 - x);
+    fn blend<S: Simd, const TAPS: usize>(
+        &self,
+        simd: S,
+        colours: &mut [[f32; 3]],
+        layer: &Layer,
+        [columns, rows]: &Block,
+    ) {
+        for (y, line) in rows.clone().zip(colours.chunks_mut(columns.len())) {
+            for (x, colour) in columns.clone().zip(line) {
+                let place = layer.place(x, y);
+                let cover = layer.cover(place);
+                if cover > 0.0 {
+                    let own = self.filtered::<S, TAPS>(simd, layer, place);
+                    for k in 0..3 {
+                        colour[k] += (own[k] - colour[k]) * cover;
+                    }
+                }
+            }
         }
-        let plus = |sum: [f32; 4], (term, weight): (&[f32; 4], &f32)| {
-            std::array::from_fn(|k| sum[k] + term[k] * weight)
-        };
-        let sum = rows.fold([0.0; 4], |sum, row| {
-            let first = (row - self.rows.start) * self.columns.len() + columns.start;
-            let colours = &self.colours[first - self.columns.start..];
-            let line = colours.iter().zip(&*weights).fold([0.0; 4], plus);
-            plus(sum, (&line, &layer.weight(row as i32 as f32 - y)))
-        });
-        std::array::from_fn(|k| sum[k] / sum[3])
+    }
+
+    /// Red, green, blue, and a fourth lane that means nothing.
+    #[inline(always)]
+    fn filtered<S: Simd, const TAPS: usize>(
+        &self,
+        simd: S,
+        layer: &Layer,
+        [x, y]: [f32; 2],
+    ) -> f32x4<S> {
+        let (left, top) = ((x - layer.radius).ceil(), (y - layer.radius).ceil());
+        let (mut across, mut down) = ([0.0; TAPS], [0.0; TAPS]);
+        for k in 0..TAPS {
+            across[k] = layer.weight(left - x + k as f32);
+            down[k] = layer.weight(top - y + k as f32);
+        }
+        let width = self.columns.len();
+        let first = (top as u32 as usize - self.rows.start) * width + left as u32 as usize;
+        let channels = self.colours[first - self.columns.start..].as_flattened();
+        let mut sum = f32x4::splat(simd, 0.0);
+        for (row, weight) in down.into_iter().enumerate() {
+            let channels = &channels[3 * row * width..][..3 * TAPS + 1];
+            let mut line = f32x4::splat(simd, 0.0);
+            for (column, weight) in across.into_iter().enumerate() {
+                line += f32x4::from_slice(simd, &channels[3 * column..][..4]) * weight;
+            }
+            sum += line * weight;
+        }
+        sum / (across.iter().sum::<f32>() * down.iter().sum::<f32>())
     }
 }

@@ -10,8 +10,7 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::export::{Report, Shard, Store};
 use crate::files::check_writable;
-use crate::render::{Hardware, Plan, timed};
-use std::collections::BTreeSet;
+use crate::render::{Hardware, timed};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::thread::ScopedJoinHandle;
@@ -53,7 +52,7 @@ pub fn run(
     if video.shard.is_none() {
         store.clear();
     }
-    let (plan, effort) = (camera.plan().clone(), camera.effort());
+    let (plan, effort) = (camera.frozen().plan.clone(), camera.effort());
     let (timings, output) = (effort.timings, effort.composing + encoder);
     let job = Report { plan, timings, output, parts, parts_rendered, verdict: None };
     Ok(VideoReport { job, frames: order.frames, keyframes: effort.keyframes, encoder })
@@ -73,17 +72,8 @@ pub fn assemble_video(
 ) -> Result<()> {
     let order: Order = store.order()?;
     let recorder = recorder(&order, output);
-    let count = store.shards().unwrap_or(1);
     let spoilt = spoilt(&store, None, &[], &*recorder, control)?;
-    let shards: BTreeSet<u32> =
-        spoilt.iter().map(|&part| Shard::of_part(part, count).number()).collect();
-    if !shards.is_empty() {
-        let names: Vec<_> = shards.iter().map(|number| format!("{number}/{count}")).collect();
-        return Err(Error::Input(format!(
-            "frames are missing or damaged: shard {}; render each again, then assemble",
-            names.join(", ")
-        )));
-    }
+    store.refuse(&[("frames are missing or damaged", spoilt)])?;
     recorder.join(&store, overwrite, control)?;
     store.clear();
     Ok(())
@@ -114,25 +104,27 @@ fn prepare<'a>(
     hardware: &'a Hardware,
     control: &Control,
 ) -> Result<Camera<'a>> {
-    if let Some(plan) = store.recall::<Plan>(order, control)? {
-        return Camera::new(order, Some(&plan), hardware, control);
-    }
-    let numbered = order.container == Container::Png;
-    if numbered {
-        // Another shard writes frames only after it has saved the job.
+    let is_begun = store.order::<Order>().is_ok_and(|stored| stored == *order);
+    if order.container == Container::Png && !is_begun {
         let free = Pictures::new(order, &video.output).check(video.overwrite);
-        free.or_else(|error| if store.is_saved() { Ok(()) } else { Err(error) })?;
+        // A shard that has started meanwhile writes frames only after it has saved the job.
+        let by_other_shard = video.shard.is_some() && store.is_saved();
+        free.or_else(|error| if by_other_shard { Ok(()) } else { Err(error) })?;
+    }
+    if let Some(frozen) = store.recall(order, control)? {
+        return Camera::new(order, Some(frozen), hardware, control);
     }
     let camera = Camera::new(order, None, hardware, control)?;
-    let plan = store.freeze(order, camera.plan().clone(), order.parts(), control)?;
+    let frozen = store.freeze(order, camera.frozen().clone(), order.parts(), control)?;
+    // At once, so that a later run knows any frames that this one writes for its own.
     if !store.is_saved() {
         store.save_job()?;
     }
-    if plan == *camera.plan() {
+    if frozen == *camera.frozen() {
         return Ok(camera);
     }
     drop(camera);
-    Camera::new(order, Some(&plan), hardware, control)
+    Camera::new(order, Some(frozen), hardware, control)
 }
 
 /// The parts of a share that are stored, but whose frames are no longer as they were written.
@@ -173,7 +165,7 @@ impl Job<'_> {
                 let filmed = camera.film(self.order.frames_of(part), self.control, |take| {
                     done += 1;
                     self.control.report("frames", f64::from(done) / total as f64);
-                    timed(&mut waited, || sender.send(take)).map_err(|_| Error::Cancelled)
+                    timed(&mut waited, || sender.send(take).map_err(|_| Error::Cancelled))
                 });
                 drop(sender);
                 match filmed {

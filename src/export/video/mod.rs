@@ -15,6 +15,7 @@ mod pictures;
 mod recorder;
 mod sampler;
 mod shot;
+mod survey;
 
 pub use camera::{Camera, Take};
 pub use dive::Dive;

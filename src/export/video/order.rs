@@ -39,7 +39,7 @@ impl Container {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub container: Container,
     pub end: Frame,

@@ -45,7 +45,7 @@ impl<'a> Pictures<'a> {
 
     fn write(&self, take: &Take) -> Result<PathBuf> {
         let (frame, path) = (self.dive.frame(take.index), self.path(take.index));
-        let (area, colouring) = (frame.size.rect(), Some(self.order.colouring.clone()));
+        let (area, colouring) = (frame.size.rect(), Some(take.colouring.clone()));
         let location = Location { view: frame.view, iterations: Some(take.iterations), colouring };
         let kfr = Format::KallesFraktaler.write(&location).text;
         let png = Png { area, bit_depth: BitDepth::Eight, location: location.to_toml(), kfr };

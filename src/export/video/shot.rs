@@ -49,7 +49,7 @@ pub struct Layer {
     pub size: [u32; 2],
     /// Of the filter.
     pub radius: f32,
-    opacity: f32,
+    pub opacity: f32,
     /// The width of the soft edge.
     feather: f32,
     padding: f32,
@@ -89,21 +89,22 @@ impl Layer {
 
     #[inline(always)]
     pub fn place(&self, x: u32, y: u32) -> [f32; 2] {
-        [0, 1].map(|k| self.corner[k] + x as f32 * self.across[k] + y as f32 * self.down[k])
+        let along = |k: usize| self.corner[k] + x as f32 * self.across[k] + y as f32 * self.down[k];
+        [along(0), along(1)]
     }
 
     /// How much of a pixel's colour is this layer's: none where the filter would leave it.
     #[inline(always)]
     pub fn cover(&self, place: [f32; 2]) -> f32 {
-        let [x, y] = [0, 1].map(|k| place[k].min((self.size[k] - 1) as f32 - place[k]));
-        self.opacity * ((x.min(y) - self.radius) / self.feather).clamp(0.0, 1.0)
+        let room = |k: usize| place[k].min((self.size[k] - 1) as f32 - place[k]);
+        self.opacity * ((room(0).min(room(1)) - self.radius) * self.feather.recip()).clamp(0.0, 1.0)
     }
 
     /// The filter along one axis. It is smooth, so that a pixel's sharpness does not depend on how
     /// it lies between the samples.
     #[inline(always)]
     pub fn weight(&self, offset: f32) -> f32 {
-        let bell = (1.0 - offset * offset / (self.radius * self.radius)).max(0.0);
+        let bell = (1.0 - offset * offset * (self.radius * self.radius).recip()).max(0.0);
         bell * bell
     }
 

@@ -1,0 +1,45 @@
+//! How colours pass from one scale to another during a zoom.
+
+use super::transfer::Mapping;
+use super::{Colouring, Scale, Transfer};
+use crate::view::Size;
+
+/// Enough to split the widest gap between two counts to f32's precision of the narrowest spread.
+const HALVINGS: u32 = 48;
+/// Only the curves of distance depend on the size.
+const ANY_SIZE: Size = Size { width: 1, height: 1 };
+
+impl Scale {
+    /// As [`Self::towards`], but each count's colour moves at an even pace. Blending the counts
+    /// themselves would do most of the change at once, when one spread is many times the other.
+    pub fn glide(&self, other: &Self, share: f64) -> Self {
+        let [from, to] = [self, other].map(|it| Mapping::new(&Colouring::default(), it, ANY_SIZE));
+        let blend = |before: f64, after: f64| {
+            from.turns_at(before) * (1.0 - share) + to.turns_at(after) * share
+        };
+        let between = |(&before, &after): (&f64, &f64)| {
+            let (wanted, mut low, mut high) =
+                (blend(before, after), before.min(after), before.max(after));
+            for _ in 0..HALVINGS {
+                let middle = low.midpoint(high);
+                *if blend(middle, middle) < wanted { &mut low } else { &mut high } = middle;
+            }
+            high
+        };
+        let mut scale = self.towards(other, share);
+        scale.quantiles = self.quantiles.iter().zip(&other.quantiles).map(between).collect();
+        scale
+    }
+
+    /// How many turns of the palette a typical count of `other` gains when that replaces this.
+    pub fn drift(&self, other: &Self, colouring: &Colouring) -> f64 {
+        if matches!(colouring.transfer, Transfer::Fixed(_)) {
+            return 0.0;
+        }
+        let [from, to] = [self, other].map(|scale| Mapping::new(colouring, scale, ANY_SIZE));
+        let gain = |&count: &f64| to.turns_at(count) - from.turns_at(count);
+        let mut gains: Vec<f64> = other.quantiles.iter().map(gain).collect();
+        gains.sort_unstable_by(f64::total_cmp);
+        gains[gains.len() / 2]
+    }
+}
