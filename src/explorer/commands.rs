@@ -8,7 +8,7 @@ use super::wording::count;
 use crate::colour::{Colouring, Palette};
 use crate::engine::MAX_ITERATIONS;
 use crate::error::Result;
-use crate::formats::{self, Location, Opened};
+use crate::formats::{self, Opened};
 use crate::view::View;
 use egui::ViewportCommand;
 use std::f64::consts::SQRT_2;
@@ -114,7 +114,12 @@ impl Session {
     /// Takes the colours of a palette or a location file, in a step that can be undone.
     pub fn open_palette(&mut self, path: &Path) -> Result<()> {
         let opened = formats::read_palette(path)?;
-        self.jump(Location { colouring: Some(opened.colouring), ..self.location() });
+        let mut colouring = opened.colouring;
+        // Such a file is only a list of colours, so the transfer and the lighting stay.
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
+            colouring = Colouring { palette: colouring.palette, ..self.colouring() };
+        }
+        self.replace_colouring(colouring);
         self.notices.say(format!("Took the colours of {}", file_name(path)));
         opened.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
         Ok(())
@@ -185,7 +190,7 @@ impl Session {
         let is_own = matches!(old.palette, Palette::Custom(_));
         let colouring = Colouring { palette, ..old };
         if is_own {
-            self.jump(Location { colouring: Some(colouring), ..self.location() });
+            self.replace_colouring(colouring);
         } else {
             self.set_colouring(colouring);
         }

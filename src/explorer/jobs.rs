@@ -135,7 +135,9 @@ impl Session {
             let renderer = Renderer::new(&request, &hardware, control)?;
             let verdict =
                 verify::verify(&renderer, &request.frame, verify::DEFAULT_BUDGET, control)?;
-            Ok((format!("Verification {verdict}"), verdict.passed()))
+            // The user may have moved on by now.
+            let zoom = magnitude(request.frame.view.zoom.to_wide());
+            Ok((format!("At zoom {zoom}, verification {verdict}"), verdict.passed()))
         }));
     }
 
@@ -179,7 +181,10 @@ impl Session {
         for (slot, stopped) in endings {
             let Some(job) = slot else { continue };
             let outcome = job.outcome();
-            job.control.take_notices().into_iter().for_each(|notice| self.notices.warn(notice));
+            // What a stopped job says about resuming is meant for the command line.
+            if !job.control.is_cancelled() {
+                job.control.take_notices().into_iter().for_each(|it| self.notices.warn(it));
+            }
             match outcome {
                 None => continue,
                 Some(Ok((text, true))) => self.notices.announce(text),

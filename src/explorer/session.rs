@@ -112,6 +112,11 @@ impl Session {
         self.navigator.stop().colouring.replace(colouring);
     }
 
+    /// As [`Self::set_colouring`], but in a step that can be undone.
+    pub fn replace_colouring(&mut self, colouring: Colouring) {
+        self.jump(Location { colouring: Some(colouring), ..self.location() });
+    }
+
     pub fn location(&self) -> Location {
         let Stop { view, iterations, .. } = self.navigator.stop().clone();
         Location { view, iterations, colouring: Some(self.colouring()) }

@@ -2,9 +2,10 @@
 
 use super::keys::{self, Action, Held, Panel};
 use super::navigation::Place;
+use super::panels::theme;
 use super::session::Session;
 use crate::view::Size;
-use egui::{Color32, Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
 
 /// Doublings a second.
 const FLIGHT_RATE: f64 = 2.0;
@@ -103,10 +104,8 @@ impl Steering {
             Drag::Box(_) if pointer.secondary_pressed() => return,
             Drag::Box(origin) if pointer.any_down() => {
                 let (rect, painter) = (egui::Rect::from_two_pos(origin, now), ui.painter());
-                for (width, colour) in
-                    [(3.0, Color32::from_black_alpha(140)), (1.0, Color32::WHITE)]
-                {
-                    painter.rect_stroke(rect, 0.0, (width, colour), egui::StrokeKind::Middle);
+                for stroke in theme::OUTLINE {
+                    painter.rect_stroke(rect, 0.0, stroke, egui::StrokeKind::Middle);
                 }
             }
             Drag::Box(origin) if (now - origin).abs().max_elem() >= SMALLEST_BOX => {

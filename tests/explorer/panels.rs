@@ -235,6 +235,7 @@ fn a_name_without_its_ending_asks_before_it_replaces_a_picture() {
     window.fill("Height", "30");
     window.click("Bit depth");
     window.click("16 bits");
+    window.click("Verify its pixels");
     window.fill("File", &home.path().join("missing/a").to_string_lossy());
     window.expect("its folder does not exist");
     window.fill("File", &home.path().join("a").to_string_lossy());
@@ -242,7 +243,7 @@ fn a_name_without_its_ending_asks_before_it_replaces_a_picture() {
     window.expect("a.png already exists");
     assert_eq!(std::fs::read(&existing).unwrap(), b"precious");
     window.click("Replace it");
-    window.expect("Exported");
+    window.expect("erification passed");
     let picture = image::open(&existing).unwrap();
     assert_eq!(
         (picture.width(), picture.height(), picture.color()),
@@ -352,11 +353,27 @@ fn the_engine_the_device_and_the_limit_can_be_chosen() {
 }
 
 #[test]
+fn a_limit_that_is_too_low_is_pointed_out_and_raised_by_a_click() {
+    let home = tempdir().unwrap();
+    let starved = Location { iterations: Some(200), ..at("0", "1", "1e100") };
+    let mut window = Window::open(home.path(), Some(starved));
+    window.expect("ran out of iterations");
+    window.click("100% ran out of iterations");
+    window.expect("400 iterations, fixed");
+    wait_for("the picture", || {
+        window.0.step();
+        !window.session().is_drawing()
+    });
+    assert!(!window.shows("ran out"));
+}
+
+#[test]
 fn other_programs_files_are_dropped_pasted_and_opened_with_their_warnings() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.drop_file(&home.path().join("a.map"), &"255 0 0\n0 0 255\n".repeat(128));
     assert!(matches!(window.session().colouring().palette, Palette::Custom(_)));
+    assert_eq!(window.session().colouring().transfer, Transfer::default());
     assert_eq!(*window.session().view(), lopsided().view);
 
     let kfr = "Re: -0.7453\r\nIm: 0.1125\r\nZoom: 1E20\r\nIterations: 500\r\n";
@@ -388,7 +405,7 @@ fn the_finder_offers_its_minibrot_and_verify_gives_a_verdict() {
     window.expect("period 3");
     assert!(window.session().view().centre.re.as_str().starts_with("-1.75487766624669"));
     window.click("Verify");
-    window.expect("Verification passed");
+    window.expect("verification passed");
 }
 
 #[test]

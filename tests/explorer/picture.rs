@@ -178,7 +178,7 @@ fn a_turn_of_the_wheel_computes_its_destination_while_the_screen_glides_there() 
         driver.session().report.phase == Phase::Finished
     });
     let shown = driver.draw();
-    let [new, old] = shown[..] else { panic!("{shown:?}") };
+    let [new, .., old] = shown[..] else { panic!("{shown:?}") };
     assert!(new.magnification < 0.5 && !new.covers && old.covers, "{shown:?}");
     assert_shows_its_export(&mut driver);
     assert_eq!(driver.draw()[0].asked_at, new.asked_at);

@@ -28,7 +28,8 @@ struct Record {
     detail: bool,
     limit: u64,
     highest_count: u64,
-    reached_limit: bool,
+    /// How many of its pixels reached the limit.
+    undecided: usize,
     extra_samples: u32,
 }
 
@@ -145,6 +146,14 @@ impl Agenda {
             }
             page.records.set(block, record);
         }
+    }
+
+    /// The share of the full-size sheet that reached the iteration limit.
+    pub fn undecided(&mut self) -> f64 {
+        let records = self.fine.iter_mut().flat_map(|page| page.records.iter_mut());
+        let (blocks, undecided) =
+            records.fold((0, 0), |(blocks, sum), (_, it)| (blocks + 1, sum + it.undecided));
+        undecided as f64 / (blocks * AREA).max(1) as f64
     }
 
     /// Antialiasing is averaged after colouring, so new colours start it again.
@@ -268,7 +277,7 @@ impl Record {
             detail: plan.task.detail,
             limit: plan.task.iterations,
             highest_count: samples.iter().map(|sample| sample.count).max().unwrap_or_default(),
-            reached_limit: samples.iter().any(|sample| sample.is(Status::LimitReached)),
+            undecided: samples.iter().filter(|sample| sample.is(Status::LimitReached)).count(),
             extra_samples: 0,
         }
     }
@@ -276,9 +285,9 @@ impl Record {
     /// This block with another round of samples in it.
     fn with(self, round: Self, extra_samples: u32) -> Self {
         Self {
-            limit: if self.reached_limit { self.limit.min(round.limit) } else { round.limit },
+            limit: if self.undecided > 0 { self.limit.min(round.limit) } else { round.limit },
             highest_count: self.highest_count.max(round.highest_count),
-            reached_limit: self.reached_limit || round.reached_limit,
+            undecided: self.undecided.max(round.undecided),
             extra_samples,
             ..self
         }
@@ -289,7 +298,7 @@ impl Record {
         self.engine == (plan.engine, plan.device, plan.shader_f64)
             && (self.detail || !detail)
             && self.highest_count <= limit
-            && (limit <= self.limit || !self.reached_limit)
+            && (limit <= self.limit || self.undecided == 0)
     }
 }
 

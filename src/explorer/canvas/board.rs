@@ -46,6 +46,8 @@ pub struct Report {
     /// A few words on the work in hand, and how much of it is done.
     pub stage: &'static str,
     pub fraction: f64,
+    /// The share of a whole picture that neither escaped nor was proven interior.
+    pub undecided: f64,
     /// Why the goal cannot be reached.
     pub failure: Option<String>,
 }
@@ -94,6 +96,7 @@ pub struct Board {
     pub phase: Phase,
     /// Of the present phase.
     pub fraction: f64,
+    pub undecided: f64,
     pub failure: Option<String>,
     /// An epoch in which samples could not be stored. Only a new one can mend that.
     spoilt: Option<u64>,
@@ -169,6 +172,7 @@ impl Board {
             phase: self.phase,
             stage,
             fraction,
+            undecided: self.undecided,
             failure: self.failure.clone(),
         }
     }
@@ -246,7 +250,7 @@ impl Shared {
             board.failure = None;
         }
         (board.goal, board.aimed_at) = (Some(Arc::new(goal)), Some(Instant::now()));
-        (board.phase, board.fraction) = (Phase::Drawing, 0.0);
+        (board.phase, board.fraction, board.undecided) = (Phase::Drawing, 0.0, 0.0);
         board.serial += 1;
         self.changed.notify_all();
         true

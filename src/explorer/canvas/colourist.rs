@@ -35,6 +35,7 @@ pub enum Message {
     Reached {
         serial: u64,
         phase: Phase,
+        undecided: f64,
     },
 }
 
@@ -72,7 +73,9 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
         drop(board);
         let progress = match &message {
             Message::Samples { serial, batch, .. } => Some((*serial, None, batch.fraction)),
-            Message::Reached { serial, phase } => Some((*serial, Some(*phase), 0.0)),
+            Message::Reached { serial, phase, undecided } => {
+                Some((*serial, Some((*phase, *undecided)), 0.0))
+            }
             _ => None,
         };
         match colourist.handle(message, &goal, &screen, recolourings) {
@@ -87,8 +90,9 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
         let layers = colourist.layers();
         shared.post(|board| {
             board.layers = layers;
-            if let Some((_, phase, fraction)) = progress.filter(|&(of, ..)| of == board.serial) {
-                (board.phase, board.fraction) = (phase.unwrap_or(board.phase), fraction);
+            if let Some((_, reached, fraction)) = progress.filter(|&(of, ..)| of == board.serial) {
+                (board.phase, board.undecided) = reached.unwrap_or((board.phase, board.undecided));
+                board.fraction = fraction;
             }
         });
         // Waiting keeps uploads from piling up in front of the window's own drawing.

@@ -218,7 +218,10 @@ impl Sampler<'_> {
         if self.announced.replace((now.serial, phase)) == Some((now.serial, phase)) {
             return Ok(());
         }
-        self.send(Message::Reached { serial: now.serial, phase })
+        // The other engines prove nothing interior, so all of the set reaches their limit.
+        let proves_interior = now.prepared.renderer.plan().engine == EngineKind::Perturbation;
+        let undecided = if proves_interior { self.agenda.undecided() } else { 0.0 };
+        self.send(Message::Reached { serial: now.serial, phase, undecided })
     }
 
     fn send(&self, message: Message) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::gradient::{self, Editor};
 use super::widgets::{self, choice, form, row};
-use crate::colour::{Palette, Transfer};
+use crate::colour::{Colouring, Palette, Transfer};
 use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
 use egui::{Slider, SliderClamping, Ui, vec2};
@@ -40,8 +40,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, editor: &mut Editor) {
     }
     ui.horizontal(|ui| {
         if ui.button("Reset").clicked() {
-            let colouring = Some(Default::default());
-            session.jump(crate::formats::Location { colouring, ..session.location() });
+            session.replace_colouring(Colouring::default());
         }
         if ui.button("Load…").clicked() {
             session.open_panel(Panel::OpenColours);

@@ -1,8 +1,8 @@
 //! The export dialog, with its preview of the framing.
 
 use super::files::PathField;
-use super::video;
 use super::widgets::{self, choice, form};
+use super::{theme, video};
 use crate::explorer::session::Session;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
@@ -61,7 +61,7 @@ impl Form {
         session: &mut Session,
         thumbnails: &mut Thumbnails,
     ) {
-        self.shade_what_is_left_out(picture);
+        self.show_framing(picture);
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.wants_video, false, "Picture");
             ui.selectable_value(&mut self.wants_video, true, "Video");
@@ -134,13 +134,21 @@ impl Form {
     }
 
     /// An export has the window's height in the plane, and whatever width its shape gives it.
-    fn shade_what_is_left_out(&self, picture: &egui::Painter) {
+    fn show_framing(&self, picture: &egui::Painter) {
         let screen = picture.ctx().viewport_rect();
         let margin = (screen.width() - screen.height() * self.aspect()).max(0.0) / 2.0;
         for side in
             [screen.with_max_x(screen.left() + margin), screen.with_min_x(screen.right() - margin)]
         {
             picture.rect_filled(side, 0, Color32::from_black_alpha(190));
+        }
+        if self.test_crop && !self.wants_video {
+            let (crop, scale) = (self.middle(), screen.height() / self.size.height as f32);
+            let size = vec2(crop.width as f32, crop.height as f32) * scale;
+            let rect = egui::Rect::from_center_size(screen.center(), size);
+            for stroke in theme::OUTLINE {
+                picture.rect_stroke(rect, 0.0, stroke, egui::StrokeKind::Middle);
+            }
         }
     }
 

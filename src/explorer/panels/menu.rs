@@ -1,14 +1,18 @@
 //! The menu that a right click on the picture opens.
 
+use super::status::BUTTONS;
+use super::widgets;
 use crate::explorer::keys::{Action, Panel, name_of};
 use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
 
-const ITEMS: [(&str, Action); 7] = [
+const HERE: [(&str, Action); 4] = [
     ("Find the minibrot here", Action::FindMinibrot),
     ("Morph around this point", Action::Morph),
     ("Zoom in here", Action::CloseIn),
     ("Centre here", Action::Centre),
+];
+const VIEW: [(&str, Action); 3] = [
     ("Step back", Action::Undo),
     ("Bookmark this view", Action::Toggle(Panel::AddBookmark)),
     ("Copy the location", Action::Copy),
@@ -26,11 +30,17 @@ impl Menu {
         }
         picture.context_menu(|ui| {
             ui.set_min_width(250.0);
-            for (text, action) in ITEMS {
-                let button = egui::Button::new(text).shortcut_text(name_of(action));
-                if super::widgets::named(ui.add(button), text).clicked() {
-                    session.cursor = Some(self.opened_at);
-                    session.perform(action, ui.ctx());
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for (index, group) in [&HERE[..], &VIEW, &BUTTONS].into_iter().enumerate() {
+                if index > 0 {
+                    ui.separator();
+                }
+                for &(text, action) in group {
+                    let button = egui::Button::new(text).shortcut_text(name_of(action));
+                    if widgets::named(ui.add(button), text).clicked() {
+                        session.cursor = Some(self.opened_at);
+                        session.perform(action, ui.ctx());
+                    }
                 }
             }
         });

@@ -1,12 +1,13 @@
 //! What the finder has found, and how far to go towards it.
 
+use super::theme;
 use super::widgets::{self, form, row};
 use crate::explorer::canvas::Placement;
 use crate::explorer::jobs::{DOUBLING, Found};
 use crate::explorer::session::Session;
 use crate::explorer::wording::{count, magnitude};
 use crate::view::{Frame, View};
-use egui::{Button, Color32, Key, Ui, Vec2, vec2};
+use egui::{Button, Key, Ui, Vec2, vec2};
 
 pub fn show(ui: &mut Ui, picture: &egui::Painter, session: &mut Session) {
     let Some(found) = session.jobs.found.clone() else {
@@ -45,7 +46,7 @@ fn mark(picture: &egui::Painter, found: &Found, session: &Session) {
     let middle = [screen.size.width, screen.size.height].map(|side| f64::from(side) / 2.0);
     let [x, y] = placement.in_sheet(middle).map(|pixel| pixel as f32 / picture.pixels_per_point());
     let nucleus = egui::pos2(x, y);
-    for stroke in [(6.0, Color32::from_black_alpha(210)), (2.0, Color32::WHITE)] {
+    for stroke in theme::OUTLINE {
         picture.circle_stroke(nucleus, 14.0, stroke);
         for arm in [Vec2::LEFT, Vec2::RIGHT, Vec2::UP, Vec2::DOWN] {
             picture.line_segment([nucleus + 14.0 * arm, nucleus + 28.0 * arm], stroke);

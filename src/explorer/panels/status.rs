@@ -6,11 +6,22 @@ use crate::explorer::canvas::Phase;
 use crate::explorer::keys::{Action, Panel, name_of};
 use crate::explorer::session::Session;
 use crate::explorer::wording::{capitalised, count, magnitude};
-use egui::{Align2, Area, Button, Color32, Id, RichText, Ui, vec2};
+use egui::{Align, Align2, Area, Button, Color32, Id, Layout, RichText, Ui, vec2};
 
 pub const HEIGHT: f32 = 32.0;
 /// In a narrower window there is no room for the buttons.
 const ROOM_FOR_BUTTONS: f32 = 900.0;
+/// Below this share of the picture, unfinished pixels are not worth a word.
+const NOTABLE_SHARE: f64 = 0.01;
+
+pub const BUTTONS: [(&str, Action); 6] = [
+    ("Open", Action::Toggle(Panel::Open)),
+    ("Bookmarks", Action::Toggle(Panel::Bookmarks)),
+    ("Colour", Action::Toggle(Panel::Colour)),
+    ("Verify", Action::Verify),
+    ("Export", Action::Toggle(Panel::Export)),
+    ("Keys", Action::Toggle(Panel::Help)),
+];
 
 pub fn bar(context: &egui::Context, session: &mut Session) {
     let screen = context.content_rect();
@@ -23,14 +34,14 @@ pub fn bar(context: &egui::Context, session: &mut Session) {
             let colour = theme::ACCENT.gamma_multiply(strength);
             ui.painter().rect_filled(egui::Rect::from_min_size(rect.min, done), 0, colour);
         }
+        ui.spacing_mut().item_spacing.x = 2.0;
         let row = egui::UiBuilder::new().max_rect(rect.shrink2(vec2(6.0, 4.0)));
-        let mut row = ui.new_child(row.layout(egui::Layout::left_to_right(egui::Align::Center)));
-        row.spacing_mut().item_spacing.x = 2.0;
-        let mut chosen = facts(&mut row, session);
-        if rect.width() >= ROOM_FOR_BUTTONS {
-            let layout = egui::Layout::right_to_left(egui::Align::Center);
-            chosen = chosen.or(row.with_layout(layout, |ui| buttons(ui, session)).inner);
-        }
+        let mut right = ui.new_child(row.clone().layout(Layout::right_to_left(Align::Center)));
+        let roomy = rect.width() >= ROOM_FOR_BUTTONS;
+        let pressed = roomy.then(|| buttons(&mut right, session)).flatten();
+        let mut left = ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
+        left.set_clip_rect(rect.with_max_x(right.min_rect().left()));
+        let chosen = facts(&mut left, session).or(pressed);
         ui.advance_cursor_after_rect(rect);
         if let Some(action) = chosen {
             session.perform(action, context);
@@ -63,8 +74,13 @@ fn facts(ui: &mut Ui, session: &Session) -> Option<Action> {
             false,
         ));
     }
-    ui.add_space(10.0);
     let report = &session.report;
+    if report.undecided >= NOTABLE_SHARE {
+        let text = format!("{:.0}% ran out of iterations", 100.0 * report.undecided);
+        let text = RichText::new(text).color(theme::WARNING);
+        chosen = chosen.or(link(ui, text, Action::MoreIterations, false));
+    }
+    ui.add_space(10.0);
     if session.is_stopped() && report.phase != Phase::Finished {
         ui.colored_label(theme::WARNING, "stopped");
     } else if session.is_drawing() && session.navigator.is_still() {
@@ -75,15 +91,7 @@ fn facts(ui: &mut Ui, session: &Session) -> Option<Action> {
 
 /// From the right.
 fn buttons(ui: &mut Ui, session: &Session) -> Option<Action> {
-    let buttons = [
-        ("Keys", Action::Toggle(Panel::Help)),
-        ("Export", Action::Toggle(Panel::Export)),
-        ("Verify", Action::Verify),
-        ("Colour", Action::Toggle(Panel::Colour)),
-        ("Bookmarks", Action::Toggle(Panel::Bookmarks)),
-        ("Open", Action::Toggle(Panel::Open)),
-    ];
-    buttons.into_iter().fold(None, |chosen, (text, action)| {
+    BUTTONS.into_iter().rev().fold(None, |chosen, (text, action)| {
         let open = session.panel.map(Action::Toggle) == Some(action);
         chosen.or(link(ui, text.into(), action, open))
     })
@@ -139,8 +147,9 @@ pub fn messages(screen: &Ui, session: &mut Session) {
                 {
                     control.cancel();
                 }
+                let stage = Some(capitalised(progress.stage)).filter(|stage| stage != name);
                 let percent = 100.0 * progress.fraction;
-                widgets::caption(ui, format!("{} {percent:.0}%", capitalised(progress.stage)));
+                widgets::caption(ui, format!("{} {percent:.0}%", stage.unwrap_or_default()));
             };
             pill().show(ui, |ui| ui.horizontal(row));
         }

@@ -7,6 +7,9 @@ pub const BACKDROP: Color32 = Color32::from_rgb(10, 13, 20);
 pub const GLASS: Color32 = Color32::from_rgba_premultiplied(13, 17, 25, 244);
 pub const ACCENT: Color32 = Color32::from_rgb(112, 204, 222);
 pub const WARNING: Color32 = Color32::from_rgb(255, 196, 120);
+/// Two strokes, which show on any picture.
+pub const OUTLINE: [(f32, Color32); 2] =
+    [(6.0, Color32::from_black_alpha(210)), (2.0, Color32::WHITE)];
 const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
 const QUIET: Color32 = Color32::from_rgb(150, 162, 180);
 
