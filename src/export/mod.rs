@@ -4,9 +4,11 @@
 //! alone. So parts can be kept in a [`Store`] to resume from, or be shared out as [`Shard`]s.
 
 mod bands;
+mod darkroom;
 mod exr;
 mod file_kind;
 mod npy;
+mod order;
 mod png;
 mod shard;
 mod still;

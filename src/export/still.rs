@@ -1,7 +1,7 @@
 //! A request for one picture.
 
-use super::still_job::{self, Order};
-use super::{FileKind, Shard};
+use super::order::Order;
+use super::{FileKind, Shard, still_job};
 use crate::control::Control;
 use crate::engine::MAX_ITERATIONS;
 use crate::error::{Error, Result};

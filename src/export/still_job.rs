@@ -2,17 +2,16 @@
 
 use super::bands::{self, Bands};
 use super::file_kind::{Band, EncodedBands, Encoder};
+use super::order::{Frozen, Order};
 use super::witness::Witness;
-use super::{BitDepth, FileKind, Report, Shard, Still, Store};
+use super::{FileKind, Report, Shard, Still, Store};
 use super::{exr::Exr, npy::Npy, png::Png};
-use crate::colour::{Colouring, Scale};
+use crate::colour::Scale;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::formats::{Format, Location};
 use crate::render::verify::Verdict;
-use crate::render::{Choices, Hardware, Plan, Renderer, Request};
-use crate::view::{Frame, Rect};
-use serde::{Deserialize, Serialize};
+use crate::render::{Hardware, Renderer, Request};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -22,38 +21,6 @@ const CHECKPOINT_AFTER: Duration = Duration::from_secs(1);
 /// A longer job waits for its file to reach the disk before it drops its checkpoints.
 const SYNC_AFTER: Duration = Duration::from_secs(10);
 const JITTER_SEED: u32 = 0x6861_6461;
-
-/// Everything asked for that bears on the file's contents.
-#[derive(Serialize, Deserialize)]
-pub struct Order {
-    pub kind: FileKind,
-    pub frame: Frame,
-    pub area: Rect,
-    pub iterations: Option<u64>,
-    pub colouring: Colouring,
-    pub samples: u32,
-    pub bit_depth: BitDepth,
-    pub choices: Choices,
-    /// `None` for a shard, since each may have a card of its own.
-    pub adapter: Option<String>,
-}
-
-/// Everything decided that bears on them.
-#[derive(Serialize, Deserialize)]
-pub struct Frozen {
-    pub plan: Plan,
-    /// `None` if the file has no colour.
-    pub scale: Option<Scale>,
-    pub jitter_seed: u32,
-    pub band_rows: u32,
-}
-
-impl Frozen {
-    pub fn band(&self, area: Rect, part: u32) -> Rect {
-        let top = part * self.band_rows;
-        Rect { y: area.y + top, height: self.band_rows.min(area.height - top), ..area }
-    }
-}
 
 pub fn run(still: &Still, order: &Order, hardware: &Hardware, control: &Control) -> Result<Report> {
     let began = Instant::now();
@@ -66,7 +33,8 @@ pub fn run(still: &Still, order: &Order, hardware: &Hardware, control: &Control)
     }
     let points = u64::from(order.area.width) * u64::from(order.area.height * order.samples);
     let witness = still.verify.map(|budget| Witness::new(&order.frame, points, budget));
-    let bands = Bands { order, frozen: &frozen, renderer: &renderer, witness: witness.as_ref() };
+    let bands =
+        Bands { order, frozen: &frozen, renderer: &renderer, hardware, witness: witness.as_ref() };
     let job = Job { still, bands, store: &store, control, wanted, began };
     let outcome = if still.shard.is_some() { job.render_to_store() } else { job.render_to_file() };
     if outcome.is_err() && store.is_saved() {

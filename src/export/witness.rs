@@ -1,7 +1,7 @@
 //! Keeps some of the very samples that a picture is made of, for a verdict on it.
 
 use crate::control::Control;
-use crate::engine::Tile;
+use crate::engine::Sample;
 use crate::error::Result;
 use crate::gpu::lock;
 use crate::render::Renderer;
@@ -27,8 +27,8 @@ impl Witness {
         Self { audit: Mutex::new(Audit::new(frame)), stride, budget }
     }
 
-    pub fn observe(&self, points: &Points, tile: &Tile) {
-        let samples: Vec<_> = self.picks(points).map(|index| tile.samples[index]).collect();
+    pub fn observe(&self, points: &Points, samples: &[Sample]) {
+        let samples: Vec<_> = self.picks(points).map(|index| samples[index]).collect();
         lock(&self.audit).observe(&self.thinned(points), &samples);
     }
 

@@ -5,6 +5,7 @@ mod common;
 
 mod colour;
 mod files;
+mod gpu;
 mod interruptions;
 mod pictures;
 mod refusals;

@@ -31,6 +31,8 @@ impl Studio {
         let mut command = Command::new("sh");
         command.args(["-c", &format!("{launch} \"$0\" {arguments}"), env!("CARGO_BIN_EXE_hadal")]);
         command.current_dir(&self.folder).env("HADAL_HOME", self.home.path());
+        // Without it Mesa writes complaints of its own to stderr.
+        command.env("XDG_RUNTIME_DIR", self.home.path());
         // Bands are sized for the cores, so this gives the same ones on any machine.
         command.env("RAYON_NUM_THREADS", "1").stdout(Stdio::piped()).stderr(Stdio::piped());
         command
