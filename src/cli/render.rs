@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 Examples:
   hadal render -o deep.png
   hadal render ferns -o poster.png --size 7680x4320 --samples 4 --palette ember
-  hadal render ferns -o detail.png --size 7680x4320 --crop 3000,2000,640,360 --verify
+  hadal render crab -o detail.png --size 7680x4320 --crop 3000,2000,640,360 --verify
   hadal render poster.png -o counts.npy --size 640x360
 
 An export that was interrupted resumes when the same command is given again."

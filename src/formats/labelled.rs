@@ -46,7 +46,8 @@ impl OpenValue {
         let is_digits = line.bytes().all(|byte| b"0123456789.eE+-, \"'\\".contains(&byte));
         let is_rule = line.len() > 1 && line.bytes().all(|byte| byte == b'-');
         let has_point = line.contains('.');
-        let takes = is_digits && !is_rule && !self.is_finished && !(has_point && self.has_point);
+        let is_second_point = has_point && self.has_point;
+        let takes = is_digits && !is_rule && !self.is_finished && !is_second_point;
         self.has_point |= takes && has_point;
         takes
     }

@@ -1,4 +1,5 @@
-//! A seeded mutation fuzzer. `HADAL_FUZZ_SECONDS` keeps it going, shared among the formats.
+//! A seeded mutation fuzzer. `HADAL_FUZZ_SECONDS` keeps it going, shared among the formats, and
+//! is also its seed.
 
 use crate::samples::*;
 use hadal::unsupported::error::Error;
@@ -45,11 +46,12 @@ fn exercise(bytes: &[u8]) -> bool {
 
 #[test]
 fn no_input_makes_a_parser_panic() {
-    let seconds = std::env::var("HADAL_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let seconds: u64 = std::env::var("HADAL_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
     let texts = [FIXTURE, KFR, F3, RUST_FRACTAL, &upr(), &compressed_upr(), PAR, MAP, TRIPLE]
         .map(|text| text.as_bytes().to_vec());
     let seeds = [&texts[..], &[png("Comment", KFR)]].concat();
-    let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+    let mut random =
+        TestRng::from_seed(RngAlgorithm::XorShift, &(!u128::from(seconds)).to_le_bytes());
     let (started, mut rounds, mut opened, mut slowest) = (Instant::now(), 0, 0, Duration::ZERO);
     while rounds < LEAST_ROUNDS || started.elapsed().as_secs() < seconds {
         for seed in &seeds {
