@@ -1,7 +1,10 @@
 //! Pictures that are coloured on the GPU.
 
+use crate::common::mean_difference;
 use crate::pictures::DENDRITE;
-use crate::studio::{Studio, assert_says, mean_difference};
+use crate::studio::{Studio, assert_says};
+use exr::prelude::read_first_rgba_layer_from_file as read_exr;
+use hadal::unsupported::colour::srgb::to_8_bits;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::parse_location;
@@ -17,8 +20,6 @@ fn shallow() -> String {
 /// An EXR is always coloured on the CPU.
 #[test]
 fn the_gpu_gives_the_colours_that_the_cpu_makes_of_the_same_samples() {
-    use exr::prelude::read_first_rgba_layer_from_file as read_exr;
-    use hadal::unsupported::colour::srgb::to_8_bits;
     const FRAME: &str = "in.toml --size 257x129 --samples 3 --engine single";
     for colouring in ["", "[colouring]\ndistance_shading = 0\nslope_lighting = 0"] {
         let studio = Studio::with("in.toml", &(shallow() + colouring));
