@@ -16,7 +16,7 @@ pub struct Bookmarks {
     pub shelf: Rc<Shelf>,
     changes: Vec<Change>,
     /// The name of the bookmark that was visited last, from which [ and ] step.
-    visited: Option<String>,
+    pub visited: Option<String>,
 }
 
 impl Bookmarks {

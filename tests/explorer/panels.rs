@@ -103,6 +103,7 @@ fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
     let (home, deepest) = (tempdir().unwrap(), GALLERY.last().unwrap());
     let mut window = Window::open(home.path(), None);
     assert!(GALLERY.iter().all(|entry| window.shows(entry.title)));
+    window.press(NONE, Key::ArrowUp);
     window.press(NONE, Key::Space);
     assert!(window.session().view().zoom.to_wide() > View::home().zoom.to_wide());
     window.enter(&deepest.title.to_uppercase());
@@ -151,6 +152,16 @@ fn bookmarks_are_wholly_usable_from_the_keyboard() {
 
 fn key(key: Key) -> Event {
     Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: NONE }
+}
+
+#[test]
+fn keys_that_arrive_together_on_a_slow_frame_all_count() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), None);
+    let keys = [Key::ArrowDown, Key::ArrowDown, Key::ArrowDown, Key::ArrowUp, Key::Enter];
+    window.0.input_mut().events.extend(keys.map(key));
+    window.0.run_steps(4);
+    assert_eq!(*window.session().view(), GALLERY[2].location().view);
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl Panels {
     /// Fills in a panel that has just been opened.
     fn prepare(&mut self, session: &Session) {
         match session.panel {
-            Some(Panel::Bookmarks) => self.shelf = shelf::List::default(),
+            Some(Panel::Bookmarks) => self.shelf = shelf::List::new(&session.bookmarks),
             Some(Panel::AddBookmark) => self.naming = shelf::Naming::default(),
             Some(Panel::GoTo) => self.go_to = go_to::Form::of(session),
             Some(Panel::Export) => self.export.prepare(),

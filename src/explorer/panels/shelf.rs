@@ -2,7 +2,7 @@
 
 use super::theme;
 use super::widgets::{self, FirstFocus};
-use crate::explorer::bookmarks::built_in;
+use crate::explorer::bookmarks::{Bookmarks, built_in};
 use crate::explorer::keys::{Action, Panel, name_of};
 use crate::explorer::session::Session;
 use crate::explorer::thumbnails::Thumbnails;
@@ -42,17 +42,28 @@ struct Row<'a> {
 }
 
 impl List {
+    /// With the place that was visited last selected.
+    pub fn new(bookmarks: &Bookmarks) -> Self {
+        let rows = Self::default().matches(&bookmarks.shelf.bookmarks);
+        let visited = rows.iter().position(|row| Some(row.name) == bookmarks.visited.as_deref());
+        Self { selected: visited.unwrap_or_default(), ..Self::default() }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, thumbnails: &mut Thumbnails) {
         let shelf = session.bookmarks.shelf.clone();
-        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let [up, down, mut rename] = [Key::ArrowUp, Key::ArrowDown, Key::F2].map(pressed);
-        let mut delete = self.renaming.is_none() && pressed(Key::Delete);
+        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+        let [up, down] = [Key::ArrowUp, Key::ArrowDown].map(presses);
+        let mut rename = presses(Key::F2) > 0;
+        let mut delete = self.renaming.is_none() && presses(Key::Delete) > 0;
+        if up + down > 0 {
+            // Otherwise the arrows could also take the caret out of the search field.
+            ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        }
+        let reveal = up + down > 0 || self.focus.is_pending();
         let go = self.text_field(ui, session);
 
         let rows = self.matches(&shelf.bookmarks);
-        self.selected = (self.selected + usize::from(down))
-            .saturating_sub(usize::from(up))
-            .min(rows.len().saturating_sub(1));
+        self.selected = (self.selected + down).saturating_sub(up).min(rows.len().saturating_sub(1));
         let list = egui::ScrollArea::vertical().max_height(ui.available_height() - FOOTER);
         list.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
@@ -62,7 +73,7 @@ impl List {
                     widgets::caption(ui, if row.bookmark.is_some() { "Yours" } else { "Gallery" });
                 }
                 let response = row.show(ui, index == self.selected, thumbnails);
-                if index == self.selected && (up || down) {
+                if index == self.selected && reveal {
                     response.scroll_to_me(None);
                 }
                 if response.clicked() {

@@ -14,6 +14,10 @@ impl Default for FirstFocus {
 }
 
 impl FirstFocus {
+    pub fn is_pending(&self) -> bool {
+        self.0
+    }
+
     /// Also selects the text, so that typing replaces it.
     pub fn give(&mut self, field: &Response) {
         self.0 &= !field.has_focus();
