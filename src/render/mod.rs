@@ -2,6 +2,7 @@
 
 mod assembly;
 mod calibration;
+mod forecast;
 mod hardware;
 mod planner;
 mod probe;

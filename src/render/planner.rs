@@ -1,6 +1,7 @@
 //! Turns a request into a plan: the orbit, the iteration limit, the engine and the device.
 
 use super::calibration::prefers_f64;
+use super::forecast::{Forecast, LONG_ORBIT};
 use super::probe::Probe;
 use super::{DeviceChoice, EngineChoice, Hardware, Plan, Request, Timings, timed};
 use crate::control::Control;
@@ -10,12 +11,7 @@ use crate::gpu::Gpu;
 use crate::numeric::Wide;
 use crate::orbit::{Orbit, Span};
 use crate::view::Frame;
-use std::sync::Arc;
-
-/// What a discrete GPU takes to open and to compile a shader.
-const GPU_START_SECONDS: f64 = 1.0;
-/// One core's time for a point of a usual deep view, for guesses made before the orbit is known.
-const USUAL_POINT_SECONDS: f64 = 300e-9;
+use std::sync::{Arc, mpsc};
 
 /// With more iterations, stopping interior points early saves more than one f32 does.
 const MOST_PLAIN_ITERATIONS: u64 = 8192;
@@ -54,7 +50,7 @@ impl Planner<'_> {
         if iterations.is_some_and(|limit| !(1..=MAX_ITERATIONS).contains(&limit)) {
             return Err(Error::Input(format!("iterations must be from 1 to {MAX_ITERATIONS}")));
         }
-        let likely = self.repays_opening(2.0 * USUAL_POINT_SECONDS);
+        let likely = self.forecast().favours_gpu();
         if choices.device == DeviceChoice::Gpu || (choices.device == DeviceChoice::Auto && likely) {
             self.hardware.warm_up();
         }
@@ -100,9 +96,10 @@ impl Planner<'_> {
         let orbit = self.orbit(Span::UpTo(task.iterations))?;
         let repays = choices.device != DeviceChoice::Auto
             || self.hardware.gpu_is_settled()
-            || self.repays_opening(
-                Probe::new(frame, &orbit).seconds_per_point(task.iterations, self.control)?,
-            );
+            || self
+                .forecast()
+                .probed(frame, &orbit, task.iterations, self.control)?
+                .favours_gpu_after(&orbit);
         let mut gpu = self.worthwhile_gpu(repays)?;
         if let Some(open) = &gpu {
             let plain = choices.engine == EngineChoice::Auto
@@ -181,8 +178,22 @@ impl Planner<'_> {
             return Ok(orbit.clone());
         }
         let frame = &self.request.frame;
-        let orbit = timed(&mut self.timings.reference, || {
-            Orbit::new(&frame.view.centre, frame.pitch(), span, self.control)
+        let (hardware, control) = (self.hardware, self.control);
+        let may_want_gpu =
+            self.request.choices.device == DeviceChoice::Auto && self.forecast().favours_open_gpu();
+        let (working, ended) = mpsc::channel::<()>();
+        let orbit = std::thread::scope(|scope| {
+            if may_want_gpu {
+                scope.spawn(move || {
+                    if ended.recv_timeout(LONG_ORBIT) == Err(mpsc::RecvTimeoutError::Timeout) {
+                        hardware.warm_up();
+                    }
+                });
+            }
+            let _working = working;
+            timed(&mut self.timings.reference, || {
+                Orbit::new(&frame.view.centre, frame.pitch(), span, control)
+            })
         })?;
         Ok(self.orbit.insert(Arc::new(orbit)).clone())
     }
@@ -195,8 +206,7 @@ impl Planner<'_> {
         Ok(if fresh { limit.max(orbit.length()) } else { limit })
     }
 
-    fn repays_opening(&self, point_seconds: f64) -> bool {
-        let cores = rayon::current_num_threads() as f64;
-        self.request.workload as f64 * point_seconds / cores > GPU_START_SECONDS
+    fn forecast(&self) -> Forecast {
+        Forecast::usual(self.request.workload)
     }
 }

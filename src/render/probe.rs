@@ -17,11 +17,6 @@ const HEADROOM: u64 = 8;
 /// The limit stops rising when a point costs this many steps on average.
 const MOST_STEPS: u64 = 200_000;
 
-/// One core's time for a lane-step, a lane-jump and the rest of a point, on a recent x86.
-const STEP_SECONDS: f64 = 0.6e-9;
-const JUMP_SECONDS: f64 = 5e-9;
-const POINT_SECONDS: f64 = 30e-9;
-
 pub struct Probe<'a> {
     orbit: &'a Arc<Orbit>,
     points: Points,
@@ -62,11 +57,10 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// One core's time for a point. It comes from counted work, so a plan never varies with load.
-    pub fn seconds_per_point(&self, iterations: u64, control: &Control) -> Result<f64> {
+    /// The lane-steps and lane-jumps of an average point.
+    pub fn work_per_point(&self, iterations: u64, control: &Control) -> Result<[f64; 2]> {
         let (samples, work) = self.sample(iterations, control)?;
-        let seconds = work.steps as f64 * STEP_SECONDS + work.jumps as f64 * JUMP_SECONDS;
-        Ok(seconds / samples.len() as f64 + POINT_SECONDS)
+        Ok([work.steps, work.jumps].map(|total| total as f64 / samples.len() as f64))
     }
 
     fn sample(&self, iterations: u64, control: &Control) -> Result<(Vec<Sample>, Work)> {

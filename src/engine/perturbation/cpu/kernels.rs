@@ -20,6 +20,24 @@ pub struct Kernels<'a> {
     pub detail: bool,
 }
 
+/// The extremes, over some points, of the strains that they allow.
+#[derive(Clone, Copy)]
+pub struct Room {
+    most_u: f64,
+    least_u: f64,
+    least_c: f64,
+}
+
+impl Room {
+    pub fn may_fit(self, jump: &Jump) -> bool {
+        self.most_u > f64::from(jump.strain_u)
+    }
+
+    pub fn all_fit(self, jump: &Jump) -> bool {
+        self.least_u > f64::from(jump.strain_u) && self.least_c > f64::from(jump.strain_c)
+    }
+}
+
 impl Kernels<'_> {
     /// Starts points whose offset columns hold their sites.
     #[inline(always)]
@@ -38,20 +56,32 @@ impl Kernels<'_> {
         (state.gain_exponent, state.count) = ([0.0; LANES], [0.0; LANES]);
     }
 
-    /// Finds how strained a jump from `place` may be, and returns the most for any of the points.
+    /// Finds how strained a jump from `place` may be.
     #[inline(always)]
-    pub fn measure<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &Jump) -> f64 {
+    pub fn measure<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &Jump) -> Room {
         let mut most = Real::splat(simd, f64::NEG_INFINITY);
+        let (mut least_u, mut least_c) = (-most, -most);
+        let twice = reference(simd, place).doubled();
         for Pack { state, live, .. } in packs {
-            let u = first_step(state.delta.load(simd), reference(simd, place));
+            let delta = state.delta.load(simd);
+            let u = twice.plus(delta).times(delta);
+            state.u.store(u);
             let allowed = load(simd, &state.tolerance) - log2(load(simd, &state.spent));
             let allowed = allowed.max(ROUNDING_OCTAVES);
             let room_u = (allowed * ERROR_POWER.recip()).min(allowed + SERIES_BITS) - u.octaves();
+            let room_c = allowed - self.offset(simd, state).octaves();
             room_u.store_array(&mut state.room_u);
-            (allowed - self.offset(simd, state).octaves()).store_array(&mut state.room_c);
-            most = mask_of(simd, *live).select(most.max(room_u), most);
+            room_c.store_array(&mut state.room_c);
+            let live = mask_of(simd, *live);
+            most = live.select(most.max(room_u), most);
+            least_u = live.select(least_u.min(room_u), least_u);
+            least_c = live.select(least_c.min(room_c), least_c);
         }
-        most.reduce_max()
+        Room {
+            most_u: most.reduce_max(),
+            least_u: least_u.reduce_min(),
+            least_c: least_c.reduce_min(),
+        }
     }
 
     /// Picks the points that may not take `jump`.
@@ -73,8 +103,7 @@ impl Kernels<'_> {
         let slope_terms = std::array::from_fn(|at| terms[at] * (at + 2) as f64);
         let v_exponent = f64::from(jump.strain_u.floor());
         for Pack { state, live, .. } in packs {
-            let delta = state.delta.load(simd);
-            let u = first_step(delta, z);
+            let (delta, u) = (state.delta.load(simd), state.u.load(simd));
             let (mut a_u, mut derivative) = (a.times(u), a);
             // Where no lane's v shows beside 1, skipping the series changes no bit.
             let v_octaves = u.octaves() + v_exponent;
@@ -211,11 +240,6 @@ impl Kernels<'_> {
 #[inline(always)]
 fn reference<S: Simd>(simd: S, place: &Jump) -> WidePair<S> {
     WidePair::splat(simd, place.z, place.z_exponent.into())
-}
-
-#[inline(always)]
-fn first_step<S: Simd>(delta: WidePair<S>, reference: WidePair<S>) -> WidePair<S> {
-    reference.doubled().plus(delta).times(delta)
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use super::lanes::*;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
-const COLUMNS: usize = 16;
+const COLUMNS: usize = 19;
 /// The first columns, which a point takes along; with details, three more.
 const KEPT_COLUMNS: usize = 11;
 
@@ -29,6 +29,8 @@ pub struct State {
     pub spent: Column,
     /// dz/dc times a pixel; kept only for details.
     pub slope: WideColumns,
+    /// What the first step of a jump from here gives.
+    pub u: WideColumns,
     /// The greatest strains that a jump from here may have.
     pub room_u: Column,
     pub room_c: Column,

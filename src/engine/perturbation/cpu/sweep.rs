@@ -5,7 +5,7 @@
 
 use super::super::roaming::Roaming;
 use super::Work;
-use super::kernels::Kernels;
+use super::kernels::{Kernels, Room};
 use super::lanes::{LANES, LaneSet};
 use super::outcome::record_escapes;
 use super::pack::{Pack, Spares, State, each_lane};
@@ -137,13 +137,15 @@ impl<'a> Sweeper<'a> {
         self.descend(entry, from, room)
     }
 
-    /// As [`Self::cross`], for points that are measured, with at most `room`.
-    fn descend(&mut self, entry: usize, mut from: usize, room: f64) -> Result<()> {
+    /// As [`Self::cross`], for points that are measured, within `room`.
+    fn descend(&mut self, entry: usize, mut from: usize, room: Room) -> Result<()> {
         let jump = &self.orbit.jumps[entry];
-        if room > f64::from(jump.strain_u) {
-            let packs = &mut self.packs[from..];
-            dispatch!(self.level, simd => self.kernels.pick_unfit(simd, packs, jump));
-            self.spares.move_picked(&mut self.packs, from, &mut self.unfit);
+        if room.may_fit(jump) {
+            if !room.all_fit(jump) {
+                let packs = &mut self.packs[from..];
+                dispatch!(self.level, simd => self.kernels.pick_unfit(simd, packs, jump));
+                self.spares.move_picked(&mut self.packs, from, &mut self.unfit);
+            }
             let fit = &mut self.packs[from..];
             dispatch!(self.level, simd => self.kernels.jump(simd, fit, jump));
             self.work.jumps += (fit.len() * LANES) as u64;

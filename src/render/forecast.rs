@@ -1,0 +1,71 @@
+//! Whether a job is worth opening a GPU for.
+//!
+//! Times come from counted work and never from a clock, so that a plan does not vary with load.
+//! The rates are those of a recent x86 core and a discrete GPU.
+
+use super::probe::Probe;
+use crate::control::Control;
+use crate::error::Result;
+use crate::orbit::Orbit;
+use crate::view::Frame;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Once an orbit has taken this long, the GPU is opened beside it.
+pub const LONG_ORBIT: Duration = Duration::from_millis(40);
+/// To open the adapter, and then to load a shader and its buffers.
+const OPENING_SECONDS: f64 = 0.16;
+const LOADING_SECONDS: f64 = 0.05;
+
+/// One core's time for a point of a usual deep view.
+const USUAL_POINT_SECONDS: f64 = 500e-9;
+const STEP_SECONDS: f64 = 1e-9;
+const JUMP_SECONDS: f64 = 12e-9;
+const REST_OF_POINT_SECONDS: f64 = 30e-9;
+/// An orbit's step, and what each squared bit of precision adds to it.
+const ORBIT_STEP_SECONDS: f64 = 250e-9;
+const SQUARE_BIT_SECONDS: f64 = 4e-14;
+
+pub struct Forecast {
+    points: u64,
+    point_seconds: f64,
+}
+
+impl Forecast {
+    /// A guess for before the orbit is known.
+    pub fn usual(points: u64) -> Self {
+        Self { points, point_seconds: USUAL_POINT_SECONDS }
+    }
+
+    pub fn probed(
+        self,
+        frame: &Frame,
+        orbit: &Arc<Orbit>,
+        iterations: u64,
+        control: &Control,
+    ) -> Result<Self> {
+        let [steps, jumps] = Probe::new(frame, orbit).work_per_point(iterations, control)?;
+        let point_seconds = steps * STEP_SECONDS + jumps * JUMP_SECONDS + REST_OF_POINT_SECONDS;
+        Ok(Self { point_seconds, ..self })
+    }
+
+    pub fn favours_gpu(&self) -> bool {
+        self.cpu_seconds() > OPENING_SECONDS + LOADING_SECONDS
+    }
+
+    pub fn favours_open_gpu(&self) -> bool {
+        self.cpu_seconds() > LOADING_SECONDS
+    }
+
+    /// Counts only as much of the opening as outlasts the orbit.
+    pub fn favours_gpu_after(&self, orbit: &Orbit) -> bool {
+        let bits = orbit.pitch.exponent as f64;
+        let step_seconds = ORBIT_STEP_SECONDS + bits * bits * SQUARE_BIT_SECONDS;
+        let hidden = orbit.length() as f64 * step_seconds - LONG_ORBIT.as_secs_f64();
+        self.cpu_seconds() > OPENING_SECONDS - hidden.clamp(0.0, OPENING_SECONDS) + LOADING_SECONDS
+    }
+
+    fn cpu_seconds(&self) -> f64 {
+        self.points as f64 * self.point_seconds / rayon::current_num_threads() as f64
+    }
+}
