@@ -52,7 +52,8 @@ fn no_input_makes_a_parser_panic() {
     let seeds = [&texts[..], &[png("Comment", KFR)]].concat();
     let mut random =
         TestRng::from_seed(RngAlgorithm::XorShift, &(!u128::from(seconds)).to_le_bytes());
-    let (started, mut rounds, mut opened, mut slowest) = (Instant::now(), 0, 0, Duration::ZERO);
+    let (started, mut rounds, mut opened) = (Instant::now(), 0, 0);
+    let mut slowest = (Duration::ZERO, Vec::new());
     while rounds < LEAST_ROUNDS || started.elapsed().as_secs() < seconds {
         for seed in &seeds {
             let mut bytes = seed.clone();
@@ -62,10 +63,11 @@ fn no_input_makes_a_parser_panic() {
             let begun = Instant::now();
             let outcome = std::panic::catch_unwind(|| exercise(&bytes));
             opened += u64::from(outcome.unwrap_or_else(|_| panic!("on {}", bytes.escape_ascii())));
-            slowest = slowest.max(begun.elapsed());
+            slowest = slowest.max((begun.elapsed(), bytes));
         }
         rounds += 1;
     }
-    println!("{rounds} inputs for each format, {opened} opened, the slowest in {slowest:?}");
+    let (longest, input) = (slowest.0, slowest.1.escape_ascii());
+    println!("{rounds} inputs for each format, {opened} opened; {longest:?} for {input}");
     assert!(opened > rounds, "too few inputs get past the first checks");
 }
