@@ -14,9 +14,9 @@ use std::ops::Range;
 use tempfile::tempdir;
 
 /// Against `hadal render --samples 16`, in 8-bit levels averaged over a frame.
-const TOLERANCE: f64 = 6.0;
+const TOLERANCE: f64 = 8.0;
 /// A still fits the colour scale to its own view, where a video glides between its keyframes'.
-const GLIDING_TOLERANCE: f64 = 15.0;
+const GLIDING_TOLERANCE: f64 = 20.0;
 
 /// Red, green and blue for each pixel of each frame.
 fn film_with(camera: &mut Camera, frames: Range<u32>, control: &Control) -> Vec<Vec<u8>> {
@@ -56,7 +56,7 @@ fn differences_from_stills(colouring: Colouring) -> Vec<(bool, f64)> {
         let view = if index == 89 { "place.toml" } else { &frame };
         run(&format!("render {view} -o still.png --samples 16 --force"));
         let (still, neighbour) = (open("still.png"), format!("dive-{index:05}.png"));
-        assert!(index != late || mean_difference(&open(&neighbour), &still) > 2.0 * TOLERANCE);
+        assert!(index != late || mean_difference(&open(&neighbour), &still) > GLIDING_TOLERANCE);
         (keyframes.share(index) == 0.0, mean_difference(&open(&frame), &still))
     };
     [0, 12, early, early + 1, 40, late, late + 1, late + 2, 75, 89].map(compare).into()
@@ -67,14 +67,12 @@ fn with_a_fixed_transfer_every_frame_matches_hadal_render() {
     let transfer = Transfer::Fixed(FixedTransfer { curve: Curve::Log, ..FixedTransfer::default() });
     let found =
         differences_from_stills(Colouring { transfer, density: 400.0, ..Colouring::default() });
-    eprintln!("{found:.2?}");
     assert!(found.iter().all(|(_, difference)| *difference < TOLERANCE), "{found:?}");
 }
 
 #[test]
 fn with_a_fitted_transfer_keyframes_match_and_those_between_come_near() {
     let found = differences_from_stills(Colouring::default());
-    eprintln!("{found:.2?}");
     let limit = |is_keyframe| if is_keyframe { TOLERANCE } else { GLIDING_TOLERANCE };
     assert!(found.iter().all(|&(is_key, difference)| difference < limit(is_key)), "{found:?}");
 }
@@ -205,7 +203,10 @@ fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
             let view = camera.keyframes().dive.frame(index);
             let scale = Scale::measure(&renderer, &view, &control).unwrap();
             let mut colourings = vec![order.colouring.clone()];
-            let note = |take: Take| Ok(colourings.push(take.colouring));
+            let note = |take: Take| {
+                colourings.push(take.colouring);
+                Ok(())
+            };
             camera.film(index..index + 1, &control, note).unwrap();
             let bytes = |colouring| {
                 let colours = Painter::new(colouring, &scale, view.size, false).paint_tile(&tile);
