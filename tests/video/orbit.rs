@@ -60,6 +60,6 @@ fn one_orbit_serves_every_depth_of_the_public_locations() {
         ladder/feigenbaum ladder/cusp";
     for name in names.split_whitespace() {
         let location = read_location(&folder.join(name).with_extension("toml"), None).unwrap();
-        check_dive(name, location.location, on(DeviceChoice::Cpu), 30);
+        check_dive(name, location.location, on(DeviceChoice::Cpu), 12);
     }
 }

@@ -9,9 +9,6 @@ use crate::error::Result;
 use crate::render::{DeviceChoice, EngineChoice, Hardware, Plan, Renderer, Request};
 use crate::view::Points;
 
-/// On the CPU, resampling this many pixels costs about as much as sampling a point.
-const PIXELS_FOR_A_POINT: u64 = 4;
-
 pub struct Sampler {
     request: Request,
     /// Planned for the last keyframe, so its orbit serves them all.
@@ -41,7 +38,8 @@ impl Sampler {
             iterations: order.iterations,
             detail: order.colouring.needs_detail(),
             choices: order.choices,
-            workload: points + pixels / PIXELS_FOR_A_POINT,
+            // On the CPU, resampling a pixel costs about as much as sampling a point.
+            workload: points + pixels,
             ..Request::new(keyframes.grid_frame(keyframes.all().len() - 1))
         };
         if let Some(plan) = earlier {
