@@ -6,8 +6,12 @@ mod variant;
 use clap::Parser;
 use hadal::unsupported::library::gallery::GALLERY;
 use std::path::PathBuf;
+use std::time::Duration;
 use table::Table;
 use variant::{Figures, Variant};
+
+/// A driver goes on tidying up after its process has ended.
+const SETTLING: Duration = Duration::from_millis(100);
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -55,8 +59,14 @@ fn main() -> Outcome<()> {
     let mut tables: Vec<Table> = variants.iter().map(|variant| Table::new(variant.name)).collect();
     for location in args.locations()? {
         let mut runs: Vec<Vec<Figures>> = vec![Vec::new(); variants.len()];
-        for _ in 0..args.runs.get() {
-            for (variant, runs) in variants.iter().zip(&mut runs) {
+        for round in 0..args.runs.get() {
+            // A run disturbs the one after it, so no variant always follows the same other.
+            let mut turns: Vec<_> = variants.iter().zip(&mut runs).collect();
+            if round % 2 == 1 {
+                turns[1..].reverse();
+            }
+            for (variant, runs) in turns {
+                std::thread::sleep(SETTLING);
                 runs.push(variant.run(&location)?);
             }
         }

@@ -80,14 +80,16 @@ impl Reference {
 }
 
 pub fn follow(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
-    // On a pool thread a step's two products are shared without waking anyone.
-    rayon::scope(|_| follow_here(centre, pitch, span, control))
+    exact::with_threads(bits_for(pitch.exponent), || follow_here(centre, pitch, span, control))?
+}
+
+/// The precision that serves a footprint of two to this power.
+fn bits_for(exponent: i64) -> u32 {
+    (GUARD_BITS + SPARE_BITS - exponent.min(0)) as u32
 }
 
 fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
-    let bits_below =
-        |exponent: i64| (GUARD_BITS + SPARE_BITS - exponent.clamp(pitch.exponent.min(0), 0)) as u32;
-    let mut exact = exact::start(centre, bits_below(pitch.exponent), Level::new());
+    let mut exact = exact::start(centre, bits_for(pitch.exponent), Level::new());
     let mut reference =
         Reference { steps: vec![Complex::ZERO], tiny: Vec::new(), ending: Ending::Unfinished };
     let pixel = WideComplex::ONE * pitch;
@@ -98,7 +100,7 @@ fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> R
 
     for step in 1u64.. {
         footprint = footprint * doubled(z) + pixel;
-        z = exact.step(bits_below(footprint.exponent));
+        z = exact.step(bits_for(footprint.exponent.max(pitch.exponent)));
         reference.push(z)?;
         gain_squared = gain_squared * Wide::new(z.mantissa.norm_squared(), 2 * z.exponent + 2);
         widest = widest.max(footprint.exponent);

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// Once an orbit has taken this long, the GPU is opened beside it.
-pub const LONG_ORBIT: Duration = Duration::from_millis(40);
+pub const LONG_ORBIT: Duration = Duration::from_millis(55);
 /// To open the adapter, and then to load a shader and its buffers.
 const OPENING_SECONDS: f64 = 0.16;
 const LOADING_SECONDS: f64 = 0.05;
@@ -24,7 +24,7 @@ const JUMP_SECONDS: f64 = 12e-9;
 const REST_OF_POINT_SECONDS: f64 = 30e-9;
 /// An orbit's step, and what each squared bit of precision adds to it.
 const ORBIT_STEP_SECONDS: f64 = 250e-9;
-const SQUARE_BIT_SECONDS: f64 = 4e-14;
+const SQUARE_BIT_SECONDS: f64 = 3e-14;
 
 pub struct Forecast {
     points: u64,

@@ -4,7 +4,7 @@
 //! every processor gets the same bits. A step is three squares, of x, y and x + y, and only the
 //! half of each that is kept gets computed.
 
-use super::ExactOrbit;
+use super::{ExactOrbit, PARALLEL_BITS, THREADS};
 use crate::numeric::{Wide, WideComplex, power_of_two};
 use crate::view::Centre;
 use fearless_simd::prelude::*;
@@ -39,6 +39,7 @@ const WEIGHTS: [f64; 4 * MOST_LANES] = {
 /// Each array has a margin of zeros, the whole part, the digits after the point, and more zeros.
 pub struct DigitOrbit {
     level: Level,
+    is_shared: bool,
     digit_bits: u32,
     length: usize,
     c: [Vec<f64>; 2],
@@ -70,6 +71,7 @@ impl DigitOrbit {
         };
         Self {
             level,
+            is_shared: most_bits >= PARALLEL_BITS && rayon::current_num_threads() >= THREADS,
             digit_bits,
             length,
             c: [re, im].map(digits_of),
@@ -78,11 +80,25 @@ impl DigitOrbit {
         }
     }
 
-    #[inline(always)]
-    fn square_and_add<S: Simd>(&mut self, simd: S) {
-        for (digits, columns) in self.z.iter().zip(&mut self.squares) {
-            half_square(simd, digits, self.length, columns);
+    fn square(&mut self) {
+        let (level, length, [x, y, sum]) = (self.level, self.length, &self.z);
+        let square = |digits: &[f64], columns: &mut [f64]| {
+            dispatch!(level, simd => half_square(simd, digits, length, columns));
+        };
+        let [xx, yy, ss] = &mut self.squares;
+        let bits = length as u32 * self.digit_bits;
+        if self.is_shared && bits >= PARALLEL_BITS {
+            rayon::join(|| rayon::join(|| square(x, xx), || square(y, yy)), || square(sum, ss));
+        } else {
+            square(x, xx);
+            square(y, yy);
+            square(sum, ss);
         }
+    }
+
+    /// Adds c to the squares, and carries.
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S) {
         let radix = power_of_two(self.digit_bits.into());
         let mut carries = [[S::f64s::splat(simd, 0.0); 2]; 2];
         for vector in (0..self.length / S::f64s::LEN).rev() {
@@ -119,7 +135,8 @@ impl ExactOrbit for DigitOrbit {
             }
         }
         self.length = length;
-        dispatch!(self.level, simd => self.square_and_add(simd));
+        self.square();
+        dispatch!(self.level, simd => self.gather(simd));
         WideComplex::from_parts(self.rounded(&self.z[0]), self.rounded(&self.z[1]))
     }
 }

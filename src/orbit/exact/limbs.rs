@@ -1,6 +1,6 @@
 //! Fixed point on GMP's limbs, for the deepest views.
 
-use super::ExactOrbit;
+use super::{ExactOrbit, PARALLEL_BITS};
 use crate::numeric::{Wide, WideComplex};
 use crate::view::Centre;
 use gmp_mpfr_sys::gmp::limb_t;
@@ -8,8 +8,6 @@ use rug::{Assign, Float, Integer};
 
 /// Left free in the top limb for the whole part, so that it seldom needs a limb of its own.
 const WHOLE_BITS: u32 = 3;
-/// From this length a product takes far longer than handing it to another thread.
-const PARALLEL_BITS: u32 = 24_000;
 
 /// One of z's two parts, in units of 2^−bits, with the part of c that goes with it.
 #[derive(Default)]

@@ -3,16 +3,33 @@
 mod digits;
 mod limbs;
 
+use crate::error::{Error, Result};
 use crate::numeric::WideComplex;
 use crate::view::Centre;
 use digits::DigitOrbit;
 use fearless_simd::Level;
 use limbs::LimbOrbit;
 
+/// From this length a product takes longer than handing it to a thread that is awake.
+const PARALLEL_BITS: u32 = 12_000;
+/// One for each product of a step.
+const THREADS: usize = 3;
+
 pub trait ExactOrbit {
     /// Takes a step that keeps at least `bits` after the point, and returns the new z. The old z
     /// must not have escaped.
     fn step(&mut self, bits: u32) -> WideComplex;
+}
+
+/// Runs `steps` where its products can be shared. A small pool of its own stays awake between
+/// steps, where a large one would be woken for each.
+pub fn with_threads<T: Send>(most_bits: u32, steps: impl FnOnce() -> T + Send) -> Result<T> {
+    if most_bits < PARALLEL_BITS {
+        return Ok(steps());
+    }
+    let threads = rayon::current_num_threads().min(THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    Ok(pool.map_err(|error| Error::Failed(error.to_string()))?.install(steps))
 }
 
 /// Starts at z = 0. No step will keep more than `most_bits` after the point.
