@@ -19,12 +19,13 @@ const LOADING_SECONDS: f64 = 0.05;
 
 /// One core's time for a point of a usual deep view.
 const USUAL_POINT_SECONDS: f64 = 500e-9;
-const STEP_SECONDS: f64 = 1e-9;
-const JUMP_SECONDS: f64 = 12e-9;
+const STEP_SECONDS: f64 = 1.2e-9;
+const JUMP_SECONDS: f64 = 15e-9;
 const REST_OF_POINT_SECONDS: f64 = 30e-9;
-/// An orbit's step, and what each squared bit of precision adds to it.
-const ORBIT_STEP_SECONDS: f64 = 250e-9;
-const SQUARE_BIT_SECONDS: f64 = 3e-14;
+/// An orbit's step, and what each bit and squared bit of precision adds to it.
+const ORBIT_STEP_SECONDS: f64 = 200e-9;
+const BIT_SECONDS: f64 = 0.2e-9;
+const SQUARE_BIT_SECONDS: f64 = 1.5e-14;
 
 pub struct Forecast {
     points: u64,
@@ -59,8 +60,8 @@ impl Forecast {
 
     /// Counts only as much of the opening as outlasts the orbit.
     pub fn favours_gpu_after(&self, orbit: &Orbit) -> bool {
-        let bits = orbit.pitch.exponent as f64;
-        let step_seconds = ORBIT_STEP_SECONDS + bits * bits * SQUARE_BIT_SECONDS;
+        let bits = -orbit.pitch.exponent as f64;
+        let step_seconds = ORBIT_STEP_SECONDS + bits * (BIT_SECONDS + bits * SQUARE_BIT_SECONDS);
         let hidden = orbit.length() as f64 * step_seconds - LONG_ORBIT.as_secs_f64();
         self.cpu_seconds() > OPENING_SECONDS - hidden.clamp(0.0, OPENING_SECONDS) + LOADING_SECONDS
     }
