@@ -185,6 +185,18 @@ fn a_turn_of_the_wheel_computes_its_destination_while_the_screen_glides_there() 
 }
 
 #[test]
+fn a_turn_or_a_step_back_uncovers_no_gap_before_anything_is_computed() {
+    let mut driver = open(lopsided());
+    driver.settle();
+    let session = driver.session();
+    session.navigator.zoom(-0.8, Place::default());
+    session.navigator.turn(80.0);
+    session.stop_drawing();
+    driver.update();
+    assert!(driver.draw().iter().any(|sheet| sheet.covers));
+}
+
+#[test]
 fn escape_stops_the_work_and_a_move_resumes_it() {
     let slow = Choices { engine: EngineChoice::Mpfr, ..Choices::default() };
     let inside = Location { iterations: Some(1_000_000_000), ..at("0.2499999", "0", "1e9") };

@@ -4,7 +4,7 @@ use super::blocks::{self, AREA, Block, SIDE, Sheet, Slots};
 use super::board::{Goal, Prepared};
 use super::placement::Placement;
 use crate::engine::{Device, EngineKind, Sample, Status, Tile};
-use crate::explorer::navigation::{Motion, magnified};
+use crate::explorer::navigation::{Motion, Place, magnified};
 use crate::render::{Plan, Renderer};
 use crate::view::{Frame, Size};
 use std::sync::Arc;
@@ -20,6 +20,8 @@ const LARGEST_PART: usize = 1 << 19;
 const DRAFT_LIFE: f64 = 0.15;
 /// Doublings of margin around a draft, which hide its edges during a pan or a turn.
 const MARGIN: f64 = 0.15;
+/// The surround is this many doublings wider than the view, with one sample for so many pixels.
+const SURROUND: (f64, u64) = (2.0, 12);
 
 /// How a block was computed, which says whether another plan would give the same samples.
 #[derive(Clone, Copy)]
@@ -68,6 +70,8 @@ pub struct Agenda {
     fine: Option<Page>,
     /// The latest smaller sheet, and the frame that it stands in for.
     draft: Option<(Page, Frame)>,
+    /// A wide, coarse sheet that fills the edges when the view next moves, and that view.
+    surround: Option<(Page, Frame)>,
     sheets: u64,
     most_samples: u64,
 }
@@ -80,12 +84,13 @@ impl Situation<'_> {
 
 impl Agenda {
     pub fn new(most_samples: u64) -> Self {
-        Self { fine: None, draft: None, sheets: 0, most_samples }
+        Self { fine: None, draft: None, surround: None, sheets: 0, most_samples }
     }
 
-    /// The sheet that later batches may add to, however long it has been hidden.
-    pub fn kept(&self) -> Option<u64> {
-        self.fine.as_ref().map(|page| page.sheet.number)
+    /// The sheets that are still wanted, however long they have been hidden.
+    pub fn kept(&self) -> Vec<u64> {
+        let surround = self.surround.iter().map(|(page, _)| page);
+        self.fine.iter().chain(surround).map(|page| page.sheet.number).collect()
     }
 
     /// The next batch of first samples. `None` if there is none that the renderer can do.
@@ -119,6 +124,24 @@ impl Agenda {
         self.fine.as_ref()?.missing(frame, pan, now, budget)
     }
 
+    /// The next batch of the surround, once [`Self::next`] has none.
+    pub fn next_around(&mut self, now: &Situation<'_>) -> Option<Batch> {
+        let (frame, (doublings, sparseness)) = (&now.goal.request.frame, SURROUND);
+        self.surround.take_if(|(page, of)| of != frame || page.sheet.epoch != now.goal.epoch);
+        let wide = Frame {
+            view: magnified(&frame.view, -doublings, Place::default()),
+            size: shrunk(frame.size, frame.size.pixels().div_ceil(sparseness)),
+        };
+        if !now.prepared.renderer.serves(&wide) {
+            return None;
+        }
+        if self.surround.is_none() {
+            self.surround = Some((self.page(wide.clone(), now), frame.clone()));
+        }
+        let batch = self.surround.as_ref()?.0.missing(wide, [0; 2], now, now.part())?;
+        Some(Batch { whole: false, fraction: 0.0, ..batch })
+    }
+
     /// The next batch of jittered samples, once [`Self::next`] has none.
     pub fn next_extra(&mut self, now: &Situation<'_>) -> Option<Batch> {
         let frame = self.fine_frame(now.goal);
@@ -134,7 +157,8 @@ impl Agenda {
     }
 
     pub fn record(&mut self, batch: &Batch, tile: &Tile, plan: &Plan) {
-        let mut pages = self.fine.iter_mut().chain(self.draft.as_mut().map(|(page, _)| page));
+        let coarse = self.draft.iter_mut().chain(&mut self.surround).map(|(page, _)| page);
+        let mut pages = self.fine.iter_mut().chain(coarse);
         let Some(page) = pages.find(|page| page.sheet.number == batch.sheet.number) else {
             return;
         };

@@ -25,8 +25,8 @@ pub enum Message {
         batch: Batch,
         tile: Tile,
         scale: Option<Scale>,
-        /// A sheet that must not be dropped.
-        kept: Option<u64>,
+        /// The sheets that must not be dropped.
+        kept: Vec<u64>,
     },
     Scale {
         scale: Scale,
@@ -145,7 +145,7 @@ impl Colourist {
         for store in self.stores.iter_mut().filter(|_| stale) {
             store.recolour(&mut self.workshop, &painter(&store.sheet.frame))?;
         }
-        let Some((batch, tile, kept)) = delivery else {
+        let Some((batch, tile, mut kept)) = delivery else {
             return Ok(stale);
         };
         let known = self.stores.iter().position(|store| store.sheet.number == batch.sheet.number);
@@ -157,7 +157,8 @@ impl Colourist {
         }
         let index = known.unwrap_or(self.stores.len() - 1);
         self.stores[index].receive(&mut self.workshop, &batch, &tile)?;
-        self.drop_hidden(screen, [Some(batch.sheet.number), kept]);
+        kept.push(batch.sheet.number);
+        self.drop_hidden(screen, kept);
         Ok(true)
     }
 
@@ -165,11 +166,9 @@ impl Colourist {
         self.stores.iter().map(Store::layer).collect()
     }
 
-    /// Spares the sheets that are `in_use`, since more of their samples may come.
-    fn drop_hidden(&mut self, screen: &Frame, in_use: [Option<u64>; 2]) {
-        let layers = self.layers();
-        let seen = in_sight(&layers, screen).into_iter().map(|(layer, _)| layer.sheet.number);
-        let wanted: Vec<u64> = seen.chain(in_use.into_iter().flatten()).collect();
+    /// Drops the sheets that are neither in sight nor `wanted`.
+    fn drop_hidden(&mut self, screen: &Frame, mut wanted: Vec<u64>) {
+        wanted.extend(in_sight(&self.layers(), screen).iter().map(|(layer, _)| layer.sheet.number));
         let hidden = self.stores.extract_if(.., |store| !wanted.contains(&store.sheet.number));
         self.spares.extend(hidden);
         self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));

@@ -5,7 +5,8 @@
 //!
 //! - the `preparer` keeps a renderer ready, with its orbit, ahead of a zoom;
 //! - the `sampler` computes batches sized to take a few frames each: a draft of the whole view,
-//!   then the full-size sheet outward from the cursor, then jittered samples for antialiasing;
+//!   the full-size sheet outward from the cursor, a coarse surround for the next move to
+//!   uncover, and jittered samples for antialiasing;
 //! - the `colourist` holds the samples on the GPU, and turns them into textures.
 //!
 //! All three sleep once the picture is finished.

@@ -111,12 +111,17 @@ impl Sampler<'_> {
                 self.announce(now, Phase::Antialiasing)?;
                 self.measure(now)?;
             }
-            None => return self.antialias(now, &situation),
+            None => return self.polish(now, &situation),
         }
         Ok(true)
     }
 
-    fn antialias(&mut self, now: &Snapshot, situation: &Situation<'_>) -> Result<bool> {
+    /// What is left to do once every pixel has its sample.
+    fn polish(&mut self, now: &Snapshot, situation: &Situation<'_>) -> Result<bool> {
+        if let Some(batch) = self.agenda.next_around(situation) {
+            self.announce(now, Phase::Antialiasing)?;
+            return self.compute(batch, now, false).map(|()| true);
+        }
         let Some(batch) = self.agenda.next_extra(situation).filter(|_| now.goal.antialias) else {
             self.announce(now, Phase::Finished)?;
             return Ok(false);
