@@ -117,7 +117,11 @@ impl Driver {
         self.stage.move_to(gpu, FORMAT).unwrap();
     }
 
-    pub fn screenshot(&mut self) -> image::RgbImage {
+    /// What is on the screen, without the panels and the notices.
+    pub fn picture(&mut self) -> image::RgbImage {
+        let session = self.session();
+        (session.panel, session.panels_hidden, session.notices) = (None, true, Default::default());
+        self.update();
         self.draw();
         let (Size { width, height }, gpu) = (self.size, &self.stage.gpu);
         let (target, stride) = (self.target.take().unwrap(), width.next_multiple_of(64));

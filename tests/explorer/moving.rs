@@ -138,7 +138,7 @@ fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
         for _ in 0..5 {
             driver.settle();
             let before = driver.session().view().clone();
-            let cursor = node(&driver.screenshot()).to_pixel(SMALL);
+            let cursor = node(&driver.picture()).to_pixel(SMALL);
             driver.point_at(cursor.map(|at| at as f32));
             driver.press(NONE, Key::M);
             driver.until("the finder", |session| !session.jobs.any());
@@ -156,7 +156,7 @@ fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
             assert!(doublings(&before, driver.session().view()) > 3.0);
         }
         driver.settle();
-        let picture = driver.screenshot();
+        let picture = driver.picture();
         let black = picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
         assert!(black * 20 < picture.pixels().len(), "{black} pixels did not escape");
     }

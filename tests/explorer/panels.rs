@@ -356,9 +356,9 @@ fn the_engine_the_device_and_the_limit_can_be_chosen() {
     }
     let Choices { engine, device, .. } = window.session().choices;
     assert_eq!((engine, device), (EngineChoice::Mpfr, DeviceChoice::Cpu));
+    window.expect("mpfr on the CPU");
     window.fill("Iterations", "1,200");
     window.expect("1,200 iterations, fixed");
-    window.expect("mpfr on the CPU");
     window.click("Automatic");
     assert_eq!(window.session().location().iterations, None);
 }

@@ -40,17 +40,11 @@ fn rms_difference(one: &RgbImage, other: &RgbImage) -> f64 {
     (squares.sum::<f64>() / one.pixels().len() as f64).sqrt()
 }
 
-fn picture(driver: &mut Driver) -> RgbImage {
-    driver.session().notices = Default::default();
-    driver.update();
-    driver.screenshot()
-}
-
 /// A fresh export has another reference orbit, so pixels on the very edge of the set may differ.
 #[track_caller]
 fn assert_shows(driver: &mut Driver, location: Location) {
     driver.settle();
-    let (shown, expected) = (picture(driver), exported(location.clone(), driver.size, 1));
+    let (shown, expected) = (driver.picture(), exported(location.clone(), driver.size, 1));
     let unlike = differences(&shown, &expected).filter(|&levels| levels > 2).count();
     assert!(unlike * 100 <= shown.pixels().len(), "{unlike} pixels differ at {:?}", location.view);
     assert!(shown.pixels().any(|pixel| pixel != shown.get_pixel(0, 0)), "the picture is blank");
@@ -69,7 +63,7 @@ fn the_picture_is_the_exports_to_one_level_however_it_is_turned() {
         let location = Location::from(View { rotation, flip, ..lopsided().view });
         let mut driver = open(location.clone());
         driver.settle();
-        let worst = differences(&picture(&mut driver), &exported(location, SMALL, 1)).max();
+        let worst = differences(&driver.picture(), &exported(location, SMALL, 1)).max();
         assert!(worst <= Some(1), "{worst:?} levels apart at {rotation}°");
     }
 }
@@ -82,7 +76,7 @@ fn a_grey_of_128_is_128_on_screen_and_in_the_file_even_when_antialiased() {
     let mut driver = open(location.clone());
     driver.session().antialias = true;
     driver.settle();
-    for image in [picture(&mut driver), exported(location, SMALL, 1)] {
+    for image in [driver.picture(), exported(location, SMALL, 1)] {
         assert!(image.as_raw().iter().all(|&byte| byte == 128));
     }
 }
@@ -91,10 +85,10 @@ fn a_grey_of_128_is_128_on_screen_and_in_the_file_even_when_antialiased() {
 fn antialiasing_nears_a_supersampled_export_and_then_everything_sleeps() {
     let (mut driver, smooth) = (open(lopsided()), exported(lopsided(), SMALL, 32));
     driver.settle();
-    let rough = rms_difference(&picture(&mut driver), &smooth);
+    let rough = rms_difference(&driver.picture(), &smooth);
     driver.press(NONE, Key::A);
     driver.settle();
-    let refined = rms_difference(&picture(&mut driver), &smooth);
+    let refined = rms_difference(&driver.picture(), &smooth);
     assert!(refined < 0.5 * rough, "{refined} levels off, and {rough} before");
 
     (0..30).for_each(|_| driver.update());
@@ -148,7 +142,7 @@ fn the_old_picture_is_reprojected_at_once_and_dropped_by_a_jump() {
         let mut moved = |step: &dyn Fn(&mut hadal::unsupported::explorer::Session)| {
             step(driver.session());
             driver.session().stop_drawing();
-            (picture(&mut driver), driver.session().location())
+            (driver.picture(), driver.session().location())
         };
         let (shown, location) = moved(&|session| {
             session.navigator.zoom(1.0, Place { right: 0.3, up: -0.2 });
@@ -280,8 +274,7 @@ fn automatic_iterations_leave_no_black_while_zooming_out_of_a_minibrot() {
         driver.settle();
         limits.push(driver.session().iterations().unwrap());
         let generous = Location { iterations: Some(limits[0] * 4), ..driver.session().location() };
-        let (shown, expected) =
-            (black(&picture(&mut driver)), black(&exported(generous, SMALL, 1)));
+        let (shown, expected) = (black(&driver.picture()), black(&exported(generous, SMALL, 1)));
         assert!(shown <= expected + SMALL.pixels() as usize / 200, "{shown} against {expected}");
     }
     assert!(limits.last() < limits.first(), "the limit never fell: {limits:?}");
