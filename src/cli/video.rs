@@ -18,7 +18,7 @@ use std::time::Instant;
 Examples:
   hadal video seahorses -o dive.mp4
   hadal video place.kfr -o dive.mkv --size 3840x2160 --seconds 90 --rotate 360
-  hadal video place.kfr -o frames/dive.png --fps 30
+  hadal video place.kfr -o dive.png --fps 30
 
 A video that was interrupted resumes when the same command is given again."
 )]
