@@ -1,6 +1,7 @@
 //! The explorer, without a window.
 
 mod driver;
+mod harness;
 mod library;
 mod moving;
 mod panels;

@@ -22,7 +22,7 @@ pub enum Message {
     GoalChanged,
     Samples {
         serial: u64,
-        batch: Batch,
+        batch: Box<Batch>,
         tile: Tile,
         scale: Option<Scale>,
         /// The sheets that must not be dropped.

@@ -164,7 +164,7 @@ impl Sampler<'_> {
             self.measured = None;
             self.note_recolouring();
         }
-        let kept = self.agenda.kept();
+        let (batch, kept) = (Box::new(batch), self.agenda.kept());
         self.send(Message::Samples { serial: now.serial, batch, tile, scale, kept })?;
         self.pace(now).record(count, began.elapsed());
         Ok(())
