@@ -16,7 +16,19 @@ pub fn write_atomically(path: &Path, contents: &[u8], overwrite: bool) -> Result
 
 /// Refuses a path that [`write_atomically`] could not write, so call it before long work.
 pub fn check_writable(path: &Path, overwrite: bool) -> Result<()> {
-    Draft::create(path, overwrite).map(drop)
+    check_vacant(path, overwrite)?;
+    // A file with no name, so that even a process killed just now leaves nothing.
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    tempfile::tempfile_in(folder).map(drop).map_err(|error| creation_error(path, error))
+}
+
+fn check_vacant(path: &Path, overwrite: bool) -> Result<()> {
+    match std::fs::metadata(path) {
+        Ok(found) if !found.is_file() => Err(refusal(path, "it is not a plain file")),
+        Ok(_) if !overwrite => Err(already_exists(path)),
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(refusal(path, error)),
+        _ => Ok(()),
+    }
 }
 
 /// A file under a temporary name. Dropped unpublished, it is removed.
@@ -36,12 +48,7 @@ impl Draft {
 
     /// Keeps the draft in `folder`, which must be on the same file system as `path`.
     pub fn create_in(folder: &Path, path: &Path, overwrite: bool) -> Result<Self> {
-        match std::fs::metadata(path) {
-            Ok(found) if !found.is_file() => return Err(refusal(path, "it is not a plain file")),
-            Ok(_) if !overwrite => return Err(already_exists(path)),
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(refusal(path, error)),
-            _ => {}
-        }
+        check_vacant(path, overwrite)?;
         // Opened by hand, since the crate's own files are readable by their owner alone.
         let temporary = tempfile::Builder::new()
             .prefix(".hadal-")
