@@ -48,7 +48,9 @@ fn palette_help() -> String {
 
 /// A built-in name changes only the palette; a file brings its whole colouring.
 fn apply_palette(choice: &Path, location: &mut Location) -> Result<()> {
-    let colouring = if choice.is_file() || choice.extension().is_some() {
+    // The default palette has the program's own name, so a name comes before a file.
+    let is_name = choice.to_str().and_then(Palette::named).is_some();
+    let colouring = if !is_name && (choice.is_file() || choice.extension().is_some()) {
         let opened = read_palette(choice)?;
         warn(choice, &opened.warnings);
         opened.colouring

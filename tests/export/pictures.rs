@@ -107,6 +107,14 @@ fn an_exported_picture_opens_to_the_same_pixels() {
 }
 
 #[test]
+fn a_palette_name_is_not_mistaken_for_a_file() {
+    let studio = Studio::with("hadal", "the program itself");
+    let plain = studio.render("seahorses --size 16x9");
+    assert!(studio.render("seahorses --size 16x9 --palette hadal") == plain);
+    assert!(studio.render("seahorses --size 16x9 --palette Ember") != plain);
+}
+
+#[test]
 fn supersampling_is_reproducible_and_nears_the_true_picture() {
     let studio = Studio::new();
     let render = |samples| studio.render(&format!("minibrot --size 32x32 --samples {samples}"));
