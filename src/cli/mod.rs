@@ -61,7 +61,14 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        // A bad value gets one line, like any other bad input.
+        Err(error) if error.kind() == clap::error::ErrorKind::ValueValidation => {
+            eprintln!("{}", error.to_string().lines().next().unwrap_or_default());
+            return BAD_INPUT.into();
+        }
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
     let outcome = match cli.command {
         None => explore::run(cli.explore),
         Some(Command::Render(args)) => render::run(args),

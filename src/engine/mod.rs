@@ -9,7 +9,7 @@ pub mod perturbation;
 mod sample;
 mod slope;
 
-pub use crate::orbit::ESCAPE_RADIUS;
+pub use crate::orbit::{ESCAPE_RADIUS, MAX_ITERATIONS};
 pub use gpu_runner::Depot;
 pub use sample::{Detail, Sample, Status, Tile};
 
@@ -18,9 +18,6 @@ use crate::error::Result;
 use crate::numeric::Wide;
 use crate::view::{Centre, Points};
 use serde::{Deserialize, Serialize};
-
-/// The highest iteration limit: smooth counts are exact in an f64 well beyond it.
-pub const MAX_ITERATIONS: u64 = 1_000_000_000_000_000;
 
 /// What an engine is built for. On one device a sample depends only on this and on its point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

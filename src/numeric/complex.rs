@@ -109,8 +109,7 @@ impl WideComplex {
 
     pub fn from_parts(re: Wide, im: Wide) -> Self {
         let top = re.exponent.max(im.exponent);
-        let aligned = |part: Wide| part.mantissa * power_of_two(part.exponent - top);
-        Self::new(Complex::new(aligned(re), aligned(im)), top)
+        Self::new(Complex::new(re.in_units_of(top), im.in_units_of(top)), top)
     }
 
     pub fn from_floats(re: &Float, im: &Float) -> Self {

@@ -58,7 +58,13 @@ impl Wide {
     /// Zero when too small for f64, and near its maximum when too large.
     #[inline(always)]
     pub fn to_f64(self) -> f64 {
-        self.mantissa * power_of_two(self.exponent)
+        self.in_units_of(0)
+    }
+
+    /// The value divided by `2^exponent`.
+    #[inline(always)]
+    pub fn in_units_of(self, exponent: i64) -> f64 {
+        self.mantissa * power_of_two(self.exponent - exponent)
     }
 
     /// Of the magnitude; −∞ for zero.
@@ -114,8 +120,7 @@ impl Add for Wide {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         let top = self.exponent.max(other.exponent);
-        let aligned = |term: Self| term.mantissa * power_of_two(term.exponent - top);
-        Self::new(aligned(self) + aligned(other), top)
+        Self::new(self.in_units_of(top) + other.in_units_of(top), top)
     }
 }
 

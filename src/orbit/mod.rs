@@ -18,6 +18,9 @@ use crate::view::Centre;
 /// A point has escaped once |z| exceeds this.
 pub const ESCAPE_RADIUS: f64 = 256.0;
 
+/// The highest iteration limit: smooth counts are exact in an f64 well beyond it.
+pub const MAX_ITERATIONS: u64 = 1_000_000_000_000_000;
+
 /// A point counts as interior once `|dzₙ/dz₁| × n²` is below two to this power. The slowest
 /// escape, past a cusp, lets the derivative fall only as 1/n².
 pub const INTERIOR_OCTAVES: f64 = -8.0;

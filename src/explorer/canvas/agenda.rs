@@ -2,8 +2,9 @@
 
 use super::blocks::{self, AREA, Block, SIDE, Sheet, Slots};
 use super::board::{Goal, Prepared};
+use super::harvest::Digest;
 use super::placement::Placement;
-use crate::engine::{Device, EngineKind, Sample, Status, Tile};
+use crate::engine::{Device, EngineKind};
 use crate::explorer::navigation::{Motion, Place, magnified};
 use crate::render::{Plan, Renderer};
 use crate::view::{Frame, Size};
@@ -156,15 +157,15 @@ impl Agenda {
         Some(Batch { extra: Some(round), completes: false, whole: false, fraction, ..batch })
     }
 
-    pub fn record(&mut self, batch: &Batch, tile: &Tile, plan: &Plan) {
+    pub fn record(&mut self, batch: &Batch, digests: &[Digest], plan: &Plan) {
         let coarse = self.draft.iter_mut().chain(&mut self.surround).map(|(page, _)| page);
         let mut pages = self.fine.iter_mut().chain(coarse);
         let Some(page) = pages.find(|page| page.sheet.number == batch.sheet.number) else {
             return;
         };
         page.records.slide(blocks::block_at(batch.pan));
-        for (&block, samples) in batch.blocks.iter().zip(tile.samples.chunks(AREA)) {
-            let mut record = Record::of(samples, plan);
+        for (&block, digest) in batch.blocks.iter().zip(digests) {
+            let mut record = Record::of(digest, plan);
             if let (Some(round), Some(first)) = (batch.extra, page.records.get(block)) {
                 record = first.with(record, round + 1);
             }
@@ -295,13 +296,13 @@ impl Page {
 }
 
 impl Record {
-    fn of(samples: &[Sample], plan: &Plan) -> Self {
+    fn of(digest: &Digest, plan: &Plan) -> Self {
         Self {
             engine: (plan.engine, plan.device, plan.shader_f64),
             detail: plan.task.detail,
             limit: plan.task.iterations,
-            highest_count: samples.iter().map(|sample| sample.count).max().unwrap_or_default(),
-            undecided: samples.iter().filter(|sample| sample.is(Status::LimitReached)).count(),
+            highest_count: digest.highest_count,
+            undecided: digest.undecided as usize,
             extra_samples: 0,
         }
     }

@@ -3,9 +3,9 @@
 use super::agenda::Batch;
 use super::board::{Goal, Phase, Shared};
 use super::compositor::{Layer, in_sight};
+use super::harvest::Harvest;
 use super::store::{Store, Workshop};
 use crate::colour::{Painter, Scale};
-use crate::engine::Tile;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::view::Frame;
@@ -23,7 +23,7 @@ pub enum Message {
     Samples {
         serial: u64,
         batch: Box<Batch>,
-        tile: Tile,
+        harvest: Harvest,
         scale: Option<Scale>,
         /// The sheets that must not be dropped.
         kept: Vec<u64>,
@@ -123,12 +123,12 @@ impl Colourist {
         let mut stale = std::mem::replace(&mut self.recolourings, recolourings) != recolourings;
         let (mut delivery, mut finishing) = (None, false);
         match message {
-            Message::Samples { batch, tile, scale, kept, .. }
+            Message::Samples { batch, harvest, scale, kept, .. }
                 if batch.sheet.epoch == self.epoch =>
             {
                 stale |= scale.is_some_and(|scale| self.ease_to(scale));
                 finishing = batch.extra.is_some();
-                delivery = Some((batch, tile, kept));
+                delivery = Some((batch, harvest, kept));
             }
             Message::Scale { scale, epoch } if epoch == self.epoch => stale |= self.ease_to(scale),
             Message::Reached { phase: Phase::Finished, .. } => {
@@ -145,7 +145,7 @@ impl Colourist {
         for store in self.stores.iter_mut().filter(|_| stale) {
             store.recolour(&mut self.workshop, &painter(&store.sheet.frame))?;
         }
-        let Some((batch, tile, mut kept)) = delivery else {
+        let Some((batch, harvest, mut kept)) = delivery else {
             return Ok(stale);
         };
         let known = self.stores.iter().position(|store| store.sheet.number == batch.sheet.number);
@@ -156,7 +156,7 @@ impl Colourist {
             self.stores.push(Store::new(&mut self.workshop, &batch.sheet, &painter, spare)?);
         }
         let index = known.unwrap_or(self.stores.len() - 1);
-        self.stores[index].receive(&mut self.workshop, &batch, &tile)?;
+        self.stores[index].receive(&mut self.workshop, &batch, &harvest)?;
         kept.push(batch.sheet.number);
         self.drop_hidden(screen, kept);
         Ok(true)

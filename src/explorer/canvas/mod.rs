@@ -16,6 +16,7 @@ mod blocks;
 mod board;
 mod colourist;
 mod compositor;
+mod harvest;
 mod pace;
 mod placement;
 mod preparer;
@@ -52,12 +53,12 @@ impl Canvas {
         let shared = Arc::new(Shared::new(wake));
         let (colourist, messages) = mpsc::sync_channel(1);
         let hardware = Hardware::with_gpu(gpu.clone());
-        let most_samples = store::most_samples(&gpu);
+        let sampling_gpu = gpu.clone();
         let (first, second, third) = (shared.clone(), shared.clone(), shared.clone());
         let deliveries = colourist.clone();
         let threads = vec![
             std::thread::spawn(move || preparer::run(&first, &hardware)),
-            std::thread::spawn(move || sampler::run(&second, &deliveries, most_samples)),
+            std::thread::spawn(move || sampler::run(&second, &sampling_gpu, &deliveries)),
             std::thread::spawn(move || colourist::run(&third, gpu, &messages)),
         ];
         Ok(Self { shared, colourist, compositor, threads })

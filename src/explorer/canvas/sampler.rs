@@ -4,19 +4,19 @@ use super::agenda::{Agenda, Batch, Situation};
 use super::blocks::{self, AREA};
 use super::board::{Goal, Lapses, Phase, Prepared, Shared, Underway};
 use super::colourist::{EASING, Message};
+use super::harvest::{self, Harvest};
 use super::pace::Pace;
+use super::store::most_samples;
 use crate::colour::Scale;
 use crate::control::Control;
-use crate::engine::{Device, EngineKind, Tile};
+use crate::engine::{Device, EngineKind};
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::render::Request;
 use crate::view::{Frame, Jitter, Points};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
-
-/// How many of a draft's samples its colour scale is fitted to.
-const FITTED_SAMPLES: usize = 4096;
 
 /// What the board held at one moment.
 struct Snapshot {
@@ -30,6 +30,7 @@ struct Snapshot {
 
 struct Sampler<'a> {
     shared: &'a Shared,
+    gpu: &'a Gpu,
     colourist: &'a SyncSender<Message>,
     agenda: Agenda,
     /// A pace holds for one engine and one epoch.
@@ -41,11 +42,12 @@ struct Sampler<'a> {
     announced: Option<(u64, Phase)>,
 }
 
-pub fn run(shared: &Shared, colourist: &SyncSender<Message>, most_samples: u64) {
+pub fn run(shared: &Shared, gpu: &Gpu, colourist: &SyncSender<Message>) {
     let mut sampler = Sampler {
         shared,
+        gpu,
         colourist,
-        agenda: Agenda::new(most_samples),
+        agenda: Agenda::new(most_samples(gpu)),
         pace: None,
         measured: None,
         recolourings: 0,
@@ -154,18 +156,19 @@ impl Sampler<'_> {
         } else {
             Lapses::OnlyOnJump
         };
-        let tile = self
-            .underway(now, &batch.frame, lapses, |control| renderer.sample(&points, control))
+        let gather = |control: &Control| Harvest::gather(self.gpu, renderer, &points, control);
+        let (harvest, digests) = self
+            .underway(now, &batch.frame, lapses, gather)
             .inspect_err(|_| self.pace(now).record_unfinished(count, began.elapsed()))?;
-        self.agenda.record(&batch, &tile, renderer.plan());
-        let scale = (refit && batch.whole).then(|| Scale::fit(&thinned(&tile), batch.frame.size));
-        let scale = scale.flatten();
+        self.agenda.record(&batch, &digests, renderer.plan());
+        let scale = (refit && batch.whole).then(|| harvest::spread(&digests));
+        let scale = scale.and_then(|spread| Scale::fit(&spread, batch.frame.size));
         if scale.is_some() {
             self.measured = None;
             self.note_recolouring();
         }
         let (batch, kept) = (Box::new(batch), self.agenda.kept());
-        self.send(Message::Samples { serial: now.serial, batch, tile, scale, kept })?;
+        self.send(Message::Samples { serial: now.serial, batch, harvest, scale, kept })?;
         self.pace(now).record(count, began.elapsed());
         Ok(())
     }
@@ -231,15 +234,5 @@ impl Sampler<'_> {
 
     fn send(&self, message: Message) -> Result<()> {
         self.colourist.send(message).map_err(|_| Error::Failed("colouring has stopped".into()))
-    }
-}
-
-fn thinned(tile: &Tile) -> Tile {
-    // An odd step visits every part of the blocks.
-    let step = (tile.samples.len() / FITTED_SAMPLES) | 1;
-    Tile {
-        samples: tile.samples.iter().step_by(step).copied().collect(),
-        details: tile.details.iter().step_by(step).copied().collect(),
-        ..Tile::default()
     }
 }

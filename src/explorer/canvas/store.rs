@@ -3,10 +3,13 @@
 use super::agenda::Batch;
 use super::blocks::{self, AREA, SIDE, Sheet, Slots};
 use super::compositor::Layer;
+use super::harvest::Harvest;
 use crate::colour::{self, Painter};
-use crate::engine::{Detail, Sample, Tile};
+use crate::engine::{Detail, Sample};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Pipeline};
+use bytemuck::cast_slice;
+use std::ops::Range;
 use std::sync::Arc;
 use wgpu::util::StagingBelt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
@@ -80,6 +83,28 @@ impl Workshop {
         Ok(Self { gpu, submitted: None, pipeline, belt, orders, samples, details, bindings })
     }
 
+    /// Brings these of a harvest's samples to where the shader reads them.
+    fn fetch(&mut self, encoder: &mut CommandEncoder, harvest: &Harvest, range: Range<usize>) {
+        match harvest {
+            Harvest::Host(tile) => {
+                let details = tile.details.get(range.clone()).unwrap_or_default();
+                upload(&mut self.belt, encoder, &self.samples, cast_slice(&tile.samples[range]));
+                upload(&mut self.belt, encoder, &self.details, cast_slice(details));
+            }
+            Harvest::Device { samples, details } => {
+                let mut copy = |source: &Buffer, target: &Buffer, each: usize| {
+                    let [start, size] =
+                        [range.start, range.len()].map(|items| (items * each) as u64);
+                    encoder.copy_buffer_to_buffer(source, start, target, 0, size);
+                };
+                copy(samples, &self.samples, size_of::<Sample>());
+                if let Some(details) = details {
+                    copy(details, &self.details, size_of::<Detail>());
+                }
+            }
+        }
+    }
+
     fn submit(&mut self, record: impl FnOnce(&mut Self, &mut CommandEncoder)) -> Result<()> {
         let gpu = self.gpu.clone();
         let submit = || {
@@ -133,10 +158,15 @@ impl Store {
         }
     }
 
-    pub fn receive(&mut self, workshop: &mut Workshop, batch: &Batch, tile: &Tile) -> Result<()> {
+    pub fn receive(
+        &mut self,
+        workshop: &mut Workshop,
+        batch: &Batch,
+        harvest: &Harvest,
+    ) -> Result<()> {
         let left = self.slots.slide(blocks::block_at(batch.pan));
         let left: Vec<Order> = left.into_iter().map(|slot| [slot as u32, 0]).collect();
-        self.dispatch(workshop, Operation::Clear, &left, &Tile::default())?;
+        self.dispatch(workshop, Operation::Clear, &left, None)?;
 
         let blending = batch.extra.is_some();
         if blending && self.memory.means.is_none() {
@@ -150,7 +180,7 @@ impl Store {
             self.slots.set(block, if blending { held + 1 } else { 0 });
         }
         let operation = if blending { Operation::Blend } else { Operation::Store };
-        self.dispatch(workshop, operation, &orders, tile)
+        self.dispatch(workshop, operation, &orders, Some(harvest))
     }
 
     pub fn recolour(&mut self, workshop: &mut Workshop, painter: &Painter) -> Result<()> {
@@ -160,16 +190,16 @@ impl Store {
         let present = self.slots.iter_mut();
         let orders: Vec<Order> =
             present.map(|(slot, extra)| [slot as u32, std::mem::take(extra)]).collect();
-        self.dispatch(workshop, Operation::Recolour, &orders, &Tile::default())
+        self.dispatch(workshop, Operation::Recolour, &orders, None)
     }
 
-    /// `tile` has the incoming samples of each order in turn, if the operation takes any.
+    /// `harvest` has the incoming samples of each order in turn, if the operation takes any.
     fn dispatch(
         &self,
         workshop: &mut Workshop,
         operation: Operation,
         orders: &[Order],
-        tile: &Tile,
+        harvest: Option<&Harvest>,
     ) -> Result<()> {
         if orders.is_empty() {
             return Ok(());
@@ -178,17 +208,18 @@ impl Store {
         let unused = workshop.gpu.buffer(0, STORAGE)?;
         let buffers = [painter, samples, distances, means.as_ref().unwrap_or(&unused), pixels];
         let bindings = workshop.gpu.bind(&workshop.pipeline, 1, &buffers)?;
-        let header =
-            [[operation as u32, self.slots.shape[0] as u32], [!tile.details.is_empty() as u32, 0]];
+        let header = [
+            [operation as u32, self.slots.shape[0] as u32],
+            [harvest.is_some_and(Harvest::has_details).into(), 0],
+        ];
         workshop.submit(|workshop, encoder| {
-            let Workshop { belt, .. } = workshop;
-            let mut samples = tile.samples.chunks(PIECE * AREA).map(bytemuck::cast_slice);
-            let mut details = tile.details.chunks(PIECE * AREA).map(bytemuck::cast_slice);
-            for orders in orders.chunks(PIECE) {
+            for (piece, orders) in orders.chunks(PIECE).enumerate() {
                 let headed = [&header, orders].concat();
-                upload(belt, encoder, &workshop.orders, bytemuck::cast_slice(&headed));
-                upload(belt, encoder, &workshop.samples, samples.next().unwrap_or_default());
-                upload(belt, encoder, &workshop.details, details.next().unwrap_or_default());
+                upload(&mut workshop.belt, encoder, &workshop.orders, cast_slice(&headed));
+                if let Some(harvest) = harvest {
+                    let start = piece * PIECE * AREA;
+                    workshop.fetch(encoder, harvest, start..start + orders.len() * AREA);
+                }
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 pass.set_pipeline(&workshop.pipeline.compute);
                 pass.set_bind_group(0, &workshop.bindings, &[]);

@@ -6,8 +6,8 @@
 mod newton;
 mod walk;
 
+use super::MAX_ITERATIONS;
 use crate::control::Control;
-use crate::engine::MAX_ITERATIONS;
 use crate::error::Result;
 use crate::numeric::{Complex, Wide, WideComplex};
 use crate::view::{Centre, View};
