@@ -10,11 +10,11 @@ use crate::error::{Error, Result, io_error};
 use crate::formats::PNG_KEYWORD;
 use crate::view::Rect;
 use fearless_simd::{Level, dispatch};
-use flate2::{Compression, write::DeflateEncoder};
+use flate2::{Compress, Compression, FlushCompress};
 use png::text_metadata::TEXtChunk;
 use rayon::prelude::*;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::Path;
 
 const VERDICT_KEYWORD: &str = "Hadal verdict";
@@ -23,6 +23,7 @@ const STRIP_PIXELS: usize = 1 << 16;
 const COMPRESSION: Compression = Compression::new(2);
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
 const LAST_EMPTY_BLOCK: [u8; 2] = [0x03, 0x00];
+const FLUSHED: [u8; 4] = [0x00, 0x00, 0xff, 0xff];
 const PAETH_FILTER: u8 = 4;
 const SUB_FILTER: u8 = 1;
 
@@ -45,9 +46,9 @@ impl Encoder for Png {
         let strips = band.colours.par_chunks(rows * width).enumerate().map(|(strip, colours)| {
             let top = band.rect.y + (strip * rows) as u32;
             let filtered = dispatch!(Level::new(), _ => self.filtered(colours, top));
-            deflate(&filtered).expect("writing to memory")
+            deflate(&filtered)
         });
-        Ok(strips.collect::<Vec<_>>().concat())
+        Ok(strips.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn write(&self, file: &mut File, path: &Path, bands: &mut dyn EncodedBands) -> Result<()> {
@@ -143,10 +144,15 @@ fn paeth(left: u8, up: u8, corner: u8) -> u8 {
     if miss(left) <= miss(nearer) { left } else { nearer }
 }
 
-fn deflate(rows: &[u8]) -> std::io::Result<Vec<u8>> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), COMPRESSION);
-    encoder.write_all(rows)?;
-    let deflated = encoder.flush_finish()?;
+/// In one call with room to spare: flate2's writer drops a flush that finds output waiting.
+fn deflate(rows: &[u8]) -> Result<Vec<u8>> {
+    let mut deflated = Vec::with_capacity(2 * rows.len() + 1024);
+    let mut compress = Compress::new(COMPRESSION, false);
+    let outcome = compress.compress_vec(rows, &mut deflated, FlushCompress::Sync);
+    if outcome.is_err() || compress.total_in() < rows.len() as u64 || !deflated.ends_with(&FLUSHED)
+    {
+        return Err(Error::Failed("cannot compress the picture".into()));
+    }
     let header: Header = [simd_adler32::adler32(&rows), rows.len() as u32, deflated.len() as u32]
         .map(u32::to_le_bytes);
     Ok([header.as_flattened(), &deflated].concat())
@@ -174,4 +180,26 @@ fn join_adler(first: u32, second: u32, second_length: u32) -> u32 {
     let sum = (carried + (second & 0xffff)) % MODULUS;
     let weighted = ((first >> 16) + (second >> 16) + carried * u64::from(second_length)) % MODULUS;
     (weighted << 16 | sum) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::{RngAlgorithm, TestRng};
+    use std::io::Read;
+
+    #[test]
+    fn strips_join_up_wherever_a_deflate_block_ends() {
+        let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+        let noise: Vec<u8> = (0..140_000).map(|_| random.next_u32() as u8 % 50).collect();
+        for length in (1..noise.len()).step_by(1013).chain([noise.len()]) {
+            let (strip, mut stream) = (deflate(&noise[..length]).unwrap(), ZLIB_HEADER.to_vec());
+            let adler = append_strips(&strip.repeat(2), &mut stream, 1).unwrap();
+            stream.extend(LAST_EMPTY_BLOCK.into_iter().chain(adler.to_be_bytes()));
+            let mut inflated = Vec::new();
+            flate2::read::ZlibDecoder::new(&stream[..]).read_to_end(&mut inflated).unwrap();
+            assert!(inflated == noise[..length].repeat(2), "{length}");
+        }
+    }
 }
