@@ -24,9 +24,6 @@ use recovery::Running;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-/// So that the GPU computes one tile while others are being read back.
-const GPU_TILES_IN_FLIGHT: usize = 3;
-
 /// Where a renderer's time has gone so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timings {
@@ -54,8 +51,6 @@ pub struct Renderer {
     running: Mutex<Running>,
     may_leave_gpu: bool,
     timings: Mutex<Timings>,
-    /// How far `timings.pixels` has been counted.
-    counted_until: Mutex<Instant>,
 }
 
 impl Renderer {
@@ -125,8 +120,7 @@ impl Renderer {
     ) -> Self {
         let running = Mutex::new(Running { engine, restarts: 0 });
         let (hardware, timings) = (hardware.clone(), Mutex::new(timings));
-        let counted_until = Mutex::new(Instant::now());
-        Self { plan, hardware, orbit, running, may_leave_gpu: false, timings, counted_until }
+        Self { plan, hardware, orbit, running, may_leave_gpu: false, timings }
     }
 
     /// Whether `frame` is near and coarse enough to be sampled accurately under this plan.
@@ -172,12 +166,9 @@ impl Renderer {
         for part in points.split(self.capacity()) {
             tile.append(self.sample_despite_faults(&part, control)?);
         }
-        // Tiles may be in flight together, and time that they share counts once.
-        let (computed, mut counted) = (Instant::now() - tile.readback, lock(&self.counted_until));
         let mut timings = lock(&self.timings);
-        timings.pixels += computed.saturating_duration_since(began.max(*counted));
+        timings.pixels += began.elapsed().saturating_sub(tile.readback);
         timings.readback += tile.readback;
-        *counted = computed.max(*counted);
         Ok(tile)
     }
 
@@ -196,7 +187,7 @@ impl Renderer {
 
     /// Samples the tiles in order and reports progress. `sink` gets each with its label, on the
     /// calling thread, while the next is being computed.
-    pub fn run<Label>(
+    pub fn run<Label: Send>(
         &self,
         tiles: Vec<(Label, Points)>,
         control: &Control,
@@ -204,27 +195,25 @@ impl Renderer {
     ) -> Result<()> {
         let total: usize = tiles.iter().map(|(_, points)| points.len()).sum();
         control.report("pixels", 0.0);
-        let lanes = if self.plan.device == Device::Gpu { GPU_TILES_IN_FLIGHT } else { 1 };
-        let (labels, tiles): (Vec<_>, Vec<_>) = tiles.into_iter().unzip();
         std::thread::scope(|scope| {
-            let start = |lane| {
-                let (sender, receiver) = mpsc::sync_channel(0);
-                let mut share = tiles.iter().skip(lane).step_by(lanes);
-                scope.spawn(move || {
-                    _ = share.try_for_each(|points| sender.send(self.sample(points, control)));
-                });
-                receiver
-            };
-            let receivers: Vec<_> = (0..lanes.min(tiles.len())).map(start).collect();
-            let arrivals = receivers.iter().cycle().map_while(|receiver| receiver.recv().ok());
+            let (sender, receiver) = mpsc::sync_channel(0);
+            scope.spawn(move || {
+                for (label, points) in tiles {
+                    let tile = self.sample(&points, control);
+                    let failed = tile.is_err();
+                    if sender.send((label, tile)).is_err() || failed {
+                        break;
+                    }
+                }
+            });
             let mut done = 0;
-            for (label, tile) in labels.into_iter().zip(arrivals) {
+            receiver.into_iter().try_for_each(|(label, tile)| {
                 let tile = tile?;
                 done += tile.samples.len();
                 sink(label, tile)?;
                 control.report("pixels", done as f64 / total as f64);
-            }
-            Ok(())
+                Ok(())
+            })
         })
     }
 }
