@@ -13,6 +13,7 @@ use super::reference::Reference;
 use super::series::{SERIES_TERMS, Series};
 use crate::numeric::{Complex, Wide, WideComplex};
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 
 /// The longest leaf. A point that cannot take a leaf's jump takes its steps one by one.
 pub const LEAF_STEPS: usize = 32;
@@ -20,6 +21,8 @@ pub const LEAF_STEPS: usize = 32;
 /// even two f32 limbs hold it without an exponent.
 const LEAF_STRAIN: f64 = (1u64 << 36) as f64;
 const LEAF_SHRINKAGE: f64 = 1.0 / (1u64 << 16) as f64;
+/// The orbit is cut into leaves in stretches of this length, side by side.
+const STRETCH_STEPS: usize = 1 << 14;
 /// How many octaves deeper a dip must be to be worth an uneven cut.
 const UNEVEN_OCTAVES: f32 = 4.0;
 /// Below this depth the tree is only halved, which bounds its height.
@@ -136,8 +139,14 @@ struct Cut {
 
 pub fn table(reference: &Reference) -> Vec<Jump> {
     let last = reference.steps.len() - 1;
-    let after = |&start: &usize| (start < last).then(|| leaf_end(&reference.steps, start));
-    let cuts: Vec<Cut> = std::iter::successors(Some(0), after)
+    let leaf_ends = |first: usize| {
+        let steps = &reference.steps[..=last.min(first + STRETCH_STEPS)];
+        let after = move |&start: &usize| (start + 1 < steps.len()).then(|| leaf_end(steps, start));
+        std::iter::successors(Some(first), after).skip(1)
+    };
+    let stretches = (0..last).into_par_iter().step_by(STRETCH_STEPS);
+    let cuts: Vec<Cut> = rayon::iter::once(0)
+        .chain(stretches.flat_map_iter(leaf_ends))
         .map(|index| Cut { index, height: reference.wide_step(index).norm().log2() as f32 })
         .collect();
     let mut jumps = vec![Jump::zeroed(); 2 * cuts.len() - 2];

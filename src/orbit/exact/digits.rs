@@ -17,9 +17,8 @@ pub const MOST_BITS: u32 = 38_000;
 const NOISY_BITS: u32 = 10;
 /// Lengths are whole vectors of the widest kind.
 const MOST_LANES: usize = 8;
-/// A tile multiplies this many vectors by this many digits, all held in registers.
+/// A tile sums this many vectors of columns, held in registers. The first may be half as wide.
 const TILE_VECTORS: usize = 8;
-const TILE_DIGITS: usize = 4;
 /// Tiles overhang both ends of a number.
 const MARGIN: usize = TILE_VECTORS * MOST_LANES;
 /// Enough digits to fill an f64.
@@ -161,64 +160,78 @@ fn carry<S: Simd>(digits: S::f64s, lower: &mut S::f64s, radix: f64) -> S::f64s {
 /// Fills the first `length` columns. Column k sums `digits[i] × digits[k − i]` for i up to k/2.
 #[inline(always)]
 fn half_square<S: Simd>(simd: S, digits: &[f64], length: usize, columns: &mut [f64]) {
-    let lanes = S::f64s::LEN;
-    let (width, height) = (TILE_VECTORS * lanes, TILE_DIGITS * lanes);
+    const NARROW: usize = TILE_VECTORS / 2;
     // Tiles are laid from the far end, so that the one which overhangs is the cheapest.
-    for tile in 1..=length.div_ceil(width) {
-        let column = MARGIN + length - tile * width;
-        let mut sums = [S::f64s::splat(simd, 0.0); TILE_VECTORS];
-        let mut row = (MARGIN + column) / 2;
-        add_tile::<S, true>(simd, digits, column, row, &mut sums);
-        while row > MARGIN {
-            row -= height;
-            add_tile::<S, false>(simd, digits, column, row, &mut sums);
-        }
-        for (sum, columns) in sums.iter().zip(columns[column..][..width].chunks_exact_mut(lanes)) {
-            sum.store_slice(columns);
+    for left in (1..=length).rev().step_by(TILE_VECTORS * S::f64s::LEN) {
+        if left > NARROW * S::f64s::LEN {
+            fill_tile::<S, TILE_VECTORS>(simd, digits, MARGIN + left, columns);
+        } else {
+            fill_tile::<S, NARROW>(simd, digits, MARGIN + left, columns);
         }
     }
 }
 
-/// Adds the products of the digits from `row` on to the columns from `column` on. Digits a whole
-/// vector apart need the same unaligned loads, and so are taken together.
 #[inline(always)]
-fn add_tile<S: Simd, const ON_DIAGONAL: bool>(
+fn fill_tile<S: Simd, const VECTORS: usize>(
+    simd: S,
+    digits: &[f64],
+    end: usize,
+    columns: &mut [f64],
+) {
+    let width = VECTORS * S::f64s::LEN;
+    let column = end - width;
+    let mut sums = [S::f64s::splat(simd, 0.0); VECTORS];
+    let mut row = (MARGIN + column) / 2;
+    add_rows::<S, VECTORS, true>(simd, digits, column, row, &mut sums);
+    while row > MARGIN {
+        row -= width / 2;
+        add_rows::<S, VECTORS, false>(simd, digits, column, row, &mut sums);
+    }
+    for (sum, columns) in sums.iter().zip(columns[column..end].chunks_exact_mut(S::f64s::LEN)) {
+        sum.store_slice(columns);
+    }
+}
+
+/// Adds the products of half a tile's width of digits, from `row` on, to the columns from `column`
+/// on. Digits a whole vector apart need the same unaligned loads, and so are taken together.
+#[inline(always)]
+fn add_rows<S: Simd, const VECTORS: usize, const ON_DIAGONAL: bool>(
     simd: S,
     digits: &[f64],
     column: usize,
     row: usize,
-    sums: &mut [S::f64s; TILE_VECTORS],
+    sums: &mut [S::f64s; VECTORS],
 ) {
     let lanes = S::f64s::LEN;
-    let (width, height) = (TILE_VECTORS * lanes, TILE_DIGITS * lanes);
+    let (width, height) = (VECTORS * lanes, VECTORS / 2 * lanes);
     let rows = &digits[row..][..height];
     let partners = &digits[column + MARGIN - row - height..][..width + height];
     for lane in 0..lanes {
-        let mut factors = [sums[0]; TILE_DIGITS];
-        for (digit, factor) in factors.iter_mut().enumerate() {
+        let mut factors = *sums;
+        for (digit, factor) in factors[..VECTORS / 2].iter_mut().enumerate() {
             *factor = S::f64s::splat(simd, rows[digit * lanes + lane]);
         }
         // Written out, since the sums stay in registers only while every index is a constant.
         macro_rules! multiply {
-            ($($place:literal)*) => {$(
+            ($($place:literal)*) => {$(if $place < VECTORS + VECTORS / 2 {
                 let partner = load(simd, partners, $place * lanes - lane);
-                add_products::<S, ON_DIAGONAL, $place>(simd, partner, &factors, lane, sums);
-            )*};
+                add_products::<S, VECTORS, ON_DIAGONAL, $place>(simd, partner, &factors, lane, sums);
+            })*};
         }
         multiply!(1 2 3 4 5 6 7 8 9 10 11);
     }
 }
 
 #[inline(always)]
-fn add_products<S: Simd, const ON_DIAGONAL: bool, const PLACE: usize>(
+fn add_products<S: Simd, const VECTORS: usize, const ON_DIAGONAL: bool, const PLACE: usize>(
     simd: S,
     partner: S::f64s,
-    factors: &[S::f64s; TILE_DIGITS],
+    factors: &[S::f64s; VECTORS],
     lane: usize,
-    sums: &mut [S::f64s; TILE_VECTORS],
+    sums: &mut [S::f64s; VECTORS],
 ) {
-    for (digit, &factor) in factors.iter().enumerate() {
-        let vector = (PLACE + digit).wrapping_sub(TILE_DIGITS);
+    for (digit, &factor) in factors[..VECTORS / 2].iter().enumerate() {
+        let vector = (PLACE + digit).wrapping_sub(VECTORS / 2);
         let Some(sum) = sums.get_mut(vector) else { continue };
         if !ON_DIAGONAL || vector >= 2 * digit + 2 {
             *sum = partner.mul_add(factor, *sum);
