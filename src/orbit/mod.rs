@@ -6,7 +6,7 @@ mod reference;
 mod series;
 mod skips;
 
-pub use reference::{Ending, MAX_ORBIT_STEPS, Span};
+pub use reference::{Ending, MAX_ORBIT_STEPS, Milestone, Span};
 pub use series::SERIES_TERMS;
 pub use skips::{Jump, LEAF_STEPS};
 
@@ -40,7 +40,17 @@ pub struct Orbit {
 
 impl Orbit {
     pub fn new(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Self> {
-        let reference = reference::follow(centre, pitch, span, control)?;
+        Self::watched(centre, pitch, span, None, control)
+    }
+
+    pub fn watched(
+        centre: &Centre,
+        pitch: Wide,
+        span: Span,
+        milestone: Option<Milestone<'_>>,
+        control: &Control,
+    ) -> Result<Self> {
+        let reference = reference::follow(centre, pitch, span, milestone, control)?;
         let jumps = skips::table(&reference);
         let (steps, ending) = (reference.steps, reference.ending);
         Ok(Self { centre: centre.clone(), pitch, steps, ending, jumps })

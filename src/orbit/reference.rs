@@ -35,6 +35,13 @@ pub enum Span {
     Open,
 }
 
+/// Something to start if the orbit gets this long.
+#[derive(Clone, Copy)]
+pub struct Milestone<'a> {
+    pub step: u64,
+    pub reached: &'a (dyn Fn() + Sync),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Escapes,
@@ -79,8 +86,16 @@ impl Reference {
     }
 }
 
-pub fn follow(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
-    exact::with_threads(bits_for(pitch.exponent), || follow_here(centre, pitch, span, control))?
+pub fn follow(
+    centre: &Centre,
+    pitch: Wide,
+    span: Span,
+    milestone: Option<Milestone<'_>>,
+    control: &Control,
+) -> Result<Reference> {
+    exact::with_threads(bits_for(pitch.exponent), || {
+        follow_here(centre, pitch, span, milestone, control)
+    })?
 }
 
 /// The precision that serves a footprint of two to this power.
@@ -88,7 +103,13 @@ fn bits_for(exponent: i64) -> u32 {
     (GUARD_BITS + SPARE_BITS - exponent.min(0)) as u32
 }
 
-fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Reference> {
+fn follow_here(
+    centre: &Centre,
+    pitch: Wide,
+    span: Span,
+    milestone: Option<Milestone<'_>>,
+    control: &Control,
+) -> Result<Reference> {
     let mut exact = exact::start(centre, bits_for(pitch.exponent), Level::new());
     let mut reference =
         Reference { steps: vec![Complex::ZERO], tiny: Vec::new(), ending: Ending::Unfinished };
@@ -121,6 +142,9 @@ fn follow_here(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> R
         };
         if spent || reference.ending != Ending::Unfinished {
             break;
+        }
+        if let Some(milestone) = milestone.filter(|milestone| milestone.step == step) {
+            (milestone.reached)();
         }
         if step % STEPS_BETWEEN_REPORTS == 0 {
             control.check()?;

@@ -6,13 +6,13 @@
 use super::probe::Probe;
 use crate::control::Control;
 use crate::error::Result;
-use crate::orbit::Orbit;
+use crate::numeric::Wide;
+use crate::orbit::{Orbit, Span};
 use crate::view::Frame;
 use std::sync::Arc;
-use std::time::Duration;
 
 /// Once an orbit has taken this long, the GPU is opened beside it.
-pub const LONG_ORBIT: Duration = Duration::from_millis(55);
+const LONG_ORBIT_SECONDS: f64 = 0.03;
 /// To open the adapter, and then to load a shader and its buffers.
 const OPENING_SECONDS: f64 = 0.16;
 const LOADING_SECONDS: f64 = 0.05;
@@ -54,19 +54,25 @@ impl Forecast {
         self.cpu_seconds() > OPENING_SECONDS + LOADING_SECONDS
     }
 
-    pub fn favours_open_gpu(&self) -> bool {
-        self.cpu_seconds() > LOADING_SECONDS
+    /// `None` if the job has no use even for an open GPU, or its orbit cannot hide the opening.
+    pub fn steps_before_opening(&self, pitch: Wide, span: Span) -> Option<u64> {
+        let steps_in = |seconds: f64| (seconds / orbit_step_seconds(pitch)).ceil() as u64;
+        let is_short = matches!(span, Span::UpTo(limit) if limit < steps_in(OPENING_SECONDS));
+        (self.cpu_seconds() > LOADING_SECONDS && !is_short).then(|| steps_in(LONG_ORBIT_SECONDS))
     }
 
     /// Counts only as much of the opening as outlasts the orbit.
     pub fn favours_gpu_after(&self, orbit: &Orbit) -> bool {
-        let bits = -orbit.pitch.exponent as f64;
-        let step_seconds = ORBIT_STEP_SECONDS + bits * (BIT_SECONDS + bits * SQUARE_BIT_SECONDS);
-        let hidden = orbit.length() as f64 * step_seconds - LONG_ORBIT.as_secs_f64();
+        let hidden = orbit.length() as f64 * orbit_step_seconds(orbit.pitch) - LONG_ORBIT_SECONDS;
         self.cpu_seconds() > OPENING_SECONDS - hidden.clamp(0.0, OPENING_SECONDS) + LOADING_SECONDS
     }
 
     fn cpu_seconds(&self) -> f64 {
         self.points as f64 * self.point_seconds / rayon::current_num_threads() as f64
     }
+}
+
+fn orbit_step_seconds(pitch: Wide) -> f64 {
+    let bits = -pitch.exponent as f64;
+    ORBIT_STEP_SECONDS + bits * (BIT_SECONDS + bits * SQUARE_BIT_SECONDS)
 }

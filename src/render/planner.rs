@@ -1,7 +1,7 @@
 //! Turns a request into a plan: the orbit, the iteration limit, the engine and the device.
 
 use super::calibration::prefers_f64;
-use super::forecast::{Forecast, LONG_ORBIT};
+use super::forecast::Forecast;
 use super::probe::Probe;
 use super::{DeviceChoice, EngineChoice, Hardware, Plan, Request, Timings, timed};
 use crate::control::Control;
@@ -9,9 +9,9 @@ use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, direct, fixed};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::numeric::Wide;
-use crate::orbit::{Orbit, Span};
+use crate::orbit::{Milestone, Orbit, Span};
 use crate::view::Frame;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 /// With more iterations, stopping interior points early saves more than one f32 does.
 const MOST_PLAIN_ITERATIONS: u64 = 8192;
@@ -178,22 +178,12 @@ impl Planner<'_> {
             return Ok(orbit.clone());
         }
         let frame = &self.request.frame;
-        let (hardware, control) = (self.hardware, self.control);
-        let may_want_gpu =
-            self.request.choices.device == DeviceChoice::Auto && self.forecast().favours_open_gpu();
-        let (working, ended) = mpsc::channel::<()>();
-        let orbit = std::thread::scope(|scope| {
-            if may_want_gpu {
-                scope.spawn(move || {
-                    if ended.recv_timeout(LONG_ORBIT) == Err(mpsc::RecvTimeoutError::Timeout) {
-                        hardware.warm_up();
-                    }
-                });
-            }
-            let _working = working;
-            timed(&mut self.timings.reference, || {
-                Orbit::new(&frame.view.centre, frame.pitch(), span, control)
-            })
+        let warm_up = || self.hardware.warm_up();
+        let milestone = (self.forecast().steps_before_opening(frame.pitch(), span))
+            .filter(|_| self.request.choices.device == DeviceChoice::Auto)
+            .map(|step| Milestone { step, reached: &warm_up });
+        let orbit = timed(&mut self.timings.reference, || {
+            Orbit::watched(&frame.view.centre, frame.pitch(), span, milestone, self.control)
         })?;
         Ok(self.orbit.insert(Arc::new(orbit)).clone())
     }
