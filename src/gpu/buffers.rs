@@ -3,11 +3,14 @@
 use super::Gpu;
 use crate::error::{Error, Result};
 use bytemuck::Pod;
+use rayon::prelude::*;
 use std::sync::mpsc::{self, TryRecvError};
 use wgpu::{Buffer, BufferUsages};
 
 /// wgpu binds no empty buffer, and WGSL's widest alignment is this.
 const ALIGNMENT: u64 = 16;
+/// What one thread copies at a time.
+const COPY_BYTES: usize = 2 << 20;
 
 impl Gpu {
     /// A buffer of at least `size` zero bytes.
@@ -82,8 +85,16 @@ impl Gpu {
                 _ => return Err(unreadable()),
             }
         }
-        let items = slice.get_mapped_range().map(|bytes| bytemuck::pod_collect_to_vec(&bytes));
+        let items = slice.get_mapped_range().map(|bytes| copied(&bytes));
         staging.unmap();
         items.map_err(|_| unreadable())
     }
+}
+
+/// Fresh memory is slow to touch, so a large copy is shared among the cores.
+fn copied<T: Pod>(bytes: &[u8]) -> Vec<T> {
+    let mut items: Vec<T> = bytemuck::zeroed_vec(bytes.len() / size_of::<T>());
+    let pieces = bytemuck::cast_slice_mut(&mut items).par_chunks_mut(COPY_BYTES);
+    pieces.zip(bytes.par_chunks(COPY_BYTES)).for_each(|(to, from)| to.copy_from_slice(from));
+    items
 }
