@@ -1,9 +1,8 @@
 //! `hadal devices`.
 
 use crate::engine::direct::RUNGS;
-use crate::error::{Result, io_error};
+use crate::error::Result;
 use crate::gpu::{self, Gpu};
-use std::io::Write;
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -24,8 +23,7 @@ pub fn run(_args: Args) -> Result<()> {
         lines.push("No graphics adapter was found, so everything runs on the CPU.".into());
     }
     lines.push(format!("CPU: {} threads", rayon::current_num_threads()));
-    writeln!(std::io::stdout(), "{}", lines.join("\n"))
-        .map_err(io_error("write", "standard output".as_ref()))
+    super::print(lines.join("\n"))
 }
 
 fn kind(device_type: wgpu::DeviceType) -> &'static str {

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
         let iterations = location.iterations.and(Some(jump.iterations));
         save(&Location { view: jump.view, iterations, ..location }, output, args.force)?;
     }
-    println!("period {}\nsize {:.4e}", found.period, found.size.to_float());
+    super::print(format!("period {}\nsize {:.4e}", found.period, found.size.to_float()))?;
     Ok(())
 }
 

@@ -14,8 +14,9 @@ mod verify;
 mod video;
 pub mod watch;
 
-use crate::error::Error;
+use crate::error::{Error, Result, io_error};
 use clap::{CommandFactory, Parser, Subcommand};
+use std::io::Write;
 use std::process::ExitCode;
 
 const BAD_INPUT: u8 = 2;
@@ -79,8 +80,9 @@ pub fn main() -> ExitCode {
         Some(Command::Assemble(args)) => assemble::run(args),
         Some(Command::Devices(args)) => devices::run(args),
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut Cli::command(), "hadal", &mut std::io::stdout());
-            Ok(())
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hadal", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())
         }
     };
     let Err(error) = outcome else {
@@ -88,4 +90,9 @@ pub fn main() -> ExitCode {
     };
     eprintln!("hadal: {error}");
     if matches!(error, Error::Input(_)) { BAD_INPUT.into() } else { ExitCode::FAILURE }
+}
+
+/// Unlike `println!`, it does not panic when the reader has gone or the disk is full.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{text}").map_err(io_error("write", "standard output".as_ref()))
 }

@@ -3,11 +3,10 @@
 use super::engine_flags::EngineFlags;
 use super::location::LocationArg;
 use super::watch::watch;
-use crate::error::{Error, Result, io_error};
+use crate::error::{Error, Result};
 use crate::render::verify::{DEFAULT_BUDGET, Outcome, Verdict, verify};
 use crate::render::{Renderer, Request};
 use crate::view::{Frame, Size};
-use std::io::Write;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -48,8 +47,7 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Prints the verdict. Only a pass is success.
 pub fn announce(verdict: &Verdict) -> Result<()> {
-    writeln!(std::io::stdout(), "{verdict}")
-        .map_err(io_error("write", "standard output".as_ref()))?;
+    super::print(verdict)?;
     let why = match verdict.outcome() {
         Outcome::Passed => return Ok(()),
         Outcome::Failed => "the picture disagrees with direct iteration",
