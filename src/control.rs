@@ -45,23 +45,24 @@ impl Control {
     }
 
     pub fn report(&self, stage: &'static str, fraction: f64) {
-        self.board().progress = Progress { stage, fraction };
+        lock(&self.board).progress = Progress { stage, fraction };
     }
 
     pub fn progress(&self) -> Progress {
-        self.board().progress
+        lock(&self.board).progress
     }
 
     /// Leaves the user a message that does not stop the work.
     pub fn notify(&self, notice: String) {
-        self.board().notices.push(notice);
+        lock(&self.board).notices.push(notice);
     }
 
     pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut self.board().notices)
+        std::mem::take(&mut lock(&self.board).notices)
     }
+}
 
-    fn board(&self) -> MutexGuard<'_, Board> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// For values that stay valid even if a thread panics while it holds one.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

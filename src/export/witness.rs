@@ -1,9 +1,8 @@
 //! Keeps some of the very samples that a picture is made of, for a verdict on it.
 
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::engine::Sample;
 use crate::error::Result;
-use crate::gpu::lock;
 use crate::render::Renderer;
 use crate::render::verify::{Audit, Verdict};
 use crate::view::{Frame, Points};

@@ -1,6 +1,7 @@
 //! Turns wgpu's errors, which it reports on the side or by panicking, into results.
 
-use super::{Gpu, lock};
+use super::Gpu;
+use crate::control::lock;
 use crate::error::{Error, Result};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};

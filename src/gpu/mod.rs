@@ -10,10 +10,11 @@ pub mod self_test;
 pub use adapters::{adapters, instance};
 pub use pipeline::{Binding, Pipeline};
 
+use crate::control::lock;
 use crate::error::{Error, Result};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// Watchdogs reset a device after about two seconds.
@@ -133,9 +134,4 @@ impl Gpu {
         let entry = attachments.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
         entry.clone().downcast().expect("attachments are filed under their own type")
     }
-}
-
-/// For caches, which stay valid even if a thread panics while it holds one.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

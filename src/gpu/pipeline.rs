@@ -1,6 +1,7 @@
 //! Compiles compute shaders, once each, and binds buffers to them.
 
-use super::{Gpu, lock};
+use super::Gpu;
+use crate::control::lock;
 use crate::error::Result;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

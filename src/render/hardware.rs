@@ -1,7 +1,8 @@
 //! The devices that a process may render on.
 
+use crate::control::lock;
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, lock};
+use crate::gpu::Gpu;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 

@@ -13,10 +13,9 @@ pub mod verify;
 pub use hardware::Hardware;
 pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
 
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::engine::{Depot, Device, Engine, EngineKind, Tile};
 use crate::error::{Error, Result};
-use crate::gpu::lock;
 use crate::orbit::{Orbit, Span};
 use crate::view::{Frame, Lattice, Points};
 use planner::Planner;

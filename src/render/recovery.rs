@@ -1,10 +1,9 @@
 //! Carries a job on when its GPU fails: on a new device if it can, and else on the CPU.
 
 use super::{Choices, DeviceChoice, EngineChoice, Plan, Renderer, assembly};
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::engine::{Device, Engine, EngineKind, Tile};
 use crate::error::{Error, Result};
-use crate::gpu::lock;
 use crate::orbit::Orbit;
 use crate::view::Points;
 use std::sync::Arc;

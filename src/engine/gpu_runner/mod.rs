@@ -14,9 +14,9 @@ mod workspace;
 pub use depot::Depot;
 
 use super::Tile;
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::error::{Error, Result};
-use crate::gpu::{Binding, Gpu, Pipeline, lock};
+use crate::gpu::{Binding, Gpu, Pipeline};
 use crate::view::{Layout, Points};
 use job::Job;
 use pace::{PASSES, Progress, Speed};

@@ -3,11 +3,10 @@
 use super::compositor::Layer;
 use super::placement::Placement;
 use crate::colour::Colouring;
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::error::Error;
 use crate::explorer::Wake;
 use crate::explorer::navigation::Motion;
-use crate::gpu::lock;
 use crate::render::{Plan, Renderer, Request};
 use crate::view::Frame;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

@@ -9,10 +9,9 @@ pub use measure::Tally;
 pub use verdict::{HigherLimit, Outcome, Verdict};
 
 use super::{DeviceChoice, Renderer, Request};
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::engine::{Device, MAX_ITERATIONS, Sample, Status, Task};
 use crate::error::{Error, Result};
-use crate::gpu::lock;
 use crate::view::{Frame, Points};
 use rayon::prelude::*;
 use spread::Spread;

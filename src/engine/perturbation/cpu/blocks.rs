@@ -1,6 +1,6 @@
 //! Cuts points into compact blocks, each a batch for one thread. A list counts as one row.
 
-use crate::gpu::lock;
+use crate::control::lock;
 use crate::view::{Layout, Points};
 use std::ops::Range;
 use std::sync::Mutex;

@@ -10,10 +10,9 @@ mod sweep;
 mod walker;
 
 use super::ScaledLattice;
-use crate::control::Control;
+use crate::control::{Control, lock};
 use crate::engine::{Engine, Task, Tile};
 use crate::error::Result;
-use crate::gpu::lock;
 use crate::orbit::Orbit;
 use crate::view::Points;
 use blocks::{BATCH_POINTS, Blocks};

@@ -1,8 +1,9 @@
 //! An orbit and its skip table on the device, in as many buffers as they need.
 
 use super::Arithmetic;
+use crate::control::lock;
 use crate::error::{Error, Result};
-use crate::gpu::{Binding, Gpu, lock};
+use crate::gpu::{Binding, Gpu};
 use crate::orbit::{Jump, Orbit};
 use bytemuck::Pod;
 use std::fmt::Write;
