@@ -63,4 +63,5 @@ pub mod unsupported {
         error, control, numeric, view, gpu, orbit, engine, render, colour, files, formats, export,
         library, explorer, cli
     );
+    pub use crate::user_folder::cache_folder;
 }
