@@ -4,6 +4,7 @@
 //! every processor gets the same bits. A step is three squares, of x, y and x + y, and only the
 //! half of each that is kept gets computed.
 
+use super::fixed::{FixedComplex, from_digits, to_digits};
 use super::{ExactOrbit, PARALLEL_BITS, THREADS};
 use crate::numeric::{Wide, WideComplex, power_of_two};
 use crate::view::Centre;
@@ -137,6 +138,24 @@ impl ExactOrbit for DigitOrbit {
         self.square();
         dispatch!(self.level, simd => self.gather(simd));
         WideComplex::from_parts(self.rounded(&self.z[0]), self.rounded(&self.z[1]))
+    }
+
+    fn z(&self) -> FixedComplex {
+        let [re, im] = [&self.z[0], &self.z[1]].map(|digits| {
+            from_digits(digits[MARGIN..][..self.length].iter().rev().copied(), self.digit_bits)
+        });
+        FixedComplex { re, im, bits: (self.length as u32 - 1) * self.digit_bits }
+    }
+
+    fn set_z(&mut self, z: &FixedComplex) {
+        self.length = self.c[0].len() - 2 * MARGIN;
+        let z = z.with_bits((self.length as u32 - 1) * self.digit_bits);
+        let [re, im] = [z.re, z.im].map(|part| to_digits(&part, self.digit_bits, self.length));
+        for (place, (re, im)) in re.into_iter().zip(im).rev().enumerate() {
+            for (digits, digit) in self.z.iter_mut().zip([re, im, re + im]) {
+                digits[MARGIN + place] = digit;
+            }
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Fixed point on GMP's limbs, for the deepest views.
 
+use super::fixed::{FixedComplex, rounded};
 use super::{ExactOrbit, PARALLEL_BITS};
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::WideComplex;
 use crate::view::Centre;
-use gmp_mpfr_sys::gmp::limb_t;
 use rug::{Assign, Float, Integer};
 
 /// Left free in the top limb for the whole part, so that it seldom needs a limb of its own.
@@ -68,18 +68,21 @@ impl ExactOrbit for LimbOrbit {
         self.bits = bits;
         WideComplex::from_parts(rounded(&self.re.z, bits), rounded(&self.im.z, bits))
     }
+
+    fn z(&self) -> FixedComplex {
+        FixedComplex { re: self.re.z.clone(), im: self.im.z.clone(), bits: self.bits }
+    }
+
+    fn set_z(&mut self, z: &FixedComplex) {
+        let FixedComplex { re, im, bits } = z.with_bits(self.full_bits);
+        for (part, z) in [(&mut self.re, re), (&mut self.im, im)] {
+            part.z = z;
+            part.c.assign(&part.full_c);
+        }
+        self.bits = bits;
+    }
 }
 
 fn fill_limbs(bits: u32) -> u32 {
     (bits + WHOLE_BITS).next_multiple_of(64) - WHOLE_BITS
-}
-
-/// GMP's own conversion truncates, which would bias every step the same way.
-fn rounded(value: &Integer, bits: u32) -> Wide {
-    let limbs = value.as_limbs();
-    let dropped = limbs.len().saturating_sub((128 / limb_t::BITS) as usize);
-    let radix = limb_t::MAX as f64 + 1.0;
-    let top = limbs[dropped..].iter().rev().fold(0.0, |top, &limb| top * radix + limb as f64);
-    let signed = if value.is_negative() { -top } else { top };
-    Wide::new(signed, dropped as i64 * i64::from(limb_t::BITS) - i64::from(bits))
 }

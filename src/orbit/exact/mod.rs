@@ -1,7 +1,10 @@
 //! z²+c in fixed point of any length, which may change at every step.
 
 mod digits;
+mod fixed;
 mod limbs;
+
+pub use fixed::FixedComplex;
 
 use crate::error::{Error, Result};
 use crate::numeric::WideComplex;
@@ -19,6 +22,14 @@ pub trait ExactOrbit {
     /// Takes a step that keeps at least `bits` after the point, and returns the new z. The old z
     /// must not have escaped.
     fn step(&mut self, bits: u32) -> WideComplex;
+
+    /// The present z, with every bit that the last step kept.
+    fn z(&self) -> FixedComplex;
+
+    /// Goes on from `z`, whose parts are within ±512. Later steps then depend on that value alone.
+    /// Without this call they also depend on how z was split into digits, so an orbit that is to
+    /// be resumed bit for bit passes its own z through here wherever it may be stored.
+    fn set_z(&mut self, z: &FixedComplex);
 }
 
 /// Runs `steps` where its products can be shared. A small pool of its own stays awake between
