@@ -11,6 +11,12 @@ pub use points::{Grid, Jitter, Lattice, Layout, Points, SUBPIXELS};
 use crate::error::{Error, Result};
 use crate::numeric::{Complex, Decimal, Wide, WideComplex};
 use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
+
+static MAX_ZOOM: LazyLock<Wide> = LazyLock::new(|| {
+    let limit = format!("1e{}", Decimal::MAX_EXPONENT).parse::<Decimal>();
+    limit.expect("the largest exponent is allowed").to_wide()
+});
 
 /// A place in the plane, whatever the size of the picture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +55,7 @@ impl View {
             "zoom must be greater than 0".to_owned()
         } else if zoom < Self::MIN_ZOOM.into() {
             format!("zoom must be at least {}", Self::MIN_ZOOM)
-        } else if zoom.log10() > Decimal::MAX_EXPONENT as f64 + 0.5 {
+        } else if zoom > *MAX_ZOOM {
             format!("zoom must be at most 1e{}", Decimal::MAX_EXPONENT)
         } else if far(&self.centre.re) || far(&self.centre.im) {
             format!("the centre must be within {} of the origin", Self::MAX_COORDINATE)
@@ -80,8 +86,7 @@ impl View {
 
     /// The view at another zoom, held within the limits.
     pub fn with_zoom(&self, zoom: Wide) -> Self {
-        let deepest = Wide::from_log2(Decimal::MAX_EXPONENT as f64 * std::f64::consts::LOG2_10);
-        let zoom = zoom.max(Self::MIN_ZOOM.into()).min(deepest);
+        let zoom = zoom.max(Self::MIN_ZOOM.into()).min(*MAX_ZOOM);
         Self { zoom: Decimal::from_wide(zoom), ..self.clone() }
     }
 }
