@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct LocationArg {
-    /// A location file or PNG, or the name of a bookmark or a built-in location
+    /// A location file or a picture, or the name of a bookmark or a built-in location
     pub location: Option<PathBuf>,
-    /// Which entry of a .par or .upr file, by name or by number from 1
+    /// Which entry of a file that has several, by name or by number from 1
     #[arg(long, value_name = "NAME", requires = "location")]
     pub entry: Option<String>,
 }
@@ -23,9 +23,14 @@ impl LocationArg {
             return Ok(None);
         };
         let is_file = path.exists() && !path.is_dir();
-        if let Some(name) = path.to_str().filter(|_| !is_file && self.entry.is_none()) {
+        if let Some(name) = path.to_str().filter(|_| !is_file) {
             let built_in = || gallery::find(name).map(gallery::BuiltIn::location);
             if let Some(location) = library::find_bookmark(name)?.or_else(built_in) {
+                if self.entry.is_some() {
+                    return Err(Error::Input(format!(
+                        "{name} is a single location, and has no entries for --entry to pick from"
+                    )));
+                }
                 return Ok(Some(location));
             } else if matches!(path.try_exists(), Ok(false)) {
                 return Err(not_found(path));

@@ -1,182 +1,219 @@
-//! Tells the formats apart by their content.
+//! A file or a paste whose format is known, and the locations and palettes in it.
 
-use super::entries::{self, Entry};
-use super::fields::Fields;
-use super::number::excerpt;
-use super::toml_fields::Toml;
-use super::{Opened, OpenedPalette};
-use super::{fractint, fraktaler, kalles, kalles_colour, labelled, native, png_text};
-use super::{rust_fractal, snippet, ultra_fractal};
+use super::collection::Listed;
+use super::geometry::too_few_digits;
+use super::location::{Opened, OpenedPalette};
+use super::paste::reader::Paste;
+use super::pictures::Picture;
+use super::programs::links::{self, Link};
+use super::programs::{
+    deep_drill, fractadyne, fractal_shark, fractint, fraktaler, imagina, kalles,
+};
+use super::programs::{kalles_colour, mdz, native, rust_fractal, super_fractal_thing, xaos};
+use super::recognise::{Content, Program, of_kind, recognise};
+use super::review::review;
+use super::syntax::fields::Fields;
+use super::text::{MAX_TEXT_BYTES, decode, excerpt, short_list};
 use crate::error::{Error, Result};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// Room for a centre and a zoom of the most digits allowed. A PNG may be any size.
-pub const MAX_TEXT_BYTES: usize = 8 << 20;
-/// Bounds the memory of the parsers, which is far greater for each item than for each digit.
-const MAX_ITEMS: usize = 500_000;
+/// Binary files that are known by their first bytes, and why they are not read.
+const UNREAD_KINDS: [(&[u8], &str); 3] = [
+    (
+        imagina::BINARY_SIGNATURE,
+        "it is Imagina's binary .im, which is not read; save it as .imt or .kfr",
+    ),
+    (b"KFB", "it is a Kalles Fraktaler map, which holds counts and no location; open its .kfr"),
+    (b"GIF8", "it is a GIF, whose parameters are not read; if it is Fractint's, open its .par"),
+];
 
-pub enum Document {
-    Native(Toml),
-    Fraktaler(Fields),
-    RustFractal(Fields),
-    Kalles(Fields),
-    Snippet(Fields),
-    Entries(Vec<Entry>),
-    Map(Vec<[u8; 3]>),
+pub struct Document {
+    content: Content,
+    /// The file that it came from, which errors name.
+    path: Option<PathBuf>,
+    picture: Option<Picture>,
 }
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
+        let document = Self::from_file(path).map_err(|error| at_path(error, path))?;
+        Ok(Self { path: Some(path.into()), ..document })
+    }
+
+    /// From a file's content or pasted text.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        if let Some(picture) = Picture::of(bytes) {
+            return Self::from_picture(picture, Cursor::new(bytes));
+        } else if let Some((_, why)) =
+            UNREAD_KINDS.iter().find(|(start, _)| bytes.starts_with(start))
+        {
+            return Err(Error::Input((*why).into()));
+        }
+        Ok(Self { content: recognise(&decode(bytes)?)?, path: None, picture: None })
+    }
+
+    fn from_file(path: &Path) -> Result<Self> {
         let unreadable = |error| Error::Input(format!("cannot read it: {error}"));
         let mut file = File::open(path).map_err(unreadable)?;
         let mut bytes = Vec::new();
         (&mut file).take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.len() > MAX_TEXT_BYTES && png_text::is_png(&bytes) {
+        if let Some(picture) = Picture::of(&bytes).filter(|_| bytes.len() > MAX_TEXT_BYTES) {
             file.rewind().map_err(unreadable)?;
-            return Self::from_png(BufReader::new(file));
+            return Self::from_picture(picture, BufReader::new(file));
         }
         Self::parse(&bytes)
     }
 
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        if png_text::is_png(bytes) {
-            return Self::from_png(Cursor::new(bytes));
+    fn from_picture(picture: Picture, file: impl BufRead + Seek) -> Result<Self> {
+        let content = recognise(&decode(&picture.text(file)?)?)?;
+        // Cameras and editors use the same places for their own remarks.
+        if matches!(&content, Content::Paste(paste, _) if !paste.has_centre() && paste.read(false).is_err())
+        {
+            return Err(picture.holds_no_location());
         }
-        Self::from_text(&decode(bytes)?)
+        Ok(Self { content, path: None, picture: Some(picture) })
     }
 
-    fn from_png(png: impl BufRead + Seek) -> Result<Self> {
-        Self::from_text(&decode(png_text::read(png)?.as_bytes())?)
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
-    fn from_text(text: &str) -> Result<Self> {
-        let toml_fault = match Toml::parse(text).or_else(|_| Toml::parse_mended(text)) {
-            Ok(toml) => return Ok(Self::from_toml(toml)),
-            Err(fault) => fault,
-        };
-        if let Some(colours) = fractint::parse_map(text) {
-            return colours.map(Self::Map);
+    /// What there is to pick from; nothing unless the format has entries.
+    pub fn entries(&self) -> Vec<Listed> {
+        match &self.content {
+            Content::Collection(collection) => collection.listed(),
+            _ => Vec::new(),
         }
-        let fields = labelled::parse(text);
-        let is_labelled = snippet::has_centre(&fields) || kalles::has_own_key(&fields);
-        // A par has lines that look labelled, and a kfr may have braces within a value.
-        let entries = entries::parse(text);
-        let is_heading = |entry: &Entry| !is_labelled || !entry.name.contains([':', '=']);
-        if is_meant_as_toml(text) {
-            Err(toml_fault)
-        } else if entries.first().is_some_and(is_heading) {
-            Ok(Self::Entries(entries))
-        } else if fields.has("Formula") && fields.has("Size") {
-            Err(Error::Input("Imagina's .imt files are not supported".into()))
-        } else if kalles::recognises(&fields, text) {
-            Ok(Self::Kalles(fields))
-        } else {
-            Ok(Self::Snippet(fields))
-        }
-    }
-
-    fn from_toml(toml: Toml) -> Self {
-        let fields = &toml.fields;
-        if fraktaler::recognises(fields) {
-            Self::Fraktaler(toml.fields)
-        } else if snippet::has_own_scale(fields) {
-            Self::Snippet(toml.fields)
-        } else if rust_fractal::recognises(fields) {
-            Self::RustFractal(toml.fields)
-        } else {
-            Self::Native(toml)
-        }
-    }
-
-    pub fn location(self, entry: Option<&str>) -> Result<Opened> {
-        match self {
-            Self::Entries(entries) => open_entry(&entries, entry),
-            _ if entry.is_some() => Err(Error::Input("it has no entries to pick from".into())),
-            _ if self.is_palette() => Err(Error::Input("it is a palette, not a location".into())),
-            Self::Native(toml) => native::read(&toml),
-            Self::Fraktaler(fields) => fraktaler::read(&fields),
-            Self::RustFractal(fields) => rust_fractal::read(&fields),
-            Self::Kalles(fields) => kalles::read(&fields),
-            Self::Snippet(fields) => snippet::read(&fields),
-            Self::Map(_) => unreachable!("a map is a palette"),
-        }
-    }
-
-    pub fn palette(self) -> Result<OpenedPalette> {
-        let mut warnings = Vec::new();
-        let colouring = match self {
-            Self::Native(toml) => native::colouring(&toml)?,
-            Self::RustFractal(fields) => rust_fractal::colouring(&fields)?,
-            Self::Kalles(fields) => kalles_colour::read(&fields, &mut warnings)?,
-            Self::Map(colours) => Some(fractint::ring(&colours)?),
-            Self::Entries(entries) => match entries::pick(&entries, None)? {
-                entry if ultra_fractal::recognises(entry) => ultra_fractal::palette(entry)?,
-                entry => fractint::colouring(&entries::words(&entry.lines))?,
-            },
-            Self::Fraktaler(_) | Self::Snippet(_) => None,
-        };
-        let colouring = colouring.ok_or_else(|| Error::Input("it holds no palette".into()))?;
-        Ok(OpenedPalette { colouring, warnings })
     }
 
     /// Whether it has colours and no coordinates.
     pub fn is_palette(&self) -> bool {
-        match self {
-            Self::Map(_) => true,
-            Self::Kalles(fields) => fields.has("Colors") && !fields.has_any(&["Re", "Im", "Zoom"]),
-            Self::RustFractal(fields) => !snippet::has_centre(fields),
-            Self::Native(toml) => native::is_palette(&toml.fields),
+        match &self.content {
+            Content::Map(_) => true,
+            Content::Collection(collection) => collection.is_palette(),
+            Content::Native(toml) => native::is_palette(&toml.fields),
+            Content::Fields(Program::Kalles, fields) => kalles::is_palette(fields),
+            Content::Fields(Program::RustFractal, fields) => rust_fractal::is_palette(fields),
             _ => false,
         }
     }
 
-    pub fn entry_names(self) -> Vec<String> {
-        match self {
-            Self::Entries(entries) => entries.into_iter().map(|entry| entry.name).collect(),
-            _ => Vec::new(),
+    /// `entry` picks from a file that holds several, by name or by number from 1.
+    pub fn location(&self, entry: Option<&str>) -> Result<Opened> {
+        let mut opened = self.read_location(entry).map_err(|error| self.explained(error))?;
+        // Negated angles would otherwise be written as -0.
+        opened.location.view.rotation += 0.0;
+        opened.warnings.extend(too_few_digits(&opened.location.view));
+        if let Some(path) = self.path().filter(|_| opened.format == rust_fractal::PROGRAM) {
+            opened.warnings.extend(rust_fractal::doubt_from_name(path));
         }
+        Ok(opened)
+    }
+
+    /// The colours of a palette or of a location, whatever its formula.
+    pub fn palette(&self, entry: Option<&str>) -> Result<OpenedPalette> {
+        let none = || Error::Input("it holds no palette".into());
+        let palette = self.read_palette(entry).and_then(|palette| palette.ok_or_else(none));
+        palette.map_err(|error| self.explained(error))
+    }
+
+    fn read_location(&self, entry: Option<&str>) -> Result<Opened> {
+        let reviewed =
+            |mut opened: Opened, fields| review(fields, &mut opened.warnings).map(|()| opened);
+        let mut opened = match &self.content {
+            _ if self.is_palette() => return Err(self.is_not_a_location()),
+            Content::Collection(collection) => collection.location(entry)?,
+            _ if entry.is_some() => return Err(no_entries()),
+            Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields)?,
+            Content::Fields(program, fields) => reviewed(reader_of(*program).1(fields)?, fields)?,
+            Content::Links(links, around) => links::read_first(links, around)?,
+            Content::Paste(paste, links) => read_paste(paste, links)?,
+            Content::Map(_) => unreachable!("a map is a palette"),
+        };
+        opened.location.view = opened.location.view.checked()?;
+        Ok(opened)
+    }
+
+    fn read_palette(&self, entry: Option<&str>) -> Result<Option<OpenedPalette>> {
+        let mut warnings = Vec::new();
+        let colouring = match &self.content {
+            Content::Collection(collection) => return collection.palette(entry),
+            _ if entry.is_some() => return Err(no_entries()),
+            Content::Map(palette) => return Ok(Some(palette.clone())),
+            Content::Native(toml) => native::colouring(toml)?,
+            Content::Fields(Program::Kalles, fields) => kalles_colour::read(fields, &mut warnings)?,
+            Content::Fields(Program::Mdz, fields) => mdz::colouring(fields)?,
+            Content::Fields(Program::RustFractal, fields) => rust_fractal::colouring(fields)?,
+            _ => None,
+        };
+        Ok(colouring.map(|colouring| OpenedPalette { colouring, warnings }))
+    }
+
+    fn is_not_a_location(&self) -> Error {
+        let entries = self.entries();
+        let names = short_list(entries.iter().map(|entry| excerpt(&entry.name)));
+        let listing = if entries.is_empty() {
+            names
+        } else {
+            format!("; its entries ({}) are {names}", entries.len())
+        };
+        Error::Input(format!("it is a palette, not a location{listing}"))
+    }
+
+    /// Adds the file's name, and the kind of file that it was taken for.
+    fn explained(&self, error: Error) -> Error {
+        let program = match &self.content {
+            Content::Native(_) => Some(native::PROGRAM),
+            Content::Fields(program, _) => Some(reader_of(*program).0),
+            Content::Collection(collection) => Some(collection.program()),
+            Content::Map(_) => Some(fractint::PROGRAM),
+            Content::Links(..) | Content::Paste(..) => None,
+        };
+        let kind = match (&self.content, program, self.picture) {
+            (Content::Links(links, _), ..) => Some(format!("a link to {}", links[0].viewer)),
+            (_, Some(program), Some(picture)) => Some(format!("{program}'s {}", picture.name())),
+            (_, Some(program), None) => Some(format!("{program}'s format")),
+            (_, None, _) => None,
+        };
+        let error = kind.iter().fold(error, |error, kind| of_kind(error, kind));
+        self.path.iter().fold(error, |error, path| at_path(error, path))
     }
 }
 
-/// Text within the limits, with plain line ends.
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    let fault = if bytes.len() > MAX_TEXT_BYTES {
-        format!("it is over {} MiB, too large for a location", MAX_TEXT_BYTES >> 20)
-    } else if bytes.iter().filter(|byte| b"\r\n ,.=:[{".contains(byte)).count() > MAX_ITEMS {
-        format!("it has more than {MAX_ITEMS} words and lines")
-    } else if bytes.trim_ascii().is_empty() {
-        "it is empty".into()
-    } else {
-        return Ok(encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n"));
-    };
-    Err(Error::Input(fault))
+fn reader_of(program: Program) -> (&'static str, fn(&Fields) -> Result<Opened>) {
+    match program {
+        Program::DeepDrill => (deep_drill::PROGRAM, deep_drill::read),
+        Program::Fractadyne => (fractadyne::PROGRAM, fractadyne::read),
+        Program::FractalShark => (fractal_shark::PROGRAM, fractal_shark::read),
+        Program::Fraktaler => (fraktaler::PROGRAM, fraktaler::read),
+        Program::Imagina => (imagina::PROGRAM, imagina::read),
+        Program::Kalles => (kalles::PROGRAM, kalles::read),
+        Program::Mdz => (mdz::PROGRAM, mdz::read),
+        Program::RustFractal => (rust_fractal::PROGRAM, rust_fractal::read),
+        Program::SuperFractalThing => (super_fractal_thing::PROGRAM, super_fractal_thing::read),
+        Program::Xaos => (xaos::PROGRAM, xaos::read),
+    }
 }
 
-/// Whether text that does not parse has a line that only a TOML location would have.
-fn is_meant_as_toml(text: &str) -> bool {
-    text.lines().map(str::trim).any(|line| {
-        let line = line.to_ascii_lowercase();
-        let (key, value) = line.split_once('=').unwrap_or_default();
-        let is_quoted = value.trim_start().starts_with('"') && !value.contains('=');
-        ["[location]", "[colouring]"].contains(&line.as_str())
-            || ["version", "program", "flip", "rotation", "rotate"].contains(&key.trim_end())
-                && key.ends_with(' ')
-            || key.starts_with("location.")
-            || is_quoted && ["re", "im", "real", "imag", "zoom"].contains(&key.trim_end())
-    })
-}
-
-fn open_entry(entries: &[Entry], wanted: Option<&str>) -> Result<Opened> {
-    let entry = entries::pick(entries, wanted)?;
-    let read = if ultra_fractal::recognises(entry) { ultra_fractal::read } else { fractint::read };
-    let others = (wanted.is_none() && entries.len() > 1).then(|| entries::listing(entries));
-    let mut opened = read(entry).map_err(|error| {
-        let others = others.as_ref().map_or(String::new(), |listing| format!("; {listing}"));
-        Error::Input(format!("entry {}: {error}{others}", excerpt(&entry.name)))
-    })?;
-    opened.name = Some(entry.name.clone());
-    opened.warnings.extend(others.map(|listing| format!("the first entry was opened; {listing}")));
+fn read_paste(paste: &Paste, links: &[Link]) -> Result<Opened> {
+    let is_kalles = paste.is_from_kalles_fraktaler();
+    let mut opened = paste.read(is_kalles)?;
+    if is_kalles {
+        opened.format = kalles::PROGRAM;
+    }
+    if !links.is_empty() {
+        let viewers = short_list(links.iter().map(|link| link.viewer.to_owned()));
+        opened.warnings.push(format!("the coordinates were used, and not the link to {viewers}"));
+    }
     Ok(opened)
+}
+
+fn no_entries() -> Error {
+    Error::Input("it has no entries to pick from".into())
+}
+
+fn at_path(error: Error, path: &Path) -> Error {
+    Error::Input(format!("{}: {error}", path.display()))
 }

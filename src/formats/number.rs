@@ -1,30 +1,22 @@
 //! Numbers as people type them.
 
+use super::geometry::{ZOOM_PRECISION, derived_zoom};
+use super::text::{excerpt, plain_characters};
 use crate::engine::MAX_ITERATIONS;
 use crate::error::{Error, Result};
 use crate::numeric::Decimal;
 use rug::Float;
 
-/// Undoes what word processors and web pages do to signs, quotes and spaces.
-pub fn plain_characters(text: &str) -> String {
-    let plain = |character| match character {
-        '\u{2212}' | '\u{2010}'..='\u{2014}' | '\u{ff0d}' => Some('-'),
-        '“' | '”' | '„' => Some('"'),
-        '‘' | '’' => Some('\''),
-        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}' => None,
-        '\n' => Some('\n'),
-        _ if character.is_whitespace() => Some(' '),
-        _ => Some(character),
-    };
-    text.chars().filter_map(plain).collect()
-}
-
-/// The start of `text`, fit to stand in a one-line message.
-pub fn excerpt(text: &str) -> String {
-    let shown = text.chars().take(40);
-    let start: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("\"{start}{}\"", if text.chars().nth(40).is_some() { "…" } else { "" })
-}
+/// Words that multiply a count or a zoom, with their powers of ten.
+pub const MULTIPLIERS: [(&str, u8); 7] = [
+    ("thousand", 3),
+    ("million", 6),
+    ("billion", 9),
+    ("trillion", 12),
+    ("k", 3),
+    ("K", 3),
+    ("M", 6),
+];
 
 /// Keeps every digit. Spaces, line breaks and `×10^` are accepted, and a comma is not.
 pub fn parse_decimal(text: &str) -> Result<Decimal> {
@@ -40,8 +32,11 @@ pub fn parse_decimal(text: &str) -> Result<Decimal> {
     if exponent.contains(' ') && !exponent.contains('\n') {
         return Err(Error::Input(format!("{} is not one decimal number", excerpt(text.trim()))));
     }
-    let mut tidy = plain.replace([' ', '\n', '_'], "");
-    for spelling in ["×10^", "x10^", "*10^", "e."] {
+    let mut tidy = plain.replace([' ', '\n', '_'], "").replace("**", "^");
+    if tidy.contains("^(") || tidy.contains("^{") {
+        tidy = tidy.replace("^(", "^").replace("^{", "^").trim_end_matches([')', '}']).into();
+    }
+    for spelling in ["×10^", "x10^", "*10^", "·10^", "e."] {
         tidy = tidy.replacen(spelling, "e", 1);
     }
     if let Some(power) = tidy.strip_prefix("10^").or_else(|| tidy.strip_prefix('e')) {
@@ -50,28 +45,44 @@ pub fn parse_decimal(text: &str) -> Result<Decimal> {
     tidy.parse()
 }
 
+/// Also takes a power of two such as `2^6900`, a times sign, `1,000,000` and `5 million`.
+pub fn parse_zoom(text: &str) -> Result<Decimal> {
+    let plain = plain_characters(text).replace("**", "^");
+    let text = plain.trim_matches([' ', 'x', 'X', '×']);
+    if let Some(power) = text.strip_prefix("2^") {
+        let power = parse_finite(power.trim_matches(['(', ')', '{', '}']))?;
+        return derived_zoom(&Float::with_val(ZOOM_PRECISION, power).exp2());
+    }
+    // One comma may be a decimal comma, and two cannot be.
+    match is_grouped_by(text, ',') && text.matches(',').count() > 1 {
+        true => parse_decimal(&text.replace(',', "")),
+        false => parse_multiplied(text),
+    }
+}
+
 pub fn parse_iterations(text: &str) -> Result<u64> {
     let text = text.trim();
     let refuse = |why: &str| Error::Input(format!("{} {why}", excerpt(text)));
-    let is_grouped_by = |separator| {
-        let is_group = |group: &str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
-        text.split_once(separator).is_some_and(|(first, rest)| {
-            (1..=3).contains(&first.len()) && rest.split(separator).all(is_group)
-        })
-    };
-    if is_grouped_by('.') {
+    if is_grouped_by(text, '.') {
         return Err(refuse("is ambiguous: write a whole number with no separators"));
     }
-    let digits = if is_grouped_by(',') { text.replace(',', "") } else { text.to_owned() };
-    let count = parse_decimal(&digits)?.to_float(128);
+    let is_grouped = is_grouped_by(text, ',') || is_grouped_by(text, '\'');
+    let digits = if is_grouped { text.replace([',', '\''], "") } else { text.to_owned() };
+    let count = parse_multiplied(&digits)?.to_float(128);
     if !count.is_integer() || count < 1 || count > MAX_ITERATIONS {
         return Err(refuse(&format!("is not a whole number from 1 to {MAX_ITERATIONS}")));
     }
     Ok(count.to_f64() as u64)
 }
 
+/// Degrees, unless the text ends in `rad`.
 pub fn parse_degrees(text: &str) -> Result<f64> {
-    parse_finite(text.trim().trim_end_matches('°'))
+    let text = text.trim().to_lowercase();
+    let without = |units: &[&str]| units.iter().find_map(|unit| text.strip_suffix(unit));
+    match without(&["radians", "rad"]) {
+        Some(radians) => parse_finite(radians).map(f64::to_degrees),
+        None => parse_finite(without(&["°", "degrees", "deg"]).unwrap_or(&text)),
+    }
 }
 
 pub fn parse_finite(text: &str) -> Result<f64> {
@@ -79,18 +90,23 @@ pub fn parse_finite(text: &str) -> Result<f64> {
     value.ok_or_else(|| Error::Input(format!("{} is too large", excerpt(text.trim()))))
 }
 
-/// A zoom that was worked out from another program's scale, to 20 digits.
-pub fn derived_zoom(zoom: &Float) -> Result<Decimal> {
-    let (negative, digits, exponent) = zoom.to_sign_string_exp(10, Some(20));
-    let Some(exponent) = exponent.filter(|_| !negative) else {
-        return Err(Error::Input(
-            "the size of the view must be greater than 0, and within the limits".into(),
-        ));
-    };
-    let (first, rest) = digits.split_at(1);
-    let mantissa = format!("{first}.{rest}");
-    format!("{}e{}", mantissa.trim_end_matches('0').trim_end_matches('.'), exponent - 1).parse()
+/// Whether the text starts as a number does. It may still fail to parse.
+pub fn starts_as_number(text: &str) -> bool {
+    let digits = text.trim_start_matches([' ', '+', '-', '.', 'e', 'E']);
+    digits.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Bits for working out a zoom.
-pub const ZOOM_PRECISION: u32 = 128;
+fn parse_multiplied(text: &str) -> Result<Decimal> {
+    let multiplied = MULTIPLIERS.iter().find_map(|(word, power)| {
+        let number = text.strip_suffix(word).filter(|number| starts_as_number(number))?;
+        parse_decimal(&format!("{number}e{power}")).ok()
+    });
+    multiplied.map_or_else(|| parse_decimal(text), Ok)
+}
+
+fn is_grouped_by(text: &str, separator: char) -> bool {
+    let is_group = |group: &str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+    text.split_once(separator).is_some_and(|(first, rest)| {
+        (1..=3).contains(&first.len()) && rest.split(separator).all(is_group)
+    })
+}

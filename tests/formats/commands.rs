@@ -54,6 +54,9 @@ fn convert_picks_an_entry() {
     folder.run("convert many.par --entry corners -o a.toml", 0, "");
     assert_eq!(folder.location("a.toml").view.centre.re.as_str(), "0");
     folder.run("convert many.par --entry other -o b.toml", 2, "many.par: entry \"Other\"");
+    folder.run("convert many.par --entry absent -o b.toml", 2, "are \"First one\", \"Corners\"");
+    folder.run("convert seahorses --entry 2 -o b.toml", 2, "seahorses is a single location");
+    folder.run("convert absent.par --entry 2 -o b.toml", 2, "absent.par was not found");
 }
 
 #[test]

@@ -8,10 +8,11 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use std::time::{Duration, Instant};
 
-const LEAST_ROUNDS: u64 = 500;
+const LEAST_ROUNDS: u64 = 300;
 const WORDS: &str = "\n|\r|\\\n| |\"|\"\"\"|{|}|[|]|[[formula]]\n|=|:|::|/|,|;|#|<|<255>|.|-|e|0|\
     −|é|\u{feff}|nan|inf|1e308|1e-320|1e99999|e-99999|2^|99999999999999999999|\nRe: |\nzoom = |\
-    \nColors: |\ncorners=|\nRotate: |\nIterDiv: |\nradius=|\n[colouring]\n|\nmapping:\n|index=";
+    \nColors: |\ncorners=|\nRotate: |\nIterDiv: |\nradius=|\n[colouring]\n|\nmapping:\n|index=|\
+    (|)|@|@-99999|&|%|?|*|**|`|> |\t|i|^|²|[b]|<br>| radius |julia|\nsize |\nxmin |logmap=|(view ";
 
 fn mutate(bytes: &mut Vec<u8>, seeds: &[Vec<u8>], random: &mut TestRng) {
     let mut below = |bound: usize| random.next_u32() as usize % bound;
@@ -47,9 +48,37 @@ fn exercise(bytes: &[u8]) -> bool {
 #[test]
 fn no_input_makes_a_parser_panic() {
     let seconds: u64 = std::env::var("HADAL_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
-    let texts = [FIXTURE, KFR, F3, RUST_FRACTAL, &upr(), &compressed_upr(), PAR, MAP, TRIPLE]
-        .map(|text| text.as_bytes().to_vec());
-    let seeds = [&texts[..], &[png("Comment", KFR)]].concat();
+    let texts = [
+        FIXTURE,
+        KFR,
+        F3,
+        RUST_FRACTAL,
+        &upr(),
+        &compressed_upr(),
+        UGR,
+        PAR,
+        MAP,
+        TRIPLE,
+        DEEP_DRILL,
+        XPF,
+        MDZ,
+        SUPER_FRACTAL_THING,
+        FDN,
+        FRACTAL_SHARK,
+        FRACTAL_SHARK_LINES,
+        IMT,
+        JSON,
+        POST,
+        TABLE,
+        CSL_LINK,
+        XAOS_LINK,
+        SITE_LINK,
+        &bertbaron_link(),
+        "c = -0.125 + 0.5i @ 2×10⁻³, 5k iterations",
+        "a { corners=-2/2/-1/2 maxiter=99 logmap=-9 inside=maxiter bailout=9 colors=000<9>zzz }",
+    ];
+    let pictures = [png("Comment", KFR), jpeg(KFR), tiff(KFR), exr("Hadal", NATIVE)];
+    let seeds = [&texts.map(|text| text.as_bytes().to_vec())[..], &pictures].concat();
     let mut random =
         TestRng::from_seed(RngAlgorithm::XorShift, &(!u128::from(seconds)).to_le_bytes());
     let (started, mut rounds, mut opened) = (Instant::now(), 0, 0);

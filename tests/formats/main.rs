@@ -1,14 +1,19 @@
 //! Locations, palettes, the minibrot finder and the gallery.
 
+mod accounting;
 mod commands;
 mod finder;
+mod fractint;
 mod fuzz;
 mod gallery;
+mod pastes;
 mod programs;
+mod readers;
 mod refusals;
 mod round_trips;
 mod samples;
 mod shared;
+mod shared_cases;
 mod spellings;
 
 use hadal::unsupported::control::Control;
@@ -33,8 +38,29 @@ fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Error>, cause: &str) {
 }
 
 #[track_caller]
+fn refused(text: impl AsRef<[u8]>, cause: &str) {
+    assert_refused(parse_location(text.as_ref(), None), cause);
+}
+
+#[track_caller]
 fn assert_warns(opened: &Opened, cause: &str) {
     assert!(opened.warnings.iter().any(|line| line.contains(cause)), "{:?}", opened.warnings);
+}
+
+/// Centre, zoom, rotation and flip.
+fn geometry(opened: &Opened) -> ([f64; 4], bool) {
+    let view = &opened.location.view;
+    let [re, im, zoom] =
+        [&view.centre.re, &view.centre.im, &view.zoom].map(|part| part.to_wide().to_f64());
+    ([re, im, zoom, view.rotation], view.flip)
+}
+
+/// In 8-bit sRGB, row by row.
+fn paint(location: &Location, width: u32, height: u32) -> Vec<[u8; 3]> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, location.to_toml()).unwrap();
+    let image = hadal::Location::open(&file).unwrap().render(width, height).unwrap();
+    image.rgb().as_chunks().0.to_vec()
 }
 
 /// The smooth counts of a small square picture, row by row.

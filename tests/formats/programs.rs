@@ -1,17 +1,9 @@
 //! Each program's files show the view and the colours that it would show.
 
 use crate::samples::*;
-use crate::{assert_refused, assert_warns, open};
+use crate::{assert_refused, assert_warns, geometry, open};
 use hadal::unsupported::colour::{Blend, Colouring, Curve, FixedTransfer, Srgb, Transfer};
-use hadal::unsupported::formats::{Opened, PNG_KEYWORD, parse_location, parse_palette};
-
-/// Centre, zoom, rotation and flip.
-fn geometry(opened: &Opened) -> ([f64; 4], bool) {
-    let view = &opened.location.view;
-    let [re, im, zoom] =
-        [&view.centre.re, &view.centre.im, &view.zoom].map(|part| part.to_wide().to_f64());
-    ([re, im, zoom, view.rotation], view.flip)
-}
+use hadal::unsupported::formats::{parse_location, parse_palette};
 
 fn colours(colouring: &Colouring) -> Vec<[u8; 3]> {
     colouring.palette.gradient().colours.iter().map(|colour| colour.0).collect()
@@ -95,7 +87,7 @@ fn fractint_entries_are_picked_by_name_or_number() {
     assert_refused(entry("Other"), "julia");
     assert_refused(entry("5"), "no entry \"5\"");
     let colouring = open(PAR).location.colouring.unwrap();
-    assert_eq!(colours(&colouring)[1..5], [[127, 0, 0], [255, 0, 0], [0, 0, 255], [40; 3]]);
+    assert_eq!(colours(&colouring)[..4], [[127, 0, 0], [255, 0, 0], [0, 0, 255], [40; 3]]);
 }
 
 #[test]
@@ -137,15 +129,6 @@ fn pasted_coordinates_open() {
 }
 
 #[test]
-fn pictures_carry_their_locations() {
-    assert_eq!(open(png(PNG_KEYWORD, FIXTURE)), open(FIXTURE));
-    assert_eq!(open(png("comment", KFR)), open(KFR));
-    assert_eq!(open(png("Comment", F3)), open(F3));
-    assert_refused(parse_location(&png("Title", KFR), None), "holds no location");
-    assert_refused(parse_location(&png("Comment", KFR)[..50], None), "damaged");
-}
-
-#[test]
 fn palettes_ignore_the_formula() {
     let kfp = KFR.replace("FractalType: 0", "FractalType: 3");
     assert_eq!(
@@ -153,7 +136,7 @@ fn palettes_ignore_the_formula() {
         open(KFR).location.colouring
     );
     let map = colours(&parse_palette(MAP.as_bytes()).unwrap().colouring);
-    assert_eq!((map.len(), map[1], map[2]), (256, [255, 128, 1], [40; 3]));
+    assert_eq!((map.len(), map[0], map[1]), (255, [255, 128, 1], [40; 3]));
     assert_refused(parse_location(MAP.as_bytes(), None), "a palette, not a location");
     assert_refused(parse_palette(NATIVE.as_bytes()), "no palette");
     assert_refused(parse_palette(format!("{MAP}1 2 300").as_bytes()), "line 3");

@@ -1,13 +1,8 @@
 //! What cannot be shown faithfully is refused, with its cause.
 
-use crate::assert_refused;
+use crate::refused;
 use crate::samples::*;
-use hadal::unsupported::formats::{MAX_TEXT_BYTES, parse_location};
-
-#[track_caller]
-fn refused(text: impl AsRef<[u8]>, cause: &str) {
-    assert_refused(parse_location(text.as_ref(), None), cause);
-}
+use hadal::unsupported::formats::MAX_TEXT_BYTES;
 
 #[test]
 fn another_formula_is_refused_by_name() {
@@ -24,7 +19,6 @@ fn another_formula_is_refused_by_name() {
     refused(upr().replace("formula:", "transform:\nformula:"), "transformation");
     refused("a { type=mandel params=0.1/0 }", "seed");
     refused(format!("{NATIVE}power = 3"), "power 3");
-    refused("Formula: Mandelbrot\nLocation:\n Re: 0.1\n Im: 0\n Size: 1@-5\n", "Imagina");
 }
 
 #[test]
@@ -52,6 +46,8 @@ fn a_misspelt_key_is_pointed_out() {
 fn values_past_the_limits_are_refused() {
     for (zoom, cause) in [
         ("1e999999999999", "exponent beyond"),
+        ("1.1e1000000", "at most 1e1000000"),
+        ("1.000000001e1000000", "at most 1e1000000"),
         ("1e-999999", "at least"),
         ("2^1e300", "within the limits"),
         ("0", "greater than 0"),
@@ -73,6 +69,13 @@ fn values_past_the_limits_are_refused() {
     refused(NATIVE.replace("0.1125", &"1".repeat(2_000_001)), "more than 2000000 digits");
     refused(vec![b'#'; MAX_TEXT_BYTES + 1], "too large");
     refused(format!("a = [{}]", "1,".repeat(600_000)), "words and lines");
+}
+
+#[test]
+fn the_deepest_zoom_opens_and_zooming_in_stops_there() {
+    let view = crate::open(NATIVE.replace("1e29", "1e1000000")).location.view;
+    let deeper = view.with_zoom(view.zoom.to_wide() * 2.0).checked().unwrap();
+    assert_eq!(deeper.zoom.to_wide(), view.zoom.to_wide());
 }
 
 #[test]

@@ -99,3 +99,130 @@ pub fn png(keyword: &str, text: &str) -> Vec<u8> {
     writer.finish().unwrap();
     bytes
 }
+
+/// Each of these is the centre −0.125 + 0.5i at a zoom of 2, with 500 iterations.
+pub const DEEP_DRILL: &str = "# A spiral
+[location]
+real = -0.125
+imag = 0.5 # up
+zoom = 2.0E0
+depth = 500
+
+[image]
+depth = 1
+[periodcheck]
+81-89: color=red
+";
+
+pub const XPF: &str = ";A position
+(initstate)
+(defaultpalette 0)
+(formula 'mandel)
+(angle 30)
+(maxiter 500)
+(view -0.125 0.5 2 2E+00)
+";
+
+pub const MDZ: &str = "mdz fractal settings 0.1.0
+family mandelbrot
+fractal mandelbrot
+depth 500
+aspect 1.5
+colour-scale 0.5
+cx -1.25e-1
+cy 5.0e-1
+size 3.0
+#xmin -1.625
+palette
+data
+ 10 20 60
+ 250 240 200
+ 0 0 0
+";
+
+pub const SUPER_FRACTAL_THING: &str = "s=1.0E0\nr=-0.125\ni=0.5\niteration_limit=500\n";
+
+pub const FDN: &str = "app=Fractadyne
+version=0.2.27 (build 928)
+format_version=1
+fractal=Mandelbrot
+julia=0
+julia_c_re=2.5e-1
+center_re=-1.25e-1
+center_im=5e-1
+upp_log2=-8.5
+zoom=2e0
+max_iter=500
+auto_iter=0
+";
+
+pub const FRACTAL_SHARK: &str = r#"This text is copied to clipboard.  Using "Gpu1x32"
+Antialiasing: 1
+Palette depth: 8
+Coordinate precision = 140;
+LA size: 12
+Overall (ms) = 15
+CompressedIters = 77
+SetNumIterations<IterTypeFull>(500);
+Bounding box:
+Center X: "-0.125"
+Center Y: "0.5"
+zoomFactor: "2e+00"
+minX = HighPrecision{ "-1.625" };
+minY = HighPrecision{ "-0.5" };
+maxX = HighPrecision{ "1.375" };
+maxY = HighPrecision{ "1.5" };
+"#;
+
+pub const FRACTAL_SHARK_LINES: &str =
+    "1500 1000 -1.625 -0.5 1.375 1.5 500 1 A spiral\n800 800 -2 -2 2 2 99 4 All\n";
+
+pub const IMT: &str =
+    "Formula: Mandelbrot\nLocation:\n\tRe: -0.2\n\tIm: 0.8\n\tSize: 10@-01\n\tIterations: 500\n";
+
+pub const JSON: &str = r#"{"center": {"x": -0.125, "y": "0.5"}, "zoom": 2, "maxIterations": 500}"#;
+pub const POST: &str =
+    "> - **Real:** `-0.125`\n> - **Imaginary:** 0.5\n\nat zoom 2, with 500 iterations.";
+pub const TABLE: &str =
+    "| x | y | Zoom | Iterations |\n|---|--:|---|---|\n| -0.125 | 0.5 | 2 | 500 |\n";
+pub const CSL_LINK: &str =
+    "https://csl.name/mandelbrot/#zoom=3.2,2&lookAt=-0.125,0.5&iterations=500&escapeRadius=10.0";
+pub const XAOS_LINK: &str = "https://xaos.app?(maxiter 500)(view -0.125 0.5 2E%2b00 2)";
+pub const SITE_LINK: &str = "https://mandelbrot.site/?re=-0.125&im=0.5&z=4&i=500&e=2&c=turbo&h=0";
+
+pub const UGR: &str = "Reds {\ngradient:\n title=\"Reds\" index=0 color=64 index=200 color=255\n}
+Blues {\ngradient:\n index=0 color=4194304 index=200 color=16711680\nopacity:\n index=0 opacity=255\n}\n";
+
+pub fn bertbaron_link() -> String {
+    use base64::Engine;
+    let json = r#"{"center":[{"bigInt":"-32","scale":8},{"bigInt":"128","scale":8}],
+        "zoom":{"bigInt":"288","scale":8},"max_iter":500,"palette":{"density":1,"rotate":0}}"#;
+    let params = base64::engine::general_purpose::STANDARD.encode(json).replace('=', "%3D");
+    format!("https://bertbaron.github.io/mandelbrot/?params={params}#")
+}
+
+/// No pixels, and the text in comment segments of 100 bytes.
+pub fn jpeg(text: &str) -> Vec<u8> {
+    let segment = |part: &[u8]| [&[0xff, 0xfe, 0, part.len() as u8 + 2], part].concat();
+    [vec![0xff, 0xd8], text.as_bytes().chunks(100).flat_map(segment).collect(), vec![0xff, 0xd9]]
+        .concat()
+}
+
+pub fn tiff(description: &str) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<tiff::encoder::colortype::Gray8>(1, 1).unwrap();
+    image.encoder().write_tag(tiff::tags::Tag::ImageDescription, description).unwrap();
+    image.write_data(&[0]).unwrap();
+    bytes.into_inner()
+}
+
+pub fn exr(attribute: &str, text: &str) -> Vec<u8> {
+    use exr::prelude::*;
+    let channels = SpecificChannels::rgb(|_| (0f32, 0f32, 0f32));
+    let mut image = Image::from_encoded_channels((1, 1), Encoding::UNCOMPRESSED, channels);
+    image.attributes.other.insert(attribute.into(), AttributeValue::Text(text.into()));
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write().to_unbuffered(&mut bytes).unwrap();
+    bytes.into_inner()
+}

@@ -1,12 +1,29 @@
 //! Files as people save and type them give the same view.
 
 use crate::open;
-use crate::samples::{KFR, NATIVE, PAR, upr};
+use crate::samples::*;
 use hadal::unsupported::formats::{parse_decimal, parse_iterations};
 
 #[test]
 fn re_saved_files_are_the_same() {
-    for clean in [NATIVE, KFR, PAR, &upr()] {
+    for clean in [
+        NATIVE,
+        KFR,
+        PAR,
+        &upr(),
+        DEEP_DRILL,
+        XPF,
+        MDZ,
+        SUPER_FRACTAL_THING,
+        FDN,
+        FRACTAL_SHARK,
+        FRACTAL_SHARK_LINES,
+        IMT,
+        JSON,
+        POST,
+        TABLE,
+        CSL_LINK,
+    ] {
         let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let texts = [
             clean.replace('\n', "\r\n"),

@@ -1,15 +1,19 @@
 //! Hadal's own TOML.
 
-use super::fields::{Field, Fields};
-use super::number::{excerpt, parse_degrees};
-use super::toml_fields::Toml;
-use super::{Location, Opened, snippet};
 use crate::colour::Colouring;
 use crate::error::{Error, Result};
+use crate::formats::labels::{Role, role_of_key};
+use crate::formats::location::{Location, Opened};
+use crate::formats::number::{parse_degrees, parse_zoom};
+use crate::formats::paste::parts::not_a_location;
+use crate::formats::syntax::fields::{Field, Fields};
+use crate::formats::syntax::toml::Toml;
+use crate::formats::text::{excerpt, short_list};
 use crate::numeric::Decimal;
 use crate::view::View;
 use serde::Serialize;
 
+pub const PROGRAM: &str = "Hadal";
 const VERSION: u32 = 1;
 const COLOURING: &str = "colouring";
 const KEYS: [&str; 9] =
@@ -27,22 +31,47 @@ const FOREIGN_KEYS: [(&str, &str); 9] = [
     ("colour", COLOURING),
 ];
 
+/// `re`, `im` and `zoom` are also what people paste. Without other evidence, the file must read
+/// with nothing left over.
+pub fn recognises(toml: &Toml) -> bool {
+    let fields = &toml.fields;
+    let is_quoted = |key| fields.find(key).is_some_and(|field| field.is_quoted);
+    let has_other_scale = || {
+        let is_scale = |role| matches!(role, Role::Zoom | Role::Radius | Role::Span | Role::Scale);
+        !fields.has("zoom")
+            && fields.list.iter().filter_map(|it| role_of_key(&it.key)).any(is_scale)
+    };
+    let has_version =
+        fields.find("version").is_some_and(|field| field.value.parse::<u32>().is_ok());
+    let has_other_centre = !fields.has_any(&["re", "im"]) && fields.has_any(&["x", "real"]);
+    let is_plain = || {
+        fields.prose.is_empty()
+            && read(toml).is_ok()
+            && fields.unknown(&KEYS).all(|it| role_of_key(&it.key).is_none())
+    };
+    has_version && !has_other_centre
+        || leading(fields, 1).has(COLOURING)
+        || (is_quoted("re") || is_quoted("im")) && !has_other_scale()
+        || is_plain()
+}
+
 pub fn read(toml: &Toml) -> Result<Opened> {
     let fields = &toml.fields;
     let colouring = colouring(toml)?;
     let warnings = check_keys(fields)?.into_iter().collect();
     if !fields.has_any(&["re", "im", "zoom"]) {
-        return Err(snippet::not_a_location());
+        return Err(not_a_location());
     }
     let view = View {
         centre: fields.centre("re", "im")?,
-        zoom: fields.require("zoom")?.parse(snippet::parse_zoom)?,
+        zoom: fields.require("zoom")?.parse(parse_zoom)?,
         rotation: fields.get("rotation")?.map_or(Ok(0.0), |field| field.parse(parse_degrees))?,
         flip: fields.flag("flip")?,
     };
-    let location = Location { view, iterations: fields.iterations("iterations")?, colouring };
+    let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
+    opened.location.colouring = colouring;
     let name = fields.get("name")?.map(|field| field.value.clone());
-    Ok(Opened { location, name, format: "Hadal", warnings })
+    Ok(Opened { name, warnings, ..opened })
 }
 
 pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
@@ -55,7 +84,7 @@ pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
         let key = field.key.to_ascii_lowercase();
         key.starts_with(&prefix) && !known.contains(&key)
     };
-    if let Some(stray) = given.0.iter().find(is_stray) {
+    if let Some(stray) = given.list.iter().find(is_stray) {
         let keys: Vec<_> = settings.keys().map(String::as_str).collect();
         return Err(stray.error(format_args!("unknown key; that table takes {}", keys.join(", "))));
     }
@@ -82,12 +111,10 @@ fn check_version(fields: &Fields) -> Result<()> {
 
 /// The keys, cut to their first few dotted parts.
 fn leading(fields: &Fields, parts: usize) -> Fields {
-    let cut = |field: &Field| Field {
-        key: field.key.split('.').take(parts).collect::<Vec<_>>().join("."),
-        value: String::new(),
-        line: field.line,
+    let cut = |field: &Field| {
+        Field::new(&field.key.split('.').take(parts).collect::<Vec<_>>().join("."), "", field.line)
     };
-    Fields(fields.0.iter().map(cut).collect())
+    Vec::from_iter(fields.list.iter().map(cut)).into()
 }
 
 /// A key that was meant as one of ours is an error, since the picture would be wrong without it.
@@ -100,16 +127,10 @@ fn check_keys(fields: &Fields) -> Result<Option<String>> {
         }
     }
     keys.check_spelling(&KEYS)?;
-    if let Some(field) = fields.get_any(&["formula", "fractal", "fractal_type"])?
-        && !field.value.trim().eq_ignore_ascii_case("mandelbrot")
-    {
-        return Err(super::other_formula(&excerpt(&field.value)));
-    }
-    if fields.departs("power", 2.0)? {
-        return Err(super::other_formula(&format!("power {}", fields.number_or("power", 2.0)?)));
-    }
-    let unknown: Vec<_> = keys.unknown(&KEYS).take(5).map(|field| excerpt(&field.key)).collect();
-    Ok((!unknown.is_empty()).then(|| format!("unknown keys were ignored: {}", unknown.join(", "))))
+    // Those that bear on the view or name a formula are left to the review.
+    let unknown = keys.unknown(&KEYS).filter(|key| role_of_key(&key.key).is_none());
+    let unknown = short_list(unknown.map(|field| excerpt(&field.key)));
+    Ok((!unknown.is_empty()).then(|| format!("unknown keys were ignored: {unknown}")))
 }
 
 pub fn write(location: &Location, name: Option<&str>) -> String {

@@ -1,9 +1,9 @@
 //! The colours of a `.kfr` or a `.kfp`, which are stored blue first.
 
-use super::dropped;
-use super::fields::{Field, Fields};
 use crate::colour::{Blend, Colouring, Curve, FixedTransfer, Gradient, Palette, Srgb, Transfer};
 use crate::error::Result;
+use crate::formats::location::dropped;
+use crate::formats::syntax::fields::{Field, Fields};
 
 const TABLE_LENGTH: f64 = 1024.0;
 /// By `ColorMethod`. The seventh adds the count to the distance, which we do not.
@@ -42,11 +42,11 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
             "distance from neighbouring pixels (the exact distance is used)",
         ),
         (is_linear, "linear smoothing"),
-        (fields.departs("Slopes", 0.0)?, "slopes"),
-        (fields.departs("MultiColor", 0.0)?, "infinite waves (MultiColor)"),
-        (fields.departs("ColorPhaseStrength", 0.0)?, "colouring by phase"),
-        (fields.departs("TextureEnabled", 0.0)?, "the texture"),
-        (fields.departs("UseOpenGL", 0.0)?, "the colouring shader"),
+        (fields.differs("Slopes", 0.0)?, "slopes"),
+        (fields.differs("MultiColor", 0.0)?, "infinite waves (MultiColor)"),
+        (fields.differs("ColorPhaseStrength", 0.0)?, "colouring by phase"),
+        (fields.differs("TextureEnabled", 0.0)?, "the texture"),
+        (fields.differs("UseOpenGL", 0.0)?, "the colouring shader"),
     ]));
 
     let is_blended = fields.number_or("Smooth", 1.0)? != 0.0;
@@ -79,7 +79,7 @@ fn escape_radius(fields: &Fields, older_method: f64) -> Result<f64> {
     })
 }
 
-/// Their smooth count less ours.
+/// Kalles Fraktaler's smooth count minus Hadal's.
 fn shift_for(escape_radius: f64) -> f64 {
     escape_radius.log2().log2() - 1.0
 }
@@ -97,8 +97,8 @@ pub fn write(colouring: &Colouring, warnings: &mut Vec<String>) -> String {
     let fixed =
         fixed.unwrap_or(FixedTransfer { shift: shift_for(HIGH_RADIUS), ..Default::default() });
     let gradient = colouring.palette.gradient();
-    let is_theirs = matches!(gradient.blend, Blend::Cosine | Blend::CosineSteps);
-    let keys = if is_theirs && gradient.positions.is_empty() {
+    let is_cosine = matches!(gradient.blend, Blend::Cosine | Blend::CosineSteps);
+    let keys = if is_cosine && gradient.positions.is_empty() {
         gradient.colours.clone()
     } else {
         let to_bytes = |entry: [f32; 3]| Srgb(entry.map(|part| (part * 255.0).round() as u8));

@@ -1,11 +1,15 @@
 //! Fraktaler 3's `.f3.toml`, which omits every default.
 
-use super::fields::Fields;
-use super::number::{excerpt, parse_finite};
-use super::{Location, Opened, Written, dropped, fixed_iterations, other_formula};
 use crate::error::Result;
+use crate::formats::formula::other_formula;
+use crate::formats::labels::role_of_key;
+use crate::formats::location::{Location, Opened, Written, dropped};
+use crate::formats::number::parse_finite;
+use crate::formats::syntax::fields::Fields;
+use crate::formats::text::excerpt;
 use crate::view::{Centre, View};
 
+pub const PROGRAM: &str = "Fraktaler 3";
 const DEFAULT_ITERATIONS: u64 = 1024;
 const VIEW_KEYS: [&str; 6] = [
     "location.real",
@@ -17,8 +21,20 @@ const VIEW_KEYS: [&str; 6] = [
 ];
 
 pub fn recognises(fields: &Fields) -> bool {
-    fields.has_any(&VIEW_KEYS)
-        || fields.text("program").is_ok_and(|name| name == Some("fraktaler-3"))
+    has_own_key(fields) || fields.has_any(&VIEW_KEYS) && !has_other_labels(fields, &VIEW_KEYS)
+}
+
+pub fn has_own_key(fields: &Fields) -> bool {
+    fields.has_any(&VIEW_KEYS[3..])
+        || fields.find("program").is_some_and(|name| name.value.eq_ignore_ascii_case("fraktaler-3"))
+}
+
+/// Whether `[location]` has a key such as `re` or `radius`, as in a table that a person wrote.
+pub fn has_other_labels(fields: &Fields, known: &[&str]) -> bool {
+    let is_in_location = |key: &str| key.to_lowercase().starts_with("location.");
+    fields.unknown(known).any(|field| {
+        is_in_location(&field.key) && !field.key.contains(':') && role_of_key(&field.key).is_some()
+    })
 }
 
 pub fn read(fields: &Fields) -> Result<Opened> {
@@ -35,22 +51,26 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         flip,
     };
     let iterations = fields.iterations("bailout.iterations")?.or(Some(DEFAULT_ITERATIONS));
-    let warnings = dropped(&[
-        (fields.departs("transform.stretch_amount", 0.0)?, "skew"),
+    let mut opened = Opened::new(PROGRAM, view, iterations);
+    opened.warnings.extend(dropped(&[
+        (fields.differs("transform.stretch_amount", 0.0)?, "skew"),
         (fields.flag("transform.exponential_map")?, "the exponential map"),
-        (fields.0.iter().any(|field| field.key.starts_with("colour.")), "the colouring shader"),
-    ]);
-    let location = Location { view, iterations, colouring: None };
-    Ok(Opened { location, name: None, format: "Fraktaler 3", warnings: Vec::from_iter(warnings) })
+        (fields.list.iter().any(|field| field.key.starts_with("colour.")), "the colouring shader"),
+    ]));
+    // Only the program itself is sure to omit a key because it has the default value.
+    if !fields.has("program") {
+        opened.warnings.extend(fields.defaults_used(&VIEW_KEYS[..4]));
+    }
+    Ok(opened)
 }
 
-/// Their angle from ours, or ours from theirs: they reflect after rotating.
+/// Converts an angle in either direction. Fraktaler 3 reflects after rotating.
 fn turned(degrees: f64, flip: bool) -> f64 {
     if flip { 0.0 - degrees } else { degrees }
 }
 
 fn check_formula(fields: &Fields) -> Result<()> {
-    for field in &fields.0 {
+    for field in &fields.list {
         let key = field.key.to_ascii_lowercase();
         let name = match key.strip_prefix("formula.") {
             Some("power") if field.parse(parse_finite)? != 2.0 => {
@@ -78,7 +98,7 @@ pub fn write(location: &Location) -> Written {
     if location.colouring.is_some() {
         warnings.push("a .f3.toml holds no palette, so the colouring was left out".into());
     }
-    let limit = fixed_iterations(location, &mut warnings);
+    let limit = location.fixed_iterations(&mut warnings);
     let rotate = toml::Value::Float(turned(*rotation, *flip));
     let text = format!(
         "program = \"fraktaler-3\"\n\

@@ -1,12 +1,14 @@
 //! Kalles Fraktaler's `.kfr` and `.kfp`. Its imaginary axis points down unless the file says not.
 
-use super::fields::Fields;
-use super::labelled::check_all_labelled;
-use super::snippet::parse_zoom;
-use super::{Location, Opened, Written, dropped, fixed_iterations, kalles_colour, other_formula};
+use super::kalles_colour;
 use crate::error::Result;
+use crate::formats::formula::other_formula;
+use crate::formats::location::{Location, Opened, Written, dropped};
+use crate::formats::number::{parse_finite, parse_zoom, starts_as_number};
+use crate::formats::syntax::fields::Fields;
 use crate::view::{Centre, View};
 
+pub const PROGRAM: &str = "Kalles Fraktaler";
 /// The first version that ignores `Rotate` and `Ratio`.
 const DEGREES_VERSION: f64 = 2_150_100.0;
 const SQUARE_RATIO: f64 = 360.0;
@@ -25,22 +27,39 @@ const FRACTAL_TYPES: [&str; 10] = [
     "Perpendicular Buffalo",
 ];
 
-pub fn has_own_key(fields: &Fields) -> bool {
-    fields.has_any(&["Colors", "IterDiv", "FractalType", "Power", "ImagPointsUp", "RotateAngle"])
+/// Whether it has a key that no one else uses. A paste of the coordinates alone has none.
+pub fn recognises(fields: &Fields) -> bool {
+    const OWN_KEYS: [&str; 9] = [
+        "IterDiv",
+        "ImagPointsUp",
+        "RotateAngle",
+        "StretchAmount",
+        "ColorMethod",
+        "SmoothMethod",
+        "UseHybridFormula",
+        "SeedR",
+        "SeedI",
+    ];
+    let has_palette = fields
+        .find("Colors")
+        .is_some_and(|it| starts_as_number(&it.value) && it.value.contains(','));
+    let has_type = fields.find("FractalType").is_some_and(|it| starts_as_number(&it.value));
+    let has_other_centre = !fields.has_any(&["Re", "Im"]) && fields.has_any(&["x", "Imaginary"]);
+    (has_palette || has_type || fields.has_any(&OWN_KEYS)) && !has_other_centre
 }
 
-/// `Re:`, `Im:` and `Zoom:` are theirs even alone, but not with equals signs.
-pub fn recognises(fields: &Fields, text: &str) -> bool {
-    let has_colon = |line: usize| {
-        text.lines().nth(line - 1).is_some_and(|line| line.matches([':', '=']).next() == Some(":"))
-    };
-    let zoom = fields.0.iter().find(|field| field.is("Zoom"));
-    has_own_key(fields) || fields.has_any(&["Re", "Im"]) && zoom.is_some_and(|f| has_colon(f.line))
+/// Whether it has keys that are Kalles Fraktaler's when they follow its `Re:`, `Im:` and `Zoom:`.
+pub fn has_older_keys(fields: &Fields) -> bool {
+    fields.has_all(&["Re", "Im", "Zoom"]) && fields.has_any(&["Rotate", "Ratio", "Slopes", "imag"])
+}
+
+pub fn is_palette(fields: &Fields) -> bool {
+    fields.has("Colors") && !fields.has_any(&["Re", "Im", "Zoom"])
 }
 
 pub fn read(fields: &Fields) -> Result<Opened> {
     check_formula(fields)?;
-    check_all_labelled(fields)?;
+    fields.check_all_labelled()?;
     let flip = !fields.flag("ImagPointsUp")?;
     let is_old = !fields.has("RotateAngle") && fields.number_or("Version", 0.0)? < DEGREES_VERSION;
     let rotation = if is_old {
@@ -50,18 +69,28 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     };
     let centre = fields.centre("Re", "Im")?;
     let view = View { centre, zoom: fields.require("Zoom")?.parse(parse_zoom)?, rotation, flip };
-    let mut warnings = Vec::from_iter(dropped(&[
-        (fields.departs("StretchAmount", 0.0)?, "skew (StretchAmount)"),
-        (is_old && fields.departs("Ratio", SQUARE_RATIO)?, "stretched pixels (Ratio)"),
-        (fields.departs("real", 1.0)? || fields.departs("imag", 1.0)?, "bailout weights"),
-        (fields.departs("BailoutNormPreset", 1.0)?, "the bailout norm"),
+    let mut opened = Opened::new(PROGRAM, view, fields.iterations("Iterations")?);
+    let weights = [fields.differs("real", 1.0)?, fields.differs("imag", 1.0)?];
+    opened.warnings.extend(dropped(&[
+        (fields.differs("StretchAmount", 0.0)?, "skew (StretchAmount)"),
+        (is_old && fields.differs("Ratio", SQUARE_RATIO)?, "stretched pixels (Ratio)"),
+        (weights.contains(&true), "bailout weights (real, imag)"),
+        (fields.differs("BailoutNormPreset", 1.0)?, "the bailout norm"),
     ]));
-    let colouring = kalles_colour::read(fields, &mut warnings)?;
-    let location = Location { view, iterations: fields.iterations("Iterations")?, colouring };
-    Ok(Opened { location, name: None, format: "Kalles Fraktaler", warnings })
+    // Newer versions write the old key as 0, and ignore it.
+    if fields
+        .find("Rotate")
+        .is_some_and(|it| parse_finite(&it.value).is_ok_and(|angle| angle == 0.0))
+    {
+        fields.skip(&["Rotate"]);
+    } else if is_old && rotation.abs() > 360.0 {
+        opened.warnings.push("Rotate is in radians, and is more than a full turn".into());
+    }
+    opened.location.colouring = kalles_colour::read(fields, &mut opened.warnings)?;
+    Ok(opened)
 }
 
-/// Their angle from ours, or ours from theirs.
+/// Converts an angle in either direction.
 fn turned(degrees: f64, flip: bool) -> f64 {
     if flip { degrees } else { 0.0 - degrees }
 }
@@ -75,7 +104,7 @@ fn check_formula(fields: &Fields) -> Result<()> {
         format!("{} (FractalType {kind})", known.unwrap_or(&"another fractal"))
     } else if power != 2.0 {
         format!("power {power}")
-    } else if fields.departs("SeedR", 0.0)? || fields.departs("SeedI", 0.0)? {
+    } else if fields.differs("SeedR", 0.0)? || fields.differs("SeedI", 0.0)? {
         "perturbed by a seed (SeedR, SeedI)".into()
     } else if fields.flag("UseHybridFormula")? && !is_plain {
         "a hybrid (UseHybridFormula)".into()
@@ -88,9 +117,9 @@ fn check_formula(fields: &Fields) -> Result<()> {
 pub fn write(location: &Location) -> Written {
     let View { centre: Centre { re, im }, zoom, rotation, flip } = &location.view;
     let mut warnings = Vec::new();
-    // They look for a capital E when they take the zoom apart.
+    // Kalles Fraktaler needs a capital E in the zoom.
     let zoom = zoom.as_str().to_uppercase();
-    let limit = fixed_iterations(location, &mut warnings);
+    let limit = location.fixed_iterations(&mut warnings);
     let colours = location.colouring.as_ref().map(|c| kalles_colour::write(c, &mut warnings));
     let text = format!(
         "Re: {re}\nIm: {im}\nZoom: {zoom}\nIterations: {limit}\n{}Power: 2\nFractalType: 0\n\

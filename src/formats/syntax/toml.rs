@@ -1,13 +1,16 @@
 //! TOML as fields with dotted keys. Numbers stay text, so none passes through an f64.
 
 use super::fields::{Field, Fields, line_error};
-use super::labelled::unwrapped;
+use super::wrapping::unwrap;
 use crate::error::{Error, Result};
+use crate::formats::text::LineIndex;
 use serde::de::{DeserializeOwned, IntoDeserializer};
-use std::ops::Range;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 const MAX_KEY_BYTES: usize = 200;
+/// The quotes that mending adds. People do not put these around a number.
+const ADDED_QUOTES: &str = "'''";
 
 pub struct Toml {
     pub fields: Fields,
@@ -17,26 +20,40 @@ pub struct Toml {
 impl Toml {
     pub fn parse(text: &str) -> Result<Self> {
         let table = DeTable::parse(text).map_err(|error| located(text, &error))?;
-        let breaks = text.match_indices('\n').map(|(at, _)| at).collect();
-        let mut flattener = Flattener { breaks, fields: Vec::new() };
+        let mut flattener = Flattener { text, lines: LineIndex::of(text), fields: Vec::new() };
         flattener.table("", table.get_ref())?;
         flattener.fields.sort_by_key(|field| field.line);
-        Ok(Self { fields: Fields(flattener.fields), text: text.to_owned() })
+        let mut fields = Fields::from(flattener.fields);
+        for (before, comment) in text.lines().filter_map(|line| line.split_once('#')) {
+            if before.matches(['"', '\'']).count() % 2 == 0 {
+                fields.add_comment(comment);
+            }
+        }
+        Ok(Self { fields, text: text.to_owned() })
     }
 
-    /// For what is not quite TOML: wrapped digits, curly quotes, a forum's code fence, and bare
-    /// values such as `-.75`.
+    /// For what is not quite TOML: wrapped digits, curly quotes, lines of prose, and bare values
+    /// such as `-.75`.
     pub fn parse_mended(text: &str) -> Result<Self> {
-        let mend = |line: &str| match line.split_once('=') {
-            Some((key, value)) if !value.contains(['"', '\'', '[', '{']) => {
-                let value = value.split('#').next().unwrap_or_default().trim();
-                let quote = if DeValue::parse(value).is_ok() { "" } else { "'" };
-                format!("{key}= {quote}{value}{quote}\n")
-            }
-            _ if line.starts_with("```") => "\n".to_owned(),
-            _ => format!("{line}\n"),
-        };
-        Self::parse(&unwrapped(text).lines().map(mend).collect::<String>())
+        let mut prose = String::new();
+        // A key has no spaces, so an equals sign after several words is in a sentence.
+        let mend =
+            |line: &str| match line.split_once('=').filter(|(key, _)| !key.trim().contains(' ')) {
+                Some((key, rest)) if !rest.contains(['"', '\'', '[', '{']) => {
+                    let (value, comment) = rest.split_at(rest.find('#').unwrap_or(rest.len()));
+                    let value = value.trim();
+                    let quote = if DeValue::parse(value).is_ok() { "" } else { ADDED_QUOTES };
+                    format!("{key}= {quote}{value}{quote} {comment}\n")
+                }
+                None if line.starts_with(char::is_alphabetic) || line == "---" => {
+                    prose.extend([line, "\n"]);
+                    "\n".to_owned()
+                }
+                _ => format!("{line}\n"),
+            };
+        let mut toml = Self::parse(&unwrap(text).text.lines().map(mend).collect::<String>())?;
+        toml.fields.prose = prose;
+        Ok(toml)
     }
 
     /// A top-level table, through serde, with its keys and words in lower case.
@@ -58,41 +75,41 @@ fn located(text: &str, error: &toml::de::Error) -> Error {
     line_error(line, cause.replace(char::is_control, " "))
 }
 
-struct Flattener {
-    /// Where each line ends.
-    breaks: Vec<usize>,
+struct Flattener<'a> {
+    text: &'a str,
+    lines: LineIndex,
     fields: Vec<Field>,
 }
 
-impl Flattener {
+impl Flattener<'_> {
     fn table(&mut self, prefix: &str, table: &DeTable) -> Result<()> {
         for (key, value) in table {
             let path = format!("{prefix}{}", key.get_ref().escape_debug());
+            let line = self.lines.line_at(key.span().start);
             if path.len() > MAX_KEY_BYTES {
-                return Err(line_error(self.line(key.span()), "the key is too long"));
+                return Err(line_error(line, "the key is too long"));
             }
-            self.value(&path, self.line(key.span()), value.get_ref())?;
+            self.value(&path, line, value)?;
         }
         Ok(())
     }
 
     /// An array of tables repeats its keys, and any other array becomes a list with commas.
-    fn value(&mut self, key: &str, line: usize, value: &DeValue) -> Result<()> {
-        match value {
+    fn value(&mut self, key: &str, line: usize, value: &Spanned<DeValue>) -> Result<()> {
+        match value.get_ref() {
             DeValue::Table(table) => self.table(&format!("{key}."), table),
             DeValue::Array(items) if items.iter().any(|item| item.get_ref().is_table()) => {
                 let mut tables = items.iter().filter_map(|item| item.get_ref().as_table());
                 tables.try_for_each(|table| self.table(&format!("{key}."), table))
             }
-            _ => {
-                self.fields.push(Field { key: key.to_owned(), value: as_text(value), line });
+            other => {
+                let source = self.text.get(value.span()).unwrap_or_default();
+                let mut field = Field::new(key, &as_text(other), line);
+                field.is_quoted = other.is_str() && !source.starts_with(ADDED_QUOTES);
+                self.fields.push(field);
                 Ok(())
             }
         }
-    }
-
-    fn line(&self, span: Range<usize>) -> usize {
-        1 + self.breaks.partition_point(|&at| at < span.start)
     }
 }
 

@@ -1,15 +1,20 @@
-//! Ultra Fractal's `.upr` entries. The first layer gives the view.
+//! Ultra Fractal's `.upr` entries, whose first layer gives the view, and its `.ugr` gradients.
 
-use super::entries::{Entry, logical_lines, words};
-use super::fields::{Field, Fields};
-use super::number::{ZOOM_PRECISION, derived_zoom, excerpt, parse_finite};
-use super::{Location, MAX_TEXT_BYTES, Opened, document, dropped, other_formula};
 use crate::colour::{Blend, Colouring, Gradient, Palette, Srgb};
 use crate::error::{Error, Result};
+use crate::formats::formula::other_formula;
+use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom};
+use crate::formats::location::{Opened, dropped};
+use crate::formats::number::parse_finite;
+use crate::formats::review::review;
+use crate::formats::syntax::entries::{Entry, logical_lines, words};
+use crate::formats::syntax::fields::{Field, Fields};
+use crate::formats::text::{MAX_TEXT_BYTES, decode, excerpt};
 use crate::view::{Centre, View};
 use base64::alphabet::STANDARD;
 use std::io::Read;
 
+pub const PROGRAM: &str = "Ultra Fractal";
 const COMPRESSED: &str = "::";
 const GRADIENT_STEPS: f64 = 400.0;
 
@@ -21,10 +26,10 @@ impl Sections {
         let inflated = is_compressed(entry).then(|| inflate(entry)).transpose()?;
         let lines = inflated.as_ref().unwrap_or(&entry.lines);
         let mut sections: Vec<(String, Fields)> = Vec::new();
-        for field in words(lines).0 {
+        for field in words(lines).list {
             match (field.key.strip_suffix(':'), sections.last_mut()) {
                 (Some(name), _) => sections.push((name.to_ascii_lowercase(), Fields::default())),
-                (None, Some((_, fields))) => fields.0.push(field),
+                (None, Some((_, fields))) => fields.list.push(field),
                 (None, None) => {}
             }
         }
@@ -40,11 +45,21 @@ impl Sections {
     }
 }
 
-pub fn recognises(entry: &Entry) -> bool {
+pub fn is_picture(entry: &Entry) -> bool {
+    is_compressed(entry) || has_section(entry, "fractal:") || has_section(entry, "mapping:")
+}
+
+/// Whether it is an entry of a `.ugr`, or a picture with a gradient.
+pub fn has_gradient(entry: &Entry) -> bool {
+    has_section(entry, "gradient:")
+}
+
+fn has_section(entry: &Entry, heading: &str) -> bool {
     let is_heading = |line: &str| {
-        ["fractal:", "mapping:", "gradient:"].iter().any(|name| line.eq_ignore_ascii_case(name))
+        let (first, rest) = line.split_once(' ').unwrap_or((line, "="));
+        first.eq_ignore_ascii_case(heading) && rest.contains('=')
     };
-    is_compressed(entry) || entry.lines.iter().any(|(_, line)| is_heading(line))
+    entry.lines.iter().any(|(_, line)| is_heading(line))
 }
 
 fn is_compressed(entry: &Entry) -> bool {
@@ -69,7 +84,7 @@ fn inflate(entry: &Entry) -> Result<Vec<(usize, String)>> {
     let stream = flate2::read::ZlibDecoder::new(bytes.get(4..).ok_or_else(damaged)?);
     let mut text = Vec::new();
     stream.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut text).map_err(|_| damaged())?;
-    Ok(logical_lines(&document::decode(&text)?))
+    Ok(logical_lines(&decode(&text)?))
 }
 
 pub fn read(entry: &Entry) -> Result<Opened> {
@@ -90,18 +105,24 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     };
     let canvas = sections.first("fractal").cloned().unwrap_or_default();
     let is_narrow = canvas.number_or("width", 4.0)? * 3.0 < canvas.number_or("height", 3.0)? * 4.0;
-    let warnings = Vec::from_iter(dropped(&[
-        (mapping.departs("stretch", 1.0)? || mapping.departs("skew", 0.0)?, "stretch or skew"),
+    let mut opened = Opened::new(PROGRAM, view, formula.iterations("maxiter")?);
+    let distortions = [mapping.differs("stretch", 1.0)?, mapping.differs("skew", 0.0)?];
+    opened.warnings.extend(dropped(&[
+        (distortions.contains(&true), "stretch or skew"),
         (sections.all("mapping").count() > 1, "the layers after the first"),
         (is_narrow, "the framing of a picture narrower than 4:3"),
         (sections.first("outside").is_ok(), "the colouring algorithm (the gradient is kept)"),
     ]));
-    let location = Location {
-        view,
-        iterations: formula.iterations("maxiter")?,
-        colouring: colouring(&sections)?,
-    };
-    Ok(Opened { location, name: None, format: "Ultra Fractal", warnings })
+    opened.location.colouring = colouring(&sections, &mut Vec::new())?;
+    review(mapping, &mut opened.warnings)?;
+    review(formula, &mut opened.warnings)?;
+    Ok(opened)
+}
+
+/// False for a compressed entry, which is costly to look into.
+pub fn has_other_formula(entry: &Entry) -> bool {
+    let check = || check_formula(Sections::of(entry)?.first("formula")?);
+    !is_compressed(entry) && check().is_err()
 }
 
 fn check_formula(formula: &Fields) -> Result<()> {
@@ -121,15 +142,15 @@ fn check_formula(formula: &Fields) -> Result<()> {
     Ok(())
 }
 
-pub fn palette(entry: &Entry) -> Result<Option<Colouring>> {
-    colouring(&Sections::of(entry)?)
+pub fn palette(entry: &Entry, warnings: &mut Vec<String>) -> Result<Option<Colouring>> {
+    colouring(&Sections::of(entry)?, warnings)
 }
 
-fn colouring(sections: &Sections) -> Result<Option<Colouring>> {
+fn colouring(sections: &Sections, warnings: &mut Vec<String>) -> Result<Option<Colouring>> {
     let Ok(gradient) = sections.first("gradient") else {
         return Ok(None);
     };
-    let all = |key| gradient.0.iter().filter(move |field| field.is(key));
+    let all = |key| gradient.list.iter().filter(move |field| field.is(key));
     let stop = |(index, colour): (&Field, &Field)| {
         let [red, green, blue, _] = (colour.parse(parse_finite)? as u32).to_le_bytes();
         Ok((index.parse(parse_finite)? / GRADIENT_STEPS, Srgb([red, green, blue])))
@@ -138,6 +159,12 @@ fn colouring(sections: &Sections) -> Result<Option<Colouring>> {
     if stops.is_empty() {
         return Ok(None);
     }
+    let has =
+        |key, is_set: fn(&str) -> bool| gradient.find(key).is_some_and(|it| is_set(&it.value));
+    warnings.extend(dropped(&[
+        (has("rotation", |steps| steps != "0"), "the gradient's rotation"),
+        (has("smooth", |word| word.eq_ignore_ascii_case("no")), "straight blends (smooth=no)"),
+    ]));
     let palette = Palette::Custom(Gradient::from_stops(stops, Blend::Oklab));
     Colouring::flat(palette).checked().map(Some)
 }

@@ -1,0 +1,244 @@
+//! Files with several entries, and the choice of one of them.
+
+use super::location::{Opened, OpenedPalette};
+use super::programs::{fractal_shark, fractint, fractint_colour, ultra_fractal};
+use super::syntax::entries::{self, Ending, Entry};
+use super::syntax::fields::line_error;
+use super::text::{excerpt, short_list};
+use crate::error::{Error, Result};
+
+/// Bounds the search for an entry that opens, since a damaged one may be slow to refuse.
+const MOST_ATTEMPTS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Fractint,
+    FractintColours,
+    UltraFractal,
+    Gradient,
+    FractalShark,
+    /// A note or a formula. It is not listed, but it counts in the numbering.
+    Other,
+}
+
+/// An entry that a user can pick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    /// Its place in the file, from 1.
+    pub number: usize,
+    pub name: String,
+    /// It has colours and no view.
+    pub is_palette: bool,
+}
+
+pub struct Collection(Vec<(Entry, Kind)>);
+
+impl Kind {
+    fn of(entry: &Entry) -> Self {
+        if ultra_fractal::is_picture(entry) {
+            Self::UltraFractal
+        } else if ultra_fractal::has_gradient(entry) {
+            Self::Gradient
+        } else if fractint::is_picture(entry) {
+            Self::Fractint
+        } else if fractint::is_palette(entry) {
+            Self::FractintColours
+        } else {
+            Self::Other
+        }
+    }
+
+    fn is_palette(self) -> bool {
+        matches!(self, Self::Gradient | Self::FractintColours)
+    }
+
+    fn is_picture(self) -> bool {
+        self != Self::Other && !self.is_palette()
+    }
+}
+
+impl Collection {
+    /// `None` unless some entry is surely of one of the programs.
+    pub fn parse(text: &str) -> Option<Self> {
+        let entries = entries::parse(text);
+        let kinds: Vec<_> = entries.iter().map(Kind::of).collect();
+        let all: Vec<_> = entries.into_iter().zip(kinds).collect();
+        if all.iter().any(|(entry, kind)| *kind != Kind::Other || fractint::is_definition(entry)) {
+            return Some(Self(all));
+        }
+        let lines = fractal_shark::parse_lines(text);
+        (!lines.is_empty())
+            .then(|| Self(lines.into_iter().map(|it| (it, Kind::FractalShark)).collect()))
+    }
+
+    pub fn program(&self) -> &'static str {
+        match self.0.iter().map(|(_, kind)| *kind).find(|kind| *kind != Kind::Other) {
+            Some(Kind::UltraFractal | Kind::Gradient) => ultra_fractal::PROGRAM,
+            Some(Kind::FractalShark) => fractal_shark::PROGRAM,
+            _ => fractint::PROGRAM,
+        }
+    }
+
+    pub fn listed(&self) -> Vec<Listed> {
+        let usable = self.0.iter().zip(1..).filter(|((_, kind), _)| *kind != Kind::Other);
+        let listed = |((entry, kind), number): (&(Entry, Kind), usize)| Listed {
+            number,
+            name: entry.name.clone(),
+            is_palette: kind.is_palette(),
+        };
+        usable.map(listed).collect()
+    }
+
+    pub fn is_palette(&self) -> bool {
+        let listed = self.listed();
+        !listed.is_empty() && listed.iter().all(|entry| entry.is_palette)
+    }
+
+    /// The entry that is asked for, or else the first that is a view of the Mandelbrot set.
+    pub fn location(&self, wanted: Option<&str>) -> Result<Opened> {
+        if let Some(wanted) = wanted {
+            return self.open(self.pick(wanted)?);
+        }
+        let mut pictures: Vec<_> =
+            (0..self.0.len()).filter(|&index| self.0[index].1.is_picture()).collect();
+        let first = *pictures
+            .first()
+            .ok_or_else(|| Error::Input("it has only formulas and notes, and no picture".into()))?;
+        pictures.sort_by_cached_key(|&index| {
+            (self.has_other_formula(index), self.0[index].0.ending != Ending::Brace)
+        });
+        let mut attempts =
+            pictures.iter().take(MOST_ATTEMPTS).map(|&index| (index, self.open(index)));
+        let (mut index, mut outcome) = attempts.next().expect("there is a picture");
+        if outcome.is_err()
+            && let Some(success) = attempts.find(|(_, outcome)| outcome.is_ok())
+        {
+            (index, outcome) = success;
+        }
+        let Some(listing) = self.listing().filter(|_| self.listed().len() > 1) else {
+            return outcome;
+        };
+        let mut opened = outcome.map_err(|error| Error::Input(format!("{error}; {listing}")))?;
+        let which = match index == first {
+            true => "the first entry was opened".to_owned(),
+            false => format!(
+                "{} was opened, as the first whole entry with the Mandelbrot set",
+                self.name(index)
+            ),
+        };
+        opened.warnings.push(format!("{which}; {listing}"));
+        Ok(opened)
+    }
+
+    /// The colours of the entry that is asked for, or else of the first that has any.
+    pub fn palette(&self, wanted: Option<&str>) -> Result<Option<OpenedPalette>> {
+        let has_colours = |(entry, kind): &(Entry, Kind)| match kind {
+            Kind::Fractint => fractint::is_palette(entry),
+            other => !matches!(other, Kind::Other | Kind::FractalShark),
+        };
+        let index = match wanted {
+            Some(wanted) => Some(self.pick(wanted)?),
+            None => self.0.iter().position(has_colours),
+        };
+        let Some(index) = index else {
+            return Ok(None);
+        };
+        let (entry, kind) = &self.0[index];
+        let mut warnings = Vec::from_iter(self.check_ending(index)?);
+        let colouring = match kind {
+            Kind::UltraFractal | Kind::Gradient => ultra_fractal::palette(entry, &mut warnings),
+            Kind::Fractint | Kind::FractintColours => {
+                fractint_colour::read(&entries::words(&entry.lines), &mut warnings)
+            }
+            Kind::FractalShark | Kind::Other => Ok(None),
+        };
+        if let Some(listing) =
+            self.listing().filter(|_| wanted.is_none() && self.listed().len() > 1)
+        {
+            warnings.push(format!("the colours of {} were taken; {listing}", self.name(index)));
+        }
+        let colouring = colouring.map_err(|error| self.within(index, error))?;
+        Ok(colouring.map(|colouring| OpenedPalette { colouring, warnings }))
+    }
+
+    fn open(&self, index: usize) -> Result<Opened> {
+        let (entry, kind) = &self.0[index];
+        let damage = self.check_ending(index)?;
+        let outcome = match kind {
+            Kind::Fractint => fractint::read(entry),
+            Kind::UltraFractal => ultra_fractal::read(entry),
+            Kind::FractalShark => fractal_shark::read_line(entry),
+            Kind::Gradient | Kind::FractintColours => {
+                Err(Error::Input("it is a palette, not a location".into()))
+            }
+            Kind::Other => {
+                let listing =
+                    self.listing().map_or(String::new(), |listing| format!("; {listing}"));
+                Err(Error::Input(format!("it is a note or a formula, not a picture{listing}")))
+            }
+        };
+        let mut opened = outcome.map_err(|error| self.within(index, error))?;
+        opened.location.view =
+            opened.location.view.checked().map_err(|error| self.within(index, error))?;
+        opened.name = Some(entry.name.clone());
+        opened.warnings.extend(damage);
+        Ok(opened)
+    }
+
+    /// A quick test, which may miss some.
+    fn has_other_formula(&self, index: usize) -> bool {
+        let (entry, kind) = &self.0[index];
+        match kind {
+            Kind::Fractint => fractint::check_formula(&entries::words(&entry.lines)).is_err(),
+            Kind::UltraFractal => ultra_fractal::has_other_formula(entry),
+            _ => false,
+        }
+    }
+
+    /// A missing `}` is an error at the end of the file, where more may be lost, and else a warning.
+    fn check_ending(&self, index: usize) -> Result<Option<String>> {
+        let (entry, name) = (&self.0[index].0, self.name(index));
+        let line = entry.lines.last().map_or(1, |(line, _)| *line);
+        match entry.ending {
+            Ending::Brace => Ok(None),
+            Ending::NextEntry => {
+                Ok(Some(format!("the }} of {name} is missing after line {line}, and more may be")))
+            }
+            Ending::EndOfFile => {
+                Err(line_error(line, format_args!("{name} is cut short: its }} is missing")))
+            }
+        }
+    }
+
+    /// By name, else by number from 1.
+    fn pick(&self, wanted: &str) -> Result<usize> {
+        let wanted = wanted.trim();
+        let lower = wanted.to_lowercase();
+        let find = |matches: &dyn Fn(&str) -> bool| {
+            self.0.iter().position(|(entry, kind)| *kind != Kind::Other && matches(&entry.name))
+        };
+        let numbered =
+            || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|it| *it < self.0.len());
+        let note = || self.0.iter().position(|(entry, _)| entry.name.to_lowercase() == lower);
+        let named =
+            find(&|name| name == wanted).or_else(|| find(&|name| name.to_lowercase() == lower));
+        named.or_else(numbered).or_else(note).ok_or_else(|| {
+            let listing = self.listing().unwrap_or_else(|| "it has only formulas and notes".into());
+            Error::Input(format!("there is no entry {}; {listing}", excerpt(wanted)))
+        })
+    }
+
+    fn listing(&self) -> Option<String> {
+        let listed = self.listed();
+        let names = short_list(listed.iter().map(|entry| excerpt(&entry.name)));
+        (!listed.is_empty()).then(|| format!("the file's entries ({}) are {names}", listed.len()))
+    }
+
+    fn name(&self, index: usize) -> String {
+        excerpt(&self.0[index].0.name)
+    }
+
+    fn within(&self, index: usize, error: Error) -> Error {
+        Error::Input(format!("entry {}: {error}", self.name(index)))
+    }
+}

@@ -1,0 +1,144 @@
+//! Recognises the names of formulas other than z² + c.
+
+use super::labels::{Role, is_in};
+use super::number::parse_finite;
+use super::syntax::fields::{Field, Fields};
+use super::text::{excerpt, plain_characters, words};
+use crate::error::{Error, Result};
+
+pub const JULIA: &str = "a Julia set";
+/// These mean a formula wherever they stand.
+const DISTINCT_NAMES: [(&str, &str); 9] = [
+    ("burningship", "the Burning Ship"),
+    ("burningships", "the Burning Ship"),
+    ("julia", JULIA),
+    ("tricorn", "the Tricorn"),
+    ("mandelbar", "the Mandelbar"),
+    ("multibrot", "a Multibrot"),
+    ("mandelbulb", "the Mandelbulb"),
+    ("mandelbox", "the Mandelbox"),
+    ("buddhabrot", "the Buddhabrot"),
+];
+/// These are also ordinary words, so they count only on a line alone or beside a word of `NOUNS`.
+const COMMON_NAMES: &str = "barnsley buffalo celtic cubic lambda lyapunov magnet newton nova perpendicular phoenix quartic quintic";
+const NOUNS: &str = "fractal formula mandelbrot set";
+const ORDINALS: &str = "3rd 4th 5th 6th 7th 8th 9th third fourth fifth sixth";
+/// Next to these a name describes a shape in the Mandelbrot set, or a person.
+const HARMLESS_BEFORE: &str = "by cheers dear double embedded from hello hey hi like mini miniature \
+    morphed morphing not regards resembles resembling thanks unlike";
+const HARMLESS_AFTER: &str = "ish island islands like medallion medallions morph morphed morphing \
+    morphings morphs s said says shaped style wrote writes";
+
+pub fn other_formula(name: &str) -> Error {
+    Error::Input(format!("the formula is {name}; Hadal draws only the Mandelbrot set, z² + c"))
+}
+
+/// Refuses fields that give another formula. Returns whether one of them gives z² + c.
+pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>) -> Result<bool> {
+    let mut is_stated = false;
+    for (field, role) in fields.filter(|(field, _)| !field.value.trim().is_empty()) {
+        let name = match role {
+            Some(Role::Formula | Role::Kind) if is_mandelbrot(&field.value) => {
+                is_stated |= field.value.contains(char::is_alphabetic);
+                None
+            }
+            Some(Role::Formula) => Some(describe(&field.value)),
+            Some(Role::Kind) => named_in(&field.value),
+            Some(Role::Power) => match parse_finite(&field.value) {
+                Ok(power) => (power != 2.0).then(|| format!("power {power}")),
+                Err(_) => continue,
+            },
+            Some(Role::Julia) => field.flag().unwrap_or(true).then(|| JULIA.to_owned()),
+            _ => continue,
+        };
+        field.mark_read();
+        name.map_or(Ok(()), |name| Err(other_formula(&name)))?;
+    }
+    Ok(is_stated)
+}
+
+/// Refuses a program's own formula key unless each of its values is the Mandelbrot set.
+pub fn check_key(fields: &Fields, key: &str) -> Result<()> {
+    let named = fields.list.iter().filter(|field| field.is(key));
+    check_fields(named.map(|field| (field, Some(Role::Formula)))).map(drop)
+}
+
+/// Refuses free text that names another formula. That is only a warning where the input also
+/// states z² + c, since the name may then describe a shape.
+pub fn check_text(text: &str, is_stated: bool, warnings: &mut Vec<String>) -> Result<()> {
+    match named_in(text) {
+        Some(name) if !is_stated => return Err(other_formula(&name)),
+        Some(name) => warnings.push(format!("its text mentions {name}, but its formula is z² + c")),
+        None => {}
+    }
+    Ok(())
+}
+
+/// A formula's name as it was given, after its usual name if that is spelt otherwise.
+pub fn describe(value: &str) -> String {
+    match named_in(value).filter(|name| !value.contains(name.trim_start_matches("the "))) {
+        Some(name) => format!("{name} ({})", excerpt(value)),
+        None => excerpt(value),
+    }
+}
+
+/// Whether the value of a key such as `formula` is z² + c.
+fn is_mandelbrot(value: &str) -> bool {
+    const WORDS: &str = "the standard classic normal quadratic mandelbrot mandel mset m set fractal \
+        power z zn z2 n c 0 1 2";
+    let plain = plain_characters(value);
+    let words = words(&plain);
+    // Programs number their formulas from 0, which is this one.
+    let is_other_number = matches!(&words[..], [number] if is_in("1 2", number));
+    !plain.contains(['|', '/']) && !is_other_number && words.iter().all(|word| is_in(WORDS, word))
+}
+
+/// The first other formula that free text names.
+fn named_in(text: &str) -> Option<String> {
+    let plain = plain_characters(text);
+    let mut previous_line = Vec::new();
+    for line in plain.lines() {
+        // A link's path and query are not prose.
+        let prose: Vec<_> = line.split(' ').filter(|word| !word.contains("://")).collect();
+        let mut words = words(&prose.join(" "));
+        words.retain(|word| !is_in("a an the", word));
+        let name_at = |at| name_at(&words, at, previous_line.last());
+        if let Some(name) = (0..words.len()).find_map(name_at).or_else(|| other_power(line)) {
+            return Some(name);
+        }
+        previous_line = words;
+    }
+    None
+}
+
+fn name_at(words: &[String], at: usize, line_before: Option<&String>) -> Option<String> {
+    let word = |at: usize| words.get(at).map_or("", String::as_str);
+    let (name, end) = match (word(at), word(at + 1)) {
+        ("burning", ship @ ("ship" | "ships")) => (format!("burning{ship}"), at + 2),
+        (name, _) => (name.to_owned(), at + 1),
+    };
+    let before = words[..at].last().or(line_before).map_or("", String::as_str);
+    let after = if is_in("set sets", word(end)) { word(end + 1) } else { word(end) };
+    let is_switched_off = is_in("false no off 0", after) && words.len() <= end + 2;
+    if is_in(HARMLESS_BEFORE, before) || is_in(HARMLESS_AFTER, after) || is_switched_off {
+        return None;
+    }
+    if name == "power" && is_in(ORDINALS, before) {
+        return Some(format!("of the {before} power"));
+    }
+    let distinct = DISTINCT_NAMES.iter().find(|(known, _)| *known == name);
+    let stands_out = words.len() == 1 || is_in(NOUNS, word(end));
+    let common =
+        (stands_out && is_in(COMMON_NAMES, &name)).then(|| name[..1].to_uppercase() + &name[1..]);
+    distinct.map(|(_, title)| (*title).to_owned()).or(common)
+}
+
+/// As in `z^3 + c`.
+fn other_power(line: &str) -> Option<String> {
+    let tight = line.to_lowercase().replace(' ', "").replace("**", "^");
+    tight.split("z^").skip(1).find_map(|rest| {
+        let (power, _) = rest.split_once("+c")?;
+        let power = power.parse::<f64>().ok().filter(|power| *power != 2.0)?;
+        Some(format!("power {power:?}").trim_end_matches(".0").to_owned())
+    })
+}

@@ -1,0 +1,111 @@
+//! From other programs' radii, spans and corners to a centre and a zoom.
+
+use crate::error::{Error, Result};
+use crate::numeric::Decimal;
+use crate::view::{Centre, View};
+use rug::Float;
+
+/// Bits for working out a zoom.
+pub const ZOOM_PRECISION: u32 = 128;
+/// Width over height, where the input depends on a window's shape and does not store it.
+pub const ASSUMED_ASPECT: f64 = 16.0 / 9.0;
+
+/// A view with no rotation and the imaginary axis up.
+pub fn upright(centre: Centre, zoom: Decimal) -> View {
+    View { centre, zoom, rotation: 0.0, flip: false }
+}
+
+/// A zoom that was worked out from another program's scale, to 20 digits.
+pub fn derived_zoom(zoom: &Float) -> Result<Decimal> {
+    let (negative, digits, exponent) = zoom.to_sign_string_exp(10, Some(20));
+    let Some(exponent) = exponent.filter(|_| !negative) else {
+        return Err(Error::Input(
+            "the size of the view must be greater than 0, and within the limits".into(),
+        ));
+    };
+    let (first, rest) = digits.split_at(1);
+    let mantissa = format!("{first}.{rest}");
+    format!("{}e{}", mantissa.trim_end_matches('0').trim_end_matches('.'), exponent - 1).parse()
+}
+
+/// From the distance between the top and bottom edges.
+pub fn zoom_of_height(height: Float) -> Result<Decimal> {
+    derived_zoom(&(4 / Float::with_val(ZOOM_PRECISION, height)))
+}
+
+/// From the distance between the centre and the top edge.
+pub fn zoom_of_radius(radius: &Decimal) -> Result<Decimal> {
+    zoom_of_height(radius.to_float(ZOOM_PRECISION) * 2)
+}
+
+/// From the size of a pixel, as a power of two, in a window that is `rows` high.
+pub fn zoom_of_pixel(log2_pixel: f64, rows: u32) -> Result<Decimal> {
+    zoom_of_height(Float::with_val(ZOOM_PRECISION, log2_pixel).exp2() * rows)
+}
+
+/// For programs that show at least a width and a height, whatever the window's shape. Also says
+/// whether the width decided the zoom, which then rests on [`ASSUMED_ASPECT`].
+pub fn zoom_of_spans(width: &Decimal, height: &Decimal) -> Result<(Decimal, bool)> {
+    // Browser windows are often a little wider than 16:9, and their spans are in proportion.
+    const WIDEST_WINDOW: f64 = 2.5;
+    let [width, height] = [width, height].map(|span| span.to_float(ZOOM_PRECISION));
+    let is_by_width = width > height.clone() * WIDEST_WINDOW;
+    Ok((zoom_of_height(if is_by_width { width / ASSUMED_ASPECT } else { height })?, is_by_width))
+}
+
+/// Arithmetic on corners that loses none of their digits.
+pub struct Exact {
+    places: usize,
+}
+
+impl Exact {
+    pub fn for_corners<'a>(corners: impl IntoIterator<Item = &'a Decimal>) -> Result<Self> {
+        let mut places = 0;
+        for corner in corners {
+            if corner.to_wide().abs() > View::MAX_COORDINATE.into() {
+                let limit = View::MAX_COORDINATE;
+                return Err(Error::Input(format!("the corners must be within {limit}")));
+            }
+            places = places.max(corner.places() + 1);
+        }
+        if places > Decimal::MAX_EXPONENT {
+            let limit = Decimal::MAX_EXPONENT;
+            return Err(Error::Input(format!("the corners have over {limit} places")));
+        }
+        Ok(Self { places: places as usize })
+    }
+
+    pub fn float(&self, number: &Decimal) -> Float {
+        number.to_float(4 * self.places as u32 + ZOOM_PRECISION)
+    }
+
+    pub fn middle(&self, first: &Decimal, second: &Decimal) -> Decimal {
+        Decimal::from_float(&((self.float(first) + self.float(second)) / 2), self.places)
+    }
+}
+
+/// The upright view of a rectangle, with the rectangle's height.
+pub fn view_of_bounds([left, right, bottom, top]: &[Decimal; 4]) -> Result<View> {
+    let exact = Exact::for_corners([left, right, bottom, top])?;
+    let centre = Centre { re: exact.middle(left, right), im: exact.middle(bottom, top) };
+    Ok(upright(centre, zoom_of_height(exact.float(top) - exact.float(bottom))?))
+}
+
+/// A warning if a coordinate's last digit is worth more than the picture's height, since it was
+/// then probably cut short. Multiples of a quarter, such as those of −2 and i, count as exact.
+pub fn too_few_digits(view: &View) -> Option<String> {
+    let needed = -(view.half_height() * 2.0).log10();
+    let is_exact = |part: &Decimal| part.places() <= 2 && (part.to_float(53) << 2u32).is_integer();
+    let places = [&view.centre.re, &view.centre.im]
+        .into_iter()
+        .filter(|part| !is_exact(part) && !part.to_wide().is_zero())
+        .map(Decimal::places)
+        .min()?;
+    ((places as f64) < needed).then(|| {
+        format!(
+            "the centre has too few digits for its zoom: {places} decimal places, where about {} \
+             are needed",
+            needed.ceil() + 3.0
+        )
+    })
+}

@@ -1,0 +1,148 @@
+//! What people and programs call the parts of a location.
+
+use super::text::words;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Re,
+    Im,
+    /// Both coordinates.
+    Centre,
+    Zoom,
+    Radius,
+    /// A length across the picture, which may be its width, its height or half of either.
+    Span,
+    /// A zoom or a length.
+    Scale,
+    /// An iteration limit or a zoom.
+    Depth,
+    Limit,
+    Rotation,
+    Flip,
+    Left,
+    Right,
+    Bottom,
+    Top,
+    /// Bears on the view in a way that Hadal cannot show.
+    Distortion,
+    Formula,
+    /// A formula, or any other sort of category.
+    Kind,
+    Power,
+    Julia,
+}
+
+/// Without spaces, punctuation or capitals.
+const NAMES: [(Role, &str); 20] = [
+    (Role::Re, "re real x cx cr cre creal xc x0 xcenter xcentre xpos posx xcoord realpart"),
+    (Role::Im, "im imag imaginary y cy ci cim cimag yc y0 ycenter ycentre ypos posy ycoord img"),
+    (
+        Role::Centre,
+        "center centre centered centred c location position coordinates coordinate coords point \
+         lookat xy reim",
+    ),
+    (Role::Zoom, "zoom zoomed magnification magnified mag magn zoomfactor zoomdepth"),
+    (Role::Radius, "radius r halfheight"),
+    (Role::Span, "size span diameter extent range width height halfwidth w h"),
+    (Role::Scale, "scale z zoomlevel"),
+    (Role::Depth, "depth"),
+    (
+        Role::Limit,
+        "iterations iteration iter iters itr its maxiter maxiters maxit maxitr maxiteration \
+         maxiterations numiterations iterationlimit iterlimit iterationcap itermax iterationsmax \
+         limit nmax maxn dwell maxdwell maxdepth",
+    ),
+    (Role::Rotation, "rotation rotate rotated rot angle rotationangle rotateangle"),
+    (Role::Flip, "flip flipped flipy reflect"),
+    (Role::Left, "xmin minx remin minre realmin minreal"),
+    (Role::Right, "xmax maxx remax maxre realmax maxreal"),
+    (Role::Bottom, "ymin miny immin minim imagmin minimag"),
+    (Role::Top, "ymax maxy immax maxim imagmax maximag"),
+    (Role::Distortion, "skew stretch shear mirror mirrored flipx invert inverted"),
+    (Role::Formula, "formula fractal fractaltype equation"),
+    (Role::Kind, "type kind mode set family"),
+    (Role::Power, "power exponent degree"),
+    (Role::Julia, "julia isjulia juliamode"),
+];
+
+static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
+    NAMES.iter().flat_map(|(role, names)| names.split(' ').map(|name| (name, *role))).collect()
+});
+
+/// These leave a label's meaning as it is, as in "the real part of c".
+const NEUTRAL: &str = "a about an and approx approximately around at axis c center centre component \
+    coord coordinate coordinates count deg degrees factor final is location mandelbrot max maximum \
+    no number of on part pos position the to use using value view viewport was with";
+
+/// After one of these a label is about something other than the view, as in "escape radius".
+const OTHER_SUBJECTS: &str = "algorithm antialiasing auto average avg bailout bit canvas color colour \
+    coloring colouring cycle end escape file font frame grid image jitter julia light lighting \
+    lin log log10 log2 ln mean memory min minimum mouse newton offset output palette period picture \
+    pixel ref reference render resolution screen seed series skipped slope start step stretch \
+    texture tile time total video window";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Meaning {
+    pub role: Role,
+    /// False if unknown words come first. They may be prose, or may change the meaning.
+    pub is_exact: bool,
+}
+
+/// Goes by the label's last words.
+pub fn meaning_of(label: &str) -> Option<Meaning> {
+    const LONGEST_NAME: usize = 3;
+    let words = last_words(label);
+    let neutral = words.iter().rev().take_while(|word| is_in(NEUTRAL, word)).count();
+    // "Real part of c" is the real part, so the ending is tried last.
+    let ends = (words.len() - neutral).max(1)..=words.len();
+    let mut spans =
+        ends.flat_map(|end| (end.saturating_sub(LONGEST_NAME)..end).map(move |at| at..end));
+    let (role, before) = spans.find_map(|span| {
+        Some((role_named(&words[span.clone()].concat())?, &words[..span.start]))
+    })?;
+    let is_exact = before.iter().all(|word| is_in(NEUTRAL, word));
+    (!has_other_subject(before)).then_some(Meaning { role, is_exact })
+}
+
+pub fn role_of(label: &str) -> Option<Role> {
+    meaning_of(label).map(|meaning| meaning.role)
+}
+
+/// For a label that is wholly understood.
+pub fn exact_role(label: &str) -> Option<Role> {
+    meaning_of(label).filter(|meaning| meaning.is_exact).map(|meaning| meaning.role)
+}
+
+/// For a key in a file, which has no prose around it but may have a section before a dot.
+pub fn role_of_key(key: &str) -> Option<Role> {
+    let name = key.rsplit(['.', ':']).next().unwrap_or_default();
+    exact_role(name).and(role_of(key))
+}
+
+/// Whether a label says that its value is not part of the view.
+pub fn is_about_something_else(label: &str) -> bool {
+    has_other_subject(&last_words(label))
+}
+
+fn last_words(label: &str) -> Vec<String> {
+    const MOST_BYTES: usize = 80;
+    words(&label[label.ceil_char_boundary(label.len().saturating_sub(MOST_BYTES))..])
+}
+
+fn has_other_subject(words: &[String]) -> bool {
+    let last = words.iter().rev().take(2).find(|word| !is_in(NEUTRAL, word));
+    last.is_some_and(|word| is_in(OTHER_SUBJECTS, word))
+}
+
+fn role_named(name: &str) -> Option<Role> {
+    let of_centre = ["center", "centre"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    let name = of_centre.filter(|part| is_in("x y re im real imag", part)).unwrap_or(name);
+    ROLES.get(name).copied()
+}
+
+/// Whether `word` is in a list that is separated by spaces.
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

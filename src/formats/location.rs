@@ -1,0 +1,77 @@
+//! What readers and writers return.
+
+use crate::colour::Colouring;
+use crate::view::View;
+
+/// Everything that a location file holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    pub view: View,
+    /// `None` is automatic.
+    pub iterations: Option<u64>,
+    /// `None` is the default colouring.
+    pub colouring: Option<Colouring>,
+}
+
+impl From<View> for Location {
+    fn from(view: View) -> Self {
+        Self { view, iterations: None, colouring: None }
+    }
+}
+
+impl Location {
+    /// The limit to write in a format that has no automatic one.
+    pub(super) fn fixed_iterations(&self, warnings: &mut Vec<String>) -> u64 {
+        self.iterations.unwrap_or_else(|| {
+            let decades = self.view.zoom.to_wide().log10().max(0.0) as u64;
+            let limit = 10_000 * (1 + decades);
+            warnings.push(format!("this format needs an iteration limit, so {limit} was written"));
+            limit
+        })
+    }
+}
+
+/// A location as it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opened {
+    pub location: Location,
+    pub name: Option<String>,
+    /// Whose format it was taken for, such as "Kalles Fraktaler".
+    pub format: &'static str,
+    /// What was dropped or is doubtful, one line each.
+    pub warnings: Vec<String>,
+    /// The input allows more than one zoom. A warning says how it was read.
+    pub is_scale_ambiguous: bool,
+}
+
+impl Opened {
+    pub(super) fn new(format: &'static str, view: View, iterations: Option<u64>) -> Self {
+        let location = Location { view, iterations, colouring: None };
+        Self { location, name: None, format, warnings: Vec::new(), is_scale_ambiguous: false }
+    }
+
+    /// `reading` says which of the possible scales was taken.
+    pub(super) fn warn_of_scale(&mut self, reading: impl std::fmt::Display) {
+        self.is_scale_ambiguous = true;
+        self.warnings.push(format!("the scale is ambiguous: {reading}"));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpenedPalette {
+    pub colouring: Colouring,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    pub text: String,
+    /// What the format could not hold.
+    pub warnings: Vec<String>,
+}
+
+/// The warning that lists the features which are present but were left out, if there are any.
+pub fn dropped(features: &[(bool, &str)]) -> Option<String> {
+    let present: Vec<_> = features.iter().filter(|(on, _)| *on).map(|(_, name)| *name).collect();
+    (!present.is_empty()).then(|| format!("not supported, and left out: {}", present.join(", ")))
+}

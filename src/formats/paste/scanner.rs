@@ -1,0 +1,285 @@
+//! Pairs each number in free text with its label. No number is passed over.
+
+use super::tokens::{Kind, Token, Tokens};
+use crate::error::Result;
+use crate::formats::labels::{Role, is_about_something_else, is_in, meaning_of, role_of};
+use crate::formats::number::MULTIPLIERS;
+use crate::formats::syntax::fields::{Field, UNLABELLED};
+use crate::formats::text::excerpt;
+
+/// The key of a number in a sentence.
+pub const IN_PROSE: &str = "the number";
+/// The key of an unlabelled number after a centre, as in `a + bi @ r`.
+pub const AFTER_CENTRE: &str = "scale";
+
+const SEPARATORS: &str = ":=≈→∈";
+/// These end a label.
+const CLAUSE_ENDS: &str = ",;|/!?{}&#\n";
+/// These may stand between a label and its value.
+const PADDING: &str = "\"'([~≈=>";
+const UNITS: &str = "° % rad radians deg degrees";
+
+#[derive(Default)]
+pub struct Scan {
+    pub fields: Vec<Field>,
+    pub warnings: Vec<String>,
+}
+
+/// The text must be in plain characters.
+pub fn scan(text: &str) -> Result<Scan> {
+    let tokens = Tokens::of(text)?;
+    let mut scanner = Scanner { text, tokens, at: 0, label: None, found: Scan::default() };
+    while let Some(&token) = scanner.tokens.get(scanner.at) {
+        scanner.step(token);
+    }
+    Ok(scanner.found)
+}
+
+/// The words before a value.
+#[derive(Clone, Copy)]
+struct Label<'a> {
+    text: &'a str,
+    start: usize,
+    has_separator: bool,
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    tokens: Tokens<'a>,
+    at: usize,
+    label: Option<Label<'a>>,
+    found: Scan,
+}
+
+impl<'a> Scanner<'a> {
+    fn step(&mut self, token: Token<'a>) {
+        if token.kind == Kind::Number {
+            return self.number(token);
+        }
+        self.at += 1;
+        if token.kind == Kind::Word {
+            let start = self.label.map_or(token.start, |label| label.start);
+            let text = &self.text[start..token.end()];
+            self.label = Some(Label { text, start, has_separator: false });
+        } else if token.is_one_of(SEPARATORS) {
+            self.separator(token);
+        } else if token.is_one_of("@") {
+            self.label =
+                Some(Label { text: AFTER_CENTRE, start: token.end(), has_separator: true });
+        } else if token.is_one_of("\n") {
+            // Text copied from a dialog has each value under its label.
+            let is_known = |label: &Label| meaning_of(label.text).is_some_and(|it| it.is_exact);
+            let is_above_number = self.tokens.number_from(self.at, "\n").is_some();
+            self.label = self.label.filter(|label| is_above_number && is_known(label));
+        } else if token.is_one_of(CLAUSE_ENDS) || self.text[token.start..].starts_with(". ") {
+            self.label = None;
+        }
+    }
+
+    fn separator(&mut self, token: Token) {
+        let Some(label) = self.label.take() else { return };
+        let mut next = self.tokens.skip(self.at, PADDING);
+        next += usize::from(self.tokens.is_word(next, "about approx approximately around"));
+        let role = role_of(label.text);
+        let is_signed = self.tokens.is_mark(next, "+-×");
+        if self.tokens.number_from(next + usize::from(is_signed), "\n[(\"").is_some() {
+            (self.at, self.label) = (next, Some(Label { has_separator: true, ..label }));
+        } else if role.is_some_and(|role| role != Role::Centre) {
+            // The value is words, which last until the next label or coordinate.
+            let is_in_value = |at: &usize| {
+                let token = self.tokens[*at];
+                let is_coordinate = token.kind == Kind::Number && token.text.contains('.');
+                !token.is_one_of(",;\n")
+                    && !is_coordinate
+                    && !self.tokens.is_mark(at + 1, SEPARATORS)
+                    || self.tokens.is_mark(at + 1, SEPARATORS) && self.tokens.is_word(*at, "z")
+                    || token.is_one_of("=")
+            };
+            let end =
+                (next..self.tokens.len()).find(|at| !is_in_value(at)).unwrap_or(self.tokens.len());
+            let value = if end > next { self.tokens.between(next, end - 1) } else { "" };
+            self.push(label.text, value.trim_end_matches([' ', '"', '\'', '.', '}']), token.line);
+            self.at = end;
+        }
+    }
+
+    fn number(&mut self, token: Token<'a>) {
+        let (first, label) = (self.at, self.label.take());
+        let name = label.map_or("", |label| label.text);
+        let has_separator = label.is_some_and(|label| label.has_separator);
+        // A single letter is a label only before a separator, except the x and y of a centre.
+        let is_axis = is_in("x y X Y", name) && token.text.contains('.');
+        let is_letter = name.rsplit(' ').next().is_some_and(|word| word.len() == 1);
+        let role = role_of(name).filter(|_| has_separator || is_axis || !is_letter);
+        if let Some(axis @ (Role::Re | Role::Im)) = role
+            && self.range(axis)
+        {
+            return;
+        }
+        let is_centre = role
+            .is_none_or(|role| matches!(role, Role::Centre | Role::Kind) || name.ends_with('z'));
+        if is_centre
+            && !is_about_something_else(name)
+            && self.centre(role == Some(Role::Centre), has_separator)
+        {
+            return;
+        }
+        let is_bare = role.is_none() && self.tokens.is_on_line_of_numbers(first);
+        let is_coordinate = is_bare || matches!(role, Some(Role::Re | Role::Im));
+        let sign = self.detached_sign(first, has_separator, is_coordinate);
+        let last = if role.is_some() { self.last_of_groups(first) } else { first };
+        let last = last + usize::from(self.is_unit(last + 1));
+        self.at = last + 1;
+        let value = format!("{sign}{}", self.tokens.between(first, last));
+        let key = if role.is_some() || has_separator {
+            name
+        } else if self.is_label_after(self.at) {
+            self.at += 1;
+            self.tokens[last + 1].text
+        } else if value.ends_with(['x', '×']) {
+            "zoom"
+        } else if is_bare {
+            UNLABELLED
+        } else {
+            IN_PROSE
+        };
+        self.push(key, &value, token.line);
+    }
+
+    /// Reads the `[a, b]` or `a to b` of one axis.
+    fn range(&mut self, axis: Role) -> bool {
+        let is_bracketed = self.at > 0
+            && self.tokens.is_mark(self.at - 1, "[")
+            && self.tokens.is_mark(self.at + 1, ",");
+        let has_end = is_bracketed || self.tokens.is_word(self.at + 1, "to");
+        let Some(end) = self.tokens.number_from(self.at + 2, "").filter(|_| has_end) else {
+            return false;
+        };
+        let keys = if axis == Role::Re { ["xmin", "xmax"] } else { ["ymin", "ymax"] };
+        for (key, at) in keys.into_iter().zip([self.at, end]) {
+            self.push(key, self.tokens[at].text, self.tokens[at].line);
+        }
+        self.at = end + 1;
+        true
+    }
+
+    /// Reads `a + bi` or a pair of numbers, and the scale that may follow.
+    fn centre(&mut self, is_labelled: bool, has_separator: bool) -> bool {
+        let re = self.tokens[self.at];
+        let Some((im, end)) = self.imaginary_part().or_else(|| self.second_of_pair(is_labelled))
+        else {
+            return false;
+        };
+        let sign = self.detached_sign(self.at, has_separator, true);
+        self.push("re", &format!("{sign}{}", re.text), re.line);
+        self.push("im", &im, re.line);
+        self.at = end;
+        if self.tokens.number_from(end, ",;/|)]\n").is_some_and(|at| !self.is_label_after(at + 1)) {
+            self.at = self.tokens.skip(end, ",;/|)]\n");
+            let start = self.tokens[self.at].start;
+            self.label = Some(Label { text: AFTER_CENTRE, start, has_separator: true });
+        }
+        true
+    }
+
+    /// The `+ bi`, `+ b*i` or `+ ib` after the current number, and the index of the next token.
+    fn imaginary_part(&self) -> Option<(String, usize)> {
+        let after = self.tokens.skip(self.at + 1, "\n");
+        let sign =
+            self.tokens.get(after).filter(|token| token.is_one_of("+-")).map_or("", |it| it.text);
+        let start = self.tokens.skip(after + sign.len(), "\n");
+        let is_prefixed = self.tokens.is_word(start, "i j");
+        let at = self.tokens.number_from(start + usize::from(is_prefixed), "*·")?;
+        let number = self.tokens[at].text;
+        let unit = self.tokens.skip(at + 1, "*·");
+        let (digits, end) = match number.strip_suffix(['i', 'j', 'I']) {
+            Some(digits) => (digits, at + 1),
+            None if is_prefixed => (number, at + 1),
+            None => self.tokens.is_word(unit, "i j I").then_some((number, unit + 1))?,
+        };
+        let unsigned = digits.trim_start_matches(['+', '-']);
+        let is_negative = (sign == "-") != digits.starts_with('-');
+        let is_sum = !sign.is_empty()
+            || unsigned.len() < digits.len()
+            || self.tokens[at].line == self.tokens[self.at].line;
+        is_sum.then(|| (format!("{}{unsigned}", if is_negative { "-" } else { "" }), end))
+    }
+
+    /// With no label, two numbers are a centre only if both have a point and stand among words.
+    fn second_of_pair(&self, is_labelled: bool) -> Option<(String, usize)> {
+        let at =
+            self.tokens.number_from(self.at + 1, if is_labelled { ",;/|\"'\n" } else { ",;" })?;
+        let have_points = [self.at, at].iter().all(|&at| self.tokens[at].text.contains('.'));
+        let is_bracketed = self.at > 0
+            && self.tokens.is_mark(self.at - 1, "(")
+            && self.tokens.is_mark(at + 1, ")");
+        let is_pair =
+            is_labelled || is_bracketed || have_points && !self.tokens.is_on_line_of_numbers(at);
+        is_pair.then(|| (self.tokens[at].text.trim_end_matches('i').to_owned(), at + 1))
+    }
+
+    /// The minus of `Re: - 0.75`. In `Re - 0.75` the dash only separates.
+    fn detached_sign(
+        &mut self,
+        at: usize,
+        has_separator: bool,
+        is_coordinate: bool,
+    ) -> &'static str {
+        let token = self.tokens[at];
+        if at == 0 || !self.tokens.is_mark(at - 1, "-") || token.text.starts_with('-') {
+            return "";
+        }
+        if !has_separator && is_coordinate {
+            let number = excerpt(token.text);
+            self.found.warnings.push(format!("the dash before {number} was not taken for a minus"));
+        }
+        if has_separator { "-" } else { "" }
+    }
+
+    /// Digits may be set in groups, as in `0.745 310 691` and `1 000 000`.
+    fn last_of_groups(&mut self, first: usize) -> usize {
+        const LONGEST_GROUP: usize = 10;
+        let (has_point, mut last) = (self.tokens[first].text.contains('.'), first);
+        while let Some(next) =
+            self.tokens.number_from(last + 1, "").filter(|at| !self.is_label_after(at + 1))
+        {
+            let group = self.tokens[last].text.rsplit(['.', '-']).next().unwrap_or_default();
+            let text = self.tokens[next].text;
+            let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+            let is_open = !self.tokens[last].text.contains(['e', 'E', '^']);
+            let is_group =
+                digits > 0 && !text.contains('.') && (digits == text.len() || digits > 2);
+            if !is_open || !is_group || if has_point { group.len() < 3 } else { digits != 3 } {
+                break;
+            }
+            if group.len() > LONGEST_GROUP && digits <= LONGEST_GROUP {
+                let text = excerpt(text);
+                self.found
+                    .warnings
+                    .push(format!("{text} was taken for more digits of the number before it"));
+            }
+            last = next;
+        }
+        last
+    }
+
+    fn is_unit(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| {
+            let is_multiplier = MULTIPLIERS.iter().any(|(word, _)| *word == token.text);
+            (is_multiplier || is_in(UNITS, token.text)) && !self.tokens.is_mark(at + 1, SEPARATORS)
+        })
+    }
+
+    /// As in "5000 iterations".
+    fn is_label_after(&self, at: usize) -> bool {
+        let word = self.tokens.get(at).filter(|token| token.kind == Kind::Word);
+        word.is_some_and(|word| matches!(role_of(word.text), Some(Role::Limit | Role::Zoom)))
+            && !self.tokens.is_mark(self.tokens.skip(at + 1, "\"'"), SEPARATORS)
+            && self.tokens.number_from(at + 1, "").is_none()
+            && !self.tokens.is_word(at + 1, "of is")
+    }
+
+    fn push(&mut self, key: &str, value: &str, line: usize) {
+        self.found.fields.push(Field::new(key, value, line));
+    }
+}

@@ -1,0 +1,133 @@
+//! Fractint's `.par` entries.
+
+use super::fractint_colour::{self, DEFAULT_ITERATIONS};
+use crate::error::{Error, Result};
+use crate::formats::formula::other_formula;
+use crate::formats::geometry::{Exact, ZOOM_PRECISION, derived_zoom, zoom_of_height};
+use crate::formats::location::{Opened, dropped};
+use crate::formats::review::review;
+use crate::formats::syntax::entries::{Entry, words};
+use crate::formats::syntax::fields::{Field, Fields};
+use crate::formats::text::excerpt;
+use crate::numeric::WideComplex;
+use crate::view::{Centre, View};
+use rug::Float;
+
+pub const PROGRAM: &str = "Fractint";
+const ASPECT: f64 = 4.0 / 3.0;
+/// Corners are stored with few digits, so this much distortion is only their rounding.
+const ROUNDING: f64 = 0.01;
+
+/// False for formulas and notes, which have the same braces.
+pub fn is_picture(entry: &Entry) -> bool {
+    let fields = words(&entry.lines);
+    let starts_with_key =
+        fields.list.first().is_some_and(|it| it.is("reset") || !it.value.is_empty());
+    let has_view = fields.has_any(&["center-mag", "corners"]);
+    !is_definition(entry)
+        && (has_view
+            || starts_with_key && fields.has_any(&["reset", "type"]) && !entry.name.contains('='))
+}
+
+/// Whether it only sets colours.
+pub fn is_palette(entry: &Entry) -> bool {
+    let fields = words(&entry.lines);
+    !is_definition(entry)
+        && fields.find("colors").is_some_and(|it| !it.value.is_empty())
+        && !entry.name.contains('=')
+}
+
+/// Whether it defines a formula or the like, for other entries to use.
+pub fn is_definition(entry: &Entry) -> bool {
+    let prefix = entry.name.split_once(':').map(|(prefix, _)| prefix.to_lowercase());
+    prefix.is_some_and(|prefix| ["frm", "ifs", "lsys"].contains(&prefix.as_str()))
+}
+
+pub fn read(entry: &Entry) -> Result<Opened> {
+    let mut fields = words(&entry.lines);
+    fields.add_comment(&entry.name);
+    check_formula(&fields)?;
+    let (view, is_distorted) = match (fields.get("center-mag")?, fields.get("corners")?) {
+        (Some(field), _) => from_centre(field)?,
+        (None, Some(field)) => from_corners(field)?,
+        (None, None) if fields.has("type") => {
+            fields.check_spelling(&["center-mag", "corners", "colors"])?;
+            (View::new("-0.5", "0", "1.3333333333")?, false)
+        }
+        (None, None) => return Err(Error::Input("it has no center-mag or corners".into())),
+    };
+    let iterations = fields.iterations("maxiter")?.or(Some(DEFAULT_ITERATIONS));
+    let mut opened = Opened::new(PROGRAM, view, iterations);
+    opened.warnings.extend(dropped(&[
+        (is_distorted, "stretch or skew"),
+        (fields.has_all(&["center-mag", "corners"]), "corners beside center-mag"),
+        (fields.has("initorbit"), "initorbit"),
+    ]));
+    opened.location.colouring = fractint_colour::read(&fields, &mut opened.warnings)?;
+    review(&fields, &mut opened.warnings)?;
+    Ok(opened)
+}
+
+pub fn check_formula(fields: &Fields) -> Result<()> {
+    let kind = fields.text("type")?.unwrap_or("mandel");
+    if !["mandel", "mandelfp"].contains(&kind.to_ascii_lowercase().as_str()) {
+        return Err(other_formula(&format!("type {}", excerpt(kind))));
+    }
+    let is_set = |key| -> Result<bool> {
+        let numbers = fields.get(key)?.map(Field::slashed).transpose()?.unwrap_or_default();
+        Ok(numbers.iter().any(|number| !number.to_wide().is_zero()))
+    };
+    if is_set("params")? {
+        return Err(other_formula("perturbed by a seed (params)"));
+    } else if is_set("invert")? {
+        return Err(other_formula("inverted (invert)"));
+    }
+    Ok(())
+}
+
+/// Also says whether the picture was stretched or skewed.
+fn from_centre(field: &Field) -> Result<(View, bool)> {
+    let numbers = field.slashed()?;
+    let [re, im, magnification, rest @ ..] = &numbers[..] else {
+        return Err(field.error("needs x/y/magnification"));
+    };
+    if rest.len() > 3 {
+        return Err(field.error("has more than six numbers"));
+    }
+    let extra = |index: usize| rest.get(index).map_or(0.0, |n| n.to_float(53).to_f64());
+    let (stretch, turn, skew) = (extra(0), extra(1), extra(2));
+    // Mirroring left and right is a flip and half a turn.
+    let flip = stretch < 0.0;
+    let view = View {
+        centre: Centre { re: re.clone(), im: im.clone() },
+        zoom: derived_zoom(&(magnification.to_float(ZOOM_PRECISION) * 2))?,
+        rotation: if flip { 180.0 - turn } else { -turn },
+        flip,
+    };
+    let is_stretched = stretch != 0.0 && (stretch.abs() - 1.0).abs() > ROUNDING;
+    Ok((view, is_stretched || skew.to_radians().abs() > ROUNDING))
+}
+
+fn from_corners(field: &Field) -> Result<(View, bool)> {
+    let numbers = field.slashed()?;
+    let [left, right, bottom, top, third_x, third_y] = match &numbers[..] {
+        [left, right, bottom, top] => [left, right, bottom, top, left, bottom],
+        [left, right, bottom, top, x, y] => [left, right, bottom, top, x, y],
+        _ => return Err(field.error("needs four or six numbers")),
+    };
+    let exact = Exact::for_corners(&numbers).map_err(|error| field.error(error))?;
+    let edge =
+        |x, y| (exact.float(x) - exact.float(third_x), exact.float(y) - exact.float(third_y));
+    let (up, across) = (edge(left, top), edge(right, bottom));
+    let height = Float::with_val(ZOOM_PRECISION, up.0.hypot_ref(&up.1));
+    let zoom = zoom_of_height(height).map_err(|error| field.error(error))?;
+
+    let [up, across] = [up, across].map(|(x, y)| WideComplex::from_floats(&x, &y));
+    let shape = (across / up).to_complex();
+    let flip = shape.im > 0.0;
+    let rotation =
+        up.mantissa.im.atan2(up.mantissa.re).to_degrees() + if flip { 90.0 } else { -90.0 };
+    let centre = Centre { re: exact.middle(left, right), im: exact.middle(bottom, top) };
+    let is_distorted = shape.re.abs() > ROUNDING || (shape.im.abs() - ASPECT).abs() > ROUNDING;
+    Ok((View { centre, zoom, rotation, flip }, is_distorted))
+}

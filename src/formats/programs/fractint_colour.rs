@@ -1,0 +1,219 @@
+//! Fractint's colours: the `colors=` of a `.par`, and `.map` files.
+//!
+//! A point that escapes at count n gets entry (n − 1) mod 255 + 1, so entry 0 is never one of its.
+
+use crate::colour::{Blend, Colouring, Curve, FixedTransfer, Gradient, Palette, Srgb, Transfer};
+use crate::error::Result;
+use crate::formats::location::{OpenedPalette, dropped};
+use crate::formats::syntax::fields::{Fields, line_error};
+use crate::formats::text::plain_characters;
+
+const MAP_LENGTH: usize = 256;
+const BANDS: u64 = 255;
+const MISSING_COLOUR: [u8; 3] = [40; 3];
+pub const DEFAULT_ITERATIONS: u64 = 150;
+/// A limit on |z|².
+const DEFAULT_BAILOUT: f64 = 4.0;
+/// A fixed transfer turns the palette once in this many units.
+const TURN: f64 = 1024.0;
+
+/// Always [`MAP_LENGTH`] entries.
+struct Map(Vec<[u8; 3]>);
+
+impl Map {
+    fn padded(mut colours: Vec<[u8; 3]>) -> Self {
+        colours.resize(MAP_LENGTH, MISSING_COLOUR);
+        Self(colours)
+    }
+
+    fn of_count(&self, count: u64) -> Srgb {
+        Srgb(self.0[count.checked_sub(1).map_or(0, |count| count % BANDS + 1) as usize])
+    }
+
+    /// One band for each count.
+    fn banded(&self, shift: f64) -> Colouring {
+        let colours = (1..=BANDS).map(|count| self.of_count(count)).collect();
+        Colouring {
+            density: TURN / BANDS as f64,
+            // Count 1 then falls in the middle of the first band.
+            offset: 1.0 - 0.5 / BANDS as f64,
+            transfer: Transfer::Fixed(FixedTransfer { curve: Curve::Linear, shift, whole: true }),
+            ..Colouring::flat(Palette::Custom(Gradient::even(colours, Blend::Steps)))
+        }
+    }
+
+    /// The table of `logmap`, laid out as a palette that turns once over all the counts.
+    fn compressed(&self, logmap: LogMap, shift: f64) -> Colouring {
+        let is_root = matches!(logmap.shape, Shape::Root);
+        let curve = if is_root { Curve::SquareRoot } else { Curve::Log };
+        let forward = |count: f64| if is_root { count.sqrt() } else { count.ln() };
+        let back = |place: f64| if is_root { place * place } else { place.exp() };
+        let top = forward(logmap.range + 1.0);
+        let colour = |step: u32| {
+            // The middle one of the counts that fall on this step of the palette.
+            let [first, end] =
+                [step, step + 1].map(|edge| back(top * f64::from(edge) / TURN).ceil());
+            self.of_count(logmap.entry(((first + end - 1.0) / 2.0).floor()))
+        };
+        let colours = (0..TURN as u32).map(colour).collect();
+        Colouring {
+            density: TURN / top,
+            transfer: Transfer::Fixed(FixedTransfer {
+                curve,
+                shift: shift - logmap.start,
+                whole: true,
+            }),
+            ..Colouring::flat(Palette::Custom(Gradient::even(colours, Blend::Steps)))
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Log,
+    OldLog,
+    Root,
+}
+
+/// Spreads the counts from `start` to `start + range` over one turn of the palette.
+#[derive(Clone, Copy)]
+struct LogMap {
+    shape: Shape,
+    start: f64,
+    range: f64,
+}
+
+impl LogMap {
+    /// `None` if the value is unknown or leaves no counts to spread.
+    fn parse(value: &str, limit: u64) -> Option<Self> {
+        const MAX_START: f64 = 500_000.0;
+        let number = match value {
+            "y" | "yes" => 1,
+            "old" => -1,
+            other => other.parse::<i32>().ok()?,
+        };
+        let shape = if number > 0 {
+            Shape::Log
+        } else if number == -1 {
+            Shape::OldLog
+        } else {
+            Shape::Root
+        };
+        let start = Some(f64::from(number).abs()).filter(|start| *start > 1.0).unwrap_or(0.0);
+        let range = limit as f64 - start;
+        (range >= 2.0 && start <= MAX_START).then_some(Self { shape, start, range })
+    }
+
+    /// For a count that is `rise` above the start.
+    fn entry(self, rise: f64) -> u64 {
+        let span = BANDS as f64 - if self.start > 0.0 { 1.0 } else { 0.0 };
+        let entry = match self.shape {
+            Shape::Root => {
+                let gain = span / self.range.sqrt();
+                if rise <= gain * gain { rise + 1.0 } else { gain * rise.sqrt() + 1.0 }
+            }
+            _ if rise <= 1.0 => 1.0,
+            Shape::Log if rise / rise.ln() <= span / self.range.ln() => rise,
+            Shape::Log | Shape::OldLog => span / self.range.ln() * rise.ln() + 1.0,
+        };
+        (entry as u64).clamp(1, BANDS)
+    }
+}
+
+/// The colouring of a `.par` entry, if it has a palette. Warns of what was left out either way.
+pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colouring>> {
+    const METHODS: [&str; 7] =
+        ["potential", "decomp", "distest", "ranges", "biomorph", "outside", "bailoutest"];
+    let word = |key| Ok::<_, crate::error::Error>(fields.text(key)?.map(str::to_lowercase));
+    let limit = fields.iterations("maxiter")?.unwrap_or(DEFAULT_ITERATIONS);
+    let bailout =
+        Some(fields.number_or("bailout", 0.0)?).filter(|it| *it != 0.0).unwrap_or(DEFAULT_BAILOUT);
+    let logmap_word = word("logmap")?.filter(|word| !["n", "no", "0"].contains(&word.as_str()));
+    let logmap = logmap_word.as_ref().and_then(|word| LogMap::parse(word, limit));
+    let inside = match word("inside")?.as_deref() {
+        None => Some(1),
+        Some("maxiter" | "-1") => Some(logmap.map_or(limit, |logmap| logmap.entry(logmap.range))),
+        Some(word) => word.parse().ok(),
+    };
+    let colours = fields.get("colors")?.filter(|field| !field.value.starts_with('@'));
+    let map =
+        colours.map(|field| decode_colours(&field.value).ok_or_else(|| field.error("is damaged")));
+    let map = map.transpose()?.map(Map::padded);
+
+    let has_map = map.is_some();
+    let mut left_out = vec![
+        (!has_map && fields.has_any(&["colors", "map"]), "colours from another file"),
+        (fields.has("inside") && (inside.is_none() || !has_map && inside != Some(0)), "inside"),
+        (bailout < DEFAULT_BAILOUT || !has_map && bailout != DEFAULT_BAILOUT, "bailout"),
+        (logmap_word.is_some() && (!has_map || logmap.is_none()), "logmap"),
+    ];
+    left_out.extend(METHODS.map(|key| (fields.has(key), key)));
+    warnings.extend(dropped(&left_out));
+    let Some(map) = map else {
+        return Ok(None);
+    };
+    let shift = shift_for(bailout.max(DEFAULT_BAILOUT));
+    if logmap.is_some() {
+        warnings.push("logmap was built into the palette, so some counts are one entry out".into());
+    }
+    let colouring =
+        logmap.map_or_else(|| map.banded(shift), |logmap| map.compressed(logmap, shift));
+    let interior = inside.map_or(Srgb([0; 3]), |entry| map.of_count(entry));
+    Colouring { interior, ..colouring }.checked().map(Some)
+}
+
+/// Fractint's count is Hadal's smooth count plus this, rounded down.
+fn shift_for(bailout: f64) -> f64 {
+    bailout.sqrt().log2().log2() - 1.0
+}
+
+/// Three six-bit characters or `#rrggbb` for each colour, and `<n>` for n blended ones between.
+fn decode_colours(mut text: &str) -> Option<Vec<[u8; 3]>> {
+    const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_`abcdefghijklmnopqrstuvwxyz";
+    let mut colours: Vec<[u8; 3]> = Vec::new();
+    while !text.is_empty() && colours.len() < MAP_LENGTH {
+        let mut between = 0;
+        if let Some((count, rest)) = text.strip_prefix('<').and_then(|rest| rest.split_once('>')) {
+            (between, text) = (count.parse::<u8>().ok()?.into(), rest);
+        }
+        let (code, rest) = text.split_at_checked(if text.starts_with('#') { 7 } else { 3 })?;
+        let channel = |index: usize| match code.strip_prefix('#') {
+            Some(hex) => u8::from_str_radix(hex.get(2 * index..2 * index + 2)?, 16).ok(),
+            None => DIGITS.find(code.get(index..=index)?).map(|level| (level * 255 / 63) as u8),
+        };
+        let next = [channel(0)?, channel(1)?, channel(2)?];
+        let last = colours.last().copied().unwrap_or(next);
+        colours.extend((1..=between + 1).map(|step: i32| {
+            let blend = |from: i32, to: i32| (from + (to - from) * step / (between + 1)) as u8;
+            std::array::from_fn(|k| blend(last[k].into(), next[k].into()))
+        }));
+        text = rest;
+    }
+    (!colours.is_empty()).then_some(colours)
+}
+
+/// `None` unless the text starts with two lines of three channels; a lone one may be a location.
+pub fn parse_map(text: &str) -> Option<Result<OpenedPalette>> {
+    /// Some real maps have it, where 255 was meant.
+    const OVERFLOW: u16 = 256;
+    let colour = |line: &str| {
+        let mut channels =
+            line.split_whitespace().map(|word| word.parse().ok().filter(|it| *it <= OVERFLOW));
+        Some([channels.next()??, channels.next()??, channels.next()??])
+    };
+    let text = plain_characters(text);
+    let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with(['#', ';']);
+    let lines = || text.lines().zip(1..).filter(|(line, _)| is_content(line));
+    (lines().take(2).filter_map(|(line, _)| colour(line)).count() == 2).then(|| {
+        let fault = "a colour needs three whole numbers from 0 to 255";
+        let checked = |(line, number)| colour(line).ok_or_else(|| line_error(number, fault));
+        let colours: Vec<[u16; 3]> =
+            lines().take(MAP_LENGTH).map(checked).collect::<Result<_>>()?;
+        let overflows = colours.as_flattened().contains(&OVERFLOW);
+        let warnings = Vec::from_iter(overflows.then(|| "a channel of 256 was read as 255".into()));
+        let map = Map::padded(
+            colours.iter().map(|it| it.map(|channel| channel.min(255) as u8)).collect(),
+        );
+        Ok(OpenedPalette { colouring: map.banded(shift_for(DEFAULT_BAILOUT)).checked()?, warnings })
+    })
+}
