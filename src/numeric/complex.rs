@@ -3,9 +3,10 @@
 use super::wide::{Wide, ZERO_EXPONENT, exponent_of, power_of_two};
 use bytemuck::{Pod, Zeroable};
 use rug::Float;
+use serde::{Deserialize, Serialize};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Complex {
     pub re: f64,
@@ -87,7 +88,8 @@ impl Mul<f64> for Complex {
 }
 
 /// `mantissa × 2^exponent`, where the mantissa's larger component is in [1, 2) or both are zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
 pub struct WideComplex {
     pub mantissa: Complex,
     pub exponent: i64,

@@ -4,6 +4,7 @@
 mod common;
 
 mod cusp;
+mod exact;
 mod library;
 mod numbers;
 mod orbits;

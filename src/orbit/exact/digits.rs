@@ -1,262 +1,277 @@
 //! Fixed point as signed digits in f64 lanes.
 //!
-//! The digits are so short that a whole column of their products adds up without rounding, so
-//! every processor gets the same bits. A step is three squares, of x, y and x + y, and only the
-//! half of each that is kept gets computed.
+//! A step sums the leading columns of z², and carries. The digits are so short that the columns
+//! come out exact, so every processor gets the same bits.
 
 use super::fixed::{FixedComplex, from_digits, to_digits};
-use super::{ExactOrbit, PARALLEL_BITS, THREADS};
-use crate::numeric::{Wide, WideComplex, power_of_two};
-use crate::view::Centre;
+use super::lanes::Lanes;
+use super::schoolbook::{self, Schoolbook};
+use super::transform::{Shape, Transform};
+use super::vectors::{MOST_LANES, ROUNDER, vectorized};
+use super::{ExactOrbit, Leading};
+use crate::numeric::{Complex, WideComplex, power_of_two};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use rug::Float;
 
-/// Beyond this GMP's subquadratic products are faster.
-pub const MOST_BITS: u32 = 38_000;
+/// The widest digits, and the most of them whose columns long multiplication sums exactly.
+const WIDEST: (u32, usize) = (23, 120);
+/// The most digits of 22 bits that are transformed. Each bit fewer allows about twelve times as
+/// many, for the same round-off: 0.03 of a unit, as a standard deviation.
+const TRANSFORMED: (u32, usize) = (22, 1024);
+/// A transformed column this far from a whole number is not trusted.
+const MOST_ROUND_OFF: f64 = 0.375;
+/// Nor is one so large that its round-off would hardly show.
+const LARGEST_COLUMN: f64 = (1u64 << 50) as f64;
 /// The columns left out disturb the last digit kept, and this many bits of the one before.
 const NOISY_BITS: u32 = 10;
-/// Lengths are whole vectors of the widest kind.
-const MOST_LANES: usize = 8;
-/// A tile sums this many vectors of columns, held in registers. The first may be half as wide.
-const TILE_VECTORS: usize = 8;
-/// Tiles overhang both ends of a number.
-const MARGIN: usize = TILE_VECTORS * MOST_LANES;
-/// Enough digits to fill an f64.
-const LEADING_DIGITS: usize = 4;
 
-/// What a product of two digits counts for in half a square, by how far the first is ahead.
-const WEIGHTS: [f64; 4 * MOST_LANES] = {
-    let mut weights = [1.0; 4 * MOST_LANES];
-    let mut at = 0;
-    while at <= 2 * MOST_LANES {
-        weights[at] = if at < 2 * MOST_LANES { 0.0 } else { 0.5 };
-        at += 1;
-    }
-    weights
-};
+/// Starts at z = 0. No step will keep more than `most_bits` after the point.
+pub fn start(c: &FixedComplex, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
+    dispatch!(level, simd => Box::new(DigitOrbit::new(simd, c, most_bits)))
+}
 
-/// Each array has a margin of zeros, the whole part, the digits after the point, and more zeros.
-pub struct DigitOrbit {
-    level: Level,
-    is_shared: bool,
+struct DigitOrbit<S: Simd> {
+    simd: S,
     digit_bits: u32,
+    radix: f64,
+    /// What the last step was asked for.
+    bits: u32,
+    /// The digits in use, and the most that may be.
     length: usize,
-    c: [Vec<f64>; 2],
-    /// x, y and x + y.
-    z: [Vec<f64>; 3],
-    /// Of each, half the square, not yet carried.
-    squares: [Vec<f64>; 3],
+    capacity: usize,
+    /// The whole part, the digits after the point, and then zeros.
+    c: Vec<Lanes<S>>,
+    z: Vec<Lanes<S>>,
+    columns: Vec<Lanes<S>>,
+    schoolbook: Schoolbook<S>,
+    transform: Transform<S>,
 }
 
-impl DigitOrbit {
-    pub fn new(c: &Centre, most_bits: u32, level: Level) -> Self {
-        // A digit of x + y may exceed the radix a little.
-        let sums_exactly = |&digit_bits: &u32| {
-            let terms = length_for(most_bits, digit_bits) as f64;
-            1.02 * terms < power_of_two(i64::from(f64::MANTISSA_DIGITS - 2 * digit_bits))
-        };
-        let digit_bits = (1..=24).rfind(sums_exactly).expect("the shortest digits sum exactly");
-        let length = length_for(most_bits, digit_bits);
-        let (re, im) = c.to_floats(length as u32 * digit_bits + 64);
-        let zeros = || vec![0.0; length + 2 * MARGIN];
-        let digits_of = |mut rest: Float| {
-            let mut digits = zeros();
-            for digit in &mut digits[MARGIN..][..length] {
-                *digit = rest.to_f64().round();
-                rest -= *digit;
-                rest <<= digit_bits;
-            }
-            digits
-        };
-        Self {
-            level,
-            is_shared: most_bits >= PARALLEL_BITS && rayon::current_num_threads() >= THREADS,
+impl<S: Simd> DigitOrbit<S> {
+    fn new(simd: S, c: &FixedComplex, most_bits: u32) -> Self {
+        let digit_bits = digit_bits_for(most_bits);
+        let capacity = length_for(most_bits, digit_bits);
+        let padded = Shape::holding(capacity).digits() + MOST_LANES;
+        let zeros = vec![Lanes::splat(simd, Complex::ZERO); padded / S::f64s::LEN];
+        let mut orbit = Self {
+            simd,
             digit_bits,
-            length,
-            c: [re, im].map(digits_of),
-            z: std::array::from_fn(|_| zeros()),
-            squares: std::array::from_fn(|_| zeros()),
-        }
-    }
-
-    fn square(&mut self) {
-        let (level, length, [x, y, sum]) = (self.level, self.length, &self.z);
-        let square = |digits: &[f64], columns: &mut [f64]| {
-            dispatch!(level, simd => half_square(simd, digits, length, columns));
+            radix: power_of_two(digit_bits.into()),
+            bits: u32::MAX,
+            length: capacity,
+            capacity,
+            c: zeros.clone(),
+            z: zeros.clone(),
+            columns: zeros,
+            schoolbook: Schoolbook::new(simd),
+            transform: Transform::new(simd),
         };
-        let [xx, yy, ss] = &mut self.squares;
-        let bits = length as u32 * self.digit_bits;
-        if self.is_shared && bits >= PARALLEL_BITS {
-            rayon::join(|| rayon::join(|| square(x, xx), || square(y, yy)), || square(sum, ss));
-        } else {
-            square(x, xx);
-            square(y, yy);
-            square(sum, ss);
-        }
+        split(c, digit_bits, capacity, &mut orbit.c);
+        orbit
     }
 
-    /// Adds c to the squares, and carries.
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S) {
-        let radix = power_of_two(self.digit_bits.into());
-        let mut carries = [[S::f64s::splat(simd, 0.0); 2]; 2];
-        for vector in (0..self.length / S::f64s::LEN).rev() {
-            let at = MARGIN + vector * S::f64s::LEN;
-            let [xx, yy, ss] = &self.squares;
-            let (xx, yy, ss) = (load(simd, xx, at), load(simd, yy, at), load(simd, ss, at));
-            let mut z = [(xx - yy) * 2.0, (ss - xx - yy) * 2.0];
-            for (part, [first, second]) in carries.iter_mut().enumerate() {
-                let sum = carry::<S>(z[part], first, radix) + load(simd, &self.c[part], at);
-                z[part] = carry::<S>(sum, second, radix);
-            }
-            for (digits, vector) in self.z.iter_mut().zip([z[0], z[1], z[0] + z[1]]) {
-                vector.store_slice(&mut digits[at..][..S::f64s::LEN]);
-            }
+    fn step_by_schoolbook(&mut self) {
+        let vectors = self.length / S::f64s::LEN;
+        self.schoolbook.square(&self.z[..vectors]);
+        let mut carries = Carries::new(self.simd, self.radix);
+        for (vector, (z, &c)) in self.z[..vectors].iter_mut().zip(&self.c).enumerate().rev() {
+            *z = carries.add(self.schoolbook.columns(vector), c);
         }
     }
 
-    fn rounded(&self, digits: &[f64]) -> Wide {
-        let digits = &digits[MARGIN..];
-        let first = digits[..self.length].iter().position(|&digit| digit != 0.0).unwrap_or(0);
-        let shift = -i64::from(self.digit_bits);
-        let leading = digits[first..][..LEADING_DIGITS].iter();
-        let value = leading.rfold(0.0, |rest, digit| rest * power_of_two(shift) + digit);
-        Wide::new(value, first as i64 * shift)
+    /// Leaves z as it was, and gives `false`, if the round-off is not well within bounds.
+    #[inline(always)]
+    fn step_by_transform(&mut self) -> bool {
+        let (simd, vectors) = (self.simd, self.length / S::f64s::LEN);
+        let shape = Shape::holding(self.length);
+        let scale = self.transform.square(shape, &mut self.z, &mut self.columns).recip();
+        let (used, padding) = self.columns[..shape.digits() / S::f64s::LEN].split_at_mut(vectors);
+        let rounder = Lanes::splat(simd, Complex::new(ROUNDER, ROUNDER));
+        let mut carries = Carries::new(simd, self.radix);
+        let (mut round_off, mut largest) = (S::f64s::splat(simd, 0.0), S::f64s::splat(simd, 0.0));
+        for (columns, &c) in used.iter_mut().zip(&self.c).rev() {
+            let whole = columns.scale_add(scale, rounder) - rounder;
+            round_off = round_off.max(columns.scale_add(-scale, whole).extent());
+            largest = largest.max(whole.extent());
+            *columns = carries.add(whole, c);
+        }
+        padding.fill(Lanes::splat(simd, Complex::ZERO));
+        let is_doubtful = round_off.simd_ge(MOST_ROUND_OFF) | largest.simd_ge(LARGEST_COLUMN);
+        if is_doubtful.any_true() {
+            return false;
+        }
+        std::mem::swap(&mut self.z, &mut self.columns);
+        true
+    }
+
+    /// For digits that repeat, as those of a short decimal do. Their products add up instead of
+    /// cancelling, and the columns are too large to transform.
+    #[cold]
+    fn step_by_gmp(&mut self) {
+        let z = self.z();
+        let next = &z.times(&z, z.bits) + &self.joined(&self.c);
+        split(&next, self.digit_bits, self.length, &mut self.z);
+    }
+
+    fn joined(&self, digits: &[Lanes<S>]) -> FixedComplex {
+        let digits = || (0..self.length).rev().map(|at| digit(digits, at));
+        FixedComplex {
+            re: from_digits(digits().map(|digit| digit.re), self.digit_bits),
+            im: from_digits(digits().map(|digit| digit.im), self.digit_bits),
+            bits: (self.length as u32 - 1) * self.digit_bits,
+        }
+    }
+
+    /// The digits from `first` on, in pairs.
+    #[inline(always)]
+    fn leading_from(&self, first: usize) -> Leading {
+        let (digit_bits, mut limbs) = (self.digit_bits, [Complex::ZERO; 4]);
+        for (pair, limb) in limbs.iter_mut().enumerate() {
+            let at = first + 2 * pair;
+            *limb = digit(&self.z, at) * self.radix + digit(&self.z, at + 1);
+        }
+        Leading { limbs, limb_bits: 2 * digit_bits, place: (first as u32 + 1) * digit_bits }
+    }
+
+    fn shorten(&mut self, length: usize) {
+        let dropped = length / S::f64s::LEN..self.length / S::f64s::LEN;
+        for digits in [&mut self.z, &mut self.columns] {
+            digits[dropped.clone()].fill(Lanes::splat(self.simd, Complex::ZERO));
+        }
     }
 }
 
-impl ExactOrbit for DigitOrbit {
+impl<S: Simd> ExactOrbit for DigitOrbit<S> {
     fn step(&mut self, bits: u32) -> WideComplex {
-        let length = length_for(bits, self.digit_bits).min(self.c[0].len() - 2 * MARGIN);
-        if length < self.length {
-            for digits in &mut self.z {
-                digits[MARGIN..][length..self.length].fill(0.0);
+        if bits != self.bits {
+            let length = length_for(bits, self.digit_bits).min(self.capacity);
+            if length < self.length {
+                self.shorten(length);
             }
+            (self.bits, self.length) = (bits, length);
         }
-        self.length = length;
-        self.square();
-        dispatch!(self.level, simd => self.gather(simd));
-        WideComplex::from_parts(self.rounded(&self.z[0]), self.rounded(&self.z[1]))
+        let (simd, length) = (self.simd, self.length);
+        if length <= schoolbook::MOST_DIGITS {
+            vectorized(
+                simd,
+                #[inline(always)]
+                || self.step_by_schoolbook(),
+            );
+        } else if !vectorized(
+            simd,
+            #[inline(always)]
+            || self.step_by_transform(),
+        ) {
+            self.step_by_gmp();
+        }
+        self.leading().to_wide()
     }
 
-    fn z(&self) -> FixedComplex {
-        let [re, im] = [&self.z[0], &self.z[1]].map(|digits| {
-            from_digits(digits[MARGIN..][..self.length].iter().rev().copied(), self.digit_bits)
-        });
-        FixedComplex { re, im, bits: (self.length as u32 - 1) * self.digit_bits }
+    #[inline(always)]
+    fn leading(&self) -> Leading {
+        let leading = self.leading_from(0);
+        if leading.limbs[0].extent() > 0.0 {
+            return leading;
+        }
+        let first = (0..self.length).find(|&at| digit(&self.z, at) != Complex::ZERO);
+        self.leading_from(first.unwrap_or(0))
+    }
+
+    fn z(&mut self) -> FixedComplex {
+        self.joined(&self.z)
     }
 
     fn set_z(&mut self, z: &FixedComplex) {
-        self.length = self.c[0].len() - 2 * MARGIN;
-        let z = z.with_bits((self.length as u32 - 1) * self.digit_bits);
-        let [re, im] = [z.re, z.im].map(|part| to_digits(&part, self.digit_bits, self.length));
-        for (place, (re, im)) in re.into_iter().zip(im).rev().enumerate() {
-            for (digits, digit) in self.z.iter_mut().zip([re, im, re + im]) {
-                digits[MARGIN + place] = digit;
-            }
-        }
+        (self.bits, self.length) = (u32::MAX, self.capacity);
+        split(z, self.digit_bits, self.length, &mut self.z);
     }
 }
 
+/// Turns columns into digits, from the last vector to the first. Two rounds of carrying leave each
+/// digit hardly beyond half the radix.
+struct Carries<S: Simd> {
+    radix: f64,
+    /// The excesses of the vector before, in each round.
+    excesses: [Lanes<S>; 2],
+}
+
+impl<S: Simd> Carries<S> {
+    #[inline(always)]
+    fn new(simd: S, radix: f64) -> Self {
+        Self { radix, excesses: [Lanes::splat(simd, Complex::ZERO); 2] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, columns: Lanes<S>, c: Lanes<S>) -> Lanes<S> {
+        let sum = self.carry(0, columns) + c;
+        self.carry(1, sum)
+    }
+
+    /// Moves each lane's excess one place up.
+    #[inline(always)]
+    fn carry(&mut self, round: usize, digits: Lanes<S>) -> Lanes<S> {
+        let excess = Lanes {
+            re: digits.re.mul_add(self.radix.recip(), ROUNDER) - ROUNDER,
+            im: digits.im.mul_add(self.radix.recip(), ROUNDER) - ROUNDER,
+        };
+        let lower = std::mem::replace(&mut self.excesses[round], excess);
+        let carried =
+            Lanes { re: excess.re.slide::<1>(lower.re), im: excess.im.slide::<1>(lower.im) };
+        excess.scale_add(-self.radix, digits) + carried
+    }
+}
+
+#[inline(always)]
+fn digit<S: Simd>(digits: &[Lanes<S>], at: usize) -> Complex {
+    let (vector, lane) = (&digits[at / S::f64s::LEN], at % S::f64s::LEN);
+    Complex::new(vector.re[lane], vector.im[lane])
+}
+
+fn split<S: Simd>(value: &FixedComplex, digit_bits: u32, length: usize, digits: &mut [Lanes<S>]) {
+    let value = value.with_bits((length as u32 - 1) * digit_bits);
+    let [re, im] = [value.re, value.im].map(|part| to_digits(&part, digit_bits, length));
+    for (at, (re, im)) in re.into_iter().zip(im).rev().enumerate() {
+        let (vector, lane) = (&mut digits[at / S::f64s::LEN], at % S::f64s::LEN);
+        (vector.re[lane], vector.im[lane]) = (re, im);
+    }
+}
+
+fn digit_bits_for(bits: u32) -> u32 {
+    let narrower = |&(width, most): &(u32, usize)| Some((width - 1, 12 * most));
+    let mut widths =
+        std::iter::once(WIDEST).chain(std::iter::successors(Some(TRANSFORMED), narrower));
+    widths.find(|&(width, most)| length_for(bits, width) <= most).expect("the list has no end").0
+}
+
+#[inline(always)]
 fn length_for(bits: u32, digit_bits: u32) -> usize {
-    (2 + (bits + NOISY_BITS).div_ceil(digit_bits) as usize).next_multiple_of(MOST_LANES)
+    (2 + bits.saturating_add(NOISY_BITS).div_ceil(digit_bits) as usize).next_multiple_of(MOST_LANES)
 }
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, values: &[f64], at: usize) -> S::f64s {
-    S::f64s::from_slice(simd, &values[at..at + S::f64s::LEN])
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rug::Integer;
 
-/// Moves each lane's excess one place up. `lower` holds the excesses of the vector after this one,
-/// and then of this one.
-#[inline(always)]
-fn carry<S: Simd>(digits: S::f64s, lower: &mut S::f64s, radix: f64) -> S::f64s {
-    let excess = (digits * radix.recip()).round_ties_even();
-    excess.mul_add(-radix, digits) + excess.slide::<1>(std::mem::replace(lower, excess))
-}
-
-/// Fills the first `length` columns. Column k sums `digits[i] × digits[k − i]` for i up to k/2.
-#[inline(always)]
-fn half_square<S: Simd>(simd: S, digits: &[f64], length: usize, columns: &mut [f64]) {
-    const NARROW: usize = TILE_VECTORS / 2;
-    // Tiles are laid from the far end, so that the one which overhangs is the cheapest.
-    for left in (1..=length).rev().step_by(TILE_VECTORS * S::f64s::LEN) {
-        if left > NARROW * S::f64s::LEN {
-            fill_tile::<S, TILE_VECTORS>(simd, digits, MARGIN + left, columns);
-        } else {
-            fill_tile::<S, NARROW>(simd, digits, MARGIN + left, columns);
-        }
+    fn is_transformed(c: &FixedComplex, bits: u32) -> bool {
+        dispatch!(Level::new(), simd => {
+            let mut orbit = DigitOrbit::new(simd, c, bits);
+            orbit.set_z(c);
+            (0..4).all(|_| orbit.step_by_transform())
+        })
     }
-}
 
-#[inline(always)]
-fn fill_tile<S: Simd, const VECTORS: usize>(
-    simd: S,
-    digits: &[f64],
-    end: usize,
-    columns: &mut [f64],
-) {
-    let width = VECTORS * S::f64s::LEN;
-    let column = end - width;
-    let mut sums = [S::f64s::splat(simd, 0.0); VECTORS];
-    let mut row = (MARGIN + column) / 2;
-    add_rows::<S, VECTORS, true>(simd, digits, column, row, &mut sums);
-    while row > MARGIN {
-        row -= width / 2;
-        add_rows::<S, VECTORS, false>(simd, digits, column, row, &mut sums);
-    }
-    for (sum, columns) in sums.iter().zip(columns[column..end].chunks_exact_mut(S::f64s::LEN)) {
-        sum.store_slice(columns);
-    }
-}
-
-/// Adds the products of half a tile's width of digits, from `row` on, to the columns from `column`
-/// on. Digits a whole vector apart need the same unaligned loads, and so are taken together.
-#[inline(always)]
-fn add_rows<S: Simd, const VECTORS: usize, const ON_DIAGONAL: bool>(
-    simd: S,
-    digits: &[f64],
-    column: usize,
-    row: usize,
-    sums: &mut [S::f64s; VECTORS],
-) {
-    let lanes = S::f64s::LEN;
-    let (width, height) = (VECTORS * lanes, VECTORS / 2 * lanes);
-    let rows = &digits[row..][..height];
-    let partners = &digits[column + MARGIN - row - height..][..width + height];
-    for lane in 0..lanes {
-        let mut factors = *sums;
-        for (digit, factor) in factors[..VECTORS / 2].iter_mut().enumerate() {
-            *factor = S::f64s::splat(simd, rows[digit * lanes + lane]);
-        }
-        // Written out, since the sums stay in registers only while every index is a constant.
-        macro_rules! multiply {
-            ($($place:literal)*) => {$(if $place < VECTORS + VECTORS / 2 {
-                let partner = load(simd, partners, $place * lanes - lane);
-                add_products::<S, VECTORS, ON_DIAGONAL, $place>(simd, partner, &factors, lane, sums);
-            })*};
-        }
-        multiply!(1 2 3 4 5 6 7 8 9 10 11);
-    }
-}
-
-#[inline(always)]
-fn add_products<S: Simd, const VECTORS: usize, const ON_DIAGONAL: bool, const PLACE: usize>(
-    simd: S,
-    partner: S::f64s,
-    factors: &[S::f64s; VECTORS],
-    lane: usize,
-    sums: &mut [S::f64s; VECTORS],
-) {
-    for (digit, &factor) in factors[..VECTORS / 2].iter().enumerate() {
-        let vector = (PLACE + digit).wrapping_sub(VECTORS / 2);
-        let Some(sum) = sums.get_mut(vector) else { continue };
-        if !ON_DIAGONAL || vector >= 2 * digit + 2 {
-            *sum = partner.mul_add(factor, *sum);
-        } else if vector >= 2 * digit {
-            let lead = 2 * MOST_LANES + (vector - 2 * digit) * S::f64s::LEN - 2 * lane;
-            *sum = (partner * load(simd, &WEIGHTS, lead)).mul_add(factor, *sum);
+    /// Results are right either way, so only this shows which way was taken.
+    #[test]
+    fn the_longest_numbers_of_each_digit_width_are_transformed_unless_they_repeat() {
+        for (width, length) in [(22, 1024), (21, 12 * 1024), (20, 144 * 1024)] {
+            let bits = (length - 2) * width - NOISY_BITS;
+            assert_eq!([digit_bits_for(bits), digit_bits_for(bits + 1)], [width, width - 1]);
+            let [re, im] = [2, 3].map(|square| (Integer::from(square) << (2 * bits - 4)).sqrt());
+            assert!(is_transformed(&FixedComplex { re, im, bits }, bits));
+            let re = (Integer::from(1) << bits) / ((1 << width) - 1) * (1 << (width - 2));
+            assert!(!is_transformed(&FixedComplex { re, im: 0.into(), bits }, bits));
         }
     }
 }

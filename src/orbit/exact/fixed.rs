@@ -4,18 +4,29 @@ use crate::numeric::{Wide, WideComplex};
 use crate::view::Centre;
 use gmp_mpfr_sys::gmp::limb_t;
 use rug::{Float, Integer};
+use serde::{Deserialize, Serialize};
+use std::ops::{Add, Sub};
 
 /// `(re + i·im) × 2^−bits`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FixedComplex {
+    #[serde(with = "hexadecimal")]
     pub re: Integer,
+    #[serde(with = "hexadecimal")]
     pub im: Integer,
     pub bits: u32,
 }
 
 impl FixedComplex {
     pub fn from_centre(centre: &Centre, bits: u32) -> Self {
-        let (re, im) = centre.to_floats(bits + 64);
+        Self::from_floats(centre.to_floats(bits + 64), bits)
+    }
+
+    pub fn from_wide(value: WideComplex, bits: u32) -> Self {
+        Self::from_floats((value.re().to_float(), value.im().to_float()), bits)
+    }
+
+    fn from_floats((re, im): (Float, Float), bits: u32) -> Self {
         let whole = |part: Float| (part << bits).to_integer().unwrap_or_default();
         Self { re: whole(re), im: whole(im), bits }
     }
@@ -26,13 +37,74 @@ impl FixedComplex {
         Self { re: Integer::from(&self.re << shift), im: Integer::from(&self.im << shift), bits }
     }
 
+    /// Rounds down to `bits`.
+    pub fn times(&self, other: &Self, bits: u32) -> Self {
+        // Gauss's three products.
+        let shared = Integer::from(&self.re + &self.im) * &other.re;
+        let re = &shared - Integer::from(&other.re + &other.im) * &self.im;
+        let im = shared + Integer::from(&other.im - &other.re) * &self.re;
+        Self { re, im, bits: self.bits + other.bits }.with_bits(bits)
+    }
+
+    /// Rounds to `bits`. `None` for a divisor of zero.
+    pub fn over(&self, divisor: &Self, bits: u32) -> Option<Self> {
+        let norm = Integer::from(divisor.re.square_ref()) + Integer::from(divisor.im.square_ref());
+        let conjugate = Self { im: -divisor.im.clone(), ..divisor.clone() };
+        let Self { re, im, .. } = self.times(&conjugate, bits + 2 * divisor.bits);
+        (norm != 0).then(|| Self { re: re / &norm, im: im / &norm, bits })
+    }
+
+    /// Divided by 2^`times`, exactly.
+    pub fn halved(self, times: u32) -> Self {
+        Self { bits: self.bits + times, ..self }
+    }
+
+    /// Exact.
+    pub fn to_floats(&self) -> (Float, Float) {
+        let exact =
+            |part: &Integer| Float::with_val(part.significant_bits().max(1), part) >> self.bits;
+        (exact(&self.re), exact(&self.im))
+    }
+
     pub fn to_wide(&self) -> WideComplex {
         WideComplex::from_parts(rounded(&self.re, self.bits), rounded(&self.im, self.bits))
     }
 }
 
+/// Exact, as is the difference.
+impl Add for &FixedComplex {
+    type Output = FixedComplex;
+    fn add(self, other: Self) -> FixedComplex {
+        let bits = self.bits.max(other.bits);
+        let (first, second) = (self.with_bits(bits), other.with_bits(bits));
+        FixedComplex { re: first.re + second.re, im: first.im + second.im, bits }
+    }
+}
+
+impl Sub for &FixedComplex {
+    type Output = FixedComplex;
+    fn sub(self, other: Self) -> FixedComplex {
+        let bits = self.bits.max(other.bits);
+        let (first, second) = (self.with_bits(bits), other.with_bits(bits));
+        FixedComplex { re: first.re - second.re, im: first.im - second.im, bits }
+    }
+}
+
+mod hexadecimal {
+    use rug::Integer;
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(value: &Integer, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&value.to_string_radix(16))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Integer, D::Error> {
+        Integer::from_str_radix(&String::deserialize(from)?, 16).map_err(Error::custom)
+    }
+}
+
 /// GMP's own conversion truncates, which would bias every step the same way.
-pub(super) fn rounded(value: &Integer, bits: u32) -> Wide {
+fn rounded(value: &Integer, bits: u32) -> Wide {
     let limbs = value.as_limbs();
     let dropped = limbs.len().saturating_sub((128 / limb_t::BITS) as usize);
     let radix = limb_t::MAX as f64 + 1.0;

@@ -2,52 +2,57 @@
 
 mod digits;
 mod fixed;
-mod limbs;
+mod lanes;
+mod leading;
+mod parareal;
+mod schoolbook;
+mod transform;
+mod vectors;
 
 pub use fixed::FixedComplex;
+pub use leading::Leading;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::numeric::WideComplex;
 use crate::view::Centre;
-use digits::DigitOrbit;
 use fearless_simd::Level;
-use limbs::LimbOrbit;
+use parareal::PararealOrbit;
 
-/// From this length a product takes longer than handing it to a thread that is awake.
-const PARALLEL_BITS: u32 = 12_000;
-/// One for each product of a step.
-const THREADS: usize = 3;
+/// More bits of c than the digits hold, which are rounded up to whole vectors.
+const SPARE_BITS: u32 = 256;
 
-pub trait ExactOrbit {
+pub trait ExactOrbit: Send {
     /// Takes a step that keeps at least `bits` after the point, and returns the new z. The old z
-    /// must not have escaped.
+    /// must be within 256 of zero.
     fn step(&mut self, bits: u32) -> WideComplex;
 
-    /// The present z, with every bit that the last step kept.
-    fn z(&self) -> FixedComplex;
+    /// The first 112 bits of the present z. They cost next to nothing, at any precision.
+    fn leading(&self) -> Leading;
 
-    /// Goes on from `z`, whose parts are within ±512. Later steps then depend on that value alone.
-    /// Without this call they also depend on how z was split into digits, so an orbit that is to
-    /// be resumed bit for bit passes its own z through here wherever it may be stored.
+    /// The present z, with every bit that the last step kept. This is slow, and an orbit that is
+    /// read every few hundred steps stays on one core: see [`Self::leading`].
+    fn z(&mut self) -> FixedComplex;
+
+    /// Goes on from `z`.
     fn set_z(&mut self, z: &FixedComplex);
 }
 
-/// Runs `steps` where its products can be shared. A small pool of its own stays awake between
-/// steps, where a large one would be woken for each.
-pub fn with_threads<T: Send>(most_bits: u32, steps: impl FnOnce() -> T + Send) -> Result<T> {
-    if most_bits < PARALLEL_BITS {
-        return Ok(steps());
-    }
-    let threads = rayon::current_num_threads().min(THREADS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    Ok(pool.map_err(|error| Error::Failed(error.to_string()))?.install(steps))
+/// Runs `steps`. An orbit finds its own threads.
+pub fn with_threads<T: Send>(_most_bits: u32, steps: impl FnOnce() -> T + Send) -> Result<T> {
+    Ok(steps())
 }
 
-/// Starts at z = 0. No step will keep more than `most_bits` after the point.
+/// Starts at z = 0, on as many cores as rayon has and the orbit can use. No step will keep more
+/// than `most_bits` after the point.
 pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
-    if most_bits <= digits::MOST_BITS {
-        Box::new(DigitOrbit::new(c, most_bits, level))
+    let (c, threads) =
+        (FixedComplex::from_centre(c, most_bits + SPARE_BITS), rayon::current_num_threads());
+    if threads >= parareal::FEWEST_THREADS && most_bits >= parareal::FEWEST_BITS {
+        Box::new(PararealOrbit::new(c, most_bits, level, threads))
     } else {
-        Box::new(LimbOrbit::new(c, most_bits))
+        start_on_one_core(&c, most_bits, level)
     }
 }
+
+/// For orbits that run side by side.
+pub use digits::start as start_on_one_core;

@@ -1,0 +1,94 @@
+//! The first pass and the last, between digits and remainders.
+//!
+//! The pieces are few, so they are evaluated directly. That serves any number of them, and wastes
+//! no work on the zeros that pad a number or on the half of its square that is dropped.
+
+use crate::numeric::Complex;
+use crate::orbit::exact::lanes::Lanes;
+use crate::orbit::exact::vectors::{rows, unroll};
+use fearless_simd::prelude::*;
+
+#[inline(always)]
+pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
+    simd: S,
+    digits: &mut [Lanes<S>],
+    powers: &[Complex],
+    remainders: &mut [Lanes<S>],
+) {
+    let vectors = remainders.len() / ROOTS;
+    let (digits, remainders) =
+        (rows::<_, PIECES>(digits, vectors), rows::<_, ROOTS>(remainders, vectors));
+    let powers = &powers[..PIECES.div_ceil(2) * PIECES];
+    let zero = Lanes::splat(simd, Complex::ZERO);
+    for vector in 0..vectors {
+        let mut x = [zero; PIECES];
+        for (piece, x) in x.iter_mut().enumerate() {
+            *x = digits[piece][vector];
+        }
+        unroll!(root in [0 1 2 3] {
+            if 2 * root < PIECES {
+                let powers = &powers[root * PIECES..];
+                // Of the even pieces and of the odd.
+                let mut cosines = [x[0], x[1].scaled(powers[1].re)];
+                let mut sines = [x[2].scaled(powers[2].im), x[1].scaled(powers[1].im)];
+                cosines[0] = x[2].scale_add(powers[2].re, cosines[0]);
+                for piece in 3..PIECES {
+                    cosines[piece % 2] = x[piece].scale_add(powers[piece].re, cosines[piece % 2]);
+                    sines[piece % 2] = x[piece].scale_add(powers[piece].im, sines[piece % 2]);
+                }
+                let (cosines, sines) =
+                    (cosines[0].butterfly(cosines[1]), sines[0].butterfly(sines[1]));
+                unroll!(side in [0 1] {
+                    if 2 * root + side < PIECES {
+                        let at = (4 * root + 2 * side) % ROOTS;
+                        [remainders[at][vector], remainders[at + 1][vector]] =
+                            cosines[side].turned_butterfly(sines[side]);
+                    }
+                });
+            }
+        });
+    }
+}
+
+/// Gives the first half of the coefficients, times the length of the transform.
+#[inline(always)]
+pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
+    simd: S,
+    remainders: &mut [Lanes<S>],
+    powers: &[Complex],
+    columns: &mut [Lanes<S>],
+) {
+    let vectors = remainders.len() / ROOTS;
+    let (columns, remainders) =
+        (rows::<_, PIECES>(columns, vectors), rows::<_, ROOTS>(remainders, vectors));
+    let powers = &powers[..PIECES.div_ceil(2) * PIECES];
+    // The compiler knows that adding −0 changes nothing.
+    let zero = Lanes::splat(simd, Complex::new(-0.0, -0.0));
+    for vector in 0..vectors {
+        let mut x = [zero; PIECES];
+        unroll!(root in [0 1 2 3] {
+            if 2 * root < PIECES {
+                let powers = &powers[root * PIECES..];
+                let at = 4 * root % ROOTS;
+                let [sum, difference] = remainders[at][vector].butterfly(remainders[at + 1][vector]);
+                let (mut sums, mut differences) = ([sum; 2], [difference; 2]);
+                if 2 * root + 1 < PIECES {
+                    let at = (at + 2) % ROOTS;
+                    let opposite = remainders[at][vector].butterfly(remainders[at + 1][vector]);
+                    (sums, differences) =
+                        (sum.butterfly(opposite[0]), difference.butterfly(opposite[1]));
+                }
+                x[0] = x[0] + sums[0];
+                for piece in 1..PIECES {
+                    let difference = differences[piece % 2];
+                    let turned = Lanes::<S> { re: difference.im, im: -difference.re };
+                    x[piece] = sums[piece % 2].scale_add(powers[piece].re, x[piece]);
+                    x[piece] = turned.scale_add(powers[piece].im, x[piece]);
+                }
+            }
+        });
+        for (piece, x) in x.into_iter().enumerate() {
+            columns[piece][vector] = x;
+        }
+    }
+}

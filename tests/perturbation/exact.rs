@@ -1,0 +1,124 @@
+//! Exact orbits against rug, on every path: long multiplication, each shape of transform, GMP, and
+//! segments side by side.
+
+use crate::{levels, location, seeded};
+use fearless_simd::Level;
+use hadal::unsupported::numeric::{Wide, WideComplex};
+use hadal::unsupported::orbit::exact::{self, ExactOrbit, FixedComplex};
+use hadal::unsupported::view::Centre;
+use proptest::prelude::*;
+use rug::{Float, Integer};
+
+/// The square roots of most numbers have digits as good as random.
+fn roots(squares: [f64; 2], bits: u32) -> FixedComplex {
+    let [re, im] = squares.map(|square| {
+        (Integer::from_f64(square.abs() * 1e18).unwrap() << (2 * bits - 60)).sqrt()
+            * square.signum() as i32
+    });
+    FixedComplex { re, im, bits }
+}
+
+/// Both have the same bits.
+fn step(z: &FixedComplex, c: &FixedComplex) -> FixedComplex {
+    let re = (Integer::from(&z.re + &z.im) * Integer::from(&z.re - &z.im)) >> c.bits;
+    let im = Integer::from(&z.re * &z.im) >> (c.bits - 1);
+    FixedComplex { re: re + &c.re, im: im + &c.im, bits: c.bits }
+}
+
+/// log₂ of the distance, rounded up.
+fn distance(found: &FixedComplex, truth: &FixedComplex) -> i64 {
+    let found = found.with_bits(truth.bits);
+    let length = |a: Integer, b: &Integer| i64::from((a - b).significant_bits());
+    length(found.re, &truth.re).max(length(found.im, &truth.im)) - i64::from(truth.bits)
+}
+
+/// Each step starts from the last one's own result, and returns it.
+fn assert_steps(c: &FixedComplex, bits: &[u32], level: Level) -> FixedComplex {
+    let mut orbit = exact::start_on_one_core(c, *bits.iter().max().unwrap(), level);
+    orbit.set_z(c);
+    for &bits in bits {
+        let truth = step(&orbit.z().with_bits(c.bits), c);
+        let (rounded, wide) = (orbit.step(bits), truth.to_wide());
+        let error = distance(&orbit.z(), &truth);
+        assert!(error <= -i64::from(bits), "{bits} bits on {level:?}: off by 2^{error}");
+        assert!((rounded - wide).exponent <= (wide.exponent - 51).max(error), "{bits} bits");
+        let leading = distance(&orbit.leading().to_fixed(), &truth);
+        assert!(leading <= (wide.exponent - 112).max(error + 1), "{bits} bits");
+    }
+    orbit.z()
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn steps_of_any_length_follow_rug_and_agree_on_all_vectors(
+        octaves in 6.0..17.5f64,
+        parts in prop::array::uniform3(0.05..1.0),
+        squares in prop::array::uniform2(-0.5..0.5),
+    ) {
+        let most = octaves.exp2() as u32;
+        let [a, b, c] = parts.map(|part: f64| (f64::from(most) * part) as u32);
+        let centre = roots(squares, most + 300);
+        let ends: Vec<_> = (levels().into_iter())
+            .map(|level| assert_steps(&centre, &[most, a, b, most, c][..4 + most as usize % 2], level))
+            .collect();
+        prop_assert!(ends.iter().all(|end| *end == ends[0]));
+    }
+}
+
+#[test]
+fn steps_follow_rug_as_deep_as_a_minibrot_under_the_deepest_view() {
+    for bits in [380_000, 1_000_000, 6_700_000] {
+        assert_steps(&roots([-0.3, 0.2], bits + 300), &[bits, bits / 3], Level::new());
+    }
+}
+
+#[test]
+fn digits_that_repeat_or_are_all_at_their_largest_follow_rug() {
+    for (bits, width) in [(2700u32, 23u32), (2790, 22), (22_000, 22), (250_000, 21), (400_000, 20)]
+    {
+        let whole = Integer::from(1) << (bits + 300);
+        let ones: Integer = whole.clone() / ((1 << width) - 1);
+        let largest: Integer = ones * ((1 << (width - 1)) - 1);
+        for (re, im) in [(largest.clone(), largest), (whole.clone() / 3, -whole / 10)] {
+            assert_steps(&FixedComplex { re, im, bits: bits + 300 }, &[bits; 3], Level::new());
+        }
+    }
+}
+
+/// Tapers as a reference orbit does. Every value is checked, and now and then the whole of z.
+fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: usize) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let mut orbit: Box<dyn ExactOrbit> = pool.install(|| exact::start(centre, bits, Level::new()));
+    let c = FixedComplex::from_centre(centre, bits + 300);
+    let (mut z, mut slope) = (FixedComplex::default().with_bits(c.bits), WideComplex::ZERO);
+    for taken in 1..=steps {
+        slope = slope * z.to_wide() * 2.0 + WideComplex::ONE;
+        z = step(&z, &c);
+        let needed = bits - slope.exponent.max(0) as u32;
+        // Once, more than was foreseen.
+        orbit.step(if taken == steps / 2 { bits } else { needed });
+        let allowed = 16 - i64::from(needed);
+        let leading = distance(&orbit.leading().to_fixed(), &z);
+        assert!(leading <= allowed.max(z.to_wide().exponent - 111), "at {taken}");
+        if taken % 1777 == 0 || taken == steps {
+            assert!(distance(&orbit.z(), &z) <= allowed, "at {taken}");
+        }
+        if taken == steps / 4 {
+            orbit.set_z(&z);
+        }
+    }
+}
+
+#[test]
+fn an_orbit_on_many_threads_follows_rug_through_dips_and_chaos() {
+    let minibrot = location("tests/fixtures/minibrot-1e533.toml").view.centre;
+    assert_follows_on_threads(&minibrot, 2500, 14_000, 16);
+    assert_follows_on_threads(&minibrot, 30_000, 7000, 8);
+
+    // Next to i every step loses 1.25 bits.
+    let nudge = Float::with_val(12_000, 2).sqrt() >> 9000u32;
+    let beside_i = Centre::from_floats(&nudge, &(nudge.clone() + 1), Wide::new(1.0, -12_000));
+    assert_follows_on_threads(&beside_i, 11_000, 7000, 11);
+}
