@@ -5,7 +5,7 @@ use super::watch::watch;
 use crate::error::{Error, Result};
 use crate::files::check_writable;
 use crate::formats::{Format, Location, parse_finite};
-use crate::orbit::minibrot;
+use crate::orbit::minibrot::{self, Search};
 use std::path::PathBuf;
 
 /// In half-heights: small enough to single out one feature of the picture.
@@ -15,6 +15,8 @@ const FARTHEST: f64 = 100.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
+A long search that is stopped or killed goes on when the same command is run again.
+
 Examples:
   hadal find seahorses -o minibrot.toml
   hadal find ammonites --at 0.55,-0.35 --fraction 0.5 -o morphed.toml")]
@@ -45,12 +47,17 @@ pub fn run(args: Args) -> Result<()> {
     let [right, up] = args.at.unwrap_or_default();
     let radius = view.half_height() * args.at.map_or(1.0, |_| POINTED_RADIUS);
     let iterations = location.iterations.unwrap_or_default();
-    let limit = minibrot::period_limit(iterations);
-    let found =
-        watch(|control| minibrot::find(view, view.offset(right, up), radius, limit, control))?
-            .ok_or_else(|| {
-                Error::Failed("no minibrot was found there; try nearer the set's edge".into())
-            })?;
+    let search = Search {
+        view,
+        offset: view.offset(right, up),
+        radius,
+        max_period: minibrot::period_limit(iterations),
+        fraction: if args.output.is_some() { args.fraction } else { 0.0 },
+        checkpoints: minibrot::checkpoint_folder(),
+    };
+    let found = watch(|control| search.run(control))?.ok_or_else(|| {
+        Error::Failed("no minibrot was found there; try nearer the set's edge".into())
+    })?;
     if let Some(output) = &args.output {
         let jump = found.jump(view, args.fraction, iterations);
         let iterations = location.iterations.and(Some(jump.iterations));

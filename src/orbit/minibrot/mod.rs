@@ -1,25 +1,37 @@
 //! Finds the minibrot of lowest period in a disc.
 //!
-//! The disc's image under n steps is roughly a disc of radius r·|dz/dc| around zₙ. Each n at which
-//! that reaches 0 is a candidate period, and Newton's method then looks for its nucleus.
+//! One precise orbit, of the disc's centre, gives the period and the first digits of the nucleus.
+//! A few more give as many digits as are wanted.
 
+mod cell;
+mod centre;
+mod component;
 mod newton;
-mod walk;
+mod nucleus;
+mod period;
+mod point;
+mod strides;
+mod watch;
 
 use super::MAX_ITERATIONS;
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Wide, WideComplex};
+use crate::user_folder::cache_folder;
 use crate::view::{Centre, View};
-use walk::Walk;
+use nucleus::Refinement;
+use std::path::PathBuf;
+use watch::Watch;
 
-/// The image is only roughly a disc, so periods that seem to be this many radii away are tried.
-const REACH: f64 = 2.0;
-/// Once the image has wrapped around 0 every period is a candidate, and few are worth trying.
-const MAX_CANDIDATES: usize = 24;
+/// The nucleus is right to this many bits below the view that it is wanted for, which is far more
+/// than a centre keeps.
+const SPARE_BITS: i64 = 72;
+/// The zoom at which the whole set fills the view.
+const FRAMING_ZOOM: f64 = 0.8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Minibrot {
+    /// With the digits that the search's fraction needs.
     pub nucleus: Centre,
     pub period: u64,
     /// Relative to the whole set.
@@ -33,9 +45,16 @@ pub struct Jump {
     pub iterations: u64,
 }
 
-struct Disc {
-    centre: Centre,
-    radius: Wide,
+pub struct Search<'a> {
+    pub view: &'a View,
+    /// Of the disc, from the view's centre.
+    pub offset: WideComplex,
+    pub radius: Wide,
+    pub max_period: u64,
+    /// The furthest [jump](Minibrot::jump) that the nucleus must serve.
+    pub fraction: f64,
+    /// The folder from which a search that was stopped goes on.
+    pub checkpoints: Option<PathBuf>,
 }
 
 /// The highest period worth searching for under an iteration limit.
@@ -43,8 +62,12 @@ pub fn period_limit(iterations: u64) -> u64 {
     iterations.max(10_000_000)
 }
 
-/// Searches within `radius` of the point at `offset` from the view's centre. `None` means that no
-/// nucleus was found there.
+/// In the user's cache folder, if there is one.
+pub fn checkpoint_folder() -> Option<PathBuf> {
+    Some(cache_folder().ok()?.join("searches"))
+}
+
+/// A [`Search`] for all the digits, which keeps no checkpoint.
 pub fn find(
     view: &View,
     offset: WideComplex,
@@ -52,63 +75,48 @@ pub fn find(
     max_period: u64,
     control: &Control,
 ) -> Result<Option<Minibrot>> {
-    let disc = Disc { centre: view.centre.moved(offset, radius), radius };
-    let mut best = search(&disc, &disc, max_period, control)?;
-    // The middle may escape, or lead elsewhere, before it sees a lower period near the rim.
-    for eighth in 0..8 {
-        let offset = WideComplex::from(Complex::from_degrees(45.0 * f64::from(eighth))) * radius;
-        let part = Disc { centre: disc.centre.moved(offset * 0.8, radius), radius: radius * 0.5 };
-        let max_period = best.as_ref().map_or(max_period, |best| best.period - 1);
-        best = search(&part, &disc, max_period, control)?.or(best);
-    }
-    Ok(best)
+    Search { view, offset, radius, max_period, fraction: 1.0, checkpoints: None }.run(control)
 }
 
-/// Takes candidates from `part`, and accepts a nucleus anywhere in `whole`.
-fn search(
-    part: &Disc,
-    whole: &Disc,
-    max_period: u64,
-    control: &Control,
-) -> Result<Option<Minibrot>> {
-    let (re, im) = part.centre.to_floats(Centre::precision_for(part.radius));
-    let mut walk = Walk::new(&re, &im);
-    let mut candidates = 0;
-    while walk.steps < max_period && candidates < MAX_CANDIDATES {
-        if walk.is_due_to_report() {
-            control.check()?;
-            // Most periods are far below the limit, so the bar follows their digits.
-            control.report(
-                "finding the period",
-                (walk.steps as f64).ln_1p() / (max_period as f64).ln_1p(),
-            );
-        }
-        walk.step();
-        if walk.has_escaped() {
-            break;
-        }
-        if walk.has_root_within(part.radius * REACH) {
-            candidates += 1;
-            let found = newton::refine(&part.centre, walk.steps, whole, control)?;
-            if found.is_some() {
-                return Ok(found);
-            }
-        }
-        if walk.is_attracted() {
-            break;
-        }
+impl Search<'_> {
+    /// `None` means that the disc holds no nucleus up to the highest period.
+    pub fn run(&self, control: &Control) -> Result<Option<Minibrot>> {
+        let Self { view, offset, radius, max_period, .. } = *self;
+        let centre = view.centre.moved(offset, radius);
+        let name = format!("{} {} {radius:?} {max_period}", centre.re, centre.im);
+        let mut watch = Watch::new(&name, self.checkpoints.as_deref(), control);
+        let refinement = match watch.resume(nucleus::STAGE) {
+            Some((resumed, _)) => Some(resumed),
+            None => period::lowest(&centre, radius, max_period, &mut watch)?
+                .map(|root| Refinement::new(&centre, root)),
+        };
+        let found = refinement.map(|it| self.refine(it, &mut watch)).transpose()?;
+        watch.finish();
+        Ok(found)
     }
-    Ok(None)
+
+    fn refine(&self, refinement: Refinement, watch: &mut Watch<'_>) -> Result<Minibrot> {
+        let (period, size) = (refinement.root.period, refinement.root.size);
+        let scale = self
+            .radius
+            .min(Wide::from(FRAMING_ZOOM) / zoom_towards(size, self.view, self.fraction));
+        let nucleus = refinement.finish(scale.exponent.min(0) - SPARE_BITS, watch)?;
+        let (re, im) = nucleus.to_floats();
+        Ok(Minibrot { nucleus: Centre::from_floats(&re, &im, scale), period, size })
+    }
+}
+
+fn zoom_towards(size: Wide, from: &View, fraction: f64) -> Wide {
+    let (start, end) = (from.zoom.to_wide(), Wide::from(FRAMING_ZOOM) / size);
+    start * Wide::from_log2((end / start).log2() * fraction)
 }
 
 impl Minibrot {
     /// Goes `fraction` of the way from `from` to the minibrot, in the logarithm of the zoom. At a
     /// half the shape around it is doubled, at three quarters fourfold, and at 1 it fills the view.
     pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Jump {
-        const FRAMING_ZOOM: f64 = 0.8;
         const PERIODS_AT_THE_EDGE: f64 = 200.0;
-        let (start, end) = (from.zoom.to_wide(), Wide::from(FRAMING_ZOOM) / self.size);
-        let zoom = start * Wide::from_log2((end / start).log2() * fraction);
+        let zoom = zoom_towards(self.size, from, fraction);
         // Each doubling of the shape costs its points one more period.
         let periods = (3.0 / (1.0 - fraction).max(0.0)).min(PERIODS_AT_THE_EDGE);
         let iterations = iterations_now.saturating_add((self.period as f64 * periods) as u64);

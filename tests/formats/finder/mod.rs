@@ -1,14 +1,18 @@
 //! The minibrot finder, against plain iteration at a higher precision.
 
+mod lowest;
+mod resuming;
+
 use crate::samples::NATIVE;
 use crate::{counts, open};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;
-use hadal::unsupported::formats::Location;
+use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
-use hadal::unsupported::orbit::minibrot::{self, Minibrot};
+use hadal::unsupported::orbit::minibrot::{self, Minibrot, Search};
 use hadal::unsupported::view::{Centre, View};
 use rug::Float;
+use std::path::Path;
 
 fn find(view: &View, [right, up]: [f64; 2], radius: f64) -> Option<Minibrot> {
     let (offset, radius) = (view.offset(right, up), view.half_height() * radius);
@@ -82,7 +86,7 @@ fn five_morphs_from_1e50() {
 
 #[test]
 fn a_deep_minibrot_is_found_from_far_above_and_framed() {
-    let target = open(include_str!("../fixtures/minibrot-1e254.toml")).location.view;
+    let target = open(include_str!("../../fixtures/minibrot-1e254.toml")).location.view;
     let above = target.with_zoom(Wide::from(1e200));
     let above = above.moved(above.offset(0.4, -0.3));
     let found = find(&above, [0.0; 2], 1.0).unwrap();
@@ -92,6 +96,73 @@ fn a_deep_minibrot_is_found_from_far_above_and_framed() {
     let picture = counts(&Location { iterations: Some(jump.iterations), ..jump.view.into() }, 16);
     let inside = picture.iter().filter(|count| count.is_infinite()).count();
     assert!((8..32).contains(&inside), "{inside} of 256 pixels");
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_nucleus_and_a_morph_only_its_digits() {
+    let target = open(include_str!("../../fixtures/minibrot-1e533.toml")).location.view;
+    let above = target.with_zoom(Wide::new(1.0, 1400));
+    let view = &above.moved(above.offset(0.4, -0.3));
+    let search = |fraction: f64, threads: usize| {
+        let (offset, radius) = (WideComplex::ZERO, view.half_height());
+        let search =
+            Search { view, offset, radius, max_period: 10_000, fraction, checkpoints: None };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| search.run(&Control::default())).unwrap().unwrap()
+    };
+    let whole = search(1.0, 1);
+    assert_is_nucleus(&whole);
+    for threads in [3, 16] {
+        assert_eq!(search(1.0, threads).nucleus, whole.nucleus);
+    }
+    let morph = search(0.5, 16);
+    let scale = morph.jump(view, 0.5, 0).view.half_height();
+    assert!(morph.nucleus.offset_from(&whole.nucleus, whole.size).norm() < scale * 1e-12);
+    assert!((morph.nucleus.re.places() as f64) < 15.0 - scale.log10());
+}
+
+#[test]
+fn a_disc_that_grazes_a_component_from_inside_is_searched_to_the_end() {
+    // The cardioid's nearest point is 1.0392 half-heights away.
+    let view = View::new("0.08055865029487769", "0.5970182016211133", "164.8252").unwrap();
+    assert_eq!(find(&view, [0.0; 2], 1.038), None);
+    assert_is_nucleus(&find(&view, [0.0; 2], 1.04).unwrap());
+}
+
+/// Takes about a minute, nearly all of it in rug.
+#[test]
+#[ignore = "needs ../shared"]
+fn the_five_deep_minibrots_are_confirmed_at_twice_the_precision() {
+    for (name, period) in DEEP_PLACES {
+        assert_finds(name, period);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_quick_minibrots_are_confirmed_at_twice_the_precision() {
+    for (name, period) in &DEEP_PLACES[..2] {
+        assert_finds(name, *period);
+    }
+}
+
+const DEEP_PLACES: [(&str, u64); 5] = [
+    ("public/e533", 52_859),
+    ("public/e1086", 179_301),
+    ("public/e8000", 44_899),
+    ("hard/wfs", 542_080),
+    ("hard/view-13", 69_078),
+];
+
+fn assert_finds(name: &str, period: u64) {
+    let path = Path::new("../shared/locations").join(name).with_extension("toml");
+    let view = read_location(&path, None).unwrap().location.view;
+    let found = find(&view, [0.0; 2], 1.0).unwrap();
+    assert_eq!(found.period, period);
+    assert!(
+        found.nucleus.offset_from(&view.centre, view.half_height()).norm() <= view.half_height()
+    );
+    assert_is_nucleus(&found);
 }
 
 #[test]

@@ -1,0 +1,63 @@
+//! The hyperbolic component that holds the disc's centre, if one does.
+//!
+//! Just inside its edge orbits circle for so long that only tiny cells could bound them. But the
+//! multiplier λ of its cycle maps it conformally onto the unit disc, so by Koebe's quarter theorem
+//! it reaches at least `(1 − |λ|²) / 4|dλ/dc|` around each point, and it has only the one nucleus.
+
+use super::centre::CentreOrbit;
+use super::point::Point;
+use crate::numeric::{Complex, Wide, WideComplex, power_of_two};
+
+/// Near a cusp Newton's method gains only a bit each time.
+const MOST_PASSES: usize = 48;
+/// From the first pass on, the multiplier of a cycle that attracts stays well within this.
+const LARGEST_MULTIPLIER: f64 = 8.0;
+/// dλ/dc is measured over this part of a radius.
+const NUDGE: f64 = 1.0 / 16.0;
+#[derive(Clone, Copy)]
+pub struct Component {
+    period: u64,
+}
+
+impl Component {
+    /// Periods must be tried from the lowest.
+    pub fn of_period(period: u64, centre: &CentreOrbit) -> Option<Self> {
+        let component = Self { period };
+        (component.multiplier(WideComplex::ZERO, centre)?.norm() < 1.0).then_some(component)
+    }
+
+    /// Whether the circle around `offset` is surely inside.
+    pub fn holds(self, offset: WideComplex, radius: Wide, centre: &CentreOrbit) -> bool {
+        let nudged = offset + WideComplex::ONE * radius * NUDGE;
+        let is_inside = |multiplier: Complex| {
+            let change =
+                (self.multiplier(nudged, centre)? - multiplier).norm() + rounding(multiplier);
+            Some(5.0 * change / NUDGE < 1.0 - multiplier.norm_squared())
+        };
+        self.multiplier(offset, centre).and_then(is_inside).unwrap_or(false)
+    }
+
+    /// Of the cycle that Newton's method reaches from zero.
+    fn multiplier(self, offset: WideComplex, centre: &CentreOrbit) -> Option<Complex> {
+        let mut start = WideComplex::ZERO;
+        for _ in 0..MOST_PASSES {
+            let (end, _) = Point::after(start, offset, centre).at(self.period, centre)?;
+            let multiplier = |z: WideComplex| (end.multiplier * z * 2.0).to_complex();
+            let slope = WideComplex::from(Complex::ONE - multiplier(start));
+            if slope.is_zero() || multiplier(end.z).extent() > LARGEST_MULTIPLIER {
+                return None;
+            }
+            let change = (end.z - start) / slope;
+            if multiplier(change).extent() < rounding(multiplier(start)) / 16.0 {
+                return Some(multiplier(start));
+            }
+            start = start + change;
+        }
+        None
+    }
+}
+
+/// Bounds the error of a multiplier, which grows towards a cusp.
+fn rounding(multiplier: Complex) -> f64 {
+    power_of_two(-38) / (Complex::ONE - multiplier).norm()
+}

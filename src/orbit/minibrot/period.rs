@@ -1,0 +1,167 @@
+//! The lowest period in a disc, by branch and bound.
+//!
+//! All cells advance together. Where one cannot exclude a nucleus at the earliest such step, either
+//! Newton's method finds one in the disc, or the cell is cut into four, whose bounds are tighter.
+
+use super::cell::{Cell, State};
+use super::centre::{CentreOrbit, Follower};
+use super::component::Component;
+use super::newton::{self, Root};
+use super::watch::Watch;
+use crate::error::Result;
+use crate::numeric::Wide;
+use crate::view::Centre;
+use rayon::prelude::*;
+
+const STAGE: &str = "finding the period";
+/// Cells advance by one part in this many of the steps so far, or by this many steps.
+const LEAD: u64 = 64;
+/// The moves of all cells between two reports: a few hundredths of a second.
+const MOVES: usize = 1 << 20;
+
+struct Search<'a, 'b> {
+    max_period: u64,
+    /// The furthest that cells have been sent.
+    front: u64,
+    follower: Follower,
+    centre: CentreOrbit,
+    cells: Vec<Cell>,
+    component: Option<Component>,
+    /// The step at which the centre has been nearest to zero, and the next to compare with it.
+    nearest_return: usize,
+    next_return: usize,
+    watch: &'a mut Watch<'b>,
+}
+
+/// Of several with that period, one near the centre.
+pub fn lowest(
+    centre: &Centre,
+    radius: Wide,
+    max_period: u64,
+    watch: &mut Watch<'_>,
+) -> Result<Option<Root>> {
+    let (mut follower, mut centre) = Follower::start(centre, radius);
+    let mut cells = vec![Cell::whole(&centre)];
+    if let Some(((saved, saved_cells), values)) = watch.resume(STAGE) {
+        follower.resume(saved);
+        (cells, centre.values) = (saved_cells, values);
+    }
+    let (front, component, nearest_return, next_return) = (0, None, 1, 1);
+    Search {
+        max_period,
+        front,
+        follower,
+        centre,
+        cells,
+        component,
+        nearest_return,
+        next_return,
+        watch,
+    }
+    .run()
+}
+
+impl Search<'_, '_> {
+    fn run(&mut self) -> Result<Option<Root>> {
+        loop {
+            let earliest = |state| {
+                let cells = self.cells.iter().filter(|cell| cell.state == state);
+                cells.map(|cell| cell.point.steps).min().filter(|&step| step <= self.max_period)
+            };
+            match (earliest(State::Clear), earliest(State::Doubtful)) {
+                (None, None) => return Ok(None),
+                (Some(clear), None) => {
+                    self.advance(self.lead(clear))?;
+                    self.look_for_component(clear);
+                }
+                (Some(clear), Some(doubtful)) if clear <= doubtful => self.advance(doubtful)?,
+                (_, Some(period)) => {
+                    if let Some(root) = self.settle(period)? {
+                        return Ok(Some(root));
+                    }
+                }
+            }
+        }
+    }
+
+    /// How far cells go when none is in doubt. New ones catch up with the rest at once.
+    fn lead(&self, step: u64) -> u64 {
+        (step + LEAD.max(step / LEAD)).max(self.front).min(self.max_period)
+    }
+
+    fn advance(&mut self, last: u64) -> Result<()> {
+        let is_due = |cell: &Cell| cell.state == State::Clear && cell.point.steps <= last;
+        let due = || self.cells.iter().filter(|cell| is_due(cell)).map(|cell| &cell.point);
+        let moves = MOVES.div_ceil(due().count());
+        self.extend(
+            due().map(|point| point.index as u64 + last + 1 - point.steps).max().unwrap_or(0),
+        )?;
+        let due: Vec<_> = self.cells.iter_mut().filter(|cell| is_due(cell)).collect();
+        due.into_par_iter().for_each(|cell| cell.advance(last, moves, &self.centre));
+        self.cells.retain(|cell| cell.state != State::Empty);
+        self.front = self.front.max(last);
+        self.attend()
+    }
+
+    /// Finds a root in the cells that are in doubt at this step, or else cuts them up.
+    fn settle(&mut self, period: u64) -> Result<Option<Root>> {
+        let is_due = |cell: &Cell| cell.state == State::Doubtful && cell.point.steps == period;
+        let due = self.cells.iter().filter(|cell| is_due(cell));
+        let mut starts: Vec<_> =
+            due.filter_map(|cell| cell.likely_root(self.centre.radius)).collect();
+        starts.sort_by(|a, b| a.norm().total_cmp(&b.norm()));
+        for start in starts {
+            self.extend(period)?;
+            if let Some(root) = newton::root(start, period, &self.centre, self.watch.control)? {
+                return Ok(Some(root));
+            }
+        }
+        let due: Vec<_> = self.cells.extract_if(.., |cell| is_due(cell)).collect();
+        self.look_for_component(period);
+        self.add(due.iter().flat_map(|cell| cell.quarters(&self.centre)).collect());
+        Ok(None)
+    }
+
+    /// Leaves out those inside the component.
+    fn add(&mut self, cells: Vec<Cell>) {
+        let (component, centre) = (self.component, &self.centre);
+        let is_inside = |cell: &Cell| {
+            component.is_some_and(|it| it.holds(cell.point.offset, cell.radius, centre))
+        };
+        self.cells.extend(cells.into_iter().filter(|cell| !is_inside(cell)));
+    }
+
+    /// Its period is a step at which the centre comes nearer to zero than ever before. Only steps
+    /// before `cleared` are tried, so that its nucleus is known to be outside the disc.
+    fn look_for_component(&mut self, cleared: u64) {
+        let values = &self.centre.values;
+        while self.component.is_none() && self.next_return < values.len().min(cleared as usize) {
+            let (z, nearest) = (values[self.next_return], values[self.nearest_return]);
+            let is_nearer = z.exponent <= nearest.exponent + 1 && z.norm() < nearest.norm();
+            if is_nearer || self.next_return == 1 {
+                self.nearest_return = self.next_return;
+                self.component = Component::of_period(self.next_return as u64, &self.centre);
+                if self.component.is_some() {
+                    let cells = std::mem::take(&mut self.cells);
+                    return self.add(cells);
+                }
+            }
+            self.next_return += 1;
+        }
+    }
+
+    fn extend(&mut self, last: u64) -> Result<()> {
+        while !self.follower.extend(&mut self.centre, last)? {
+            self.attend()?;
+        }
+        Ok(())
+    }
+
+    fn attend(&mut self) -> Result<()> {
+        // The nuclei that the centre passes come ever nearer, until one is in the disc.
+        let depth = self.follower.nearest as f64 / self.centre.radius.exponent.min(-1) as f64;
+        let fraction = depth.max(self.front as f64 / self.max_period as f64).min(1.0);
+        self.watch
+            .attend(STAGE, fraction, &self.centre.values, || (self.follower.saved(), &self.cells))
+    }
+}
