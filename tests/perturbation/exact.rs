@@ -1,4 +1,4 @@
-//! Exact orbits against rug, on every path: long multiplication, each shape of transform, GMP, and
+//! Exact orbits against rug, on every path: limbs, long multiplication, each shape of transform, GMP, and
 //! segments side by side.
 
 use crate::{levels, location, seeded};
@@ -52,25 +52,25 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn steps_of_any_length_follow_rug_and_agree_on_all_vectors(
+    fn steps_of_any_length_follow_rug_and_long_ones_agree_on_all_vectors(
         octaves in 6.0..17.5f64,
         parts in prop::array::uniform3(0.05..1.0),
         squares in prop::array::uniform2(-0.5..0.5),
     ) {
         let most = octaves.exp2() as u32;
         let [a, b, c] = parts.map(|part: f64| (f64::from(most) * part) as u32);
-        let centre = roots(squares, most + 300);
+        let centre = roots(squares, most + 500);
         let ends: Vec<_> = (levels().into_iter())
             .map(|level| assert_steps(&centre, &[most, a, b, most, c][..4 + most as usize % 2], level))
             .collect();
-        prop_assert!(ends.iter().all(|end| *end == ends[0]));
+        prop_assert!(most < 7000 || ends.iter().all(|end| *end == ends[0]));
     }
 }
 
 #[test]
 fn steps_follow_rug_as_deep_as_a_minibrot_under_the_deepest_view() {
     for bits in [380_000, 1_000_000, 6_700_000] {
-        assert_steps(&roots([-0.3, 0.2], bits + 300), &[bits, bits / 3], Level::new());
+        assert_steps(&roots([-0.3, 0.2], bits + 500), &[bits, bits / 3], Level::new());
     }
 }
 
@@ -78,11 +78,35 @@ fn steps_follow_rug_as_deep_as_a_minibrot_under_the_deepest_view() {
 fn digits_that_repeat_or_are_all_at_their_largest_follow_rug() {
     for (bits, width) in [(2700u32, 23u32), (2790, 22), (22_000, 22), (250_000, 21), (400_000, 20)]
     {
-        let whole = Integer::from(1) << (bits + 300);
+        let whole = Integer::from(1) << (bits + 500);
         let ones: Integer = whole.clone() / ((1 << width) - 1);
         let largest: Integer = ones * ((1 << (width - 1)) - 1);
         for (re, im) in [(largest.clone(), largest), (whole.clone() / 3, -whole / 10)] {
-            assert_steps(&FixedComplex { re, im, bits: bits + 300 }, &[bits; 3], Level::new());
+            let c = FixedComplex { re, im, bits: bits + 500 };
+            levels().into_iter().for_each(|level| _ = assert_steps(&c, &[bits; 3], level));
+        }
+    }
+}
+
+#[test]
+fn carries_run_through_whole_numbers_and_the_largest_z_fits() {
+    for (level, bits) in
+        levels().into_iter().flat_map(|level| [300, 2000, 6600, 9000].map(|bits| (level, bits)))
+    {
+        let one = Integer::from(1) << (bits + 500u32);
+        let nudge = roots([0.3, -0.2], 700);
+        // The first square cancels all but the last bits, from above or from below.
+        for sign in [-1, 1] {
+            let (re, im) = (nudge.re.clone() * sign - &one, nudge.im.clone() * sign);
+            assert_steps(
+                &FixedComplex { re, im, bits: bits + 500 },
+                &[bits, bits, bits / 2],
+                level,
+            );
+        }
+        for (re, im) in [(181, 181), (-181, 181), (-180, -180), (256, 0), (0, -255)] {
+            let [re, im] = [re, im].map(|whole| one.clone() * whole - 1);
+            assert_steps(&FixedComplex { re, im, bits: bits + 500 }, &[bits], level);
         }
     }
 }
@@ -91,7 +115,7 @@ fn digits_that_repeat_or_are_all_at_their_largest_follow_rug() {
 fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: usize) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut orbit: Box<dyn ExactOrbit> = pool.install(|| exact::start(centre, bits, Level::new()));
-    let c = FixedComplex::from_centre(centre, bits + 300);
+    let c = FixedComplex::from_centre(centre, bits + 500);
     let (mut z, mut slope) = (FixedComplex::default().with_bits(c.bits), WideComplex::ZERO);
     for taken in 1..=steps {
         slope = slope * z.to_wide() * 2.0 + WideComplex::ONE;

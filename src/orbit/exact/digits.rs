@@ -1,7 +1,7 @@
 //! Fixed point as signed digits in f64 lanes.
 //!
 //! A step sums the leading columns of z², and carries. The digits are so short that the columns
-//! come out exact, so every processor gets the same bits.
+//! come out exact, so every kind of vector gets the same bits.
 
 use super::fixed::{FixedComplex, from_digits, to_digits};
 use super::lanes::Lanes;
@@ -11,7 +11,6 @@ use super::vectors::{MOST_LANES, ROUNDER, vectorized};
 use super::{ExactOrbit, Leading};
 use crate::numeric::{Complex, WideComplex, power_of_two};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 /// The widest digits, and the most of them whose columns long multiplication sums exactly.
 const WIDEST: (u32, usize) = (23, 120);
@@ -25,12 +24,7 @@ const LARGEST_COLUMN: f64 = (1u64 << 50) as f64;
 /// The columns left out disturb the last digit kept, and this many bits of the one before.
 const NOISY_BITS: u32 = 10;
 
-/// Starts at z = 0. No step will keep more than `most_bits` after the point.
-pub fn start(c: &FixedComplex, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
-    dispatch!(level, simd => Box::new(DigitOrbit::new(simd, c, most_bits)))
-}
-
-struct DigitOrbit<S: Simd> {
+pub struct DigitOrbit<S: Simd> {
     simd: S,
     digit_bits: u32,
     radix: f64,
@@ -48,7 +42,7 @@ struct DigitOrbit<S: Simd> {
 }
 
 impl<S: Simd> DigitOrbit<S> {
-    fn new(simd: S, c: &FixedComplex, most_bits: u32) -> Self {
+    pub fn new(simd: S, c: &FixedComplex, most_bits: u32) -> Self {
         let digit_bits = digit_bits_for(most_bits);
         let capacity = length_for(most_bits, digit_bits);
         let padded = Shape::holding(capacity).digits() + MOST_LANES;
@@ -153,16 +147,8 @@ impl<S: Simd> ExactOrbit for DigitOrbit<S> {
         }
         let (simd, length) = (self.simd, self.length);
         if length <= schoolbook::MOST_DIGITS {
-            vectorized(
-                simd,
-                #[inline(always)]
-                || self.step_by_schoolbook(),
-            );
-        } else if !vectorized(
-            simd,
-            #[inline(always)]
-            || self.step_by_transform(),
-        ) {
+            vectorized!(simd, self.step_by_schoolbook());
+        } else if !vectorized!(simd, self.step_by_transform()) {
             self.step_by_gmp();
         }
         self.leading().to_wide()
@@ -252,6 +238,7 @@ fn length_for(bits: u32, digit_bits: u32) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use fearless_simd::{Level, dispatch};
     use rug::Integer;
 
     fn is_transformed(c: &FixedComplex, bits: u32) -> bool {

@@ -138,7 +138,7 @@ pub(super) fn from_digits(digits: impl Iterator<Item = f64>, width: u32) -> Inte
     for digit in digits {
         rest += i128::from(digit as i64) << held;
         held += width;
-        if held >= u32::BITS {
+        while held >= u32::BITS {
             words.push(rest as u32);
             (rest, held) = (rest >> u32::BITS, held - u32::BITS);
         }

@@ -4,13 +4,17 @@ mod digits;
 mod fixed;
 mod lanes;
 mod leading;
+#[cfg(target_arch = "x86_64")]
+mod limbs;
 mod parareal;
 mod schoolbook;
+mod single;
 mod transform;
 mod vectors;
 
 pub use fixed::FixedComplex;
 pub use leading::Leading;
+pub use single::start_on_one_core;
 
 use crate::error::Result;
 use crate::numeric::WideComplex;
@@ -18,8 +22,8 @@ use crate::view::Centre;
 use fearless_simd::Level;
 use parareal::PararealOrbit;
 
-/// More bits of c than the digits hold, which are rounded up to whole vectors.
-const SPARE_BITS: u32 = 256;
+/// More bits of c than an orbit holds, whose length is rounded up to whole vectors.
+const SPARE_BITS: u32 = 512;
 
 pub trait ExactOrbit: Send {
     /// Takes a step that keeps at least `bits` after the point, and returns the new z. The old z
@@ -53,6 +57,3 @@ pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
         start_on_one_core(&c, most_bits, level)
     }
 }
-
-/// For orbits that run side by side.
-pub use digits::start as start_on_one_core;

@@ -1,12 +1,11 @@
 //! The leading columns of a square, by long multiplication.
 
 use super::lanes::Lanes;
-use super::vectors::{Aligned, MOST_LANES, load, store, unroll};
+use super::vectors::{Aligned, MOST_LANES, is_in_triangle, load, rolled, store, unroll};
 use fearless_simd::prelude::*;
-use std::hint::black_box;
 
 /// Beyond this a transform is faster.
-pub const MOST_DIGITS: usize = 128;
+pub const MOST_DIGITS: usize = 144;
 /// Zeros before a number's first digit, which the first loads overhang.
 const MARGIN: usize = MOST_LANES;
 /// A tile sums this many vectors of columns, held in registers. The last may be narrower.
@@ -112,13 +111,13 @@ fn add_rows<S: Simd, const VECTORS: usize>(
     sums: &mut [S::f64s; VECTORS],
 ) {
     let lanes = S::f64s::LEN;
-    for lane in 0..black_box(lanes).min(lanes) {
-        unroll!(place in [1 2 3 4 5 6 7 8 9 10 11] {
-            if place < VECTORS + ROWS {
-                let partner = load(simd, partners, place * lanes - lane);
-                unroll!(row in [0 1 2 3] {
-                    if let Some(sum) = sums.get_mut((place + row).wrapping_sub(ROWS)) {
-                        *sum = partner.mul_add(rows[row * lanes + lane], *sum);
+    for lane in 0..rolled(lanes) {
+        unroll!(PLACE in [1 2 3 4 5 6 7 8 9 10 11] {
+            if const { PLACE < VECTORS + ROWS } {
+                let partner = load(simd, partners, PLACE * lanes - lane);
+                unroll!(ROW in [0 1 2 3] {
+                    if let Some(sum) = sums.get_mut((PLACE + ROW).wrapping_sub(ROWS)) {
+                        *sum = partner.mul_add(rows[ROW * lanes + lane], *sum);
                     }
                 });
             }
@@ -135,18 +134,18 @@ fn add_corner<S: Simd, const VECTORS: usize, const HALF: usize>(
     sums: &mut [S::f64s; VECTORS],
 ) {
     let lanes = S::f64s::LEN;
-    // Unrolled, this loop would run out of registers.
-    for offset in 0..black_box(lanes / 2).min(lanes / 2) {
+    for offset in 0..rolled(lanes / 2) {
         let lane = HALF * lanes / 2 + offset;
         let weights = load(simd, &WEIGHTS, MOST_LANES - 2 * offset);
-        unroll!(place in [0 1 2 3 4 5 6 7] {
-            if place < VECTORS {
-                let partner = load(simd, digits, (place + 1) * lanes - lane);
-                unroll!(row in [0 1 2 3] {
-                    if place >= row + HALF && place + row < VECTORS {
-                        let partner = if place == row + HALF { partner * weights } else { partner };
-                        let sum = &mut sums[(place + row) % VECTORS];
-                        *sum = partner.mul_add(digits[(row + 1) * lanes + lane], *sum);
+        unroll!(PLACE in [0 1 2 3 4 5 6 7] {
+            if const { PLACE < VECTORS } {
+                let partner = load(simd, digits, (PLACE + 1) * lanes - lane);
+                unroll!(ROW in [0 1 2 3] {
+                    if const { is_in_triangle(PLACE, ROW, HALF, VECTORS) } {
+                        let is_first = PLACE == ROW + HALF;
+                        let partner = if is_first { partner * weights } else { partner };
+                        let sum = &mut sums[(PLACE + ROW) % VECTORS];
+                        *sum = partner.mul_add(digits[(ROW + 1) * lanes + lane], *sum);
                     }
                 });
             }

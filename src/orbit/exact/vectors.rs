@@ -2,16 +2,19 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
+use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 /// Lengths are whole vectors of the widest kind.
 pub const MOST_LANES: usize = 8;
 
 /// Repeats `body` for each index. Arrays of vectors stay in registers only while every index is a
-/// constant, and the compiler does not unroll loops this large by itself.
+/// constant, and the compiler does not unroll loops this large by itself. Cases left out by a
+/// `const` condition cost no time to compile.
 macro_rules! unroll {
     ($index:ident in [$($value:literal)*] $body:block) => {$({
-        let $index: usize = $value;
+        const $index: usize = $value;
         $body
     })*};
 }
@@ -65,17 +68,36 @@ pub fn rows<T, const COUNT: usize>(mut values: &mut [T], length: usize) -> [&mut
     rows
 }
 
-/// Runs `kernel` with the processor's vector instructions.
+/// Evaluates `kernel` in a function of its own, which may use the processor's vector instructions.
+macro_rules! vectorized {
+    ($simd:expr, $kernel:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || {
+                $crate::orbit::exact::vectors::align_stack();
+                $kernel
+            },
+        )
+    };
+}
+pub(super) use vectorized;
+
+/// Without an aligned local, the registers that are spilt lie across cache lines.
 #[inline(always)]
-pub fn vectorized<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            // Without an aligned local, the registers that are spilt lie across cache lines.
-            std::hint::black_box(&std::mem::MaybeUninit::<CacheLine>::uninit());
-            kernel()
-        },
-    )
+pub fn align_stack() {
+    black_box(&MaybeUninit::<CacheLine>::uninit());
+}
+
+/// Hides a loop's count from the compiler, which would unroll it and run out of registers.
+#[inline(always)]
+pub fn rolled(count: usize) -> usize {
+    black_box(count).min(count)
+}
+
+/// Whether half a square that is `vectors` long needs the products of the vector at `place` with
+/// the first or the second `half` of the vector at `row`.
+pub const fn is_in_triangle(place: usize, row: usize, half: usize, vectors: usize) -> bool {
+    place >= row + half && place + row < vectors
 }
 
 /// Adding this to a value within ±2⁵¹ rounds it to a whole number.

@@ -1,40 +1,19 @@
 //! Computes a stretch of an orbit in segments, side by side.
 
 use super::survey::Survey;
-use crate::orbit::exact::{ExactOrbit, FixedComplex, Leading, digits};
-use fearless_simd::Level;
-use rayon::prelude::*;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use super::task::Task;
+use crate::orbit::exact::{FixedComplex, Leading};
 
-#[derive(Clone)]
-pub struct Task {
-    pub c: Arc<FixedComplex>,
-    pub level: Level,
-    pub segments: usize,
-    /// No pass needs to keep more.
-    pub most_bits: u32,
-    pub z: FixedComplex,
-    /// The block's errors must amount to no more than rounding `z` to these.
-    pub bits: u32,
-    pub most_steps: usize,
-    pub abandoned: Arc<AtomicBool>,
-}
-
-impl Task {
-    pub fn orbit(&self, z: &FixedComplex, bits: u32) -> Box<dyn ExactOrbit> {
-        let mut orbit = digits::start(&self.c, bits, self.level);
-        orbit.set_z(z);
-        orbit
-    }
-
-    pub fn is_abandoned(&self) -> bool {
-        self.abandoned.load(Ordering::Relaxed)
-    }
-}
+/// A block ends with two steps at the full precision: one to whatever stopped its survey, and one
+/// away from that.
+const CLOSING_STEPS: usize = 2;
+/// An error grows by fewer in those.
+const CLOSING_BITS: u32 = 16;
 
 pub struct Segment {
     pub start: FixedComplex,
+    /// What each step kept.
+    pub bits: u32,
     /// z after each step.
     pub values: Vec<Leading>,
 }
@@ -42,10 +21,9 @@ pub struct Segment {
 pub struct Block {
     pub segments: Vec<Segment>,
     pub end: FixedComplex,
-    /// What each step kept.
-    pub bits: u32,
     /// log₂ of how much an error grows from the start to the end.
     pub growth: i64,
+    pub next_survey: Option<Survey>,
 }
 
 pub enum Outcome {
@@ -54,83 +32,137 @@ pub enum Outcome {
     Serial(usize),
 }
 
-/// One run along a segment.
-#[derive(Default)]
-struct Shot {
-    end: FixedComplex,
-    values: Vec<Leading>,
+/// What one thread does in a step of Newton's method.
+enum Work {
+    /// The end of a run along a segment, and its values if they are kept.
+    Shot(FixedComplex, Vec<Leading>),
+    NextSurvey(Option<Survey>),
 }
 
-pub fn compute(task: &Task) -> Outcome {
-    let mut survey = Survey::new(task);
-    // One step leads to what stopped the survey, and one away from it.
-    let serial = Outcome::Serial(survey.steps + 2);
-    if survey.marks.len() < task.segments || !survey.is_worthwhile() {
+/// Must run in a pool of two threads for each segment.
+pub fn compute(task: &Task, survey: Option<Survey>) -> Outcome {
+    let mut survey = survey.unwrap_or_else(|| Survey::new(task));
+    let serial = Outcome::Serial(survey.steps + CLOSING_STEPS);
+    if !survey.is_worthwhile(task) {
         return serial;
     }
-    let lower = |&accuracy: &i64| Some((accuracy + survey.curvature + 1) / 2);
-    let mut accuracies: Vec<i64> = std::iter::successors(Some(task.bits.into()), lower)
-        .take_while(|&accuracy| accuracy > survey.accuracy)
-        .collect();
-    while let Some(accuracy) = accuracies.pop() {
-        match improve(task, &mut survey, accuracy, accuracies.is_empty()) {
-            Some(block) if accuracies.is_empty() => return Outcome::Computed(block),
-            Some(_) => {}
-            None => break,
+    survey.marks[0].z = task.z.clone();
+    let goals: Vec<i64> =
+        std::iter::successors(Some(task.bits.into()), |&goal| Some(survey.needed_for(goal)))
+            .take_while(|&goal| goal > survey.accuracy)
+            .collect();
+    let mut block: Option<Block> = None;
+    for &goal in goals.iter().rev() {
+        block = improve(task, &mut survey, goal, block.map(|rougher| rougher.end));
+        if block.is_none() {
+            break;
         }
     }
-    serial
+    block.map_or(serial, |block| Outcome::Computed(closed(task, block)))
 }
 
 /// One step of Newton's method for all the marks at once. Each segment is run from its mark, and
 /// again from beside it for the derivative. `None` if a mark was further off than was foreseen.
-fn improve(task: &Task, survey: &mut Survey, accuracy: i64, keeps_values: bool) -> Option<Block> {
-    let bits = ((accuracy + survey.noise) as u32).min(task.most_bits);
-    let known = (accuracy + survey.curvature + 1) / 2;
-    let marks = &survey.marks;
+fn improve(
+    task: &Task,
+    survey: &mut Survey,
+    goal: i64,
+    rough_end: Option<FixedComplex>,
+) -> Option<Block> {
+    let (bits, is_last) =
+        (((goal + survey.noise) as u32).min(task.most_bits), goal == i64::from(task.bits));
+    let (known, marks) = (survey.needed_for(goal), &survey.marks);
     let nudge_bits: Vec<u32> = marks.iter().map(|mark| (known - mark.growth) as u32).collect();
-    let shoot = |run: usize| {
-        let (segment, is_nudged) = (run.div_ceil(2), run % 2 == 1);
-        let nudge = FixedComplex { re: is_nudged.into(), im: 0.into(), bits: nudge_bits[segment] };
-        let mut orbit = task.orbit(&(&marks[segment].z + &nudge), bits);
-        let steps =
-            marks.get(segment + 1).map_or(survey.steps, |next| next.step) - marks[segment].step;
-        let keeps_values = keeps_values && !is_nudged;
-        let mut values = Vec::with_capacity(if keeps_values { steps } else { 0 });
-        for _ in (0..steps).take_while(|_| !task.is_abandoned()) {
-            orbit.step(bits);
-            values.extend(keeps_values.then(|| orbit.leading()));
+    let work = rayon::broadcast(|thread| {
+        let (segment, is_nudged) = (thread.index() / 2, thread.index() % 2 == 1);
+        // The first mark is exact and needs no derivative, which leaves a thread to look ahead.
+        if segment == 0 && is_nudged {
+            let end = rough_end.as_ref().filter(|_| {
+                is_last && known - survey.growth > i64::from(Survey::bits(task) + CLOSING_BITS)
+            });
+            return Work::NextSurvey(end.map(|end| survey_after(task, survey.steps, end)));
         }
-        Shot { end: orbit.z(), values }
-    };
-    // The first mark is exact, and needs no derivative.
-    let runs = (0..2 * marks.len() - 1).into_par_iter().with_max_len(1);
-    let mut shots = runs.map(shoot).collect::<Vec<_>>().into_iter();
+        let nudge = FixedComplex { re: is_nudged.into(), im: 0.into(), bits: nudge_bits[segment] };
+        let end = marks.get(segment + 1).map_or(survey.steps, |next| next.step);
+        let (end, values) = shoot(
+            task,
+            &(&marks[segment].z + &nudge),
+            bits,
+            end - marks[segment].step,
+            is_last && !is_nudged,
+        );
+        Work::Shot(end, values)
+    });
 
-    let Shot { mut end, values } = shots.next()?;
-    let mut segments = vec![Segment { start: task.z.clone(), values }];
-    for (mark, nudge_bits) in survey.marks.iter_mut().zip(nudge_bits).skip(1) {
-        let (nudged, shot) = (shots.next()?, shots.next()?);
-        let error = &end - &mark.z;
+    let mut block = Block {
+        segments: Vec::new(),
+        end: task.z.clone(),
+        growth: survey.growth,
+        next_survey: None,
+    };
+    let mut work = work.into_iter();
+    for (mark, nudge_bits) in survey.marks.iter_mut().zip(nudge_bits) {
+        let Some(Work::Shot(mut end, values)) = work.next() else { unreachable!() };
+        let error = &block.end - &mark.z;
         if error.to_wide().exponent >= -i64::from(nudge_bits) || task.is_abandoned() {
             return None;
         }
-        let mut slope = &nudged.end - &shot.end;
-        slope.bits -= nudge_bits;
-        mark.z = std::mem::replace(&mut end, &shot.end + &error.times(&slope, shot.end.bits));
-        segments.push(Segment { start: mark.z.clone(), values: shot.values });
+        match work.next()? {
+            Work::NextSurvey(next) => block.next_survey = next,
+            Work::Shot(nudged, _) => {
+                let mut slope = &nudged - &end;
+                slope.bits -= nudge_bits;
+                end = &end + &error.times(&slope, end.bits);
+            }
+        }
+        mark.z = std::mem::replace(&mut block.end, end);
+        block.segments.push(Segment { start: mark.z.clone(), bits, values });
     }
-    Some(Block { segments, end, bits, growth: survey.growth })
+    Some(block)
+}
+
+fn shoot(
+    task: &Task,
+    start: &FixedComplex,
+    bits: u32,
+    steps: usize,
+    keeps_values: bool,
+) -> (FixedComplex, Vec<Leading>) {
+    let mut orbit = task.orbit(start, bits);
+    let mut values = Vec::with_capacity(if keeps_values { steps } else { 0 });
+    for _ in (0..steps).take_while(|_| !task.is_abandoned()) {
+        orbit.step(bits);
+        values.extend(keeps_values.then(|| orbit.leading()));
+    }
+    (orbit.z(), values)
+}
+
+/// Of the next block, from roughly where this one's segments end.
+fn survey_after(task: &Task, steps: usize, end: &FixedComplex) -> Survey {
+    let (z, _) = shoot(task, end, Survey::bits(task) + CLOSING_BITS, CLOSING_STEPS, false);
+    Survey::new(&Task { z, streak: task.streak + steps, ..task.clone() })
+}
+
+fn closed(task: &Task, mut block: Block) -> Block {
+    let (end, values) = shoot(task, &block.end, task.most_bits, CLOSING_STEPS, true);
+    let squared = values.iter().take(CLOSING_STEPS - 1).map(Leading::to_wide);
+    let gain = squared.fold(block.end.to_wide() * 2.0, |gain, z| gain * z * 2.0);
+    block.growth += gain.exponent.max(-i64::from(task.most_bits));
+    let start = std::mem::replace(&mut block.end, end);
+    block.segments.push(Segment { start, bits: task.most_bits, values });
+    block
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::view::View;
+    use fearless_simd::Level;
+    use std::sync::Arc;
 
     /// The orbit's own tests would pass if every block were given up.
     #[test]
-    fn blocks_are_computed_in_segments_up_to_each_deep_dip() {
+    fn most_steps_are_computed_in_segments() {
         let text = include_str!("../../../../tests/fixtures/minibrot-1e533.toml");
         let place: toml::Table = text.parse().unwrap();
         let [re, im, zoom] = ["re", "im", "zoom"].map(|key| place[key].as_str().unwrap());
@@ -138,21 +170,25 @@ mod tests {
         let (level, bits, abandoned) = (Level::new(), 5000, Arc::default());
         let (z, c) = (c.clone(), Arc::new(c));
         let mut task =
-            Task { c, level, segments: 4, most_bits: 6000, z, bits, most_steps: 4000, abandoned };
-        let (mut parallel, mut serial) = (0, 0);
+            Task { c, level, segments: 4, most_bits: 6000, z, bits, streak: 1000, abandoned };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+        let (mut parallel, mut serial, mut surveyed_ahead, mut survey) = (0, 0, 0, None);
         while parallel + serial < 6909 {
-            match compute(&task) {
+            surveyed_ahead += usize::from(survey.is_some());
+            match pool.install(|| compute(&task, survey.take())) {
                 Outcome::Computed(block) => {
                     parallel += block.segments.iter().map(|it| it.values.len()).sum::<usize>();
-                    task.z = block.end;
+                    (task.z, survey) = (block.end, block.next_survey);
                 }
                 Outcome::Serial(steps) => {
-                    let mut orbit = task.orbit(&task.z, bits);
-                    (0..steps).for_each(|_| _ = orbit.step(bits));
-                    (task.z, serial) = (orbit.z(), serial + steps);
+                    (task.z, serial) =
+                        (shoot(&task, &task.z, bits, steps, false).0, serial + steps);
                 }
             }
         }
-        assert!(serial > 0 && parallel > 4 * serial, "{parallel} against {serial}");
+        assert!(
+            parallel > 4 * serial && surveyed_ahead > 2,
+            "{parallel} {serial} {surveyed_ahead}"
+        );
     }
 }

@@ -8,26 +8,26 @@
 
 mod block;
 mod survey;
+mod task;
 
-use super::{ExactOrbit, FixedComplex, Leading, digits};
+use super::{ExactOrbit, FixedComplex, Leading, start_on_one_core};
 use crate::numeric::WideComplex;
-use block::{Block, Outcome, Task};
+use block::{Block, Outcome};
 use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
+use survey::Survey;
+use task::{MOST_STEPS, Task};
 
 pub const FEWEST_THREADS: usize = 8;
 /// With more, joining the segments takes longer than running them.
 const MOST_THREADS: usize = 32;
 /// Shorter steps are hardly slower than the survey's.
-pub const FEWEST_BITS: u32 = 900;
+pub const FEWEST_BITS: u32 = 1400;
 /// Steps are computed ahead only after so many that were simply taken one after the other.
 const WARM_UP_STEPS: usize = 512;
-/// A block takes no more than a few megabytes, nor, in steps times bits, more than half a second.
-const MOST_STEPS: usize = 1 << 16;
-const MOST_WORK: usize = 1 << 31;
 
 pub struct PararealOrbit {
     /// Is up to date unless there is a block.
@@ -65,23 +65,22 @@ impl Drop for Pending {
 
 impl PararealOrbit {
     pub fn new(c: FixedComplex, most_bits: u32, level: Level, threads: usize) -> Self {
-        let serial = digits::start(&c, most_bits, level);
+        let serial = start_on_one_core(&c, most_bits, level);
         let (z, abandoned) = Default::default();
         let (c, segments) = (Arc::new(c), threads.min(MOST_THREADS) / 2);
-        let task = Task { c, level, segments, most_bits, z, bits: 0, most_steps: 0, abandoned };
+        let task = Task { c, level, segments, most_bits, z, bits: 0, streak: 0, abandoned };
         Self { serial, task, pool: None, block: None, next: None, serial_steps: 0, streak: 0 }
     }
 
     /// `None` if the system refuses the threads.
-    fn spawn(&mut self, z: FixedComplex, bits: u32) -> Option<Pending> {
+    fn spawn(&mut self, z: FixedComplex, bits: u32, survey: Option<Survey>) -> Option<Pending> {
         if self.pool.is_none() {
-            self.pool =
-                ThreadPoolBuilder::new().num_threads(2 * self.task.segments - 1).build().ok();
+            self.pool = ThreadPoolBuilder::new().num_threads(2 * self.task.segments).build().ok();
         }
-        let most_steps = (4 * self.streak).min(MOST_STEPS).min(MOST_WORK / bits as usize);
-        let task = Task { z, bits, most_steps, abandoned: Arc::default(), ..self.task.clone() };
+        let task =
+            Task { z, bits, streak: self.streak, abandoned: Arc::default(), ..self.task.clone() };
         let (abandoned, (sender, outcome)) = (task.abandoned.clone(), mpsc::channel());
-        self.pool.as_ref()?.spawn(move || _ = sender.send(block::compute(&task)));
+        self.pool.as_ref()?.spawn(move || _ = sender.send(block::compute(&task, survey)));
         Some(Pending { outcome, abandoned })
     }
 
@@ -97,12 +96,13 @@ impl PararealOrbit {
             self.next.take().filter(|_| self.block.as_ref().is_some_and(Cursor::is_spent));
         if self.block.is_none() {
             let z = self.serial.z();
-            next = self.spawn(z, bits);
+            next = self.spawn(z, bits, None);
         }
         match next.map(|next| next.outcome.recv().expect("a block does not panic")) {
-            Some(Outcome::Computed(block)) if block.bits >= bits => {
+            Some(Outcome::Computed(mut block)) if block.segments[0].bits >= bits => {
                 if self.is_ready_for_block(bits) {
-                    self.next = self.spawn(block.end.clone(), bits + (-block.growth).max(0) as u32);
+                    let bits = (bits + (-block.growth).max(0) as u32).min(self.task.most_bits);
+                    self.next = self.spawn(block.end.clone(), bits, block.next_survey.take());
                 }
                 return self.block = Some(Cursor { block, segment: 0, taken: 0 });
             }
@@ -121,8 +121,9 @@ impl PararealOrbit {
             None => self.serial.z(),
             Some(cursor) if cursor.is_spent() => cursor.block.end.clone(),
             Some(Cursor { block, segment, taken }) => {
-                self.serial.set_z(&block.segments[*segment].start);
-                (0..*taken).for_each(|_| _ = self.serial.step(block.bits));
+                let segment = &block.segments[*segment];
+                self.serial.set_z(&segment.start);
+                (0..*taken).for_each(|_| _ = self.serial.step(segment.bits));
                 self.serial.z()
             }
         }
@@ -130,9 +131,14 @@ impl PararealOrbit {
 }
 
 impl Cursor {
+    /// What the next step kept. `None` after the last.
+    fn next_bits(&self) -> Option<u32> {
+        let segments = &self.block.segments[self.segment..];
+        Some(segments.get(usize::from(self.taken == segments[0].values.len()))?.bits)
+    }
+
     fn is_spent(&self) -> bool {
-        let segments = &self.block.segments;
-        self.segment + 1 == segments.len() && self.taken == segments[self.segment].values.len()
+        self.next_bits().is_none()
     }
 
     fn advance(&mut self) {
@@ -151,7 +157,7 @@ impl ExactOrbit for PararealOrbit {
     fn step(&mut self, bits: u32) -> WideComplex {
         let bits = bits.min(self.task.most_bits);
         let is_turning = match &self.block {
-            Some(cursor) => cursor.is_spent() || cursor.block.bits < bits,
+            Some(cursor) => cursor.next_bits().is_none_or(|kept| kept < bits),
             None => self.is_ready_for_block(bits),
         };
         if is_turning {

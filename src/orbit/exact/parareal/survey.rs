@@ -1,12 +1,13 @@
 //! The serial pass over a block, at a small part of the precision.
 
-use super::block::Task;
+use super::task::Task;
 use crate::numeric::Wide;
 use crate::orbit::exact::FixedComplex;
 
-/// The survey keeps one in so many of the bits, and no fewer than fill two vectors.
+/// The survey keeps one in so many of the bits, and no fewer than these, which cost hardly more
+/// than any fewer.
 const BITS_PART: u32 = 12;
-const LEAST_BITS: u32 = 312;
+const LEAST_BITS: u32 = 800;
 /// Segments start at marks. Each has between half this many and this many.
 const MARKS_PER_SEGMENT: usize = 16;
 const FIRST_STRIDE: usize = 16;
@@ -32,22 +33,26 @@ pub struct Survey {
     /// The bits that a pass must keep beyond the accuracy that it is to give.
     pub noise: i64,
     /// A step of Newton's method doubles the accuracy, less this.
-    pub curvature: i64,
+    curvature: i64,
 }
 
 impl Survey {
+    pub fn bits(task: &Task) -> u32 {
+        (task.bits / BITS_PART).max(LEAST_BITS)
+    }
+
     /// Stops before the errors would grow too far, or z would come too near to zero.
     pub fn new(task: &Task) -> Self {
-        let bits = (task.bits / BITS_PART).max(LEAST_BITS);
+        let (bits, most_steps) = (Self::bits(task), task.most_steps());
         // Every step adds to the errors.
-        let summing = i64::from(task.most_steps.ilog2()) + 4;
+        let summing = i64::from(most_steps.ilog2()) + 4;
         let most_loss = i64::from(bits - bits / 3) - 2 * summing;
         let mut orbit = task.orbit(&task.z, bits);
         let (mut z, mut gain_squared) = (task.z.to_wide(), Wide::ONE);
         let (mut steps, mut growth, mut shrinkage, mut strain) = (0, 0, 0, -z.exponent.min(0));
         let (mut marks, mut stride) = (Vec::new(), FIRST_STRIDE);
 
-        while steps < task.most_steps && !task.is_abandoned() {
+        while steps < most_steps && z.exponent <= 1 && !task.is_abandoned() {
             if steps & (stride - 1) == 0 {
                 let z = if steps == 0 { task.z.clone() } else { orbit.z() };
                 marks.push(Mark { step: steps, z, growth });
@@ -80,7 +85,12 @@ impl Survey {
     }
 
     /// Whether the segments are long enough to repay the work of joining them.
-    pub fn is_worthwhile(&self) -> bool {
-        self.steps >= 2 * FIRST_STRIDE * self.marks.len().max(1)
+    pub fn is_worthwhile(&self, task: &Task) -> bool {
+        self.steps >= 2 * FIRST_STRIDE * task.segments
+    }
+
+    /// The accuracy from which one step of Newton's method gives `goal`.
+    pub fn needed_for(&self, goal: i64) -> i64 {
+        (goal + self.curvature + 1) / 2
     }
 }

@@ -3,8 +3,8 @@
 //! The digits of both parts are the complex coefficients of one polynomial, so one transform and
 //! its inverse give both parts of the square. This is the Cooley–Tukey method as remaindering (see
 //! Bernstein, "Multidigit multiplication for mathematicians"): nothing is ever reordered, and each
-//! block is split, squared and joined again while it is in the cache. A library's general transforms
-//! can do neither, and take several times as long.
+//! block is split, squared and joined again while it is in the cache. General transforms can do
+//! neither, and rustfft's take about twice as long.
 
 mod butterflies;
 mod pieces;
@@ -177,9 +177,9 @@ fn square_pair<S: Simd>(low: Lanes<S>, high: Lanes<S>, root: Lanes<S>) -> (Lanes
 #[inline(always)]
 fn unzipped<S: Simd>(x: [Lanes<S>; LEAF_TERMS]) -> [Lanes<S>; LEAF_TERMS] {
     let mut y = x;
-    unroll!(pair in [0 1 2 3] {
-        (y[pair].re, y[pair + 4].re) = x[2 * pair].re.deinterleave(x[2 * pair + 1].re);
-        (y[pair].im, y[pair + 4].im) = x[2 * pair].im.deinterleave(x[2 * pair + 1].im);
+    unroll!(PAIR in [0 1 2 3] {
+        (y[PAIR].re, y[PAIR + 4].re) = x[2 * PAIR].re.deinterleave(x[2 * PAIR + 1].re);
+        (y[PAIR].im, y[PAIR + 4].im) = x[2 * PAIR].im.deinterleave(x[2 * PAIR + 1].im);
     });
     y
 }
@@ -187,9 +187,9 @@ fn unzipped<S: Simd>(x: [Lanes<S>; LEAF_TERMS]) -> [Lanes<S>; LEAF_TERMS] {
 #[inline(always)]
 fn zipped<S: Simd>(y: [Lanes<S>; LEAF_TERMS]) -> [Lanes<S>; LEAF_TERMS] {
     let mut x = y;
-    unroll!(pair in [0 1 2 3] {
-        (x[2 * pair].re, x[2 * pair + 1].re) = y[pair].re.interleave(y[pair + 4].re);
-        (x[2 * pair].im, x[2 * pair + 1].im) = y[pair].im.interleave(y[pair + 4].im);
+    unroll!(PAIR in [0 1 2 3] {
+        (x[2 * PAIR].re, x[2 * PAIR + 1].re) = y[PAIR].re.interleave(y[PAIR + 4].re);
+        (x[2 * PAIR].im, x[2 * PAIR + 1].im) = y[PAIR].im.interleave(y[PAIR + 4].im);
     });
     x
 }

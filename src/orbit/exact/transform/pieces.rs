@@ -25,9 +25,9 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
         for (piece, x) in x.iter_mut().enumerate() {
             *x = digits[piece][vector];
         }
-        unroll!(root in [0 1 2 3] {
-            if 2 * root < PIECES {
-                let powers = &powers[root * PIECES..];
+        unroll!(ROOT in [0 1 2 3] {
+            if const { 2 * ROOT < PIECES } {
+                let powers = &powers[ROOT * PIECES..];
                 // Of the even pieces and of the odd.
                 let mut cosines = [x[0], x[1].scaled(powers[1].re)];
                 let mut sines = [x[2].scaled(powers[2].im), x[1].scaled(powers[1].im)];
@@ -38,11 +38,11 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
                 }
                 let (cosines, sines) =
                     (cosines[0].butterfly(cosines[1]), sines[0].butterfly(sines[1]));
-                unroll!(side in [0 1] {
-                    if 2 * root + side < PIECES {
-                        let at = (4 * root + 2 * side) % ROOTS;
+                unroll!(SIDE in [0 1] {
+                    if const { 2 * ROOT + SIDE < PIECES } {
+                        let at = (4 * ROOT + 2 * SIDE) % ROOTS;
                         [remainders[at][vector], remainders[at + 1][vector]] =
-                            cosines[side].turned_butterfly(sines[side]);
+                            cosines[SIDE].turned_butterfly(sines[SIDE]);
                     }
                 });
             }
@@ -66,13 +66,14 @@ pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     let zero = Lanes::splat(simd, Complex::new(-0.0, -0.0));
     for vector in 0..vectors {
         let mut x = [zero; PIECES];
-        unroll!(root in [0 1 2 3] {
-            if 2 * root < PIECES {
-                let powers = &powers[root * PIECES..];
-                let at = 4 * root % ROOTS;
-                let [sum, difference] = remainders[at][vector].butterfly(remainders[at + 1][vector]);
+        unroll!(ROOT in [0 1 2 3] {
+            if const { 2 * ROOT < PIECES } {
+                let powers = &powers[ROOT * PIECES..];
+                let at = 4 * ROOT % ROOTS;
+                let (value, conjugate) = (remainders[at][vector], remainders[at + 1][vector]);
+                let [sum, difference] = value.butterfly(conjugate);
                 let (mut sums, mut differences) = ([sum; 2], [difference; 2]);
-                if 2 * root + 1 < PIECES {
+                if const { 2 * ROOT + 1 < PIECES } {
                     let at = (at + 2) % ROOTS;
                     let opposite = remainders[at][vector].butterfly(remainders[at + 1][vector]);
                     (sums, differences) =
