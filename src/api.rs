@@ -1,15 +1,15 @@
 //! What the library offers to other programs. It stays supported, so it is small.
 
-use crate::colour::{Painter, Scale, srgb};
 use crate::control::Control;
-use crate::error::{Error, Result};
 use crate::files::write_atomically;
-use crate::formats;
-use crate::render::{Hardware, Renderer, Request};
-use crate::view::{Frame, Size, View};
+use crate::render::{Choices, Hardware};
+use crate::view::{Size, View};
+use crate::{error, export, formats};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+type Result<T> = std::result::Result<T, Error>;
 
 /// An image is held whole in memory; `hadal render` streams larger ones.
 const MOST_PIXELS: u64 = 1 << 27;
@@ -26,6 +26,48 @@ pub struct Location {
 pub struct Image {
     size: Size,
     rgb: Vec<u8>,
+}
+
+/// Why something could not be done. The text is one line, written for the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request or a file is at fault, and nothing was started.
+    #[error("{0}")]
+    Input(String),
+    /// The file system refused.
+    #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// A verb, such as "write".
+        action: &'static str,
+        /// The file or folder concerned.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
+    /// The graphics adapter is missing, lost, out of memory or wrong.
+    #[error("{0}")]
+    Gpu(String),
+    /// The work was stopped on request.
+    #[error("stopped before the work was finished")]
+    Cancelled,
+    /// Any other failure.
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[doc(hidden)]
+impl From<error::Error> for Error {
+    fn from(error: error::Error) -> Self {
+        match error {
+            error::Error::Input(text) => Self::Input(text),
+            error::Error::Io { action, path, source } => Self::Io { action, path, source },
+            error::Error::Gpu(_) => Self::Gpu(error.to_string()),
+            error::Error::Cancelled => Self::Cancelled,
+            error::Error::Failed(text) => Self::Failed(text),
+        }
+    }
 }
 
 impl Location {
@@ -58,17 +100,10 @@ impl Location {
         if size.pixels() > MOST_PIXELS {
             return Err(Error::Input(format!("an image may have at most {MOST_PIXELS} pixels")));
         }
-        let formats::Location { view, iterations, colouring } = self.contents.clone();
-        let (frame, colouring) = (Frame { view, size }, colouring.unwrap_or_default());
-        let request =
-            Request { iterations, detail: colouring.needs_detail(), ..Request::new(frame.clone()) };
-        let control = Control::default();
-        let renderer = Renderer::new(&request, &Hardware::default(), &control)?;
-        let scale = Scale::measure(&renderer, &frame, &control)?;
-        let painter = Painter::new(&colouring, &scale, size, frame.view.flip);
-        let light = painter.paint_tile(&renderer.render(&frame, &control)?);
-        let bytes = |(at, pixel)| srgb::to_8_bits(pixel, at % width, at / width);
-        Ok(Image { size, rgb: (0..).zip(light).flat_map(bytes).collect() })
+        let (hardware, control) = (Hardware::default(), Control::default());
+        let rgb =
+            export::render_image(&self.contents, size, Choices::default(), &hardware, &control)?;
+        Ok(Image { size, rgb })
     }
 }
 
@@ -94,6 +129,6 @@ impl Image {
         PngEncoder::new(&mut png)
             .write_image(&self.rgb, self.width(), self.height(), image::ExtendedColorType::Rgb8)
             .map_err(|error| Error::Failed(error.to_string()))?;
-        write_atomically(path.as_ref(), &png, true)
+        Ok(write_atomically(path.as_ref(), &png, true)?)
     }
 }

@@ -1,20 +1,22 @@
-//! Cancellation, progress and notices, shared between a job and whoever watches it.
+//! Cancellation, priority, progress and notices, shared between a job and whoever watches it.
 
 use crate::error::{Error, Result};
+use crate::priority::{Priorities, Priority};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+const PAUSE: Duration = Duration::from_millis(1);
 
 /// Clones refer to the same job.
 #[derive(Clone, Debug, Default)]
 pub struct Control {
+    pub priority: Priority,
     cancelled: Arc<AtomicBool>,
-    board: Arc<Mutex<Board>>,
-}
-
-#[derive(Debug, Default)]
-struct Board {
-    progress: Progress,
-    notices: Vec<String>,
+    whole: Option<Arc<Control>>,
+    yields_to: Option<Arc<Priorities>>,
+    progress: Arc<Mutex<Progress>>,
+    notices: Arc<Mutex<Vec<String>>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,43 +28,66 @@ pub struct Progress {
 }
 
 impl Control {
+    pub fn new(priority: Priority) -> Self {
+        Self { priority, ..Self::default() }
+    }
+
+    /// The same job, which [pauses](Self::check) for the window's work if it is in the background.
+    pub fn yielding_to(&self, priorities: &Arc<Priorities>) -> Self {
+        let yields_to = (self.priority == Priority::Background).then(|| priorities.clone());
+        Self { yields_to, ..self.clone() }
+    }
+
+    /// For a part of the job. It is cancelled with the whole or alone, and has its own progress.
+    pub fn part(&self) -> Self {
+        let (cancelled, progress) = Default::default();
+        Self { cancelled, progress, whole: Some(Arc::new(self.clone())), ..self.clone() }
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
+            || self.whole.as_deref().is_some_and(Self::is_cancelled)
     }
 
-    /// Fails with [`Error::Cancelled`] once the job is cancelled.
+    /// Fails with [`Error::Cancelled`] once the job is cancelled, and waits while it must yield.
     pub fn check(&self) -> Result<()> {
-        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-    }
-
-    /// For a part of the job: it is cancelled with the whole, but reports to a board of its own.
-    pub fn quiet(&self) -> Self {
-        Self { cancelled: self.cancelled.clone(), board: Arc::default() }
+        while !self.is_cancelled() {
+            if !self.yields_to.as_deref().is_some_and(Priorities::background_must_wait) {
+                return Ok(());
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Err(Error::Cancelled)
     }
 
     pub fn report(&self, stage: &'static str, fraction: f64) {
-        lock(&self.board).progress = Progress { stage, fraction };
+        *lock(&self.progress) = Progress { stage, fraction };
     }
 
     pub fn progress(&self) -> Progress {
-        lock(&self.board).progress
+        *lock(&self.progress)
     }
 
     /// Leaves the user a message that does not stop the work.
     pub fn notify(&self, notice: String) {
-        lock(&self.board).notices.push(notice);
+        lock(&self.notices).push(notice);
     }
 
     pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.board).notices)
+        std::mem::take(&mut lock(&self.notices))
     }
 }
 
 /// For values that stay valid even if a thread panics while it holds one.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Waits for a thread, and passes on its panic.
+pub fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -39,19 +39,39 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// How the name of every draft ends.
+    const PREFIX: &str = ".hadal-";
     pub const SUFFIX: &str = ".draft";
 
+    /// Keeps the draft beside `path`, locked. Any there that are not locked were left by killed
+    /// processes, and are removed.
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
-        Self::create_in(path.parent().unwrap_or(path), path, overwrite)
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let is_draft =
+                |name: &str| name.starts_with(Self::PREFIX) && name.ends_with(Self::SUFFIX);
+            if entry.file_name().to_str().is_some_and(is_draft)
+                && let Ok(file) = File::options().write(true).open(entry.path())
+                && file.try_lock().is_ok()
+            {
+                _ = std::fs::remove_file(entry.path());
+            }
+        }
+        loop {
+            let mut draft = Self::create_in(&folder, path, overwrite)?;
+            // Another process may have taken it for a leftover before it was locked.
+            if draft.file().lock().is_err() || draft.path().exists() {
+                return Ok(draft);
+            }
+        }
     }
 
-    /// Keeps the draft in `folder`, which must be on the same file system as `path`.
+    /// Keeps the draft in `folder`, which must be on the same file system as `path`, and whose
+    /// owner removes leftovers.
     pub fn create_in(folder: &Path, path: &Path, overwrite: bool) -> Result<Self> {
         check_vacant(path, overwrite)?;
         // Opened by hand, since the crate's own files are readable by their owner alone.
         let temporary = tempfile::Builder::new()
-            .prefix(".hadal-")
+            .prefix(Self::PREFIX)
             .suffix(Self::SUFFIX)
             .make_in(folder, |name| File::create_new(name))
             .map_err(|error| creation_error(path, error))?;
@@ -120,6 +140,17 @@ mod tests {
         write_atomically(&path, b"third", true).unwrap();
         assert_eq!(std::fs::read(&path).unwrap(), b"third");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn the_draft_of_a_killed_process_is_removed_and_a_live_one_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let live = Draft::create(&folder.path().join("live.txt"), false).unwrap();
+        let left = folder.path().join(".hadal-a1b2c3.draft");
+        std::fs::write(&left, "half").unwrap();
+        write_atomically(&folder.path().join("a.txt"), b"whole", false).unwrap();
+        assert!(!left.exists());
+        live.publish().unwrap();
     }
 
     #[test]

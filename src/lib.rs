@@ -18,11 +18,15 @@
 // Each module imports only from those above it.
 mod error;
 
+mod priority;
+
 mod control;
 
 mod files;
 
 mod user_folder;
+
+mod memory;
 
 mod numeric;
 
@@ -50,8 +54,7 @@ mod cli;
 
 mod api;
 
-pub use api::{Image, Location};
-pub use error::Error;
+pub use api::{Error, Image, Location};
 
 /// The insides, for Hadal's own binary, tests and benchmarks. Any release may change them.
 #[doc(hidden)]
@@ -60,8 +63,8 @@ pub mod unsupported {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        error, control, numeric, view, gpu, orbit, engine, render, colour, files, formats, export,
-        library, explorer, cli
+        error, priority, control, numeric, view, gpu, orbit, engine, render, colour, files,
+        formats, export, library, explorer, cli
     );
     pub use crate::user_folder::cache_folder;
 }

@@ -11,15 +11,13 @@ use hadal::unsupported::cli::{engine_flags::EngineFlags, location::LocationArg};
 use hadal::unsupported::error::Result;
 use hadal::unsupported::explorer::canvas::{Phase, Shown};
 use hadal::unsupported::explorer::navigation::{Place, magnified};
+use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
-use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::view::Size;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const FRAME: Duration = Duration::from_micros(16_667);
-/// As when the device is opened for a window.
-const WINDOW_BUDGET: Duration = Duration::from_millis(4);
+const POSTER: Size = Size { width: 7680, height: 4320 };
 /// A flight ends in this many short hops, so that there are several stops to time.
 const HOPS: u32 = 4;
 const HOP_DOUBLINGS: f64 = 0.5;
@@ -37,6 +35,9 @@ struct Args {
     /// The length of the flight that starts from the whole set; 0 leaves it out
     #[arg(long, default_value_t = 40.0)]
     first: f64,
+    /// Export the location at 7680×4320 with 4 samples meanwhile, again and again
+    #[arg(long)]
+    export: bool,
     #[command(flatten)]
     engine: EngineFlags,
     /// Passed by `cargo bench`
@@ -53,11 +54,13 @@ struct Log {
     coarsest_pixel: Vec<f64>,
     frames_with_gaps: usize,
     stops: Vec<f64>,
+    exports_begun: usize,
     engines: Vec<String>,
 }
 
 struct Pilot {
     driver: Driver,
+    poster: Option<Still>,
     began: Instant,
     next_frame: Instant,
     log: Log,
@@ -66,11 +69,15 @@ struct Pilot {
 fn main() -> Result<()> {
     let args = Args::parse();
     let target = args.location.open_or_default()?;
-    let mut gpu = Gpu::open(args.engine.adapter.as_deref())?;
-    if !gpu.is_software() {
-        gpu.dispatch_budget = WINDOW_BUDGET;
-    }
-    let gpu = Arc::new(gpu);
+    let mut hardware = args.engine.hardware();
+    hardware.options.beside_window = true;
+    let gpu = hardware.gpu()?;
+    let poster = args.export.then(|| Still {
+        samples: 4,
+        choices: args.engine.choices(),
+        overwrite: true,
+        ..Still::new(target.clone(), POSTER, "poster.png".into())
+    });
     println!("{} at {}, {} threads", gpu.name(), args.size, rayon::current_num_threads());
     let near =
         Location { view: magnified(&target.view, -args.last, Place::default()), ..target.clone() };
@@ -79,20 +86,22 @@ fn main() -> Result<()> {
     for (name, start, doublings) in [("first", far, args.first), ("last", near, args.last)] {
         if doublings > 0.0 {
             println!("\nThe {name} {doublings} doublings, at two a second");
-            fly(Driver::new(gpu.clone(), start, args.engine.choices(), args.size), doublings)
-                .print();
+            let driver = Driver::new(hardware.clone(), start, args.engine.choices(), args.size);
+            fly(driver, doublings, poster.clone()).print();
         }
     }
     Ok(())
 }
 
-fn fly(mut driver: Driver, doublings: f64) -> Log {
+fn fly(mut driver: Driver, doublings: f64, poster: Option<Still>) -> Log {
     driver.session().panels_hidden = false;
     driver.until("the first picture", |session| session.report.phase != Phase::Drawing);
     driver.draw();
     let end = driver.session().view().zoom.to_wide().log2() + doublings;
     let began = Instant::now() - Duration::from_secs_f64(driver.clock);
-    let mut pilot = Pilot { driver, began, next_frame: Instant::now(), log: Log::default() };
+    let poster = poster.map(|it| Still { output: driver.home.path().join(&it.output), ..it });
+    let mut pilot =
+        Pilot { driver, poster, began, next_frame: Instant::now(), log: Log::default() };
     for hops_left in (0..=HOPS).rev() {
         pilot.fly_to(end - f64::from(hops_left) * HOP_DOUBLINGS);
         pilot.stop();
@@ -106,6 +115,11 @@ impl Pilot {
         let began = Instant::now();
         self.next_frame = (self.next_frame + FRAME).max(began);
         self.driver.clock = (began - self.began).saturating_sub(FRAME).as_secs_f64();
+        let session = self.driver.session();
+        if let Some(poster) = self.poster.as_ref().filter(|_| session.jobs.export.is_none()) {
+            session.export(poster.clone()).expect("the poster can be written");
+            self.log.exports_begun += 1;
+        }
         self.driver.update();
         self.log.input.push(milliseconds(began.elapsed()));
         let shown = self.driver.draw();
@@ -154,6 +168,9 @@ impl Log {
             100.0 * share,
             self.frames_with_gaps
         );
+        if self.exports_begun > 0 {
+            println!("{} posters were finished meanwhile", self.exports_begun - 1);
+        }
         println!("{:32}{:>8}{:>8}{:>8}", "", "median", "99%", "worst");
         for (name, values) in [
             ("input handled, ms", &mut self.input),

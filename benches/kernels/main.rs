@@ -8,7 +8,7 @@ use hadal::unsupported::render::{
     Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
 };
 use hadal::unsupported::view::{Frame, Points, Size, View};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Inside the main cardioid: every point runs to the limit, so no lane ever idles.
 const INTERIOR: [&str; 2] = [
@@ -22,12 +22,12 @@ const VALLEY: [&str; 2] =
 const LONG_ENOUGH: Duration = Duration::from_millis(40);
 
 /// One full tile, spread over a full-HD frame.
-struct Job {
+struct Case {
     renderer: Renderer,
     points: Points,
 }
 
-impl Job {
+impl Case {
     fn new(
         hardware: &Hardware,
         choices: Choices,
@@ -54,9 +54,9 @@ impl Job {
 
     /// The steps performed, and their time.
     fn run(&self) -> (u64, Duration) {
-        let began = Instant::now();
+        let before = self.renderer.scheduler.totals().pixels;
         let tile = self.renderer.sample(&self.points, &Control::default()).unwrap();
-        let took = began.elapsed() - tile.readback;
+        let took = self.renderer.scheduler.totals().pixels - before;
         let limit = self.renderer.plan().task.iterations;
         let steps = tile
             .samples
@@ -84,8 +84,8 @@ fn kernels(criterion: &mut Criterion) {
     ];
     for (name, engine, zoom, limit) in rungs {
         let choices = on(engine, DeviceChoice::Gpu);
-        Job::interior(&hardware, choices, zoom).measure(criterion, name, "interior");
-        Job::new(&hardware, choices, VALLEY, zoom, limit).measure(criterion, name, "valley");
+        Case::interior(&hardware, choices, zoom).measure(criterion, name, "interior");
+        Case::new(&hardware, choices, VALLEY, zoom, limit).measure(criterion, name, "valley");
     }
     // MPFR takes 127 and 511 bits for these views, and fixed point 140 and 532.
     for (bits, zoom) in [("128 bits", "4e24"), ("512 bits", "5e141")] {
@@ -95,7 +95,7 @@ fn kernels(criterion: &mut Criterion) {
             ("mpfr", on(EngineChoice::Mpfr, DeviceChoice::Cpu)),
         ];
         for (name, choices) in rivals {
-            Job::interior(&hardware, choices, zoom).measure(criterion, bits, name);
+            Case::interior(&hardware, choices, zoom).measure(criterion, bits, name);
         }
     }
 }

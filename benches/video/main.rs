@@ -7,10 +7,10 @@ use hadal::unsupported::cli::stats::peak_memory_kib;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Result;
 use hadal::unsupported::export::Video;
-use hadal::unsupported::export::video::{Camera, Dive};
+use hadal::unsupported::export::video::{Dive, FrameRenderer, VideoFrame};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery::{GALLERY, default_location};
-use hadal::unsupported::render::DeviceChoice;
+use hadal::unsupported::render::{DeviceChoice, Scheduler};
 use hadal::unsupported::view::Size;
 use std::time::Instant;
 
@@ -71,35 +71,39 @@ impl Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let (order, hardware, control) =
-        (args.video()?.order()?, args.engine.hardware(), Control::default());
-    let dive = order.dive();
-    let frames = args.first_frame(&dive)..order.frames;
+    let (settings, hardware, control) =
+        (args.video()?.settings()?, args.engine.hardware(), Control::default());
+    let dive = settings.dive();
+    let frames = args.first_frame(&dive)..settings.frames;
     let (count, mut early_memory) = (frames.len() as f64, None);
 
     let began = Instant::now();
-    let mut camera = Camera::new(&order, None, &hardware, &control)?;
+    let scheduler = Scheduler::new(&hardware, settings.choices);
+    let video = FrameRenderer::new(&settings, None, &scheduler, &control)?;
     let ready = began.elapsed().as_secs_f64();
-    camera.film(frames.clone(), &control, |take| {
-        if take.index == frames.start + frames.len() as u32 / 4 {
+    let mut discard = |frame: VideoFrame| {
+        if frame.index == frames.start + frames.len() as u32 / 4 {
             early_memory = peak_memory_kib();
         }
-        std::hint::black_box(take.picture);
+        std::hint::black_box(frame.picture);
         Ok(())
-    })?;
+    };
+    scheduler
+        .run(&control, |attempt| video.compositor(attempt)?.render(frames.clone(), &mut discard))?;
     let total = began.elapsed().as_secs_f64();
 
-    let (plan, effort) = (&camera.frozen().plan, camera.effort());
+    let (plan, totals) = (video.as_ref().plan(), scheduler.totals());
     let doublings = dive.doublings() * (1.0 - dive.progress(frames.start));
-    let (sampling, composing) = (effort.timings.pixels, effort.composing);
+    let (sampling, composing) = (totals.pixels, totals.output);
     let device = plan.adapter.clone().unwrap_or(format!("{} cores", rayon::current_num_threads()));
-    println!("{count} frames of {}, {doublings:.0} doublings, on {device}", order.end.size);
+    println!("{count} frames of {}, {doublings:.0} doublings, on {device}", settings.end.size);
     println!(
         "total       {total:.2} s, {:.2} times as fast as it plays",
-        count / order.fps / total
+        count / settings.fps / total
     );
     println!("start       {ready:.2} s, with the reference orbit");
-    println!("keyframes   {sampling:.2?} for {}", effort.keyframes);
+    println!("keyframes   {sampling:.2?} for {:?}", video.keyframes_sampled);
+    println!("checked     {} samples, in {:.2?}", totals.cross_checked, totals.cross_check);
     println!("frames      {composing:.2?}");
     let filming = total - ready;
     println!("a second    {:.1} frames, {:.2} doublings", count / filming, doublings / filming);

@@ -2,8 +2,7 @@
 
 use super::watch::watch;
 use crate::error::Result;
-use crate::export::video::{assemble_video, holds_video};
-use crate::export::{Store, assemble_still};
+use crate::export::assemble;
 use crate::files::check_writable;
 use std::path::PathBuf;
 
@@ -25,9 +24,5 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     check_writable(&args.file, args.force)?;
-    watch(|control| {
-        let store = Store::open_shards(&args.file, control)?;
-        let assemble = if holds_video(&store) { assemble_video } else { assemble_still };
-        assemble(store, &args.file, args.force, control)
-    })
+    watch(|control| assemble(&args.file, args.force, control))
 }

@@ -2,7 +2,9 @@
 
 use crate::engine::direct::RUNGS;
 use crate::error::Result;
-use crate::gpu::{self, Gpu};
+use crate::gpu::{self, Gpu, GpuOptions};
+use crate::render::AdapterRecords;
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -15,8 +17,12 @@ pub fn run(_args: Args) -> Result<()> {
         lines.push(format!("{number}: {}", info.name));
         let driver = format!("{} {}, through {}", info.driver, info.driver_info, info.backend);
         let mut facts = vec![("kind", kind(info.device_type).into()), ("driver", driver)];
-        let tested = Gpu::on_adapter(instance.clone(), adapter).and_then(|gpu| abilities(&gpu));
+        let options = GpuOptions { adapter: Some(number.to_string()), ..GpuOptions::default() };
+        let tested = Gpu::open_for(instance.clone(), None, options).and_then(|gpu| abilities(&gpu));
         facts.extend(tested.unwrap_or_else(|error| vec![("unusable", error.to_string())]));
+        if AdapterRecords::of_user().get(&info).gave_wrong_samples {
+            facts.push(("record", "it has given wrong samples, so --device auto avoids it".into()));
+        }
         lines.extend(facts.iter().map(|(label, fact)| format!("   {label:10} {}", fact.trim())));
     }
     if lines.is_empty() {
@@ -36,7 +42,7 @@ fn kind(device_type: wgpu::DeviceType) -> &'static str {
     }
 }
 
-fn abilities(gpu: &Gpu) -> Result<Vec<(&'static str, String)>> {
+fn abilities(gpu: &Arc<Gpu>) -> Result<Vec<(&'static str, String)>> {
     let offered = |present: bool| if present { "yes" } else { "no" };
     let types = format!("f64 {}, i64 {}", offered(gpu.has_f64()), offered(gpu.has_i64()));
     let (verdict, ladder) = match gpu.limb_variant()? {

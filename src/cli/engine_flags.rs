@@ -13,7 +13,7 @@ pub struct EngineFlags {
     device: DeviceChoice,
     /// Which GPU: its number in `hadal devices`, or part of its name
     #[arg(long, value_name = "NUMBER|NAME")]
-    pub adapter: Option<String>,
+    adapter: Option<String>,
     /// Use no f64 in shaders, as on Apple GPUs
     #[arg(long)]
     no_f64: bool,
@@ -25,6 +25,8 @@ impl EngineFlags {
     }
 
     pub fn hardware(&self) -> Hardware {
-        Hardware::new(self.adapter.clone())
+        let mut hardware = Hardware::default();
+        hardware.options.adapter.clone_from(&self.adapter);
+        hardware
     }
 }

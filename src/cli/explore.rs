@@ -17,5 +17,5 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (location, library) = (args.location.open()?, Library::of_user()?);
     let start = Start { location, choices: args.engine.choices(), library };
-    window::run(start, args.engine.adapter)
+    window::run(start, args.engine.hardware().options)
 }

@@ -7,6 +7,7 @@ pub mod engine_flags;
 mod explore;
 mod export_flags;
 mod find;
+mod frame_flags;
 pub mod location;
 mod render;
 pub mod stats;

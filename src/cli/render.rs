@@ -2,20 +2,21 @@
 
 use super::engine_flags::EngineFlags;
 use super::export_flags::ExportFlags;
+use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
 use super::stats;
-use super::verify::{announce, seconds};
+use super::verify::{BudgetFlag, announce};
 use super::watch::watch;
 use crate::error::{Error, Result};
 use crate::export::{BitDepth, FileKind, Still};
-use crate::render::verify::DEFAULT_BUDGET;
-use crate::view::{Rect, Size};
+use crate::view::Rect;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
+    mut_arg("budget", |budget| budget.requires("verify")),
     after_help = "\
 Examples:
   hadal render -o deep.png
@@ -31,9 +32,8 @@ pub struct Args {
     /// The file to write: .png, .exr, or .npy for the smooth counts
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The size of the frame, in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
-    size: Size,
+    #[command(flatten)]
+    frame: FrameFlags,
     /// Write only this part of the frame, measured from its top left
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse_crop, allow_hyphen_values = true)]
     crop: Option<Rect>,
@@ -46,9 +46,8 @@ pub struct Args {
     /// Check a spread of the picture's own samples by direct iteration, and record the verdict
     #[arg(long)]
     verify: bool,
-    /// The most time to spend on --verify [default: 60]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "verify")]
-    budget: Option<Duration>,
+    #[command(flatten)]
+    budget: BudgetFlag,
     #[command(flatten)]
     export: ExportFlags,
     #[command(flatten)]
@@ -57,16 +56,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
-    let location = args.export.applied_to(args.location.open_or_default()?)?;
+    let location = args.frame.applied_to(args.location.open_or_default()?)?;
     let still = Still {
         crop: args.crop,
         samples: args.samples,
         bit_depth: args.bit_depth,
         choices: args.engine.choices(),
-        verify: args.verify.then(|| args.budget.unwrap_or(DEFAULT_BUDGET)),
+        verify: args.verify.then(|| args.budget.or_default()),
         shard: args.export.shard,
         overwrite: args.export.force,
-        ..Still::new(location, args.size, args.output.clone())
+        ..Still::new(location, args.frame.size, args.output.clone())
     };
     args.export.check_stats_path(&args.output)?;
     if !FileKind::of_path(&still.output)?.has_colour() && still.samples > 1 {

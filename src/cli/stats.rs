@@ -23,7 +23,7 @@ pub fn check_path(stats: &Path, output: &Path, force: bool) -> Result<()> {
 
 /// `own` is an object of the fields that only this command has.
 pub fn write(path: &Path, report: &Report, size: Size, began: Instant, own: Value) -> Result<()> {
-    let Report { plan, timings, .. } = report;
+    let Report { plan, totals, .. } = report;
     let mut stats = json!({
         "engine": plan.engine,
         "device": plan.device,
@@ -32,10 +32,12 @@ pub fn write(path: &Path, report: &Report, size: Size, began: Instant, own: Valu
         "iterations": plan.task.iterations,
         "width": size.width,
         "height": size.height,
-        "startup_ms": ms(timings.startup),
-        "reference_ms": ms(timings.reference),
-        "pixels_ms": ms(timings.pixels),
-        "output_ms": ms(timings.readback + report.output),
+        "startup_ms": ms(totals.startup),
+        "reference_ms": ms(totals.reference),
+        "pixels_ms": ms(totals.pixels),
+        "output_ms": ms(totals.output + totals.encoder + report.joining),
+        "cross_checked": totals.cross_checked,
+        "cross_check_ms": ms(totals.cross_check),
         "total_ms": ms(began.elapsed()),
         "peak_memory_mib": peak_memory_kib().map(|kib| kib.div_ceil(1024)),
     });

@@ -1,46 +1,54 @@
 //! `hadal verify`.
 
 use super::engine_flags::EngineFlags;
+use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
 use super::watch::watch;
 use crate::error::{Error, Result};
+use crate::export::request_for;
+use crate::render::Renderer;
 use crate::render::verify::{DEFAULT_BUDGET, Outcome, Verdict, verify};
-use crate::render::{Renderer, Request};
-use crate::view::{Frame, Size};
 use std::time::Duration;
 
 #[derive(clap::Args)]
-#[command(after_help = "The exit code is 0 only if the picture passes.
+#[command(
+    allow_negative_numbers = true,
+    after_help = "The exit code is 0 only if the picture passes.
 
 Examples:
   hadal verify place.toml
-  hadal verify place.kfr --size 3840x2160 --budget 300")]
+  hadal verify place.kfr --size 3840x2160 --budget 300"
+)]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
-    /// The size of the picture to check, in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
-    size: Size,
-    /// The iteration limit, instead of the location's
-    #[arg(long, value_name = "N")]
-    iterations: Option<u64>,
-    /// The most time to spend checking, after the render [default: 60]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
-    budget: Option<Duration>,
+    #[command(flatten)]
+    frame: FrameFlags,
+    #[command(flatten)]
+    budget: BudgetFlag,
     #[command(flatten)]
     engine: EngineFlags,
 }
 
+#[derive(clap::Args)]
+pub struct BudgetFlag {
+    /// The most time to spend verifying, after the render [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    budget: Option<Duration>,
+}
+
+impl BudgetFlag {
+    pub fn or_default(&self) -> Duration {
+        self.budget.unwrap_or(DEFAULT_BUDGET)
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let location = args.location.require()?;
-    let request = Request {
-        iterations: args.iterations.or(location.iterations),
-        choices: args.engine.choices(),
-        ..Request::new(Frame { view: location.view, size: args.size })
-    };
+    let location = args.frame.applied_to(args.location.require()?)?;
+    let request = request_for(&location, args.frame.size, args.engine.choices());
     let verdict = watch(|control| {
         let renderer = Renderer::new(&request, &args.engine.hardware(), control)?;
-        verify(&renderer, &request.frame, args.budget.unwrap_or(DEFAULT_BUDGET), control)
+        verify(&renderer, &request.frame, args.budget.or_default(), control)
     })?;
     announce(&verdict)
 }
@@ -60,7 +68,7 @@ pub fn announce(verdict: &Verdict) -> Result<()> {
 }
 
 /// Parses a time budget.
-pub fn seconds(text: &str) -> Result<Duration> {
+fn seconds(text: &str) -> Result<Duration> {
     let seconds = text.trim().parse().ok().filter(|&seconds: &f64| seconds > 0.0);
     seconds
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())

@@ -2,12 +2,12 @@
 
 use super::engine_flags::EngineFlags;
 use super::export_flags::ExportFlags;
+use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
 use super::stats;
 use super::watch::watch;
 use crate::error::Result;
 use crate::export::Video;
-use crate::view::Size;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -29,9 +29,8 @@ pub struct Args {
     /// NAME-00001.png and on
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The size of a frame, in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
-    size: Size,
+    #[command(flatten)]
+    frame: FrameFlags,
     /// The video's length [default: two doublings of the zoom a second]
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
@@ -55,7 +54,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
-    let location = args.export.applied_to(args.location.require()?)?;
+    let location = args.frame.applied_to(args.location.require()?)?;
     args.export.check_stats_path(&args.output)?;
     let video = Video {
         seconds: args.seconds,
@@ -66,7 +65,7 @@ pub fn run(args: Args) -> Result<()> {
         choices: args.engine.choices(),
         shard: args.export.shard,
         overwrite: args.export.force,
-        ..Video::new(location, args.size, args.output)
+        ..Video::new(location, args.frame.size, args.output)
     };
     let report = watch(|control| video.export(&args.engine.hardware(), control))?;
     let Some(path) = &args.export.stats else {
@@ -77,7 +76,7 @@ pub fn run(args: Args) -> Result<()> {
         "keyframes": report.keyframes,
         "parts": report.job.parts,
         "parts_rendered": report.job.parts_rendered,
-        "encoder_ms": stats::ms(report.encoder),
+        "encoder_ms": stats::ms(report.job.totals.encoder + report.job.joining),
     });
     stats::write(path, &report.job, video.size, began, own)
 }

@@ -18,9 +18,3 @@ pub use painter::Painter;
 pub use palette::{Blend, Gradient, Palette};
 pub use scale::Scale;
 pub use srgb::Srgb;
-
-/// The painter's twin: `paint`, `srgb_encode`, `srgb_decode` and `srgb_dithered`.
-///
-/// The including shader declares `var<storage, read> painter: Painter` and binds
-/// [`Painter::bytes`] to it.
-pub const WGSL: &str = include_str!("../../shaders/colour.wgsl");

@@ -1,9 +1,10 @@
-//! Colours samples. Twin: `shaders/colour.wgsl`.
+//! Colours samples. Twin: `shaders/colour.wesl`.
 
 use super::palette::TABLE_LENGTH;
 use super::transfer::Mapping;
 use super::{Blend, Colouring, Scale, srgb};
 use crate::engine::{Detail, Sample, Status, Tile};
+use crate::gpu::{Shader, layout};
 use crate::view::Size;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
@@ -58,9 +59,10 @@ impl Painter {
         }
     }
 
-    /// The contents of the shader's `painter` buffer; always the same length.
-    pub fn bytes(&self) -> &[u8] {
-        bytemuck::bytes_of(self)
+    /// A shader that imports `colour`, which reads a painter from the buffer `painter`.
+    pub fn shader(name: &'static str) -> Shader {
+        Shader::new(name).layout(Mapping::LAYOUT).layout(layout!(Painter: mapping, interior,
+            smoothing, light, lighting, relief, shading, filament, padding, palette))
     }
 
     /// In linear light. With a zero `detail` there is no shading or lighting.

@@ -4,7 +4,7 @@ use crate::control::Control;
 use crate::engine::{Status, Tile};
 use crate::error::Result;
 use crate::render::Renderer;
-use crate::view::{Frame, Grid, Points, SUBPIXELS, Size};
+use crate::view::{Frame, Size};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -12,7 +12,6 @@ use std::ops::RangeInclusive;
 pub(super) const SHARES: usize = 63;
 /// Keeps the curves finite in a frame of one count.
 pub(super) const LEAST_SPREAD: f64 = 1e-3;
-const PROBE_POINTS: f64 = 128.0 * 72.0;
 
 /// Frozen for a whole picture, so that its parts meet without seams.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,30 +30,9 @@ impl Default for Scale {
 }
 
 impl Scale {
-    /// The scale that exports use: it samples the frame's [probe](Self::probe).
+    /// The scale that exports use, from the frame's probe.
     pub fn measure(renderer: &Renderer, frame: &Frame, control: &Control) -> Result<Self> {
-        let probe = Points::grid(renderer.lattice(frame), Self::probe(frame.size));
-        Ok(Self::fit(&renderer.sample(&probe, control)?, frame.size).unwrap_or_default())
-    }
-
-    /// Some thousands of points. They lie at the same places whatever the resolution, so that a
-    /// preview and a poster get the same colours.
-    pub fn probe(size: Size) -> Grid {
-        let aspect = f64::from(size.width) / f64::from(size.height);
-        let axis = |pixels: u32, stretch: f64| {
-            let extent = pixels as i32 * SUBPIXELS;
-            let count = (PROBE_POINTS * stretch).sqrt().round().clamp(8.0, 256.0) as i32;
-            let step = extent / count;
-            (-step * (count - 1) / 2, step, count as u32)
-        };
-        let (across, down) = (axis(size.width, aspect), axis(size.height, aspect.recip()));
-        Grid {
-            first: [across.0, down.0],
-            step: [across.1, down.1],
-            columns: across.2,
-            rows: down.2,
-            jitter: None,
-        }
+        Ok(Self::fit(&renderer.probe(frame, control)?, frame.size).unwrap_or_default())
     }
 
     /// From samples spread evenly over a frame of `size`; `None` if none of them escaped.

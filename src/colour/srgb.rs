@@ -1,4 +1,4 @@
-//! sRGB bytes and linear light. Twin: `shaders/colour.wgsl`.
+//! sRGB bytes and linear light. Twin: `shaders/colour.wesl`.
 //!
 //! The powers are polynomials in a root, good to a fifth of a 16-bit level, so that loops over
 //! them compile to vector instructions.

@@ -1,4 +1,4 @@
-//! From a sample to a place on the palette. Twin: `shaders/colour.wgsl`.
+//! From a sample to a place on the palette. Twin: `shaders/colour.wesl`.
 //!
 //! Shaders have only f32, and counts run to 10¹⁵. So every curve is rewritten as its value at an
 //! origin among the frame's counts, found in f64, plus a function of the small rise from there.
@@ -6,6 +6,7 @@
 use super::scale::{LEAST_SPREAD, SHARES};
 use super::{Colouring, Curve, FixedTransfer, Scale, Transfer};
 use crate::engine::Sample;
+use crate::gpu::{Layout, layout};
 use crate::view::Size;
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
@@ -43,6 +44,9 @@ pub struct Mapping {
 }
 
 impl Mapping {
+    pub const LAYOUT: Layout = layout!(Mapping: origin, shift, whole, shape, power, knee, least,
+        gain, phase, padding, knots);
+
     pub fn new(colouring: &Colouring, scale: &Scale, size: Size) -> Self {
         let (mut mapping, start, gain) = match colouring.transfer {
             Transfer::Fixed(fixed) => Self::fixed(fixed, scale, size),

@@ -8,10 +8,14 @@ pub mod mpfr;
 pub mod perturbation;
 mod sample;
 mod slope;
+mod store;
+mod summary;
 
 pub use crate::orbit::{ESCAPE_RADIUS, MAX_ITERATIONS};
-pub use gpu_runner::Depot;
-pub use sample::{Detail, Sample, Status, Tile};
+pub use gpu_runner::GpuEngine;
+pub use sample::{Detail, Sample, Status, Tile, Work};
+pub use store::{GpuTile, SampleStore};
+pub use summary::{BLOCK_SAMPLES, BlockSummary, Summary};
 
 use crate::control::Control;
 use crate::error::Result;
@@ -31,18 +35,13 @@ pub struct Task {
     pub detail: bool,
 }
 
-pub trait Engine: Send + Sync {
-    /// The most points that one call takes; that many keep the whole device busy.
+/// Those on the GPU are all a [`GpuEngine`].
+pub trait CpuEngine: Send + Sync {
+    /// The most points that one call takes; that many keep all the cores busy.
     fn capacity(&self) -> usize;
 
-    /// Uses the whole device, and returns soon after `control` is cancelled. It may be called
-    /// from several threads at once.
+    /// Returns soon after `control` is cancelled.
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile>;
-
-    /// As [`Self::sample`], but leaves the samples on a GPU.
-    fn sample_into(&self, points: &Points, depot: Depot<'_>, control: &Control) -> Result<()> {
-        depot.upload(&self.sample(points, control)?)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

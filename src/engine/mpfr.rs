@@ -1,6 +1,6 @@
 //! z²+c for every point in MPFR: slow, and right at any depth.
 
-use super::{Detail, ESCAPE_RADIUS, Engine, Sample, Task, Tile, each_point};
+use super::{CpuEngine, Detail, ESCAPE_RADIUS, Sample, Task, Tile, each_point};
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::WideComplex;
@@ -59,7 +59,7 @@ impl Mpfr {
     }
 }
 
-impl Engine for Mpfr {
+impl CpuEngine for Mpfr {
     fn capacity(&self) -> usize {
         each_point::capacity()
     }

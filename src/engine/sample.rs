@@ -2,17 +2,18 @@
 
 use crate::numeric::{Complex, WideComplex};
 use bytemuck::{Pod, Zeroable};
-use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
+    /// How every sample starts. None leaves the scheduler so.
+    NotComputed = 0,
     Escaped = 1,
     /// Caught by an attracting cycle: no iteration limit would let it escape.
     Interior = 2,
     LimitReached = 3,
 }
 
-/// Twin: `shaders/sample.wgsl`. An unescaped sample has a count and a fraction of zero.
+/// Twin: `shaders/sample.wesl`. An unescaped sample has a count and a fraction of zero.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sample {
@@ -20,7 +21,7 @@ pub struct Sample {
     pub count: u64,
     /// `1 − log₂ log₂|zₙ|`, which the smooth count adds: between −3 and −2 near the set.
     pub fraction: f32,
-    /// A [`Status`], or 0 where nothing has been computed.
+    /// A [`Status`].
     pub status: u32,
 }
 
@@ -54,7 +55,7 @@ impl Sample {
     }
 }
 
-/// What costs extra to know about an escaped point; zero for others. Twin: `shaders/sample.wgsl`.
+/// What costs extra to know about an escaped point; zero for others. Twin: `shaders/sample.wesl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Detail {
@@ -80,24 +81,40 @@ impl Detail {
     }
 }
 
+/// Lane-steps and lane-jumps: a measure of cost that is the same on every run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    pub steps: u64,
+    pub jumps: u64,
+}
+
 /// Samples in the order of their points.
 #[derive(Clone, Debug, Default)]
 pub struct Tile {
     pub samples: Vec<Sample>,
     /// One for each sample, or none when the task did not ask for them.
     pub details: Vec<Detail>,
-    /// How much of the time went on copying from the GPU after the last point had finished.
-    pub readback: Duration,
+    /// Counted only by perturbation on the CPU.
+    pub work: Work,
 }
 
 impl Tile {
+    /// Makes room for `total` samples, and no more.
+    pub fn reserve_for(&mut self, total: usize) {
+        self.samples.reserve_exact(total - self.samples.len());
+        if !self.details.is_empty() {
+            self.details.reserve_exact(total - self.details.len());
+        }
+    }
+
     pub fn append(&mut self, mut other: Self) {
-        if self.samples.is_empty() {
+        if self.samples.capacity() == 0 {
             *self = other;
             return;
         }
         self.samples.append(&mut other.samples);
         self.details.append(&mut other.details);
-        self.readback += other.readback;
+        self.work.steps += other.work.steps;
+        self.work.jumps += other.work.jumps;
     }
 }

@@ -1,17 +1,20 @@
 //! What the direct engines' shaders need in order to track dz/dc.
 
+use crate::gpu::{Layout, layout};
 use crate::numeric::WideComplex;
 use bytemuck::{Pod, Zeroable};
 
-pub const SLOPE_WGSL: &str = include_str!("../../shaders/slope.wgsl");
-
-/// Twin: `shaders/slope.wgsl`.
+/// Twin: `shaders/slope.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Scaled {
     mantissa: [f32; 2],
     exponent: i32,
     padding: u32,
+}
+
+impl Scaled {
+    pub const LAYOUT: Layout = layout!(Scaled: mantissa, exponent);
 }
 
 impl From<WideComplex> for Scaled {

@@ -1,20 +1,15 @@
-//! The bookmark actions, each confirmed on screen.
+//! The user's bookmarks, as one window knows them.
 
-use super::keys::{Action, name_of};
 use super::notices::Notices;
-use super::session::Session;
-use crate::error::{Error, Result};
 use crate::formats::Location;
-use crate::library::{Bookmark, Change, Library, Shelf, gallery};
+use crate::library::{Change, Library, Shelf, gallery};
 use std::rc::Rc;
 
-const MOST_UNDOS: usize = 100;
-
 pub struct Bookmarks {
-    library: Library,
+    pub(super) library: Library,
     /// As last read; other windows may have changed the folder since.
     pub shelf: Rc<Shelf>,
-    changes: Vec<Change>,
+    pub(super) changes: Vec<Change>,
     /// The name of the bookmark that was visited last, from which [ and ] step.
     pub visited: Option<String>,
 }
@@ -37,101 +32,9 @@ impl Bookmarks {
     }
 }
 
-impl Session {
-    pub fn store_slot(&mut self, slot: u8) {
-        let change = self.bookmarks.library.store(slot, &self.location());
-        self.confirm(change, |change| match change.replaced() {
-            true => format!("Replaced slot {slot}. {}", undo_hint()),
-            false => format!("Stored slot {slot}"),
-        });
-    }
-
-    pub fn recall_slot(&mut self, slot: u8) {
-        match self.bookmarks.library.slot(slot) {
-            Ok(Some(location)) => self.visit(&format!("Slot {slot}"), location),
-            Ok(None) => {
-                let key = name_of(Action::Store(slot));
-                self.notices.say(format!("Slot {slot} is empty. {key} stores this view in it"));
-            }
-            Err(error) => self.notices.warn(error),
-        }
-    }
-
-    /// Returns whether it was saved.
-    pub fn add_bookmark(&mut self, name: &str) -> bool {
-        let change = self.bookmarks.library.add(name, &self.location());
-        self.confirm(change, |change| format!("Added “{}”", change.name))
-    }
-
-    pub fn rename_bookmark(&mut self, bookmark: &Bookmark, name: &str) -> bool {
-        let change = self.bookmarks.library.rename(bookmark, name);
-        self.confirm(change, |change| format!("Renamed to “{}”", change.name))
-    }
-
-    pub fn delete_bookmark(&mut self, bookmark: &Bookmark) {
-        let change = self.bookmarks.library.delete(bookmark);
-        self.confirm(change, |change| format!("Deleted “{}”. {}", change.name, undo_hint()));
-    }
-
-    pub fn undo_bookmark_change(&mut self) {
-        let Some(change) = self.bookmarks.changes.pop() else {
-            return self.notices.say("No bookmark change to undo");
-        };
-        let outcome = change.undo().map(|()| format!("Undid the change to “{}”", change.name));
-        // After a full disk it is worth another try.
-        if matches!(outcome, Err(Error::Failed(_))) {
-            self.bookmarks.changes.push(change);
-        }
-        self.notices.tell(outcome);
-        self.bookmarks.refresh(&mut self.notices);
-    }
-
-    /// Steps through the user's bookmarks, or through the gallery while there are none.
-    pub fn step_bookmark(&mut self, forward: bool) {
-        self.bookmarks.refresh(&mut self.notices);
-        let own = self.bookmarks.shelf.bookmarks.iter();
-        let mut places: Vec<_> = own.map(|it| (it.name.clone(), it.location.clone())).collect();
-        if places.is_empty() {
-            places.extend(gallery::GALLERY.iter().map(|it| (it.title.into(), built_in(it))));
-        }
-        if !forward {
-            places.reverse();
-        }
-        let last =
-            places.iter().position(|(name, _)| Some(name) == self.bookmarks.visited.as_ref());
-        let (name, location) = places.swap_remove(last.map_or(0, |last| (last + 1) % places.len()));
-        self.visit(&name, location);
-    }
-
-    pub fn visit(&mut self, name: &str, location: Location) {
-        self.jump(location);
-        self.notices.say(format!("Went to “{name}”"));
-        self.bookmarks.visited = Some(name.into());
-    }
-
-    fn confirm(&mut self, change: Result<Change>, describe: impl Fn(&Change) -> String) -> bool {
-        let done = change.is_ok();
-        match change {
-            Ok(change) => {
-                self.notices.say(describe(&change));
-                let changes = &mut self.bookmarks.changes;
-                changes.push(change);
-                changes.drain(..changes.len().saturating_sub(MOST_UNDOS));
-            }
-            Err(error) => self.notices.warn(format!("Nothing was changed: {error}")),
-        }
-        self.bookmarks.refresh(&mut self.notices);
-        done
-    }
-}
-
 /// A gallery location as the window opens it: in its own colours, whatever they were before, and
 /// with a limit that will follow the user onward.
 pub fn built_in(entry: &gallery::BuiltIn) -> Location {
     let Location { view, colouring, .. } = entry.location();
     Location { view, iterations: None, colouring: Some(colouring.unwrap_or_default()) }
-}
-
-fn undo_hint() -> String {
-    format!("{} undoes that", name_of(Action::UndoBookmark))
 }

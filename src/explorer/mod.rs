@@ -21,8 +21,8 @@ pub use session::{Session, Start};
 pub use stage::Stage;
 
 use crate::error::Result;
-use crate::gpu::Gpu;
-use canvas::{Canvas, Phase, Shown};
+use crate::render::Hardware;
+use canvas::{Canvas, Phase};
 use panels::Panels;
 use std::sync::Arc;
 use std::time::Duration;
@@ -45,14 +45,15 @@ impl Explorer {
     /// `format` is that of the textures that it will be drawn into.
     pub fn new(
         start: Start,
-        gpu: Arc<Gpu>,
+        hardware: Hardware,
         format: wgpu::TextureFormat,
         wake: Wake,
     ) -> Result<Self> {
+        let canvas = Canvas::new(hardware.clone(), format, wake.clone())?;
         Ok(Self {
-            canvas: Canvas::new(gpu.clone(), format, wake.clone())?,
             panels: Panels::new(wake.clone()),
-            session: Session::new(start, gpu, wake),
+            session: Session::new(start, hardware, canvas.shown_samples(), wake),
+            canvas,
             steering: Steering::default(),
         })
     }
@@ -77,22 +78,18 @@ impl Explorer {
         }
     }
 
-    /// Draws the fractal, which goes beneath the panels.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Vec<Shown> {
-        self.canvas.draw(pass)
-    }
-
     /// How far the picture of the last frame's view has got by now.
     pub fn phase(&self) -> Phase {
         self.canvas.report().phase
     }
 
     /// Carries on from a lost device. Only the picture has to be computed again.
-    pub fn move_to(&mut self, gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<()> {
-        self.canvas = Canvas::new(gpu.clone(), format, self.session.wake.clone())?;
+    fn start_canvas(&mut self, format: wgpu::TextureFormat) -> Result<()> {
+        let session = &mut self.session;
+        self.canvas = Canvas::new(session.hardware.clone(), format, session.wake.clone())?;
+        session.shown_samples = self.canvas.shown_samples();
+        session.notices.warn("The graphics device was lost, and has been opened again");
         self.panels.forget_thumbnails();
-        self.session.use_gpu(gpu);
-        self.session.notices.warn("The graphics device was lost, and has been opened again");
         Ok(())
     }
 }

@@ -3,21 +3,19 @@
 use super::Wake;
 use super::autosave::Autosave;
 use super::bookmarks::Bookmarks;
-use super::canvas::{Goal, Phase, Placement, Report};
+use super::canvas::{Goal, Phase, Placement, Report, ShownSamples};
 use super::jobs::Jobs;
 use super::keys::{Action, Held, Panel, name_of};
 use super::navigation::{Navigator, Place, Stop};
 use super::notices::Notices;
 use crate::colour::Colouring;
 use crate::formats::Location;
-use crate::gpu::Gpu;
 use crate::library::Library;
 use crate::render::{Choices, Hardware, Request};
 use crate::view::{Frame, Size, View};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// After a jump, the old picture stays only if it shows the new view at least this sharply.
 const RECOGNISABLE: f64 = 8.0;
@@ -46,6 +44,7 @@ pub struct Session {
     /// A file of several locations, and their names to choose from.
     pub entries: Option<(PathBuf, Vec<String>)>,
     pub hardware: Hardware,
+    pub(super) shown_samples: ShownSamples,
     pub wake: Wake,
     /// The request on which Esc stopped the work.
     stopped_on: Option<Request>,
@@ -54,7 +53,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn new(start: Start, gpu: Arc<Gpu>, wake: Wake) -> Self {
+    pub(super) fn new(
+        start: Start,
+        hardware: Hardware,
+        shown_samples: ShownSamples,
+        wake: Wake,
+    ) -> Self {
         let mut notices = Notices::default();
         let known = start.location.map_or_else(|| start.library.last_view(), |it| Ok(Some(it)));
         let is_new_user = matches!(known, Ok(None));
@@ -83,7 +87,8 @@ impl Session {
             notices,
             jobs: Jobs::default(),
             entries: None,
-            hardware: Hardware::with_gpu(gpu),
+            hardware,
+            shown_samples,
             autosave: Autosave::new(start.library, wake.clone()),
             wake,
             stopped_on: None,
@@ -200,9 +205,5 @@ impl Session {
         if let Some(error) = self.autosave.offer(self.location()) {
             self.notices.warn(format!("This view will not return after a restart: {error}"));
         }
-    }
-
-    pub(super) fn use_gpu(&mut self, gpu: Arc<Gpu>) {
-        self.hardware = Hardware::with_gpu(gpu);
     }
 }

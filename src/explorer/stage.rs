@@ -3,16 +3,18 @@
 use super::canvas::Shown;
 use super::panels::theme;
 use super::{Explorer, Start, Wake};
-use crate::error::Result;
+use crate::control::Control;
+use crate::error::{Error, GpuError, Result};
 use crate::gpu::Gpu;
+use crate::render::Hardware;
 use egui::epaint::ImageDelta;
 use std::sync::Arc;
 
 pub struct Stage {
     pub explorer: Explorer,
     pub context: egui::Context,
-    pub gpu: Arc<Gpu>,
-    panels: egui_wgpu::Renderer,
+    /// The device and what draws the panels on it. `None` only while the device is replaced.
+    graphics: Option<(Arc<Gpu>, egui_wgpu::Renderer)>,
     /// The panels of the latest frame.
     meshes: Vec<egui::ClippedPrimitive>,
 }
@@ -21,19 +23,19 @@ impl Stage {
     /// `format` must do no sRGB encoding of its own.
     pub fn new(
         start: Start,
-        gpu: Arc<Gpu>,
+        hardware: Hardware,
         format: wgpu::TextureFormat,
         wake: Wake,
     ) -> Result<Self> {
-        let context = egui::Context::default();
+        let (context, graphics) = (egui::Context::default(), graphics(hardware.gpu()?, format)?);
         theme::install(&context);
-        Ok(Self {
-            explorer: Explorer::new(start, gpu.clone(), format, wake)?,
-            panels: panel_renderer(&gpu, format)?,
-            meshes: Vec::new(),
-            context,
-            gpu,
-        })
+        let explorer = Explorer::new(start, hardware, format, wake)?;
+        Ok(Self { explorer, context, graphics: Some(graphics), meshes: Vec::new() })
+    }
+
+    /// The device that it draws with, which may have been lost.
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.graphics.as_ref().expect("a stage that could not be reopened is not used").0
     }
 
     /// Handles one frame's input, and returns what that asks of the window.
@@ -42,31 +44,33 @@ impl Stage {
         input: egui::RawInput,
     ) -> (egui::PlatformOutput, Option<egui::ViewportOutput>) {
         let mut output = self.context.run_ui(input, |ui| self.explorer.ui(ui));
-        for (id, changes) in output.textures_delta.set.drain() {
-            for change in changes {
-                self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
-            }
+        if let Some((gpu, panels)) = &mut self.graphics {
+            let updated = gpu.faults.guarded(|| {
+                for (id, changes) in output.textures_delta.set.drain() {
+                    changes
+                        .iter()
+                        .for_each(|it| panels.update_texture(&gpu.device, &gpu.queue, id, it));
+                }
+                output.textures_delta.free.drain().for_each(|id| panels.free_texture(&id));
+                Ok(())
+            });
+            self.report(updated);
         }
-        output.textures_delta.free.drain().for_each(|id| self.panels.free_texture(&id));
         self.meshes = self.context.tessellate(output.shapes, output.pixels_per_point);
         (output.platform_output, output.viewport_output.remove(&egui::ViewportId::ROOT))
     }
 
-    /// Submits the drawing of the latest frame. It fails only if the device is lost.
-    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<(wgpu::SubmissionIndex, Vec<Shown>)> {
-        self.gpu.clone().unless_lost(|| self.submit(target))
-    }
-
-    fn submit(&mut self, target: &wgpu::Texture) -> (wgpu::SubmissionIndex, Vec<Shown>) {
-        let Gpu { device, queue, .. } = &*self.gpu;
+    /// Submits the drawing of the latest frame, unless the GPU fails.
+    pub fn draw(&mut self, target: &wgpu::Texture) -> Option<(wgpu::SubmissionIndex, Vec<Shown>)> {
+        let (gpu, panels) = self.graphics.as_mut()?;
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],
             pixels_per_point: self.context.pixels_per_point(),
         };
         let [r, g, b, a] = theme::BACKDROP.to_array().map(|byte| f64::from(byte) / 255.0);
-        let mut shown = Vec::new();
-        let submission = self.gpu.submit(|encoder| {
-            self.panels.update_buffers(device, queue, encoder, &self.meshes, &screen);
+        let drawn = gpu.faults.guarded(|| {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            panels.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &self.meshes, &screen);
             let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                     view: &target.create_view(&Default::default()),
@@ -80,27 +84,46 @@ impl Stage {
                 ..Default::default()
             });
             let mut pass = pass.forget_lifetime();
-            shown = self.explorer.draw(&mut pass);
-            self.panels.render(&mut pass, &self.meshes, &screen);
+            let shown = self.explorer.canvas.draw(&mut pass);
+            panels.render(&mut pass, &self.meshes, &screen);
+            drop(pass);
+            Ok((gpu.queue.submit([encoder.finish()]), shown))
         });
-        (submission, shown)
+        self.report(drawn)
     }
 
-    /// Carries on with another device, after this one is lost.
-    pub fn move_to(&mut self, gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<()> {
-        self.explorer.move_to(gpu.clone(), format)?;
-        self.panels = panel_renderer(&gpu, format)?;
+    /// Lets go of a lost device, and carries on with a new one, for which `format` is asked.
+    pub fn reopen(
+        &mut self,
+        format: impl FnOnce(&Gpu) -> Result<wgpu::TextureFormat>,
+    ) -> Result<()> {
+        self.explorer.canvas.close();
+        self.graphics = None;
+        let gpu = self.explorer.session.hardware.reopen(&Control::default())?;
+        let format = format(&gpu)?;
+        self.explorer.start_canvas(format)?;
+        let (gpu, panels) = self.graphics.insert(graphics(gpu, format)?);
         if self.context.cumulative_frame_nr() > 0 {
             let glyphs = self.context.fonts(|fonts| fonts.image());
             let glyphs = ImageDelta::full(glyphs, egui::TextureOptions::LINEAR);
-            self.panels.update_texture(&gpu.device, &gpu.queue, Default::default(), &glyphs);
+            panels.update_texture(&gpu.device, &gpu.queue, Default::default(), &glyphs);
         }
-        self.gpu = gpu;
         Ok(())
+    }
+
+    /// A lost device is reported once it has been reopened.
+    fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        match &outcome {
+            Ok(_) | Err(Error::Gpu(GpuError::Lost(_))) => {}
+            Err(error) => self.explorer.session.notices.warn(error),
+        }
+        outcome.ok()
     }
 }
 
-fn panel_renderer(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<egui_wgpu::Renderer> {
+fn graphics(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<(Arc<Gpu>, egui_wgpu::Renderer)> {
     let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-    gpu.guarded(|| Ok(egui_wgpu::Renderer::new(&gpu.device, format, options)))
+    let panels =
+        gpu.faults.guarded(|| Ok(egui_wgpu::Renderer::new(&gpu.device, format, options)))?;
+    Ok((gpu, panels))
 }

@@ -2,12 +2,12 @@
 
 use super::Wake;
 use super::jobs::Job;
-use crate::colour::{Painter, Scale, srgb};
 use crate::control::Control;
 use crate::error::Result;
+use crate::export::render_image;
 use crate::formats::Location;
-use crate::render::{Choices, DeviceChoice, Hardware, Renderer, Request};
-use crate::view::{Frame, Size};
+use crate::render::{Choices, DeviceChoice, Hardware};
+use crate::view::Size;
 use egui::{ColorImage, TextureHandle};
 
 const MOST_KEPT: usize = 200;
@@ -39,7 +39,7 @@ impl Thumbnails {
     }
 
     /// Ends a frame: works on one of those that it asked for, and on no other.
-    pub fn work(&mut self, context: &egui::Context) {
+    pub fn work(&mut self, context: &egui::Context, hardware: &Hardware) {
         let mut wanted = std::mem::take(&mut self.wanted);
         if let Some(outcome) = self.job.as_ref().and_then(|(_, job)| job.outcome())
             && let Some((subject, _)) = self.job.take()
@@ -52,8 +52,8 @@ impl Thumbnails {
         }
         self.job.take_if(|(subject, _)| !wanted.contains(subject));
         if let (None, Some(subject)) = (&self.job, wanted.first()) {
-            let own = subject.clone();
-            let job = Job::spawn(&self.wake, move |control| render(&own, control));
+            let (own, hardware) = (subject.clone(), hardware.clone());
+            let job = Job::spawn(&self.wake, move |control| render(&own, &hardware, control));
             self.job = Some((subject.clone(), job));
         }
     }
@@ -64,19 +64,12 @@ impl Thumbnails {
 }
 
 /// Always one sample a pixel on the CPU, so that no setting can make it heavy.
-fn render((location, size): &Subject, control: &Control) -> Result<ColorImage> {
-    let colouring = location.colouring.clone().unwrap_or_default();
-    let frame = Frame { view: location.view.clone(), size: *size };
-    let request = Request {
-        iterations: location.iterations,
-        detail: colouring.needs_detail(),
-        choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
-        ..Request::new(frame.clone())
-    };
-    let tile = Renderer::new(&request, &Hardware::default(), control)?.render(&frame, control)?;
-    let scale = Scale::fit(&tile, *size).unwrap_or_default();
-    let light = Painter::new(&colouring, &scale, *size, frame.view.flip).paint_tile(&tile);
-    let bytes: Vec<u8> =
-        light.into_iter().flat_map(|pixel| srgb::Srgb::from_linear(pixel).0).collect();
+fn render(
+    (location, size): &Subject,
+    hardware: &Hardware,
+    control: &Control,
+) -> Result<ColorImage> {
+    let choices = Choices { device: DeviceChoice::Cpu, ..Choices::default() };
+    let bytes = render_image(location, *size, choices, hardware, control)?;
     Ok(ColorImage::from_rgb([size.width as usize, size.height as usize], &bytes))
 }

@@ -2,7 +2,8 @@
 
 use super::{Stage, Start, Wake, wording};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Gpu};
+use crate::gpu::{self, Gpu, GpuOptions};
+use crate::render::{AdapterRecords, Hardware};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
@@ -15,12 +16,9 @@ use winit::window::{Icon, Window, WindowId};
 /// A software adapter draws with the cores that compute the picture, and has no display to wait for.
 const SOFTWARE_FRAME: Duration = Duration::from_millis(33);
 const HARDWARE_FRAME: Duration = Duration::from_millis(4);
-/// After sleep or a driver's reset, the adapter may take some seconds to return.
-const REOPENING: (u32, Duration) = (20, Duration::from_millis(500));
 
 struct Application {
-    start: Option<Start>,
-    adapter: Option<String>,
+    start: Option<(Start, GpuOptions)>,
     wake: Wake,
     open: Option<Open>,
     outcome: Result<()>,
@@ -34,7 +32,6 @@ struct Open {
     viewport: egui::ViewportInfo,
     drawn_at: Instant,
     due: Option<Instant>,
-    failed_reopenings: u32,
     title: String,
     window: Arc<Window>,
 }
@@ -45,8 +42,8 @@ struct Screen {
     is_configured: bool,
 }
 
-/// Returns when the window is closed. `adapter` is as for [`Gpu::open`].
-pub fn run(start: Start, adapter: Option<String>) -> Result<()> {
+/// Returns when the window is closed.
+pub fn run(start: Start, options: GpuOptions) -> Result<()> {
     let events = EventLoop::new().map_err(|_| {
         Error::Failed(
             "cannot open a window, because no display was found; `hadal render -o picture.png` \
@@ -57,7 +54,7 @@ pub fn run(start: Start, adapter: Option<String>) -> Result<()> {
     let proxy = events.create_proxy();
     let wake = Arc::new(move || _ = proxy.send_event(()));
     let mut application =
-        Application { start: Some(start), adapter, wake, open: None, outcome: Ok(()) };
+        Application { start: Some((start, options)), wake, open: None, outcome: Ok(()) };
     events.run_app(&mut application).map_err(cannot_open)?;
     application.outcome
 }
@@ -73,15 +70,15 @@ fn icon() -> Option<Icon> {
 
 impl Application {
     fn close(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        self.outcome = outcome;
+        (self.outcome, self.open) = (outcome, None);
         events.exit();
     }
 }
 
 impl ApplicationHandler for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some(start) = self.start.take() else { return };
-        match Open::new(events, start, self.adapter.as_deref(), self.wake.clone()) {
+        let Some((start, options)) = self.start.take() else { return };
+        match Open::new(events, start, options, self.wake.clone()) {
             Ok(open) => self.open = Some(open),
             Err(error) => self.close(events, Err(error)),
         }
@@ -95,7 +92,7 @@ impl ApplicationHandler for Application {
         let Some(open) = &mut self.open else { return };
         match event {
             WindowEvent::CloseRequested => events.exit(),
-            WindowEvent::RedrawRequested => match open.frame(self.adapter.as_deref()) {
+            WindowEvent::RedrawRequested => match open.frame() {
                 Ok(()) if open.viewport.close_requested() => events.exit(),
                 Ok(()) => {}
                 Err(error) => self.close(events, Err(error)),
@@ -125,7 +122,7 @@ impl Open {
     fn new(
         events: &ActiveEventLoop,
         start: Start,
-        adapter: Option<&str>,
+        options: GpuOptions,
         wake: Wake,
     ) -> Result<Self> {
         let attributes = Window::default_attributes()
@@ -139,9 +136,18 @@ impl Open {
             attributes, "hadal", "hadal",
         );
         let window = Arc::new(events.create_window(attributes).map_err(cannot_open)?);
-        let (screen, gpu) = Screen::open(&window, adapter)?;
+        let instance = gpu::instance();
+        let surface = surface(&instance, &window)?;
+        let gpu =
+            Gpu::open_for(instance, Some(&surface), GpuOptions { beside_window: true, ..options })?;
+        let screen = Screen::new(surface, &gpu)?;
         let largest_texture = gpu.device.limits().max_texture_dimension_2d as usize;
-        let stage = Stage::new(start, gpu, screen.configuration.format, wake)?;
+        let stage = Stage::new(
+            start,
+            Hardware::with_gpu(gpu, AdapterRecords::of_user()),
+            screen.configuration.format,
+            wake,
+        )?;
         let input = egui_winit::State::new(
             stage.context.clone(),
             egui::ViewportId::ROOT,
@@ -157,22 +163,21 @@ impl Open {
             viewport: egui::ViewportInfo::default(),
             drawn_at: Instant::now(),
             due: Some(Instant::now()),
-            failed_reopenings: 0,
             title: String::new(),
             window,
         })
     }
 
     fn redraw_after(&mut self, delay: Duration) {
-        let spacing = if self.stage.gpu.is_software() { SOFTWARE_FRAME } else { HARDWARE_FRAME };
+        let spacing = if self.stage.gpu().is_software() { SOFTWARE_FRAME } else { HARDWARE_FRAME };
         let due = Instant::now().checked_add(delay).map(|due| due.max(self.drawn_at + spacing));
         self.due = self.due.into_iter().chain(due).min();
     }
 
-    fn frame(&mut self, adapter: Option<&str>) -> Result<()> {
+    fn frame(&mut self) -> Result<()> {
         (self.drawn_at, self.due) = (Instant::now(), None);
-        if (self.stage.gpu.is_lost() || self.screen.is_none()) && !self.reopen(adapter)? {
-            return Ok(());
+        if self.stage.gpu().faults.is_lost() || self.screen.is_none() {
+            self.reopen()?;
         }
         let context = self.stage.context.clone();
         egui_winit::update_viewport_info(&mut self.viewport, &context, &self.window, false);
@@ -201,7 +206,7 @@ impl Open {
     }
 
     fn present(&mut self) {
-        let (gpu, size) = (self.stage.gpu.clone(), self.window.inner_size());
+        let (gpu, size) = (self.stage.gpu().clone(), self.window.inner_size());
         let Some(screen) = self.screen.as_mut().filter(|_| size.width > 0 && size.height > 0)
         else {
             return;
@@ -214,13 +219,13 @@ impl Open {
                 Ok(())
             };
             // It fails if another thread submits work meanwhile, and is then tried again.
-            screen.is_configured = gpu.guarded(configure).is_ok();
+            screen.is_configured = gpu.faults.guarded(configure).is_ok();
         }
         match screen.is_configured.then(|| screen.surface.get_current_texture()) {
             Some(
                 CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target),
             ) => {
-                if self.stage.draw(&target.texture).is_ok() {
+                if self.stage.draw(&target.texture).is_some() {
                     self.window.pre_present_notify();
                     return gpu.queue.present(target);
                 }
@@ -231,44 +236,37 @@ impl Open {
             _ => {
                 screen.is_configured = false;
                 // If the device is lost, this finds it out for the next frame.
-                let _ = gpu.wait(None);
+                if let Err(error) = gpu.faults.poll(wgpu::PollType::wait_indefinitely()) {
+                    self.stage.explorer.session.notices.warn(error);
+                }
             }
         }
         self.redraw_after(Duration::ZERO);
     }
 
-    /// Returns whether there is a device to draw with again.
-    fn reopen(&mut self, adapter: Option<&str>) -> Result<bool> {
+    fn reopen(&mut self) -> Result<()> {
         self.screen = None;
-        let reopened = Screen::open(&self.window, adapter).and_then(|(screen, gpu)| {
-            self.stage.move_to(gpu, screen.configuration.format)?;
-            Ok(screen)
+        let reopened = self.stage.reopen(|gpu| {
+            let screen = Screen::new(surface(&gpu.instance, &self.window)?, gpu)?;
+            Ok(self.screen.insert(screen).configuration.format)
         });
-        let (tries, pause) = REOPENING;
-        match reopened {
-            Ok(screen) => (self.screen, self.failed_reopenings) = (Some(screen), 0),
-            Err(error) if self.failed_reopenings == tries => {
-                return Err(Error::Gpu(format!(
-                    "the graphics device was lost and did not return ({error}); start Hadal again \
-                     to go on from the same view"
-                )));
-            }
-            Err(_) => {
-                self.failed_reopenings += 1;
-                self.redraw_after(pause);
-            }
-        }
-        Ok(self.screen.is_some())
+        reopened.map_err(|error| {
+            Error::Failed(format!(
+                "the graphics device was lost and did not return ({error}); start Hadal again to \
+                 go on from the same view"
+            ))
+        })
     }
 }
 
+fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    instance.create_surface(window.clone()).map_err(|error| {
+        cannot_open(format!("{error}; it needs a Vulkan, Metal or Direct3D 12 driver"))
+    })
+}
+
 impl Screen {
-    fn open(window: &Arc<Window>, adapter: Option<&str>) -> Result<(Self, Arc<Gpu>)> {
-        let instance = gpu::instance();
-        let surface = instance.create_surface(window.clone()).map_err(|error| {
-            cannot_open(format!("{error}; it needs a Vulkan, Metal or Direct3D 12 driver"))
-        })?;
-        let gpu = Gpu::open_for_surface(instance, &surface, adapter)?;
+    fn new(surface: wgpu::Surface<'static>, gpu: &Gpu) -> Result<Self> {
         // The shaders encode sRGB themselves, as the export does.
         let mut formats = surface.get_capabilities(&gpu.adapter).formats.into_iter();
         let format = formats
@@ -278,6 +276,6 @@ impl Screen {
             .ok_or_else(|| cannot_open("the display offers no 8-bit colour format"))?;
         let present_mode = wgpu::PresentMode::AutoVsync;
         let configuration = wgpu::SurfaceConfiguration { format, present_mode, ..usual };
-        Ok((Self { surface, configuration, is_configured: false }, Arc::new(gpu)))
+        Ok(Self { surface, configuration, is_configured: false })
     }
 }

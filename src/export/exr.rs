@@ -2,7 +2,7 @@
 //!
 //! An encoded band is its compressed scan lines, each after its little-endian length.
 
-use super::file_kind::{Band, EncodedBands, Encoder, malformed_band};
+use super::file_kind::{Band, Encoder, Parts, malformed_band};
 use crate::engine::{Sample, Status};
 use crate::error::{Error, Result, io_error};
 use crate::view::Rect;
@@ -98,7 +98,7 @@ impl Encoder for Exr {
         Ok(lines.map_err(cannot_encode)?.concat())
     }
 
-    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn EncodedBands) -> Result<()> {
+    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn Parts) -> Result<()> {
         let failed = |error| match error {
             exr::error::Error::Io(error) => io_error("write", path)(error),
             other => cannot_encode(other),
@@ -121,7 +121,7 @@ impl Encoder for Exr {
 }
 
 fn for_each_line(
-    bands: &mut dyn EncodedBands,
+    bands: &mut dyn Parts,
     mut visit: impl FnMut(usize, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let mut row = 0;

@@ -15,6 +15,16 @@ pub enum FileKind {
     Npy,
 }
 
+/// Bits in each channel of a PNG.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum BitDepth {
+    #[default]
+    #[value(name = "8")]
+    Eight,
+    #[value(name = "16")]
+    Sixteen,
+}
+
 impl FileKind {
     pub fn of_path(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
@@ -49,12 +59,17 @@ pub trait Encoder: Sync {
     fn encode(&self, band: &Band) -> Result<Vec<u8>>;
 
     /// Writes the file around its encoded bands. `path` is for messages.
-    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn EncodedBands) -> Result<()>;
+    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn Parts) -> Result<()>;
 }
 
-/// A picture's encoded bands, from the top.
-pub trait EncodedBands {
+/// An output's parts in order: a picture's encoded bands, from the top.
+pub trait Parts {
     fn next(&mut self) -> Result<Option<Vec<u8>>>;
+
+    fn drain(&mut self) -> Result<()> {
+        while self.next()?.is_some() {}
+        Ok(())
+    }
 
     /// The verdict on the picture, if one was asked for. It is known after the last band.
     fn verdict(&self) -> Option<String> {

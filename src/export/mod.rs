@@ -1,25 +1,33 @@
-//! Pictures and videos on disk.
-//!
-//! A job is frozen once and then made in numbered parts, each of which depends on the frozen job
-//! alone. So parts can be kept in a [`Store`] to resume from, or be shared out as [`Shard`]s.
+//! Pictures and videos on disk. `job` has the life cycle that they share.
 
-mod bands;
-mod darkroom;
 mod exr;
 mod file_kind;
+mod image;
+mod job;
 mod npy;
-mod order;
+mod overlap;
+mod part_folder;
 mod png;
 mod shard;
-mod still;
-mod still_job;
-mod store;
+pub mod still;
 pub mod video;
-mod witness;
 
-pub use file_kind::FileKind;
+pub use file_kind::{BitDepth, FileKind};
+pub use image::{render_image, request_for};
+pub use job::Report;
 pub use shard::Shard;
-pub use still::{BitDepth, Report, Still};
-pub use still_job::assemble_still;
-pub use store::Store;
+pub use still::Still;
 pub use video::Video;
+
+use crate::control::Control;
+use crate::error::Result;
+use part_folder::PartFolder;
+
+/// Joins the shards of a picture or a video, and removes them.
+pub fn assemble(output: &std::path::Path, overwrite: bool, control: &Control) -> Result<()> {
+    let folder = PartFolder::open_shards(output, overwrite)?;
+    match folder.settings::<video::VideoSettings>() {
+        Ok(video) => job::assemble(&video, folder, control),
+        Err(_) => job::assemble(&folder.settings::<still::StillSettings>()?, folder, control),
+    }
+}

@@ -1,6 +1,6 @@
 //! Smooth counts as a NumPy array, format 1.0.
 
-use super::file_kind::{Band, EncodedBands, Encoder};
+use super::file_kind::{Band, Encoder, Parts};
 use crate::error::{Result, io_error};
 use crate::view::Rect;
 use rayon::prelude::*;
@@ -23,7 +23,7 @@ impl Encoder for Npy {
         Ok(counts.into_flattened())
     }
 
-    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn EncodedBands) -> Result<()> {
+    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn Parts) -> Result<()> {
         let Rect { width, height, .. } = self.area;
         let shape =
             format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({height}, {width}), }}");

@@ -3,8 +3,7 @@
 //! Strips of rows are deflated apart, each ending on a byte boundary, and simply follow one
 //! another in the file's one zlib stream. An encoded band is its strips, each after a [`Header`].
 
-use super::BitDepth;
-use super::file_kind::{Band, EncodedBands, Encoder, malformed_band};
+use super::file_kind::{Band, BitDepth, Encoder, Parts, malformed_band};
 use crate::colour::srgb;
 use crate::error::{Error, Result, io_error};
 use crate::formats::PNG_KEYWORD;
@@ -51,7 +50,7 @@ impl Encoder for Png {
         Ok(strips.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn EncodedBands) -> Result<()> {
+    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn Parts) -> Result<()> {
         let failed = |error| match error {
             png::EncodingError::IoError(error) => io_error("write", path)(error),
             other => Error::Failed(format!("cannot encode {}: {other}", path.display())),

@@ -1,6 +1,6 @@
 //! Lists the adapters and picks one.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, GpuError, Result};
 use wgpu::DeviceType;
 
 /// Has no validation layers. `WGPU_BACKEND` narrows the graphics APIs that are tried.
@@ -30,9 +30,7 @@ pub(super) fn choose(
 ) -> Result<wgpu::Adapter> {
     let mut adapters = adapters(instance);
     if adapters.is_empty() {
-        return Err(Error::Gpu(
-            "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver".into(),
-        ));
+        return Err(GpuError::NoAdapter.into());
     }
     if let Some(wanted) = wanted {
         let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
@@ -42,7 +40,7 @@ pub(super) fn choose(
         .into_iter()
         .find(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
         .ok_or_else(|| {
-            Error::Gpu(
+            Error::Failed(
                 "the graphics adapter cannot draw to this display; see `hadal devices`".into(),
             )
         })

@@ -1,100 +1,103 @@
-//! Moves bytes to and from the device.
+//! Buffers, and a pool of them, since device memory is slow to get.
 
-use super::Gpu;
-use crate::error::{Error, Result};
+use super::device::Gpu;
+use crate::control::lock;
+use crate::error::{GpuError, Result};
 use bytemuck::Pod;
-use rayon::prelude::*;
 use std::sync::mpsc::{self, TryRecvError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 use wgpu::{Buffer, BufferUsages};
 
-/// wgpu binds no empty buffer, and WGSL's widest alignment is this.
-const ALIGNMENT: u64 = 16;
-/// What one thread copies at a time.
-const COPY_BYTES: usize = 2 << 20;
+pub const STORAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+/// wgpu binds no empty buffer, and small ones may as well be alike.
+const LEAST_BYTES: u64 = 256;
+/// A buffer that has been idle for this long is freed.
+const IDLE_LIFE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+struct Pool(Mutex<Vec<(Buffer, Instant)>>);
+
+/// It holds whatever its last user left in it, and goes back to the pool when dropped.
+pub struct PooledBuffer {
+    buffer: Buffer,
+    gpu: Arc<Gpu>,
+}
 
 impl Gpu {
     /// A buffer of at least `size` zero bytes.
     pub fn buffer(&self, size: u64, usage: BufferUsages) -> Result<Buffer> {
-        let size = size.max(1).next_multiple_of(ALIGNMENT);
+        let size = size.max(1).next_multiple_of(16);
         let descriptor =
             wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        self.guarded(|| Ok(self.device.create_buffer(&descriptor)))
+        self.faults.guarded(|| Ok(self.device.create_buffer(&descriptor)))
     }
 
-    /// A buffer for [`Self::read_mapped`].
-    pub fn staging(&self, size: u64) -> Result<Buffer> {
-        self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
-    }
-
-    /// A buffer that holds `items` from the next submission on.
-    pub fn upload<T: Pod>(&self, items: &[T], usage: BufferUsages) -> Result<Buffer> {
-        let bytes = bytemuck::cast_slice(items);
-        let buffer = self.buffer(bytes.len() as u64, usage | BufferUsages::COPY_DST)?;
-        self.guarded(|| {
-            self.queue.write_buffer(&buffer, 0, bytes);
+    /// A storage buffer that holds `items` from the next submission on.
+    pub fn upload<T: Pod>(&self, name: &str, items: &[T]) -> Result<Buffer> {
+        let buffer = self.buffer(size_of_val(items) as u64, STORAGE)?;
+        self.faults.guarded(|| {
+            self.options.driver.upload(&self.queue, name, &buffer, bytemuck::cast_slice(items));
             Ok(buffer)
         })
     }
 
-    /// Submits what `record` encodes.
-    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> wgpu::SubmissionIndex {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()])
-    }
-
-    /// Waits for the first `count` items of a `COPY_SRC` buffer.
-    pub fn read<T: Pod>(&self, source: &Buffer, count: usize) -> Result<Vec<T>> {
-        self.read_through(source, &self.staging((count * size_of::<T>()) as u64)?, count)
-    }
-
-    /// As [`Self::read`], through a [staging](Self::staging) buffer that the caller keeps.
-    pub fn read_through<T: Pod>(
-        &self,
-        source: &Buffer,
-        staging: &Buffer,
-        count: usize,
-    ) -> Result<Vec<T>> {
-        let size = (count * size_of::<T>()) as u64;
-        self.guarded(|| {
-            let copy = self.submit(|work| work.copy_buffer_to_buffer(source, 0, staging, 0, size));
-            self.read_mapped(staging, count, copy)
-        })
-    }
-
-    /// Waits for the first `count` items of the staging buffer that `submission` fills.
-    pub fn read_mapped<T: Pod>(
-        &self,
-        staging: &Buffer,
-        count: usize,
-        submission: wgpu::SubmissionIndex,
-    ) -> Result<Vec<T>> {
-        if count == 0 {
-            return Ok(Vec::new());
-        }
-        let unreadable = || Error::Gpu("cannot read results from the graphics adapter".into());
-        let slice = staging.slice(..(count * size_of::<T>()) as u64);
-        let (sender, receiver) = mpsc::channel();
-        slice.map_async(wgpu::MapMode::Read, move |outcome| _ = sender.send(outcome));
-        loop {
-            self.wait(Some(submission.clone()))?;
-            match receiver.try_recv() {
-                Ok(Ok(())) => break,
-                // Another thread's poll has taken the callback, and is about to call it.
-                Err(TryRecvError::Empty) => std::thread::yield_now(),
-                _ => return Err(unreadable()),
-            }
-        }
-        let items = slice.get_mapped_range().map(|bytes| copied(&bytes));
-        staging.unmap();
-        items.map_err(|_| unreadable())
+    /// Room for at least `count` of `T`.
+    pub fn pooled<T>(self: &Arc<Self>, count: usize, usage: BufferUsages) -> Result<PooledBuffer> {
+        let size = ((count * size_of::<T>()) as u64).max(LEAST_BYTES);
+        let (fits, pool) = (size..=2 * size, self.attachment::<Pool>());
+        let mut idle = lock(&pool.0);
+        let suits = |(it, _): &(Buffer, Instant)| it.usage() == usage && fits.contains(&it.size());
+        let found = idle.iter().rposition(suits).map(|index| idle.remove(index).0);
+        idle.retain(|(_, since)| since.elapsed() < IDLE_LIFE);
+        drop(idle);
+        // A little larger than asked for, so that it also serves the next request of its kind.
+        let roomy = size.next_multiple_of(1 << (size.ilog2() - 4)).min(self.largest_binding());
+        let buffer = found.map_or_else(|| self.buffer(roomy.max(size), usage), Ok)?;
+        Ok(PooledBuffer { buffer, gpu: self.clone() })
     }
 }
 
-/// Fresh memory is slow to touch, so a large copy is shared among the cores.
-fn copied<T: Pod>(bytes: &[u8]) -> Vec<T> {
-    let mut items: Vec<T> = bytemuck::zeroed_vec(bytes.len() / size_of::<T>());
-    let pieces = bytemuck::cast_slice_mut(&mut items).par_chunks_mut(COPY_BYTES);
-    pieces.zip(bytes.par_chunks(COPY_BYTES)).for_each(|(to, from)| to.copy_from_slice(from));
-    items
+impl PooledBuffer {
+    /// Lends the buffer to the host, once the GPU has finished with it.
+    pub(super) fn mapped<T>(
+        &self,
+        mode: wgpu::MapMode,
+        access: impl FnOnce(&Buffer) -> Result<T, wgpu::MapRangeError>,
+    ) -> Result<T> {
+        let faults = &self.gpu.faults;
+        let refused = || GpuError::Refused("a buffer could not be mapped".into()).into();
+        faults.guarded(|| {
+            let (sender, receiver) = mpsc::channel();
+            self.map_async(mode, .., move |outcome| _ = sender.send(outcome));
+            loop {
+                faults.poll(wgpu::PollType::Poll)?;
+                match receiver.try_recv() {
+                    Ok(Ok(())) => break,
+                    // Another thread's poll has taken the callback, and is about to call it.
+                    Err(TryRecvError::Empty) => std::thread::yield_now(),
+                    _ => return Err(refused()),
+                }
+            }
+            let outcome = access(self);
+            self.unmap();
+            outcome.map_err(|_| refused())
+        })
+    }
+}
+
+impl std::ops::Deref for PooledBuffer {
+    type Target = Buffer;
+
+    fn deref(&self) -> &Buffer {
+        &self.buffer
+    }
+}
+
+impl Drop for PooledBuffer {
+    fn drop(&mut self) {
+        lock(&self.gpu.attachment::<Pool>().0).push((self.buffer.clone(), Instant::now()));
+    }
 }

@@ -1,110 +1,93 @@
 //! Turns wgpu's errors, which it reports on the side or by panicking, into results.
 
-use super::Gpu;
 use crate::control::lock;
-use crate::error::{Error, Result};
-use std::cell::Cell;
+use crate::error::{GpuError, Result};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, Once, OnceLock};
-use wgpu::ErrorFilter;
+use std::sync::{Arc, Mutex, OnceLock};
+use wgpu::{ErrorFilter, PollType};
 
-const ADVICE: &str = "use --device cpu";
-
-#[derive(Default)]
-pub(super) struct Faults {
-    lost: OnceLock<String>,
-    /// The first error raised outside [`Gpu::guarded`] that has not been reported.
-    stray: Mutex<Option<String>>,
+pub struct Faults {
+    device: wgpu::Device,
+    lost: Arc<OnceLock<GpuError>>,
+    /// The first error raised outside [`Self::guarded`] that has not been reported.
+    uncaptured: Arc<Mutex<Option<GpuError>>>,
 }
 
 impl Faults {
-    pub(super) fn watch(device: &wgpu::Device) -> Arc<Self> {
-        let faults = Arc::new(Self::default());
-        let (on_loss, on_error) = (faults.clone(), faults.clone());
-        device.set_device_lost_callback(move |_, why| _ = on_loss.lose(&why));
+    pub(super) fn watch(device: &wgpu::Device) -> Self {
+        let faults =
+            Self { device: device.clone(), lost: Arc::default(), uncaptured: Arc::default() };
+        let (lost, uncaptured) = (faults.lost.clone(), faults.uncaptured.clone());
+        device.set_device_lost_callback(move |_, why| {
+            let why = if why.is_empty() { "it was shut down".into() } else { why };
+            lost.get_or_init(|| GpuError::Lost(why));
+        });
         device.on_uncaptured_error(Arc::new(move |error| {
-            lock(&on_error.stray).get_or_insert_with(|| describe(&error));
+            lock(&uncaptured).get_or_insert_with(|| classify(&error));
         }));
         faults
     }
 
-    fn lose(&self, why: &str) -> &str {
-        let why = if why.is_empty() { "it was shut down" } else { why };
-        self.lost.get_or_init(|| format!("the graphics device was lost ({why}); {ADVICE}"))
-    }
-}
-
-impl Gpu {
-    /// A lost device stays lost: open another, or move to the CPU.
+    /// A lost device stays lost.
     pub fn is_lost(&self) -> bool {
-        self.faults.lost.get().is_some()
+        self.lost.get().is_some()
     }
 
-    /// Fails if the device is lost, or if a call outside [`Self::guarded`] has failed.
-    pub fn check(&self) -> Result<()> {
-        let fault = self.faults.lost.get().cloned().or_else(|| lock(&self.faults.stray).take());
-        fault.map_or(Ok(()), |fault| Err(Error::Gpu(fault)))
+    /// Gives up a device that wgpu still takes for sound.
+    pub(super) fn lose(&self, why: &str) -> GpuError {
+        self.lost.get_or_init(|| GpuError::Lost(why.into())).clone()
     }
 
     /// Fails if any wgpu call that `work` makes on this thread does.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|filter| self.device.push_error_scope(filter));
-        let outcome = work();
+        let outcome = self.unless_lost(work);
         // Lack of memory comes first, because it is the cause of the errors that follow it.
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         if outcome.is_err() || !errors.is_empty() {
-            // wgpu announces some losses only when it is next polled.
-            self.poll(wgpu::PollType::Poll)?;
+            self.look_for_loss();
         }
         self.check()?;
-        errors.first().map_or(outcome, |error| Err(Error::Gpu(describe(error))))
+        errors.first().map_or(outcome, |error| Err(classify(error).into()))
     }
 
-    /// Waits for one submission, or for all so far.
-    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
-    }
-
-    /// For calls that panic when the driver has lost the device.
-    pub fn unless_lost<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
-        let outcome = catch_quietly(call);
-        outcome.ok_or_else(|| Error::Gpu(self.faults.lose("it stopped answering").into()))
-    }
-
-    fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        let status = self.unless_lost(|| self.device.poll(how))?;
+    pub fn poll(&self, how: PollType) -> Result<()> {
+        let status = self.unless_lost(|| Ok(self.device.poll(how)))?;
         self.check()?;
-        status.map(drop).map_err(|error| Error::Gpu(format!("the graphics device failed: {error}")))
+        Ok(status.map(drop).map_err(|error| GpuError::Refused(error.to_string()))?)
+    }
+
+    pub fn check_not_lost(&self) -> Result<()> {
+        self.lost.get().map_or(Ok(()), |loss| Err(loss.clone().into()))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.check_not_lost()?;
+        lock(&self.uncaptured).take().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    /// wgpu and egui panic when they meet a lost device. Any other panic is a bug, and goes on.
+    fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            self.look_for_loss();
+            Err(self.lost.get().cloned().unwrap_or_else(|| panic::resume_unwind(panic)).into())
+        })
+    }
+
+    /// wgpu announces some losses only when it is next polled with nothing left to run.
+    fn look_for_loss(&self) {
+        if !self.is_lost() {
+            let wait = || self.device.poll(PollType::wait_indefinitely());
+            _ = panic::catch_unwind(AssertUnwindSafe(wait));
+        }
     }
 }
 
-fn describe(error: &wgpu::Error) -> String {
-    if matches!(error, wgpu::Error::OutOfMemory { .. }) {
-        return format!(
-            "the graphics adapter is out of memory, which other programs may hold; {ADVICE}"
-        );
+fn classify(error: &wgpu::Error) -> GpuError {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+        _ => GpuError::Refused(Vec::from_iter(error.to_string().split_whitespace()).join(" ")),
     }
-    let text = error.to_string();
-    let words: Vec<_> = text.split_whitespace().collect();
-    format!("the graphics adapter refused the work ({}); {ADVICE}", words.join(" "))
-}
-
-/// A lost device is no bug of ours to print.
-fn catch_quietly<T>(call: impl FnOnce() -> T) -> Option<T> {
-    thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let print = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !QUIET.get() {
-                print(panic);
-            }
-        }));
-    });
-    QUIET.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
-    QUIET.set(false);
-    outcome.ok()
 }

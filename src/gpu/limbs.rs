@@ -1,12 +1,7 @@
 //! Arithmetic on sums of f32 limbs, in the ways that keep a driver from simplifying it away.
 
+use super::shader::Shader;
 use rug::Float;
-
-/// `Double` and its operations. They need a [`Variant`]'s source.
-pub const DOUBLE_WGSL: &str = include_str!("../../shaders/limbs/double.wgsl");
-/// `Quad` and its operations. They need a [`Variant`]'s source.
-pub const QUAD_WGSL: &str = include_str!("../../shaders/limbs/quad.wgsl");
-const EXACT_WGSL: &str = include_str!("../../shaders/limbs/exact.wgsl");
 
 /// The bits of 1.0 and of 0, which a compiler cannot know because they come in a buffer.
 pub const OPAQUE: [u32; 2] = [1f32.to_bits(), 0];
@@ -18,8 +13,6 @@ pub enum Guard {
     Fma,
     /// Each result's bits are XORed with an unseen 0.
     Xor,
-    /// For showing that the tests notice.
-    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,19 +30,18 @@ impl Variant {
         Self { guard: Guard::Xor, fused: false },
     ];
 
-    /// `two_sum`, `two_product` and their kin. The shader must define `opaque() -> vec2<u32>`,
-    /// which reads [`OPAQUE`] from a buffer; the tile runner does.
-    pub fn source(self) -> String {
-        let code: String =
-            EXACT_WGSL.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
-        let mut source = format!("const FUSED = {};\n", self.fused);
-        let mut rest = code.as_str();
+    /// Gives `shader` this variant of `limbs/exact`. Its module `uniforms` must have
+    /// `opaque() -> vec2<u32>`, which reads [`OPAQUE`] from a buffer; the tile runner's does.
+    pub fn apply(self, shader: Shader) -> Shader {
+        let lines = Shader::file("limbs/exact").split_inclusive('\n');
+        let code: String = lines.filter(|line| !line.starts_with("//")).collect();
+        let (mut source, mut rest) = (String::new(), code.as_str());
         while let Some((before, call)) = rest.split_once("keep(") {
             let (operation, after) = call.split_once(')').expect("each bracket is closed");
             source.extend([before, &self.guard.hide(operation)]);
             rest = after;
         }
-        source + rest
+        shader.constant("FUSED", self.fused).module("limbs/exact", source + rest)
     }
 }
 
@@ -70,7 +62,6 @@ impl std::fmt::Display for Variant {
         let guard = match self.guard {
             Guard::Fma => "sums guarded by fma",
             Guard::Xor => "sums guarded by XOR",
-            Guard::None => "unguarded sums",
         };
         write!(formatter, "{guard}, products by {}", if self.fused { "fma" } else { "splitting" })
     }

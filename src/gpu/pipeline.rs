@@ -1,128 +1,70 @@
 //! Compiles compute shaders, once each, and binds buffers to them.
 
-use super::Gpu;
+use super::device::Gpu;
+use super::shader::{Shader, find_struct};
 use crate::control::lock;
 use crate::error::Result;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use wgpu::{BindGroup, Buffer, naga};
 
-/// How a shader declares a buffer. Bindings are numbered from 0 in each group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Binding {
-    Uniform,
-    /// `var<storage, read>`
-    Read,
-    /// `var<storage, read_write>`
-    Write,
-}
-
+/// A shader of one entry point and one bind group.
 pub struct Pipeline {
-    pub compute: wgpu::ComputePipeline,
-    layouts: Vec<wgpu::BindGroupLayout>,
+    compute: wgpu::ComputePipeline,
+    module: naga::Module,
 }
 
-/// Each source has a lock of its own, so that different shaders compile side by side.
+/// Each shader has a lock of its own, so that different ones compile side by side.
 #[derive(Default)]
-struct Cache(Mutex<HashMap<String, Arc<Slot>>>);
+struct Cache(Mutex<HashMap<Shader, Arc<Slot>>>);
 type Slot = Mutex<Option<Arc<Pipeline>>>;
 
 impl Gpu {
-    /// The pipeline of a source that has one entry point. Its loops must all end, because they
-    /// are compiled without wgpu's counters.
-    pub fn pipeline(&self, source: &str, groups: &[&[Binding]]) -> Result<Arc<Pipeline>> {
-        let slot = lock(&self.attachment::<Cache>().0).entry(source.into()).or_default().clone();
+    pub fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>> {
+        let slot = lock(&self.attachment::<Cache>().0).entry(shader.clone()).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(pipeline) = &*slot {
             return Ok(pipeline.clone());
         }
-        let pipeline = self.guarded(|| Ok(self.compile(source, groups)))?;
-        Ok(slot.insert(Arc::new(pipeline)).clone())
+        let (wgsl, module) = shader.compose()?;
+        let compute = self.faults.guarded(|| {
+            Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(shader.name),
+                layout: None,
+                module: &self.options.driver.compile(&self.device, shader.name, &wgsl),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            }))
+        })?;
+        Ok(slot.insert(Arc::new(Pipeline { compute, module })).clone())
+    }
+}
+
+impl Pipeline {
+    /// The bytes in one of the shader's structs.
+    pub fn size_of(&self, name: &str) -> usize {
+        find_struct(&self.module, name).expect("the shader has this struct").1
     }
 
-    /// Binds whole buffers, in the order of their bindings.
-    pub fn bind(
-        &self,
-        pipeline: &Pipeline,
-        group: usize,
-        buffers: &[&wgpu::Buffer],
-    ) -> Result<wgpu::BindGroup> {
-        let entry = |(binding, buffer)| wgpu::BindGroupEntry {
-            binding,
-            resource: wgpu::Buffer::as_entire_binding(buffer),
-        };
-        let entries: Vec<_> = (0..).zip(buffers.iter().copied()).map(entry).collect();
-        let layout = &pipeline.layouts[group];
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-        self.guarded(|| Ok(self.device.create_bind_group(&descriptor)))
-    }
-
-    /// Runs a shader of one bind group once, over a row of workgroups, without waiting for it.
-    pub fn dispatch(
-        &self,
-        source: &str,
-        buffers: &[(Binding, &wgpu::Buffer)],
-        workgroups: u32,
-    ) -> Result<()> {
-        let (bindings, buffers): (Vec<_>, Vec<_>) = buffers.iter().copied().unzip();
-        let pipeline = self.pipeline(source, &[&bindings])?;
-        let group = self.bind(&pipeline, 0, &buffers)?;
-        self.guarded(|| {
-            self.submit(|encoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(&pipeline.compute);
-                pass.set_bind_group(0, &group, &[]);
-                pass.dispatch_workgroups(workgroups, 1, 1);
-            });
-            Ok(())
+    /// Binds each buffer whole, to the variable of its name.
+    pub fn bind(&self, gpu: &Gpu, buffers: &[(&str, &Buffer)]) -> Result<BindGroup> {
+        let entries = self.module.global_variables.iter().filter_map(|(_, variable)| {
+            let (_, buffer) = buffers.iter().find(|it| variable.name.as_deref() == Some(it.0))?;
+            let binding = variable.binding?.binding;
+            Some(wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+        });
+        gpu.faults.guarded(|| {
+            Ok(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.compute.get_bind_group_layout(0),
+                entries: &entries.collect::<Vec<_>>(),
+            }))
         })
     }
 
-    fn compile(&self, source: &str, groups: &[&[Binding]]) -> Pipeline {
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        };
-        let checks = wgpu::ShaderRuntimeChecks {
-            force_loop_bounding: false,
-            ..wgpu::ShaderRuntimeChecks::checked()
-        };
-        // SAFETY: only Hadal's own shaders come here, and each of their loops ends.
-        let module = unsafe { self.device.create_shader_module_trusted(descriptor, checks) };
-        let layouts: Vec<_> = groups.iter().map(|bindings| self.group_layout(bindings)).collect();
-        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: None,
-            bind_group_layouts: &layouts.iter().map(Some).collect::<Vec<_>>(),
-            immediate_size: 0,
-        });
-        let compute = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        Pipeline { compute, layouts }
-    }
-
-    fn group_layout(&self, bindings: &[Binding]) -> wgpu::BindGroupLayout {
-        let entry = |(binding, kind): (u32, &Binding)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: match kind {
-                    Binding::Uniform => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: *kind == Binding::Read },
-                },
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
-            count: None,
-        };
-        let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
-        })
+    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>, bindings: &BindGroup) {
+        pass.set_pipeline(&self.compute);
+        pass.set_bind_group(0, bindings, &[]);
     }
 }

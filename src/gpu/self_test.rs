@@ -1,18 +1,20 @@
 //! Finds a variant of the limb arithmetic that this adapter's driver leaves exact.
 
-use super::limbs::{DOUBLE_WGSL, OPAQUE, QUAD_WGSL, Variant, join, split};
-use super::{Binding, Gpu};
+use super::device::Gpu;
+use super::limbs::{OPAQUE, Variant, join, split};
+use super::shader::{Shader, layout};
 use crate::error::Result;
 use bytemuck::{Pod, Zeroable};
 use rug::Float;
-use std::sync::OnceLock;
-use wgpu::BufferUsages;
+use std::sync::{Arc, OnceLock};
 
 /// An operation errs by at most two to this power, times the size of its operands.
 pub const DOUBLE_ERROR: i32 = -45;
 pub const QUAD_ERROR: i32 = -91;
 
-const SELF_TEST_WGSL: &str = include_str!("../../shaders/limbs/self_test.wgsl");
+const OPAQUE_WGSL: &str = "
+    @group(0) @binding(0) var<storage, read> opaque_bits: vec2<u32>;
+    fn opaque() -> vec2<u32> { return opaque_bits; }";
 /// With a = 1 + 2⁻¹², only a fused multiply-add leaves anything.
 const FMA_PROBE_WGSL: &str = "
     @group(0) @binding(0) var<storage, read_write> a: vec4<f32>;
@@ -22,7 +24,7 @@ const CASES: u32 = 64;
 /// Two numbers of four limbs.
 pub type Operands = [[f32; 4]; 2];
 
-/// Twin: `shaders/limbs/self_test.wgsl`.
+/// Twin: `shaders/limbs/self_test.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Results {
@@ -33,7 +35,7 @@ struct Results {
     double_square: [f32; 2],
     double_dot: [f32; 2],
     double_chain: [f32; 2],
-    overflow: [f32; 2],
+    padding: [f32; 2],
     quad_sum: [f32; 4],
     quad_chain: [f32; 4],
 }
@@ -44,7 +46,7 @@ struct Chosen(OnceLock<Option<Variant>>);
 impl Gpu {
     /// The fastest variant that passes, or `None` if this adapter's floats cannot be trusted. The
     /// test runs when this is first asked.
-    pub fn limb_variant(&self) -> Result<Option<Variant>> {
+    pub fn limb_variant(self: &Arc<Self>) -> Result<Option<Variant>> {
         let chosen = self.attachment::<Chosen>();
         if let Some(&variant) = chosen.0.get() {
             return Ok(variant);
@@ -53,12 +55,7 @@ impl Gpu {
         Ok(*chosen.0.get_or_init(|| variant))
     }
 
-    /// For tests of what happens on an adapter that fails. Call it before anything is rendered.
-    pub fn fail_self_test(&self) {
-        self.attachment::<Chosen>().0.get_or_init(|| None);
-    }
-
-    fn first_exact_variant(&self) -> Result<Option<Variant>> {
+    fn first_exact_variant(self: &Arc<Self>) -> Result<Option<Variant>> {
         let (fuses, cases) = (fuses_multiply_add(self)?, cases());
         for variant in Variant::CANDIDATES.into_iter().filter(|variant| fuses || !variant.fused) {
             if first_fault(self, variant, &cases)?.is_none() {
@@ -69,29 +66,41 @@ impl Gpu {
     }
 }
 
+pub fn fma_probe_shader() -> Shader {
+    Shader::new("fma_probe").module("fma_probe", FMA_PROBE_WGSL)
+}
+
+pub fn shader(variant: Variant) -> Shader {
+    let results = layout!(Results: two_sum, two_product, double_sum, double_product, double_square,
+        double_dot, double_chain, quad_sum, quad_chain);
+    variant.apply(Shader::new("limbs/self_test")).module("uniforms", OPAQUE_WGSL).layout(results)
+}
+
 /// A small shader that saves compiling the large one for variants that are bound to fail.
-pub fn fuses_multiply_add(gpu: &Gpu) -> Result<bool> {
+pub fn fuses_multiply_add(gpu: &Arc<Gpu>) -> Result<bool> {
     let a = 1.0 + 2f32.powi(-12);
-    let buffer = gpu.upload(&[a, a, a * a], BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
-    gpu.dispatch(FMA_PROBE_WGSL, &[(Binding::Write, &buffer)], 1)?;
-    Ok(gpu.read::<f32>(&buffer, 1)? == [2f32.powi(-24)])
+    let result = gpu.submit(|commands| {
+        let buffer = commands.upload(&[a, a, a * a])?;
+        commands.dispatch(&fma_probe_shader(), &[("a", &buffer)], [1, 1])?;
+        commands.download::<f32>(&buffer, 1)
+    })?;
+    Ok(result.wait()?.read()? == [2f32.powi(-24)])
 }
 
 /// Names the first operation that disagrees with MPFR on any of `cases`.
 pub fn first_fault(
-    gpu: &Gpu,
+    gpu: &Arc<Gpu>,
     variant: Variant,
     cases: &[Operands],
 ) -> Result<Option<&'static str>> {
-    let source = [&variant.source(), DOUBLE_WGSL, QUAD_WGSL, SELF_TEST_WGSL].concat();
-    let opaque = gpu.upload(&OPAQUE, BufferUsages::UNIFORM)?;
-    let operands = gpu.upload(cases, BufferUsages::STORAGE)?;
-    let size = (cases.len() * size_of::<Results>()) as u64;
-    let results = gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
-    let buffers =
-        [(Binding::Uniform, &opaque), (Binding::Read, &operands), (Binding::Write, &results)];
-    gpu.dispatch(&source, &buffers, cases.len() as u32)?;
-    let results = gpu.read::<Results>(&results, cases.len())?;
+    let results = gpu.submit(|commands| {
+        let (opaque, operands) = (commands.upload(&OPAQUE)?, commands.upload(cases)?);
+        let results = commands.scratch::<Results>(cases.len())?;
+        let buffers = [("opaque_bits", &opaque), ("operands", &operands), ("results", &results)];
+        commands.dispatch(&shader(variant), &buffers, [cases.len() as u32, 1])?;
+        commands.download(&results, cases.len())
+    })?;
+    let results = results.wait()?.read()?;
     Ok(cases.iter().zip(&results).find_map(|(operands, results)| fault_in(operands, results)))
 }
 
@@ -113,8 +122,6 @@ fn fault_in([left, right]: &Operands, got: &Results) -> Option<&'static str> {
         ("double-double square", double(&got.double_square, a2.clone().square(), x * x)),
         ("double-double dot", double(&got.double_dot, sum * &difference, x * x + y * y)),
         ("double-double chain", double(&got.double_chain, -difference * a2, x * (x + y))),
-        // The kernels look for escape only every few steps, so an overflow must not heal.
-        ("overflow", got.overflow.iter().all(|value| !value.is_finite())),
         ("quad-double sum", quad(&got.quad_sum, a4.clone() + &b4, x + y)),
         ("quad-double chain", quad(&got.quad_chain, (a4.clone() + &b4) * a4 - b4, x * (x + y) + y)),
     ];

@@ -28,7 +28,7 @@ const UNEVEN_OCTAVES: f32 = 4.0;
 /// Below this depth the tree is only halved, which bounds its height.
 const UNEVEN_DEPTH: usize = 48;
 
-/// Twin: `shaders/perturbation/table.wgsl`.
+/// Twin: `shaders/perturbation/table.wesl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Jump {

@@ -3,13 +3,9 @@
 //! Times come from counted work and never from a clock, so that a plan does not vary with load.
 //! The rates are those of a recent x86 core and a discrete GPU.
 
-use super::probe::Probe;
-use crate::control::Control;
-use crate::error::Result;
+use crate::engine::Tile;
 use crate::numeric::Wide;
 use crate::orbit::{Orbit, Span};
-use crate::view::Frame;
-use std::sync::Arc;
 
 /// Once an orbit has taken this long, the GPU is opened beside it.
 const LONG_ORBIT_SECONDS: f64 = 0.03;
@@ -38,16 +34,11 @@ impl Forecast {
         Self { points, point_seconds: USUAL_POINT_SECONDS }
     }
 
-    pub fn probed(
-        self,
-        frame: &Frame,
-        orbit: &Arc<Orbit>,
-        iterations: u64,
-        control: &Control,
-    ) -> Result<Self> {
-        let [steps, jumps] = Probe::new(frame, orbit).work_per_point(iterations, control)?;
-        let point_seconds = steps * STEP_SECONDS + jumps * JUMP_SECONDS + REST_OF_POINT_SECONDS;
-        Ok(Self { point_seconds, ..self })
+    /// From the work that the CPU counted on a `probe`.
+    pub fn probed(self, probe: &Tile) -> Self {
+        let seconds =
+            probe.work.steps as f64 * STEP_SECONDS + probe.work.jumps as f64 * JUMP_SECONDS;
+        Self { point_seconds: seconds / probe.samples.len() as f64 + REST_OF_POINT_SECONDS, ..self }
     }
 
     pub fn favours_gpu(&self) -> bool {

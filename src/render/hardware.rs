@@ -1,22 +1,37 @@
 //! The devices that a process may render on.
 
-use crate::control::lock;
-use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use std::sync::{Arc, Mutex};
+use super::adapter_records::AdapterRecords;
+use crate::control::{Control, lock};
+use crate::error::{Error, GpuError, Result};
+use crate::gpu::{Gpu, GpuOptions};
+use crate::priority::Priorities;
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-/// Opens the GPU when it is first needed, and again if it is lost. Clones share it.
-#[derive(Clone, Default)]
+/// A device that is lost more often than this, within so long, is given no more sampling.
+const MOST_LOSSES: (usize, Duration) = (3, Duration::from_secs(600));
+/// How long to wait for the last handle to a lost device.
+const RELEASE_PATIENCE: Duration = Duration::from_secs(3);
+/// After sleep or a driver's reset, the adapter may take some seconds to return.
+const REOPENING_PATIENCE: Duration = Duration::from_secs(12);
+
+/// Opens the GPU when it is first needed. Clones share it.
+#[derive(Clone)]
 pub struct Hardware {
-    adapter: Option<String>,
+    pub options: GpuOptions,
+    pub priorities: Arc<Priorities>,
+    pub records: Arc<AdapterRecords>,
     slot: Arc<Mutex<Slot>>,
 }
 
 #[derive(Default)]
 struct Slot {
     gpu: Option<Arc<Gpu>>,
-    opening: Option<JoinHandle<Result<Gpu>>>,
+    opening: Option<JoinHandle<Result<Arc<Gpu>>>>,
+    /// A device that has not been replaced yet, and its adapter's name.
+    lost: Option<(Weak<Gpu>, String)>,
+    losses: Vec<Instant>,
 }
 
 impl Drop for Slot {
@@ -26,50 +41,82 @@ impl Drop for Slot {
     }
 }
 
+impl Default for Hardware {
+    fn default() -> Self {
+        Self::new(GpuOptions::default(), AdapterRecords::of_user())
+    }
+}
+
 impl Hardware {
-    /// `adapter` is a number from `hadal devices` or part of a name; `None` takes the best.
-    pub fn new(adapter: Option<String>) -> Self {
-        Self { adapter, slot: Arc::default() }
+    pub fn new(options: GpuOptions, records: AdapterRecords) -> Self {
+        Self { options, priorities: Arc::default(), records: records.into(), slot: Arc::default() }
     }
 
     /// Renders on a device that is already open, such as the window's.
-    pub fn with_gpu(gpu: Arc<Gpu>) -> Self {
-        Self { adapter: None, slot: Arc::new(Mutex::new(Slot { gpu: Some(gpu), opening: None })) }
-    }
-
-    /// The adapter that was asked for, if any.
-    pub fn adapter(&self) -> Option<&str> {
-        self.adapter.as_deref()
+    pub fn with_gpu(gpu: Arc<Gpu>, records: AdapterRecords) -> Self {
+        let hardware = Self::new(gpu.options.clone(), records);
+        lock(&hardware.slot).gpu = Some(gpu);
+        hardware
     }
 
     /// Whether the GPU is at hand, or was asked for by name, so that opening it is no objection.
     pub(super) fn gpu_is_settled(&self) -> bool {
-        self.adapter.is_some() || lock(&self.slot).gpu.is_some()
+        self.options.adapter.is_some() || lock(&self.slot).gpu.is_some()
     }
 
     /// Starts opening the GPU in the background.
     pub(super) fn warm_up(&self) {
-        let mut slot = lock(&self.slot);
-        if slot.gpu.is_none() && slot.opening.is_none() {
-            let adapter = self.adapter.clone();
-            slot.opening = Some(std::thread::spawn(move || Gpu::open(adapter.as_deref())));
+        let (mut slot, options) = (lock(&self.slot), self.options.clone());
+        if slot.gpu.is_none() && slot.opening.is_none() && slot.lost.is_none() {
+            slot.opening = Some(std::thread::spawn(move || Gpu::open(options)));
         }
     }
 
+    /// A lost device is an error until it is [reopened](Self::reopen).
     pub fn gpu(&self) -> Result<Arc<Gpu>> {
         let mut slot = lock(&self.slot);
-        let opened = match (slot.opening.take(), &slot.gpu) {
-            (_, Some(gpu)) if !gpu.is_lost() => return Ok(gpu.clone()),
-            (_, Some(lost)) => {
-                let mut gpu = Gpu::open(self.adapter.as_deref().or(Some(lost.name())))?;
-                gpu.dispatch_budget = lost.dispatch_budget;
-                gpu
+        let gpu = match (slot.opening.take(), &slot.gpu) {
+            (_, Some(gpu)) => gpu.clone(),
+            _ if slot.lost.is_some() => return Err(GpuError::Lost("it was reset".into()).into()),
+            (Some(opening), _) => {
+                opening.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?
             }
-            (Some(opening), None) => opening
-                .join()
-                .map_err(|_| Error::Gpu("the graphics driver failed to start".into()))??,
-            (None, None) => Gpu::open(self.adapter.as_deref())?,
+            _ => Gpu::open(self.options.clone())?,
         };
-        Ok(slot.gpu.insert(Arc::new(opened)).clone())
+        slot.gpu.insert(gpu.clone()).faults.check_not_lost().map(|()| gpu)
+    }
+
+    pub fn keeps_failing(&self) -> bool {
+        let (most, within) = MOST_LOSSES;
+        lock(&self.slot).losses.iter().filter(|at| at.elapsed() < within).count() > most
+    }
+
+    /// Replaces a lost device. The caller must hold nothing of it, and others must soon let go:
+    /// Direct3D 12 hands back the same removed device while any handle to it is alive.
+    pub fn reopen(&self, control: &Control) -> Result<Arc<Gpu>> {
+        let (began, mut slot) = (Instant::now(), lock(&self.slot));
+        if let Some(gpu) = slot.gpu.take_if(|gpu| gpu.faults.is_lost()) {
+            slot.lost = Some((Arc::downgrade(&gpu), gpu.name().to_owned()));
+            slot.losses.push(began);
+        }
+        while let Some((old, name)) = &slot.lost {
+            let mut pause = Duration::from_millis(5);
+            if old.strong_count() == 0 || began.elapsed() > RELEASE_PATIENCE {
+                let same = GpuOptions { adapter: Some(name.clone()), ..self.options.clone() };
+                let opened = self.options.adapter.is_none().then(|| Gpu::open(same).ok()).flatten();
+                match opened.map_or_else(|| Gpu::open(self.options.clone()), Ok) {
+                    Ok(gpu) => (slot.gpu, slot.lost, pause) = (Some(gpu), None, Duration::ZERO),
+                    Err(_) if began.elapsed() < REOPENING_PATIENCE => pause *= 100,
+                    Err(Error::Gpu(fault)) => return Err(fault.into()),
+                    Err(_) => return Err(GpuError::NoAdapter.into()),
+                }
+            }
+            drop(slot);
+            std::thread::sleep(pause);
+            control.check()?;
+            slot = lock(&self.slot);
+        }
+        drop(slot);
+        self.gpu()
     }
 }

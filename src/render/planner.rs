@@ -2,20 +2,21 @@
 
 use super::calibration::prefers_f64;
 use super::forecast::Forecast;
-use super::probe::Probe;
-use super::{DeviceChoice, EngineChoice, Hardware, Plan, Request, Timings, timed};
-use crate::control::Control;
-use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, direct, fixed};
-use crate::error::{Error, Result};
+use super::hardware::Hardware;
+use super::prepared::PreparedPlan;
+use super::request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
+use super::scheduler::{Attempt, Scheduler};
+use super::{limit, probe};
+use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, Tile, direct, fixed};
+use crate::error::{Error, GpuError, Result};
 use crate::gpu::Gpu;
 use crate::numeric::Wide;
 use crate::orbit::{Milestone, Orbit, Span};
-use crate::view::Frame;
+use crate::view::{Frame, Points};
 use std::sync::Arc;
 
 /// With more iterations, stopping interior points early saves more than one f32 does.
 const MOST_PLAIN_ITERATIONS: u64 = 8192;
-const FAILS_SELF_TEST: &str = "fails the floating-point self-test";
 
 /// An orbit further than this many pixels from a frame is replaced, because jumps get shorter.
 const NEAR_PIXELS: f64 = (1 << 15) as f64;
@@ -36,17 +37,31 @@ pub fn orbit_serves(orbit: &Orbit, frame: &Frame, pixels: f64) -> bool {
 type Placement = (EngineKind, Option<Arc<Gpu>>);
 
 pub struct Planner<'a> {
-    pub request: &'a Request,
-    pub hardware: &'a Hardware,
-    pub control: &'a Control,
+    attempt: Attempt<'a>,
+    request: &'a Request,
+    /// The request's, unless the job has left the GPU.
+    choices: Choices,
+    hardware: &'a Hardware,
     /// An earlier orbit, then the one that the plan uses, if any.
-    pub orbit: Option<Arc<Orbit>>,
-    pub timings: Timings,
+    orbit: &'a mut Option<Arc<Orbit>>,
 }
 
-impl Planner<'_> {
-    pub fn plan(&mut self) -> Result<Plan> {
-        let Request { frame, iterations, detail, choices, .. } = self.request;
+impl<'a> Planner<'a> {
+    pub fn new(
+        attempt: Attempt<'a>,
+        request: &'a Request,
+        orbit: &'a mut Option<Arc<Orbit>>,
+    ) -> Self {
+        let (scheduler, mut choices) = (attempt.scheduler, request.choices);
+        if scheduler.has_left_gpu() {
+            choices.device = DeviceChoice::Cpu;
+        }
+        Self { attempt, request, choices, hardware: &scheduler.hardware, orbit }
+    }
+
+    pub fn plan(mut self) -> Result<Plan> {
+        self.attempt.control.check()?;
+        let (Request { frame, iterations, detail, .. }, choices) = (self.request, self.choices);
         if iterations.is_some_and(|limit| !(1..=MAX_ITERATIONS).contains(&limit)) {
             return Err(Error::Input(format!("iterations must be from 1 to {MAX_ITERATIONS}")));
         }
@@ -54,7 +69,7 @@ impl Planner<'_> {
         if choices.device == DeviceChoice::Gpu || (choices.device == DeviceChoice::Auto && likely) {
             self.hardware.warm_up();
         }
-        self.orbit = self.orbit.take().filter(|orbit| {
+        *self.orbit = self.orbit.take().filter(|orbit| {
             orbit_serves(orbit, frame, NEAR_PIXELS)
                 && orbit.reach() >= iterations.unwrap_or(u64::MAX)
         });
@@ -92,15 +107,15 @@ impl Planner<'_> {
 
     /// Perturbation, unless one f32 is enough and the limit too low for its tricks to pay.
     fn tuned(&mut self, task: &mut Task) -> Result<Placement> {
-        let Request { frame, choices, .. } = self.request;
+        let choices = self.choices;
         let orbit = self.orbit(Span::UpTo(task.iterations))?;
         let repays = choices.device != DeviceChoice::Auto
             || self.hardware.gpu_is_settled()
             || self
                 .forecast()
-                .probed(frame, &orbit, task.iterations, self.control)?
+                .probed(&self.probe(&orbit, task.iterations)?)
                 .favours_gpu_after(&orbit);
-        let mut gpu = self.worthwhile_gpu(repays)?;
+        let gpu = self.worthwhile_gpu(repays)?;
         if let Some(open) = &gpu {
             let plain = choices.engine == EngineChoice::Auto
                 && task.iterations <= MOST_PLAIN_ITERATIONS
@@ -108,19 +123,14 @@ impl Planner<'_> {
             if plain && self.passes_self_test(open)? {
                 return Ok((EngineKind::Single, gpu));
             }
-            let usable = self.uses_f64(open)? || self.passes_self_test(open)?;
-            if !usable && choices.device == DeviceChoice::Auto {
-                self.control.notify(format!("{} {FAILS_SELF_TEST}; using the CPU", open.name()));
-                gpu = None;
-            }
         }
         task.reference = orbit.centre.clone();
         Ok((EngineKind::Perturbation, gpu))
     }
 
     /// The cheapest rung that resolves the view and has a device to run on.
-    fn ladder(&mut self, task: &Task) -> Result<Placement> {
-        let (kind, device) = (direct::rung_for(task), self.request.choices.device);
+    fn ladder(&self, task: &Task) -> Result<Placement> {
+        let (kind, device) = (direct::rung_for(task), self.choices.device);
         if kind == EngineKind::Mpfr || device == DeviceChoice::Cpu {
             return self.rung(EngineKind::Mpfr, task);
         }
@@ -128,18 +138,18 @@ impl Planner<'_> {
         if self.passes_self_test(&gpu)? {
             return Ok((kind, Some(gpu)));
         }
-        self.control.notify(format!("{} {FAILS_SELF_TEST}; using integers", gpu.name()));
+        self.attempt.control.notify(format!("{}; using integers", GpuError::FailsSelfTest));
         Ok((EngineKind::Fixed, Some(gpu)))
     }
 
-    fn rung(&mut self, kind: EngineKind, task: &Task) -> Result<Placement> {
+    fn rung(&self, kind: EngineKind, task: &Task) -> Result<Placement> {
         direct::check_depth(kind, task)?;
         let refuse = |only: &str| {
             Err(Error::Input(format!(
                 "this view needs the {kind} engine, which runs only on the {only}"
             )))
         };
-        match (kind, self.request.choices.device) {
+        match (kind, self.choices.device) {
             (EngineKind::Mpfr, DeviceChoice::Gpu) => refuse("CPU"),
             (EngineKind::Mpfr, _) => Ok((kind, None)),
             (_, DeviceChoice::Cpu) => refuse("GPU"),
@@ -148,52 +158,78 @@ impl Planner<'_> {
     }
 
     /// For engines that run on either device.
-    fn worthwhile_gpu(&mut self, repays: bool) -> Result<Option<Arc<Gpu>>> {
-        match self.request.choices.device {
+    fn worthwhile_gpu(&self, repays: bool) -> Result<Option<Arc<Gpu>>> {
+        match self.choices.device {
             DeviceChoice::Gpu => self.gpu().map(Some),
             DeviceChoice::Auto if repays => match self.gpu() {
-                Ok(gpu) => Ok(gpu.outruns_cpu.then_some(gpu)),
-                Err(Error::Gpu(_)) => Ok(None),
+                Ok(gpu) => Ok(gpu.abilities.outruns_cpu.then_some(gpu)),
+                Err(Error::Gpu(GpuError::NoAdapter)) => Ok(None),
                 Err(error) => Err(error),
             },
             _ => Ok(None),
         }
     }
 
-    fn gpu(&mut self) -> Result<Arc<Gpu>> {
-        timed(&mut self.timings.startup, || self.hardware.gpu())
+    fn gpu(&self) -> Result<Arc<Gpu>> {
+        self.attempt.timed(|it| &mut it.startup, || self.hardware.gpu())
     }
 
-    fn passes_self_test(&mut self, gpu: &Gpu) -> Result<bool> {
-        Ok(timed(&mut self.timings.startup, || gpu.limb_variant())?.is_some())
+    fn passes_self_test(&self, gpu: &Arc<Gpu>) -> Result<bool> {
+        Ok(self.attempt.timed(|it| &mut it.startup, || gpu.limb_variant())?.is_some())
     }
 
-    fn uses_f64(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
-        Ok(!self.request.choices.no_f64
-            && timed(&mut self.timings.startup, || prefers_f64(gpu, self.control))?)
+    fn uses_f64(&self, gpu: &Arc<Gpu>) -> Result<bool> {
+        Ok(!self.choices.no_f64
+            && self.attempt.timed(
+                |it| &mut it.startup,
+                || prefers_f64(gpu, &self.hardware.records, self.attempt.control),
+            )?)
     }
 
     fn orbit(&mut self, span: Span) -> Result<Arc<Orbit>> {
-        if let Some(orbit) = &self.orbit {
+        if let Some(orbit) = &*self.orbit {
             return Ok(orbit.clone());
         }
         let frame = &self.request.frame;
         let warm_up = || self.hardware.warm_up();
         let milestone = (self.forecast().steps_before_opening(frame.pitch(), span))
-            .filter(|_| self.request.choices.device == DeviceChoice::Auto)
+            .filter(|_| self.choices.device == DeviceChoice::Auto)
             .map(|step| Milestone { step, reached: &warm_up });
-        let orbit = timed(&mut self.timings.reference, || {
-            Orbit::watched(&frame.view.centre, frame.pitch(), span, milestone, self.control)
-        })?;
+        let orbit = self.attempt.timed(
+            |it| &mut it.reference,
+            || {
+                Orbit::watched(
+                    &frame.view.centre,
+                    frame.pitch(),
+                    span,
+                    milestone,
+                    self.attempt.control,
+                )
+            },
+        )?;
         Ok(self.orbit.insert(Arc::new(orbit)).clone())
     }
 
     fn automatic_iterations(&mut self) -> Result<u64> {
         let fresh = self.orbit.is_none();
         let orbit = self.orbit(Span::Open)?;
-        let limit = Probe::new(&self.request.frame, &orbit).automatic_iterations(self.control)?;
+        let limit = limit::automatic(orbit.reach(), |limit| self.probe(&orbit, limit))?;
         // A stored plan follows its orbit up to the limit, and must come to the same end.
         Ok(if fresh { limit.max(orbit.length()) } else { limit })
+    }
+
+    /// On the CPU, where work is counted, and as a job of its own, whose time is not the pixels'.
+    fn probe(&self, orbit: &Arc<Orbit>, iterations: u64) -> Result<Tile> {
+        let task =
+            Task { reference: orbit.centre.clone(), pitch: orbit.pitch, iterations, detail: false };
+        let (engine, device, frame) = (EngineKind::Perturbation, Device::Cpu, &self.request.frame);
+        let plan = Plan { engine, device, adapter: None, shader_f64: false, task };
+        let prepared = PreparedPlan::new(plan, Some(orbit.clone()), false);
+        let points = Points::grid(frame.lattice(&orbit.centre), probe::rough_grid(frame.size));
+        let sample =
+            |attempt: Attempt<'_>| attempt.submit(&prepared, &points, 0, true)?.0.into_host();
+        Scheduler::new(self.hardware, Choices::PERTURBATION_ON_CPU)
+            .run(self.attempt.control, sample)
     }
 
     fn forecast(&self) -> Forecast {

@@ -46,6 +46,18 @@ pub struct Choices {
     pub no_f64: bool,
 }
 
+impl Choices {
+    pub const PERTURBATION_ON_CPU: Self =
+        Self { engine: EngineChoice::Perturbation, device: DeviceChoice::Cpu, no_f64: false };
+
+    /// Whether the user has left room for the CPU to take over from the GPU.
+    pub fn may_leave_gpu(self) -> bool {
+        let needs_gpu =
+            matches!(self.engine, EngineChoice::Single | EngineChoice::Double | EngineChoice::Quad);
+        self.device == DeviceChoice::Auto && !needs_gpu
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     /// For a zoom, its deepest frame.

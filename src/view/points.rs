@@ -32,7 +32,7 @@ impl Lattice {
     }
 }
 
-/// Moves each site of a grid within its pixel. Twin: `shaders/points.wgsl`.
+/// Moves each site of a grid within its pixel. Twin: `shaders/points.wesl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Jitter {
     pub seed: u32,
@@ -137,6 +137,22 @@ impl Points {
     #[inline(always)]
     pub fn offset(&self, index: usize) -> WideComplex {
         self.lattice.offset(self.site(index))
+    }
+
+    /// The indices of up to `most` points. Any run of them from the first is spread evenly, since
+    /// they advance by the golden ratio.
+    pub fn spread(&self, most: usize) -> Vec<u32> {
+        let (len, [i, j]) =
+            (self.len() as u64, if self.is_empty() { [0; 2] } else { self.site(0) });
+        let is_coprime = |step: &u64| rug::Integer::from(*step).gcd(&len.max(1).into()) == 1;
+        let step = ((len as f64 * 0.618_033_988_749_895) as u64..).find(is_coprime).unwrap_or(1);
+        let first = u64::from(mix(mix(i as u32) ^ j as u32));
+        (0..len.min(most as u64)).map(|number| ((first + number * step) % len) as u32).collect()
+    }
+
+    /// The points of these indices.
+    pub fn select(&self, indices: &[u32]) -> Self {
+        Self::list(self.lattice, indices.iter().map(|&index| self.site(index as usize)).collect())
     }
 
     /// The same points in the same order, in parts of at most `most`.

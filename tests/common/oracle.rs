@@ -136,9 +136,10 @@ impl Score {
         }
     }
 
-    /// One point and one in a hundred may be off, since the distance is only an estimate.
+    /// One point and one in a hundred may be off, since the distance is only an estimate. Among
+    /// fewer than twenty, none may.
     pub fn holds(&self) -> bool {
-        self.off <= 1 + self.checked / 100
+        self.off <= usize::from(self.checked >= 20) + self.checked / 100
     }
 }
 

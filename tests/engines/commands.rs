@@ -53,6 +53,13 @@ fn an_unknown_adapter_is_refused_with_the_list() {
 }
 
 #[test]
+fn verify_takes_the_flags_of_render() {
+    let flags = "--size 16x9 --iterations 1e4 --palette ember";
+    assert_says(hadal(&format!("verify place.toml {flags}"), &[], 0), &["passed"]);
+    assert_says(hadal("verify place.toml --iterations -5", &[], 2), &["whole number from 1"]);
+}
+
+#[test]
 fn verify_exits_with_0_only_on_a_pass() {
     assert_says(hadal("verify place.toml --size 16x9", &[], 0), &["passed", "worst shift"]);
     assert_says(hadal("verify place.toml --size 3x3", &[], 1), &["inconclusive", "--size"]);

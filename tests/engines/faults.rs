@@ -1,31 +1,33 @@
 //! GPUs that are lost, small or wrong. The picture is right, or there is an error that says why.
 
+use crate::common::test_gpu::{Fault, TestGpu, hardware_on};
 use crate::scene::{DENDRITE, Scene, VALLEY, sample};
 use crate::subject::{Subject, choices, placement, plan};
-use crate::{MODEST_GPU, assert_says, own_gpu};
+use crate::{MODEST_GPU, assert_says};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::gpu_runner::take_longest_submission;
 use hadal::unsupported::engine::{Device, EngineKind, Status, Tile};
 use hadal::unsupported::error::{Error, Result};
-use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer};
-use std::sync::Arc;
 use std::time::Duration;
 use wgpu::{BufferUsages, Limits};
+
+fn own_gpu(limits: Limits) -> Hardware {
+    TestGpu::within(limits).hardware()
+}
 
 fn start(
     scene: &Scene,
     engine: EngineChoice,
     device: DeviceChoice,
-    gpu: &Arc<Gpu>,
+    hardware: &Hardware,
 ) -> (Result<Renderer>, String) {
-    plan(&scene.request(choices(engine, device)), &Hardware::with_gpu(gpu.clone()))
+    plan(&scene.request(choices(engine, device)), hardware)
 }
 
 #[track_caller]
 fn assert_gpu_error<T>(outcome: Result<T>, parts: &[&str]) {
     match outcome.map(drop) {
-        Err(Error::Gpu(message)) => assert_says(message, parts),
+        Err(error @ Error::Gpu(_)) => assert_says(error, parts),
         other => panic!("expected an error of the GPU, and got {other:?}"),
     }
 }
@@ -37,7 +39,7 @@ fn render_losing(
     device: DeviceChoice,
     losses: usize,
 ) -> (Result<Tile>, String) {
-    let (hardware, control) = (Hardware::with_gpu(own_gpu(Limits::default())), Control::default());
+    let (hardware, control) = (own_gpu(Limits::default()), Control::default());
     let renderer = plan(&scene.request(choices(engine, device)), &hardware).0.unwrap();
     assert_eq!(renderer.plan().device, Device::Gpu);
     let mut whole = Tile::default();
@@ -64,7 +66,7 @@ fn a_device_that_is_lost_again_and_again_gives_way_to_the_cpu() {
     let scene = Scene::new(VALLEY, "1e2", 1000);
     let (tile, notices) = render_losing(&scene, EngineChoice::Direct, DeviceChoice::Auto, 4);
     scene.assert_matches(&tile.unwrap());
-    assert_says(notices, &["restarted", "carrying on with the CPU"]);
+    assert_says(notices, &["restarted", "using the CPU"]);
 }
 
 #[test]
@@ -83,7 +85,7 @@ fn a_device_lost_with_work_in_flight_changes_no_sample() {
     std::thread::scope(|scope| {
         let saboteur = scope.spawn(|| {
             std::thread::sleep(Duration::from_millis(20));
-            gpu.device.destroy();
+            gpu.gpu().unwrap().device.destroy();
         });
         let mut is_last = false;
         while !is_last {
@@ -97,7 +99,7 @@ fn a_device_lost_with_work_in_flight_changes_no_sample() {
 #[test]
 fn a_buffer_that_cannot_be_allocated_is_an_error_and_the_device_lives_on() {
     assert_gpu_error(MODEST_GPU.buffer(1 << 40, BufferUsages::STORAGE), &["--device cpu"]);
-    let buffer = MODEST_GPU.upload(&[7u32], BufferUsages::COPY_SRC).unwrap();
+    let buffer = MODEST_GPU.upload("seven", &[7u32]).unwrap();
     assert_eq!(MODEST_GPU.read::<u32>(&buffer, 1).unwrap(), [7]);
 }
 
@@ -121,7 +123,8 @@ fn work_moves_to_the_cpu_when_its_buffers_cannot_be_allocated() {
 fn the_default_limits_are_enough() {
     for (engine, zoom) in [(EngineChoice::Double, "1e6"), (EngineChoice::Perturbation, "1e18")] {
         let scene = Scene::new(VALLEY, zoom, 3000);
-        let renderer = start(&scene, engine, DeviceChoice::Gpu, &MODEST_GPU).0.unwrap();
+        let renderer =
+            start(&scene, engine, DeviceChoice::Gpu, &hardware_on(&MODEST_GPU)).0.unwrap();
         scene.assert_matches(&scene.sample(&renderer));
     }
 }
@@ -143,7 +146,7 @@ fn follows_a_long_orbit(max_storage_buffer_binding_size: u64, re: &str, steps: u
         ..Limits::default()
     });
     // No encoding holds a step in fewer than two f32.
-    assert!(8 * steps > gpu.largest_binding());
+    assert!(8 * steps > max_storage_buffer_binding_size);
     let scene = Scene::new([re, "0"], "1e24", 2 * steps).sized(3, 2);
     let renderer = start(&scene, EngineChoice::Perturbation, DeviceChoice::Gpu, gpu).0.unwrap();
     let tile = scene.sample(&renderer);
@@ -171,10 +174,8 @@ fn an_orbit_too_long_for_the_adapter_moves_to_the_cpu() {
     scene.assert_matches(&scene.sample(&renderer.unwrap()));
 }
 
-fn inexact_gpu() -> Arc<Gpu> {
-    let gpu = own_gpu(Limits::default());
-    gpu.fail_self_test();
-    gpu
+fn inexact_gpu() -> Hardware {
+    TestGpu::with(Fault::FailsSelfTest).hardware()
 }
 
 #[test]
@@ -215,12 +216,13 @@ fn floats_forced_onto_an_adapter_that_fails_the_self_test_are_refused() {
 /// Smaller tiles cannot shorten one slow pixel, so work must be cut by iterations too.
 #[test]
 fn slow_pixels_bring_no_submission_near_a_watchdog() {
-    let (subject, gpu) = (Subject::gpu(EngineKind::Single), own_gpu(Limits::default()));
+    let (subject, gpu) = (Subject::gpu(EngineKind::Single), TestGpu::with(Fault::None));
     let scene = Scene::new(["-1.768", "0"], "100", 4_000_000).sized(16, 16);
-    let renderer =
-        subject.renderer_for(&scene.request(subject.choices()), &Hardware::with_gpu(gpu.clone()));
+    let renderer = subject.renderer_for(&scene.request(subject.choices()), &gpu.hardware());
+    gpu.submissions.lock().unwrap().clear();
     let samples = scene.sample(&renderer).samples;
     assert!(samples.iter().filter(|sample| sample.is(Status::LimitReached)).count() > 10);
-    let longest = take_longest_submission(&gpu);
+    let submissions = gpu.submissions.lock().unwrap();
+    let longest = submissions.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
     assert!(!longest.is_zero() && longest < Duration::from_secs(2), "{longest:?}");
 }

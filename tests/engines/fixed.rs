@@ -1,10 +1,10 @@
 //! What only the fixed-point engine promises.
 
 use crate::MODEST_GPU;
+use crate::common::test_gpu::hardware_on;
 use crate::scene::{DENDRITE, Scene, VALLEY};
 use crate::subject::Subject;
 use hadal::unsupported::engine::{EngineKind, Sample, Status};
-use hadal::unsupported::render::Hardware;
 
 const ON_CPU: Subject = Subject::cpu(EngineKind::Fixed);
 const ON_GPU: Subject = Subject::gpu(EngineKind::Fixed);
@@ -27,7 +27,7 @@ fn every_device_gives_the_same_bits() {
         assert_eq!(samples(ON_GPU, scene), on_cpu, "{scene}");
         let with_detail = scene.sample(&ON_CPU.renderer_with_detail(scene));
         assert_eq!(with_detail.samples, on_cpu, "{scene}, with detail");
-        let modest = Hardware::with_gpu(MODEST_GPU.clone());
+        let modest = hardware_on(&MODEST_GPU);
         let renderer = ON_GPU.renderer_for(&scene.request(ON_GPU.choices()), &modest);
         assert_eq!(scene.sample(&renderer).samples, on_cpu, "{scene}, without i64");
     }

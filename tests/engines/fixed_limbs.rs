@@ -1,14 +1,14 @@
 //! Fixed-point limb operations against rug's integers, on the CPU and in every form of shader.
 
 use crate::{GPU, MODEST_GPU, cases};
-use hadal::unsupported::engine::fixed::arithmetic_wgsl;
+use hadal::unsupported::engine::fixed::Multiplier;
 use hadal::unsupported::engine::fixed::number::{
     LIMB_BITS, MOST_LIMBS, add_multiple, compare, fraction_bits, from_integer, multiply, square,
 };
-use hadal::unsupported::gpu::{Binding, Gpu};
+use hadal::unsupported::gpu::{Gpu, Shader};
 use proptest::prelude::*;
 use rug::Integer;
-use wgpu::BufferUsages;
+use std::sync::Arc;
 
 const FULL: i32 = (1 << LIMB_BITS) - 1;
 /// On a software adapter the last has its products in loops, and the others written out.
@@ -16,6 +16,8 @@ const SHORT: [usize; 3] = [5, 6, 9];
 /// The sum, the difference, the product, the square, and the order in a number's first limb.
 const RESULTS: usize = 5;
 const OPERATIONS_WGSL: &str = "
+    import package::fixed::number::{Fixed, fixed_add, fixed_compare, fixed_subtract};
+    import package::products::{fixed_multiply, fixed_square};
     @group(0) @binding(0) var<storage, read> operands: array<array<Fixed, 2>>;
     @group(0) @binding(1) var<storage, read_write> results: array<array<Fixed, 5>>;
     @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
@@ -88,15 +90,19 @@ fn the_cpu_matches_rug() {
     }
 }
 
-fn shader_matches_rug_and_the_cpu(gpu: &Gpu, lengths: &[usize]) {
+fn shader_matches_rug_and_the_cpu(gpu: &Arc<Gpu>, lengths: &[usize]) {
     for &limbs in lengths {
         let pairs = pairs(limbs, 150);
-        let operands = gpu.upload(&pairs.concat().concat(), BufferUsages::STORAGE).unwrap();
+        let operands = gpu.upload("operands", &pairs.concat().concat()).unwrap();
         let words = pairs.len() * RESULTS * limbs;
-        let results = gpu.buffer(4 * words as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let (results, source) = (results.unwrap(), arithmetic_wgsl(gpu, limbs) + OPERATIONS_WGSL);
-        let buffers = [(Binding::Read, &operands), (Binding::Write, &results)];
-        gpu.dispatch(&source, &buffers, pairs.len() as u32).unwrap();
+        let results = gpu.upload("results", &vec![0; words]).unwrap();
+        let shader =
+            Multiplier::new(gpu, limbs).apply(Shader::new("test").module("test", OPERATIONS_WGSL));
+        let buffers = [("operands", &operands), ("results", &results)];
+        gpu.submit(|it| it.dispatch(&shader, &buffers, [pairs.len() as u32, 1]))
+            .unwrap()
+            .wait()
+            .unwrap();
         let results = gpu.read::<i32>(&results, words).unwrap();
         for (pair, results) in pairs.iter().zip(results.chunks(RESULTS * limbs)) {
             assert_right(pair, results);

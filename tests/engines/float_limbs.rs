@@ -1,13 +1,12 @@
 //! The shaders' floating-point building blocks, on the adapter, against rug.
 
+use crate::common::test_gpu::{Fault, TestGpu};
 use crate::{GPU, cases};
-use hadal::unsupported::engine::gpu_runner::SAMPLE_WGSL;
-use hadal::unsupported::gpu::Binding;
-use hadal::unsupported::gpu::limbs::{Guard, Variant, join, split};
+use hadal::unsupported::gpu::Shader;
+use hadal::unsupported::gpu::limbs::{Variant, join, split};
 use hadal::unsupported::gpu::self_test::{Operands, first_fault, fuses_multiply_add};
 use proptest::prelude::*;
 use rug::Float;
-use wgpu::BufferUsages;
 
 /// Of either sign, with every limb full, or with runs of zeros or ones that leave some empty.
 fn number() -> impl Strategy<Value = Float> {
@@ -46,8 +45,8 @@ fn sums_and_products_are_within_their_stated_errors() {
 
 #[test]
 fn the_same_test_fails_with_the_guards_taken_out() {
-    let unguarded = Variant { guard: Guard::None, ..chosen() };
-    assert!(first_fault(&GPU, unguarded, &operands()).unwrap().is_some());
+    let unguarded = TestGpu::with(Fault::SeesThroughGuards).hardware().gpu().unwrap();
+    assert!(first_fault(&unguarded, chosen(), &operands()).unwrap().is_some());
 }
 
 #[test]
@@ -74,20 +73,20 @@ fn four_limbs_hold_96_bits() {
 /// `frexp` and `ldexp` go wrong on these, so the shaders use neither.
 #[test]
 fn wide_exponents_cope_with_zero_subnormals_and_unlike_sizes() {
-    let shader = [
-        SAMPLE_WGSL,
-        include_str!("../../shaders/slope.wgsl"),
-        "@group(0) @binding(0) var<storage, read_write> numbers: array<vec2<f32>>;
+    let shader = Shader::new("test").module(
+        "test",
+        "import package::slope::{Scaled, next_slope, scaled};
+        @group(0) @binding(0) var<storage, read_write> numbers: array<vec2<f32>>;
         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             let slope = scaled(vec2(numbers[id.x].x, 0.0), i32(numbers[id.x].y));
             let sum = next_slope(slope, Scaled(vec2(0.5, 0.0), 0));
             numbers[id.x] = vec2(sum.mantissa.x, f32(sum.exponent));
         }",
-    ];
+    );
     let numbers: [[f32; 2]; 5] =
         [[0.0, 300.0], [1e-40, 0.0], [1.5, 300.0], [1.5, -300.0], [1.0, 1.0]];
-    let buffer = GPU.upload(&numbers, BufferUsages::STORAGE | BufferUsages::COPY_SRC).unwrap();
-    GPU.dispatch(&shader.concat(), &[(Binding::Write, &buffer)], 5).unwrap();
+    let buffer = GPU.upload("numbers", &numbers).unwrap();
+    GPU.submit(|it| it.dispatch(&shader, &[("numbers", &buffer)], [5, 1])).unwrap().wait().unwrap();
     let plus_one = [[1.0, 0.0], [1.0, 0.0], [1.5, 300.0], [1.0, 0.0], [1.5, 1.0]];
     assert_eq!(GPU.read::<[f32; 2]>(&buffer, 5).unwrap(), plus_one);
 }

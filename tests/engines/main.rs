@@ -11,26 +11,23 @@ mod float_limbs;
 mod ladder;
 mod oracle;
 mod scene;
+mod scheduler;
+mod shaders;
 mod subject;
 mod suite;
 mod verify;
 
+use common::test_gpu::{Fault, TestGpu};
 use hadal::unsupported::gpu::Gpu;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use std::sync::{Arc, LazyLock};
 
 /// Shared, so that each shader is compiled once.
-static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Arc::new(Gpu::open(None).unwrap()));
+static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::open(Default::default()).unwrap());
 /// The least that any adapter offers: wgpu's default limits, and no 64-bit types.
-static MODEST_GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| own_gpu(wgpu::Limits::default()));
-
-/// A device to break. `--device auto` takes it even if it is software.
-fn own_gpu(limits: wgpu::Limits) -> Arc<Gpu> {
-    let mut gpu = Gpu::open_within(limits).unwrap();
-    gpu.outruns_cpu = true;
-    Arc::new(gpu)
-}
+static MODEST_GPU: LazyLock<Arc<Gpu>> =
+    LazyLock::new(|| TestGpu::with(Fault::None).hardware().gpu().unwrap());
 
 /// Seeded cases in one batch, since a dispatch for each would be slow.
 fn cases<S: Strategy>(strategy: S, count: usize) -> Vec<S::Value> {

@@ -1,8 +1,17 @@
 //! The oracle itself, against pixels that another program iterated.
 
-use crate::common::oracle::truths;
+use crate::common::oracle::{Score, truths};
 use hadal::unsupported::formats::parse_location;
 use hadal::unsupported::view::{Frame, Size};
+
+#[test]
+fn no_point_is_forgiven_among_few() {
+    let holds = |checked, off| Score { checked, off, worst_shift: 1.0 }.holds();
+    assert_eq!(
+        [(19, 1), (20, 1), (99, 2), (100, 2)].map(|(of, off)| holds(of, off)),
+        [false, true, false, true]
+    );
+}
 
 #[test]
 #[ignore = "needs ../shared"]

@@ -7,10 +7,8 @@ use hadal::unsupported::render::{Choices, Renderer, Request};
 use hadal::unsupported::view::{Frame, Points, Size, View};
 use std::sync::{LazyLock, OnceLock};
 
-pub const VALLEY: [&str; 2] = [
-    "-0.745310691558350801525847488684797152823081279399917",
-    "0.112553176584675394358009415970581191254058120378466",
-];
+pub use crate::common::test_gpu::VALLEY;
+
 /// Of period 1178, and in view at zoom 1.95e30.
 pub const MINIBROT: [&str; 2] = [
     "-0.745310691558350801525871602756269490200061",

@@ -1,6 +1,7 @@
 //! The engines under test, each on one device.
 
 use crate::GPU;
+use crate::common::test_gpu::hardware_on;
 use crate::scene::Scene;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::direct::RUNGS;
@@ -63,12 +64,12 @@ impl Subject {
         }
         // Left to itself, the planner takes f64 only where it is the faster.
         let plan = Plan { shader_f64: true, ..renderer.plan().clone() };
-        Renderer::from_plan(plan, hardware, &Control::default()).unwrap()
+        Renderer::from_plan(plan, &renderer.scheduler, &Control::default()).unwrap()
     }
 }
 
 pub fn hardware() -> Hardware {
-    Hardware::with_gpu(GPU.clone())
+    hardware_on(&GPU)
 }
 
 /// Without f64, so that no calibration is written to the user's folder.

@@ -6,7 +6,7 @@ use crate::subject::{Subject, hardware};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Detail, EngineKind, MAX_ITERATIONS, Sample, Status, Tile};
 use hadal::unsupported::error::Error;
-use hadal::unsupported::render::Renderer;
+use hadal::unsupported::render::{Renderer, Scheduler};
 use hadal::unsupported::view::{Grid, Jitter, Points, Rect, SUBPIXELS};
 use std::time::Duration;
 
@@ -220,7 +220,12 @@ fn a_stored_plan_gives_the_same_samples(subject: Subject) {
     let scene = valley(subject);
     let first = subject.renderer(scene);
     let plan = serde_json::from_str(&serde_json::to_string(first.plan()).unwrap()).unwrap();
-    let again = Renderer::from_plan(plan, &hardware(), &Control::default()).unwrap();
+    let again = Renderer::from_plan(
+        plan,
+        &Scheduler::new(&hardware(), subject.choices()),
+        &Control::default(),
+    )
+    .unwrap();
     assert_eq!(scene.sample(&again).samples, scene.sample(&first).samples);
 }
 

@@ -1,12 +1,14 @@
 //! `verify` passes right pictures, and only those.
 
+use crate::common::test_gpu::hardware_on;
 use crate::scene::{MINIBROT, Scene, VALLEY};
 use crate::subject::{Subject, choices, plan};
 use crate::{MODEST_GPU, assert_says};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Device, EngineKind, Sample};
-use hadal::unsupported::error::Error;
-use hadal::unsupported::render::verify::{Audit, HigherLimit, Outcome, Verdict, verify};
+use hadal::unsupported::error::{Error, GpuError};
+use hadal::unsupported::export::{Still, request_for};
+use hadal::unsupported::render::verify::{HigherLimit, Outcome, Verdict, Verifier, verify};
 use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer};
 use std::time::Duration;
 
@@ -15,6 +17,19 @@ const FAST_PATH: Subject = Subject::cpu(EngineKind::Perturbation);
 
 fn check(renderer: &Renderer, scene: &Scene, budget: Duration) -> Verdict {
     verify(renderer, &scene.frame, budget, &Control::default()).unwrap()
+}
+
+#[test]
+fn the_picture_that_is_checked_is_the_one_that_would_be_exported() {
+    let (scene, folder) =
+        (Scene::new(VALLEY, "1e9", 2000).sized(16, 9), tempfile::tempdir().unwrap());
+    let still =
+        Still::new(scene.frame.view.clone().into(), scene.frame.size, folder.path().join("a.png"));
+    let exported = still.export(&Hardware::default(), &Control::default()).unwrap().plan;
+    let request = request_for(&still.location, still.size, still.choices);
+    assert!(
+        exported.task.detail && *plan(&request, &Hardware::default()).0.unwrap().plan() == exported
+    );
 }
 
 #[test]
@@ -38,7 +53,14 @@ fn a_picture_with_its_precision_lowered_fails() {
     ];
     for (subject, zoom) in trials {
         let scene = Scene::new(VALLEY, zoom, 6000).sized(12, 9);
-        let verdict = check(&subject.renderer(&Scene::new(VALLEY, "1", 6000)), &scene, AMPLE);
+        let renderer = subject.renderer(&Scene::new(VALLEY, "1", 6000));
+        let verdict = match verify(&renderer, &scene.frame, AMPLE, &Control::default()) {
+            // A GPU's samples do not get as far as a verdict.
+            Err(Error::Gpu(GpuError::WrongSamples { .. })) if subject.device == Device::Gpu => {
+                continue;
+            }
+            verdict => verdict.unwrap(),
+        };
         assert_eq!(verdict.outcome(), Outcome::Failed, "{subject:?}: {verdict}");
         assert_ne!(verdict.engine, subject.engine, "an engine judged itself");
     }
@@ -50,9 +72,9 @@ fn pixels_wrongly_called_interior_fail() {
     let renderer = FAST_PATH.renderer(&scene);
     let mut samples = scene.sample(&renderer).samples;
     samples[..16].fill(Sample::INTERIOR);
-    let mut audit = Audit::new(&scene.frame);
-    audit.observe(&scene.points(&renderer), &samples);
-    let verdict = audit.conclude(&renderer, AMPLE, &Control::default()).unwrap();
+    let mut verifier = Verifier::new(&scene.frame);
+    verifier.observe(&scene.points(&renderer), &samples);
+    let verdict = verifier.conclude(&renderer, AMPLE, &Control::default()).unwrap();
     assert_eq!(verdict.outcome(), Outcome::Failed);
     assert_says(&verdict, &["escaped in only one"]);
 }
@@ -98,7 +120,7 @@ fn it_says_how_much_a_higher_limit_would_change() {
 fn a_gpu_that_outruns_the_cpu_judges_in_fixed_point() {
     let scene = Scene::new(VALLEY, "1e6", 1000).sized(40, 25);
     let request = scene.request(choices(EngineChoice::Double, DeviceChoice::Auto));
-    let renderer = plan(&request, &Hardware::with_gpu(MODEST_GPU.clone())).0.unwrap();
+    let renderer = plan(&request, &hardware_on(&MODEST_GPU)).0.unwrap();
     let verdict = check(&renderer, &scene, AMPLE);
     assert_eq!((verdict.engine, verdict.device), (EngineKind::Fixed, Device::Gpu));
     assert!(verdict.passed(), "{verdict}");
@@ -108,8 +130,8 @@ fn a_gpu_that_outruns_the_cpu_judges_in_fixed_point() {
 fn a_cancelled_check_gives_no_verdict() {
     let scene = Scene::new(VALLEY, "1e9", 2000).sized(16, 9);
     let renderer = FAST_PATH.renderer(&scene);
-    let (mut audit, control) = (Audit::new(&scene.frame), Control::default());
-    audit.observe(&scene.points(&renderer), &scene.sample(&renderer).samples);
+    let (mut verifier, control) = (Verifier::new(&scene.frame), Control::default());
+    verifier.observe(&scene.points(&renderer), &scene.sample(&renderer).samples);
     control.cancel();
-    assert!(matches!(audit.conclude(&renderer, AMPLE, &control), Err(Error::Cancelled)));
+    assert!(matches!(verifier.conclude(&renderer, AMPLE, &control), Err(Error::Cancelled)));
 }

@@ -1,13 +1,11 @@
 //! Drives the explorer without a window, for the tests and the flight benchmark.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
-use hadal::unsupported::error::Result;
 use hadal::unsupported::explorer::canvas::{Phase, Shown};
 use hadal::unsupported::explorer::{Session, Stage, Start};
 use hadal::unsupported::formats::Location;
-use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::library::Library;
-use hadal::unsupported::render::Choices;
+use hadal::unsupported::render::{Choices, Hardware};
 use hadal::unsupported::view::Size;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -43,12 +41,12 @@ pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) {
 
 impl Driver {
     /// With the panels hidden, so that the picture is all there is.
-    pub fn new(gpu: Arc<Gpu>, location: Location, choices: Choices, size: Size) -> Self {
+    pub fn new(hardware: Hardware, location: Location, choices: Choices, size: Size) -> Self {
         let (home, wakes) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
         let start = Start { location: Some(location), choices, library: Library::at(home.path()) };
         let counter = wakes.clone();
         let wake = Arc::new(move || _ = counter.fetch_add(1, Ordering::Relaxed));
-        let mut stage = Stage::new(start, gpu, FORMAT, wake).unwrap();
+        let mut stage = Stage::new(start, hardware, FORMAT, wake).unwrap();
         stage.explorer.session.panels_hidden = true;
         Self {
             stage,
@@ -68,8 +66,12 @@ impl Driver {
         &mut self.stage.explorer.session
     }
 
-    /// Handles the input so far.
+    /// Handles the input so far, after replacing a lost device as the window does.
     pub fn update(&mut self) {
+        if self.stage.gpu().faults.is_lost() {
+            self.target = None;
+            self.stage.reopen(|_| Ok(FORMAT)).unwrap();
+        }
         self.clock += 1.0 / 60.0;
         let mut input = std::mem::take(&mut self.input);
         let pixels = egui::vec2(self.size.width as f32, self.size.height as f32);
@@ -90,12 +92,16 @@ impl Driver {
     /// Draws, and waits until the pixels are there.
     pub fn draw(&mut self) -> Vec<Shown> {
         let (submission, shown) = self.submit().unwrap();
-        self.stage.gpu.wait(Some(submission)).unwrap();
+        self.stage
+            .gpu()
+            .faults
+            .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+            .unwrap();
         shown
     }
 
-    pub fn submit(&mut self) -> Result<(wgpu::SubmissionIndex, Vec<Shown>)> {
-        let (Size { width, height }, gpu) = (self.size, self.stage.gpu.clone());
+    pub fn submit(&mut self) -> Option<(wgpu::SubmissionIndex, Vec<Shown>)> {
+        let (Size { width, height }, gpu) = (self.size, self.stage.gpu().clone());
         self.target.take_if(|target| (target.width(), target.height()) != (width, height));
         let target = self.target.get_or_insert_with(|| {
             gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -112,28 +118,24 @@ impl Driver {
         self.stage.draw(target)
     }
 
-    pub fn move_to(&mut self, gpu: Arc<Gpu>) {
-        self.target = None;
-        self.stage.move_to(gpu, FORMAT).unwrap();
-    }
-
     /// What is on the screen, without the panels and the notices.
     pub fn picture(&mut self) -> image::RgbImage {
         let session = self.session();
         (session.panel, session.panels_hidden, session.notices) = (None, true, Default::default());
         self.update();
         self.draw();
-        let (Size { width, height }, gpu) = (self.size, &self.stage.gpu);
+        let (Size { width, height }, gpu) = (self.size, self.stage.gpu());
         let (target, stride) = (self.target.take().unwrap(), width.next_multiple_of(64));
-        let buffer = gpu.staging(u64::from(4 * stride * height)).unwrap();
+        let buffer =
+            gpu.buffer(u64::from(4 * stride * height), hadal::unsupported::gpu::STORAGE).unwrap();
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride), ..Default::default() };
         let rows = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        let copy = gpu.submit(|work| {
-            work.copy_texture_to_buffer(target.as_image_copy(), rows, target.size())
+        let copy = gpu.submit(|commands| {
+            commands.encoder.copy_texture_to_buffer(target.as_image_copy(), rows, target.size());
+            commands.download(&buffer, (stride * height) as usize)
         });
-        let pixels: Vec<[u8; 4]> =
-            gpu.read_mapped(&buffer, (stride * height) as usize, copy).unwrap();
+        let pixels: Vec<[u8; 4]> = copy.unwrap().wait().unwrap().read().unwrap();
         image::RgbImage::from_fn(width, height, |x, y| {
             let [red, green, blue, _] = pixels[(y * stride + x) as usize];
             image::Rgb([red, green, blue])

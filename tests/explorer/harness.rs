@@ -1,7 +1,7 @@
 //! Drives the panels through their labels, with egui_kittest.
 
 use crate::driver::{FORMAT, wait_for};
-use crate::gpu;
+use crate::hardware;
 use egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -17,7 +17,7 @@ pub struct Window(pub Harness<'static, Explorer>);
 impl Window {
     pub fn open(home: &Path, location: Option<Location>) -> Self {
         let start = Start { location, choices: Choices::default(), library: Library::at(home) };
-        let explorer = Explorer::new(start, gpu(), FORMAT, Arc::new(|| ())).unwrap();
+        let explorer = Explorer::new(start, hardware(), FORMAT, Arc::new(|| ())).unwrap();
         // Few pixels to a point leave the panels their room, and keep the picture small.
         let builder = Harness::builder().with_size([1000.0, 800.0]).with_pixels_per_point(0.25);
         let builder = builder.with_context_setup(install_theme).with_step_dt(1.0 / 60.0);

@@ -1,6 +1,10 @@
 //! The explorer, without a window.
 
+#[path = "../common/mod.rs"]
+mod common;
+
 mod driver;
+mod faulty_gpu;
 mod harness;
 mod library;
 mod moving;
@@ -9,10 +13,11 @@ mod picture;
 #[cfg(target_os = "linux")]
 mod stress;
 
+use crate::common::test_gpu::hardware_on;
 use driver::Driver;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::gpu::Gpu;
-use hadal::unsupported::render::Choices;
+use hadal::unsupported::render::{Choices, Hardware};
 use hadal::unsupported::view::{Size, View};
 use std::sync::{Arc, LazyLock};
 
@@ -23,9 +28,9 @@ const VALLEY: [&str; 2] = [
     "0.1125531765846753943580094159705811912540581",
 ];
 
-fn gpu() -> Arc<Gpu> {
-    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Arc::new(Gpu::open(None).unwrap()));
-    GPU.clone()
+fn hardware() -> Hardware {
+    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::open(Default::default()).unwrap());
+    hardware_on(&GPU)
 }
 
 fn at(re: &str, im: &str, zoom: &str) -> Location {
@@ -38,7 +43,7 @@ fn lopsided() -> Location {
 }
 
 fn open(location: Location) -> Driver {
-    let mut driver = Driver::new(gpu(), location, Choices::default(), SMALL);
+    let mut driver = Driver::new(hardware(), location, Choices::default(), SMALL);
     driver.session().antialias = false;
     driver.update();
     driver

@@ -1,7 +1,8 @@
 //! What the explorer shows, against what the export writes.
 
+use crate::common::test_gpu::{Fault, TestGpu};
 use crate::driver::{Driver, wait_for};
-use crate::{SMALL, VALLEY, at, gpu, lopsided, open};
+use crate::{SMALL, VALLEY, at, hardware, lopsided, open};
 use egui::{Key, Modifiers, PointerButton};
 use hadal::unsupported::colour::{Blend, Colouring, Gradient, Palette, Srgb, Transfer};
 use hadal::unsupported::control::Control;
@@ -11,11 +12,9 @@ use hadal::unsupported::explorer::keys::Panel;
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
-use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::render::{Choices, EngineChoice, Hardware};
 use hadal::unsupported::view::{Size, View};
 use image::RgbImage;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -51,7 +50,7 @@ fn assert_shows(driver: &mut Driver, location: Location) {
 }
 
 #[track_caller]
-fn assert_shows_its_export(driver: &mut Driver) {
+pub fn assert_shows_its_export(driver: &mut Driver) {
     driver.settle();
     let location = driver.session().location();
     assert_shows(driver, location);
@@ -194,7 +193,7 @@ fn a_turn_or_a_step_back_uncovers_no_gap_before_anything_is_computed() {
 fn escape_stops_the_work_and_a_move_resumes_it() {
     let slow = Choices { engine: EngineChoice::Mpfr, ..Choices::default() };
     let inside = Location { iterations: Some(1_000_000_000), ..at("0.2499999", "0", "1e9") };
-    let mut driver = Driver::new(gpu(), inside, slow, SMALL);
+    let mut driver = Driver::new(hardware(), inside, slow, SMALL);
     driver.until("a plan", |session| session.report.plan.is_some());
     driver.press(NONE, Key::Escape);
     assert!(driver.session().is_stopped());
@@ -219,7 +218,7 @@ fn zooming_through_each_change_of_number_type_matches_fresh_renders() {
 fn the_direct_ladder_changes_rung_both_ways() {
     let direct = Choices { engine: EngineChoice::Direct, ..Choices::default() };
     let size = Size { width: 48, height: 32 };
-    let mut driver = Driver::new(gpu(), at("0", "1", "1"), direct, size);
+    let mut driver = Driver::new(hardware(), at("0", "1", "1"), direct, size);
     driver.session().antialias = false;
     let mut engines = Vec::new();
     for notches in [0.0, 50.0, 70.0, 120.0, -120.0, -70.0, -50.0] {
@@ -234,7 +233,7 @@ fn the_direct_ladder_changes_rung_both_ways() {
 #[test]
 fn a_forced_engine_past_its_depth_says_so_and_recovers() {
     let single = Choices { engine: EngineChoice::Single, ..Choices::default() };
-    let mut driver = Driver::new(gpu(), at("0", "1", "1e20"), single, SMALL);
+    let mut driver = Driver::new(hardware(), at("0", "1", "1e20"), single, SMALL);
     driver.until("a refusal", |session| session.report.failure.is_some());
     assert!(driver.session().report.failure.as_ref().unwrap().contains("single"));
     driver.session().jump(View::home().into());
@@ -321,19 +320,19 @@ fn nothing_done_in_the_window_alters_an_export() {
 
 #[test]
 fn a_lost_device_costs_neither_the_view_nor_the_picture() {
-    let own = || Arc::new(Gpu::open(None).unwrap());
-    let mut driver = Driver::new(own(), lopsided(), Choices::default(), SMALL);
+    let gpu = TestGpu::with(Fault::None);
+    let mut driver = Driver::new(gpu.hardware(), lopsided(), Choices::default(), SMALL);
     driver.press(Modifiers::COMMAND, Key::Num1);
     driver.until("a first picture", |session| session.report.phase != Phase::Drawing);
     driver.session().open_panel(Panel::Bookmarks);
     driver.update();
-    driver.stage.gpu.device.destroy();
+    driver.stage.gpu().device.destroy();
     // The window learns of a loss only after it has tried to draw.
-    assert!(driver.submit().is_err() && driver.stage.gpu.is_lost());
+    assert!(driver.submit().is_none() && driver.stage.gpu().faults.is_lost());
     (driver.session().panel, driver.session().panels_hidden) = (None, true);
     driver.session().antialias = false;
     driver.wheel(2.0);
-    driver.move_to(own());
+    gpu.assert_reopened_after_release();
     assert!(driver.session().notices.current().iter().any(|it| it.text.contains("was lost")));
     driver.draw();
     assert_shows_its_export(&mut driver);

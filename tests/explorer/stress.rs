@@ -1,7 +1,7 @@
 //! Faults and long runs. Each starts this program again, under limits, to run one `child_` test.
 
 use crate::driver::Driver;
-use crate::{at, gpu, lopsided};
+use crate::{at, hardware, lopsided};
 use egui::{Event, Key, Modifiers, PointerButton};
 use hadal::unsupported::explorer::keys::{self, Action, Panel};
 use hadal::unsupported::export::Still;
@@ -205,7 +205,7 @@ fn resident_megabytes() -> u64 {
 #[ignore = "run by the test of random actions"]
 fn child_acts_at_random() {
     let (size, mut dice) = (Size { width: 300, height: 200 }, Dice::seeded(5));
-    let mut driver = Driver::new(gpu(), lopsided(), Choices::default(), size);
+    let mut driver = Driver::new(hardware(), lopsided(), Choices::default(), size);
     let mut memory = Vec::new();
     for _ in 0..6 {
         for action in 0..500 {

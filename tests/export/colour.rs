@@ -118,7 +118,8 @@ fn probe(frame: &Frame) -> (Tile, Scale) {
         Request { iterations: Some(50_000), detail: true, ..Request::new(frame.clone()) };
     request.choices.device = DeviceChoice::Cpu;
     let renderer = Renderer::new(&request, &Hardware::default(), &Control::default()).unwrap();
-    let points = Points::grid(renderer.lattice(frame), Scale::probe(frame.size));
+    let points =
+        Points::grid(renderer.lattice(frame), hadal::unsupported::render::probe::grid(frame.size));
     let tile = renderer.sample(&points, &Control::default()).unwrap();
     let scale = Scale::fit(&tile, frame.size).unwrap();
     (tile, scale)

@@ -23,7 +23,8 @@ fn the_gpu_gives_the_colours_that_the_cpu_makes_of_the_same_samples() {
     const FRAME: &str = "in.toml --size 257x129 --samples 3 --engine single";
     for colouring in ["", "[colouring]\ndistance_shading = 0\nslope_lighting = 0"] {
         let studio = Studio::with("in.toml", &(shallow() + colouring));
-        let whole = studio.render(FRAME);
+        let (whole, stats) = (studio.render(FRAME), studio.stats());
+        assert!(stats["device"] == "gpu" && stats["cross_checked"].as_u64() >= Some(32), "{stats}");
         studio.run(&format!("render {FRAME} -o a.exr"), 0);
         let put =
             |picture: &mut RgbImage, at: exr::math::Vec2<usize>, (r, g, b, _): (_, _, _, f32)| {
@@ -60,7 +61,7 @@ fn an_export_survives_the_loss_of_its_device() {
     };
     assert!(still("calm.png").export(&hardware, &Control::default()).unwrap().parts > 4);
 
-    let (gpu, control) = (hardware.gpu().unwrap(), Control::default());
+    let control = Control::default();
     std::thread::scope(|scope| {
         let export = scope.spawn(|| still("lost.png").export(&hardware, &control));
         let is_under_way =
@@ -68,7 +69,7 @@ fn an_export_survives_the_loss_of_its_device() {
         while !is_under_way() && !export.is_finished() {
             std::thread::yield_now();
         }
-        gpu.device.destroy();
+        hardware.gpu().unwrap().device.destroy();
         export.join().unwrap().unwrap();
     });
     assert_says(&control.take_notices().concat(), "restarted");

@@ -176,6 +176,31 @@ fn checkpoints_of_another_release_are_not_taken_up() {
 }
 
 #[test]
+fn a_refused_command_leaves_the_checkpoints_alone() {
+    let studio = interrupted();
+    let kept = parts(&studio).len();
+    assert_says(
+        &studio.run(&EXPORT.replace("--device cpu", "--engine double"), 2),
+        "double engine",
+    );
+    assert_finishes(&studio, kept);
+}
+
+#[test]
+fn no_damage_to_the_job_file_changes_the_picture() {
+    let job = format!("{PARTS}/job.json");
+    for key in ["band_rows", "jitter_seed", "clearance", "checksum"] {
+        let studio = interrupted();
+        let mut text = String::from_utf8(studio.bytes(&job)).unwrap();
+        let value = text.find(&format!("\"{key}\": ")).unwrap();
+        let digit = value + text[value..].find(|it: char| it.is_ascii_digit()).unwrap();
+        text.replace_range(digit..=digit, if &text[digit..=digit] == "1" { "2" } else { "1" });
+        std::fs::write(studio.path(&job), text).unwrap();
+        assert_says(&assert_finishes(&studio, 0), "damaged");
+    }
+}
+
+#[test]
 fn a_resumed_export_is_verified_as_a_whole() {
     let (resumed, fresh) = (interrupted(), Studio::with("in.toml", DENDRITE));
     for studio in [&resumed, &fresh] {

@@ -4,6 +4,7 @@
 mod common;
 
 mod colour;
+mod faulty_gpu;
 mod files;
 mod gpu;
 mod interruptions;

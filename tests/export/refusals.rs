@@ -101,6 +101,19 @@ fn shards_of_different_commands_are_not_mixed() {
 }
 
 #[test]
+fn shards_whose_job_file_is_damaged_are_neither_joined_nor_discarded() {
+    let (studio, job) = (Studio::new(), "a.png.parts/job.json");
+    studio.run("render whole-set --size 64x64 -o a.png --shard 1/1", 0);
+    let text = String::from_utf8(studio.bytes(job)).unwrap();
+    std::fs::write(studio.path(job), text.replace("\"band_rows\": 8", "\"band_rows\": 16"))
+        .unwrap();
+    let before = studio.names_in("a.png.parts");
+    assert_says(&studio.run("assemble a.png", 2), "damaged");
+    assert_refused(&studio, "exec", "whole-set --size 64x64 -o a.png --shard 1/1", "damaged");
+    assert_eq!(studio.names_in("a.png.parts"), before);
+}
+
+#[test]
 fn with_no_adapter_the_cpu_renders_unless_the_gpu_was_demanded() {
     let studio = Studio::new();
     let render = |flags: &str, code| {

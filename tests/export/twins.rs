@@ -1,28 +1,28 @@
 //! The painter's shader against the painter.
 
-use hadal::unsupported::colour::{self, Blend, Colouring, Curve, FixedTransfer, Gradient};
+use hadal::unsupported::colour::{Blend, Colouring, Curve, FixedTransfer, Gradient};
 use hadal::unsupported::colour::{Painter, Palette, Scale, Srgb, Transfer, srgb};
 use hadal::unsupported::engine::{Detail, Sample, Status, Tile};
-use hadal::unsupported::gpu::{Binding, Gpu};
+use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::view::Size;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use wgpu::BufferUsages;
+use std::sync::Arc;
 
 const WIDTH: u32 = 64;
 const COUNT: u32 = WIDTH * 16;
 const SIZE: Size = Size { width: 1920, height: 1080 };
 const ENTRY: &str = "
-@group(0) @binding(0) var<storage, read> painter: Painter;
-@group(0) @binding(1) var<storage, read> samples: array<vec4u>;
-@group(0) @binding(2) var<storage, read> details: array<array<f32, 3>>;
+import package::colour::{paint, srgb_dithered};
+import package::sample::{Detail, Sample, distance_of};
+
+@group(0) @binding(1) var<storage, read> samples: array<Sample>;
+@group(0) @binding(2) var<storage, read> details: array<Detail>;
 @group(0) @binding(3) var<storage, read_write> pixels: array<u32>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let sample = samples[id.x];
-    let away = vec2f(details[id.x][0], details[id.x][1]);
-    let light = paint(sample.xy, bitcast<f32>(sample.z), sample.w, away);
+    let light = paint(samples[id.x], distance_of(details[id.x]));
     pixels[id.x] = pack4x8unorm(vec4f(srgb_dithered(light, vec2u(id.x % 64u, id.x / 64u)), 1.0));
 }";
 
@@ -45,16 +45,19 @@ fn random_tile(lowest: u64, random: &mut TestRng) -> Tile {
     Tile { samples, details, ..Tile::default() }
 }
 
-fn paint_on(gpu: &Gpu, painter: &Painter, tile: &Tile) -> Vec<[u8; 4]> {
-    let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
-    let buffers = [
-        (Binding::Read, &gpu.upload(painter.bytes(), usage).unwrap()),
-        (Binding::Read, &gpu.upload(&tile.samples, usage).unwrap()),
-        (Binding::Read, &gpu.upload(&tile.details, usage).unwrap()),
-        (Binding::Write, &gpu.buffer(u64::from(COUNT) * 4, usage).unwrap()),
-    ];
-    gpu.dispatch(&[colour::WGSL, ENTRY].concat(), &buffers, COUNT / WIDTH).unwrap();
-    gpu.read(buffers[3].1, COUNT as usize).unwrap()
+fn paint_on(gpu: &Arc<Gpu>, painter: &Painter, tile: &Tile) -> Vec<[u8; 4]> {
+    let pixels = gpu.submit(|commands| {
+        let buffers = [
+            ("painter", &commands.upload(&[*painter])?),
+            ("samples", &commands.upload(&tile.samples)?),
+            ("details", &commands.upload(&tile.details)?),
+            ("pixels", &commands.scratch::<u32>(COUNT as usize)?),
+        ];
+        let shader = Painter::shader("test").module("test", ENTRY);
+        commands.dispatch(&shader, &buffers, [COUNT / WIDTH, 1])?;
+        commands.download(buffers[3].1, COUNT as usize)
+    });
+    pixels.unwrap().wait().unwrap().read().unwrap()
 }
 
 fn colourings() -> impl Iterator<Item = Colouring> {
@@ -80,7 +83,7 @@ fn colourings() -> impl Iterator<Item = Colouring> {
 
 #[test]
 fn the_shader_and_the_cpu_agree_within_one_level() {
-    let gpu = Gpu::open(None).unwrap();
+    let gpu = Gpu::open(Default::default()).unwrap();
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
     // The third straddles the two words of a count.
     for (lowest, flip) in [(3, false), (1_000_000, true), ((1 << 32) - 40, false), (1 << 49, true)]
@@ -110,6 +113,6 @@ fn a_grey_of_128_is_128_in_the_shader() {
     let colouring =
         Colouring { interior: Srgb([128; 3]), ..Colouring::flat(Palette::Custom(grey)) };
     let painter = Painter::new(&colouring, &Scale::fit(&tile, SIZE).unwrap(), SIZE, false);
-    let pixels = paint_on(&Gpu::open(None).unwrap(), &painter, &tile);
+    let pixels = paint_on(&Gpu::open(Default::default()).unwrap(), &painter, &tile);
     assert!(pixels.iter().all(|pixel| *pixel == [128, 128, 128, 255]));
 }

@@ -2,7 +2,7 @@ use crate::common::oracle::{Truth, assert_accurate, truths};
 use crate::{CPU, EVERY_WAY, HARDWARE, frame, levels, location, renderer, seeded};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::perturbation::CpuPerturbation;
-use hadal::unsupported::engine::{Engine, Status, Task, Tile};
+use hadal::unsupported::engine::{CpuEngine, Status, Task, Tile};
 use hadal::unsupported::numeric::Wide;
 use hadal::unsupported::orbit::{Orbit, Span, minibrot};
 use hadal::unsupported::render::{Renderer, Request};
@@ -92,7 +92,7 @@ fn assert_right_in_detail(what: &str, tile: &Tile, truths: &[Truth]) {
 
 /// Points leave a deep minibrot's own plane with their slope, in every kind of vector.
 #[test]
-fn points_that_roam_in_a_minibrot_come_out_right() {
+fn renormalised_points_come_out_right() {
     let (view, control) = (location("tests/fixtures/minibrot-1e254.toml").view, Control::default());
     for (right, up, zoom) in [(0.0, 0.0, 0.3), (0.4, 0.3, 1.5)] {
         let view = view.moved(view.offset(right, up)).with_zoom(view.zoom.to_wide() * zoom);

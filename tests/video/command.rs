@@ -137,6 +137,19 @@ fn bad_requests_are_refused_by_their_cause() {
     assert_eq!(names_in(folder.path()), [""; 0]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_video_that_does_not_fit_in_memory_is_refused() {
+    let folder = tempdir().unwrap();
+    let script = "ulimit -d 2000000; exec \"$0\" video crab -o a.png --size 7680x4320 --device cpu";
+    assert_fails(
+        command("sh", folder.path(), "-c").args([script, crate::HADAL]),
+        2,
+        "GiB of memory",
+    );
+    assert_eq!(names_in(folder.path()), [""; 0]);
+}
+
 #[test]
 fn nothing_is_replaced_without_force() {
     let folder = tempdir().unwrap();

@@ -8,8 +8,10 @@ use hadal::unsupported::colour::{
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Task, direct::rung_for};
 use hadal::unsupported::export::Video;
-use hadal::unsupported::export::video::{Camera, Keyframes, Take};
-use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer, Request};
+use hadal::unsupported::export::video::{FrameRenderer, Keyframes, VideoFrame};
+use hadal::unsupported::render::{
+    Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, Request, Scheduler,
+};
 use std::ops::Range;
 use tempfile::tempdir;
 
@@ -18,21 +20,36 @@ const TOLERANCE: f64 = 8.0;
 /// A still fits the colour scale to its own view, where a video glides between its keyframes'.
 const GLIDING_TOLERANCE: f64 = 20.0;
 
+fn renderer(request: &Video, hardware: &Hardware) -> FrameRenderer {
+    let scheduler = Scheduler::new(hardware, request.choices);
+    FrameRenderer::new(&request.settings().unwrap(), None, &scheduler, &Control::default()).unwrap()
+}
+
+fn frames_of(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<VideoFrame> {
+    let render = |attempt: Attempt<'_>| {
+        let mut made = Vec::new();
+        video.compositor(attempt)?.render(frames.clone(), &mut |frame| {
+            made.push(frame);
+            Ok(())
+        })?;
+        Ok(made)
+    };
+    video.as_ref().scheduler.run(control, render).unwrap()
+}
+
 /// Red, green and blue for each pixel of each frame.
-fn film_with(camera: &mut Camera, frames: Range<u32>, control: &Control) -> Vec<Vec<u8>> {
-    let mut pictures = Vec::new();
-    let filmed = camera.film(frames, control, |take| {
-        pictures.push(take.picture.iter().flat_map(|pixel| &pixel[..3]).copied().collect());
-        Ok(())
-    });
-    filmed.map(|()| pictures).unwrap()
+fn film_with(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<Vec<u8>> {
+    let rgb =
+        |frame: VideoFrame| frame.picture.iter().flat_map(|pixel| &pixel[..3]).copied().collect();
+    frames_of(video, frames, control).into_iter().map(rgb).collect()
 }
 
 fn film(request: &Video, hardware: &Hardware, frames: Range<u32>) -> Vec<Vec<u8>> {
-    let (order, control) = (request.order().unwrap(), Control::default());
-    let mut camera = Camera::new(&order, None, hardware, &control).unwrap();
-    let pictures = film_with(&mut camera, frames, &control);
+    let (video, control) = (renderer(request, hardware), Control::default());
+    let pictures = film_with(&video, frames, &control);
     assert_eq!(control.take_notices(), [""; 0]);
+    let totals = video.as_ref().scheduler.totals();
+    assert_eq!(totals.cross_checked > 0, request.choices.device == DeviceChoice::Gpu);
     pictures
 }
 
@@ -48,7 +65,7 @@ fn differences_from_stills(colouring: Colouring) -> Vec<(bool, f64)> {
     std::fs::write(folder.path().join("place.toml"), request.location.to_toml()).unwrap();
     run("video place.toml -o dive.png --seconds 1.5 --rotate -100");
 
-    let keyframes = Keyframes::new(request.order().unwrap().dive(), request.samples);
+    let keyframes = Keyframes::new(request.settings().unwrap().dive(), request.samples);
     let [early, late] = [5, 14].map(|number| keyframes.all()[number].index);
     let compare = |index: u32| {
         // Each frame holds its own location, and the last is the one that was asked for.
@@ -79,12 +96,10 @@ fn with_a_fitted_transfer_keyframes_match_and_those_between_come_near() {
 
 /// So slow a dive hardly changes from frame to frame, and anything sudden stands out.
 fn assert_steady_across_keyframes(request: &Video, crossings: &[usize]) {
-    let (hardware, order) = (Hardware::default(), request.order().unwrap());
-    let control = Control::default();
-    let mut camera = Camera::new(&order, None, &hardware, &control).unwrap();
+    let (dive, control) = (renderer(request, &Hardware::default()), Control::default());
     for &number in crossings {
-        let keyframe = camera.keyframes().all()[number];
-        let pictures = film_with(&mut camera, keyframe.index - 3..keyframe.index + 4, &control);
+        let keyframe = dive.keyframes.all()[number];
+        let pictures = film_with(&dive, keyframe.index - 3..keyframe.index + 4, &control);
         let steps: Vec<f64> =
             pictures.windows(2).map(|it| mean_difference(&it[0], &it[1])).collect();
         let (before, after) = (steps[0], steps[5]);
@@ -108,8 +123,8 @@ fn nothing_pops_where_the_engine_changes() {
     let mut request = video(place("seahorses"), "64x36", 20_000);
     (request.choices.engine, request.choices.device) = (EngineChoice::Direct, DeviceChoice::Gpu);
     request.location.iterations = Some(1000);
-    let order = request.order().unwrap();
-    let keyframes = Keyframes::new(order.dive(), order.samples);
+    let settings = request.settings().unwrap();
+    let keyframes = Keyframes::new(settings.dive(), settings.samples);
     let rung = |number| {
         let frame = keyframes.grid_frame(number);
         let reference = frame.view.centre.clone();
@@ -152,13 +167,12 @@ fn samples_that_stay_on_the_gpu_give_the_frames_of_the_cpu() {
 fn a_video_outlives_its_graphics_device() {
     let mut request = video(place("seahorses"), "48x28", 100);
     request.choices.device = DeviceChoice::Gpu;
-    let (order, hardware, control) =
-        (request.order().unwrap(), Hardware::default(), Control::default());
-    let mut camera = Camera::new(&order, None, &hardware, &control).unwrap();
-    let before = film_with(&mut camera, 20..24, &control);
+    let (hardware, control) = (Hardware::default(), Control::default());
+    let dive = renderer(&request, &hardware);
+    let before = film_with(&dive, 20..24, &control);
     hardware.gpu().unwrap().device.destroy();
-    assert!(film_with(&mut camera, 20..24, &control) == before);
-    assert!(control.take_notices().concat().contains("restarting the GPU"));
+    assert!(film_with(&dive, 20..24, &control) == before);
+    assert!(control.take_notices().concat().contains("the GPU was restarted"));
 }
 
 #[test]
@@ -168,7 +182,7 @@ fn edges_are_averaged_in_linear_light() {
     (request.samples, request.location.colouring) = (16, Some(Colouring::flat(white)));
     let picture = film(&request, &Hardware::default(), 0..1).concat();
     let dark = |byte: &u8| 1.0 - f64::from(Srgb([*byte; 3]).to_linear()[0]);
-    let pixel_area = request.order().unwrap().end.pitch().to_f64().powi(2);
+    let pixel_area = request.settings().unwrap().end.pitch().to_f64().powi(2);
     let area = picture.iter().step_by(3).map(dark).sum::<f64>() * pixel_area;
     // The set's area, as pixel counting has found it. Averaging sRGB bytes would add about 3%.
     assert!((area / 1.5066 - 1.0).abs() < 0.008, "{area}");
@@ -189,25 +203,20 @@ fn every_depth_uses_much_of_the_palette() {
 fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
     let mut request = video(place("seahorses"), "96x54", 1200);
     request.location.colouring = Some(Colouring::flat(Palette::default()));
-    let (order, hardware, control) =
-        (request.order().unwrap(), Hardware::default(), Control::default());
-    let mut camera = Camera::new(&order, None, &hardware, &control).unwrap();
+    let (hardware, control) = (Hardware::default(), Control::default());
+    let dive = renderer(&request, &hardware);
     let (mut steadied, mut refitted) = (0.0, 0.0);
-    for number in 8..camera.keyframes().all().len() - 3 {
-        let [now, later] = [number, number + 1].map(|at| camera.keyframes().all()[at].index);
-        let frame = camera.keyframes().dive.frame(later);
+    for number in 8..dive.keyframes.all().len() - 3 {
+        let [now, later] = [number, number + 1].map(|at| dive.keyframes.all()[at].index);
+        let frame = dive.keyframes.dive.frame(later);
         let renderer = Renderer::new(&Request::new(frame.clone()), &hardware, &control).unwrap();
         let tile = renderer.render(&frame, &control).unwrap();
         // The later frame's points, coloured as each of the two frames would colour them.
         let [now, later] = [now, later].map(|index| {
-            let view = camera.keyframes().dive.frame(index);
+            let view = dive.keyframes.dive.frame(index);
             let scale = Scale::measure(&renderer, &view, &control).unwrap();
-            let mut colourings = vec![order.colouring.clone()];
-            let note = |take: Take| {
-                colourings.push(take.colouring);
-                Ok(())
-            };
-            camera.film(index..index + 1, &control, note).unwrap();
+            let steadied = frames_of(&dive, index..index + 1, &control).remove(0).colouring;
+            let colourings = [request.settings().unwrap().colouring, steadied];
             let bytes = |colouring| {
                 let colours = Painter::new(colouring, &scale, view.size, false).paint_tile(&tile);
                 colours.into_iter().flat_map(|colour| Srgb::from_linear(colour).0).collect()

@@ -4,6 +4,7 @@
 mod common;
 
 mod command;
+mod faulty_gpu;
 mod frames;
 mod orbit;
 mod path;

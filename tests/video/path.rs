@@ -15,7 +15,7 @@ fn depth(dive: &Dive, index: u32) -> f64 {
 fn a_dive_runs_from_the_whole_set_to_the_very_location() {
     let mut request = video(place("ferns"), "1920x1080", 3600);
     (request.turn, request.location.view.rotation) = (90.0, 30.0);
-    let dive = request.order().unwrap().dive();
+    let dive = request.settings().unwrap().dive();
     let (first, home) = (dive.frame(0).view, View::home());
     assert!(first.centre.offset_from(&home.centre, 1.0.into()).norm().to_f64() < 1e-9);
     assert!((first.zoom.to_wide() / home.zoom.to_wide()).log2().abs() < 1e-9);
@@ -26,7 +26,7 @@ fn a_dive_runs_from_the_whole_set_to_the_very_location() {
 
 #[test]
 fn the_speed_is_even_and_eases_at_both_ends() {
-    let dive = video(place("ferns"), "1920x1080", 3600).order().unwrap().dive();
+    let dive = video(place("ferns"), "1920x1080", 3600).settings().unwrap().dive();
     let speeds: Vec<f64> = (1..3600).map(|at| depth(&dive, at) - depth(&dive, at - 1)).collect();
     let cruise = speeds[1800];
     assert!(speeds[121..3478].iter().all(|speed| (speed / cruise - 1.0).abs() < 1e-6));
@@ -37,14 +37,14 @@ fn the_speed_is_even_and_eases_at_both_ends() {
 
 #[test]
 fn an_upright_picture_starts_with_the_whole_set_in_view() {
-    let first = video(place("crab"), "1080x1920", 100).order().unwrap().dive().frame(0);
+    let first = video(place("crab"), "1080x1920", 100).settings().unwrap().dive().frame(0);
     assert!((first.pitch() * 1080.0).to_f64() > 2.5);
 }
 
 #[test]
 fn each_scale_is_sampled_about_once_however_many_frames_show_it() {
     for frames in [3600, 36_000] {
-        let dive = video(place("crab"), "1920x1080", frames).order().unwrap().dive();
+        let dive = video(place("crab"), "1920x1080", frames).settings().unwrap().dive();
         let doublings = dive.doublings();
         let keyframes = Keyframes::new(dive, 4);
         let points: u64 = keyframes.all().iter().map(|keyframe| keyframe.size.pixels()).sum();

@@ -79,10 +79,10 @@ fn numbered_frames_are_checked_like_any_other_part() {
 #[test]
 fn shards_get_like_shares_of_a_dive_that_grows_dearer() {
     for (frames, count) in [(600, 4), (3600, 4), (36_000, 16)] {
-        let order = video(place("crab"), "1920x1080", frames).order().unwrap();
+        let order = video(place("crab"), "1920x1080", frames).settings().unwrap();
         let cost = |number| {
-            let parts =
-                (0..order.parts()).filter(|&part| Shard::new(number, count).unwrap().owns(part));
+            let parts = (0..order.part_count())
+                .filter(|&part| Shard::new(number, count).unwrap().owns(part));
             parts.flat_map(|part| order.frames_of(part)).map(f64::from).sum::<f64>()
         };
         let costs: Vec<f64> = (1..=count).map(cost).collect();

@@ -19,7 +19,7 @@ pub struct Rung {
     pub kind: EngineKind,
     /// One step errs by about two to this power.
     error: i32,
-    pub(super) source: &'static str,
+    pub(super) file: &'static str,
     pub(super) operations_per_step: u32,
 }
 
@@ -28,19 +28,19 @@ pub static RUNGS: [Rung; 3] = [
     Rung {
         kind: EngineKind::Single,
         error: SINGLE_ERROR,
-        source: include_str!("../../../shaders/direct/single.wgsl"),
+        file: "direct/single",
         operations_per_step: 5,
     },
     Rung {
         kind: EngineKind::Double,
         error: DOUBLE_ERROR,
-        source: include_str!("../../../shaders/direct/double.wgsl"),
+        file: "direct/double",
         operations_per_step: 60,
     },
     Rung {
         kind: EngineKind::Quad,
         error: QUAD_ERROR,
-        source: include_str!("../../../shaders/direct/quad.wgsl"),
+        file: "direct/quad",
         operations_per_step: 500,
     },
 ];

@@ -4,96 +4,94 @@ mod ladder;
 
 pub use ladder::{RUNGS, Rung, check_depth, rung_for};
 
-use super::gpu_runner::{Kernel, Runner};
-use super::slope::{SLOPE_WGSL, Scaled};
-use super::{Engine, EngineKind, Task, Tile};
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::gpu::limbs::{DOUBLE_WGSL, QUAD_WGSL, Variant, split};
-use crate::view::{Centre, Points};
+use super::gpu_runner::{Cost, GpuEngine, Kernel};
+use super::slope::Scaled;
+use super::{EngineKind, Task};
+use crate::error::{GpuError, Result};
+use crate::gpu::limbs::{Variant, split};
+use crate::gpu::{Gpu, Shader, layout};
+use crate::view::Centre;
 use bytemuck::{Pod, Zeroable};
-use rug::Float;
 use std::sync::Arc;
 
-const ITERATE_WGSL: &str = include_str!("../../../shaders/direct/iterate.wgsl");
 /// Instructions that a step spends on dz/dc.
 const SLOPE_OPERATIONS: u32 = 25;
 /// A block of about this many instructions hides the cost of looking for escape after it.
 const BLOCK_OPERATIONS: u32 = 500;
 /// A pass of about this many instructions hides the cost of storing a point.
 const PASS_OPERATIONS: u32 = 10_000;
+/// From parts below 2, z stays finite in an f32 for this many steps.
+const FINITE_STEPS: u32 = 6;
 
-/// Twin: `shaders/direct/iterate.wgsl`.
+/// Twin: `shaders/direct/iterate.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Params {
-    origin: [[f32; 4]; 2],
-    unit: [[f32; 2]; 2],
+    origin_re: [f32; 4],
+    origin_im: [f32; 4],
+    unit_re: [f32; 2],
+    unit_im: [f32; 2],
     pixel: Scaled,
     limit: u64,
+    padding: u64,
 }
 
-struct Direct {
-    runner: Runner,
-    reference: (Float, Float),
-    limit: u64,
-}
-
-/// Builds one of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the
-/// self-test.
-pub fn build(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<Box<dyn Engine>> {
+/// One of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the self-test.
+pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
     check_depth(kind, task)?;
     let rung = RUNGS.iter().find(|rung| rung.kind == kind).expect("the engine is a rung");
-    let variant = gpu.limb_variant()?.ok_or_else(|| {
-        let name = gpu.name();
-        Error::Gpu(format!("{name} fails the floating-point self-test; use --engine fixed"))
-    })?;
-    Ok(Box::new(Direct {
-        runner: Runner::new(gpu, &kernel(rung, variant, task.detail))?,
-        reference: task.reference.to_floats(Centre::precision_for(task.pitch)),
-        limit: task.iterations,
-    }))
+    let kernel = kernel(rung, gpu.limb_variant()?.ok_or(GpuError::FailsSelfTest)?, task.detail);
+    let (re, im) = task.reference.to_floats(Centre::precision_for(task.pitch));
+    let limit = task.iterations;
+    GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
+        let lattice = points.lattice;
+        let params = Params {
+            origin_re: split(&(re.clone() + lattice.origin.re().to_float())),
+            origin_im: split(&(im.clone() + lattice.origin.im().to_float())),
+            unit_re: split(&lattice.unit.re().to_float()),
+            unit_im: split(&lattice.unit.im().to_float()),
+            pixel: lattice.pixel().into(),
+            limit,
+            padding: 0,
+        };
+        Ok(bytemuck::bytes_of(&params).into())
+    })
 }
 
-fn kernel(rung: &Rung, variant: Variant, detail: bool) -> Kernel {
+pub fn kernel(rung: &Rung, variant: Variant, detail: bool) -> Kernel {
     let operations_per_step = rung.operations_per_step + u32::from(detail) * SLOPE_OPERATIONS;
     let length = (BLOCK_OPERATIONS / operations_per_step).max(1);
-    // Written out, because not every driver unrolls a loop.
-    let steps = "orbit = take_step(orbit, c);\n".repeat(length as usize);
-    let block = format!(
-        "const BLOCK = {length}u;
-        fn take_block(first: Orbit, c: Complex) -> Orbit {{
-            var orbit = first;
-            {steps}
-            return orbit;
-        }}\n"
-    );
-    let arithmetic = [&variant.source(), DOUBLE_WGSL, QUAD_WGSL, rung.source].concat();
+    let shader = (variant.apply(Kernel::shader("direct/iterate")))
+        .module("arithmetic", Shader::file(rung.file))
+        .module("unrolled", unrolled_block(length))
+        .constant("BLOCK", length)
+        .layout(layout!(Params: origin_re, origin_im, unit_re, unit_im, pixel, limit))
+        .layout(Scaled::LAYOUT);
+    let shortest_pass = PASS_OPERATIONS / operations_per_step;
     Kernel {
-        source: [&arithmetic, SLOPE_WGSL, &block, ITERATE_WGSL].concat(),
-        buffers: Vec::new(),
+        shader,
         detail,
-        operations_per_step,
-        loop_turns_per_step: 1,
-        shortest_pass: PASS_OPERATIONS / operations_per_step,
+        cost: Cost { operations_per_step, loop_turns_per_step: 1, shortest_pass },
     }
 }
 
-impl Engine for Direct {
-    fn capacity(&self) -> usize {
-        self.runner.capacity()
-    }
-
-    fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        let (lattice, (re, im)) = (points.lattice, self.reference.clone());
-        let origin = [re + lattice.origin.re().to_float(), im + lattice.origin.im().to_float()];
-        let params = Params {
-            origin: origin.map(|part| split(&part)),
-            unit: [lattice.unit.re(), lattice.unit.im()].map(|part| split(&part.to_float())),
-            pixel: lattice.pixel().into(),
-            limit: self.limit,
-        };
-        self.runner.run(points, bytemuck::bytes_of(&params), control)
-    }
+/// Written out, because not every driver unrolls a loop.
+fn unrolled_block(length: u32) -> String {
+    let step = |number: u32| {
+        let is_noted = number.is_multiple_of(FINITE_STEPS) || number + 1 == length;
+        [
+            "orbit = take_step(orbit, c);\n",
+            if is_noted { "bits |= bits_of(orbit.z);\n" } else { "" },
+        ]
+    };
+    let steps: String = (0..length).flat_map(step).collect();
+    format!(
+        "import package::kernel::{{BlockEnd, Complex, Orbit, bits_of, take_step}};
+        fn take_block(first: Orbit, c: Complex) -> BlockEnd {{
+            var orbit = first;
+            var bits = 0u;
+            {steps}
+            return BlockEnd(orbit, bits);
+        }}"
+    )
 }

@@ -1,17 +1,17 @@
-//! z²+c in fixed point on the CPU. Twin: `shaders/fixed/iterate.wgsl`.
+//! z²+c in fixed point on the CPU. Twin: `shaders/fixed/iterate.wesl`.
 
 use super::escape::escape_fraction;
 use super::number::{LIMB_BITS, add_multiple, carry_into, compare, multiply, square};
 use super::{Format, LatticeLimbs};
 use crate::control::Control;
-use crate::engine::{Detail, Engine, Sample, Status, Tile, each_point};
+use crate::engine::{CpuEngine, Detail, Sample, Status, Tile, each_point};
 use crate::error::Result;
 use crate::numeric::{Complex, WideComplex, power_of_two};
 use crate::view::Points;
 
 pub struct CpuFixed(pub Format);
 
-impl Engine for CpuFixed {
+impl CpuEngine for CpuFixed {
     fn capacity(&self) -> usize {
         each_point::capacity()
     }

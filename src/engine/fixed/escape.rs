@@ -1,5 +1,5 @@
 //! The test for escape and the smooth count's fraction, in integers so that every device agrees.
-//! Twin: `shaders/fixed/escape.wgsl`.
+//! Twin: `shaders/fixed/escape.wesl`.
 
 use super::number::LIMB_BITS;
 

@@ -5,15 +5,13 @@ mod escape;
 pub mod number;
 mod shader;
 
-pub use shader::{arithmetic_wgsl, operations_per_step};
+pub use shader::{Multiplier, on_gpu};
 
-use super::{Engine, Task};
+use super::{CpuEngine, Task};
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
 use crate::view::{Layout, Points, SUBPIXELS};
 use number::{LIMB_BITS, MOST_LIMBS, fraction_bits, from_float};
 use rug::Float;
-use std::sync::Arc;
 
 /// 140 bits, of which 112 are after the point.
 const FEWEST_LIMBS: usize = 5;
@@ -34,16 +32,8 @@ struct Format {
     detail: bool,
 }
 
-/// On the CPU if there is no `gpu`.
-pub fn build(task: &Task, gpu: Option<Arc<Gpu>>) -> Result<Box<dyn Engine>> {
-    check_depth(task)?;
-    let limbs = limbs_for(task);
-    let reference = task.reference.to_floats(fraction_bits(limbs) + 4 * LIMB_BITS);
-    let format = Format { limbs, reference, limit: task.iterations, detail: task.detail };
-    Ok(match gpu {
-        Some(gpu) => Box::new(shader::GpuFixed::new(format, gpu)?),
-        None => Box::new(cpu::CpuFixed(format)),
-    })
+pub fn on_cpu(task: &Task) -> Result<impl CpuEngine + use<>> {
+    Format::new(task).map(cpu::CpuFixed)
 }
 
 pub fn limbs_for(task: &Task) -> usize {
@@ -65,6 +55,13 @@ pub fn check_depth(task: &Task) -> Result<()> {
 }
 
 impl Format {
+    fn new(task: &Task) -> Result<Self> {
+        check_depth(task)?;
+        let limbs = limbs_for(task);
+        let reference = task.reference.to_floats(fraction_bits(limbs) + 4 * LIMB_BITS);
+        Ok(Self { limbs, reference, limit: task.iterations, detail: task.detail })
+    }
+
     fn lattice(&self, points: &Points) -> Result<LatticeLimbs> {
         let (lattice, (re, im)) = (points.lattice, self.reference.clone());
         if lattice.unit.norm() * farthest_site(points) + lattice.origin.norm() > FARTHEST.into() {

@@ -1,4 +1,4 @@
-//! Fixed-point numbers as slices of limbs, the lowest first. Twin: `shaders/fixed/number.wgsl`.
+//! Fixed-point numbers as slices of limbs, the lowest first. Twin: `shaders/fixed/number.wesl`.
 //!
 //! The last limb is the signed whole part, and the others hold 28 bits each. The spare bits let a
 //! whole column of products be summed in 64 bits before any carry, which WGSL has no flag for.

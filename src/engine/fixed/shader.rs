@@ -1,85 +1,72 @@
 //! Assembles the fixed-point kernel for a number of limbs, and runs it.
 
 use super::Format;
-use crate::control::Control;
-use crate::engine::gpu_runner::{Kernel, Runner};
-use crate::engine::slope::{SLOPE_WGSL, Scaled};
-use crate::engine::{Engine, Tile};
+use crate::engine::Task;
+use crate::engine::gpu_runner::{Cost, GpuEngine, Kernel};
+use crate::engine::slope::Scaled;
 use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::view::Points;
+use crate::gpu::{Gpu, Layout, Shader};
 use bytemuck::{bytes_of, cast_slice};
 use std::sync::Arc;
 
-const COLUMN_I64_WGSL: &str = include_str!("../../../shaders/fixed/column_i64.wgsl");
-const COLUMN_I32_WGSL: &str = include_str!("../../../shaders/fixed/column_i32.wgsl");
-const NUMBER_WGSL: &str = include_str!("../../../shaders/fixed/number.wgsl");
-const PRODUCTS_WGSL: &str = include_str!("../../../shaders/fixed/products.wgsl");
-const ITERATE_WGSL: &str = concat!(
-    include_str!("../../../shaders/fixed/escape.wgsl"),
-    include_str!("../../../shaders/fixed/iterate.wgsl"),
-);
-
-pub struct GpuFixed {
-    format: Format,
-    runner: Runner,
+/// How a shader multiplies numbers of some length.
+#[derive(Clone, Copy)]
+pub struct Multiplier {
+    pub limbs: usize,
+    pub has_i64: bool,
+    pub is_unrolled: bool,
 }
 
-impl GpuFixed {
-    pub fn new(format: Format, gpu: Arc<Gpu>) -> Result<Self> {
-        let limbs = format.limbs as u32;
-        let kernel = Kernel {
-            source: [&arithmetic_wgsl(&gpu, format.limbs), SLOPE_WGSL, ITERATE_WGSL].concat(),
-            buffers: Vec::new(),
-            detail: format.detail,
-            operations_per_step: operations_per_step(&gpu, format.limbs),
-            loop_turns_per_step: limbs * (limbs + 24),
+pub fn on_gpu(task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
+    let format = Format::new(task)?;
+    let kernel = Multiplier::new(&gpu, format.limbs).kernel(format.detail);
+    GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
+        let (pixel, lattice) = (Scaled::from(points.lattice.pixel()), format.lattice(points)?);
+        Ok([bytes_of(&pixel), bytes_of(&[format.limit, 0]), cast_slice(&lattice)].concat())
+    })
+}
+
+impl Multiplier {
+    /// Only limbs that no loop indexes stay in registers, but long code is slow to compile.
+    pub fn new(gpu: &Gpu, limbs: usize) -> Self {
+        let most_unrolled = match (gpu.is_software(), gpu.has_i64()) {
+            (true, _) => 8,
+            (false, true) => 40,
+            (false, false) => 20,
+        };
+        Self { limbs, has_i64: gpu.has_i64(), is_unrolled: limbs <= most_unrolled }
+    }
+
+    /// Gives `shader` what `fixed/number` imports, and the module `products`.
+    pub fn apply(self, shader: Shader) -> Shader {
+        let column = if self.has_i64 { "fixed/column_i64" } else { "fixed/column_i32" };
+        let shader = shader.constant("LIMBS", self.limbs).module("column", Shader::file(column));
+        match self.is_unrolled {
+            true => shader.module("products", unrolled_products(self.limbs)),
+            false => shader.module("products", Shader::file("fixed/products")),
+        }
+    }
+
+    pub fn kernel(self, detail: bool) -> Kernel {
+        let offsets = &[("pixel", 0), ("limit", 16), ("lattice", 32)];
+        let params = Layout { name: "Params", size: 32 + 16 * (self.limbs + 1), offsets };
+        let cost = Cost {
+            operations_per_step: self.operations_per_step(),
+            loop_turns_per_step: (self.limbs * (self.limbs + 24)) as u32,
             shortest_pass: 32,
         };
-        Ok(Self { runner: Runner::new(gpu, &kernel)?, format })
+        Kernel { shader: self.apply(Kernel::shader("fixed/iterate")).layout(params), detail, cost }
+    }
+
+    /// Roughly, in f32 instructions.
+    pub fn operations_per_step(self) -> u32 {
+        let product = if self.has_i64 { 4 } else { 20 };
+        let indexing = if self.is_unrolled { 0 } else { 20 };
+        (self.limbs * (self.limbs + 8)) as u32 * (product + indexing)
     }
 }
 
-impl Engine for GpuFixed {
-    fn capacity(&self) -> usize {
-        self.runner.capacity()
-    }
-
-    fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        let (pixel, lattice) = (Scaled::from(points.lattice.pixel()), self.format.lattice(points)?);
-        let padded_limit = [self.format.limit, 0];
-        // Twin: `Params` in `shaders/fixed/iterate.wgsl`.
-        let params = [bytes_of(&pixel), bytes_of(&padded_limit), cast_slice(&lattice)].concat();
-        self.runner.run(points, &params, control)
-    }
-}
-
-/// `Fixed` and its operations.
-pub fn arithmetic_wgsl(gpu: &Gpu, limbs: usize) -> String {
-    let column = if gpu.has_i64() { COLUMN_I64_WGSL } else { COLUMN_I32_WGSL };
-    let products =
-        if unrolls(gpu, limbs) { unrolled_products(limbs) } else { PRODUCTS_WGSL.into() };
-    format!("const LIMBS = {limbs};\n{column}{NUMBER_WGSL}{products}")
-}
-
-/// Roughly, in f32 instructions.
-pub fn operations_per_step(gpu: &Gpu, limbs: usize) -> u32 {
-    let product = if gpu.has_i64() { 4 } else { 20 };
-    let indexing = if unrolls(gpu, limbs) { 0 } else { 20 };
-    (limbs * (limbs + 8)) as u32 * (product + indexing)
-}
-
-/// Only limbs that no loop indexes stay in registers, but long code is slow to compile.
-fn unrolls(gpu: &Gpu, limbs: usize) -> bool {
-    let most = match (gpu.is_software(), gpu.has_i64()) {
-        (true, _) => 8,
-        (false, true) => 40,
-        (false, false) => 20,
-    };
-    limbs <= most
-}
-
-/// The sums of `shaders/fixed/products.wgsl`, written out.
+/// The sums of `shaders/fixed/products.wesl`, written out.
 fn unrolled_products(limbs: usize) -> String {
     let product = |left: usize, right: usize| Some(format!("a[{left}], b[{right}]"));
     let square = |left: usize, right: usize| {
@@ -87,7 +74,9 @@ fn unrolled_products(limbs: usize) -> String {
         (left <= right).then(|| format!("{times}a[{left}], a[{right}]"))
     };
     format!(
-        "fn fixed_multiply(a: Fixed, b: Fixed) -> Fixed {{\n{}}}\n\
+        "import package::column::{{Column, carry, low_word, multiply_add}};
+         import package::fixed::number::{{Fixed, low_limb}};
+         fn fixed_multiply(a: Fixed, b: Fixed) -> Fixed {{\n{}}}\n\
          fn fixed_square(a: Fixed) -> Fixed {{\n{}}}\n",
         unrolled_columns(limbs, &product),
         unrolled_columns(limbs, &square),

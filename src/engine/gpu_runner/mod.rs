@@ -1,289 +1,214 @@
-//! Runs any engine's WGSL kernel over a tile.
+//! Runs any engine's kernel on the GPU.
 //!
 //! A tile is computed in passes. Each takes every unfinished point some steps further and lists
 //! those that remain, so that the next has no idle lanes. Between two passes a one-thread shader
 //! sizes the next, so a submission holds a chain of them, and most tiles need one round trip. The
-//! host only says how much work a submission has time for. `shaders/runner/pass.wgsl` says what a
+//! host only says how much work a submission has time for. `shaders/runner/pass.wesl` says what a
 //! kernel must define.
 
-mod depot;
-mod job;
+mod kernel;
 mod pace;
-mod workspace;
+mod tile_params;
 
-pub use depot::Depot;
+pub use kernel::Kernel;
+pub use pace::Cost;
 
-use super::Tile;
+use super::{GpuTile, Sample, Summary};
 use crate::control::{Control, lock};
-use crate::error::{Error, Result};
-use crate::gpu::{Binding, Gpu, Pipeline};
+use crate::error::Result;
+use crate::gpu::{Commands, Gpu, Pipeline, PooledBuffer, STORAGE, Shader};
 use crate::view::{Layout, Points};
-use job::Job;
-use pace::{PASSES, Progress, Speed};
+use kernel::SLOTS_OFFSET;
+use pace::{PASSES, PassState, Speed};
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
-use wgpu::naga;
-use workspace::{Needs, Workspace};
+use std::time::Duration;
+use tile_params::TileParams;
+use wgpu::{Buffer, BufferUsages};
 
-/// `Sample`, `Detail`, 64-bit counts and a few helpers; every kernel has them.
-pub const SAMPLE_WGSL: &str = include_str!("../../../shaders/sample.wgsl");
-const PLAN_WGSL: &str = concat!(
-    include_str!("../../../shaders/runner/progress.wgsl"),
-    include_str!("../../../shaders/runner/plan.wgsl"),
-);
-const PASS_WGSL: &str = concat!(
-    include_str!("../../../shaders/points.wgsl"),
-    include_str!("../../../shaders/runner/progress.wgsl"),
-    include_str!("../../../shaders/runner/pass.wgsl"),
-);
-const UNIFORMS_WGSL: &str = include_str!("../../../shaders/runner/uniforms.wgsl");
-const STORED_UNIFORMS_WGSL: &str = include_str!("../../../shaders/runner/uniforms_in_storage.wgsl");
-const PASS_BINDINGS: usize = 6;
-
+/// The storage buffers that the runner binds for itself, less the two of lavapipe's uniforms.
+pub const OWN_BUFFERS: usize = 4;
 /// A 1920×1080 frame fits.
-const MOST_POINTS: u64 = 1 << 21;
+const MOST_POINTS: usize = 1 << 21;
 const MOST_STATE_BYTES: u64 = 384 << 20;
-const FEWEST_POINTS: u64 = 1024;
+const FEWEST_POINTS: usize = 1024;
 /// A full tile is small enough for a submission to take it this many steps.
 const FEWEST_STEPS: f64 = 32.0;
 
-pub struct Kernel {
-    /// WGSL, which may use the constant `DETAIL`.
-    pub source: String,
-    /// Group 1. The default limits leave room for four storage buffers.
-    pub buffers: Vec<(Binding, wgpu::Buffer)>,
-    pub detail: bool,
-    /// Roughly the instructions in a step. It sizes submissions until they have been timed.
-    pub operations_per_step: u32,
-    /// The most turns that all the kernel's loops together take for one step of the budget, when
-    /// neighbouring points take different paths.
-    pub loop_turns_per_step: u32,
-    /// Fewer steps than this are not worth storing and compacting the points for.
-    pub shortest_pass: u32,
-}
+/// Gives the bytes of a kernel's `Params` for some points.
+type Params = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
 
-/// A compiled kernel with warm buffers. Later runners on the same device are quick to make.
-pub struct Runner {
+/// It is quick to make, once its device has compiled the kernel.
+pub struct GpuEngine {
     gpu: Arc<Gpu>,
-    shared: Arc<Shared>,
+    kernel: Kernel,
     program: Arc<Program>,
-    plan: Arc<Pipeline>,
-    kernel_group: wgpu::BindGroup,
-    needs: Needs,
-    beginning: Progress,
+    tables: Vec<(String, Buffer)>,
+    params: Params,
 }
 
-/// What the runners of one device have in common.
 #[derive(Default)]
-struct Shared {
-    programs: Mutex<HashMap<String, Arc<Program>>>,
-    idle: Mutex<Vec<Workspace>>,
-    longest_submission: Mutex<Duration>,
-}
+struct Programs(Mutex<HashMap<Shader, Arc<Program>>>);
 
 struct Program {
+    plan: Arc<Pipeline>,
     pass: Arc<Pipeline>,
-    state_bytes: u64,
-    guess: Speed,
     speed: Mutex<Speed>,
+    is_warm: AtomicBool,
 }
 
-/// The longest that a tile has waited for one submission since this was last asked.
-pub fn take_longest_submission(gpu: &Gpu) -> Duration {
-    std::mem::take(&mut lock(&gpu.attachment::<Shared>().longest_submission))
+/// The buffers that one tile is computed in.
+struct Workspace {
+    work_list: PooledBuffer,
+    tile: PooledBuffer,
+    params: PooledBuffer,
+    states: PooledBuffer,
+    groups: PooledBuffer,
 }
 
-impl Runner {
-    pub fn new(gpu: Arc<Gpu>, kernel: &Kernel) -> Result<Self> {
-        let shared = gpu.attachment::<Shared>();
-        let program = shared.program(&gpu, kernel)?;
-        let buffers: Vec<_> = kernel.buffers.iter().map(|(_, buffer)| buffer).collect();
-        let by_memory = gpu.largest_binding().min(MOST_STATE_BYTES) / program.state_bytes;
-        let by_time = program.guess.together * gpu.dispatch_budget.as_secs_f64() / FEWEST_STEPS;
-        let points = (by_time as u64).clamp(FEWEST_POINTS, MOST_POINTS).min(by_memory);
-        let runner = Self {
-            plan: gpu.pipeline(PLAN_WGSL, &[&[Binding::Write; 2]])?,
-            kernel_group: gpu.bind(&program.pass, 1, &buffers)?,
-            needs: Needs { points, state_bytes: program.state_bytes, detail: kernel.detail },
-            beginning: Progress::new(&gpu, kernel),
-            gpu,
-            shared,
-            program,
-        };
-        runner.warm_up()?;
-        Ok(runner)
+impl GpuEngine {
+    /// `tables` are the buffers that the kernel declares for itself, by name.
+    pub fn new(
+        gpu: Arc<Gpu>,
+        kernel: Kernel,
+        tables: Vec<(String, Buffer)>,
+        params: impl Fn(&Points) -> Result<Vec<u8>> + 'static,
+    ) -> Result<Self> {
+        let room = gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize;
+        let shader =
+            kernel.pass_shader(gpu.is_software() && room >= OWN_BUFFERS + 2 + tables.len());
+        let (plan, pass) = (gpu.pipeline(&Kernel::plan_shader())?, gpu.pipeline(&shader)?);
+        let speed = Mutex::new(Speed::guess(gpu.abilities.info.device_type, kernel.cost));
+        let fresh = Arc::new(Program { plan, pass, speed, is_warm: false.into() });
+        let program = lock(&gpu.attachment::<Programs>().0).entry(shader).or_insert(fresh).clone();
+        Ok(Self { gpu, kernel, program, tables, params: Box::new(params) })
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The points in one tile; that many keep the whole device busy.
     pub fn capacity(&self) -> usize {
-        self.needs.points as usize
+        let bytes = self.gpu.largest_binding().min(MOST_STATE_BYTES) as usize;
+        let by_time =
+            self.guess().together * self.gpu.dispatch_budget().as_secs_f64() / FEWEST_STEPS;
+        let by_memory = bytes / self.program.pass.size_of("State");
+        (by_time as usize).clamp(FEWEST_POINTS, MOST_POINTS).min(by_memory).max(1)
     }
 
-    /// `params` is the kernel's `Params`: at most 4 KiB, in whole words.
-    pub fn run(&self, points: &Points, params: &[u8], control: &Control) -> Result<Tile> {
-        self.run_then(points, params, control, |space| self.read_tile(space, points.len()))
+    /// Has the driver allocate, clear and load everything for a job of so many `points` now, rather
+    /// than during its first tile.
+    pub fn warm_up(&self, points: u64) -> Result<()> {
+        if !self.program.is_warm.load(Ordering::Relaxed) {
+            let len = points.min(self.capacity() as u64) as usize;
+            let target = GpuTile::new(&self.gpu, len, self.kernel.detail)?;
+            let nothing = PassState::new(&self.gpu, self.kernel.cost, 0);
+            self.submit(&self.workspace(len, &[0; 4096])?, &target, nothing, |_| Ok(()))?;
+            self.gpu.pipeline(&Summary::shader(self.kernel.detail))?;
+            self.program.is_warm.store(true, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
-    /// As [`Self::run`], but leaves the samples in `depot`.
-    pub fn run_into(
+    /// Up to [`GpuTile::capacity`] points. It returns soon after `control` is cancelled.
+    pub fn sample(&self, points: &Points, control: &Control) -> Result<GpuTile> {
+        let (target, mut first) = (GpuTile::new(&self.gpu, points.len(), self.kernel.detail)?, 0);
+        for tile in points.split(self.capacity()) {
+            self.sample_tile(&tile, &target, first, control)?;
+            first += tile.len();
+        }
+        Ok(target)
+    }
+
+    fn sample_tile(
         &self,
         points: &Points,
-        params: &[u8],
-        depot: Depot<'_>,
+        target: &GpuTile,
+        first: usize,
         control: &Control,
     ) -> Result<()> {
-        if !std::ptr::eq(depot.gpu, &*self.gpu) {
-            return depot.upload(&self.run(points, params, control)?);
+        let (tile, params) = (TileParams::new(points, first), (self.params)(points)?);
+        let space = self.workspace(points.len(), &params)?;
+        let set_up = |commands: &mut Commands| {
+            // Every sample starts as not computed.
+            let [start, size] = [first, points.len()].map(|it| (it * size_of::<Sample>()) as u64);
+            commands.encoder.clear_buffer(&target.samples, start, Some(size));
+            if let Layout::List(sites) = &points.layout {
+                let offset = SLOTS_OFFSET + size_of::<[u32; 2]>() * sites.len();
+                commands.write(&space.work_list, offset as u64, sites)?;
+            }
+            commands.write(&space.tile, 0, &[tile])?;
+            commands.write(&space.params, 0, &params)
+        };
+        let (mut set_up, budget) = (Some(set_up), self.gpu.dispatch_budget());
+        let mut state = PassState::new(&self.gpu, self.kernel.cost, tile.threads());
+        while state.live > 0 {
+            control.check()?;
+            let allowed = lock(&self.program.speed).allow(self.guess(), state, budget);
+            let before = |commands: &mut _| set_up.take().map_or(Ok(()), |it| it(commands));
+            let (done, took) = self.submit(&space, target, allowed, before)?;
+            lock(&self.program.speed).learn(self.guess(), &done, took, budget);
+            state = done;
         }
-        self.run_then(points, params, control, |space| {
-            depot.copy(&space.samples, self.needs.detail.then_some(&space.details), points.len());
-            Ok(())
+        Ok(())
+    }
+
+    fn guess(&self) -> Speed {
+        Speed::guess(self.gpu.abilities.info.device_type, self.kernel.cost)
+    }
+
+    fn workspace(&self, points: usize, params: &[u8]) -> Result<Workspace> {
+        let bytes = |count: usize, usage| self.gpu.pooled::<u8>(count, STORAGE | usage);
+        Ok(Workspace {
+            // Two lists of indices, and a site, for each point.
+            work_list: bytes(SLOTS_OFFSET + points * size_of::<[u32; 4]>(), STORAGE)?,
+            tile: bytes(size_of::<TileParams>(), BufferUsages::UNIFORM)?,
+            params: bytes(params.len(), BufferUsages::UNIFORM)?,
+            states: bytes(points * self.program.pass.size_of("State"), STORAGE)?,
+            groups: bytes(size_of::<[u32; 3]>(), BufferUsages::INDIRECT)?,
         })
     }
 
-    fn run_then<T>(
+    /// Runs one chain of passes, after what `before` records.
+    fn submit(
         &self,
-        points: &Points,
-        params: &[u8],
-        control: &Control,
-        collect: impl FnOnce(&Workspace) -> Result<T>,
-    ) -> Result<T> {
-        if points.len() > self.capacity() {
-            let most = self.capacity();
-            return Err(Error::Failed(format!("a tile may have at most {most} points")));
-        }
-        self.with_workspace(|space| {
-            let (job, queue) = (Job::new(points, self.capacity()), &self.gpu.queue);
-            queue.write_buffer(&space.job, 0, bytemuck::bytes_of(&job));
-            queue.write_buffer(&space.params, 0, params);
-            if let Layout::List(sites) = &points.layout {
-                let offset = self.needs.sites_offset();
-                queue.write_buffer(&space.ledger, offset, bytemuck::cast_slice(sites));
-            }
-            let mut progress = self.beginning;
-            progress.live = job.threads();
-            while progress.live > 0 && !control.is_cancelled() {
-                progress = self.advance(space, progress)?;
-            }
-            if progress.live > 0 {
-                return Ok(None);
-            }
-            collect(space).map(Some)
-        })?
-        .ok_or(Error::Cancelled)
-    }
-
-    /// Has the driver allocate, clear and load everything now rather than during the first tile.
-    fn warm_up(&self) -> Result<()> {
-        self.with_workspace(|space| self.submit(space, self.beginning).map(drop))
-    }
-
-    /// A workspace that saw an error may be half mapped, so it is not used again.
-    fn with_workspace<T>(&self, work: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
-        let idle = lock(&self.shared.idle).pop();
-        let space = Workspace::fit(&self.gpu, idle.as_ref(), self.needs)?;
-        drop(idle);
-        let outcome = self.gpu.guarded(|| work(&space))?;
-        lock(&self.shared.idle).push(space);
-        Ok(outcome)
-    }
-
-    fn advance(&self, space: &Workspace, progress: Progress) -> Result<Progress> {
-        let budget = self.gpu.dispatch_budget;
-        let allowed = lock(&self.program.speed).allow(progress, budget);
-        let began = Instant::now();
-        let done = self.submit(space, allowed)?;
-        let took = began.elapsed();
-        lock(&self.program.speed).learn(self.program.guess, &done, took, budget);
-        let mut longest = lock(&self.shared.longest_submission);
-        *longest = took.max(*longest);
-        Ok(done)
-    }
-
-    fn submit(&self, space: &Workspace, progress: Progress) -> Result<Progress> {
-        let gpu = &self.gpu;
-        let Workspace { ledger, job, params, states, samples, details, groups, .. } = space;
-        let plan_group = gpu.bind(&self.plan, 0, &[ledger, groups])?;
-        let pass_group =
-            gpu.bind(&self.program.pass, 0, &[ledger, job, params, states, samples, details])?;
-        let submission = gpu.guarded(|| {
-            gpu.queue.write_buffer(ledger, 0, bytemuck::bytes_of(&progress));
-            Ok(gpu.submit(|encoder| {
-                self.record_passes(encoder, &plan_group, &pass_group, groups);
-                let size = size_of::<Progress>() as u64;
-                encoder.copy_buffer_to_buffer(ledger, 0, &space.progress_staging, 0, size);
-            }))
+        space: &Workspace,
+        target: &GpuTile,
+        state: PassState,
+        before: impl FnOnce(&mut Commands) -> Result<()>,
+    ) -> Result<(PassState, Duration)> {
+        let mut buffers: Vec<(&str, &Buffer)> = vec![
+            ("work_list", &space.work_list),
+            ("groups", &space.groups),
+            ("tile", &space.tile),
+            ("stored_tile", &space.tile),
+            ("params", &space.params),
+            ("stored_params", &space.params),
+            ("states", &space.states),
+            ("samples", &target.samples),
+            ("details", &target.details),
+        ];
+        buffers.extend(self.tables.iter().map(|(name, buffer)| (name.as_str(), buffer)));
+        let Program { plan, pass, .. } = &*self.program;
+        let bindings = [plan.bind(&self.gpu, &buffers)?, pass.bind(&self.gpu, &buffers)?];
+        let pending = self.gpu.submit(|commands| {
+            before(commands)?;
+            commands.write(&space.work_list, 0, &[state])?;
+            commands.timed(|chain| {
+                for passes_left in (0..=PASSES).rev() {
+                    plan.set(chain, &bindings[0]);
+                    chain.dispatch_workgroups(1, 1, 1);
+                    if passes_left > 0 {
+                        pass.set(chain, &bindings[1]);
+                        chain.dispatch_workgroups_indirect(&space.groups, 0);
+                    }
+                }
+            })?;
+            commands.download(&space.work_list, 1)
         })?;
-        Ok(gpu.read_mapped(&space.progress_staging, 1, submission)?[0])
+        let (done, took) = pending.wait_timed()?;
+        Ok((done.read()?[0], took))
     }
-
-    fn record_passes(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        plan_group: &wgpu::BindGroup,
-        pass_group: &wgpu::BindGroup,
-        groups: &wgpu::Buffer,
-    ) {
-        let mut chain = encoder.begin_compute_pass(&Default::default());
-        for passes_left in (0..=PASSES).rev() {
-            chain.set_pipeline(&self.plan.compute);
-            chain.set_bind_group(0, plan_group, &[]);
-            chain.dispatch_workgroups(1, 1, 1);
-            if passes_left > 0 {
-                chain.set_pipeline(&self.program.pass.compute);
-                chain.set_bind_group(0, pass_group, &[]);
-                chain.set_bind_group(1, &self.kernel_group, &[]);
-                chain.dispatch_workgroups_indirect(groups, 0);
-            }
-        }
-    }
-
-    fn read_tile(&self, space: &Workspace, count: usize) -> Result<Tile> {
-        let began = Instant::now();
-        let samples = self.gpu.read_through(&space.samples, &space.result_staging, count)?;
-        let details = if self.needs.detail {
-            self.gpu.read_through(&space.details, &space.result_staging, count)?
-        } else {
-            Vec::new()
-        };
-        Ok(Tile { samples, details, readback: began.elapsed() })
-    }
-}
-
-impl Shared {
-    fn program(&self, gpu: &Gpu, kernel: &Kernel) -> Result<Arc<Program>> {
-        let Kernel { source, detail, buffers, .. } = kernel;
-        let room = gpu.device.limits().max_storage_buffers_per_shader_stage as usize;
-        let (uniforms, uniform) = if gpu.is_software() && room >= PASS_BINDINGS + buffers.len() {
-            (STORED_UNIFORMS_WGSL, Binding::Read)
-        } else {
-            (UNIFORMS_WGSL, Binding::Uniform)
-        };
-        let source =
-            format!("{source}\nconst DETAIL = {detail};\n{SAMPLE_WGSL}{uniforms}{PASS_WGSL}");
-        if let Some(program) = lock(&self.programs).get(&source) {
-            return Ok(program.clone());
-        }
-        let bindings: Vec<_> = buffers.iter().map(|(binding, _)| *binding).collect();
-        let mut own_bindings = [Binding::Write; PASS_BINDINGS];
-        own_bindings[1..=2].fill(uniform);
-        let guess = Speed::guess(gpu, kernel);
-        let program = Program {
-            state_bytes: state_bytes(&source)?,
-            pass: gpu.pipeline(&source, &[&own_bindings, &bindings])?,
-            guess,
-            speed: Mutex::new(guess),
-        };
-        Ok(lock(&self.programs).entry(source).or_insert(Arc::new(program)).clone())
-    }
-}
-
-/// Asks the compiler, since a wrong size would make points overwrite each other unnoticed.
-fn state_bytes(source: &str) -> Result<u64> {
-    let module = naga::front::wgsl::parse_str(source)
-        .map_err(|error| Error::Failed(error.emit_to_string(source)))?;
-    let state = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some("State"));
-    state
-        .map(|(_, kind)| kind.inner.size(module.to_ctx()).into())
-        .ok_or_else(|| Error::Failed("the kernel defines no struct State".into()))
 }

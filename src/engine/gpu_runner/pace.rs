@@ -1,7 +1,6 @@
 //! How much work fits in a submission, learnt from those before it.
 
-use super::Kernel;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Layout, layout};
 use bytemuck::{Pod, Zeroable};
 use std::time::Duration;
 
@@ -11,13 +10,27 @@ pub const PASSES: u32 = 12;
 const SOFTWARE_LOOP_TURNS: u32 = 60_000;
 /// The part of the dispatch budget that a submission aims for.
 const AIM: f64 = 0.75;
-/// Waiting behind others' work looks like slowness, so estimates fall no further than this.
+/// Half of a watchdog's patience.
+const LONGEST_SECONDS: f64 = 1.0;
+/// Without timestamps, waiting behind other work looks like slowness, so estimates fall no further than this.
 const MOST_SLOWDOWN: f64 = 64.0;
 
-/// Twin: `shaders/runner/progress.wgsl`.
+/// What a kernel's steps cost.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// Roughly the instructions in the dearest step.
+    pub operations_per_step: u32,
+    /// The most turns that all the kernel's loops together take for one step of the budget, when
+    /// neighbouring points take different paths.
+    pub loop_turns_per_step: u32,
+    /// Fewer steps than this are not worth storing and compacting the points for.
+    pub shortest_pass: u32,
+}
+
+/// Twin: `shaders/runner/progress.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Progress {
+pub struct PassState {
     pub live: u32,
     budget: u32,
     passes_done: u32,
@@ -25,27 +38,28 @@ pub struct Progress {
     steps_done: f32,
     shortest_pass: f32,
     longest_pass: f32,
-    crowd: u32,
+    device_threads: u32,
     step_allowance: f32,
     work_allowance: f32,
     share_left: f32,
     proven_steps: f32,
     proven_work: f32,
-    survivors: u32,
-    padding: [u32; 2],
 }
 
-impl Progress {
-    /// Before a tile's first pass.
-    pub fn new(gpu: &Gpu, kernel: &Kernel) -> Self {
-        // Compaction gains nothing once there are too few points to fill the device.
-        let (crowd, longest_pass) = match gpu.info().device_type {
-            wgpu::DeviceType::Cpu => (64, SOFTWARE_LOOP_TURNS / kernel.loop_turns_per_step),
+impl PassState {
+    pub const LAYOUT: Layout = layout!(PassState: live, budget, passes_done, passes_left, steps_done,
+        shortest_pass, longest_pass, device_threads, step_allowance, work_allowance, share_left,
+        proven_steps, proven_work);
+
+    /// Before a first pass of so many threads.
+    pub fn new(gpu: &Gpu, cost: Cost, live: u32) -> Self {
+        let (device_threads, longest_pass) = match gpu.abilities.info.device_type {
+            wgpu::DeviceType::Cpu => (64, SOFTWARE_LOOP_TURNS / cost.loop_turns_per_step),
             wgpu::DeviceType::DiscreteGpu => (32_768, 1 << 30),
             _ => (4096, 1 << 30),
         };
-        let (shortest_pass, longest_pass) = (kernel.shortest_pass as f32, longest_pass as f32);
-        Self { crowd, shortest_pass, longest_pass, ..Self::zeroed() }
+        let (shortest_pass, longest_pass) = (cost.shortest_pass as f32, longest_pass as f32);
+        Self { live, device_threads, shortest_pass, longest_pass, ..Self::zeroed() }
     }
 }
 
@@ -58,38 +72,59 @@ pub struct Speed {
 
 impl Speed {
     /// A guess that the slowest adapters of each kind miss by far less than a watchdog's patience.
-    pub fn guess(gpu: &Gpu, kernel: &Kernel) -> Self {
-        let (alone, together) = match gpu.info().device_type {
+    pub fn guess(kind: wgpu::DeviceType, cost: Cost) -> Self {
+        let (alone, together) = match kind {
             wgpu::DeviceType::Cpu => (1e8, 1e9),
             wgpu::DeviceType::DiscreteGpu => (1e8, 2e12),
             _ => (5e7, 1e11),
         };
-        let cost = f64::from(kernel.operations_per_step);
+        let cost = f64::from(cost.operations_per_step);
         Self { alone: alone / cost, together: together / cost }
     }
 
-    /// `progress`, ready for another submission.
-    pub fn allow(self, progress: Progress, budget: Duration) -> Progress {
+    /// `state`, ready for another submission. Steps may turn out far dearer than those that this
+    /// speed was learnt from, so the `guess` for the dearest also bounds it.
+    pub fn allow(self, guess: Self, state: PassState, budget: Duration) -> PassState {
         let seconds = budget.as_secs_f64() * AIM;
-        Progress {
+        let steps = |speed: f64, guess: f64| (speed * seconds).min(guess * LONGEST_SECONDS) as f32;
+        PassState {
             passes_left: PASSES,
-            step_allowance: (self.alone * seconds) as f32,
-            work_allowance: (self.together * seconds) as f32,
+            step_allowance: steps(self.alone, guess.alone),
+            work_allowance: steps(self.together, guess.together),
             share_left: 1.0,
             proven_steps: 0.0,
             proven_work: 0.0,
-            ..progress
+            ..state
         }
     }
 
     /// Rises only to what a submission has proved, since points that finish use less than their
     /// budget, and falls when one overruns.
-    pub fn learn(&mut self, guess: Self, done: &Progress, took: Duration, budget: Duration) {
+    pub fn learn(&mut self, guess: Self, done: &PassState, took: Duration, budget: Duration) {
         let cut = if took > budget { AIM * budget.div_duration_f64(took) } else { 1.0 };
         let revise = |speed: f64, guess: f64, proven: f32| {
             (speed * cut).max(guess / MOST_SLOWDOWN).max(f64::from(proven) / took.as_secs_f64())
         };
         self.alone = revise(self.alone, guess.alone, done.proven_steps);
         self.together = revise(self.together, guess.together, done.proven_work);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cheap_steps_earn_no_allowance_that_dear_ones_would_take_past_a_watchdog() {
+        let cost = Cost { operations_per_step: 700, loop_turns_per_step: 1, shortest_pass: 1 };
+        let (guess, budget) =
+            (Speed::guess(wgpu::DeviceType::IntegratedGpu, cost), Duration::from_millis(50));
+        let [proven_steps, proven_work] = [guess.alone, guess.together].map(|it| it as f32);
+        let (done, mut speed) =
+            (PassState { proven_steps, proven_work, ..PassState::zeroed() }, guess);
+        speed.learn(guess, &done, Duration::from_millis(1), budget);
+        let next = speed.allow(guess, done, budget);
+        let seconds = [next.step_allowance / proven_steps, next.work_allowance / proven_work];
+        assert!(seconds.iter().all(|it| (0.1..2.0).contains(it)), "{seconds:?}");
     }
 }

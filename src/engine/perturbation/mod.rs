@@ -1,21 +1,23 @@
-//! Each point is followed as its difference δ from one precise orbit Z: `δ ← (2Z + δ)·δ + δc`.
+//! Perturbation, after K. I. Martin: each point is followed as its difference δ from one precise
+//! orbit Z, by `δ ← (2Z + δ)·δ + δc`.
 //!
 //! A point takes the longest jump of the skip table that its error allowance permits, and single
-//! steps where it permits none. When it comes nearer to zero than to Z, or Z ends, it is *rebased*:
-//! δ becomes z, and it starts again from Z₀ = 0. In shallow views and inside deep minibrots
-//! that would happen at every step or period, so there points *roam* without a reference.
+//! steps where it permits none. When it comes nearer to zero than to Z, or Z ends, Zhuoran's
+//! rebasing applies: δ becomes z, and the point starts again from Z₀ = 0. In shallow views and
+//! inside deep minibrots that would happen at every step or period, so there points are iterated
+//! with no reference: see [`Renormalisation`].
 
 mod cpu;
 mod gpu;
-mod roaming;
+mod renormalisation;
 
-pub use cpu::{CpuPerturbation, Work};
-pub use gpu::{Arithmetic, GpuPerturbation, Table};
+pub use cpu::CpuPerturbation;
+pub use gpu::{Arithmetic, Table, kernel, on_gpu};
 
 use crate::numeric::{Complex, WideComplex};
 use crate::orbit::{Orbit, SERIES_TERMS};
 use crate::view::{Lattice, SUBPIXELS};
-use roaming::Roaming;
+use renormalisation::Renormalisation;
 
 /// log₂ of the shift, in pixels, that a point's first jump may cause. Later jumps get this over
 /// one plus the number of allowances used so far, so the total grows only as a logarithm.
@@ -40,7 +42,7 @@ struct ScaledLattice {
     /// point by that fraction of the distance.
     margin: f64,
     pixel: WideComplex,
-    roaming: Option<Roaming>,
+    renormalisation: Option<Renormalisation>,
 }
 
 impl ScaledLattice {
@@ -54,7 +56,7 @@ impl ScaledLattice {
             density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
             margin: LEAST_PIXELS + (orbit.drift() / lattice.pitch()).to_f64(),
             pixel: lattice.pixel(),
-            roaming: Roaming::find(orbit, lattice.pitch(), bits),
+            renormalisation: Renormalisation::find(orbit, lattice.pitch(), bits),
         }
     }
 }

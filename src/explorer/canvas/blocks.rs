@@ -1,11 +1,13 @@
 //! A sheet is cut into square blocks, which are computed, stored and coloured whole.
 
+use crate::engine::BLOCK_SAMPLES;
 use crate::view::{Frame, Jitter, SUBPIXELS, Size};
 use std::time::Instant;
 
-/// Twin: `shaders/viewer_colour.wgsl`.
+/// Twin: `shaders/window/colour_blocks.wesl`.
 pub const SIDE: i32 = 16;
 pub const AREA: usize = (SIDE * SIDE) as usize;
+const _: () = assert!(AREA == BLOCK_SAMPLES, "each block has one summary");
 
 /// Column and row, from the top left of the sheet's frame. A pan goes beyond the frame.
 pub type Block = [i32; 2];

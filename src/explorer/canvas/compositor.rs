@@ -1,9 +1,10 @@
-//! Lays the sheets over the screen. Twin: `shaders/viewer_draw.wgsl`.
+//! Lays the sheets over the screen. Twin: `shaders/window/draw.wesl`.
 
 use super::blocks::Sheet;
 use super::placement::Placement;
+use crate::engine::GpuTile;
 use crate::error::Result;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Shader};
 use crate::view::Frame;
 use std::sync::Arc;
 use std::time::Instant;
@@ -22,6 +23,8 @@ pub struct Layer {
     pub sheet: Arc<Sheet>,
     /// It wraps around, and is transparent where nothing has been computed.
     pub texture: Arc<wgpu::TextureView>,
+    /// Laid out as the texture's pixels are.
+    pub samples: Arc<GpuTile>,
     /// The top left pixel of the part of the sheet that the texture holds.
     pub origin: [i32; 2],
     /// The top left pixel of a whole frame that has been computed, if one has.
@@ -78,7 +81,7 @@ impl Compositor {
             })
         };
         let [exact, smooth] = [wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear].map(sampler);
-        let pipeline = gpu.guarded(|| Ok(pipeline(&gpu.device, format)))?;
+        let pipeline = gpu.faults.guarded(|| pipeline(&gpu, format))?;
         Ok(Self { gpu, pipeline, instances, exact, smooth })
     }
 
@@ -153,10 +156,13 @@ impl Layer {
     }
 }
 
-fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-    let module =
-        device.create_shader_module(wgpu::include_wgsl!("../../../shaders/viewer_draw.wgsl"));
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+pub fn shader() -> Shader {
+    Shader::new("window/draw")
+}
+
+fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<wgpu::RenderPipeline> {
+    let module = gpu.options.driver.compile(&gpu.device, shader().name, &shader().compose()?.0);
+    Ok(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
         vertex: wgpu::VertexState {
@@ -184,5 +190,5 @@ fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderP
         multisample: Default::default(),
         multiview_mask: None,
         cache: None,
-    })
+    }))
 }

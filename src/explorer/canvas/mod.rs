@@ -7,99 +7,115 @@
 //! - the `sampler` computes batches sized to take a few frames each: a draft of the whole view,
 //!   the full-size sheet outward from the cursor, a coarse surround for the next move to
 //!   uncover, and jittered samples for antialiasing;
-//! - the `colourist` holds the samples on the GPU, and turns them into textures.
+//! - `colouring` holds the samples on the GPU, and turns them into textures.
 //!
 //! All three sleep once the picture is finished.
 
-mod agenda;
+mod batch_size;
 mod blocks;
-mod board;
-mod colourist;
+mod colouring;
 mod compositor;
-mod harvest;
-mod pace;
+mod coverage;
 mod placement;
 mod preparer;
 mod sampler;
-mod store;
+mod sheet_buffers;
+mod shown_samples;
+mod state;
 
-pub use board::{Goal, Phase, Report};
 pub use compositor::Shown;
 pub use placement::Placement;
+pub use shown_samples::ShownSamples;
+pub use state::{Goal, Phase, Report};
 
 use super::Wake;
 use crate::error::Result;
-use crate::gpu::Gpu;
+use crate::gpu::Shader;
 use crate::render::Hardware;
 use crate::view::Frame;
-use board::Shared;
-use colourist::Message;
+use colouring::Message;
 use compositor::Compositor;
+use state::Shared;
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::JoinHandle;
 
 pub struct Canvas {
     shared: Arc<Shared>,
-    colourist: SyncSender<Message>,
-    compositor: Compositor,
+    colouring: SyncSender<Message>,
+    /// `None` once it is closed.
+    compositor: Option<Compositor>,
     threads: Vec<JoinHandle<()>>,
+}
+
+pub fn shaders() -> [Shader; 2] {
+    [sheet_buffers::shader(), compositor::shader()]
 }
 
 impl Canvas {
     /// `format` is that of the textures that it will be drawn into.
-    pub fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat, wake: Wake) -> Result<Self> {
-        let compositor = Compositor::new(gpu.clone(), format)?;
+    pub fn new(hardware: Hardware, format: wgpu::TextureFormat, wake: Wake) -> Result<Self> {
+        let gpu = hardware.gpu()?;
+        let compositor = Some(Compositor::new(gpu.clone(), format)?);
         let shared = Arc::new(Shared::new(wake));
-        let (colourist, messages) = mpsc::sync_channel(1);
-        let hardware = Hardware::with_gpu(gpu.clone());
+        let (colouring, messages) = mpsc::sync_channel(1);
         let sampling_gpu = gpu.clone();
         let (first, second, third) = (shared.clone(), shared.clone(), shared.clone());
-        let deliveries = colourist.clone();
+        let deliveries = colouring.clone();
         let threads = vec![
             std::thread::spawn(move || preparer::run(&first, &hardware)),
             std::thread::spawn(move || sampler::run(&second, &sampling_gpu, &deliveries)),
-            std::thread::spawn(move || colourist::run(&third, gpu, &messages)),
+            std::thread::spawn(move || colouring::run(&third, gpu, &messages)),
         ];
-        Ok(Self { shared, colourist, compositor, threads })
+        Ok(Self { shared, colouring, compositor, threads })
     }
 
     /// Replaces the goal, and drops any work that no longer serves it. `screen` is the frame to
     /// draw meanwhile, and `focus` the pixel from which refinement spreads.
     pub fn aim(&self, goal: Goal, screen: Frame, focus: [f64; 2]) {
         if self.shared.aim(goal, screen, focus) {
-            // If the channel is full, the colourist is about to look at the goal anyway.
-            let _ = self.colourist.try_send(Message::GoalChanged);
+            // If the channel is full, the colouring thread is about to look at the goal anyway.
+            let _ = self.colouring.try_send(Message::GoalChanged);
         }
     }
 
     pub fn report(&self) -> Report {
-        self.shared.board().report()
+        self.shared.state().report()
+    }
+
+    pub fn shown_samples(&self) -> ShownSamples {
+        ShownSamples(self.shared.clone())
     }
 
     pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut self.shared.board().notices)
+        std::mem::take(&mut self.shared.state().notices)
     }
 
     /// Draws the picture over the whole of the pass's target, and says what it drew, top first.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Vec<Shown> {
-        let board = self.shared.board();
-        let Some((goal, screen)) = board.goal.clone().zip(board.screen.clone()) else {
+        let state = self.shared.state();
+        let Some((goal, screen)) = state.goal.clone().zip(state.screen.clone()) else {
             return Vec::new();
         };
-        let mut layers = board.layers.clone();
-        drop(board);
+        let mut layers = state.layers.clone();
+        drop(state);
         layers.retain(|layer| layer.sheet.epoch == goal.epoch);
-        self.compositor.draw(pass, &layers, &screen)
+        self.compositor.as_ref().map(|it| it.draw(pass, &layers, &screen)).unwrap_or_default()
+    }
+
+    /// Ends the threads, and lets go of the device.
+    pub fn close(&mut self) {
+        self.shared.close();
+        let _ = self.colouring.try_send(Message::GoalChanged);
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
+        (self.compositor, self.shared.state().layers) = (None, Vec::new());
     }
 }
 
 impl Drop for Canvas {
     fn drop(&mut self) {
-        self.shared.close();
-        let _ = self.colourist.try_send(Message::GoalChanged);
-        for thread in self.threads.drain(..) {
-            let _ = thread.join();
-        }
+        self.close();
     }
 }

@@ -1,9 +1,10 @@
 //! The thread that keeps a renderer ready for the view, and for where it is heading.
 
-use super::board::{Goal, Lapses, Prepared, Shared, Underway};
+use super::state::{ActiveWork, CancelWhen, Goal, Prepared, Shared};
 use crate::control::Control;
 use crate::error::Result;
 use crate::explorer::navigation::magnified;
+use crate::priority::Priority;
 use crate::render::{Hardware, Renderer, Request};
 use crate::view::Frame;
 use std::sync::Arc;
@@ -15,14 +16,14 @@ const LEAD: std::ops::RangeInclusive<f64> = 3.0..=8.0;
 const LAG: f64 = 2.0;
 /// A draft waits for its slowest pixel, so a zoom does without most of the automatic limit's
 /// headroom.
-const HASTE: u64 = 4;
-const LEAST_HASTY_LIMIT: u64 = 1024;
+const LIMIT_DIVISOR: u64 = 4;
+const LEAST_LOWERED_LIMIT: u64 = 1024;
 
 pub fn run(shared: &Shared, hardware: &Hardware) {
     let (mut tried, mut slowest) = (0, 0.0);
-    while let Some((serial, goal, previous)) = shared.wait_for(|board| {
-        let goal = board.live_goal().filter(|_| board.serial != tried)?;
-        Some((board.serial, goal, board.prepared.clone()))
+    while let Some((serial, goal, previous)) = shared.wait_for(|state| {
+        let goal = state.live_goal().filter(|_| state.serial != tried)?;
+        Some((state.serial, goal, state.prepared.clone()))
     }) {
         tried = serial;
         if previous.as_ref().is_some_and(|previous| previous.epoch != goal.epoch) {
@@ -31,14 +32,14 @@ pub fn run(shared: &Shared, hardware: &Hardware) {
         let Some(frame) = next_frame(&goal, previous.as_deref(), slowest) else {
             continue;
         };
-        let work = Underway::new(frame.clone(), Lapses::OutOfSight);
+        let work = ActiveWork::new(frame.clone(), Priority::Refinement, CancelWhen::OutOfSight);
         let control = work.control.clone();
         {
-            let mut board = shared.board();
-            if board.closed || board.live_goal().is_none_or(|now| now.epoch != goal.epoch) {
+            let mut state = shared.state();
+            if state.closed || state.live_goal().is_none_or(|now| now.epoch != goal.epoch) {
                 continue;
             }
-            board.preparing = Some(work);
+            state.preparing = Some(work);
         }
         let began = Instant::now();
         let outcome = prepare(&goal, frame, previous.as_deref(), hardware, &control);
@@ -47,11 +48,11 @@ pub fn run(shared: &Shared, hardware: &Hardware) {
         if let (Err(error), None) = (&outcome, goal.motion) {
             shared.fail(serial, error);
         }
-        shared.post(|board| {
-            board.preparing = None;
-            board.notices.extend(control.take_notices());
+        shared.post(|state| {
+            state.preparing = None;
+            state.take_notices_of(&control);
             if let Ok(prepared) = outcome {
-                board.prepared = Some(Arc::new(prepared));
+                state.prepared = Some(Arc::new(prepared));
             }
         });
     }
@@ -69,16 +70,17 @@ fn prepare(
         Some(previous) => previous.renderer.retarget(&request, control),
         None => Renderer::new(&request, hardware, control),
     }?;
-    let is_hasty = request.iterations.is_none() && goal.motion.is_some_and(|it| it.rate != 0.0);
-    if is_hasty {
+    let has_lowered_limit =
+        request.iterations.is_none() && goal.motion.is_some_and(|it| it.rate != 0.0);
+    if has_lowered_limit {
         let limit_of = |renderer: &Renderer| renderer.plan().task.iterations;
-        // It falls slowly, because the screen still shows what the frame ahead has left behind.
+        // It falls slowly, because the screen still shows the wider view, which may need more.
         let lately = previous.filter(|it| it.suits(goal)).map_or(0, |it| limit_of(&it.renderer));
-        let limit = (limit_of(&renderer) / HASTE).max(lately / 2).max(LEAST_HASTY_LIMIT);
+        let limit = (limit_of(&renderer) / LIMIT_DIVISOR).max(lately / 2).max(LEAST_LOWERED_LIMIT);
         let iterations = Some(limit);
         renderer = renderer.retarget(&Request { iterations, ..request.clone() }, control)?;
     }
-    Ok(Prepared { renderer, request, epoch: goal.epoch, is_hasty })
+    Ok(Prepared { renderer, request, epoch: goal.epoch, has_lowered_limit })
 }
 
 /// The frame to prepare for, if the renderer in hand will not do. Preparing may take `seconds`.

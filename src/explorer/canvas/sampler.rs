@@ -1,24 +1,26 @@
-//! The thread that computes batches and hands them to the colourist.
+//! The thread that computes batches and hands them on to be coloured.
 
-use super::agenda::{Agenda, Batch, Situation};
+use super::batch_size::BatchSize;
 use super::blocks::{self, AREA};
-use super::board::{Goal, Lapses, Phase, Prepared, Shared, Underway};
-use super::colourist::{EASING, Message};
-use super::harvest::{self, Harvest};
-use super::pace::Pace;
-use super::store::most_samples;
+use super::colouring::{EASING, Message};
+use super::coverage::{Batch, BatchInputs, Coverage};
+use super::state::{ActiveWork, CancelWhen, Goal, Phase, Prepared, Shared};
 use crate::colour::Scale;
 use crate::control::Control;
-use crate::engine::{Device, EngineKind};
+use crate::engine::{Device, EngineKind, GpuTile};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::priority::Priority;
 use crate::render::Request;
-use crate::view::{Frame, Jitter, Points};
+use crate::view::{Jitter, Points};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
-/// What the board held at one moment.
+/// About how many of a draft's samples its colour scale is fitted to.
+const FITTED_SAMPLES: usize = 4096;
+
+/// What the state held at one moment.
 struct Snapshot {
     goal: Arc<Goal>,
     serial: u64,
@@ -30,11 +32,10 @@ struct Snapshot {
 
 struct Sampler<'a> {
     shared: &'a Shared,
-    gpu: &'a Gpu,
-    colourist: &'a SyncSender<Message>,
-    agenda: Agenda,
-    /// A pace holds for one engine and one epoch.
-    pace: Option<(Pace, (EngineKind, Device, u64))>,
+    colouring: &'a SyncSender<Message>,
+    coverage: Coverage,
+    /// It holds for one engine and one epoch.
+    batch_size: Option<(BatchSize, (EngineKind, Device, u64))>,
     /// The renderer with which the export's colour scale was last measured.
     measured: Option<Arc<Prepared>>,
     recolourings: u64,
@@ -42,29 +43,28 @@ struct Sampler<'a> {
     announced: Option<(u64, Phase)>,
 }
 
-pub fn run(shared: &Shared, gpu: &Gpu, colourist: &SyncSender<Message>) {
+pub fn run(shared: &Shared, gpu: &Gpu, colouring: &SyncSender<Message>) {
     let mut sampler = Sampler {
         shared,
-        gpu,
-        colourist,
-        agenda: Agenda::new(most_samples(gpu)),
-        pace: None,
+        colouring,
+        coverage: Coverage::new(GpuTile::capacity(gpu) as u64),
+        batch_size: None,
         measured: None,
         recolourings: 0,
         recoloured_at: Instant::now(),
         announced: None,
     };
     let mut exhausted: Option<Snapshot> = None;
-    while let Some(now) = shared.wait_for(|board| {
-        let (goal, prepared) = (board.live_goal()?, board.prepared.clone()?);
+    while let Some(now) = shared.wait_for(|state| {
+        let (goal, prepared) = (state.live_goal()?, state.prepared.clone()?);
         let seen =
-            |old: &Snapshot| old.serial == board.serial && Arc::ptr_eq(&old.prepared, &prepared);
+            |old: &Snapshot| old.serial == state.serial && Arc::ptr_eq(&old.prepared, &prepared);
         (prepared.suits(&goal) && !exhausted.as_ref().is_some_and(seen)).then_some(Snapshot {
             goal,
-            serial: board.serial,
-            asked_at: board.aimed_at?,
-            recolourings: board.recolourings,
-            focus: board.focus,
+            serial: state.serial,
+            asked_at: state.aimed_at?,
+            recolourings: state.recolourings,
+            focus: state.focus,
             prepared,
         })
     }) {
@@ -86,16 +86,16 @@ impl Sampler<'_> {
             self.note_recolouring();
         }
         let moving = now.goal.motion.is_some();
-        let situation = Situation {
+        let inputs = BatchInputs {
             goal: &now.goal,
             asked_at: now.asked_at,
             prepared: &now.prepared,
             focus: now.focus,
-            budget: self.pace(now).batch(now.goal.request.frame.size.pixels(), moving),
+            budget: self.batch_size(now).batch(now.goal.request.frame.size.pixels(), moving),
         };
         let settled = !moving && now.prepared.is_exactly_for(&now.goal);
         let measured = self.measured.as_ref().is_some_and(|by| Arc::ptr_eq(by, &now.prepared));
-        match self.agenda.next(&situation) {
+        match self.coverage.next(&inputs) {
             // Long refinement should appear in its final colours.
             Some(batch) if settled && !measured && !batch.completes && batch.fraction > 0.1 => {
                 self.measure(now)?;
@@ -113,18 +113,18 @@ impl Sampler<'_> {
                 self.announce(now, Phase::Antialiasing)?;
                 self.measure(now)?;
             }
-            None => return self.polish(now, &situation),
+            None => return self.finish(now, &inputs),
         }
         Ok(true)
     }
 
     /// What is left to do once every pixel has its sample.
-    fn polish(&mut self, now: &Snapshot, situation: &Situation<'_>) -> Result<bool> {
-        if let Some(batch) = self.agenda.next_around(situation) {
+    fn finish(&mut self, now: &Snapshot, inputs: &BatchInputs<'_>) -> Result<bool> {
+        if let Some(batch) = self.coverage.next_around(inputs) {
             self.announce(now, Phase::Antialiasing)?;
             return self.compute(batch, now, false).map(|()| true);
         }
-        let Some(batch) = self.agenda.next_extra(situation).filter(|_| now.goal.antialias) else {
+        let Some(batch) = self.coverage.next_extra(inputs).filter(|_| now.goal.antialias) else {
             self.announce(now, Phase::Finished)?;
             return Ok(false);
         };
@@ -147,92 +147,95 @@ impl Sampler<'_> {
         }
         let points = Points::list(renderer.lattice(&batch.frame), sites);
         let is_draft = batch.frame.size != now.goal.request.frame.size;
-        let lapses = if batch.extra.is_some() {
-            Lapses::OnAnyChange
+        let cancel_when = if batch.extra.is_some() {
+            CancelWhen::AnythingChanges
         } else if now.goal.motion.is_none() && !(is_draft && batch.whole) {
-            if is_draft { Lapses::OnAnyChange } else { Lapses::OffGrid }
-        } else if count > 2 * self.pace(now).least {
-            Lapses::WhenOverdue
+            if is_draft { CancelWhen::AnythingChanges } else { CancelWhen::OffGrid }
+        } else if count > 2 * self.batch_size(now).least {
+            CancelWhen::Overdue
         } else {
-            Lapses::OnlyOnJump
+            CancelWhen::Jumping
         };
-        let gather = |control: &Control| Harvest::gather(self.gpu, renderer, &points, control);
-        let (harvest, digests) = self
-            .underway(now, &batch.frame, lapses, gather)
-            .inspect_err(|_| self.pace(now).record_unfinished(count, began.elapsed()))?;
-        self.agenda.record(&batch, &digests, renderer.plan());
-        let scale = (refit && batch.whole).then(|| harvest::spread(&digests));
-        let scale = scale.and_then(|spread| Scale::fit(&spread, batch.frame.size));
+        let is_urgent = batch.whole || now.goal.motion.is_some();
+        let priority = if is_urgent { Priority::Draft } else { Priority::Refinement };
+        let picks = if refit && batch.whole { FITTED_SAMPLES } else { 0 };
+        let sample = |control: &Control| {
+            renderer.scheduler.run(control, |attempt| renderer.submit(&points, picks, attempt))
+        };
+        let (samples, summary) = self
+            .cancellable(now, ActiveWork::new(batch.frame.clone(), priority, cancel_when), sample)
+            .inspect_err(|_| self.batch_size(now).record_unfinished(count, began.elapsed()))?;
+        self.coverage.record(&batch, &summary.blocks, renderer.plan());
+        let scale = (picks > 0).then(|| Scale::fit(&summary.picks, batch.frame.size)).flatten();
         if scale.is_some() {
             self.measured = None;
             self.note_recolouring();
         }
-        let (batch, kept) = (Box::new(batch), self.agenda.kept());
-        self.send(Message::Samples { serial: now.serial, batch, harvest, scale, kept })?;
-        self.pace(now).record(count, began.elapsed());
+        let (batch, kept) = (Box::new(batch), self.coverage.kept());
+        self.send(Message::Samples { serial: now.serial, batch, samples, scale, kept })?;
+        self.batch_size(now).record(count, began.elapsed());
         Ok(())
     }
 
     /// Gives the picture the very colour scale that an export of it would have.
     fn measure(&mut self, now: &Snapshot) -> Result<()> {
         let (frame, renderer) = (&now.goal.request.frame, &now.prepared.renderer);
-        let scale = self.underway(now, frame, Lapses::OnAnyChange, |control| {
-            Scale::measure(renderer, frame, control)
-        })?;
+        let active =
+            ActiveWork::new(frame.clone(), Priority::Refinement, CancelWhen::AnythingChanges);
+        let scale =
+            self.cancellable(now, active, |control| Scale::measure(renderer, frame, control))?;
         self.measured = Some(now.prepared.clone());
         self.note_recolouring();
         self.send(Message::Scale { scale, epoch: now.goal.epoch })
     }
 
     /// Runs `work` where a change of goal can cancel it.
-    fn underway<T>(
+    fn cancellable<T>(
         &self,
         now: &Snapshot,
-        frame: &Frame,
-        lapses: Lapses,
+        active: ActiveWork,
         work: impl FnOnce(&Control) -> Result<T>,
     ) -> Result<T> {
-        let underway = Underway::new(frame.clone(), lapses);
-        let control = underway.control.clone();
-        let mut board = self.shared.board();
-        let stale = board.serial != now.serial && now.goal.motion.is_none();
-        if stale || board.closed || board.live_goal().is_none_or(|goal| !now.prepared.suits(&goal))
+        let control = active.control.clone();
+        let mut state = self.shared.state();
+        let stale = state.serial != now.serial && now.goal.motion.is_none();
+        if stale || state.closed || state.live_goal().is_none_or(|goal| !now.prepared.suits(&goal))
         {
             return Err(Error::Cancelled);
         }
-        board.sampling = Some(underway);
-        drop(board);
+        state.sampling = Some(active);
+        drop(state);
         let outcome = work(&control);
-        let mut board = self.shared.board();
-        board.sampling = None;
-        board.notices.extend(control.take_notices());
+        let mut state = self.shared.state();
+        state.sampling = None;
+        state.take_notices_of(&control);
         outcome
     }
 
-    fn pace(&mut self, now: &Snapshot) -> &mut Pace {
+    fn batch_size(&mut self, now: &Snapshot) -> &mut BatchSize {
         let plan = now.prepared.renderer.plan();
         let key = (plan.engine, plan.device, now.goal.epoch);
-        self.pace.take_if(|(_, measured_on)| *measured_on != key);
-        &mut self.pace.get_or_insert_with(|| (Pace::new(&now.prepared.renderer), key)).0
+        self.batch_size.take_if(|(_, measured_on)| *measured_on != key);
+        &mut self.batch_size.get_or_insert_with(|| (BatchSize::new(&now.prepared.renderer), key)).0
     }
 
     fn note_recolouring(&mut self) {
-        self.agenda.forget_extra_samples();
+        self.coverage.forget_extra_samples();
         self.recoloured_at = Instant::now();
     }
 
-    /// Goes through the colourist, so that the window hears of it after the pixels.
+    /// Goes through the colouring thread, so that the window hears of it after the pixels.
     fn announce(&mut self, now: &Snapshot, phase: Phase) -> Result<()> {
         if self.announced.replace((now.serial, phase)) == Some((now.serial, phase)) {
             return Ok(());
         }
         // The other engines prove nothing interior, so all of the set reaches their limit.
         let proves_interior = now.prepared.renderer.plan().engine == EngineKind::Perturbation;
-        let undecided = if proves_interior { self.agenda.undecided() } else { 0.0 };
+        let undecided = if proves_interior { self.coverage.undecided() } else { 0.0 };
         self.send(Message::Reached { serial: now.serial, phase, undecided })
     }
 
     fn send(&self, message: Message) -> Result<()> {
-        self.colourist.send(message).map_err(|_| Error::Failed("colouring has stopped".into()))
+        self.colouring.send(message).map_err(|_| Error::Failed("colouring has stopped".into()))
     }
 }

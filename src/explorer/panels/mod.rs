@@ -65,7 +65,7 @@ impl Panels {
             self.card(ui, panel, session);
         }
         status::messages(ui, session);
-        self.thumbnails.work(ui.ctx());
+        self.thumbnails.work(ui.ctx(), &session.hardware);
         if self.shown != session.panel {
             ui.ctx().request_repaint();
         }

@@ -1,12 +1,9 @@
 //! Makes frames on the processor, in blocks whose colours stay in its caches.
 
-use super::shot::{Compositor, Layer, Picture, Shot};
+use super::composition::{Composition, Layer, Picture};
 use crate::colour::{Painter, srgb};
-use crate::control::Control;
 use crate::engine::{Detail, Sample, Tile};
-use crate::error::Result;
-use crate::render::Renderer;
-use crate::view::{Points, Size};
+use crate::view::Size;
 use fearless_simd::{Level, Simd, SimdBase, dispatch, f32x4};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -16,54 +13,30 @@ const BLOCK_ROWS: u32 = 32;
 /// Along one axis, for the widest filter: a doubling above the most samples that a video may have.
 const MOST_TAPS: usize = 20;
 
-pub struct CpuCompositor {
-    size: Size,
-    slots: [Tile; 2],
+pub fn compose(keyframes: [&Tile; 2], frames: &[Composition], size: Size) -> Vec<Picture> {
+    frames.par_iter().map(|frame| picture(keyframes, frame, size)).collect()
 }
 
-impl CpuCompositor {
-    pub fn new(size: Size) -> Self {
-        Self { size, slots: Default::default() }
-    }
-
-    fn picture(&self, shot: &Shot) -> Picture {
-        let (width, level) = (self.size.width, Level::new());
-        let mut picture = vec![[0; 4]; self.size.pixels() as usize];
-        let bands = picture.par_chunks_mut((BLOCK_ROWS * width) as usize).enumerate();
-        bands.for_each_init(Scratch::default, |Scratch { patch, colours }, (band, pixels)| {
-            let top = band as u32 * BLOCK_ROWS;
-            let rows = top..top + pixels.len() as u32 / width;
-            for left in (0..width).step_by(BLOCK_COLUMNS as usize) {
-                let block = [left..width.min(left + BLOCK_COLUMNS), rows.clone()];
-                colours.clear();
-                colours.resize(block[0].len() * block[1].len(), [0.0; 3]);
-                for (layer, keyframe) in shot.layers.iter().zip(&self.slots) {
-                    if layer.opacity > 0.0 && patch.paint(keyframe, layer, &shot.painter, &block) {
-                        dispatch!(level, simd => patch.lay_over(simd, colours, layer, &block));
-                    }
+fn picture(keyframes: [&Tile; 2], frame: &Composition, size: Size) -> Picture {
+    let (width, level) = (size.width, Level::new());
+    let mut picture = vec![[0; 4]; size.pixels() as usize];
+    let bands = picture.par_chunks_mut((BLOCK_ROWS * width) as usize).enumerate();
+    bands.for_each_init(Scratch::default, |Scratch { patch, colours }, (band, pixels)| {
+        let top = band as u32 * BLOCK_ROWS;
+        let rows = top..top + pixels.len() as u32 / width;
+        for left in (0..width).step_by(BLOCK_COLUMNS as usize) {
+            let block = [left..width.min(left + BLOCK_COLUMNS), rows.clone()];
+            colours.clear();
+            colours.resize(block[0].len() * block[1].len(), [0.0; 3]);
+            for (layer, keyframe) in frame.layers.iter().zip(keyframes) {
+                if layer.opacity > 0.0 && patch.paint(keyframe, layer, &frame.painter, &block) {
+                    dispatch!(level, simd => patch.lay_over(simd, colours, layer, &block));
                 }
-                dispatch!(level, _ => encode(colours, &block, pixels));
             }
-        });
-        picture
-    }
-}
-
-impl Compositor for CpuCompositor {
-    fn load(&mut self, slot: usize, from: &Renderer, at: &Points, control: &Control) -> Result<()> {
-        // Freed first, so that there are never three.
-        self.slots[slot] = Tile::default();
-        self.slots[slot] = from.sample(at, control)?;
-        Ok(())
-    }
-
-    fn swap(&mut self) {
-        self.slots.swap(0, 1);
-    }
-
-    fn compose(&mut self, shots: &[Shot]) -> Result<Vec<Picture>> {
-        Ok(shots.par_iter().map(|shot| self.picture(shot)).collect())
-    }
+            dispatch!(level, _ => encode(colours, &block, pixels));
+        }
+    });
+    picture
 }
 
 /// Columns and rows of pixels.

@@ -1,14 +1,14 @@
 //! Encodes each part with an ffmpeg process of its own, and joins them without encoding again.
 //!
-//! ffmpeg runs in the store's folder and is given only names of Hadal's making, so nothing in a
+//! ffmpeg runs in the folder of parts and is given only names of Hadal's making, so nothing in a
 //! user's file name can be read as an option, a protocol or a pattern.
 
-use super::camera::Take;
-use super::order::{Container, Order};
+use super::frames::VideoFrame;
 use super::recorder::Recorder;
+use super::settings::{Container, VideoSettings};
 use crate::control::Control;
 use crate::error::{Error, Result, io_error};
-use crate::export::Store;
+use crate::export::part_folder::PartFolder;
 use crate::files::Draft;
 use crate::view::Size;
 use std::io::{self, Write};
@@ -24,7 +24,7 @@ const THREADS: u32 = 16;
 const MOST_MESSAGES: usize = 3;
 const TRIAL_SIZE: Size = Size { width: 16, height: 16 };
 
-pub struct Ffmpeg<'a>(pub &'a Order);
+pub struct Ffmpeg<'a>(pub &'a VideoSettings);
 
 impl Ffmpeg<'_> {
     /// Encodes one tiny frame, to learn that ffmpeg is there and has the encoder.
@@ -34,7 +34,7 @@ impl Ffmpeg<'_> {
     }
 
     fn encoding(&self, size: Size) -> String {
-        let Order { fps, crf, container, .. } = self.0;
+        let VideoSettings { fps, crf, container, .. } = self.0;
         let codec = match container {
             Container::Webm => "libvpx-vp9 -b:v 0 -cpu-used 3 -row-mt 1",
             _ => "libx264",
@@ -47,16 +47,20 @@ impl Ffmpeg<'_> {
 }
 
 impl Recorder for Ffmpeg<'_> {
-    fn record(&self, takes: &mut dyn Iterator<Item = Take>, store: &Store) -> Result<Vec<u8>> {
-        let draft = store.draft(true)?;
+    fn record(
+        &self,
+        frames: &mut dyn Iterator<Item = VideoFrame>,
+        folder: &PartFolder,
+    ) -> Result<Vec<u8>> {
+        let draft = folder.draft(&folder.output, true)?;
         let arguments = format!("{} -f mp4", self.encoding(self.0.end.size));
         run(&mut writing_to(&draft, &arguments), |input| {
-            takes.map(|take| take.picture).try_for_each(|it| input.write_all(it.as_flattened()))
+            frames.map(|frame| frame.picture).try_for_each(|it| input.write_all(it.as_flattened()))
         })?;
         std::fs::read(draft.path()).map_err(io_error("read", draft.path()))
     }
 
-    fn join(&self, store: &Store, overwrite: bool, control: &Control) -> Result<()> {
+    fn join(&self, folder: &PartFolder, control: &Control) -> Result<Option<Draft>> {
         control.report("joining", 0.0);
         let format = match self.0.container {
             Container::Mkv => "matroska",
@@ -68,19 +72,18 @@ impl Recorder for Ffmpeg<'_> {
         let arguments = format!(
             "-f concat -safe 0 -protocol_whitelist pipe,file -i pipe:0 -c copy -f {format}"
         );
-        let mut draft = store.draft(overwrite)?;
+        let draft = folder.draft(&folder.output, folder.overwrite)?;
         run(&mut writing_to(&draft, &arguments), |list| {
-            (0..store.parts()).try_for_each(|part| {
+            (0..self.0.part_count()).try_for_each(|part| {
                 // A part's own length is rounded to milliseconds, which would add up.
                 let frames = self.0.frames_of(part);
                 let [start, end] = [frames.start, frames.end]
                     .map(|frame| (f64::from(frame) * 1e6 / self.0.fps).round());
-                let name = name_of(&store.part_path(part));
+                let name = name_of(&folder.part_path(part));
                 writeln!(list, "file file:{name}\nduration {}us", end - start)
             })
         })?;
-        draft.sync()?;
-        draft.publish()
+        Ok(Some(draft))
     }
 }
 

@@ -3,8 +3,8 @@
 //! A keyframe is its frame's view on a finer grid, wide enough for all the frames up to the next.
 //! Each of those shows it, with the next keyframe fading in where that one reaches.
 
+use super::composition::Layer;
 use super::dive::{Dive, smoothstep};
-use super::shot::Layer;
 use crate::numeric::{Complex, Decimal};
 use crate::view::{Frame, Size, View};
 
@@ -46,6 +46,11 @@ impl Keyframes {
 
     pub fn all(&self) -> &[Keyframe] {
         &self.list
+    }
+
+    /// The samples in the largest.
+    pub fn most_points(&self) -> u64 {
+        self.list.iter().map(|keyframe| keyframe.size.pixels()).max().unwrap_or(0)
     }
 
     /// The number of the last keyframe at or before a frame.

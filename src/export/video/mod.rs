@@ -1,37 +1,38 @@
 //! Zoom videos.
 //!
 //! A [`Dive`] says where each frame looks. About one frame in each doubling is sampled, as a
-//! keyframe, and the [`Camera`] resamples all frames from those. Runs of frames are the job's parts.
+//! keyframe, and the [`FrameRenderer`] resamples all frames from those. Runs of frames are the job's parts.
 
-mod camera;
+mod composition;
 mod cpu;
 mod dive;
 mod ffmpeg;
+mod fit;
+mod frames;
 mod gpu;
-mod job;
 mod keyframes;
-mod order;
+mod output;
 mod pictures;
+mod planner;
 mod recorder;
-mod sampler;
-mod shot;
-mod survey;
+mod settings;
 
-pub use camera::{Camera, Take};
 pub use dive::Dive;
-pub use job::{assemble_video, holds_video};
+pub use frames::{FrameRenderer, VideoFrame};
+pub use gpu::shader;
 pub use keyframes::Keyframes;
-pub use order::{Container, Order};
-pub use sampler::Sampler;
+pub use settings::{Container, VideoSettings};
 
-use super::{Report, Shard};
+use super::job::{self, Report};
+use super::part_folder::PartFolder;
+use super::shard::Shard;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::files::check_writable;
 use crate::formats::Location;
-use crate::render::{Choices, Hardware};
+use crate::render::{Choices, Hardware, Scheduler};
 use crate::view::{Frame, Size};
 use std::path::PathBuf;
-use std::time::Duration;
 
 /// A request for a zoom from the whole set down to a location.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +49,7 @@ pub struct Video {
     /// The encoder's constant rate factor: lower is better and larger.
     pub crf: u8,
     pub choices: Choices,
-    /// Renders only this share, for [`assemble_video`] to join.
+    /// Renders only this share, for [`assemble`](super::assemble) to join.
     pub shard: Option<Shard>,
     /// Its ending chooses the [`Container`].
     pub output: PathBuf,
@@ -63,8 +64,6 @@ pub struct VideoReport {
     pub frames: u32,
     /// How many this run sampled.
     pub keyframes: u32,
-    /// Spent waiting for the encoder.
-    pub encoder: Duration,
 }
 
 impl Video {
@@ -99,18 +98,32 @@ impl Video {
 
     /// Quickly refuses what [`Self::export`] would refuse, and reports a missing ffmpeg.
     pub fn check(&self) -> Result<()> {
-        job::check_output(self, &self.order()?)
+        let settings = self.settings()?;
+        if settings.container != Container::Png {
+            check_writable(&self.output, self.overwrite)?;
+            return ffmpeg::Ffmpeg(&settings).check();
+        }
+        // Frames that a begun job has written are its own. That is settled once its folder is open.
+        let begun = PartFolder::path_for(&self.output).is_dir();
+        pictures::Pictures::new(&settings, &self.output).check(self.overwrite || begun)
     }
 
     /// Blocks until the video is complete. If it fails or is cancelled, the same request takes up
     /// from its checkpoints.
     pub fn export(&self, hardware: &Hardware, control: &Control) -> Result<VideoReport> {
         self.check()?;
-        job::run(self, &self.order()?, hardware, control)
+        let (settings, scheduler) = (self.settings()?, Scheduler::new(hardware, self.choices));
+        let folder = PartFolder::open(&self.output, self.overwrite, self.shard)?;
+        let (job, frames) = job::export(&settings, folder, &scheduler, control)?;
+        Ok(VideoReport {
+            job,
+            frames: settings.frames,
+            keyframes: frames.keyframes_sampled.into_inner(),
+        })
     }
 
     /// The request, checked and with its length settled.
-    pub fn order(&self) -> Result<Order> {
+    pub fn settings(&self) -> Result<VideoSettings> {
         let &Self { fps, turn, samples, crf, choices, .. } = self;
         let container = Container::of_path(&self.output)?;
         let size = Size::new(self.size.width, self.size.height)?;
@@ -136,7 +149,7 @@ impl Video {
         } else {
             let (frames, iterations) = (frames as u32, self.location.iterations);
             let colouring = self.location.colouring.clone().unwrap_or_default().checked()?;
-            return Ok(Order {
+            return Ok(VideoSettings {
                 container,
                 end,
                 frames,

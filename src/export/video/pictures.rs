@@ -1,36 +1,37 @@
 //! A video as numbered PNGs. Each is written under its own name, and a part lists their checksums.
 
-use super::camera::Take;
 use super::dive::Dive;
-use super::order::Order;
+use super::frames::VideoFrame;
 use super::recorder::Recorder;
+use super::settings::VideoSettings;
 use crate::colour::Srgb;
 use crate::control::Control;
 use crate::error::{Result, io_error};
-use crate::export::file_kind::{Band, EncodedBands, Encoder};
+use crate::export::file_kind::{Band, BitDepth, Encoder, Parts};
+use crate::export::part_folder::PartFolder;
 use crate::export::png::Png;
-use crate::export::{BitDepth, Store};
 use crate::files::{Draft, check_writable};
 use crate::formats::{Format, Location};
+use crate::view::Frame;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 const LEAST_DIGITS: usize = 5;
 
 pub struct Pictures<'a> {
-    order: &'a Order,
+    settings: &'a VideoSettings,
     dive: Dive,
     output: &'a Path,
 }
 
 impl<'a> Pictures<'a> {
-    pub fn new(order: &'a Order, output: &'a Path) -> Self {
-        Self { order, dive: order.dive(), output }
+    pub fn new(settings: &'a VideoSettings, output: &'a Path) -> Self {
+        Self { settings, dive: settings.dive(), output }
     }
 
     /// For `dive.png`, the first is `dive-00001.png`.
     pub fn path(&self, index: u32) -> PathBuf {
-        let digits = self.order.frames.to_string().len().max(LEAST_DIGITS);
+        let digits = self.settings.frames.to_string().len().max(LEAST_DIGITS);
         let mut name = self.output.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{:0digits$}.", index + 1));
         name.push(self.output.extension().unwrap_or_default());
@@ -39,24 +40,25 @@ impl<'a> Pictures<'a> {
 
     /// Refuses names that could not be written.
     pub fn check(&self, overwrite: bool) -> Result<()> {
-        let taken = (0..self.order.frames).map(|index| self.path(index)).find(|path| path.exists());
+        let taken =
+            (0..self.settings.frames).map(|index| self.path(index)).find(|path| path.exists());
         check_writable(&taken.unwrap_or_else(|| self.path(0)), overwrite)
     }
 
-    fn write(&self, take: &Take) -> Result<PathBuf> {
-        let (frame, path) = (self.dive.frame(take.index), self.path(take.index));
-        let (area, colouring) = (frame.size.rect(), Some(take.colouring.clone()));
-        let location = Location { view: frame.view, iterations: Some(take.iterations), colouring };
+    fn write(&self, frame: &VideoFrame, folder: &PartFolder) -> Result<PathBuf> {
+        let (Frame { view, size }, path) = (self.dive.frame(frame.index), self.path(frame.index));
+        let (area, colouring) = (size.rect(), Some(frame.colouring.clone()));
+        let location = Location { view, iterations: Some(frame.iterations), colouring };
         let kfr = Format::KallesFraktaler.write(&location).text;
         let png = Png { area, bit_depth: BitDepth::Eight, location: location.to_toml(), kfr };
 
         // The encoder's dither leaves alone any colour that bytes can hold.
         let levels: Vec<f32> = (0..=u8::MAX).map(|byte| Srgb([byte; 3]).to_linear()[0]).collect();
         let linear = |pixel: &[u8; 4]| std::array::from_fn(|k| levels[usize::from(pixel[k])]);
-        let colours = take.picture.par_iter().map(linear).collect();
+        let colours = frame.picture.par_iter().map(linear).collect();
         let encoded = png.encode(&Band { rect: area, colours, centres: Default::default() })?;
 
-        let mut draft = Draft::create_in(&Store::folder_of(self.output), &path, true)?;
+        let mut draft = folder.draft(&path, true)?;
         png.write(draft.file(), &path, &mut Whole(Some(encoded)))?;
         draft.publish()?;
         Ok(path)
@@ -64,23 +66,29 @@ impl<'a> Pictures<'a> {
 }
 
 impl Recorder for Pictures<'_> {
-    fn record(&self, takes: &mut dyn Iterator<Item = Take>, _: &Store) -> Result<Vec<u8>> {
-        let checksums = takes.map(|take| checksum(&self.write(&take)?));
+    fn record(
+        &self,
+        frames: &mut dyn Iterator<Item = VideoFrame>,
+        folder: &PartFolder,
+    ) -> Result<Vec<u8>> {
+        // At once, so that a later run knows the frames for its own.
+        folder.save_manifest()?;
+        let checksums = frames.map(|frame| checksum(&self.write(&frame, folder)?));
         Ok(checksums.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn is_intact(&self, part: u32, store: &Store) -> bool {
-        let found = self.order.frames_of(part).map(|index| checksum(&self.path(index)));
+    fn is_intact(&self, part: u32, folder: &PartFolder) -> bool {
+        let found = self.settings.frames_of(part).map(|index| checksum(&self.path(index)));
         let found = found.collect::<Result<Vec<_>>>().map(|checksums| checksums.concat());
-        found.is_ok_and(|found| store.load(part).is_ok_and(|stored| stored == found))
+        found.is_ok_and(|found| folder.load(part).is_ok_and(|stored| stored == found))
     }
 
-    fn join(&self, _: &Store, _: bool, control: &Control) -> Result<()> {
-        let beyond = self.path(self.order.frames);
+    fn join(&self, _: &PartFolder, control: &Control) -> Result<Option<Draft>> {
+        let beyond = self.path(self.settings.frames);
         if beyond.exists() {
             control.notify(format!("{} and on are from another video", beyond.display()));
         }
-        Ok(())
+        Ok(None)
     }
 }
 
@@ -92,7 +100,7 @@ fn checksum(path: &Path) -> Result<[u8; 4]> {
 /// A picture in one band.
 struct Whole(Option<Vec<u8>>);
 
-impl EncodedBands for Whole {
+impl Parts for Whole {
     fn next(&mut self) -> Result<Option<Vec<u8>>> {
         Ok(self.0.take())
     }

@@ -1,6 +1,6 @@
 //! What a check found, and how it is put to the user.
 
-use super::measure::{MOST_SHIFT, Tally};
+use super::tally::{MOST_SHIFT, Tally};
 use crate::engine::{Device, EngineKind};
 use std::fmt;
 

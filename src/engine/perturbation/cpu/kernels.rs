@@ -1,4 +1,4 @@
-//! What happens to a pack at each place in the orbit. Twin: `shaders/perturbation/kernel.wgsl`.
+//! What happens to a pack at each place in the orbit. Twin: `shaders/perturbation/kernel.wesl`.
 //!
 //! All of a pack's points are at the same place, so Z is broadcast and never gathered. No lane
 //! affects another.
@@ -204,7 +204,7 @@ impl Kernels<'_> {
     }
 
     /// Of a pack of rebased points, the lanes that have escaped, that are interior, and that have
-    /// reached the limit. The first that holds for a lane counts. `period` is that of roaming.
+    /// reached the limit. The first that holds for a lane counts. `period` is the renormalised one.
     #[inline(always)]
     pub fn review<S: Simd>(&self, simd: S, state: &State, period: u32) -> [LaneSet; 3] {
         let z = state.delta.load(simd);

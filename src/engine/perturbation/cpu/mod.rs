@@ -5,13 +5,13 @@ mod kernels;
 mod lanes;
 mod outcome;
 mod pack;
-mod roam;
+mod renormalised;
 mod sweep;
 mod walker;
 
 use super::ScaledLattice;
 use crate::control::{Control, lock};
-use crate::engine::{Engine, Task, Tile};
+use crate::engine::{CpuEngine, Status, Task, Tile, Work};
 use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::Points;
@@ -21,13 +21,6 @@ use kernels::Kernels;
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
 use sweep::{Stragglers, Sweeper};
-
-/// Lane-steps and lane-jumps: a measure of cost that is the same on every run.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Work {
-    pub steps: u64,
-    pub jumps: u64,
-}
 
 pub struct CpuPerturbation {
     orbit: Arc<Orbit>,
@@ -44,19 +37,6 @@ impl CpuPerturbation {
     /// With narrower vectors than the processor's best.
     pub fn at_level(self, level: Level) -> Self {
         Self { level, ..self }
-    }
-
-    pub fn sample_and_count(&self, points: &Points, control: &Control) -> Result<(Tile, Work)> {
-        let work = Mutex::default();
-        let mut tile = self.pass(points, Stragglers::Leave, &work, control)?;
-        let samples = tile.samples.par_iter().with_min_len(1 << 16);
-        let left: Vec<usize> = samples.positions(|sample| sample.status == 0).collect();
-        let sites = left.iter().map(|&index| points.site(index)).collect();
-        let rest =
-            self.pass(&Points::list(points.lattice, sites), Stragglers::Finish, &work, control)?;
-        left.iter().zip(rest.samples).for_each(|(&index, sample)| tile.samples[index] = sample);
-        left.iter().zip(rest.details).for_each(|(&index, detail)| tile.details[index] = detail);
-        Ok((tile, *lock(&work)))
     }
 
     fn pass(
@@ -79,7 +59,7 @@ impl CpuPerturbation {
         let queue = Mutex::new(0..blocks.count());
         let draw = || lock(&queue).next();
         let threads = rayon::current_num_threads().min(blocks.count());
-        (0..threads).into_par_iter().try_for_each(|_| {
+        (0..threads).into_par_iter().try_for_each(|_| -> Result<()> {
             let kernels = Kernels {
                 lattice: &lattice,
                 iterations: self.iterations as f64,
@@ -102,12 +82,21 @@ impl CpuPerturbation {
     }
 }
 
-impl Engine for CpuPerturbation {
+impl CpuEngine for CpuPerturbation {
     fn capacity(&self) -> usize {
         256 * BATCH_POINTS * rayon::current_num_threads()
     }
 
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        Ok(self.sample_and_count(points, control)?.0)
+        let work = Mutex::default();
+        let mut tile = self.pass(points, Stragglers::Leave, &work, control)?;
+        let samples = tile.samples.par_iter().with_min_len(1 << 16);
+        let left: Vec<usize> = samples.positions(|sample| sample.is(Status::NotComputed)).collect();
+        let sites = left.iter().map(|&index| points.site(index)).collect();
+        let rest =
+            self.pass(&Points::list(points.lattice, sites), Stragglers::Finish, &work, control)?;
+        left.iter().zip(rest.samples).for_each(|(&index, sample)| tile.samples[index] = sample);
+        left.iter().zip(rest.details).for_each(|(&index, detail)| tile.details[index] = detail);
+        Ok(Tile { work: *lock(&work), ..tile })
     }
 }

@@ -8,7 +8,7 @@ const COLUMNS: usize = 19;
 /// The first columns, which a point takes along; with details, three more.
 const KEPT_COLUMNS: usize = 11;
 
-/// Twin: `State` in `shaders/perturbation/kernel.wgsl`.
+/// Twin: `State` in `shaders/perturbation/kernel.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct State {

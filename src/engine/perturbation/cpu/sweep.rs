@@ -3,7 +3,7 @@
 //! A sweep walks the skip table in order. At each jump the points that may take it do, and wait at
 //! its end for the others, which go through its two halves. Rebased points wait for the next sweep.
 
-use super::super::roaming::Roaming;
+use super::super::renormalisation::Renormalisation;
 use super::Work;
 use super::kernels::{Kernels, Room};
 use super::lanes::{LANES, LaneSet};
@@ -54,8 +54,8 @@ impl<'a> Sweeper<'a> {
             ..Tile::default()
         };
         self.start(sites);
-        if let Some(roaming) = &self.kernels.lattice.roaming {
-            self.roam(roaming, stragglers, &mut tile)?;
+        if let Some(plane) = &self.kernels.lattice.renormalisation {
+            self.iterate_renormalised(plane, stragglers, &mut tile)?;
         }
         let mut rounds = 0;
         while self.begin_round(&mut rounds, stragglers)? {
@@ -80,9 +80,14 @@ impl<'a> Sweeper<'a> {
     }
 
     /// Leaves only the points that must follow the reference.
-    fn roam(&mut self, roaming: &Roaming, stragglers: Stragglers, tile: &mut Tile) -> Result<()> {
+    fn iterate_renormalised(
+        &mut self,
+        plane: &Renormalisation,
+        stragglers: Stragglers,
+        tile: &mut Tile,
+    ) -> Result<()> {
         for pack in &mut self.packs {
-            let interior = dispatch!(self.level, simd => self.kernels.enter(simd, pack, roaming));
+            let interior = dispatch!(self.level, simd => self.kernels.enter(simd, pack, plane));
             record(&pack.state, interior, Sample::INTERIOR, tile);
             pack.live &= !interior;
         }
@@ -92,12 +97,12 @@ impl<'a> Sweeper<'a> {
             let (kernels, packs) = (&self.kernels, &mut self.packs[..]);
             self.work.steps += (packs.len() * LANES * LEAF_STEPS) as u64;
             if kernels.detail {
-                dispatch!(self.level, simd => kernels.roam::<_, true>(simd, packs, roaming));
+                dispatch!(self.level, simd => kernels.iterate_renormalised::<_, true>(simd, packs, plane));
             } else {
-                dispatch!(self.level, simd => kernels.roam::<_, false>(simd, packs, roaming));
+                dispatch!(self.level, simd => kernels.iterate_renormalised::<_, false>(simd, packs, plane));
             }
             self.spares.move_picked(&mut self.packs, 0, &mut self.rebased);
-            self.retire(tile, roaming.period);
+            self.retire(tile, plane.period);
         }
         std::mem::swap(&mut self.packs, &mut self.rebased);
         Ok(())

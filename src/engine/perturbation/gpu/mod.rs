@@ -1,75 +1,30 @@
 //! Perturbation in WGSL, in f64 or in double-double.
 
+mod arithmetic;
 mod table;
 
+pub use arithmetic::Arithmetic;
 pub use table::Table;
 
-use super::roaming::{Exit, INSIDE_MARGIN, Roaming};
+use super::renormalisation::{Exit, INSIDE_MARGIN, Renormalisation};
 use super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES, ScaledLattice};
-use crate::control::Control;
-use crate::engine::gpu_runner::{Kernel, Runner};
-use crate::engine::slope::{SLOPE_WGSL, Scaled};
-use crate::engine::{Depot, Engine, Task, Tile};
-use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::gpu::limbs::DOUBLE_WGSL;
+use crate::engine::Task;
+use crate::engine::gpu_runner::{Cost, GpuEngine, Kernel};
+use crate::engine::slope::Scaled;
+use crate::error::Result;
+use crate::gpu::{Gpu, Shader, layout};
 use crate::numeric::Complex;
-use crate::orbit::{INTERIOR_OCTAVES, LEAF_STEPS, Orbit};
+use crate::orbit::{INTERIOR_OCTAVES, Jump, LEAF_STEPS, Orbit};
 use crate::view::Points;
 use bytemuck::{Pod, Zeroable};
 use std::sync::Arc;
 
-const KERNEL_WGSL: &str = concat!(
-    include_str!("../../../../shaders/perturbation/wide.wgsl"),
-    include_str!("../../../../shaders/perturbation/table.wgsl"),
-    include_str!("../../../../shaders/perturbation/kernel.wgsl"),
-    include_str!("../../../../shaders/perturbation/roam.wgsl"),
-);
 /// A leg may search the whole height of the skip table, and then walk a leaf.
 const LOOP_TURNS_PER_LEG: u32 = 128;
 /// Most points of a deep view are done within this many legs.
 const LEGS_IN_FIRST_PASS: u32 = 48;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arithmetic {
-    F64,
-    /// Two f32 limbs.
-    Double,
-}
-
-impl Arithmetic {
-    pub fn new(shader_f64: bool) -> Self {
-        if shader_f64 { Self::F64 } else { Self::Double }
-    }
-
-    fn bits(self) -> i64 {
-        if self == Self::F64 { 53 } else { 46 }
-    }
-
-    /// The same sixteen bytes, as the shader reads them.
-    fn encode(self, z: Complex) -> Complex {
-        let limbs = |part: f64| [part as f32, (part - f64::from(part as f32)) as f32];
-        if self == Self::F64 { z } else { bytemuck::cast([limbs(z.re), limbs(z.im)]) }
-    }
-
-    fn source(self, gpu: &Gpu) -> Result<String> {
-        let lacks = |what: &str| Error::Gpu(format!("{} {what}; use --device cpu", gpu.name()));
-        match self {
-            Self::F64 if gpu.has_f64() => {
-                Ok(include_str!("../../../../shaders/perturbation/f64.wgsl").into())
-            }
-            Self::F64 => Err(lacks("has no f64")),
-            Self::Double => {
-                let variant = gpu.limb_variant()?;
-                let variant = variant.ok_or_else(|| lacks("fails the floating-point self-test"))?;
-                let complex = include_str!("../../../../shaders/perturbation/double.wgsl");
-                Ok([&variant.source(), DOUBLE_WGSL, complex].concat())
-            }
-        }
-    }
-}
-
-/// Twin: `shaders/perturbation/kernel.wgsl`.
+/// Twin: `shaders/perturbation/kernel.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Params {
@@ -85,7 +40,7 @@ struct Params {
     density: f32,
     margin: f32,
     ending: u32,
-    /// Zero if no point roams.
+    /// Zero if no point is renormalised.
     period: u32,
     radius_squared: f32,
     factor_exponent: i32,
@@ -93,84 +48,70 @@ struct Params {
     padding: [u32; 2],
 }
 
-pub struct GpuPerturbation {
-    runner: Runner,
+pub fn on_gpu(
+    task: &Task,
     orbit: Arc<Orbit>,
+    gpu: Arc<Gpu>,
     arithmetic: Arithmetic,
-    iterations: u64,
+) -> Result<GpuEngine> {
+    let (table, limit) = (Table::of(&gpu, &orbit, arithmetic)?, task.iterations);
+    let kernel = kernel(arithmetic, table.source.clone(), task.detail);
+    GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
+        Ok(bytemuck::bytes_of(&params(points, &orbit, arithmetic, limit)).into())
+    })
 }
 
-impl GpuPerturbation {
-    pub fn new(
-        task: &Task,
-        orbit: Arc<Orbit>,
-        gpu: Arc<Gpu>,
-        arithmetic: Arithmetic,
-    ) -> Result<Self> {
-        let table = Table::of(&gpu, &orbit, arithmetic)?;
-        let constants = format!(
-            "const LEAF_STEPS = {LEAF_STEPS}u;
-            const INTERIOR_OCTAVES = {INTERIOR_OCTAVES:?};
-            const INSIDE_MARGIN = {INSIDE_MARGIN:?};
-            const SHIFT_OCTAVES = {SHIFT_OCTAVES:?};
-            const ROUNDING_OCTAVES = {ROUNDING_OCTAVES:?};
-            const ERROR_POWER = {ERROR_POWER:?};
-            const SERIES_BITS = {SERIES_BITS:?};\n"
-        );
-        let source = arithmetic.source(&gpu)?;
-        let kernel = Kernel {
-            source: [&constants, &source, SLOPE_WGSL, &table.source, KERNEL_WGSL].concat(),
-            buffers: table.buffers.clone(),
-            detail: task.detail,
-            operations_per_step: 700,
-            loop_turns_per_step: LOOP_TURNS_PER_LEG,
-            shortest_pass: LEGS_IN_FIRST_PASS,
-        };
-        Ok(Self {
-            runner: Runner::new(gpu, &kernel)?,
-            orbit,
-            arithmetic,
-            iterations: task.iterations,
-        })
-    }
+/// `pages` is a [`Table::source`].
+pub fn kernel(arithmetic: Arithmetic, pages: String, detail: bool) -> Kernel {
+    let shader = Kernel::shader("perturbation/kernel");
+    let (shader, file) = match arithmetic {
+        Arithmetic::F64 => (shader, "perturbation/f64"),
+        Arithmetic::Double(variant) => (variant.apply(shader), "perturbation/double"),
+    };
+    let shader = (shader.module("arithmetic", Shader::file(file)).module("pages", pages))
+        .constant("LEAF_STEPS", LEAF_STEPS)
+        .constant("INTERIOR_OCTAVES", INTERIOR_OCTAVES)
+        .constant("INSIDE_MARGIN", INSIDE_MARGIN)
+        .constant("SHIFT_OCTAVES", SHIFT_OCTAVES)
+        .constant("ROUNDING_OCTAVES", ROUNDING_OCTAVES)
+        .constant("ERROR_POWER", ERROR_POWER)
+        .constant("SERIES_BITS", SERIES_BITS)
+        .layout(layout!(Jump: z, a, b, series, z_exponent, a_exponent, b_exponent, start, strain_u,
+            strain_c, next, end))
+        .layout(layout!(Params: origin, unit, centre, factor, exit, exit_slope, pixel, limit,
+            exponent, density, margin, ending, period, radius_squared, factor_exponent,
+            exit_exponent));
+    let cost = Cost {
+        operations_per_step: 700,
+        loop_turns_per_step: LOOP_TURNS_PER_LEG,
+        shortest_pass: LEGS_IN_FIRST_PASS,
+    };
+    Kernel { shader, detail, cost }
+}
 
-    fn params(&self, points: &Points) -> Params {
-        let lattice = ScaledLattice::new(&points.lattice, &self.orbit, self.arithmetic.bits());
-        let mut params = Params {
-            origin: self.arithmetic.encode(lattice.origin),
-            unit: self.arithmetic.encode(lattice.unit),
-            pixel: lattice.pixel.into(),
-            limit: self.iterations,
-            exponent: lattice.exponent as i32,
-            density: lattice.density as f32,
-            margin: lattice.margin as f32,
-            ending: self.orbit.jumps.len() as u32 - 1,
-            ..Params::zeroed()
-        };
-        if let Some(Roaming { centre, factor, period, radius, exit }) = lattice.roaming {
-            params.centre = self.arithmetic.encode(centre);
-            params.factor = self.arithmetic.encode(factor.mantissa);
-            params.factor_exponent = factor.exponent as i32;
-            (params.period, params.radius_squared) = (period, (radius * radius) as f32);
-            if let Some(Exit { z, slope }) = exit {
-                params.exit = self.arithmetic.encode(z.mantissa);
-                (params.exit_exponent, params.exit_slope) = (z.exponent as i32, slope.into());
-            }
+fn params(points: &Points, orbit: &Orbit, arithmetic: Arithmetic, limit: u64) -> Params {
+    let lattice = ScaledLattice::new(&points.lattice, orbit, arithmetic.bits());
+    let mut params = Params {
+        origin: arithmetic.encode(lattice.origin),
+        unit: arithmetic.encode(lattice.unit),
+        pixel: lattice.pixel.into(),
+        limit,
+        exponent: lattice.exponent as i32,
+        density: lattice.density as f32,
+        margin: lattice.margin as f32,
+        ending: orbit.jumps.len() as u32 - 1,
+        ..Params::zeroed()
+    };
+    if let Some(Renormalisation { centre, factor, period, radius, exit }) = lattice.renormalisation
+    {
+        params.centre = arithmetic.encode(centre);
+        params.factor = arithmetic.encode(factor.mantissa);
+        params.factor_exponent = factor.exponent as i32;
+        (params.period, params.radius_squared) = (period, (radius * radius) as f32);
+        if let Some(Exit { z, slope }) = exit {
+            params.exit = arithmetic.encode(z.mantissa);
+            (params.exit_exponent, params.exit_slope) = (z.exponent as i32, slope.into());
         }
-        params
     }
-}
-
-impl Engine for GpuPerturbation {
-    fn capacity(&self) -> usize {
-        self.runner.capacity()
-    }
-
-    fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        self.runner.run(points, bytemuck::bytes_of(&self.params(points)), control)
-    }
-
-    fn sample_into(&self, points: &Points, depot: Depot<'_>, control: &Control) -> Result<()> {
-        self.runner.run_into(points, bytemuck::bytes_of(&self.params(points)), depot, control)
-    }
+    params
 }

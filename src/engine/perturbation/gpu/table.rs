@@ -1,83 +1,92 @@
 //! An orbit and its skip table on the device, in as many buffers as they need.
 
-use super::Arithmetic;
+use super::arithmetic::Arithmetic;
 use crate::control::lock;
-use crate::error::{Error, Result};
-use crate::gpu::{Binding, Gpu};
+use crate::engine::gpu_runner::OWN_BUFFERS;
+use crate::error::{GpuError, Result};
+use crate::gpu::Gpu;
 use crate::orbit::{Jump, Orbit};
 use bytemuck::Pod;
-use std::fmt::Write;
 use std::sync::{Arc, Mutex, Weak};
 
-/// The storage buffers that the tile runner binds for itself.
-const RUNNER_BUFFERS: u32 = 4;
+/// Past the runner's own.
+const FIRST_BINDING: usize = 8;
 
 pub struct Table {
-    orbit: Weak<Orbit>,
-    arithmetic: Arithmetic,
-    pub buffers: Vec<(Binding, wgpu::Buffer)>,
-    /// The bindings, `jump_at` and `step_at`.
+    pub buffers: Vec<(String, wgpu::Buffer)>,
+    /// The module `pages`: the bindings, `jump_at` and `step_at`.
     pub source: String,
 }
 
-/// The explorer makes many engines from one orbit.
+/// Each is kept for as long as its orbit, since many plans share one.
 #[derive(Default)]
-struct Latest(Mutex<Option<Arc<Table>>>);
+struct Uploaded(Mutex<Vec<Entry>>);
+type Entry = (Weak<Orbit>, Arithmetic, Arc<Table>);
 
 impl Table {
     pub fn of(gpu: &Gpu, orbit: &Arc<Orbit>, arithmetic: Arithmetic) -> Result<Arc<Self>> {
-        let (latest, weak) = (gpu.attachment::<Latest>(), Arc::downgrade(orbit));
-        let mut latest = lock(&latest.0);
-        latest.take_if(|table| !table.orbit.ptr_eq(&weak) || table.arithmetic != arithmetic);
-        if let Some(table) = &*latest {
+        let (uploaded, weak) = (gpu.attachment::<Uploaded>(), Arc::downgrade(orbit));
+        let mut known = lock(&uploaded.0);
+        known.retain(|(orbit, ..)| orbit.strong_count() > 0);
+        if let Some((.., table)) = known.iter().find(|it| it.0.ptr_eq(&weak) && it.1 == arithmetic)
+        {
             return Ok(table.clone());
         }
-        let mut table =
-            Self { orbit: weak, arithmetic, buffers: Vec::new(), source: String::new() };
-        table.add(gpu, "jump", "Jump", &orbit.jumps, |jump| Jump {
+        drop(known);
+        let page_bytes = gpu.largest_binding().min(1 << 30) as usize;
+        let (source, pages) = Self::source([orbit.jumps.len(), orbit.steps.len()], page_bytes);
+        if OWN_BUFFERS + pages > gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize
+        {
+            return Err(GpuError::OrbitTooLong.into());
+        }
+        let mut buffers = upload(gpu, "jump", &orbit.jumps, page_bytes, |jump| Jump {
             z: arithmetic.encode(jump.z),
             a: arithmetic.encode(jump.a),
             b: arithmetic.encode(jump.b),
             ..*jump
         })?;
-        table.add(gpu, "step", "Complex", &orbit.steps, |&z| arithmetic.encode(z))?;
-        Ok(latest.insert(Arc::new(table)).clone())
+        buffers.extend(upload(gpu, "step", &orbit.steps, page_bytes, |&z| arithmetic.encode(z))?);
+        let table = Arc::new(Self { buffers, source });
+        lock(&uploaded.0).push((weak, arithmetic, table.clone()));
+        Ok(table)
     }
 
-    /// Uploads `items` page by page, and writes the function `{name}_at` that reads them.
-    fn add<T: Pod>(
-        &mut self,
-        gpu: &Gpu,
-        name: &str,
-        kind: &str,
-        items: &[T],
-        encode: impl Fn(&T) -> T,
-    ) -> Result<()> {
-        let page_items = gpu.largest_binding().min(1 << 30) as usize / size_of::<T>();
-        let pages = items.len().div_ceil(page_items);
-        let slots = gpu.device.limits().max_storage_buffers_per_shader_stage - RUNNER_BUFFERS;
-        if self.buffers.len() + pages > slots as usize {
-            let adapter = gpu.name();
-            return Err(Error::Gpu(format!(
-                "the orbit is too long for {adapter}; use --device cpu"
-            )));
+    /// For so many jumps and steps. It also gives the number of pages.
+    pub fn source([jumps, steps]: [usize; 2], page_bytes: usize) -> (String, usize) {
+        let mut source =
+            "import package::{arithmetic::Complex, perturbation::table::Jump};\n".to_owned();
+        let mut binding = FIRST_BINDING;
+        for (name, kind, count, size) in [
+            ("jump", "Jump", jumps, size_of::<Jump>()),
+            ("step", "Complex", steps, size_of::<[f64; 2]>()),
+        ] {
+            let (page_items, mut reader) = (page_bytes / size, String::new());
+            for (page, first) in (0..count).step_by(page_items).enumerate() {
+                let (end, read) =
+                    (first + page_items, format!("return {name}s_{page}[index - {first}u];"));
+                reader +=
+                    &if end < count { format!("if index < {end}u {{ {read} }}") } else { read };
+                source += &format!(
+                    "@group(0) @binding({binding}) var<storage, read> {name}s_{page}: array<{kind}>;"
+                );
+                binding += 1;
+            }
+            source += &format!("fn {name}_at(index: u32) -> {kind} {{ {reader} }}");
         }
-        let mut reader = format!("fn {name}_at(index: u32) -> {kind} {{\n");
-        for (page, items) in items.chunks(page_items).enumerate() {
-            let (binding, first) = (self.buffers.len(), page * page_items);
-            let encoded: Vec<T> = items.iter().map(&encode).collect();
-            self.buffers.push((Binding::Read, gpu.upload(&encoded, wgpu::BufferUsages::STORAGE)?));
-            let _ = writeln!(
-                self.source,
-                "@group(1) @binding({binding}) var<storage, read> {name}s_{page}: array<{kind}>;"
-            );
-            let read = format!("return {name}s_{page}[index - {first}u];");
-            let _ = match page + 1 < pages {
-                true => writeln!(reader, "if index < {}u {{ {read} }}", first + page_items),
-                false => writeln!(reader, "{read}\n}}"),
-            };
-        }
-        self.source += &reader;
-        Ok(())
+        (source, binding - FIRST_BINDING)
     }
+}
+
+fn upload<T: Pod>(
+    gpu: &Gpu,
+    name: &str,
+    items: &[T],
+    page_bytes: usize,
+    encode: impl Fn(&T) -> T,
+) -> Result<Vec<(String, wgpu::Buffer)>> {
+    let page = |(page, items): (usize, &[T])| {
+        let name = format!("{name}s_{page}");
+        gpu.upload(&name, &Vec::from_iter(items.iter().map(&encode))).map(|buffer| (name, buffer))
+    };
+    items.chunks(page_bytes / size_of::<T>()).enumerate().map(page).collect()
 }

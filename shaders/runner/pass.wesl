@@ -1,0 +1,81 @@
+// One pass over a tile's unfinished points. The module `kernel` defines:
+//
+//   struct Params                                   what changes from tile to tile
+//   struct State                                    all that a point keeps between passes
+//   fn start(site: vec2<i32>) -> State
+//   fn advance(state: ptr<function, State>, budget: u32) -> Sample
+//   fn detail(state: ptr<function, State>) -> Detail       of a point that has just escaped
+//
+// `advance` takes about `budget` steps, and at least one. It returns `Sample()` while the point is
+// unfinished, and its answer must not depend on where the budgets fall.
+
+import package::constants::DETAIL;
+import package::dispatch::group_number;
+import package::kernel::{State, advance, detail, start};
+import package::points::jittered;
+import package::runner::progress::{GROUP_SIZE, work_list};
+import package::sample::{Detail, Sample, ESCAPED, NOT_COMPUTED};
+import package::uniforms::{load_uniforms, tile};
+
+@group(0) @binding(3) var<storage, read_write> states: array<State>;
+@group(0) @binding(4) var<storage, read_write> samples: array<Sample>;
+@group(0) @binding(5) var<storage, read_write> details: array<Detail>;
+
+// Neighbours take similar paths, so a workgroup starts on a square rather than along a row.
+const BLOCK_SIDE = 8u;
+
+fn place_of(thread: u32) -> vec2<u32> {
+    if tile.blocks_in_row == 0u {
+        return vec2(thread % tile.columns, thread / tile.columns);
+    }
+    let block = thread / GROUP_SIZE;
+    let corner = vec2(block % tile.blocks_in_row, block / tile.blocks_in_row) * BLOCK_SIDE;
+    return corner + vec2(thread, thread / BLOCK_SIDE) % BLOCK_SIDE;
+}
+
+fn site_at(place: vec2<u32>) -> vec2<i32> {
+    if tile.is_list != 0u {
+        let at = 2u * (tile.points + place.x);
+        return vec2(i32(work_list.slots[at]), i32(work_list.slots[at + 1u]));
+    }
+    let site = tile.first + vec2<i32>(place) * tile.step;
+    return select(site, jittered(site, tile.jitter_seed, tile.jitter_sample), tile.is_jittered != 0u);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let thread = group_number(group) * GROUP_SIZE + lane;
+    if thread >= work_list.progress.live {
+        return;
+    }
+    load_uniforms();
+    let passes_done = work_list.progress.passes_done;
+    let list = (passes_done & 1u) * tile.points;
+    var point: u32;
+    var state: State;
+    if passes_done == 0u {
+        let place = place_of(thread);
+        if place.x >= tile.columns || place.y >= tile.rows {
+            return;
+        }
+        point = place.y * tile.columns + place.x;
+        state = start(site_at(place));
+    } else {
+        point = work_list.slots[list + thread];
+        state = states[point];
+    }
+    let sample = advance(&state, work_list.progress.budget);
+    if sample.status == NOT_COMPUTED {
+        states[point] = state;
+        work_list.slots[tile.points - list + atomicAdd(&work_list.survivors, 1u)] = point;
+        return;
+    }
+    samples[tile.first_sample + point] = sample;
+    if DETAIL {
+        var found = Detail();
+        if sample.status == ESCAPED {
+            found = detail(&state);
+        }
+        details[tile.first_sample + point] = found;
+    }
+}

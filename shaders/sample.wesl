@@ -1,0 +1,73 @@
+// What an engine finds out about a point. Twin: `engine/sample.rs`.
+
+const ESCAPE_RADIUS = 256.0;
+const DISTANCE_OCTAVES = 60;
+
+const NOT_COMPUTED = 0u;
+const ESCAPED = 1u;
+const INTERIOR = 2u;
+const LIMIT_REACHED = 3u;
+
+// 64 bits, the low word first.
+alias Count = vec2<u32>;
+
+struct Sample {
+    count: Count,
+    fraction: f32,
+    status: u32,
+}
+
+struct Detail {
+    // A vector would be padded.
+    distance: array<f32, 2>,
+    angle: f32,
+}
+
+fn distance_of(detail: Detail) -> vec2<f32> {
+    return vec2(detail.distance[0], detail.distance[1]);
+}
+
+fn count_plus(count: Count, steps: u32) -> Count {
+    let low = count.x + steps;
+    return Count(low, count.y + u32(low < steps));
+}
+
+// The steps from `count` up to `limit`, or `most` if they are more.
+fn steps_until(count: Count, limit: Count, most: u32) -> u32 {
+    let high = limit.y - count.y - u32(limit.x < count.x);
+    return select(most, min(limit.x - count.x, most), high == 0u);
+}
+
+fn unescaped(status: u32) -> Sample {
+    return Sample(Count(), 0.0, status);
+}
+
+fn escaped(count: Count, z: vec2<f32>) -> Sample {
+    return Sample(count, 2.0 - log2(log2(dot(z, z))), ESCAPED);
+}
+
+// Zero below f32's normal range and held at its top, where `ldexp` is undefined.
+fn power_of_two(exponent: i32) -> f32 {
+    return bitcast<f32>(u32(clamp(exponent, -127, 127) + 127) << 23u);
+}
+
+// ⌊log₂⌋ of the larger component; −127 for zero and subnormals, on which `frexp` is unreliable.
+fn exponent_of(z: vec2<f32>) -> i32 {
+    return i32((bitcast<u32>(max(abs(z.x), abs(z.y))) >> 23u) & 0xffu) - 127;
+}
+
+fn complex_product(a: vec2<f32>, b: vec2<f32>) -> vec2<f32> {
+    return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+// `slope × 2^exponent` is dz/dc times the lattice's pixel.
+fn detail_of(z: vec2<f32>, slope: vec2<f32>, exponent: i32) -> Detail {
+    let shift = exponent_of(slope);
+    let flat = shift == -127;
+    let unit = select(slope * power_of_two(-shift), vec2(1.0, 0.0), flat);
+    let distance = complex_product(z, vec2(unit.x, -unit.y)) * (log(length(z)) / dot(unit, unit));
+    let size = exponent_of(distance);
+    let octaves = select(size - shift - exponent, DISTANCE_OCTAVES, flat);
+    let held = distance * power_of_two(clamp(octaves, -DISTANCE_OCTAVES, DISTANCE_OCTAVES) - size);
+    return Detail(array(held.x, held.y), fract(atan2(z.y, z.x) / radians(360.0)));
+}

@@ -1,0 +1,102 @@
+//! What the host must know of samples that may stay on a GPU. Twin: `shaders/summary.wesl`.
+
+use super::sample::{Detail, Sample, Status, Tile};
+use super::store::{GpuTile, SampleStore};
+use crate::error::Result;
+use crate::gpu::{Shader, layout, rows_of};
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+pub const BLOCK_SAMPLES: usize = 256;
+const THREADS_IN_BLOCK: usize = 16;
+const GROUP_SIZE: usize = 64;
+
+pub struct Summary {
+    /// One for each run of [`BLOCK_SAMPLES`].
+    pub blocks: Vec<BlockSummary>,
+    /// Copies of the samples that were asked for.
+    pub picks: Tile,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BlockSummary {
+    pub computed: u32,
+    /// How many reached the limit.
+    pub undecided: u32,
+    /// It saturates.
+    pub highest_count: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Pick {
+    sample: Sample,
+    detail: Detail,
+    padding: u32,
+}
+
+impl Summary {
+    pub fn of(store: &SampleStore, picks: &[u32]) -> Result<Self> {
+        match store {
+            SampleStore::Host(tile) => Ok(Self::on_host(tile, picks)),
+            SampleStore::Gpu(tile) => Self::on_gpu(tile, picks),
+        }
+    }
+
+    pub fn computed(&self) -> usize {
+        self.blocks.iter().map(|block| block.computed as usize).sum()
+    }
+
+    pub fn shader(has_details: bool) -> Shader {
+        Shader::new("summary")
+            .constant("DETAIL", has_details)
+            .constant("GROUP_SIZE", GROUP_SIZE)
+            .constant("BLOCK_SAMPLES", BLOCK_SAMPLES)
+            .constant("THREADS_IN_BLOCK", THREADS_IN_BLOCK)
+            .layout(layout!(BlockSummary: computed, undecided, highest_count))
+            .layout(layout!(Pick: sample, detail))
+    }
+
+    fn on_host(tile: &Tile, picks: &[u32]) -> Self {
+        let block = |samples: &[Sample]| {
+            samples.iter().fold(BlockSummary::zeroed(), |sum, sample| BlockSummary {
+                computed: sum.computed + u32::from(!sample.is(Status::NotComputed)),
+                undecided: sum.undecided + u32::from(sample.is(Status::LimitReached)),
+                highest_count: sum.highest_count.max(sample.count.try_into().unwrap_or(u32::MAX)),
+            })
+        };
+        let blocks = tile.samples.par_chunks(BLOCK_SAMPLES).with_min_len(256).map(block).collect();
+        let samples = picks.iter().map(|&at| tile.samples[at as usize]).collect();
+        let details = picks.iter().flat_map(|&at| tile.details.get(at as usize)).copied().collect();
+        Self { blocks, picks: Tile { samples, details, ..Tile::default() } }
+    }
+
+    fn on_gpu(tile: &GpuTile, picks: &[u32]) -> Result<Self> {
+        let count = tile.len.div_ceil(BLOCK_SAMPLES);
+        let pending = tile.gpu.submit(|commands| {
+            let request =
+                commands.upload(&[&[tile.len as u32, picks.len() as u32], picks].concat())?;
+            let blocks = commands.scratch::<BlockSummary>(count)?;
+            let picked = commands.scratch::<Pick>(picks.len())?;
+            commands.encoder.clear_buffer(&blocks, 0, None);
+            let buffers = [
+                ("request", &request),
+                ("samples", &tile.samples),
+                ("details", &tile.details),
+                ("blocks", &blocks),
+                ("picks", &picked),
+            ];
+            let groups = rows_of(picks.len().max(count * THREADS_IN_BLOCK).div_ceil(GROUP_SIZE));
+            commands.dispatch(&Self::shader(tile.has_details), &buffers, groups)?;
+            Ok((
+                commands.download(&blocks, count)?,
+                commands.download::<Pick>(&picked, picks.len())?,
+            ))
+        })?;
+        let (blocks, picked) = pending.wait()?;
+        let (samples, details) = picked.read()?.iter().map(|it| (it.sample, it.detail)).unzip();
+        let details = if tile.has_details { details } else { Vec::new() };
+        Ok(Self { blocks: blocks.read()?, picks: Tile { samples, details, ..Tile::default() } })
+    }
+}

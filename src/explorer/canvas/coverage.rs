@@ -1,0 +1,362 @@
+//! Remembers which blocks have been computed, and decides what to compute next.
+
+use super::blocks::{self, AREA, Block, SIDE, Sheet, Slots};
+use super::placement::Placement;
+use super::state::{Goal, Prepared};
+use crate::engine::{BlockSummary, Device, EngineKind};
+use crate::explorer::navigation::{Motion, Place, magnified};
+use crate::render::{Plan, Renderer};
+use crate::view::{Frame, Size};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Jittered samples that antialiasing adds to each pixel.
+pub const EXTRA_SAMPLES: u32 = 7;
+/// Each draft at rest has this many times the samples of the last.
+const REFINEMENT: u64 = 9;
+/// The most samples in a part of a sheet. It is coloured while the next part is computed.
+const LARGEST_PART: usize = 1 << 19;
+/// Seconds for which a draft may stay on screen while the view moves on.
+const DRAFT_LIFE: f64 = 0.15;
+/// Doublings of margin around a draft, which hide its edges during a pan or a turn.
+const MARGIN: f64 = 0.15;
+/// The surround is this many doublings wider than the view, with one sample for so many pixels.
+const SURROUND: (f64, u64) = (2.0, 12);
+
+/// How a block was computed, which says whether another plan would give the same samples.
+#[derive(Clone, Copy)]
+struct Record {
+    engine: (EngineKind, Device, bool),
+    detail: bool,
+    limit: u64,
+    highest_count: u64,
+    /// How many of its pixels reached the limit.
+    undecided: usize,
+    extra_samples: u32,
+}
+
+struct SheetRecord {
+    sheet: Arc<Sheet>,
+    records: Slots<Record>,
+}
+
+pub struct Batch {
+    pub sheet: Arc<Sheet>,
+    /// The sheet's frame, moved by `pan` pixels.
+    pub frame: Frame,
+    pub pan: [i32; 2],
+    pub blocks: Vec<Block>,
+    /// Which jittered sample this is, if it is for antialiasing.
+    pub extra: Option<u32>,
+    /// Whether the sheet covers the frame after this batch, and whether by this batch alone.
+    pub completes: bool,
+    pub whole: bool,
+    /// How much of the phase is done after this batch.
+    pub fraction: f64,
+}
+
+/// Everything that the next batch depends on.
+pub struct BatchInputs<'a> {
+    pub goal: &'a Goal,
+    pub asked_at: Instant,
+    pub prepared: &'a Prepared,
+    pub focus: [f64; 2],
+    /// How many samples a batch should have.
+    pub budget: usize,
+}
+
+pub struct Coverage {
+    /// The sheet whose pixels are the screen's.
+    fine: Option<SheetRecord>,
+    /// The latest smaller sheet, and the frame that it stands in for.
+    draft: Option<(SheetRecord, Frame)>,
+    /// A wide, coarse sheet that fills the edges when the view next moves, and that view.
+    surround: Option<(SheetRecord, Frame)>,
+    sheets: u64,
+    most_samples: u64,
+}
+
+impl BatchInputs<'_> {
+    fn part(&self) -> usize {
+        self.budget.min(LARGEST_PART)
+    }
+}
+
+impl Coverage {
+    pub fn new(most_samples: u64) -> Self {
+        Self { fine: None, draft: None, surround: None, sheets: 0, most_samples }
+    }
+
+    /// The sheets that are still wanted, however long they have been hidden.
+    pub fn kept(&self) -> Vec<u64> {
+        let surround = self.surround.iter().map(|(page, _)| page);
+        self.fine.iter().chain(surround).map(|page| page.sheet.number).collect()
+    }
+
+    /// The next batch of first samples. `None` if there is none that the renderer can do.
+    pub fn next(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
+        let (frame, renderer) = (self.fine_frame(now.goal), &now.prepared.renderer);
+        let pan = self.align(&frame, now.goal.epoch);
+        self.draft.take_if(|(page, of)| *of != frame || page.sheet.epoch != now.goal.epoch);
+        let empty = match &self.fine {
+            Some(page) => blocks::covering(frame.size, pan)
+                .filter(|&block| page.records.get(block).is_none())
+                .count(),
+            None => blocks::covering(frame.size, pan).count(),
+        } as u64
+            * AREA as u64;
+        let sharp = renderer.serves(&frame);
+        if !sharp || empty > now.budget as u64 {
+            // The next frame of a zoom or a turn would make any finer work useless.
+            let is_transient = now.goal.motion.is_some() && self.fine.is_none();
+            if is_transient && self.draft.is_some() {
+                return None;
+            }
+            let draft = self.next_draft(now, &frame, empty);
+            if draft.is_some() || !sharp || is_transient {
+                return draft;
+            }
+        }
+        if self.fine.is_none() {
+            self.fine = Some(self.page(frame.clone(), now));
+        }
+        let budget = if now.goal.motion.is_some() { now.budget } else { now.part() };
+        self.fine.as_ref()?.missing(frame, pan, now, budget)
+    }
+
+    /// The next batch of the surround, once [`Self::next`] has none.
+    pub fn next_around(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
+        let (frame, (doublings, sparseness)) = (&now.goal.request.frame, SURROUND);
+        self.surround.take_if(|(page, of)| of != frame || page.sheet.epoch != now.goal.epoch);
+        let wide = Frame {
+            view: magnified(&frame.view, -doublings, Place::default()),
+            size: shrunk(frame.size, frame.size.pixels().div_ceil(sparseness)),
+        };
+        if !now.prepared.renderer.serves(&wide) {
+            return None;
+        }
+        if self.surround.is_none() {
+            self.surround = Some((self.page(wide.clone(), now), frame.clone()));
+        }
+        let batch = self.surround.as_ref()?.0.missing(wide, [0; 2], now, now.part())?;
+        Some(Batch { whole: false, fraction: 0.0, ..batch })
+    }
+
+    /// The next batch of jittered samples, once [`Self::next`] has none.
+    pub fn next_extra(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
+        let frame = self.fine_frame(now.goal);
+        let pan = self.align(&frame, now.goal.epoch);
+        let page = self.fine.as_ref()?;
+        let done = |block| page.records.get(block).map_or(EXTRA_SAMPLES, |it| it.extra_samples);
+        let all = || blocks::covering(frame.size, pan);
+        let round = all().map(done).min().filter(|&round| round < EXTRA_SAMPLES)?;
+        let wanted = all().filter(|&block| done(block) == round).collect();
+        let batch = page.batch(frame.clone(), pan, wanted, now, now.part());
+        let fraction = (f64::from(round) + batch.fraction) / f64::from(EXTRA_SAMPLES);
+        Some(Batch { extra: Some(round), completes: false, whole: false, fraction, ..batch })
+    }
+
+    pub fn record(&mut self, batch: &Batch, summaries: &[BlockSummary], plan: &Plan) {
+        let coarse = self.draft.iter_mut().chain(&mut self.surround).map(|(page, _)| page);
+        let mut pages = self.fine.iter_mut().chain(coarse);
+        let Some(page) = pages.find(|page| page.sheet.number == batch.sheet.number) else {
+            return;
+        };
+        page.records.slide(blocks::block_at(batch.pan));
+        for (&block, summary) in batch.blocks.iter().zip(summaries) {
+            let mut record = Record::of(summary, plan);
+            if let (Some(round), Some(first)) = (batch.extra, page.records.get(block)) {
+                record = first.with(record, round + 1);
+            }
+            page.records.set(block, record);
+        }
+    }
+
+    /// The share of the full-size sheet that reached the iteration limit.
+    pub fn undecided(&mut self) -> f64 {
+        let records = self.fine.iter_mut().flat_map(|page| page.records.iter_mut());
+        let (blocks, undecided) =
+            records.fold((0, 0), |(blocks, sum), (_, it)| (blocks + 1, sum + it.undecided));
+        undecided as f64 / (blocks * AREA).max(1) as f64
+    }
+
+    /// Antialiasing is averaged after colouring, so new colours start it again.
+    pub fn forget_extra_samples(&mut self) {
+        let records = self.fine.iter_mut().flat_map(|page| page.records.iter_mut());
+        records.for_each(|(_, record)| record.extra_samples = 0);
+    }
+
+    /// The goal's frame, unless the adapter cannot hold so many samples.
+    fn fine_frame(&self, goal: &Goal) -> Frame {
+        let mut frame = goal.request.frame.clone();
+        let held = |size| blocks::shape(size).iter().product::<i32>() as u64 * AREA as u64;
+        while held(frame.size) > self.most_samples {
+            frame.size = shrunk(frame.size, frame.size.pixels() / 2);
+        }
+        frame
+    }
+
+    /// Gives up the fine sheet unless `frame` is a pan of it.
+    fn align(&mut self, frame: &Frame, epoch: u64) -> [i32; 2] {
+        let page = self.fine.as_ref().filter(|page| page.sheet.epoch == epoch);
+        let pan = page.and_then(|page| Placement::of(&page.sheet.frame, frame)?.pan);
+        self.fine.take_if(|_| pan.is_none());
+        pan.unwrap_or_default()
+    }
+
+    /// `None` once a finer draft would not be worth its cost beside the `empty` pixels'.
+    fn next_draft(&mut self, now: &BatchInputs<'_>, frame: &Frame, empty: u64) -> Option<Batch> {
+        let renderer = &now.prepared.renderer;
+        let (mut samples, mut budget) = ((now.budget as u64).min(empty / 2), usize::MAX);
+        let mut drafted = 0;
+        if let Some((page, _)) = &self.draft {
+            let own = page.sheet.frame.clone();
+            drafted = own.size.pixels();
+            let unfinished =
+                renderer.serves(&own).then(|| page.missing(own, [0; 2], now, now.budget));
+            if let Some(Some(batch)) = unfinished {
+                return Some(batch);
+            }
+            (samples, budget) = (samples.max(drafted * REFINEMENT), now.budget);
+            if samples * 4 > empty {
+                return None;
+            }
+        } else if now.goal.motion.is_none() {
+            samples = samples.min(empty / REFINEMENT);
+        }
+        let draft = draft_frame(frame, now.goal.motion, samples, renderer);
+        let draft = draft.filter(|draft| draft.size.pixels() > drafted)?;
+        let page = self.page(draft.clone(), now);
+        self.draft.insert((page, frame.clone())).0.missing(draft, [0; 2], now, budget)
+    }
+
+    fn page(&mut self, frame: Frame, now: &BatchInputs<'_>) -> SheetRecord {
+        self.sheets += 1;
+        let records = Slots::new(frame.size);
+        let sheet = Sheet {
+            number: self.sheets,
+            frame,
+            epoch: now.goal.epoch,
+            asked_at: now.asked_at,
+            made_in_motion: now.goal.motion.is_some(),
+        };
+        SheetRecord { sheet: Arc::new(sheet), records }
+    }
+}
+
+impl SheetRecord {
+    /// Up to `budget` samples of the blocks that are absent, or that this plan would change.
+    fn missing(
+        &self,
+        frame: Frame,
+        pan: [i32; 2],
+        now: &BatchInputs<'_>,
+        budget: usize,
+    ) -> Option<Batch> {
+        let (plan, detail) = (now.prepared.renderer.plan(), now.goal.request.detail);
+        let is_valid =
+            |block| self.records.get(block).is_some_and(|it| it.is_valid_for(plan, detail));
+        let wanted: Vec<_> =
+            blocks::covering(frame.size, pan).filter(|&at| !is_valid(at)).collect();
+        (!wanted.is_empty()).then(|| self.batch(frame, pan, wanted, now, budget))
+    }
+
+    /// Takes the blocks nearest to the focus.
+    fn batch(
+        &self,
+        frame: Frame,
+        pan: [i32; 2],
+        mut blocks: Vec<Block>,
+        now: &BatchInputs<'_>,
+        budget: usize,
+    ) -> Batch {
+        let (wanted, all) = (blocks.len(), blocks::covering(frame.size, pan).count());
+        let taken = budget.div_ceil(AREA);
+        if taken < wanted {
+            let scale =
+                f64::from(frame.size.height) / f64::from(now.goal.request.frame.size.height);
+            let focus = [0, 1].map(|axis| (now.focus[axis] * scale) as i32 + pan[axis] - SIDE / 2);
+            blocks.select_nth_unstable_by_key(taken, |block| {
+                (0..2).map(|axis| i64::from(block[axis] * SIDE - focus[axis]).pow(2)).sum::<i64>()
+            });
+            blocks.truncate(taken);
+        }
+        let done = (all - wanted + blocks.len()) as f64 / all as f64;
+        let share = frame.size.pixels() as f64 / now.goal.request.frame.size.pixels() as f64;
+        Batch {
+            sheet: self.sheet.clone(),
+            extra: None,
+            completes: blocks.len() == wanted,
+            whole: blocks.len() == all,
+            fraction: done * share,
+            frame,
+            pan,
+            blocks,
+        }
+    }
+}
+
+impl Record {
+    fn of(summary: &BlockSummary, plan: &Plan) -> Self {
+        Self {
+            engine: (plan.engine, plan.device, plan.shader_f64),
+            detail: plan.task.detail,
+            limit: plan.task.iterations,
+            highest_count: match summary.highest_count {
+                u32::MAX => plan.task.iterations,
+                exact => exact.into(),
+            },
+            undecided: summary.undecided as usize,
+            extra_samples: 0,
+        }
+    }
+
+    /// This block with another round of samples in it.
+    fn with(self, round: Self, extra_samples: u32) -> Self {
+        Self {
+            limit: if self.undecided > 0 { self.limit.min(round.limit) } else { round.limit },
+            highest_count: self.highest_count.max(round.highest_count),
+            undecided: self.undecided.max(round.undecided),
+            extra_samples,
+            ..self
+        }
+    }
+
+    fn is_valid_for(&self, plan: &Plan, detail: bool) -> bool {
+        let limit = plan.task.iterations;
+        self.engine == (plan.engine, plan.device, plan.shader_f64)
+            && (self.detail || !detail)
+            && self.highest_count <= limit
+            && (limit <= self.limit || self.undecided == 0)
+    }
+}
+
+/// A frame of at most about so many `samples`, coarse enough for the renderer, and wide enough to
+/// fill the screen for as long as it is shown.
+fn draft_frame(
+    frame: &Frame,
+    motion: Option<Motion>,
+    samples: u64,
+    renderer: &Renderer,
+) -> Option<Frame> {
+    let view = match motion {
+        Some(Motion { anchor, rate }) if rate < 0.0 => {
+            magnified(&frame.view, (rate * DRAFT_LIFE).max(-1.0), anchor)
+        }
+        Some(Motion { anchor, rate: 0.0 }) => magnified(&frame.view, -MARGIN, anchor),
+        _ => frame.view.clone(),
+    };
+    let halvings = std::iter::successors(Some(samples.max(AREA as u64)), |more| Some(more / 2));
+    halvings
+        .take_while(|&samples| samples >= AREA as u64)
+        .map(|samples| Frame { view: view.clone(), size: shrunk(frame.size, samples) })
+        .find(|draft| renderer.serves(draft))
+}
+
+/// Sizes come from a short ladder, so that one draft's memory can serve the next.
+fn shrunk(size: Size, samples: u64) -> Size {
+    let halvings = (size.pixels() as f64 / samples as f64).log2().ceil().max(1.0);
+    let height = (f64::from(size.height) * (-halvings / 2.0).exp2()).ceil() as u32;
+    let width = (u64::from(size.width) * u64::from(height)).div_ceil(size.height.into());
+    Size { width: width as u32, height }
+}

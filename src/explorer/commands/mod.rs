@@ -1,0 +1,205 @@
+//! What each key does.
+
+mod bookmarks;
+mod jobs;
+
+use super::jobs::DOUBLING;
+use super::keys::{Action, Panel, name_of};
+use super::navigation::Navigator;
+use super::session::Session;
+use super::wording::count;
+use crate::colour::{Colouring, Palette};
+use crate::engine::MAX_ITERATIONS;
+use crate::error::Result;
+use crate::formats::{self, Opened};
+use crate::view::View;
+use egui::ViewportCommand;
+use std::f64::consts::SQRT_2;
+use std::path::Path;
+
+/// The side of the box that a key zooms into, as a share of the frame's.
+const KEY_BOX: f64 = 0.25;
+const STOP_EXPORT: &str = "Press Esc again to stop the export";
+
+impl Session {
+    pub fn perform(&mut self, action: Action, context: &egui::Context) {
+        let (focus, view) = (self.focus(), self.view().clone());
+        match action {
+            Action::ZoomIn => self.navigator.glide(1.0, focus),
+            Action::ZoomOut => self.navigator.glide(-1.0, focus),
+            Action::CloseIn => self.navigator.close_in(focus, KEY_BOX),
+            Action::Centre => self.navigator.centre_on(focus),
+            Action::Upright => self.navigator.look_at(View { rotation: 0.0, ..view }),
+            Action::Flip => self.navigator.look_at(View { flip: !view.flip, ..view }),
+            Action::Home => self.jump(View::home().into()),
+            Action::Undo => self.retrace(Navigator::undo, "Nothing to undo"),
+            Action::Redo => self.retrace(Navigator::redo, "Nothing to redo"),
+            Action::Stop => self.escape(),
+            Action::Redraw => self.redraw(),
+            Action::MoreIterations => self.change_iterations(|now| now.saturating_mul(2)),
+            Action::FewerIterations => self.change_iterations(|now| now / 2),
+            Action::AutomaticIterations => {
+                self.navigator.limit_iterations(None);
+                self.notices.say("Iterations are automatic");
+            }
+            Action::Antialias => {
+                self.antialias = !self.antialias;
+                let state = if self.antialias { "on" } else { "off" };
+                self.notices.say(format!("Antialiasing is {state}"));
+            }
+            Action::Verify => self.verify(),
+            Action::Recall(slot) => self.recall_slot(slot),
+            Action::Store(slot) => self.store_slot(slot),
+            Action::NextBookmark => self.step_bookmark(true),
+            Action::PreviousBookmark => self.step_bookmark(false),
+            Action::UndoBookmark => self.undo_bookmark_change(),
+            Action::FindMinibrot => self.find_minibrot(focus, None),
+            Action::Morph => match self.jobs.found.clone() {
+                Some(found) if self.panel == Some(Panel::Minibrot) => {
+                    self.approach(&found, DOUBLING)
+                }
+                _ => self.find_minibrot(focus, Some(DOUBLING)),
+            },
+            Action::NextPalette => self.next_palette(),
+            Action::MoreDensity => self.scale_density(SQRT_2),
+            Action::LessDensity => self.scale_density(SQRT_2.recip()),
+            Action::Copy => {
+                context.copy_text(self.location().to_toml());
+                self.notices.say("Copied the location");
+            }
+            Action::Toggle(panel) if self.panel == Some(panel) && !self.panels_hidden => {
+                self.panel = None;
+            }
+            Action::Toggle(panel) => self.open_panel(panel),
+            Action::HidePanels => {
+                self.panels_hidden = !self.panels_hidden;
+                self.panel = None;
+            }
+            Action::FullScreen => {
+                let full = context.input(|input| input.viewport().fullscreen).unwrap_or_default();
+                context.send_viewport_cmd(ViewportCommand::Fullscreen(!full));
+            }
+            Action::Quit => context.send_viewport_cmd(ViewportCommand::Close),
+            Action::Paste | Action::Held(_) => {}
+        }
+    }
+
+    pub fn open_panel(&mut self, panel: Panel) {
+        if panel == Panel::Bookmarks {
+            self.bookmarks.refresh(&mut self.notices);
+        }
+        (self.panel, self.panels_hidden) = (Some(panel), false);
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        match formats::parse_location(text.as_bytes(), None) {
+            Ok(opened) => self.arrive_at(opened, "Pasted a location"),
+            Err(error) => self.notices.warn(format!("Nothing was pasted: {error}")),
+        }
+    }
+
+    /// A palette recolours the view, and a file of several locations asks which.
+    pub fn open(&mut self, path: &Path, entry: Option<&str>) -> Result<()> {
+        if formats::is_palette(path) {
+            return self.open_palette(path);
+        }
+        let names = if entry.is_none() { formats::read_entries(path)? } else { Vec::new() };
+        if names.len() > 1 {
+            self.entries = Some((path.into(), names));
+            self.open_panel(Panel::Entries);
+            return Ok(());
+        }
+        let opened = formats::read_location(path, entry)?;
+        self.arrive_at(opened, &format!("Opened {}", file_name(path)));
+        Ok(())
+    }
+
+    /// Takes the colours of a palette or a location file, in a step that can be undone.
+    pub fn open_palette(&mut self, path: &Path) -> Result<()> {
+        let opened = formats::read_palette(path)?;
+        let mut colouring = opened.colouring;
+        // Such a file is only a list of colours, so the transfer and the lighting stay.
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
+            colouring = Colouring { palette: colouring.palette, ..self.colouring() };
+        }
+        self.replace_colouring(colouring);
+        self.notices.say(format!("Took the colours of {}", file_name(path)));
+        opened.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
+        Ok(())
+    }
+
+    fn arrive_at(&mut self, opened: Opened, done: &str) {
+        self.jump(opened.location);
+        self.notices.say(format!("{done} ({})", opened.format));
+        opened.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
+    }
+
+    fn retrace(&mut self, step: fn(&mut Navigator) -> bool, otherwise: &str) {
+        if !self.leap(step) {
+            self.notices.say(otherwise);
+        }
+    }
+
+    /// Ends the nearest thing first, so that a stray key cannot end a long export.
+    fn escape(&mut self) {
+        let jobs = &self.jobs;
+        let brief = jobs.search.iter().map(|(job, _)| &job.control);
+        let brief: Vec<_> = brief.chain(jobs.verification.iter().map(|job| &job.control)).collect();
+        if !brief.is_empty() {
+            brief.iter().for_each(|control| control.cancel());
+        } else if self.panel.take().is_some() {
+        } else if self.is_drawing() {
+            self.stop_drawing();
+            self.notices.say(format!("Stopped. Any move or {} goes on", name_of(Action::Redraw)));
+        } else if let Some(export) = &jobs.export {
+            match self.notices.current().iter().any(|notice| notice.text == STOP_EXPORT) {
+                true => export.control.cancel(),
+                false => self.notices.say(STOP_EXPORT),
+            }
+        }
+    }
+
+    fn change_iterations(&mut self, change: fn(u64) -> u64) {
+        let Some(now) = self.iterations() else {
+            return self.notices.say("The automatic limit is still being chosen");
+        };
+        let limit = change(now).clamp(1, MAX_ITERATIONS);
+        self.navigator.limit_iterations(Some(limit));
+        let key = name_of(Action::AutomaticIterations);
+        self.notices.say(format!("{} iterations. {key} makes them automatic", count(limit)));
+    }
+
+    fn scale_density(&mut self, factor: f64) {
+        let old = self.colouring();
+        let density = old.density * factor;
+        if let Ok(colouring) = (Colouring { density, ..old }).checked() {
+            self.set_colouring(colouring);
+            self.notices.say(format!("Colour density {density:.2}"));
+        }
+    }
+
+    fn next_palette(&mut self) {
+        let colouring = self.colouring();
+        let is_current = |name: &&str| Palette::named(name).as_ref() == Some(&colouring.palette);
+        let mut later = Palette::names().skip_while(|name| !is_current(name)).skip(1);
+        let name = later.next().or(Palette::names().next()).unwrap_or_default();
+        self.choose_palette(Palette::named(name).unwrap_or_default());
+        self.notices.say(format!("Palette: {name}"));
+    }
+
+    /// A gradient of the user's own is replaced in a step that can be undone.
+    pub fn choose_palette(&mut self, palette: Palette) {
+        let old = self.colouring();
+        let is_own = matches!(old.palette, Palette::Custom(_));
+        let colouring = Colouring { palette, ..old };
+        if is_own {
+            self.replace_colouring(colouring);
+        } else {
+            self.set_colouring(colouring);
+        }
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,123 @@
+//! An open device.
+
+use super::adapters;
+use super::driver::{Abilities, Driver, Wgpu};
+use super::faults::Faults;
+use crate::control::lock;
+use crate::error::{GpuError, Result};
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// Watchdogs reset a device after about two seconds.
+const BATCH_BUDGET: Duration = Duration::from_millis(50);
+/// A window draws through the same queue.
+const WINDOW_BUDGET: Duration = Duration::from_millis(4);
+
+/// Which device to open, and how.
+#[derive(Clone)]
+pub struct GpuOptions {
+    /// A number from `hadal devices` or part of a name; `None` takes the best.
+    pub adapter: Option<String>,
+    pub beside_window: bool,
+    pub driver: Arc<dyn Driver>,
+}
+
+impl Default for GpuOptions {
+    fn default() -> Self {
+        Self { adapter: None, beside_window: false, driver: Arc::new(Wgpu) }
+    }
+}
+
+/// Whatever holds one of its wgpu resources also holds its `Arc`. So when that is gone, no handle
+/// to the device is left, which Direct3D 12 needs before a lost device can be replaced.
+pub struct Gpu {
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub options: GpuOptions,
+    pub abilities: Abilities,
+    pub faults: Faults,
+    attachments: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Gpu {
+    pub fn open(options: GpuOptions) -> Result<Arc<Self>> {
+        Self::open_for(adapters::instance(), None, options)
+    }
+
+    /// Takes only an adapter that can draw to `surface`, which was made from `instance`.
+    pub fn open_for(
+        instance: wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        options: GpuOptions,
+    ) -> Result<Arc<Self>> {
+        let adapter = adapters::choose(&instance, options.adapter.as_deref(), surface)?;
+        let abilities = options.driver.abilities(&adapter);
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: abilities.features,
+            required_limits: abilities.limits.clone(),
+            // Smaller blocks of memory are quicker to get.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+                let adapter = abilities.info.name.clone();
+                GpuError::CannotOpen { adapter, reason: error.to_string() }
+            })?;
+        let (faults, attachments) = (Faults::watch(&device), Mutex::default());
+        Ok(Arc::new(Self {
+            instance,
+            adapter,
+            device,
+            queue,
+            options,
+            abilities,
+            faults,
+            attachments,
+        }))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.abilities.info.name
+    }
+
+    /// Whether the processor plays the part of a GPU, as with lavapipe and WARP.
+    pub fn is_software(&self) -> bool {
+        self.abilities.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn has_f64(&self) -> bool {
+        self.abilities.features.contains(wgpu::Features::SHADER_F64)
+    }
+
+    pub fn has_i64(&self) -> bool {
+        self.abilities.features.contains(wgpu::Features::SHADER_INT64)
+    }
+
+    /// How long one submission may keep the queue busy.
+    pub fn dispatch_budget(&self) -> Duration {
+        match (self.options.beside_window, self.is_software()) {
+            (false, _) => BATCH_BUDGET,
+            // A software adapter takes longer than a window's budget just to start a dispatch.
+            (true, true) => BATCH_BUDGET / 2,
+            (true, false) => WINDOW_BUDGET,
+        }
+    }
+
+    /// The most bytes that one storage binding holds.
+    pub fn largest_binding(&self) -> u64 {
+        let limits = &self.abilities.limits;
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// This device's one `T`, for caches that must live and die with it.
+    pub fn attachment<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut attachments = lock(&self.attachments);
+        let entry = attachments.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        entry.clone().downcast().expect("attachments are filed under their own type")
+    }
+}

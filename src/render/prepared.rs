@@ -1,0 +1,49 @@
+//! A plan with its reference orbit. It holds nothing of any device, so it outlives a lost one.
+
+use super::request::Plan;
+use crate::control::{Control, lock};
+use crate::engine::{Device, EngineKind};
+use crate::error::Result;
+use crate::orbit::{Orbit, Span};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex};
+
+pub struct PreparedPlan {
+    pub plan: Plan,
+    /// What takes over if the GPU is given up. Points keep their offsets.
+    pub on_cpu: Plan,
+    orbit: Mutex<Option<Arc<Orbit>>>,
+    /// How many points fill the device that was used last.
+    pub capacity: AtomicUsize,
+    pub is_cross_checked: AtomicBool,
+}
+
+impl PreparedPlan {
+    /// With `is_direct`, the user has asked for no perturbation.
+    pub fn new(plan: Plan, orbit: Option<Arc<Orbit>>, is_direct: bool) -> Self {
+        let engine = match plan.engine {
+            EngineKind::Fixed | EngineKind::Mpfr => plan.engine,
+            _ if is_direct => EngineKind::Mpfr,
+            _ => EngineKind::Perturbation,
+        };
+        let on_cpu =
+            Plan { engine, device: Device::Cpu, adapter: None, shader_f64: false, ..plan.clone() };
+        let (capacity, is_cross_checked) = Default::default();
+        Self { plan, on_cpu, orbit: Mutex::new(orbit), capacity, is_cross_checked }
+    }
+
+    /// The orbit that planning made or kept, if it needed one.
+    pub fn known_orbit(&self) -> Option<Arc<Orbit>> {
+        lock(&self.orbit).clone()
+    }
+
+    /// The orbit of the plan's reference point, computed now if it is not known.
+    pub fn orbit(&self, control: &Control) -> Result<Arc<Orbit>> {
+        let task = &self.plan.task;
+        if let Some(orbit) = self.known_orbit().filter(|orbit| orbit.centre == task.reference) {
+            return Ok(orbit);
+        }
+        let orbit = Orbit::new(&task.reference, task.pitch, Span::UpTo(task.iterations), control)?;
+        Ok(lock(&self.orbit).insert(Arc::new(orbit)).clone())
+    }
+}

@@ -1,0 +1,153 @@
+//! A frozen plan, ready to be sampled.
+
+use super::hardware::Hardware;
+use super::planner::{self, Planner};
+use super::prepared::PreparedPlan;
+use super::probe;
+use super::request::{EngineChoice, Plan, Request};
+use super::scheduler::{Attempt, Scheduler};
+use crate::control::Control;
+use crate::engine::{Device, EngineKind, SampleStore, Summary, Tile};
+use crate::error::Result;
+use crate::orbit::Orbit;
+use crate::view::{Frame, Lattice, Points};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+/// It is costly to make, and may be shared between threads.
+pub struct Renderer {
+    pub scheduler: Arc<Scheduler>,
+    prepared: PreparedPlan,
+}
+
+impl Renderer {
+    /// Starts a job: makes the plan and gets its engine ready, which includes the reference orbit.
+    pub fn new(request: &Request, hardware: &Hardware, control: &Control) -> Result<Self> {
+        Self::in_job(&Scheduler::new(hardware, request.choices), request, None, control)
+    }
+
+    /// As [`Self::new`], but keeps this reference orbit while it suits the request, and is then
+    /// quick.
+    pub fn retarget(&self, request: &Request, control: &Control) -> Result<Self> {
+        let scheduler = Scheduler::new(&self.scheduler.hardware, request.choices);
+        Self::in_job(&scheduler, request, self.orbit(), control)
+    }
+
+    /// One plan of a job that may have several. It keeps `orbit` if that suits.
+    pub fn in_job(
+        scheduler: &Arc<Scheduler>,
+        request: &Request,
+        mut orbit: Option<Arc<Orbit>>,
+        control: &Control,
+    ) -> Result<Self> {
+        scheduler.run(control, |attempt| Self::within(attempt, request, &mut orbit))
+    }
+
+    /// As [`Self::in_job`], for work that is already in an attempt.
+    pub fn within(
+        attempt: Attempt<'_>,
+        request: &Request,
+        orbit: &mut Option<Arc<Orbit>>,
+    ) -> Result<Self> {
+        let plan = Planner::new(attempt, request, orbit).plan()?;
+        Self::warmed_up(attempt, plan, orbit.clone(), request.workload)
+    }
+
+    /// Takes up a stored plan.
+    pub fn from_plan(plan: Plan, scheduler: &Arc<Scheduler>, control: &Control) -> Result<Self> {
+        if plan.device == Device::Gpu {
+            scheduler.hardware.warm_up();
+        }
+        scheduler.run(control, |attempt| Self::warmed_up(attempt, plan.clone(), None, 0))
+    }
+
+    fn warmed_up(
+        attempt: Attempt<'_>,
+        plan: Plan,
+        orbit: Option<Arc<Orbit>>,
+        points: u64,
+    ) -> Result<Self> {
+        let scheduler = attempt.scheduler.clone();
+        let prepared =
+            PreparedPlan::new(plan, orbit, scheduler.choices.engine == EngineChoice::Direct);
+        attempt.warm_up(&prepared, points).map(|()| Self { scheduler, prepared })
+    }
+
+    /// The one that was made, or its twin on the CPU once the job has left the GPU.
+    pub fn plan(&self) -> &Plan {
+        self.scheduler.plan_in_force(&self.prepared)
+    }
+
+    pub fn orbit(&self) -> Option<Arc<Orbit>> {
+        self.prepared.known_orbit()
+    }
+
+    /// Whether `frame` is near and coarse enough to be sampled accurately under this plan.
+    pub fn serves(&self, frame: &Frame) -> bool {
+        let Plan { engine, task, .. } = &self.prepared.plan;
+        match self.orbit().filter(|_| *engine == EngineKind::Perturbation) {
+            Some(orbit) => planner::orbit_serves(&orbit, frame, planner::FAR_PIXELS),
+            None => {
+                frame.pitch() >= task.pitch
+                    && self.lattice(frame).origin.norm() <= frame.radius() * 4.0
+            }
+        }
+    }
+
+    /// How many points keep the device busy. Other numbers give the same samples.
+    pub fn capacity(&self) -> usize {
+        self.prepared.capacity.load(Ordering::Relaxed)
+    }
+
+    /// The lattice of any frame that this renderer [serves](Self::serves).
+    pub fn lattice(&self, frame: &Frame) -> Lattice {
+        frame.lattice(&self.plan().task.reference)
+    }
+
+    /// The centre of each pixel.
+    pub fn centres(&self, frame: &Frame) -> Points {
+        Points::grid(self.lattice(frame), frame.grid(frame.size.rect()))
+    }
+
+    /// Samples any number of points, and leaves them on the device that computed them. The summary
+    /// has at least so many `picks`, which are the first of the points' [spread](Points::spread).
+    pub fn submit(
+        &self,
+        points: &Points,
+        picks: usize,
+        attempt: Attempt<'_>,
+    ) -> Result<(SampleStore, Summary)> {
+        attempt.submit(&self.prepared, points, picks, false)
+    }
+
+    /// As [`Self::submit`], but brings the samples to the host, a tile at a time.
+    pub fn submit_to_host(
+        &self,
+        points: &Points,
+        picks: usize,
+        attempt: Attempt<'_>,
+    ) -> Result<(Tile, Summary)> {
+        let (store, summary) = attempt.submit(&self.prepared, points, picks, true)?;
+        Ok((store.into_host()?, summary))
+    }
+
+    /// As [`Self::submit_to_host`], in an attempt of its own.
+    pub fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
+        self.scheduler.run(control, |attempt| Ok(self.submit_to_host(points, 0, attempt)?.0))
+    }
+
+    pub fn render(&self, frame: &Frame, control: &Control) -> Result<Tile> {
+        self.sample(&self.centres(frame), control)
+    }
+
+    /// Samples the frame's [probe](probe).
+    pub fn probe(&self, frame: &Frame, control: &Control) -> Result<Tile> {
+        self.sample(&Points::grid(self.lattice(frame), probe::grid(frame.size)), control)
+    }
+}
+
+impl AsRef<Self> for Renderer {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}

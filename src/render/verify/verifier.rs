@@ -1,0 +1,158 @@
+//! Selects some of a picture's own samples, and gives the verdict on them.
+
+use super::direct;
+use super::selection::Selection;
+use super::tally::Tally;
+use super::verdict::{HigherLimit, Verdict};
+use crate::control::{Control, lock};
+use crate::engine::{Device, MAX_ITERATIONS, Sample, Status, Task};
+use crate::error::{Error, Result};
+use crate::render::{DeviceChoice, Renderer, Request};
+use crate::view::{Frame, Points};
+use rayon::prelude::*;
+use std::sync::Mutex;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+pub const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
+
+const MOST_CHECKED: usize = 1000;
+const MOST_RETRIED: usize = 250;
+/// How much higher a limit is tried, and how far past the slowest escape a pixel is followed.
+const HIGHER: u64 = 16;
+const LEAST_HORIZON: u64 = 1_000_000;
+/// A chaotic pixel may escape on either side of the limit, and shows itself only by escaping.
+const PAST_LIMIT: u64 = 2;
+
+/// Renders `frame` and checks it. `budget` bounds the check, not the render.
+pub fn verify(
+    renderer: &Renderer,
+    frame: &Frame,
+    budget: Duration,
+    control: &Control,
+) -> Result<Verdict> {
+    let points = renderer.centres(frame);
+    let verifier = renderer.scheduler.run(control, |attempt| {
+        let (mut verifier, tiles) = (Verifier::new(frame), points.split(renderer.capacity()));
+        for (done, tile) in tiles.iter().enumerate() {
+            control.report("pixels", done as f64 / tiles.len() as f64);
+            verifier.observe(tile, &renderer.submit_to_host(tile, 0, attempt)?.0.samples);
+        }
+        Ok(verifier)
+    })?;
+    verifier.conclude(renderer, budget, control)
+}
+
+/// It is shown the samples of one frame, and then checks a selection of those very samples.
+pub struct Verifier {
+    frame: Frame,
+    all: Selection,
+    at_limit: Selection,
+}
+
+impl Verifier {
+    pub fn new(frame: &Frame) -> Self {
+        let (all, at_limit) = (Selection::new(MOST_CHECKED), Selection::new(MOST_RETRIED));
+        Self { frame: frame.clone(), all, at_limit }
+    }
+
+    /// `samples` may go on past those of `points`.
+    pub fn observe(&mut self, points: &Points, samples: &[Sample]) {
+        for (index, &sample) in samples[..points.len()].iter().enumerate() {
+            let site = points.site(index);
+            self.all.offer(site, sample);
+            if sample.is(Status::LimitReached) {
+                self.at_limit.offer(site, sample);
+            }
+        }
+    }
+
+    /// `renderer` is the one that made the samples.
+    pub fn conclude(
+        &self,
+        renderer: &Renderer,
+        budget: Duration,
+        control: &Control,
+    ) -> Result<Verdict> {
+        let began = Instant::now();
+        control.report("verifying", 0.0);
+        let higher_limit = within(budget / 4, control, |timed| self.raise_limit(renderer, timed))?
+            .unwrap_or(HigherLimit::OutOfTime);
+        let time_left = || budget.saturating_sub(began.elapsed());
+
+        let (sites, claims) = self.all.pixels();
+        let Task { iterations: limit, reference, .. } = renderer.plan().task.clone();
+        let slowest = claims.iter().map(|claim| claim.count).max().unwrap_or(0);
+        let horizon = (limit * PAST_LIMIT).min(LEAST_HORIZON.max(slowest * HIGHER));
+        // The depth comes from the frame: the plan's idea of it is among the things being checked.
+        let task = Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true };
+        let direct = direct::renderer_for(renderer, task, &claims, time_left(), &control.part())?;
+
+        let points = Points::list(renderer.lattice(&self.frame), sites);
+        // What is in flight when time runs out is lost, so cores take one point at a time.
+        let batch = if direct.plan().device == Device::Gpu { direct.capacity() } else { 1 };
+        let tally = Mutex::new(Tally::default());
+        let finished = within(time_left(), control, |timed| {
+            let batches = points.split(batch).into_iter().zip(claims.chunks(batch));
+            let check = |(points, batch): (Points, &[Sample])| {
+                let truths = direct.sample(&points, timed)?;
+                let mut tally = lock(&tally);
+                tally.add(batch, &truths, limit);
+                let done = (tally.checked + tally.chaotic) as f64 / claims.len() as f64;
+                let spent = began.elapsed().div_duration_f64(budget).min(1.0);
+                control.report("verifying", spent.max(done));
+                Ok(())
+            };
+            let priorities = &renderer.scheduler.hardware.priorities;
+            priorities.install(control.priority, || batches.par_bridge().try_for_each(check))
+        })?;
+        let any_unescaped = claims.iter().any(|claim| !claim.is(Status::Escaped));
+        Ok(Verdict {
+            tally: *lock(&tally),
+            engine: direct.plan().engine,
+            device: direct.plan().device,
+            horizon: (any_unescaped && horizon < limit).then_some(horizon),
+            out_of_time: finished.is_none(),
+            higher_limit,
+        })
+    }
+
+    fn raise_limit(&self, renderer: &Renderer, control: &Control) -> Result<HigherLimit> {
+        let (sites, _) = self.at_limit.pixels();
+        if sites.is_empty() {
+            return Ok(HigherLimit::NoneReachedIt);
+        }
+        let limit = (renderer.plan().task.iterations * HIGHER).min(MAX_ITERATIONS);
+        let mut request = Request::new(self.frame.clone());
+        request.iterations = Some(limit);
+        request.choices.device = DeviceChoice::Cpu;
+        let longer = renderer.retarget(&request, control)?;
+        let retried = longer.sample(&Points::list(longer.lattice(&self.frame), sites), control)?;
+        let escaped = retried.samples.iter().filter(|sample| sample.is(Status::Escaped)).count();
+        let at_limit = self.at_limit.offered as f64 / self.all.offered as f64;
+        let share = at_limit * escaped as f64 / retried.samples.len() as f64;
+        Ok(HigherLimit::Tried { limit, share })
+    }
+}
+
+/// Gives `work` a control that is cancelled with `control` or after `budget`; then it is `None`.
+fn within<T>(
+    budget: Duration,
+    control: &Control,
+    work: impl FnOnce(&Control) -> Result<T>,
+) -> Result<Option<T>> {
+    let timed = &control.part();
+    let outcome = std::thread::scope(|scope| {
+        let (_working, finished) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            _ = finished.recv_timeout(budget);
+            timed.cancel();
+        });
+        work(timed)
+    });
+    control.check()?;
+    match outcome {
+        Err(Error::Cancelled) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
