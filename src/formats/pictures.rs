@@ -83,7 +83,12 @@ fn jpeg_comments(file: impl BufRead) -> Result<Option<Vec<u8>>, JfifError> {
 }
 
 fn tiff_description(file: impl BufRead + Seek) -> tiff::TiffResult<Option<Vec<u8>>> {
-    let description = tiff::decoder::Decoder::new(file)?.find_tag(Tag::ImageDescription)?;
+    let mut decoder = tiff::decoder::Decoder::new(file)?;
+    let entry = decoder.image_ifd().find_entry(Tag::ImageDescription);
+    if entry.is_some_and(|entry| entry.count() > MAX_TEXT_BYTES as u64) {
+        return Err(tiff::TiffError::LimitsExceeded);
+    }
+    let description = decoder.find_tag(Tag::ImageDescription)?;
     description.map(|value| value.into_string().map(String::into_bytes)).transpose()
 }
 

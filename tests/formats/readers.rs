@@ -54,6 +54,7 @@ fn mdz_has_two_forms_and_a_palette() {
         "mdz fractal settings\naspect 1.5\nxmin -1.625\nxmax 1.375\nymax 1.5\npalette\nfile a.map";
     assert_eq!(geometry(&open(corners)), geometry(&open(MDZ)));
     assert_warns(&open(corners), "another file");
+    assert_eq!(open(MDZ.split_once('\n').unwrap().1), open(MDZ));
     assert_eq!(geometry(&open(MDZ.replace("aspect 1.5", "aspect 0.5"))).0[2], 4.0 / 3.0);
     let colouring = open(MDZ).location.colouring.unwrap();
     assert_eq!(colouring.palette.gradient().colours, [[10, 20, 60], [250, 240, 200]].map(Srgb));

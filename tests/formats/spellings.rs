@@ -33,6 +33,7 @@ fn re_saved_files_are_the_same() {
             clean.replace("-0", "\u{2212}0"),
             clean.trim_end().to_owned(),
             format!("\u{feff}{clean}"),
+            format!("\x1b[1;32m{}", clean.replacen('\n', "\x1b[0m\n", 1)),
             format!("```\n{clean}```\n"),
         ];
         for variant in texts.map(String::into_bytes).into_iter().chain([utf16]) {

@@ -47,6 +47,9 @@ impl Paste {
             let lines = short_list(lines.take(5));
             found.warnings.push(format!("taken for more digits of the line above: {lines}"));
         }
+        if text.matches('{').count() > text.matches('}').count() {
+            found.warnings.push("a } is missing, so it may have been cut short".into());
+        }
         let fields = Fields { prose: unwrapped.text, ..found.fields.into() };
         Ok(Self { fields, warnings: found.warnings }.with_letters_resolved())
     }

@@ -16,14 +16,20 @@ const SIGNATURE: &str = "mdz fractal settings";
 /// The key of each line of the palette.
 const COLOUR: &str = "palette entry";
 
-/// `None` if the text lacks MDZ's first line.
+/// `None` unless the text has MDZ's first line, or two of its settings.
 pub fn parse(text: &str) -> Option<Fields> {
-    let is_signature =
-        |line: &str| line.to_lowercase().split_whitespace().take(3).eq(SIGNATURE.split(' '));
+    let starts_with = |line: &str, words: &str| {
+        let mut found = line.split_whitespace();
+        words.split(' ').all(|word| found.next().is_some_and(|it| it.eq_ignore_ascii_case(word)))
+    };
     let text = unwrap(text).text;
-    let start = text.lines().position(is_signature)?;
+    let line_of = |words| text.lines().position(|line| starts_with(line, words));
+    let has_settings = || line_of("colour-scale").and(line_of("aspect")).map(|_| 0);
+    let start = line_of(SIGNATURE).or_else(has_settings)?;
     let (mut fields, mut is_in_palette) = (Fields::default(), false);
-    for (content, line) in text.lines().zip(1..).filter(|(content, _)| !is_signature(content)) {
+    for (content, line) in
+        text.lines().zip(1..).filter(|(content, _)| !starts_with(content, SIGNATURE))
+    {
         let (content, comment) = content.split_once('#').unwrap_or((content, ""));
         fields.add_comment(comment);
         let (key, value) = content.split_once(' ').unwrap_or((content, ""));

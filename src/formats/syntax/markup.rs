@@ -16,11 +16,12 @@ const ENTITIES: [(&str, &str); 7] = [
     ("&amp;", "&"),
 ];
 
-/// Without a reply's `>` marks, code fences, and BBCode or HTML tags. Safe for any file's text.
+/// Without a reply's `>` marks, code fences, BBCode or HTML tags, and a terminal's colour codes.
+/// Safe for any file's text.
 pub fn unquoted(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut continues_unquoted_line = false;
-    for line in without_tags(text).lines() {
+    for line in without_tags(&without_colour_codes(text)).lines() {
         // A Fractint palette may be wrapped just before a `>` of its own.
         let is_quoted = line.trim_start().starts_with('>') && !continues_unquoted_line;
         let is_mark = |c: char| c == '>' || c.is_whitespace();
@@ -31,6 +32,16 @@ pub fn unquoted(text: &str) -> String {
         continues_unquoted_line = !is_quoted && line.trim_end().ends_with('\\');
     }
     plain
+}
+
+fn without_colour_codes(text: &str) -> String {
+    let mut parts = text.split("\x1b[");
+    let first = parts.next();
+    let rest = parts.map(|part| {
+        let after_numbers = part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        after_numbers.strip_prefix('m').unwrap_or(part)
+    });
+    first.into_iter().chain(rest).collect()
 }
 
 fn without_tags(text: &str) -> String {
