@@ -146,6 +146,7 @@ fn text_that_names_another_formula_is_refused_unless_the_file_states_its_own() {
             refused(format!("# {words}\n{text}"), name);
         }
         refused(format!("{paste}\n{words}"), name);
+        refused(format!("800 800 -2 -2 2 2 99 4 {words}"), name);
         refused(JSON.replacen('{', &format!("{{\"title\": \"{words}\", "), 1), name);
         assert_warns(&open(format!("# {words}\n{KFR}")), name);
         assert_warns(&open(format!("# {words}\n{FIXTURE}")), name);

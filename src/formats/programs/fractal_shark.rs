@@ -1,6 +1,7 @@
 //! FractalShark's copied text, which is mostly C++, and the lines of its `locations.txt`.
 
 use crate::error::Result;
+use crate::formats::formula::check_text;
 use crate::formats::geometry::{upright, view_of_bounds};
 use crate::formats::location::Opened;
 use crate::formats::number::starts_as_number;
@@ -114,5 +115,6 @@ pub fn read_line(entry: &Entry) -> Result<Opened> {
             format_args!("is cut short: it needs {} numbers", COLUMNS.len()),
         ));
     }
+    check_text(&entry.name, false, &mut Vec::new())?;
     read(&fields)
 }
