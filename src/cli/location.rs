@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::files::write_atomically;
-use crate::formats::{self, Format, Location};
+use crate::formats::{Document, Format, Location};
 use crate::library::{self, gallery};
 use std::path::{Path, PathBuf};
 
@@ -11,34 +11,15 @@ pub struct LocationArg {
     /// A location file or a picture, or the name of a bookmark or a built-in location
     pub location: Option<PathBuf>,
     /// Which entry of a file that has several, by name or by number from 1
-    #[arg(long, value_name = "NAME", requires = "location")]
+    #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
 }
 
 impl LocationArg {
-    /// `None` if none was given. A file comes before a bookmark, and that before a built-in name.
-    /// Warnings go to stderr.
+    /// `None` if none was given. Warnings go to stderr.
     pub fn open(&self) -> Result<Option<Location>> {
-        let Some(path) = &self.location else {
-            return Ok(None);
-        };
-        let is_file = path.exists() && !path.is_dir();
-        if let Some(name) = path.to_str().filter(|_| !is_file) {
-            let built_in = || gallery::find(name).map(gallery::BuiltIn::location);
-            if let Some(location) = library::find_bookmark(name)?.or_else(built_in) {
-                if self.entry.is_some() {
-                    return Err(Error::Input(format!(
-                        "{name} is a single location, and has no entries for --entry to pick from"
-                    )));
-                }
-                return Ok(Some(location));
-            } else if matches!(path.try_exists(), Ok(false)) {
-                return Err(not_found(path));
-            }
-        }
-        let opened = formats::read_location(path, self.entry.as_deref())?;
-        warn(path, &opened.warnings);
-        Ok(Some(opened.location))
+        let (location, unused_entry) = self.open_leaving_entry()?;
+        unused_entry.map_or(Ok(location), |_| Err(self.has_no_entries()))
     }
 
     pub fn open_or_default(&self) -> Result<Location> {
@@ -46,8 +27,46 @@ impl LocationArg {
     }
 
     pub fn require(&self) -> Result<Location> {
-        self.open()?.ok_or_else(|| Error::Input(format!("a LOCATION is needed: {}", choices())))
+        self.open()?.ok_or_else(needed)
     }
+
+    /// Also returns `--entry` if the location has no entries, since it may be meant for a palette.
+    /// A file comes before a bookmark, and that before a built-in name.
+    pub fn open_leaving_entry(&self) -> Result<(Option<Location>, Option<&str>)> {
+        let entry = self.entry.as_deref();
+        let Some(path) = &self.location else {
+            return Ok((None, entry));
+        };
+        let is_file = path.exists() && !path.is_dir();
+        if let Some(name) = path.to_str().filter(|_| !is_file) {
+            let built_in = || gallery::find(name).map(gallery::BuiltIn::location);
+            if let Some(location) = library::find_bookmark(name)?.or_else(built_in) {
+                return Ok((Some(location), entry));
+            } else if matches!(path.try_exists(), Ok(false)) {
+                return Err(not_found(path));
+            }
+        }
+        let document = Document::read(path)?;
+        let (own, unused) =
+            if document.entries().is_empty() { (None, entry) } else { (entry, None) };
+        let opened = document.location(own.into())?;
+        warn(path, &opened.warnings);
+        Ok((Some(opened.location), unused))
+    }
+
+    pub fn has_no_entries(&self) -> Error {
+        Error::Input(match &self.location {
+            Some(path) => format!(
+                "{} is a single location, and has no entries for --entry to pick from",
+                path.display()
+            ),
+            None => "--entry needs a file to pick from".into(),
+        })
+    }
+}
+
+pub fn needed() -> Error {
+    Error::Input(format!("a LOCATION is needed: {}", choices()))
 }
 
 fn not_found(path: &Path) -> Error {

@@ -56,7 +56,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
-    let location = args.frame.applied_to(args.location.open_or_default()?)?;
+    let location = args.frame.open_or_default(&args.location)?;
     let still = Still {
         crop: args.crop,
         samples: args.samples,

@@ -44,7 +44,7 @@ impl BudgetFlag {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let location = args.frame.applied_to(args.location.require()?)?;
+    let location = args.frame.require(&args.location)?;
     let request = request_for(&location, args.frame.size, args.engine.choices());
     let verdict = watch(|control| {
         let renderer = Renderer::new(&request, &args.engine.hardware(), control)?;

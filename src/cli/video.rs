@@ -54,7 +54,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
-    let location = args.frame.applied_to(args.location.require()?)?;
+    let location = args.frame.require(&args.location)?;
     args.export.check_stats_path(&args.output)?;
     let video = Video {
         seconds: args.seconds,

@@ -68,7 +68,7 @@ pub enum Panel {
     Help,
     /// What the finder has found.
     Minibrot,
-    /// The locations in a file that has several.
+    /// The locations or gradients in a file that has several.
     Entries,
 }
 

@@ -8,6 +8,7 @@ mod jobs;
 pub mod keys;
 pub mod navigation;
 mod notices;
+mod opening;
 mod panels;
 mod session;
 mod stage;

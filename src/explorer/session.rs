@@ -8,13 +8,14 @@ use super::jobs::Jobs;
 use super::keys::{Action, Held, Panel, name_of};
 use super::navigation::{Navigator, Place, Stop};
 use super::notices::Notices;
+use super::opening::Entries;
 use crate::colour::Colouring;
-use crate::formats::Location;
+use crate::formats::{Location, Opened};
 use crate::library::Library;
 use crate::render::{Choices, Hardware, Request};
 use crate::view::{Frame, Size, View};
 use std::cell::RefCell;
-use std::path::PathBuf;
+
 use std::rc::Rc;
 
 /// After a jump, the old picture stays only if it shows the new view at least this sharply.
@@ -41,8 +42,9 @@ pub struct Session {
     pub notices: Notices,
     pub bookmarks: Bookmarks,
     pub jobs: Jobs,
-    /// A file of several locations, and their names to choose from.
-    pub entries: Option<(PathBuf, Vec<String>)>,
+    pub entries: Option<Rc<Entries>>,
+    /// A location whose scale is ambiguous, until the Go to panel takes it to show.
+    pub unconfirmed: Option<Opened>,
     pub hardware: Hardware,
     pub(super) shown_samples: ShownSamples,
     pub wake: Wake,
@@ -87,6 +89,7 @@ impl Session {
             notices,
             jobs: Jobs::default(),
             entries: None,
+            unconfirmed: None,
             hardware,
             shown_samples,
             autosave: Autosave::new(start.library, wake.clone()),

@@ -66,7 +66,7 @@ impl Steering {
         self.press_keys(ui.ctx(), session);
         self.hold_keys(ui.ctx(), session, seconds);
         for file in ui.input(|input| input.raw.dropped_files.clone()) {
-            if let Err(error) = session.open(file.path(), None) {
+            if let Err(error) = session.open(file.path()) {
                 session.notices.warn(error);
             }
         }

@@ -31,6 +31,29 @@ pub struct Listed {
     pub is_palette: bool,
 }
 
+/// Which entry to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick<'a> {
+    /// The first that can be used. A file with no entries takes only this.
+    First,
+    /// What a user typed: a name, or else a number from 1.
+    Typed(&'a str),
+    /// From 1, even if another entry has that number as its name.
+    Number(usize),
+}
+
+impl<'a> From<Option<&'a str>> for Pick<'a> {
+    fn from(typed: Option<&'a str>) -> Self {
+        typed.map_or(Self::First, Self::Typed)
+    }
+}
+
+impl From<Option<&Listed>> for Pick<'_> {
+    fn from(entry: Option<&Listed>) -> Self {
+        entry.map_or(Self::First, |entry| Self::Number(entry.number))
+    }
+}
+
 pub struct Collection(Vec<(Entry, Kind)>);
 
 impl Kind {
@@ -95,9 +118,9 @@ impl Collection {
     }
 
     /// The entry that is asked for, or else the first that is a view of the Mandelbrot set.
-    pub fn location(&self, wanted: Option<&str>) -> Result<Opened> {
-        if let Some(wanted) = wanted {
-            return self.open(self.pick(wanted)?);
+    pub fn location(&self, wanted: Pick) -> Result<Opened> {
+        if let Some(index) = self.index_of(wanted)? {
+            return self.open(index);
         }
         let mut pictures: Vec<_> =
             (0..self.0.len()).filter(|&index| self.0[index].1.is_picture()).collect();
@@ -131,16 +154,13 @@ impl Collection {
     }
 
     /// The colours of the entry that is asked for, or else of the first that has any.
-    pub fn palette(&self, wanted: Option<&str>) -> Result<Option<OpenedPalette>> {
+    pub fn palette(&self, wanted: Pick) -> Result<Option<OpenedPalette>> {
         let has_colours = |(entry, kind): &(Entry, Kind)| match kind {
             Kind::Fractint => fractint::is_palette(entry),
             other => !matches!(other, Kind::Other | Kind::FractalShark),
         };
-        let index = match wanted {
-            Some(wanted) => Some(self.pick(wanted)?),
-            None => self.0.iter().position(has_colours),
-        };
-        let Some(index) = index else {
+        let Some(index) = self.index_of(wanted)?.or_else(|| self.0.iter().position(has_colours))
+        else {
             return Ok(None);
         };
         let (entry, kind) = &self.0[index];
@@ -153,7 +173,7 @@ impl Collection {
             Kind::FractalShark | Kind::Other => Ok(None),
         };
         if let Some(listing) =
-            self.listing().filter(|_| wanted.is_none() && self.listed().len() > 1)
+            self.listing().filter(|_| wanted == Pick::First && self.listed().len() > 1)
         {
             warnings.push(format!("the colours of {} were taken; {listing}", self.name(index)));
         }
@@ -210,8 +230,17 @@ impl Collection {
         }
     }
 
+    fn index_of(&self, wanted: Pick) -> Result<Option<usize>> {
+        match wanted {
+            Pick::First => Ok(None),
+            Pick::Number(number) if (1..=self.0.len()).contains(&number) => Ok(Some(number - 1)),
+            Pick::Number(number) => Err(Error::Input(format!("there is no entry {number}"))),
+            Pick::Typed(text) => self.find(text).map(Some),
+        }
+    }
+
     /// By name, else by number from 1.
-    fn pick(&self, wanted: &str) -> Result<usize> {
+    fn find(&self, wanted: &str) -> Result<usize> {
         let wanted = wanted.trim();
         let lower = wanted.to_lowercase();
         let find = |matches: &dyn Fn(&str) -> bool| {

@@ -1,6 +1,6 @@
 //! A file or a paste whose format is known, and the locations and palettes in it.
 
-use super::collection::Listed;
+use super::collection::{Listed, Pick};
 use super::geometry::too_few_digits;
 use super::location::{Opened, OpenedPalette};
 use super::paste::reader::Paste;
@@ -100,8 +100,7 @@ impl Document {
         }
     }
 
-    /// `entry` picks from a file that holds several, by name or by number from 1.
-    pub fn location(&self, entry: Option<&str>) -> Result<Opened> {
+    pub fn location(&self, entry: Pick) -> Result<Opened> {
         let mut opened = self.read_location(entry).map_err(|error| self.explained(error))?;
         // Negated angles would otherwise be written as -0.
         opened.location.view.rotation += 0.0;
@@ -113,19 +112,19 @@ impl Document {
     }
 
     /// The colours of a palette or of a location, whatever its formula.
-    pub fn palette(&self, entry: Option<&str>) -> Result<OpenedPalette> {
+    pub fn palette(&self, entry: Pick) -> Result<OpenedPalette> {
         let none = || Error::Input("it holds no palette".into());
         let palette = self.read_palette(entry).and_then(|palette| palette.ok_or_else(none));
         palette.map_err(|error| self.explained(error))
     }
 
-    fn read_location(&self, entry: Option<&str>) -> Result<Opened> {
+    fn read_location(&self, entry: Pick) -> Result<Opened> {
         let reviewed =
             |mut opened: Opened, fields| review(fields, &mut opened.warnings).map(|()| opened);
         let mut opened = match &self.content {
             _ if self.is_palette() => return Err(self.is_not_a_location()),
             Content::Collection(collection) => collection.location(entry)?,
-            _ if entry.is_some() => return Err(no_entries()),
+            _ if entry != Pick::First => return Err(no_entries()),
             Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields)?,
             Content::Fields(program, fields) => reviewed(reader_of(*program).1(fields)?, fields)?,
             Content::Links(links, around) => links::read_first(links, around)?,
@@ -136,11 +135,11 @@ impl Document {
         Ok(opened)
     }
 
-    fn read_palette(&self, entry: Option<&str>) -> Result<Option<OpenedPalette>> {
+    fn read_palette(&self, entry: Pick) -> Result<Option<OpenedPalette>> {
         let mut warnings = Vec::new();
         let colouring = match &self.content {
             Content::Collection(collection) => return collection.palette(entry),
-            _ if entry.is_some() => return Err(no_entries()),
+            _ if entry != Pick::First => return Err(no_entries()),
             Content::Map(palette) => return Ok(Some(palette.clone())),
             Content::Native(toml) => native::colouring(toml)?,
             Content::Fields(Program::Kalles, fields) => kalles_colour::read(fields, &mut warnings)?,

@@ -33,7 +33,7 @@ mod pictures;
 
 mod document;
 
-pub use collection::Listed;
+pub use collection::{Listed, Pick};
 pub use document::Document;
 pub use location::{Location, Opened, OpenedPalette, Written};
 pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
@@ -64,33 +64,21 @@ impl Location {
 
 /// `entry` picks from a file that holds several, by name or by number from 1.
 pub fn read_location(path: &Path, entry: Option<&str>) -> Result<Opened> {
-    Document::read(path)?.location(entry)
+    Document::read(path)?.location(entry.into())
 }
 
 /// As [`read_location`], for a file's content or pasted text.
 pub fn parse_location(bytes: &[u8], entry: Option<&str>) -> Result<Opened> {
-    Document::parse(bytes)?.location(entry)
-}
-
-/// The names to pick from; none unless the format has entries.
-pub fn read_entries(path: &Path) -> Result<Vec<String>> {
-    Ok(Document::read(path)?.entries().into_iter().map(|entry| entry.name).collect())
+    Document::parse(bytes)?.location(entry.into())
 }
 
 /// The colours of a palette file or of a location file, whatever its formula.
 pub fn read_palette(path: &Path) -> Result<OpenedPalette> {
-    Document::read(path)?.palette(None)
+    Document::read(path)?.palette(Pick::First)
 }
 
 pub fn parse_palette(bytes: &[u8]) -> Result<OpenedPalette> {
-    Document::parse(bytes)?.palette(None)
-}
-
-/// Whether a dropped file is meant to recolour the view and not to move it. Only its extension
-/// tells a `.kfp` from a `.kfr`.
-pub fn is_palette(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("kfp"))
-        || Document::read(path).is_ok_and(|document| document.is_palette())
+    Document::parse(bytes)?.palette(Pick::First)
 }
 
 /// A format that we write.

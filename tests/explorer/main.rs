@@ -8,6 +8,7 @@ mod faulty_gpu;
 mod harness;
 mod library;
 mod moving;
+mod opening;
 mod panels;
 mod picture;
 #[cfg(target_os = "linux")]

@@ -1,7 +1,7 @@
 //! `hadal convert`, `hadal find` and the LOCATION argument.
 
 use crate::open;
-use crate::samples::{KFR, NATIVE, PAR};
+use crate::samples::{KFR, NATIVE, PAR, UGR};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::{Library, gallery};
 use std::process::Command;
@@ -57,6 +57,29 @@ fn convert_picks_an_entry() {
     folder.run("convert many.par --entry absent -o b.toml", 2, "are \"First one\", \"Corners\"");
     folder.run("convert seahorses --entry 2 -o b.toml", 2, "seahorses is a single location");
     folder.run("convert absent.par --entry 2 -o b.toml", 2, "absent.par was not found");
+}
+
+#[test]
+fn a_gradient_is_picked_by_entry_and_an_exr_opens_again() {
+    let folder = Folder::with("two.ugr", UGR);
+    std::fs::write(folder.0.path().join("many.par"), PAR).unwrap();
+    let render = |arguments: &str, code, says| {
+        folder.run(
+            &format!("render {arguments} --size 8x8 --device cpu -o a.exr --force"),
+            code,
+            says,
+        );
+    };
+    let colour = || folder.location("a.exr").colouring.unwrap().palette.gradient().colours[1].0;
+    render("whole-set --palette two.ugr", 0, "(2) are \"Reds\", \"Blues\"");
+    assert_eq!(colour(), [255, 0, 0]);
+    render("whole-set --palette two.ugr --entry blues", 0, "");
+    assert_eq!(colour(), [0, 0, 255]);
+    render("many.par --entry Turned --palette two.ugr --palette-entry 1", 0, "");
+    assert_eq!((colour(), folder.location("a.exr").view.rotation), ([255, 0, 0], 90.0));
+    render("whole-set --palette two.ugr --entry Greens", 2, "no entry \"Greens\"");
+    render("whole-set --palette hadal --entry 2", 2, "no entries");
+    render("seahorses --entry 2", 2, "seahorses is a single location");
 }
 
 #[test]

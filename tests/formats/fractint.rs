@@ -3,7 +3,7 @@
 use crate::samples::{PAR, UGR};
 use crate::{assert_refused, assert_warns, geometry, open, paint, refused};
 use hadal::unsupported::colour::Srgb;
-use hadal::unsupported::formats::{Document, parse_location, parse_palette};
+use hadal::unsupported::formats::{Document, Pick, parse_location, parse_palette};
 
 const GOOD: &str = "Good {\n reset type=mandel center-mag=-0.125/0.5/1 maxiter=500\n}\n";
 
@@ -43,8 +43,8 @@ fn notes_are_not_listed_but_keep_their_numbers() {
     let document = Document::parse(format!("Note {{ hello }}\n{PAR}").as_bytes()).unwrap();
     let first = &document.entries()[0];
     assert_eq!((first.number, first.name.as_str(), document.entries().len()), (2, "First one", 4));
-    assert_eq!(document.location(Some("2")).unwrap().location, open(PAR).location);
-    assert_refused(document.location(Some("note")), "a note or a formula");
+    assert_eq!(document.location(Pick::Typed("2")).unwrap().location, open(PAR).location);
+    assert_refused(document.location(Pick::Typed("note")), "a note or a formula");
 }
 
 #[test]
@@ -52,11 +52,13 @@ fn every_gradient_of_a_ugr_can_be_picked() {
     let document = Document::parse(UGR.as_bytes()).unwrap();
     let last = |entry| document.palette(entry).unwrap().colouring.palette.gradient().colours[1];
     assert_eq!(
-        [None, Some("blues"), Some("2")].map(last),
+        [Pick::First, Pick::Typed("blues"), Pick::Number(2)].map(last),
         [[255, 0, 0], [0, 0, 255], [0, 0, 255]].map(Srgb)
     );
-    assert!(document.palette(None).unwrap().warnings[0].contains("(2) are \"Reds\", \"Blues\""));
-    assert_refused(document.palette(Some("Greens")), "\"Reds\", \"Blues\"");
+    assert!(
+        document.palette(Pick::First).unwrap().warnings[0].contains("(2) are \"Reds\", \"Blues\"")
+    );
+    assert_refused(document.palette(Pick::Typed("Greens")), "\"Reds\", \"Blues\"");
     refused(
         UGR,
         "a palette, not a location; its entries (2) are \"Reds\", \"Blues\" (read as Ultra",

@@ -3,7 +3,7 @@
 
 use crate::samples::*;
 use hadal::unsupported::error::Error;
-use hadal::unsupported::formats::{Format, parse_location, parse_palette};
+use hadal::unsupported::formats::{Document, Format, Pick, parse_location};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use std::time::{Duration, Instant};
@@ -32,8 +32,10 @@ fn mutate(bytes: &mut Vec<u8>, seeds: &[Vec<u8>], random: &mut TestRng) {
 
 /// Whether it opened. Whatever opens can be written in each format and read again.
 fn exercise(bytes: &[u8]) -> bool {
-    let _ = parse_palette(bytes);
-    let _ = parse_location(bytes, Some("2"));
+    if let Ok(document) = Document::parse(bytes) {
+        let _ = [Pick::First, Pick::Typed("2")].map(|entry| document.palette(entry));
+        let _ = (document.entries(), document.location(Pick::Typed("2")));
+    }
     let location = match parse_location(bytes, None) {
         Ok(opened) => opened.location,
         Err(Error::Input(message)) if !message.contains('\n') => return false,

@@ -2,7 +2,7 @@
 
 use crate::{assert_refused, assert_warns, counts};
 use hadal::unsupported::colour::{Curve, FixedTransfer, Srgb, Transfer};
-use hadal::unsupported::formats::{Opened, read_entries, read_location, read_palette};
+use hadal::unsupported::formats::{Document, Opened, read_location, read_palette};
 use std::path::{Path, PathBuf};
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -70,7 +70,9 @@ fn check(path: &Path) {
         }
         "radar.par" => {
             assert_eq!((view().centre.im.as_str(), view().rotation), ("0.206581369", 90.0));
-            let names = read_entries(path).unwrap();
+            let names = Vec::from_iter(
+                Document::read(path).unwrap().entries().into_iter().map(|it| it.name),
+            );
             let opens = |name: &&String| read_location(path, Some(name)).is_ok();
             assert_eq!((names.len(), names.iter().filter(opens).count()), (10, 7));
             assert_eq!(entry(Some("Curly mandelbrot")).unwrap().location.iterations, Some(1900));

@@ -1,8 +1,10 @@
 //! The small files that imitate other programs, against the view that they all describe.
 
-use crate::{assert_refused, geometry, paint};
+use crate::{assert_refused, geometry};
 use hadal::unsupported::formats::{read_location, read_palette};
+use hadal::unsupported::numeric::Decimal;
 use std::path::Path;
+use std::process::Command;
 
 const FOLDER: &str = "../shared/cases/files";
 
@@ -27,10 +29,7 @@ fn shared_cases_open_as_the_view_or_name_their_cause() {
                 for (part, expected) in [&centre.re, &centre.im].into_iter().zip(expected) {
                     assert_eq!(
                         part.to_float(200),
-                        expected
-                            .parse::<hadal::unsupported::numeric::Decimal>()
-                            .unwrap()
-                            .to_float(200),
+                        expected.parse::<Decimal>().unwrap().to_float(200),
                         "{name}"
                     );
                 }
@@ -50,7 +49,7 @@ fn shared_cases_open_as_the_view_or_name_their_cause() {
 #[test]
 #[ignore = "needs ../shared"]
 fn shared_cases_have_fractints_greys() {
-    const PIXELS: [(usize, usize); 6] = [(52, 35), (52, 1), (54, 6), (0, 4), (25, 21), (6, 30)];
+    const PIXELS: [(u32, u32); 6] = [(52, 35), (52, 1), (54, 6), (0, 4), (25, 21), (6, 30)];
     for (file, entry, limit, greys) in [
         ("bands", "Bands", 5000, [125, 163, 255, 1, 149, 20]),
         ("bands", "Bands", 300, [125, 163, 255, 1, 200, 200]),
@@ -58,11 +57,15 @@ fn shared_cases_have_fractints_greys() {
         ("logmap", "From120", 5000, [5, 43, 135, 136, 169, 212]),
         ("logmap", "Yes", 5000, [125, 153, 166, 167, 180, 215]),
     ] {
-        let path = Path::new(FOLDER).join(format!("open-colour-{file}.par"));
-        let mut location = read_location(&path, Some(entry)).unwrap().location;
-        location.iterations = Some(limit);
-        let picture = paint(&location, 64, 36);
-        let found = PIXELS.map(|(x, y)| picture[64 * y + x][0]);
+        let folder = tempfile::tempdir().unwrap();
+        let output = folder.path().join("greys.png");
+        // The last pixel's count changes within a millionth of a pixel, so it needs MPFR.
+        let flags = format!("--entry {entry} --iterations {limit} --size 64x36 --engine mpfr -o");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hadal"));
+        command.args(["render", &format!("{FOLDER}/open-colour-{file}.par")]);
+        assert!(command.args(flags.split(' ')).arg(&output).output().unwrap().status.success());
+        let picture = image::open(output).unwrap().into_rgb8();
+        let found = PIXELS.map(|pixel| picture[pixel][0]);
         // The smooth count puts about one pixel in seven in the band next to Fractint's.
         let misses: u8 = found.iter().zip(greys).map(|(found, grey)| found.abs_diff(grey)).sum();
         assert!(misses <= 1, "{entry}: {found:?}");

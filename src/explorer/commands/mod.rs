@@ -10,12 +10,9 @@ use super::session::Session;
 use super::wording::count;
 use crate::colour::{Colouring, Palette};
 use crate::engine::MAX_ITERATIONS;
-use crate::error::Result;
-use crate::formats::{self, Opened};
 use crate::view::View;
 use egui::ViewportCommand;
 use std::f64::consts::SQRT_2;
-use std::path::Path;
 
 /// The side of the box that a key zooms into, as a share of the frame's.
 const KEY_BOX: f64 = 0.25;
@@ -91,49 +88,6 @@ impl Session {
         (self.panel, self.panels_hidden) = (Some(panel), false);
     }
 
-    pub fn paste(&mut self, text: &str) {
-        match formats::parse_location(text.as_bytes(), None) {
-            Ok(opened) => self.arrive_at(opened, "Pasted a location"),
-            Err(error) => self.notices.warn(format!("Nothing was pasted: {error}")),
-        }
-    }
-
-    /// A palette recolours the view, and a file of several locations asks which.
-    pub fn open(&mut self, path: &Path, entry: Option<&str>) -> Result<()> {
-        if formats::is_palette(path) {
-            return self.open_palette(path);
-        }
-        let names = if entry.is_none() { formats::read_entries(path)? } else { Vec::new() };
-        if names.len() > 1 {
-            self.entries = Some((path.into(), names));
-            self.open_panel(Panel::Entries);
-            return Ok(());
-        }
-        let opened = formats::read_location(path, entry)?;
-        self.arrive_at(opened, &format!("Opened {}", file_name(path)));
-        Ok(())
-    }
-
-    /// Takes the colours of a palette or a location file, in a step that can be undone.
-    pub fn open_palette(&mut self, path: &Path) -> Result<()> {
-        let opened = formats::read_palette(path)?;
-        let mut colouring = opened.colouring;
-        // Such a file is only a list of colours, so the transfer and the lighting stay.
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
-            colouring = Colouring { palette: colouring.palette, ..self.colouring() };
-        }
-        self.replace_colouring(colouring);
-        self.notices.say(format!("Took the colours of {}", file_name(path)));
-        opened.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
-        Ok(())
-    }
-
-    fn arrive_at(&mut self, opened: Opened, done: &str) {
-        self.jump(opened.location);
-        self.notices.say(format!("{done} ({})", opened.format));
-        opened.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
-    }
-
     fn retrace(&mut self, step: fn(&mut Navigator) -> bool, otherwise: &str) {
         if !self.leap(step) {
             self.notices.say(otherwise);
@@ -198,8 +152,4 @@ impl Session {
             self.set_colouring(colouring);
         }
     }
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -17,6 +17,13 @@ static SWATCHES: LazyLock<Vec<(&str, Palette, Vec<egui::Color32>)>> = LazyLock::
 
 pub fn show(ui: &mut Ui, session: &mut Session, editor: &mut Editor) {
     swatches(ui, session);
+    if let Some(entries) = session.entries.as_ref().filter(|entries| entries.is_for_colours)
+        && ui
+            .add(egui::Button::new(format!("Palettes of {}…", entries.title())).truncate())
+            .clicked()
+    {
+        session.open_panel(Panel::Entries);
+    }
     let mut colouring = session.colouring();
     ui.add_space(4.0);
     editor.show(ui, &mut colouring.palette);

@@ -138,7 +138,9 @@ impl PathField {
     /// Closes the panel, or shows why not.
     pub fn conclude(&mut self, outcome: Result<()>, session: &mut Session) {
         match outcome {
-            Ok(()) => _ = session.panel.take_if(|panel| *panel != Panel::Entries),
+            Ok(()) => {
+                _ = session.panel.take_if(|panel| ![Panel::Entries, Panel::GoTo].contains(panel))
+            }
             Err(error) => self.fault = Some(error.to_string()),
         }
     }
@@ -161,9 +163,9 @@ impl Form {
 
     pub fn open(&mut self, ui: &mut Ui, session: &mut Session) {
         let about = "Locations, pictures and palettes from Hadal, Kalles Fraktaler, Fraktaler 3, \
-                     rust-fractal, Ultra Fractal or Fractint. You can also drop a file on the window.";
+                     Ultra Fractal, Fractint, XaoS and others. You can also drop a file on the window.";
         if let Some(path) = self.0.source(ui, &session.wake, about) {
-            self.0.conclude(session.open(&path, None), session);
+            self.0.conclude(session.open(&path), session);
         }
     }
 
@@ -197,20 +199,4 @@ fn save(session: &mut Session, path: &Path, replace: bool) -> Result<()> {
     session.notices.say(format!("Saved {}", path.display()));
     written.warnings.into_iter().for_each(|warning| session.notices.warn(warning));
     Ok(())
-}
-
-pub fn entries(ui: &mut Ui, session: &mut Session) {
-    let Some((path, names)) = session.entries.clone() else {
-        return;
-    };
-    widgets::caption(ui, path.display().to_string());
-    for (number, name) in (1..).zip(names) {
-        let button =
-            egui::Button::new(name).truncate().min_size(egui::vec2(ui.available_width(), 0.0));
-        if ui.add(button).clicked()
-            && let Err(error) = session.open(&path, Some(&format!("{number}")))
-        {
-            session.notices.warn(error);
-        }
-    }
 }

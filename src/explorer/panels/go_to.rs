@@ -3,7 +3,7 @@
 use super::widgets::{self, FirstFocus, form, row};
 use crate::error::{Error, Result};
 use crate::explorer::session::Session;
-use crate::formats::{Location, parse_decimal, parse_degrees, parse_iterations};
+use crate::formats::{Location, parse_decimal, parse_degrees, parse_iterations, parse_zoom};
 use crate::view::{Centre, View};
 use egui::Ui;
 
@@ -13,26 +13,34 @@ const LABELS: [&str; 5] = ["Real", "Imaginary", "Zoom", "Rotation", "Iterations"
 pub struct Form {
     texts: [String; 5],
     flip: bool,
-    /// The location that the texts were filled from.
+    /// The window's location when the texts were filled.
     source: Option<Location>,
+    /// How an ambiguous paste or file was read, if the texts came from one.
+    warnings: Vec<String>,
     fault: Option<String>,
     focus: FirstFocus,
 }
 
 impl Form {
     pub fn of(session: &Session) -> Self {
-        let source = session.location();
-        let View { centre, zoom, rotation, flip } = &source.view;
-        let iterations = source.iterations.map(|limit| limit.to_string()).unwrap_or_default();
+        Self::showing(&session.location(), session)
+    }
+
+    fn showing(location: &Location, session: &Session) -> Self {
+        let View { centre, zoom, rotation, flip } = &location.view;
+        let iterations = location.iterations.map(|limit| limit.to_string()).unwrap_or_default();
         let [re, im, zoom] = [&centre.re, &centre.im, zoom].map(ToString::to_string);
         let texts = [re, im, zoom, rotation.to_string(), iterations];
-        Self { texts, flip: *flip, source: Some(source), ..Self::default() }
+        Self { texts, flip: *flip, source: Some(session.location()), ..Self::default() }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        if self.source != Some(session.location()) {
+        if let Some(opened) = session.unconfirmed.take() {
+            *self = Self { warnings: opened.warnings, ..Self::showing(&opened.location, session) };
+        } else if self.warnings.is_empty() && self.source != Some(session.location()) {
             *self = Self { focus: std::mem::take(&mut self.focus), ..Self::of(session) };
         }
+        self.warnings.iter().for_each(|warning| widgets::fault(ui, Some(warning)));
         let mut confirmed = false;
         form(ui, "go to", |ui| {
             for (label, text) in LABELS.into_iter().zip(&mut self.texts) {
@@ -64,7 +72,7 @@ impl Form {
         let given = |field: usize| Some(self.texts[field].trim()).filter(|text| !text.is_empty());
         let view = View {
             centre: Centre { re: decimal(0)?, im: decimal(1)? },
-            zoom: decimal(2)?,
+            zoom: parse_zoom(&self.texts[2]).map_err(within(2))?,
             rotation: given(3).map_or(Ok(0.0), parse_degrees).map_err(within(3))?,
             flip: self.flip,
         };

@@ -1,6 +1,7 @@
 //! Everything drawn over the picture. Panels float, so no change of layout can move the view.
 
 mod colour;
+mod entries;
 mod export;
 mod files;
 mod go_to;
@@ -35,6 +36,7 @@ pub struct Panels {
     go_to: go_to::Form,
     export: export::Form,
     files: files::Form,
+    entries: entries::List,
 }
 
 impl Panels {
@@ -49,6 +51,7 @@ impl Panels {
             go_to: go_to::Form::default(),
             export: export::Form::default(),
             files: files::Form::default(),
+            entries: entries::List::default(),
         }
     }
 
@@ -122,7 +125,7 @@ impl Panels {
             Panel::Open => self.files.open(ui, session),
             Panel::OpenColours => self.files.open_colours(ui, session),
             Panel::Save => self.files.save(ui, session),
-            Panel::Entries => files::entries(ui, session),
+            Panel::Entries => self.entries.show(ui, session),
             Panel::Minibrot => minibrot::show(ui, screen.painter(), session),
             Panel::Help => help::show(ui),
             Panel::Bookmarks => {}
@@ -143,6 +146,6 @@ fn title(panel: Panel) -> &'static str {
         Panel::Save => "Save the location",
         Panel::Help => "Keys and gestures",
         Panel::Minibrot => "Minibrot found",
-        Panel::Entries => "Choose a location",
+        Panel::Entries => "Choose an entry",
     }
 }
