@@ -138,7 +138,7 @@ fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: us
 #[test]
 fn an_orbit_on_many_threads_follows_rug_through_dips_and_chaos() {
     let minibrot = location("tests/fixtures/minibrot-1e533.toml").view.centre;
-    assert_follows_on_threads(&minibrot, 2500, 14_000, 16);
+    assert_follows_on_threads(&minibrot, 3500, 14_000, 16);
     assert_follows_on_threads(&minibrot, 30_000, 7000, 8);
 
     // Next to i every step loses 1.25 bits.
