@@ -15,9 +15,10 @@ use fearless_simd::prelude::*;
 /// The widest digits, and the most of them whose columns long multiplication sums exactly.
 const WIDEST: (u32, usize) = (23, 120);
 /// The most digits of 22 bits that are transformed. Each bit fewer allows about twelve times as
-/// many, for the same round-off: 0.03 of a unit, as a standard deviation.
-const TRANSFORMED: (u32, usize) = (22, 1024);
-/// A transformed column this far from a whole number is not trusted.
+/// many, for the same round-off: 0.05 of a unit, as a standard deviation.
+const TRANSFORMED: (u32, usize) = (22, 2048);
+/// A step is not trusted if any column is this far from a whole number. To pass for the wrong one,
+/// a column would have to be off by 12 deviations while no other was off by 8.
 const MOST_ROUND_OFF: f64 = 0.375;
 /// Nor is one so large that its round-off would hardly show.
 const LARGEST_COLUMN: f64 = (1u64 << 50) as f64;
@@ -252,7 +253,7 @@ mod tests {
     /// Results are right either way, so only this shows which way was taken.
     #[test]
     fn the_longest_numbers_of_each_digit_width_are_transformed_unless_they_repeat() {
-        for (width, length) in [(22, 1024), (21, 12 * 1024), (20, 144 * 1024)] {
+        for (width, length) in [(22, 2048), (21, 12 * 2048), (20, 144 * 2048)] {
             let bits = (length - 2) * width - NOISY_BITS;
             assert_eq!([digit_bits_for(bits), digit_bits_for(bits + 1)], [width, width - 1]);
             let [re, im] = [2, 3].map(|square| (Integer::from(square) << (2 * bits - 4)).sqrt());

@@ -7,6 +7,9 @@ use rug::{Float, Integer};
 use serde::{Deserialize, Serialize};
 use std::ops::{Add, Sub};
 
+/// From this length a product takes longer than waking a thread for it.
+const SHARED_BITS: u32 = 40_000;
+
 /// `(re + i·im) × 2^−bits`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FixedComplex {
@@ -40,9 +43,16 @@ impl FixedComplex {
     /// Rounds down to `bits`.
     pub fn times(&self, other: &Self, bits: u32) -> Self {
         // Gauss's three products.
-        let shared = Integer::from(&self.re + &self.im) * &other.re;
-        let re = &shared - Integer::from(&other.re + &other.im) * &self.im;
-        let im = shared + Integer::from(&other.im - &other.re) * &self.re;
+        let shared = || Integer::from(&self.re + &self.im) * &other.re;
+        let re = || Integer::from(&other.re + &other.im) * &self.im;
+        let im = || Integer::from(&other.im - &other.re) * &self.re;
+        let (shared, (re, im)) =
+            if self.re.significant_bits().min(other.re.significant_bits()) < SHARED_BITS {
+                (shared(), (re(), im()))
+            } else {
+                rayon::join(shared, || rayon::join(re, im))
+            };
+        let (re, im) = (&shared - re, im + &shared);
         Self { re, im, bits: self.bits + other.bits }.with_bits(bits)
     }
 
