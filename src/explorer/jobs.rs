@@ -1,6 +1,7 @@
 //! Work that runs in the background: finding minibrots, verifying and exporting.
 
 use super::Wake;
+use super::navigation::Place;
 use crate::control::{Control, Progress};
 use crate::error::{Error, Result};
 use crate::orbit::minibrot::Minibrot;
@@ -18,11 +19,12 @@ pub struct Job<T> {
     thread: Option<JoinHandle<()>>,
 }
 
-/// A minibrot, and the view from which it was found.
+/// A minibrot, and the view and the place from which it was found.
 #[derive(Clone)]
 pub struct Found {
     pub minibrot: Minibrot,
     pub from: View,
+    pub at: Place,
     pub iterations: u64,
 }
 

@@ -131,6 +131,17 @@ fn newton_step(nucleus: &Centre, period: u64) -> Float {
 }
 
 #[test]
+fn a_morph_that_ends_after_a_move_offers_a_nucleus_with_all_its_digits() {
+    let mut driver = open(at("0", "1", "1e50"));
+    driver.session().find_minibrot(Default::default(), Some(0.5));
+    driver.session().jump(at("0", "1", "1e40"));
+    driver.until("the finder", |session| !session.jobs.any());
+    assert_eq!(driver.session().panel, Some(Panel::Minibrot));
+    let found = driver.session().jobs.found.clone().unwrap().minibrot;
+    assert!(newton_step(&found.nucleus, found.period) < found.size.to_float() * 1e-6);
+}
+
+#[test]
 fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
     for start in [at(VALLEY[0], VALLEY[1], "1e29"), at("0", "1", "1e50")] {
         let mut driver = open(start);

@@ -6,11 +6,12 @@ use crate::explorer::jobs::{Found, Job, Outcome};
 use crate::explorer::keys::Panel;
 use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
-use crate::explorer::wording::{count, magnitude};
+use crate::explorer::wording::{capitalised, count, magnitude};
 use crate::export::{Still, Video};
 use crate::formats::Location;
-use crate::orbit::minibrot;
+use crate::orbit::minibrot::{self, Search};
 use crate::render::Hardware;
+use crate::view::View;
 
 /// The radii around the cursor that are searched in turn, in half-heights.
 const SEARCH_RADII: [f64; 2] = [0.025, 0.12];
@@ -20,12 +21,23 @@ impl Session {
     pub fn find_minibrot(&mut self, at: Place, share: Option<f64>) {
         self.navigator.halt();
         let (from, iterations) = (self.view().clone(), self.iterations().unwrap_or_default());
+        self.search(from, at, iterations, share);
+    }
+
+    fn search(&mut self, from: View, at: Place, iterations: u64, share: Option<f64>) {
+        let fraction = share.unwrap_or(1.0);
         let job = Job::spawn(&self.wake, move |control| {
-            let (offset, limit) =
-                (from.offset(at.right, at.up), minibrot::period_limit(iterations));
             for radius in SEARCH_RADII.map(|radius| from.half_height() * radius) {
-                if let Some(minibrot) = minibrot::find(&from, offset, radius, limit, control)? {
-                    return Ok(Some(Found { minibrot, from, iterations }));
+                let search = Search {
+                    view: &from,
+                    offset: from.offset(at.right, at.up),
+                    radius,
+                    max_period: minibrot::period_limit(iterations),
+                    fraction,
+                    checkpoints: minibrot::checkpoint_folder(),
+                };
+                if let Some(minibrot) = search.run(control)? {
+                    return Ok(Some(Found { minibrot, from, at, iterations }));
                 }
             }
             Ok(None)
@@ -107,6 +119,9 @@ impl Session {
             *slot = None;
         }
         let search = self.jobs.search.as_ref();
+        for notice in search.iter().flat_map(|(job, _)| job.control.take_notices()) {
+            self.notices.say(capitalised(&notice));
+        }
         let Some((outcome, share)) = search.and_then(|(job, share)| Some((job.outcome()?, *share)))
         else {
             return;
@@ -117,7 +132,9 @@ impl Session {
             (Ok(Some(found)), Some(share)) if found.from == *self.view() => {
                 self.approach(&found, share);
             }
-            (Ok(Some(found)), _) => {
+            // The panel offers the whole way, for which a morph's nucleus has too few digits.
+            (Ok(Some(found)), Some(_)) => self.search(found.from, found.at, found.iterations, None),
+            (Ok(Some(found)), None) => {
                 self.jobs.found = Some(found);
                 self.open_panel(Panel::Minibrot);
             }

@@ -1,12 +1,15 @@
 //! The status line, and the messages above it.
 
 use super::{GAP, theme, widgets};
+use crate::control::Progress;
 use crate::engine::Device;
 use crate::explorer::canvas::Phase;
 use crate::explorer::keys::{Action, Panel, name_of};
 use crate::explorer::session::Session;
 use crate::explorer::wording::{capitalised, count, magnitude};
 use egui::{Align, Align2, Area, Button, Color32, Id, Layout, RichText, Ui, vec2};
+use indicatif::HumanDuration;
+use std::time::Duration;
 
 pub const HEIGHT: f32 = 32.0;
 /// In a narrower window there is no room for the buttons.
@@ -149,9 +152,25 @@ pub fn messages(screen: &Ui, session: &mut Session) {
                 }
                 let stage = Some(capitalised(progress.stage)).filter(|stage| stage != name);
                 let percent = 100.0 * progress.fraction;
-                widgets::caption(ui, format!("{} {percent:.0}%", stage.unwrap_or_default()));
+                let left = time_left(ui, name, progress).unwrap_or_default();
+                widgets::caption(ui, format!("{} {percent:.0}%{left}", stage.unwrap_or_default()));
             };
             pill().show(ui, |ui| ui.horizontal(row));
         }
     });
+}
+
+/// From the pace since the job's present stage was first shown, once that is a second ago.
+fn time_left(ui: &Ui, job: &str, progress: Progress) -> Option<String> {
+    let now = (ui.input(|input| input.time), progress);
+    let (began, first) = ui.data_mut(|data| {
+        let first = data.get_temp_mut_or(Id::unique(job), now);
+        if first.1.stage != progress.stage || first.1.fraction > progress.fraction {
+            *first = now;
+        }
+        *first
+    });
+    let (spent, done) = (now.0 - began, progress.fraction - first.fraction);
+    let left = Duration::try_from_secs_f64(spent * (1.0 - progress.fraction) / done).ok()?;
+    (spent >= 1.0).then(|| format!(", {} left", HumanDuration(left)))
 }
