@@ -18,10 +18,9 @@ const USUAL_POINT_SECONDS: f64 = 500e-9;
 const STEP_SECONDS: f64 = 1.2e-9;
 const JUMP_SECONDS: f64 = 15e-9;
 const REST_OF_POINT_SECONDS: f64 = 30e-9;
-/// An orbit's step, and what each bit and squared bit of precision adds to it.
-const ORBIT_STEP_SECONDS: f64 = 200e-9;
-const BIT_SECONDS: f64 = 0.2e-9;
-const SQUARE_BIT_SECONDS: f64 = 1.5e-14;
+/// An orbit's step, and what each bit of the pitch adds to it.
+const ORBIT_STEP_SECONDS: f64 = 130e-9;
+const BIT_SECONDS: f64 = 0.12e-9;
 
 pub struct Forecast {
     points: u64,
@@ -64,6 +63,5 @@ impl Forecast {
 }
 
 fn orbit_step_seconds(pitch: Wide) -> f64 {
-    let bits = -pitch.exponent as f64;
-    ORBIT_STEP_SECONDS + bits * (BIT_SECONDS + bits * SQUARE_BIT_SECONDS)
+    ORBIT_STEP_SECONDS - pitch.exponent as f64 * BIT_SECONDS
 }
