@@ -69,8 +69,8 @@ struct Pilot {
 fn main() -> Result<()> {
     let args = Args::parse();
     let target = args.location.open_or_default()?;
-    let mut hardware = args.engine.hardware();
-    hardware.options.beside_window = true;
+    let mut hardware = args.engine.hardware()?;
+    (hardware.options.beside_window, hardware.cache) = (true, None);
     let gpu = hardware.gpu()?;
     let poster = args.export.then(|| Still {
         samples: 4,

@@ -27,6 +27,8 @@ enum Case {
     Limits,
     /// The same with ten times the pixels
     Pixels,
+    /// The same with the cache of orbits empty, as in every other case; full; and unused
+    Cache,
     /// 7680×4320, four samples a pixel, to PNG
     Poster,
 }
@@ -55,7 +57,7 @@ struct Args {
 
 fn main() -> Outcome<()> {
     let args = Args::parse();
-    let variants = args.variants();
+    let (variants, home) = (args.variants(), tempfile::tempdir()?);
     let mut tables: Vec<Table> = variants.iter().map(|variant| Table::new(variant.name)).collect();
     for location in args.locations()? {
         let mut runs: Vec<Vec<Figures>> = vec![Vec::new(); variants.len()];
@@ -67,7 +69,7 @@ fn main() -> Outcome<()> {
             }
             for (variant, runs) in turns {
                 std::thread::sleep(SETTLING);
-                runs.push(variant.run(&location)?);
+                runs.push(variant.run(&location, home.path())?);
             }
         }
         let name = location.file_stem().unwrap_or_default().to_string_lossy();
@@ -95,6 +97,11 @@ impl Args {
                 hadal("limit 1e6", "--iterations 1000000"),
             ],
             Case::Pixels => vec![hadal("6072x3415", "--size 6072x3415"), hadal("1920x1080", "")],
+            Case::Cache => vec![
+                hadal("cold", ""),
+                hadal("warm", "").with_warm_cache(),
+                hadal("no cache", "--no-cache"),
+            ],
             Case::Poster => vec![hadal("poster", "--size 7680x4320 --samples 4").writing_png()],
         };
         variants.extend((!self.peer.is_empty()).then(|| Variant::peer(&self.peer)));

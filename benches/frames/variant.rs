@@ -23,6 +23,8 @@ pub struct Variant {
     /// The file that `hadal` is to write; `None` for a peer.
     output: Option<&'static str>,
     one_core: bool,
+    /// Whether the cache holds the orbit; otherwise it is empty.
+    warm: bool,
 }
 
 impl Variant {
@@ -30,26 +32,42 @@ impl Variant {
         let flags = flags.split_whitespace().chain(more.iter().map(String::as_str));
         let arguments = ["render", LOCATION].into_iter().chain(flags).map(OsString::from);
         let words = std::iter::once(program.into()).chain(arguments).collect();
-        Self { name, words, output: Some("frame.npy"), one_core: false }
+        Self { name, words, output: Some("frame.npy"), one_core: false, warm: false }
     }
 
     pub fn peer(words: &[String]) -> Self {
         let words = words.iter().map(OsString::from).collect();
-        Self { name: "peer", words, output: None, one_core: false }
+        Self { name: "peer", words, output: None, one_core: false, warm: false }
     }
 
     pub fn on_one_core(self) -> Self {
         Self { one_core: true, ..self }
     }
 
+    pub fn with_warm_cache(self) -> Self {
+        Self { warm: true, ..self }
+    }
+
     pub fn writing_png(self) -> Self {
         Self { output: Some("frame.png"), ..self }
     }
 
-    pub fn run(&self, location: &Path) -> Outcome<Figures> {
+    /// `home` stands for the user's folders.
+    pub fn run(&self, location: &Path, home: &Path) -> Outcome<Figures> {
+        if home.join("cache").exists() {
+            std::fs::remove_dir_all(home.join("cache"))?;
+        }
+        if self.warm {
+            self.run_once(location, home)?;
+        }
+        self.run_once(location, home)
+    }
+
+    fn run_once(&self, location: &Path, home: &Path) -> Outcome<Figures> {
         let folder = tempfile::tempdir()?;
         let stats = folder.path().join("stats.json");
         let mut command = Command::new(&self.words[0]);
+        command.env("HADAL_HOME", home);
         for word in &self.words[1..] {
             command.arg(if word == LOCATION { location.as_os_str() } else { word });
         }

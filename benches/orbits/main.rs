@@ -113,8 +113,8 @@ fn find(hadal: &Path, location: &Path) -> Outcome<()> {
 }
 
 fn morph(location: &LocationArg, size: Size, cursor: &[f32], engine: &EngineFlags) -> Outcome<()> {
-    let (start, mut hardware) = (location.open_or_default()?, engine.hardware());
-    hardware.options.beside_window = true;
+    let (start, mut hardware) = (location.open_or_default()?, engine.hardware()?);
+    (hardware.options.beside_window, hardware.cache) = (true, None);
     let middle = [size.width, size.height].map(|side| side as f32 / 2.0);
     let (mut jumps, mut drafts) = ([0.0; RUNS], [0.0; RUNS]);
     for (jump, draft) in jumps.iter_mut().zip(&mut drafts) {

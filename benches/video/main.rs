@@ -71,8 +71,9 @@ impl Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let (settings, hardware, control) =
-        (args.video()?.settings()?, args.engine.hardware(), Control::default());
+    let (settings, mut hardware, control) =
+        (args.video()?.settings()?, args.engine.hardware()?, Control::default());
+    hardware.cache = None;
     let dive = settings.dive();
     let frames = args.first_frame(&dive)..settings.frames;
     let (count, mut early_memory) = (frames.len() as f64, None);

@@ -82,9 +82,9 @@ fn multiply_gain(point: ptr<function, State>, factor: f32, exponent: i32) {
 }
 
 // Starts the point on the orbit again, at z, unless that decides it.
-fn rebase(point: ptr<function, State>, z: Wide, steps: u32) -> Sample {
+fn rebase(point: ptr<function, State>, z: Wide, steps: Count) -> Sample {
     set_delta(point, z);
-    let count = count_plus((*point).count, steps);
+    let count = count_plus((*point).count, steps.x) + Count(0u, steps.y);
     (*point).count = count;
     let is_renormalised = (*point).entry == RENORMALISED;
     (*point).entry = select(0u, RENORMALISED, is_renormalised);
@@ -160,9 +160,9 @@ fn slack_of(entry: u32, room_u: f32, room_c: f32) -> f32 {
     return min((room_u - jump.strain_u) * ERROR_POWER, room_c - jump.strain_c);
 }
 
-// Takes the longest jump that the point's allowance permits, or else walks. Returns the index at
-// which the point must be rebased, with z in its δ, or else zero.
-fn take_leg(point: ptr<function, State>, offset: Wide, tolerance: f32) -> u32 {
+// Takes the longest jump that the point's allowance permits, or else walks. Returns the iteration
+// of the orbit at which the point must be rebased, with z in its δ, or else zero.
+fn take_leg(point: ptr<function, State>, offset: Wide, tolerance: f32) -> Count {
     var entry = (*point).entry;
     let delta = Wide((*point).delta, (*point).delta_exponent);
     let reference = Wide(jump_at(entry).z, jump_at(entry).z_exponent);
@@ -185,13 +185,18 @@ fn take_leg(point: ptr<function, State>, offset: Wide, tolerance: f32) -> u32 {
     if slack > 0.0 {
         (*point).spent += exp2(-min(slack, 64.0));
         take_jump(point, jump, z, u, offset);
+    } else if jump.steps == 0u {
+        // The repeat of a lap has no steps, so the point goes to the lap itself.
+        set_delta(point, z);
+        return jump.iteration;
     } else {
-        let reached = walk(point, offset, jump.start, jump.end);
-        if reached < jump.end {
-            return reached;
+        let first = jump.first_step;
+        let taken = walk(point, offset, first, first + jump.steps) - first;
+        if taken < jump.steps {
+            return count_plus(jump.iteration, taken);
         }
     }
-    return select(0u, jump.end, arrive(point));
+    return select(Count(), jump_at(jump.next).iteration, arrive(point));
 }
 
 // Completes a leg. If the point must be rebased, puts z in its δ and says so.
@@ -217,13 +222,13 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
     let tolerance = SHIFT_OCTAVES - log2(distance * params.density + params.margin);
     var sample = Sample();
     for (var legs = 0u; legs < budget && sample.status == NOT_COMPUTED; legs++) {
-        var steps: u32;
+        var steps = Count();
         if (*point).entry == RENORMALISED {
-            steps = iterate_renormalised(point, offset);
+            steps.x = iterate_renormalised(point, offset);
         } else {
             steps = take_leg(point, offset, tolerance);
         }
-        if steps > 0u {
+        if any(steps != Count()) {
             sample = rebase(point, Wide((*point).delta, (*point).delta_exponent), steps);
         }
     }

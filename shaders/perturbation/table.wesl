@@ -14,11 +14,13 @@ struct Jump {
     z_exponent: i32,
     a_exponent: i32,
     b_exponent: i32,
-    start: u32,
+    next: u32,
     strain_u: f32,
     strain_c: f32,
-    next: u32,
-    end: u32,
+    iteration: vec2<u32>,
+    first_step: u32,
+    steps: u32,
+    padding: vec2<u32>,
 }
 
 // The jump's series less its leading 1, with each term weighted.

@@ -1,5 +1,7 @@
 //! The flags of every command that renders.
 
+use crate::error::{Error, Result};
+use crate::orbit::OrbitCache;
 use crate::render::{Choices, DeviceChoice, EngineChoice, Hardware};
 
 #[derive(Clone, clap::Args)]
@@ -17,6 +19,9 @@ pub struct EngineFlags {
     /// Use no f64 in shaders, as on Apple GPUs
     #[arg(long)]
     no_f64: bool,
+    /// Neither read nor write the cache of reference orbits
+    #[arg(long)]
+    no_cache: bool,
 }
 
 impl EngineFlags {
@@ -24,9 +29,14 @@ impl EngineFlags {
         Choices { engine: self.engine, device: self.device, no_f64: self.no_f64 }
     }
 
-    pub fn hardware(&self) -> Hardware {
+    pub fn hardware(&self) -> Result<Hardware> {
         let mut hardware = Hardware::default();
         hardware.options.adapter.clone_from(&self.adapter);
-        hardware
+        match (!self.no_cache).then(OrbitCache::of_user).transpose() {
+            Ok(cache) => hardware.cache = cache,
+            Err(error @ Error::Input(_)) => return Err(error),
+            Err(error) => eprintln!("hadal: orbits are not cached: {error}"),
+        }
+        Ok(hardware)
     }
 }

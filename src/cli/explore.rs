@@ -17,5 +17,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (location, library) = (args.location.open()?, Library::of_user()?);
     let start = Start { location, choices: args.engine.choices(), library };
-    window::run(start, args.engine.hardware().options)
+    let hardware = args.engine.hardware()?;
+    window::run(start, hardware.options, hardware.cache)
 }

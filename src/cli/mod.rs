@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod assemble;
+mod cache;
 mod convert;
 mod devices;
 pub mod engine_flags;
@@ -34,7 +35,7 @@ Examples:
   hadal verify deep.kfr                 check a render against direct iteration
 
 `hadal COMMAND --help` has more. The exit code is 0 when done, 2 for bad usage or input, and 1
-for any other failure. HADAL_HOME overrides the per-user folder.")]
+for any other failure. HADAL_HOME overrides the per-user folders.")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -58,6 +59,8 @@ enum Command {
     Assemble(assemble::Args),
     /// List the graphics adapters, and how each fares in the arithmetic self-test
     Devices(devices::Args),
+    /// Show the place and the size of the cache of orbits, or clear it
+    Cache(cache::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -80,6 +83,7 @@ pub fn main() -> ExitCode {
         Some(Command::Video(args)) => video::run(args),
         Some(Command::Assemble(args)) => assemble::run(args),
         Some(Command::Devices(args)) => devices::run(args),
+        Some(Command::Cache(args)) => cache::run(args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hadal", &mut script);

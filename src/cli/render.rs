@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<()> {
     if !FileKind::of_path(&still.output)?.has_colour() && still.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");
     }
-    let report = watch(|control| still.export(&args.engine.hardware(), control))?;
+    let report = watch(|control| still.export(&args.engine.hardware()?, control))?;
     if let Some(path) = &args.export.stats {
         let parts =
             serde_json::json!({ "bands": report.parts, "bands_rendered": report.parts_rendered });

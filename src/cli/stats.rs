@@ -34,6 +34,7 @@ pub fn write(path: &Path, report: &Report, size: Size, began: Instant, own: Valu
         "height": size.height,
         "startup_ms": ms(totals.startup),
         "reference_ms": ms(totals.reference),
+        "reference_cached": totals.reference_cached,
         "pixels_ms": ms(totals.pixels),
         "output_ms": ms(totals.output + totals.encoder + report.joining),
         "cross_checked": totals.cross_checked,

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<()> {
     let location = args.frame.require(&args.location)?;
     let request = request_for(&location, args.frame.size, args.engine.choices());
     let verdict = watch(|control| {
-        let renderer = Renderer::new(&request, &args.engine.hardware(), control)?;
+        let renderer = Renderer::new(&request, &args.engine.hardware()?, control)?;
         verify(&renderer, &request.frame, args.budget.or_default(), control)
     })?;
     announce(&verdict)

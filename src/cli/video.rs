@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
         overwrite: args.export.force,
         ..Video::new(location, args.frame.size, args.output)
     };
-    let report = watch(|control| video.export(&args.engine.hardware(), control))?;
+    let report = watch(|control| video.export(&args.engine.hardware()?, control))?;
     let Some(path) = &args.export.stats else {
         return Ok(());
     };

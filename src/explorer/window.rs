@@ -3,6 +3,7 @@
 use super::{Stage, Start, Wake, wording};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu, GpuOptions};
+use crate::orbit::OrbitCache;
 use crate::render::{AdapterRecords, Hardware};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,7 +19,7 @@ const SOFTWARE_FRAME: Duration = Duration::from_millis(33);
 const HARDWARE_FRAME: Duration = Duration::from_millis(4);
 
 struct Application {
-    start: Option<(Start, GpuOptions)>,
+    start: Option<(Start, GpuOptions, Option<OrbitCache>)>,
     wake: Wake,
     open: Option<Open>,
     outcome: Result<()>,
@@ -43,7 +44,7 @@ struct Screen {
 }
 
 /// Returns when the window is closed.
-pub fn run(start: Start, options: GpuOptions) -> Result<()> {
+pub fn run(start: Start, options: GpuOptions, cache: Option<OrbitCache>) -> Result<()> {
     let events = EventLoop::new().map_err(|_| {
         Error::Failed(
             "cannot open a window, because no display was found; `hadal render -o picture.png` \
@@ -54,7 +55,7 @@ pub fn run(start: Start, options: GpuOptions) -> Result<()> {
     let proxy = events.create_proxy();
     let wake = Arc::new(move || _ = proxy.send_event(()));
     let mut application =
-        Application { start: Some((start, options)), wake, open: None, outcome: Ok(()) };
+        Application { start: Some((start, options, cache)), wake, open: None, outcome: Ok(()) };
     events.run_app(&mut application).map_err(cannot_open)?;
     application.outcome
 }
@@ -77,8 +78,8 @@ impl Application {
 
 impl ApplicationHandler for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some((start, options)) = self.start.take() else { return };
-        match Open::new(events, start, options, self.wake.clone()) {
+        let Some((start, options, cache)) = self.start.take() else { return };
+        match Open::new(events, start, options, cache, self.wake.clone()) {
             Ok(open) => self.open = Some(open),
             Err(error) => self.close(events, Err(error)),
         }
@@ -123,6 +124,7 @@ impl Open {
         events: &ActiveEventLoop,
         start: Start,
         options: GpuOptions,
+        cache: Option<OrbitCache>,
         wake: Wake,
     ) -> Result<Self> {
         let attributes = Window::default_attributes()
@@ -142,12 +144,9 @@ impl Open {
             Gpu::open_for(instance, Some(&surface), GpuOptions { beside_window: true, ..options })?;
         let screen = Screen::new(surface, &gpu)?;
         let largest_texture = gpu.device.limits().max_texture_dimension_2d as usize;
-        let stage = Stage::new(
-            start,
-            Hardware::with_gpu(gpu, AdapterRecords::of_user()),
-            screen.configuration.format,
-            wake,
-        )?;
+        let mut hardware = Hardware::with_gpu(gpu, AdapterRecords::of_user());
+        hardware.cache = cache;
+        let stage = Stage::new(start, hardware, screen.configuration.format, wake)?;
         let input = egui_winit::State::new(
             stage.context.clone(),
             egui::ViewportId::ROOT,

@@ -1,19 +1,39 @@
 //! The reference orbit, its skip table, and minibrots.
 
+mod cache;
+mod capacity;
+mod ending;
 pub mod exact;
+mod follow;
+mod leaves;
+mod map;
 pub mod minibrot;
+mod polynomial;
+mod precise;
+mod precision;
+mod record;
 mod reference;
+mod rounding;
 mod series;
+mod shortcuts;
 mod skips;
+mod steps;
 
-pub use reference::{Ending, MAX_ORBIT_STEPS, Milestone, Span};
+pub use cache::OrbitCache;
+pub use ending::{Ending, Span};
+pub use follow::Milestone;
+pub use leaves::LEAF_STEPS;
 pub use series::SERIES_TERMS;
-pub use skips::{Jump, LEAF_STEPS};
+pub use skips::Jump;
 
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, Wide};
 use crate::view::Centre;
+use follow::{Followed, Task};
+use record::{GRID_OCTAVES, Kept, Key, LEAST_TRUNK, Record};
+use std::sync::atomic::{AtomicBool, Ordering};
+use steps::Steps;
 
 /// A point has escaped once |z| exceeds this.
 pub const ESCAPE_RADIUS: f64 = 256.0;
@@ -25,22 +45,37 @@ pub const MAX_ITERATIONS: u64 = 1_000_000_000_000_000;
 /// escape, past a cusp, lets the derivative fall only as 1/n².
 pub const INTERIOR_OCTAVES: f64 = -8.0;
 
+/// How many octaves the explorer may zoom on without a new orbit.
+const SPARE_OCTAVES: i64 = 16;
+/// The rounding of a branch's start must stay below two to this power of a pixel.
+const ROUNDING_OCTAVES: i64 = -10;
+
+/// Where a new orbit may take part of its work from. The orbit is the same in any case.
+#[derive(Clone, Copy, Default)]
+pub struct Reuse<'a> {
+    pub earlier: Option<&'a Orbit>,
+    /// It also gets the new orbit, finished or not.
+    pub cache: Option<&'a OrbitCache>,
+}
+
 /// One precise orbit, which the points of a view follow at a small distance. It serves every
 /// coarser view around it too.
 pub struct Orbit {
     pub centre: Centre,
     /// The pixel pitch that it was computed for.
     pub pitch: Wide,
-    /// Z₀ = 0 to the last step. Values too small for an f64 are zero here and whole in `jumps`.
-    pub steps: Vec<Complex>,
     pub ending: Ending,
-    /// A binary tree in pre-order, then one entry that holds the last step.
+    /// A binary tree in pre-order, then one entry that holds the last value.
     pub jumps: Vec<Jump>,
+    /// Whether all or part of it came from the cache.
+    pub is_cached: bool,
+    steps: Steps,
+    record: Record,
 }
 
 impl Orbit {
     pub fn new(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Self> {
-        Self::watched(centre, pitch, span, None, control)
+        Self::watched(centre, pitch, span, None, Reuse::default(), control)
     }
 
     pub fn watched(
@@ -48,16 +83,54 @@ impl Orbit {
         pitch: Wide,
         span: Span,
         milestone: Option<Milestone<'_>>,
+        Reuse { earlier, cache }: Reuse<'_>,
         control: &Control,
     ) -> Result<Self> {
-        let reference = reference::follow(centre, pitch, span, milestone, control)?;
-        let jumps = skips::table(&reference);
-        let (steps, ending) = (reference.steps, reference.ending);
-        Ok(Self { centre: centre.clone(), pitch, steps, ending, jumps })
+        let key = Key { centre: centre.clone(), pitch_exponent: pitch.exponent };
+        let share = earlier.and_then(|orbit| orbit.record.summary.share(&key));
+        let entry = cache.and_then(|cache| cache.find(&key, share, control));
+        let earlier = match &entry {
+            Some(entry) => Some(Kept { record: &entry.record, steps: &entry.steps }),
+            None => share.and(earlier).map(|it| Kept { record: &it.record, steps: &it.steps }),
+        };
+        let has_failed = AtomicBool::new(false);
+        let save = |orbit: Kept<'_>| {
+            if let Some(Err(error)) = cache.map(|cache| cache.save(orbit))
+                && !has_failed.swap(true, Ordering::Relaxed)
+            {
+                control.notify(format!("the orbit is not cached: {error}"));
+            }
+        };
+        let task = Task { key: &key, span, earlier, save: &save, milestone, control };
+        let Followed { mut reference, record, ending, is_reused, is_worth_saving } =
+            follow::follow(task)?;
+        let is_cached = is_reused && entry.is_some();
+        drop(entry);
+
+        reference.steps.values.shrink_to_fit();
+        let kept = Kept { record: &record, steps: &reference.steps };
+        let (jumps, _) =
+            rayon::join(|| skips::table(&reference), || is_worth_saving.then(|| save(kept)));
+        Ok(Self {
+            centre: key.centre,
+            pitch,
+            ending,
+            jumps,
+            is_cached,
+            steps: reference.steps,
+            record,
+        })
     }
 
+    /// Z₀ = 0, and then Z after each single step and each repeat of a lap. Values too small for an
+    /// f64 are zero here and whole in `jumps`.
+    pub fn steps(&self) -> &[Complex] {
+        &self.steps.values
+    }
+
+    /// In iterations.
     pub fn length(&self) -> u64 {
-        self.steps.len() as u64 - 1
+        self.record.summary.length
     }
 
     /// The highest iteration limit that the orbit serves.
@@ -75,10 +148,12 @@ impl Orbit {
 
     /// The finest pitch at which the orbit's own rounding stays far below a pixel.
     pub fn finest_pitch(&self) -> Wide {
-        self.pitch * Wide::new(1.0, -reference::SPARE_BITS)
+        let is_rounded = self.record.summary.branch.is_some_and(|branch| branch >= LEAST_TRUNK);
+        let octaves = if is_rounded { GRID_OCTAVES - ROUNDING_OCTAVES } else { -SPARE_OCTAVES };
+        self.pitch * Wide::new(1.0, octaves)
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.steps) + size_of_val(&*self.jumps)
+        size_of_val(self.steps()) + size_of_val(&*self.jumps)
     }
 }

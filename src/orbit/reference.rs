@@ -1,194 +1,254 @@
-//! Follows the centre's orbit for as long, and as precisely, as the view needs.
+//! The structure of a reference orbit: which of its stretches repeat its beginning.
 //!
-//! Both depend on the *footprint*: the pixel pitch times |dZ/dc|, which is how far apart the
-//! orbits of neighbouring pixels are at that step. An error far below it moves no pixel.
+//! An orbit that comes near zero starts again, nearly as it did from Z₀. A *lap* is a beginning of
+//! the orbit, and a *repeat* is a later stretch that stays so close to a lap that a series in Z²
+//! describes it. A repeat's steps are not stored. Laps hold repeats of shorter laps, and so nest.
+//!
+//! Everything here follows from the stored values alone, and not from the view. So a cache need
+//! hold only those values, and they mean the same to every view that shares them.
 
-use super::{ESCAPE_RADIUS, INTERIOR_OCTAVES, exact};
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::numeric::{Complex, Wide, WideComplex};
-use crate::view::Centre;
-use fearless_simd::Level;
+use super::leaves::leaf_end;
+use super::map::Map;
+use super::steps::Steps;
+use crate::numeric::{Wide, WideComplex};
+use std::ops::Range;
 
-/// About 7 GB with its table.
-pub const MAX_ORBIT_STEPS: u64 = 1 << 28;
+/// A repeat takes as much memory as about ten single steps, and more time.
+const LEAST_PERIOD: u64 = 32;
+/// A repeat's strain × |Z²| is below two to this power. Then the lap's five terms give its map in
+/// full, and a point that cannot take that map is further from Z than Z is from zero.
+pub const REPEAT_OCTAVES: i64 = -11;
+/// A repeat keeps its lap's dependence on c. The error in dZ/dc that this causes is below two to
+/// this power, so a point whose δc is too large for the map is also far from Z.
+const SLOPE_ERROR_OCTAVES: i64 = -46;
+/// Between dips, a lap ends each time that the orbit has grown by one part in this many.
+const LAP_GROWTH: u64 = 8;
 
-/// Bits below the footprint, enough for the errors of the longest orbit to add up.
-const GUARD_BITS: i64 = 40;
-/// More bits, which let the explorer zoom on without a new orbit.
-pub const SPARE_BITS: i64 = 16;
-/// The orbit may end once it is within two to this power of footprints from zero.
-const RETURN_OCTAVES: i64 = 11;
-/// The same, for an orbit that circles without coming nearer; 46-bit deltas allow no more.
-const LINGERING_OCTAVES: i64 = 34;
-/// Shorter orbits are cheap enough to be left to linger.
-const LINGERING_STEPS: u64 = 1 << 18;
-/// An open-ended orbit that is still hardly spreading after this many steps is given up.
-const PATIENCE_STEPS: u64 = 1 << 22;
-const STEPS_BETWEEN_REPORTS: u64 = 64;
-
-/// How far to follow an orbit that does not end by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Span {
-    UpTo(u64),
-    /// For an automatic iteration limit.
-    Open,
+#[derive(Clone, Copy, Debug)]
+pub struct Lap {
+    pub period: u64,
+    /// The index of the stored value at which it ends.
+    end: usize,
+    /// The magnitudes of its map's `strain_u`, `a` and `b`.
+    pub strain: Wide,
+    pub gain: Wide,
+    pub slope: Wide,
+    /// It cannot be repeated from a z with a higher exponent.
+    pub highest_start: i64,
 }
 
-/// Something to start if the orbit gets this long.
+impl Lap {
+    /// Whether the orbit stays close to this lap from a z with this squared magnitude.
+    #[inline]
+    pub fn repeats_from(&self, norm_squared: Wide) -> bool {
+        (self.strain * norm_squared).exponent < REPEAT_OCTAVES
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct Milestone<'a> {
-    pub step: u64,
-    pub reached: &'a (dyn Fn() + Sync),
+struct Repeat {
+    /// The index of the stored value from which it starts.
+    start: u32,
+    lap: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
-    Escapes,
-    /// It came back near zero, so points can start on it again. It would have hit zero from about
-    /// `distance` away.
-    Returns {
-        distance: Wide,
-    },
-    /// It fell into an attracting cycle, and so has any point that still follows it.
-    Attracted,
-    Unfinished,
+/// The way to the next stored value: a single step, or a repeat.
+#[derive(Clone, Copy)]
+pub struct Leg {
+    pub lap: Option<usize>,
+    /// The iteration at its end, and dZ/dc there.
+    pub iteration: u64,
+    pub slope: WideComplex,
+    /// The magnitudes of its map's `a` and `strain_u`.
+    pub gain: Wide,
+    strain: Wide,
+}
+
+/// A run of single steps, or one repeat, between two indices of the stored values.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub start: u32,
+    pub end: u32,
+    pub lap: Option<u32>,
+}
+
+/// The orbit at one of its values.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub iteration: u64,
+    pub z: WideComplex,
+    /// |Z|.
+    height: Wide,
+    /// dZ/dc.
+    pub slope: WideComplex,
+    /// |dZ/dZ₁|, and the strain of the whole orbit.
+    gain: Wide,
+    strain: Wide,
+}
+
+impl Position {
+    /// |dZ/dZ₁| after one more step.
+    #[inline]
+    pub fn next_gain(&self) -> Wide {
+        self.gain * doubled(self.height)
+    }
+
+    /// At the end of `leg`, which is `z`. This z must not be zero, unless it is Z₀.
+    #[inline]
+    pub fn after(&self, leg: Leg, z: WideComplex) -> Self {
+        let (mut gain, mut strain) = (self.gain, self.strain);
+        if self.iteration > 0 {
+            (gain, strain) = (self.next_gain(), strain + gain / doubled(self.height));
+        }
+        if leg.lap.is_some() {
+            (gain, strain) = (gain * leg.gain, strain + gain * leg.strain);
+        }
+        Self { iteration: leg.iteration, z, height: z.norm(), slope: leg.slope, gain, strain }
+    }
 }
 
 pub struct Reference {
-    pub steps: Vec<Complex>,
-    /// The steps that are too small for an f64, by index.
-    tiny: Vec<(usize, WideComplex)>,
-    pub ending: Ending,
+    pub steps: Steps,
+    /// Each is longer and more strained than the one before.
+    pub laps: Vec<Lap>,
+    /// Those of the first laps, as far as they have been needed.
+    maps: Vec<Map>,
+    repeats: Vec<Repeat>,
+    pub last: Position,
+    /// The exponent of the lowest |Z| so far.
+    lowest: i64,
+    next_period: u64,
+}
+
+impl Default for Reference {
+    fn default() -> Self {
+        let (z, zero) = (WideComplex::ZERO, Wide::ZERO);
+        Self {
+            steps: Steps::default(),
+            laps: Vec::new(),
+            maps: Vec::new(),
+            repeats: Vec::new(),
+            last: Position {
+                iteration: 0,
+                z,
+                height: zero,
+                slope: z,
+                gain: Wide::ONE,
+                strain: zero,
+            },
+            lowest: 0,
+            next_period: LEAST_PERIOD,
+        }
+    }
 }
 
 impl Reference {
-    pub fn wide_step(&self, index: usize) -> WideComplex {
-        match self.tiny.binary_search_by_key(&index, |&(at, _)| at) {
-            Ok(found) => self.tiny[found].1,
-            Err(_) => self.steps[index].into(),
+    pub fn repeat_count(&self) -> usize {
+        self.repeats.len()
+    }
+
+    /// The longest repeat, or else a single step.
+    #[inline]
+    pub fn leg_from(&mut self, at: &Position) -> Leg {
+        let carried = WideComplex { exponent: at.z.exponent + 1, ..at.z } * at.slope;
+        if self.laps.first().is_some_and(|lap| at.z.exponent <= lap.highest_start)
+            && let Some(leg) = self.longest_repeat(at, carried)
+        {
+            return leg;
+        }
+        let (iteration, slope) = (at.iteration + 1, carried + WideComplex::ONE);
+        Leg { lap: None, iteration, slope, gain: Wide::ONE, strain: Wide::ZERO }
+    }
+
+    /// `carried` is d(Z²)/dc.
+    fn longest_repeat(&mut self, at: &Position, carried: WideComplex) -> Option<Leg> {
+        let square = at.height * at.height;
+        let close = self.laps.partition_point(|lap| lap.repeats_from(square));
+        self.complete_maps(close);
+        let lap = self.maps[..close].iter().rposition(|map| {
+            let error = map.a.norm() * square * map.strain_c;
+            error.exponent - (map.a * carried + map.b).exponent < SLOPE_ERROR_OCTAVES
+        })?;
+        let Map { a, b, .. } = self.maps[lap].started_from(at.z);
+        let (iteration, strain) = (at.iteration + self.laps[lap].period, self.laps[lap].strain);
+        Some(Leg { lap: Some(lap), iteration, slope: a * carried + b, gain: a.norm(), strain })
+    }
+
+    /// Where a repeat of `lap` from `z` ends, as far as f64 can tell.
+    pub fn rough_end(&self, lap: usize, z: WideComplex) -> WideComplex {
+        let (map, u) = (&self.maps[lap], z * z);
+        let bend = map.series.over_x((u * map.strain_u).to_complex());
+        self.steps.wide(self.laps[lap].end) + map.a * u * bend
+    }
+
+    fn complete_maps(&mut self, count: usize) {
+        for at in self.maps.len()..count {
+            let start = at.checked_sub(1).map_or(0, |before| self.laps[before].end);
+            let joined = |map: Option<Map>, leaf: Leaf| {
+                let (z, next) = (self.steps.wide(leaf.start as usize), self.map_of(leaf));
+                Some(map.map_or(next, |map| map.then(z, &next)))
+            };
+            let map = self.leaves(start..self.laps[at].end).fold(self.maps.last().copied(), joined);
+            self.maps.push(map.expect("a lap has steps"));
         }
     }
 
-    fn push(&mut self, z: WideComplex) -> Result<()> {
-        if self.steps.len() as u64 > MAX_ORBIT_STEPS || self.steps.try_reserve(1).is_err() {
-            return Err(Error::Failed(format!(
-                "the reference orbit does not fit in memory after {} steps; set a lower iteration limit",
-                self.steps.len() - 1
-            )));
+    /// Takes `leg`, which ends at `z`.
+    #[inline]
+    pub fn push(&mut self, leg: Leg, z: WideComplex) {
+        if let Some(lap) = leg.lap {
+            self.repeats.push(Repeat { start: self.steps.last_index() as u32, lap: lap as u32 });
         }
-        let fits = z.exponent > -900;
-        if !fits {
-            self.tiny.push((self.steps.len(), z));
+        self.steps.push(z);
+        self.last = self.last.after(leg, z);
+        let is_dip = self.last.height.exponent < self.lowest;
+        self.lowest = self.lowest.min(self.last.height.exponent);
+        if leg.iteration >= self.next_period || (is_dip && leg.iteration >= LEAST_PERIOD) {
+            self.end_lap();
         }
-        self.steps.push(if fits { z.to_complex() } else { Complex::ZERO });
-        Ok(())
+    }
+
+    fn end_lap(&mut self) {
+        let Position { iteration: period, strain, gain, slope, .. } = self.last;
+        let (end, highest_start) =
+            (self.steps.last_index(), (REPEAT_OCTAVES - strain.exponent) >> 1);
+        self.laps.push(Lap { period, end, strain, gain, slope: slope.norm(), highest_start });
+        self.next_period = period + period / LAP_GROWTH;
+    }
+
+    /// The leaves between two indices of the stored values, in order.
+    pub fn leaves(&self, range: Range<usize>) -> impl Iterator<Item = Leaf> {
+        let (mut start, end) = (range.start, range.end);
+        let first = self.repeats.partition_point(|repeat| (repeat.start as usize) < start);
+        let mut repeats = self.repeats[first..].iter().peekable();
+        std::iter::from_fn(move || {
+            if start == end {
+                return None;
+            }
+            let lap = repeats.next_if(|next| next.start as usize == start).map(|next| next.lap);
+            let last = match lap {
+                Some(_) => start + 1,
+                None => repeats.peek().map_or(end, |next| end.min(next.start as usize)),
+            };
+            let end = leaf_end(&self.steps.values[..=last], start);
+            Some(Leaf { start: std::mem::replace(&mut start, end) as u32, end: end as u32, lap })
+        })
+    }
+
+    pub fn map_of(&self, leaf: Leaf) -> Map {
+        let (start, end) = (leaf.start as usize, leaf.end as usize);
+        match leaf.lap {
+            Some(lap) => self.maps[lap as usize].started_from(self.steps.wide(start)),
+            None => Map::of_steps(&self.steps.values[start + 1..end]),
+        }
+    }
+
+    pub fn iterations_in(&self, leaf: Leaf) -> u64 {
+        leaf.lap.map_or((leaf.end - leaf.start).into(), |lap| self.laps[lap as usize].period)
     }
 }
 
-pub fn follow(
-    centre: &Centre,
-    pitch: Wide,
-    span: Span,
-    milestone: Option<Milestone<'_>>,
-    control: &Control,
-) -> Result<Reference> {
-    exact::with_threads(bits_for(pitch.exponent), || {
-        follow_here(centre, pitch, span, milestone, control)
-    })?
-}
-
-/// The precision that serves a footprint of two to this power.
-fn bits_for(exponent: i64) -> u32 {
-    (GUARD_BITS + SPARE_BITS - exponent.min(0)) as u32
-}
-
-fn follow_here(
-    centre: &Centre,
-    pitch: Wide,
-    span: Span,
-    milestone: Option<Milestone<'_>>,
-    control: &Control,
-) -> Result<Reference> {
-    let mut exact = exact::start(centre, bits_for(pitch.exponent), Level::new());
-    let mut reference =
-        Reference { steps: vec![Complex::ZERO], tiny: Vec::new(), ending: Ending::Unfinished };
-    let pixel = WideComplex::ONE * pitch;
-    let (mut z, mut footprint, mut gain_squared) =
-        (WideComplex::ZERO, WideComplex::ZERO, Wide::ONE);
-    let mut returns = Returns::default();
-    let mut widest = pitch.exponent;
-
-    for step in 1u64.. {
-        footprint = footprint * doubled(z) + pixel;
-        z = exact.step(bits_for(footprint.exponent.max(pitch.exponent)));
-        reference.push(z)?;
-        gain_squared = gain_squared * Wide::new(z.mantissa.norm_squared(), 2 * z.exponent + 2);
-        widest = widest.max(footprint.exponent);
-
-        let octaves = i64::from(step.ilog2());
-        reference.ending = if z.to_complex().norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS {
-            Ending::Escapes
-        } else if !footprint.is_zero() && returns.ends(step, z.exponent - footprint.exponent) {
-            Ending::Returns { distance: z.norm() / footprint.norm() * pitch }
-        } else if gain_squared.exponent / 2 + 2 * octaves < 3 * INTERIOR_OCTAVES as i64 {
-            Ending::Attracted
-        } else {
-            Ending::Unfinished
-        };
-        let spent = match span {
-            Span::UpTo(limit) => step >= limit,
-            Span::Open => step >= PATIENCE_STEPS && widest - pitch.exponent < 3 * octaves,
-        };
-        if spent || reference.ending != Ending::Unfinished {
-            break;
-        }
-        if let Some(milestone) = milestone.filter(|milestone| milestone.step == step) {
-            (milestone.reached)();
-        }
-        if step % STEPS_BETWEEN_REPORTS == 0 {
-            control.check()?;
-            control.report("reference orbit", 1.0 - widest as f64 / pitch.exponent as f64);
-        }
-    }
-    reference.steps.shrink_to_fit();
-    Ok(reference)
-}
-
-fn doubled(z: WideComplex) -> WideComplex {
-    WideComplex { exponent: z.exponent + 1, ..z }
-}
-
-/// Decides when the orbit has come near enough to zero to end.
-struct Returns {
-    nearest: i64,
-    count: u64,
-    first_usable: Option<u64>,
-}
-
-impl Default for Returns {
-    fn default() -> Self {
-        Self { nearest: LINGERING_OCTAVES + 16, count: 0, first_usable: None }
-    }
-}
-
-impl Returns {
-    /// `octaves` is log₂ of |Z| in footprints.
-    fn ends(&mut self, step: u64, octaves: i64) -> bool {
-        if octaves <= RETURN_OCTAVES {
-            return true;
-        }
-        if octaves > self.nearest + 1 {
-            return false;
-        }
-        self.nearest = self.nearest.min(octaves);
-        self.count += 1;
-        // Near a cusp every lap repeats the same rounding error, so the laps count against it.
-        if octaves + i64::from(self.count.ilog2()) <= LINGERING_OCTAVES {
-            self.first_usable.get_or_insert(step);
-        }
-        // A nearer return may yet come, and is worth some wait.
-        let last = |first: u64| (8 * first).clamp(LINGERING_STEPS, first + PATIENCE_STEPS);
-        self.first_usable.is_some_and(|first| step >= last(first))
-    }
+#[inline]
+fn doubled(value: Wide) -> Wide {
+    Wide { exponent: value.exponent + 1, ..value }
 }

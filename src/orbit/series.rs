@@ -43,6 +43,26 @@ impl Series {
         Self(sum)
     }
 
+    /// `f(x) / x`.
+    pub fn over_x(&self, x: Complex) -> Complex {
+        self.0.iter().rfold(Complex::ZERO, |sum, &term| sum * x + term)
+    }
+
+    /// `f′(origin)`, and `(f(origin + x) − f(origin)) / f′(origin)`, by Horner's Taylor shift.
+    pub fn around(mut self, origin: Complex) -> (Complex, Self) {
+        for round in 0..=SERIES_TERMS {
+            // The constant term is not kept, so the first two rounds both reach the linear one.
+            for at in (round.saturating_sub(1)..SERIES_TERMS).rev() {
+                self.0[at] = self.0[at] + self.0[at + 1] * origin;
+            }
+        }
+        let slope = self.0[0];
+        let inverse = slope.conjugate() * slope.norm_squared().recip();
+        self.0 = self.0.map(|term| term * inverse);
+        self.0[0] = Complex::ONE;
+        (slope, self)
+    }
+
     /// The terms after the linear one. They are small corrections, so f32 is enough.
     pub fn corrections(self) -> [[f32; 2]; SERIES_TERMS] {
         std::array::from_fn(|at| [self.0[at + 1].re as f32, self.0[at + 1].im as f32])

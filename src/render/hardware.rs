@@ -4,6 +4,7 @@ use super::adapter_records::AdapterRecords;
 use crate::control::{Control, lock};
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::{Gpu, GpuOptions};
+use crate::orbit::OrbitCache;
 use crate::priority::Priorities;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
@@ -22,6 +23,8 @@ pub struct Hardware {
     pub options: GpuOptions,
     pub priorities: Arc<Priorities>,
     pub records: Arc<AdapterRecords>,
+    /// Where reference orbits are kept between runs; nowhere unless a front end says so.
+    pub cache: Option<OrbitCache>,
     slot: Arc<Mutex<Slot>>,
 }
 
@@ -49,7 +52,8 @@ impl Default for Hardware {
 
 impl Hardware {
     pub fn new(options: GpuOptions, records: AdapterRecords) -> Self {
-        Self { options, priorities: Arc::default(), records: records.into(), slot: Arc::default() }
+        let (priorities, cache, slot) = Default::default();
+        Self { options, priorities, records: records.into(), cache, slot }
     }
 
     /// Renders on a device that is already open, such as the window's.

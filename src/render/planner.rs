@@ -44,6 +44,8 @@ pub struct Planner<'a> {
     hardware: &'a Hardware,
     /// An earlier orbit, then the one that the plan uses, if any.
     orbit: &'a mut Option<Arc<Orbit>>,
+    /// The earlier orbit if it does not serve, though a new one may share its beginning.
+    outgrown: Option<Arc<Orbit>>,
 }
 
 impl<'a> Planner<'a> {
@@ -56,7 +58,7 @@ impl<'a> Planner<'a> {
         if scheduler.has_left_gpu() {
             choices.device = DeviceChoice::Cpu;
         }
-        Self { attempt, request, choices, hardware: &scheduler.hardware, orbit }
+        Self { attempt, request, choices, hardware: &scheduler.hardware, orbit, outgrown: None }
     }
 
     pub fn plan(mut self) -> Result<Plan> {
@@ -69,9 +71,9 @@ impl<'a> Planner<'a> {
         if choices.device == DeviceChoice::Gpu || (choices.device == DeviceChoice::Auto && likely) {
             self.hardware.warm_up();
         }
-        *self.orbit = self.orbit.take().filter(|orbit| {
-            orbit_serves(orbit, frame, NEAR_PIXELS)
-                && orbit.reach() >= iterations.unwrap_or(u64::MAX)
+        self.outgrown = self.orbit.take_if(|orbit| {
+            !orbit_serves(orbit, frame, NEAR_PIXELS)
+                || orbit.reach() < iterations.unwrap_or(u64::MAX)
         });
 
         let mut task = Task {
@@ -195,19 +197,9 @@ impl<'a> Planner<'a> {
         let milestone = (self.forecast().steps_before_opening(frame.pitch(), span))
             .filter(|_| self.choices.device == DeviceChoice::Auto)
             .map(|step| Milestone { step, reached: &warm_up });
-        let orbit = self.attempt.timed(
-            |it| &mut it.reference,
-            || {
-                Orbit::watched(
-                    &frame.view.centre,
-                    frame.pitch(),
-                    span,
-                    milestone,
-                    self.attempt.control,
-                )
-            },
-        )?;
-        Ok(self.orbit.insert(Arc::new(orbit)).clone())
+        let wanted = (&frame.view.centre, frame.pitch(), span);
+        let orbit = self.attempt.orbit(wanted, self.outgrown.take().as_deref(), milestone)?;
+        Ok(self.orbit.insert(orbit).clone())
     }
 
     fn automatic_iterations(&mut self) -> Result<u64> {
@@ -215,7 +207,7 @@ impl<'a> Planner<'a> {
         let orbit = self.orbit(Span::Open)?;
         let limit = limit::automatic(orbit.reach(), |limit| self.probe(&orbit, limit))?;
         // A stored plan follows its orbit up to the limit, and must come to the same end.
-        Ok(if fresh { limit.max(orbit.length()) } else { limit })
+        Ok(if fresh { limit.max(orbit.length()).min(MAX_ITERATIONS) } else { limit })
     }
 
     /// On the CPU, where work is counted, and as a job of its own, whose time is not the pixels'.

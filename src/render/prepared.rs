@@ -4,7 +4,9 @@ use super::request::Plan;
 use crate::control::{Control, lock};
 use crate::engine::{Device, EngineKind};
 use crate::error::Result;
+use crate::numeric::Wide;
 use crate::orbit::{Orbit, Span};
+use crate::view::Centre;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
@@ -39,11 +41,21 @@ impl PreparedPlan {
 
     /// The orbit of the plan's reference point, computed now if it is not known.
     pub fn orbit(&self, control: &Control) -> Result<Arc<Orbit>> {
+        self.orbit_from(
+            |(centre, pitch, span)| Ok(Orbit::new(centre, pitch, span, control)?.into()),
+        )
+    }
+
+    /// The same, but computed by `follow`.
+    pub fn orbit_from(
+        &self,
+        follow: impl FnOnce((&Centre, Wide, Span)) -> Result<Arc<Orbit>>,
+    ) -> Result<Arc<Orbit>> {
         let task = &self.plan.task;
         if let Some(orbit) = self.known_orbit().filter(|orbit| orbit.centre == task.reference) {
             return Ok(orbit);
         }
-        let orbit = Orbit::new(&task.reference, task.pitch, Span::UpTo(task.iterations), control)?;
-        Ok(lock(&self.orbit).insert(Arc::new(orbit)).clone())
+        let orbit = follow((&task.reference, task.pitch, Span::UpTo(task.iterations)))?;
+        Ok(lock(&self.orbit).insert(orbit).clone())
     }
 }

@@ -13,7 +13,9 @@ use crate::engine::{
 };
 use crate::engine::{direct, fixed};
 use crate::error::{Error, GpuError, Result};
-use crate::view::Points;
+use crate::numeric::Wide;
+use crate::orbit::{Milestone, Orbit, Reuse, Span};
+use crate::view::{Centre, Points};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -25,6 +27,8 @@ pub struct Totals {
     pub startup: Duration,
     /// The reference orbit and its tables.
     pub reference: Duration,
+    /// Whether all or part of an orbit came from the cache.
+    pub reference_cached: bool,
     pub pixels: Duration,
     /// Copying to the host, colouring, encoding and writing.
     pub output: Duration,
@@ -136,6 +140,20 @@ impl Attempt<'_> {
         outcome
     }
 
+    /// A reference orbit, which takes what it can from an `earlier` one or from the cache.
+    pub(super) fn orbit(
+        self,
+        (centre, pitch, span): (&Centre, Wide, Span),
+        earlier: Option<&Orbit>,
+        milestone: Option<Milestone<'_>>,
+    ) -> Result<Arc<Orbit>> {
+        let reuse = Reuse { earlier, cache: self.scheduler.hardware.cache.as_ref() };
+        let follow = || Orbit::watched(centre, pitch, span, milestone, reuse, self.control);
+        let orbit = self.timed(|it| &mut it.reference, || self.on_cores(follow))?;
+        lock(&self.scheduler.totals).reference_cached |= orbit.is_cached;
+        Ok(Arc::new(orbit))
+    }
+
     /// Gets the plan's engine ready for a job of so many `points`.
     pub(super) fn warm_up(self, prepared: &PreparedPlan, points: u64) -> Result<()> {
         match self.engine(prepared)? {
@@ -206,7 +224,7 @@ impl Attempt<'_> {
         let Scheduler { hardware, choices, .. } = &**self.scheduler;
         let Plan { engine: kind, device, shader_f64, task, .. } =
             self.scheduler.plan_in_force(prepared);
-        let orbit = || self.timed(|it| &mut it.reference, || prepared.orbit(self.control));
+        let orbit = || prepared.orbit_from(|wanted| self.orbit(wanted, None, None));
         let orbit = (*kind == EngineKind::Perturbation).then(orbit).transpose()?;
         if *device == Device::Cpu {
             let engine: Box<dyn CpuEngine> = match (kind, orbit) {

@@ -15,7 +15,7 @@ fn the_library_gives_the_picture_that_the_command_does() {
     image.save_png(&ours).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_hadal"));
     command.args(["render", PLACE, "--size", "96x54", "-o"]).arg(&theirs);
-    assert!(command.status().unwrap().success());
+    assert!(command.env("HADAL_HOME", folder.path()).status().unwrap().success());
 
     assert_eq!((image.width(), image.height()), (96, 54));
     for file in [ours, theirs] {

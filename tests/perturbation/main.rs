@@ -3,8 +3,11 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod cache;
+mod cache_commands;
 mod cusp;
 mod exact;
+mod laps;
 mod library;
 mod numbers;
 mod orbits;
@@ -13,10 +16,12 @@ mod reach;
 use fearless_simd::Level;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::formats::{Location, read_location};
+use hadal::unsupported::numeric::Complex;
+use hadal::unsupported::orbit::{Orbit, Span, minibrot};
 use hadal::unsupported::render::{
     Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
 };
-use hadal::unsupported::view::{Frame, Size, View};
+use hadal::unsupported::view::{Frame, Points, Size, View};
 use proptest::test_runner::{Config, RngSeed};
 use std::sync::LazyLock;
 
@@ -52,4 +57,41 @@ fn frame(view: View, width: u32, height: u32) -> Frame {
 fn renderer(frame: &Frame, iterations: u64, choices: Choices) -> Renderer {
     let request = Request { iterations: Some(iterations), choices, ..Request::new(frame.clone()) };
     Renderer::new(&request, &HARDWARE, &Control::default()).unwrap()
+}
+
+/// Evenly but irregularly spread.
+fn spread(frame: &Frame, count: u32) -> Vec<[i32; 2]> {
+    let along = |at: u32, stride: f64, side: u32| {
+        ((f64::from(at) * stride).fract() * f64::from(side)) as u32
+    };
+    let (width, height) = (frame.size.width, frame.size.height);
+    (1..=count)
+        .map(|at| frame.site(along(at, 0.754878, width), along(at, 0.569840, height)))
+        .collect()
+}
+
+fn counts(renderer: &Renderer, frame: &Frame, sites: &[[i32; 2]]) -> Vec<f64> {
+    let points = Points::list(renderer.lattice(frame), sites.to_vec());
+    let tile = renderer.sample(&points, &Control::default()).unwrap();
+    tile.samples.iter().map(|sample| sample.smooth_count()).collect()
+}
+
+fn orbit_of(view: View, limit: u64) -> Orbit {
+    let pitch = frame(view.clone(), 1920, 1080).pitch();
+    Orbit::new(&view.centre, pitch, Span::UpTo(limit), &Control::default()).unwrap()
+}
+
+/// The view and the limit after Julia morphings that start near i at zoom 10^`depth`. Each hop is
+/// a place in the picture, turned until a minibrot is near, and the share of the way to that.
+fn morphed(depth: u32, hops: &[(f64, f64, f64)]) -> (View, u64) {
+    let start = (View::new("0", "1", &format!("1e{depth}")).unwrap(), 1000);
+    hops.iter().fold(start, |(view, limit), &(right, up, fraction)| {
+        let found = (0..24).find_map(|turns| {
+            let offset = view.offset(right, up) * Complex::from_degrees(15.0 * f64::from(turns));
+            let radius = offset.norm() * 0.5;
+            minibrot::find(&view, offset, radius, 100_000, &Control::default()).unwrap()
+        });
+        let jump = found.unwrap().jump(&view, fraction, limit);
+        (jump.view, jump.iterations)
+    })
 }

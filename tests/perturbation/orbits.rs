@@ -1,8 +1,7 @@
-use crate::{frame, levels, location, seeded};
+use crate::{levels, location, orbit_of, seeded};
 use fearless_simd::Level;
-use hadal::unsupported::control::Control;
 use hadal::unsupported::numeric::{Wide, WideComplex};
-use hadal::unsupported::orbit::{Ending, Orbit, Span, exact};
+use hadal::unsupported::orbit::{Ending, exact};
 use hadal::unsupported::view::{Centre, View};
 use proptest::prelude::*;
 use rug::Float;
@@ -65,11 +64,6 @@ fn the_longest_digit_orbit_and_the_shortest_on_limbs_keep_their_bits() {
             assert!(error < if taken % 3 == 0 { 1e-10 } else { 1e-15 }, "{bits}, {taken}: {error}");
         }
     }
-}
-
-fn orbit_of(view: View, limit: u64) -> Orbit {
-    let pitch = frame(view.clone(), 1920, 1080).pitch();
-    Orbit::new(&view.centre, pitch, Span::UpTo(limit), &Control::default()).unwrap()
 }
 
 #[test]

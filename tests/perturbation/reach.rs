@@ -1,31 +1,16 @@
 use crate::common::oracle::{Truth, assert_accurate, truths};
-use crate::{CPU, EVERY_WAY, HARDWARE, frame, levels, location, renderer, seeded};
+use crate::{
+    CPU, EVERY_WAY, HARDWARE, counts, frame, levels, location, morphed, renderer, seeded, spread,
+};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::perturbation::CpuPerturbation;
 use hadal::unsupported::engine::{CpuEngine, Status, Task, Tile};
 use hadal::unsupported::numeric::Wide;
-use hadal::unsupported::orbit::{Orbit, Span, minibrot};
+use hadal::unsupported::orbit::{Orbit, Span};
 use hadal::unsupported::render::{Renderer, Request};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
 use std::sync::Arc;
-
-/// Evenly but irregularly spread.
-fn spread(frame: &Frame, count: u32) -> Vec<[i32; 2]> {
-    let along = |at: u32, stride: f64, side: u32| {
-        ((f64::from(at) * stride).fract() * f64::from(side)) as u32
-    };
-    let (width, height) = (frame.size.width, frame.size.height);
-    (1..=count)
-        .map(|at| frame.site(along(at, 0.754878, width), along(at, 0.569840, height)))
-        .collect()
-}
-
-fn counts(renderer: &Renderer, frame: &Frame, sites: &[[i32; 2]]) -> Vec<f64> {
-    let points = Points::list(renderer.lattice(frame), sites.to_vec());
-    let tile = renderer.sample(&points, &Control::default()).unwrap();
-    tile.samples.iter().map(|sample| sample.smooth_count()).collect()
-}
 
 fn assert_right_every_way(frame: &Frame, sites: &[[i32; 2]], limit: u64) {
     let truths = truths(frame, sites, limit);
@@ -45,14 +30,8 @@ proptest! {
         hops in prop::collection::vec((0.3..0.9, -0.9..0.9, 0.3..1.0), 1..3),
         rotation in 0.0..360.0,
     ) {
-        let mut view = View { rotation, ..View::new("0", "1", &format!("1e{depth}")).unwrap() };
-        let mut limit = 1000;
-        for (right, up, fraction) in hops {
-            let (offset, radius) = (view.offset(right, up), view.half_height());
-            let found = minibrot::find(&view, offset, radius, 100_000, &Control::default());
-            let jump = found.unwrap().unwrap().jump(&view, fraction, limit);
-            (view, limit) = (jump.view, jump.iterations);
-        }
+        let (view, limit) = morphed(depth, &hops);
+        let view = View { rotation, ..view };
         // A reference that is not the nucleus is the harder case.
         let frame = frame(view.moved(view.offset(0.31, 0.17)), 3840, 2160);
         assert_right_every_way(&frame, &spread(&frame, 60), limit);

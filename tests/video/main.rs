@@ -39,7 +39,8 @@ fn video(location: Location, size: &str, frames: u32) -> Video {
 fn command(program: &str, folder: &Path, words: &str) -> Command {
     let mut command = Command::new(program);
     command.args(words.split_whitespace()).current_dir(folder);
-    command.env("HADAL_HOME", folder.join("no-home"));
+    // With no room for orbits, nothing but the outputs appears in `folder`.
+    command.env("HADAL_HOME", folder.join("no-home")).env("HADAL_CACHE_GIB", "0");
     command
 }
 

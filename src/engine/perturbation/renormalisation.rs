@@ -44,10 +44,10 @@ impl Renormalisation {
     /// `bits` is the precision of the arithmetic.
     pub fn find(orbit: &Orbit, pitch: Wide, bits: i64) -> Option<Self> {
         if pitch.exponent >= GUARD_BITS - bits {
-            let (centre, factor) = (orbit.steps[1], WideComplex::ONE);
+            let (centre, factor) = (orbit.steps()[1], WideComplex::ONE);
             return Some(Self { centre, factor, period: 1, radius: ESCAPE_RADIUS, exit: None });
         }
-        let from_zero = &orbit.jumps[..orbit.jumps.partition_point(|jump| jump.start == 0)];
+        let from_zero = &orbit.jumps[..orbit.jumps.partition_point(|jump| jump.iteration == 0)];
         from_zero.iter().rev().find_map(|jump| Self::in_minibrot(orbit, jump, pitch))
     }
 
@@ -68,11 +68,12 @@ impl Renormalisation {
         let error = (bend.max(pull) + 2.0 * radius.log2()).max(rounding);
         let is_exact = error + (GUARD_BITS as f64) < pitch.log2();
 
-        let is_countable = (2..=u32::MAX / LEAF_STEPS as u32).contains(&lap.end);
+        let is_countable =
+            (2..=u64::from(u32::MAX) / LEAF_STEPS as u64).contains(&landing.iteration);
         (is_in_sight && is_exact && is_countable).then(|| Self {
             centre: centre.to_complex(),
             factor,
-            period: lap.end,
+            period: landing.iteration as u32,
             radius: MINIBROT_RADIUS,
             exit: Some(Exit { z: WideComplex::ONE / a, slope: b }),
         })

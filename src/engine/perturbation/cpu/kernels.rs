@@ -129,7 +129,7 @@ impl Kernels<'_> {
         }
     }
 
-    /// Steps through `orbit`, which begins at index `start`, and on to the place after it. Picks and
+    /// Steps through `orbit`, which begins at iteration `start`, and on to the place after it. Picks and
     /// rebases the points that escape or near zero before that place.
     #[inline(always)]
     pub fn walk<S: Simd, const DETAIL: bool>(
@@ -137,7 +137,7 @@ impl Kernels<'_> {
         simd: S,
         packs: &mut [Pack],
         orbit: &[Complex],
-        start: u32,
+        start: u64,
     ) {
         for Pack { state, live, picked } in packs {
             let offset = self.offset(simd, state).bare();
@@ -168,7 +168,7 @@ impl Kernels<'_> {
             stopped.take(walking, now, orbit.len() - 1);
             stopped.store(state);
             *picked = *live & !walking;
-            advance_count(state, mask_of(simd, *picked), stopped.steps + f64::from(start));
+            advance_count(state, mask_of(simd, *picked), stopped.steps + start as i64 as f64);
         }
     }
 
@@ -191,7 +191,7 @@ impl Kernels<'_> {
 
             let leaves = size.simd_lt(delta.norm_squared()) | escaped(size, scale);
             *picked = if ending { *live } else { *live & lanes_of(leaves) };
-            let steps = Real::splat(simd, place.start.into());
+            let steps = Real::splat(simd, place.iteration as i64 as f64);
             if *picked == *live {
                 state.delta.store(WidePair { mantissa: z, exponent: scale });
                 (load(simd, &state.count) + steps).store_array(&mut state.count);
@@ -200,6 +200,17 @@ impl Kernels<'_> {
                 state.delta.store(WidePair { mantissa: z, exponent: scale }.or(mask, wide_delta));
                 advance_count(state, mask, steps);
             }
+        }
+    }
+
+    /// Picks and rebases all the points, which have arrived at `place`.
+    #[inline(always)]
+    pub fn rebase<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &Jump) {
+        for Pack { state, live, picked } in packs {
+            state.delta.store(reference(simd, place).plus(state.delta.load(simd)));
+            (load(simd, &state.count) + place.iteration as i64 as f64)
+                .store_array(&mut state.count);
+            *picked = *live;
         }
     }
 

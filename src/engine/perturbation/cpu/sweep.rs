@@ -176,14 +176,18 @@ impl<'a> Sweeper<'a> {
         Ok(())
     }
 
+    /// The repeat of a lap has no steps, so there the points start on the orbit again.
     fn walk(&mut self, leaf: &Jump, from: usize) {
-        let steps = &self.orbit.steps[leaf.start as usize..leaf.end as usize];
+        let steps = &self.orbit.steps()[leaf.first_step as usize..][..leaf.steps as usize];
         let (kernels, packs) = (&self.kernels, &mut self.packs[from..]);
         self.work.steps += (packs.len() * LANES * steps.len()) as u64;
-        if kernels.detail {
-            dispatch!(self.level, simd => kernels.walk::<_, true>(simd, packs, steps, leaf.start));
+        let start = leaf.iteration;
+        if steps.is_empty() {
+            dispatch!(self.level, simd => kernels.rebase(simd, packs, leaf));
+        } else if kernels.detail {
+            dispatch!(self.level, simd => kernels.walk::<_, true>(simd, packs, steps, start));
         } else {
-            dispatch!(self.level, simd => kernels.walk::<_, false>(simd, packs, steps, leaf.start));
+            dispatch!(self.level, simd => kernels.walk::<_, false>(simd, packs, steps, start));
         }
         self.spares.move_picked(&mut self.packs, from, &mut self.rebased);
     }

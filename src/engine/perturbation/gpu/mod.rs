@@ -76,8 +76,8 @@ pub fn kernel(arithmetic: Arithmetic, pages: String, detail: bool) -> Kernel {
         .constant("ROUNDING_OCTAVES", ROUNDING_OCTAVES)
         .constant("ERROR_POWER", ERROR_POWER)
         .constant("SERIES_BITS", SERIES_BITS)
-        .layout(layout!(Jump: z, a, b, series, z_exponent, a_exponent, b_exponent, start, strain_u,
-            strain_c, next, end))
+        .layout(layout!(Jump: z, a, b, series, z_exponent, a_exponent, b_exponent, next, strain_u,
+            strain_c, iteration, first_step, steps, padding))
         .layout(layout!(Params: origin, unit, centre, factor, exit, exit_slope, pixel, limit,
             exponent, density, margin, ending, period, radius_squared, factor_exponent,
             exit_exponent));

@@ -34,7 +34,7 @@ impl Table {
         }
         drop(known);
         let page_bytes = gpu.largest_binding().min(1 << 30) as usize;
-        let (source, pages) = Self::source([orbit.jumps.len(), orbit.steps.len()], page_bytes);
+        let (source, pages) = Self::source([orbit.jumps.len(), orbit.steps().len()], page_bytes);
         if OWN_BUFFERS + pages > gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize
         {
             return Err(GpuError::OrbitTooLong.into());
@@ -45,7 +45,7 @@ impl Table {
             b: arithmetic.encode(jump.b),
             ..*jump
         })?;
-        buffers.extend(upload(gpu, "step", &orbit.steps, page_bytes, |&z| arithmetic.encode(z))?);
+        buffers.extend(upload(gpu, "step", orbit.steps(), page_bytes, |&z| arithmetic.encode(z))?);
         let table = Arc::new(Self { buffers, source });
         lock(&uploaded.0).push((weak, arithmetic, table.clone()));
         Ok(table)
