@@ -1,5 +1,5 @@
-//! Times the steps of an exact orbit, `hadal find`, and a morph in the explorer. Every cache starts
-//! empty.
+//! Times the steps of an exact orbit, `hadal find`, and a morph and a return in the explorer. Every
+//! cache starts empty.
 
 #[allow(dead_code)]
 #[path = "../../tests/explorer/driver.rs"]
@@ -11,6 +11,7 @@ use egui::{Key, Modifiers};
 use fearless_simd::Level;
 use hadal::unsupported::cli::{engine_flags::EngineFlags, location::LocationArg};
 use hadal::unsupported::explorer::canvas::Phase;
+use hadal::unsupported::orbit::OrbitCache;
 use hadal::unsupported::orbit::exact::{self, FixedComplex};
 use hadal::unsupported::view::Size;
 use rug::{Assign, Integer};
@@ -54,6 +55,15 @@ enum Case {
         #[command(flatten)]
         engine: EngineFlags,
     },
+    /// From opening a place to its first draft, the first time and then with its orbit cached
+    Reopen {
+        #[command(flatten)]
+        location: LocationArg,
+        #[arg(long, default_value = "1920x1080")]
+        size: Size,
+        #[command(flatten)]
+        engine: EngineFlags,
+    },
 }
 
 fn main() -> Outcome<()> {
@@ -61,6 +71,7 @@ fn main() -> Outcome<()> {
         Case::Steps => steps(),
         Case::Find { locations, hadal } => locations.iter().try_for_each(|it| find(&hadal, it))?,
         Case::Morph { location, size, cursor, engine } => morph(&location, size, &cursor, &engine)?,
+        Case::Reopen { location, size, engine } => reopen(&location, size, &engine)?,
     }
     Ok(())
 }
@@ -139,5 +150,24 @@ fn morph(location: &LocationArg, size: Size, cursor: &[f32], engine: &EngineFlag
         median(jumps),
         median(drafts)
     );
+    Ok(())
+}
+
+fn reopen(location: &LocationArg, size: Size, engine: &EngineFlags) -> Outcome<()> {
+    let (start, mut hardware) = (location.open_or_default()?, engine.hardware()?);
+    let folder = tempfile::tempdir()?;
+    hardware.options.beside_window = true;
+    hardware.cache = Some(OrbitCache::new(folder.path().into(), u64::MAX));
+    let first_draft = || {
+        let mut driver = Driver::new(hardware.clone(), start.clone(), engine.choices(), size);
+        let opened = Instant::now();
+        driver::wait_for("the first draft", || {
+            driver.update();
+            driver.draw().iter().any(|sheet| sheet.covers)
+        });
+        opened.elapsed().as_secs_f64()
+    };
+    let (cold, warm) = (first_draft(), median([(); RUNS].map(|()| first_draft())));
+    println!("the first draft after {cold:.2} s, and with the orbit cached after {warm:.2} s");
     Ok(())
 }
