@@ -16,7 +16,6 @@ pub use fixed::FixedComplex;
 pub use leading::Leading;
 pub use single::start_on_one_core;
 
-use crate::error::Result;
 use crate::numeric::WideComplex;
 use crate::view::Centre;
 use fearless_simd::Level;
@@ -39,11 +38,6 @@ pub trait ExactOrbit: Send {
 
     /// Goes on from `z`.
     fn set_z(&mut self, z: &FixedComplex);
-}
-
-/// Runs `steps`. An orbit finds its own threads.
-pub fn with_threads<T: Send>(_most_bits: u32, steps: impl FnOnce() -> T + Send) -> Result<T> {
-    Ok(steps())
 }
 
 /// Starts at z = 0, on as many cores as rayon has and the orbit can use. No step will keep more
