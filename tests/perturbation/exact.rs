@@ -76,12 +76,16 @@ fn steps_follow_rug_as_deep_as_a_minibrot_under_the_deepest_view() {
 
 #[test]
 fn digits_that_repeat_or_are_all_at_their_largest_follow_rug() {
-    for (bits, width) in [(2700u32, 23u32), (2790, 22), (45_000, 22), (200_000, 21), (520_000, 20)]
+    for (bits, width) in [(2700u32, 23u32), (2790, 22), (22_000, 22), (250_000, 21), (400_000, 20)]
     {
         let whole = Integer::from(1) << (bits + 500);
         let ones: Integer = whole.clone() / ((1 << width) - 1);
         let largest: Integer = ones * ((1 << (width - 1)) - 1);
-        for (re, im) in [(largest.clone(), largest), (whole.clone() / 3, -whole / 10)] {
+        // The square of the last has its largest columns among those that are dropped.
+        let late: Integer = largest.clone() >> (bits / 2);
+        for (re, im) in
+            [(largest.clone(), largest), (whole.clone() / 3, -whole / 10), (late.clone(), late)]
+        {
             let c = FixedComplex { re, im, bits: bits + 500 };
             levels().into_iter().for_each(|level| _ = assert_steps(&c, &[bits; 3], level));
         }

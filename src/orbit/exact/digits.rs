@@ -6,7 +6,7 @@
 use super::fixed::{FixedComplex, from_digits, to_digits};
 use super::lanes::Lanes;
 use super::schoolbook::{self, Schoolbook};
-use super::transform::{Shape, Transform};
+use super::transform::{Shape, Squared, Transform};
 use super::vectors::{MOST_LANES, ROUNDER, vectorized};
 use super::{ExactOrbit, Leading};
 use crate::numeric::{Complex, WideComplex, power_of_two};
@@ -15,13 +15,13 @@ use fearless_simd::prelude::*;
 /// The widest digits, and the most of them whose columns long multiplication sums exactly.
 const WIDEST: (u32, usize) = (23, 120);
 /// The most digits of 22 bits that are transformed. Each bit fewer allows about twelve times as
-/// many, for the same round-off: 0.05 of a unit, as a standard deviation.
-const TRANSFORMED: (u32, usize) = (22, 2048);
+/// many, for the same round-off: 0.03 of a unit, as a standard deviation.
+const TRANSFORMED: (u32, usize) = (22, 1024);
 /// A step is not trusted if any column is this far from a whole number. To pass for the wrong one,
-/// a column would have to be off by 12 deviations while no other was off by 8.
+/// a column would have to be off by 20 deviations while no other was off by 12.
 const MOST_ROUND_OFF: f64 = 0.375;
-/// Nor is one so large that its round-off would hardly show.
-const LARGEST_COLUMN: f64 = (1u64 << 50) as f64;
+/// Nor if any column, even a dropped one, is so large that its round-off would hardly show.
+const LARGEST_COLUMN: f64 = (3u64 << 49) as f64;
 /// The columns left out disturb the last digit kept, and this many bits of the one before.
 const NOISY_BITS: u32 = 10;
 
@@ -80,20 +80,19 @@ impl<S: Simd> DigitOrbit<S> {
     fn step_by_transform(&mut self) -> bool {
         let (simd, vectors) = (self.simd, self.length / S::f64s::LEN);
         let shape = Shape::holding(self.length);
-        let scale = self.transform.square(shape, &mut self.z, &mut self.columns).recip();
+        let Squared { scale, largest } =
+            self.transform.square(shape, &mut self.z, &mut self.columns);
         let (used, padding) = self.columns[..shape.digits() / S::f64s::LEN].split_at_mut(vectors);
         let rounder = Lanes::splat(simd, Complex::new(ROUNDER, ROUNDER));
         let mut carries = Carries::new(simd, self.radix);
-        let (mut round_off, mut largest) = (S::f64s::splat(simd, 0.0), S::f64s::splat(simd, 0.0));
+        let mut round_off = S::f64s::splat(simd, 0.0);
         for (columns, &c) in used.iter_mut().zip(&self.c).rev() {
             let whole = columns.scale_add(scale, rounder) - rounder;
             round_off = round_off.max(columns.scale_add(-scale, whole).extent());
-            largest = largest.max(whole.extent());
             *columns = carries.add(whole, c);
         }
         padding.fill(Lanes::splat(simd, Complex::ZERO));
-        let is_doubtful = round_off.simd_ge(MOST_ROUND_OFF) | largest.simd_ge(LARGEST_COLUMN);
-        if is_doubtful.any_true() {
+        if round_off.simd_ge(MOST_ROUND_OFF).any_true() || largest >= LARGEST_COLUMN {
             return false;
         }
         std::mem::swap(&mut self.z, &mut self.columns);
@@ -253,13 +252,17 @@ mod tests {
     /// Results are right either way, so only this shows which way was taken.
     #[test]
     fn the_longest_numbers_of_each_digit_width_are_transformed_unless_they_repeat() {
-        for (width, length) in [(22, 2048), (21, 12 * 2048), (20, 144 * 2048)] {
-            let bits = (length - 2) * width - NOISY_BITS;
+        for (width, length) in [(22, 1024), (21, 12 * 1024), (20, 144 * 1024)] {
+            let bits: u32 = (length - 2) * width - NOISY_BITS;
             assert_eq!([digit_bits_for(bits), digit_bits_for(bits + 1)], [width, width - 1]);
             let [re, im] = [2, 3].map(|square| (Integer::from(square) << (2 * bits - 4)).sqrt());
             assert!(is_transformed(&FixedComplex { re, im, bits }, bits));
-            let re = (Integer::from(1) << bits) / ((1 << width) - 1) * (1 << (width - 2));
-            assert!(!is_transformed(&FixedComplex { re, im: 0.into(), bits }, bits));
+            let ones: Integer = (Integer::from(1) << bits) / ((1 << width) - 1);
+            let re: Integer = ones * ((1 << (width - 1)) - 1);
+            let late = Integer::from(&re >> (bits / 2 / width * width));
+            for re in [re, late] {
+                assert!(!is_transformed(&FixedComplex { im: re.clone(), re, bits }, bits));
+            }
         }
     }
 }

@@ -23,6 +23,13 @@ use std::ops::Range;
 /// This many terms are finished at a time, which fits the nearest cache.
 const CACHED_TERMS: usize = 1024;
 
+pub struct Squared {
+    /// What the columns must be multiplied by.
+    pub scale: f64,
+    /// Bounds every column of the whole square, once scaled.
+    pub largest: f64,
+}
+
 pub struct Transform<S: Simd> {
     simd: S,
     remainders: Vec<Lanes<S>>,
@@ -33,15 +40,14 @@ impl<S: Simd> Transform<S> {
         Self { simd, remainders: Vec::new() }
     }
 
-    /// Fills as many columns as the shape has digits. They are inexact, and too large by the factor
-    /// that is returned.
+    /// Fills as many columns as the shape has digits. They are inexact.
     #[inline(always)]
     pub fn square(
         &mut self,
         shape: Shape,
         digits: &mut [Lanes<S>],
         columns: &mut [Lanes<S>],
-    ) -> f64 {
+    ) -> Squared {
         let (simd, plan, terms) = (self.simd, shape.plan(), 2 * shape.digits());
         let vectors = terms / S::f64s::LEN;
         if self.remainders.len() < vectors {
@@ -67,14 +73,16 @@ impl<S: Simd> Transform<S> {
                 run::<S, true>(simd, pass, ended, remainders);
             }
         }
-        match shape.pieces {
+        let energy = match shape.pieces {
             4 => pieces::interpolate::<S, 4, 8>(simd, remainders, powers, columns),
             5 => pieces::interpolate::<S, 5, 10>(simd, remainders, powers, columns),
             6 => pieces::interpolate::<S, 6, 12>(simd, remainders, powers, columns),
             _ => pieces::interpolate::<S, 7, 14>(simd, remainders, powers, columns),
-        }
+        };
         // The leaves stop one halving short.
-        (terms / 2) as f64
+        let scale = 2.0 / terms as f64;
+        // Parseval's theorem.
+        Squared { scale, largest: scale * (energy * (2 * shape.pieces) as f64).sqrt() }
     }
 }
 

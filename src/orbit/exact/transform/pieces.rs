@@ -50,21 +50,29 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     }
 }
 
-/// Gives the first half of the coefficients, times the length of the transform.
+/// Gives the first half of the coefficients, times the number of roots. Returns the largest sum of
+/// the remainders' squared magnitudes at any one place.
 #[inline(always)]
 pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     simd: S,
     remainders: &mut [Lanes<S>],
     powers: &[Complex],
     columns: &mut [Lanes<S>],
-) {
+) -> f64 {
     let vectors = remainders.len() / ROOTS;
     let (columns, remainders) =
         (rows::<_, PIECES>(columns, vectors), rows::<_, ROOTS>(remainders, vectors));
     let powers = &powers[..PIECES.div_ceil(2) * PIECES];
     // The compiler knows that adding −0 changes nothing.
     let zero = Lanes::splat(simd, Complex::new(-0.0, -0.0));
+    let mut largest = zero.re;
     for vector in 0..vectors {
+        let mut energy = zero;
+        for remainder in &remainders {
+            let Lanes { re, im } = remainder[vector];
+            energy = Lanes { re: re.mul_add(re, energy.re), im: im.mul_add(im, energy.im) };
+        }
+        largest = largest.max(energy.re + energy.im);
         let mut x = [zero; PIECES];
         unroll!(ROOT in [0 1 2 3] {
             if const { 2 * ROOT < PIECES } {
@@ -92,4 +100,5 @@ pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
             columns[piece][vector] = x;
         }
     }
+    largest.as_slice().iter().copied().fold(0.0, f64::max)
 }
