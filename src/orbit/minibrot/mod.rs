@@ -15,7 +15,7 @@ mod watch;
 
 use super::MAX_ITERATIONS;
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::numeric::{Wide, WideComplex};
 use crate::user_folder::cache_folder;
 use crate::view::{Centre, View};
@@ -81,6 +81,13 @@ pub fn find(
 impl Search<'_> {
     /// `None` means that the disc holds no nucleus up to the highest period.
     pub fn run(&self, control: &Control) -> Result<Option<Minibrot>> {
+        // In the shared pool, each of its many short rounds would queue behind a picture's tiles.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+        let pool = pool.build().map_err(|error| Error::Failed(error.to_string()))?;
+        pool.install(|| self.run_here(control))
+    }
+
+    fn run_here(&self, control: &Control) -> Result<Option<Minibrot>> {
         let Self { view, offset, radius, max_period, .. } = *self;
         let centre = view.centre.moved(offset, radius);
         let name = format!("{} {} {radius:?} {max_period}", centre.re, centre.im);
