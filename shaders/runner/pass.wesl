@@ -14,7 +14,7 @@ import package::dispatch::group_number;
 import package::kernel::{State, advance, detail, start};
 import package::points::jittered;
 import package::runner::progress::{GROUP_SIZE, work_list};
-import package::sample::{Detail, Sample, ESCAPED, NOT_COMPUTED};
+import package::sample::{Detail, Sample, ESCAPED, INTERIOR, NOT_COMPUTED, unescaped};
 import package::uniforms::{load_uniforms, tile};
 
 @group(0) @binding(3) var<storage, read_write> states: array<State>;
@@ -59,6 +59,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             return;
         }
         point = place.y * tile.columns + place.x;
+        if tile.has_mask != 0u && ((work_list.slots[point / 32u] >> (point % 32u)) & 1u) != 0u {
+            samples[tile.first_sample + point] = unescaped(INTERIOR);
+            if DETAIL {
+                details[tile.first_sample + point] = Detail();
+            }
+            return;
+        }
         state = start(site_at(place));
     } else {
         point = work_list.slots[list + thread];

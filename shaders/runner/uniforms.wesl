@@ -18,6 +18,8 @@ struct TileParams {
     opaque: vec2<u32>,
     // Where in `samples` the first point goes.
     first_sample: u32,
+    // Whether the first list starts with a bit for each point, set if it is known to be interior.
+    has_mask: u32,
 }
 
 // lavapipe compiles a shader again, at every submission, if it branches on a uniform.

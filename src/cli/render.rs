@@ -7,8 +7,10 @@ use super::location::LocationArg;
 use super::stats;
 use super::verify::{BudgetFlag, announce};
 use super::watch::watch;
+use crate::engine::{EngineKind, MAX_ITERATIONS};
 use crate::error::{Error, Result};
-use crate::export::{BitDepth, FileKind, Still};
+use crate::export::{BitDepth, FileKind, Report, Still};
+use crate::render::NOTABLE_UNDECIDED;
 use crate::view::Rect;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -73,11 +75,28 @@ pub fn run(args: Args) -> Result<()> {
     }
     let report = watch(|control| still.export(&args.engine.hardware()?, control))?;
     if let Some(path) = &args.export.stats {
-        let parts =
-            serde_json::json!({ "bands": report.parts, "bands_rendered": report.parts_rendered });
-        stats::write(path, &report, still.size, began, parts)?;
+        let own = serde_json::json!({
+            "bands": report.parts,
+            "bands_rendered": report.parts_rendered,
+            "undecided": report.totals.undecided(),
+        });
+        stats::write(path, &report, still.size, began, own)?;
     }
+    warn_of_undecided(&report);
     report.verdict.as_ref().map_or(Ok(()), announce)
+}
+
+/// The other engines prove nothing interior, so that all of the set is undecided for them.
+fn warn_of_undecided(Report { plan, totals, .. }: &Report) {
+    let (share, limit) = (totals.undecided().unwrap_or(0.0), plan.task.iterations);
+    if plan.engine == EngineKind::Perturbation && share > NOTABLE_UNDECIDED {
+        eprintln!(
+            "hadal: {:.0}% of the picture ran out of iterations at {limit}, and is drawn as \
+             interior; try --iterations {}",
+            100.0 * share,
+            MAX_ITERATIONS.min(10 * limit),
+        );
+    }
 }
 
 fn parse_samples(text: &str) -> Result<u32> {

@@ -4,6 +4,7 @@ pub mod direct;
 mod each_point;
 pub mod fixed;
 pub mod gpu_runner;
+mod known_interior;
 pub mod mpfr;
 pub mod perturbation;
 mod sample;
@@ -13,6 +14,7 @@ mod summary;
 
 pub use crate::orbit::{ESCAPE_RADIUS, MAX_ITERATIONS};
 pub use gpu_runner::GpuEngine;
+pub use known_interior::{KnownInterior, SiteTest};
 pub use sample::{Detail, Sample, Status, Tile, Work};
 pub use store::{GpuTile, SampleStore};
 pub use summary::{BLOCK_SAMPLES, BlockSummary, Summary};

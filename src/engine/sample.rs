@@ -99,6 +99,17 @@ pub struct Tile {
 }
 
 impl Tile {
+    pub fn not_computed(len: usize, has_details: bool) -> Self {
+        let details = bytemuck::zeroed_vec(if has_details { len } else { 0 });
+        Self { samples: bytemuck::zeroed_vec(len), details, ..Self::default() }
+    }
+
+    /// Puts the samples of `other` at these indices.
+    pub fn scatter(&mut self, indices: &[usize], other: Self) {
+        indices.iter().zip(other.samples).for_each(|(&at, sample)| self.samples[at] = sample);
+        indices.iter().zip(other.details).for_each(|(&at, detail)| self.details[at] = detail);
+    }
+
     /// Makes room for `total` samples, and no more.
     pub fn reserve_for(&mut self, total: usize) {
         self.samples.reserve_exact(total - self.samples.len());

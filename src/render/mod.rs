@@ -18,6 +18,7 @@ pub mod verify;
 
 pub use adapter_records::{AdapterRecord, AdapterRecords};
 pub use hardware::Hardware;
+pub use limit::NOTABLE_UNDECIDED;
 pub use renderer::Renderer;
 pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
 pub use scheduler::{Attempt, Scheduler, Totals};

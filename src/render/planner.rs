@@ -115,7 +115,7 @@ impl<'a> Planner<'a> {
             || self.hardware.gpu_is_settled()
             || self
                 .forecast()
-                .probed(&self.probe(&orbit, task.iterations)?)
+                .probed(&self.sample(&orbit, &self.probe(&orbit), task.iterations)?)
                 .favours_gpu_after(&orbit);
         let gpu = self.worthwhile_gpu(repays)?;
         if let Some(open) = &gpu {
@@ -205,21 +205,26 @@ impl<'a> Planner<'a> {
     fn automatic_iterations(&mut self) -> Result<u64> {
         let fresh = self.orbit.is_none();
         let orbit = self.orbit(Span::Open)?;
-        let limit = limit::automatic(orbit.reach(), |limit| self.probe(&orbit, limit))?;
+        let sample = |points: &Points, limit: u64| self.sample(&orbit, points, limit);
+        let limit = limit::automatic(orbit.reach(), &self.probe(&orbit), sample)?;
         // A stored plan follows its orbit up to the limit, and must come to the same end.
         Ok(if fresh { limit.max(orbit.length()).min(MAX_ITERATIONS) } else { limit })
     }
 
+    fn probe(&self, orbit: &Orbit) -> Points {
+        let frame = &self.request.frame;
+        Points::grid(frame.lattice(&orbit.centre), probe::rough_grid(frame.size))
+    }
+
     /// On the CPU, where work is counted, and as a job of its own, whose time is not the pixels'.
-    fn probe(&self, orbit: &Arc<Orbit>, iterations: u64) -> Result<Tile> {
+    fn sample(&self, orbit: &Arc<Orbit>, points: &Points, iterations: u64) -> Result<Tile> {
         let task =
             Task { reference: orbit.centre.clone(), pitch: orbit.pitch, iterations, detail: false };
-        let (engine, device, frame) = (EngineKind::Perturbation, Device::Cpu, &self.request.frame);
+        let (engine, device) = (EngineKind::Perturbation, Device::Cpu);
         let plan = Plan { engine, device, adapter: None, shader_f64: false, task };
         let prepared = PreparedPlan::new(plan, Some(orbit.clone()), false);
-        let points = Points::grid(frame.lattice(&orbit.centre), probe::rough_grid(frame.size));
         let sample =
-            |attempt: Attempt<'_>| attempt.submit(&prepared, &points, 0, true)?.0.into_host();
+            |attempt: Attempt<'_>| attempt.submit(&prepared, points, 0, true)?.0.into_host();
         Scheduler::new(self.hardware, Choices::PERTURBATION_ON_CPU)
             .run(self.attempt.control, sample)
     }

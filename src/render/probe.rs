@@ -22,7 +22,7 @@ pub fn grid(size: Size) -> Grid {
 }
 
 /// About a thousand of those points, or as many as a smaller frame has. It misses the middle row,
-/// which may be the real axis, whose points take far longer than the frame's.
+/// which may be the real axis, whose points are unlike the frame's.
 pub fn rough_grid(size: Size) -> Grid {
     let whole = grid(size);
     let stride = (POINTS / size.pixels() as f64).sqrt().max(ROUGH_STRIDE) as u32;

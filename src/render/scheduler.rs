@@ -37,6 +37,17 @@ pub struct Totals {
     /// How many of the GPU's samples were compared with the CPU's, and one core's time for that.
     pub cross_checked: u64,
     pub cross_check: Duration,
+    /// How many of a picture's samples were [counted](Attempt::count), and how many of those
+    /// reached the limit.
+    counted: u64,
+    undecided: u64,
+}
+
+impl Totals {
+    /// The share that neither escaped nor was proven interior. `None` if nothing was counted.
+    pub fn undecided(&self) -> Option<f64> {
+        (self.counted > 0).then(|| self.undecided as f64 / self.counted as f64)
+    }
 }
 
 /// One job's. It may be shared between threads.
@@ -152,6 +163,13 @@ impl Attempt<'_> {
         let orbit = self.timed(|it| &mut it.reference, || self.on_cores(follow))?;
         lock(&self.scheduler.totals).reference_cached |= orbit.is_cached;
         Ok(Arc::new(orbit))
+    }
+
+    /// Adds samples that the user will see, as opposed to a probe's, to the job's totals.
+    pub fn count(self, summary: &Summary) {
+        let mut totals = lock(&self.scheduler.totals);
+        totals.counted += summary.computed() as u64;
+        totals.undecided += summary.blocks.iter().map(|it| u64::from(it.undecided)).sum::<u64>();
     }
 
     /// Gets the plan's engine ready for a job of so many `points`.

@@ -133,6 +133,22 @@ impl Points {
         }
     }
 
+    /// The lower and upper corners of a box that holds every site. `None` if there are none.
+    pub fn bounds(&self) -> Option<[[i32; 2]; 2]> {
+        let span = |sites: &[[i32; 2]], margin: i32| {
+            let along = |axis: usize| sites.iter().map(move |site| site[axis]);
+            let (least, most) = (|axis| along(axis).min(), |axis| along(axis).max());
+            Some([[least(0)? - margin, least(1)? - margin], [most(0)? + margin, most(1)? + margin]])
+        };
+        match &self.layout {
+            Layout::Grid(_) => {
+                let last = self.len().checked_sub(1)?;
+                span(&[self.site(0), self.site(last)], SUBPIXELS)
+            }
+            Layout::List(sites) => span(sites, 0),
+        }
+    }
+
     /// From the plan's reference point.
     #[inline(always)]
     pub fn offset(&self, index: usize) -> WideComplex {

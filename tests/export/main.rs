@@ -8,6 +8,7 @@ mod faulty_gpu;
 mod files;
 mod gpu;
 mod interruptions;
+mod limits;
 mod pictures;
 mod refusals;
 mod studio;

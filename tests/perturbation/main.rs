@@ -7,6 +7,7 @@ mod cache;
 mod cache_commands;
 mod cusp;
 mod exact;
+mod known_interior;
 mod laps;
 mod library;
 mod numbers;

@@ -13,7 +13,7 @@ mod tile_params;
 pub use kernel::Kernel;
 pub use pace::Cost;
 
-use super::{GpuTile, Sample, Summary};
+use super::{GpuTile, KnownInterior, Sample, Summary};
 use crate::control::{Control, lock};
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pipeline, PooledBuffer, STORAGE, Shader};
@@ -46,6 +46,8 @@ pub struct GpuEngine {
     program: Arc<Program>,
     tables: Vec<(String, Buffer)>,
     params: Params,
+    /// The points that it proves are not iterated.
+    pub known_interior: Option<KnownInterior>,
 }
 
 #[derive(Default)]
@@ -82,7 +84,7 @@ impl GpuEngine {
         let speed = Mutex::new(Speed::guess(gpu.abilities.info.device_type, kernel.cost));
         let fresh = Arc::new(Program { plan, pass, speed, is_warm: false.into() });
         let program = lock(&gpu.attachment::<Programs>().0).entry(shader).or_insert(fresh).clone();
-        Ok(Self { gpu, kernel, program, tables, params: Box::new(params) })
+        Ok(Self { gpu, kernel, program, tables, params: Box::new(params), known_interior: None })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -129,7 +131,9 @@ impl GpuEngine {
         first: usize,
         control: &Control,
     ) -> Result<()> {
-        let (tile, params) = (TileParams::new(points, first), (self.params)(points)?);
+        let mask = self.known_interior.and_then(|known| known.test_for(points)?.mask(points));
+        let (tile, params) =
+            (TileParams::new(points, first, mask.is_some()), (self.params)(points)?);
         let space = self.workspace(points.len(), &params)?;
         let set_up = |commands: &mut Commands| {
             // Every sample starts as not computed.
@@ -138,6 +142,9 @@ impl GpuEngine {
             if let Layout::List(sites) = &points.layout {
                 let offset = SLOTS_OFFSET + size_of::<[u32; 2]>() * sites.len();
                 commands.write(&space.work_list, offset as u64, sites)?;
+            }
+            if let Some(mask) = &mask {
+                commands.write(&space.work_list, SLOTS_OFFSET as u64, mask)?;
             }
             commands.write(&space.tile, 0, &[tile])?;
             commands.write(&space.params, 0, &params)

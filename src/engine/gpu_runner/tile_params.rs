@@ -22,16 +22,22 @@ pub struct TileParams {
     points: u32,
     opaque: [u32; 2],
     first_sample: u32,
-    padding: u32,
+    has_mask: u32,
 }
 
 impl TileParams {
     pub const LAYOUT: gpu::Layout = layout!(TileParams: first, step, columns, rows, blocks_in_row,
-        is_list, is_jittered, jitter_seed, jitter_sample, points, opaque, first_sample);
+        is_list, is_jittered, jitter_seed, jitter_sample, points, opaque, first_sample, has_mask);
 
-    pub fn new(points: &Points, first_sample: usize) -> Self {
+    pub fn new(points: &Points, first_sample: usize, has_mask: bool) -> Self {
         let (count, first_sample) = (points.len() as u32, first_sample as u32);
-        let common = Self { points: count, opaque: OPAQUE, first_sample, ..Self::zeroed() };
+        let common = Self {
+            points: count,
+            opaque: OPAQUE,
+            first_sample,
+            has_mask: has_mask.into(),
+            ..Self::zeroed()
+        };
         let Layout::Grid(Grid { first, step, columns, rows, jitter }) = points.layout else {
             return Self { columns: count, rows: 1, is_list: 1, ..common };
         };

@@ -7,6 +7,7 @@ use crate::explorer::canvas::Phase;
 use crate::explorer::keys::{Action, Panel, name_of};
 use crate::explorer::session::Session;
 use crate::explorer::wording::{capitalised, count, magnitude};
+use crate::render::NOTABLE_UNDECIDED;
 use egui::{Align, Align2, Area, Button, Color32, Id, Layout, RichText, Ui, vec2};
 use indicatif::HumanDuration;
 use std::time::Duration;
@@ -14,8 +15,6 @@ use std::time::Duration;
 pub const HEIGHT: f32 = 32.0;
 /// In a narrower window there is no room for the buttons.
 const ROOM_FOR_BUTTONS: f32 = 900.0;
-/// Below this share of the picture, unfinished pixels are not worth a word.
-const NOTABLE_SHARE: f64 = 0.01;
 
 pub const BUTTONS: [(&str, Action); 6] = [
     ("Open", Action::Toggle(Panel::Open)),
@@ -78,7 +77,7 @@ fn facts(ui: &mut Ui, session: &Session) -> Option<Action> {
         ));
     }
     let report = &session.report;
-    if report.undecided >= NOTABLE_SHARE {
+    if report.undecided > NOTABLE_UNDECIDED {
         let text = format!("{:.0}% ran out of iterations", 100.0 * report.undecided);
         let text = RichText::new(text).color(theme::WARNING);
         chosen = chosen.or(link(ui, text, Action::MoreIterations, false));

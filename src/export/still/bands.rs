@@ -92,6 +92,7 @@ impl Bands<'_> {
                         .map(|(tile, it)| (SampleStore::Host(tile), it)),
                     false => renderer.submit(&points, shown.len(), attempt),
                 }?;
+                attempt.count(&summary);
                 verifier.observe(&shown, &summary.picks.samples);
                 if let Some(painter) = painter.as_ref().filter(|_| pass.painted) {
                     let add = || {

@@ -11,7 +11,7 @@ mod walker;
 
 use super::ScaledLattice;
 use crate::control::{Control, lock};
-use crate::engine::{CpuEngine, Status, Task, Tile, Work};
+use crate::engine::{CpuEngine, KnownInterior, Sample, SiteTest, Status, Task, Tile, Work};
 use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::Points;
@@ -26,12 +26,14 @@ pub struct CpuPerturbation {
     orbit: Arc<Orbit>,
     iterations: u64,
     detail: bool,
+    known_interior: Option<KnownInterior>,
     level: Level,
 }
 
 impl CpuPerturbation {
     pub fn new(task: &Task, orbit: Arc<Orbit>) -> Self {
-        Self { orbit, iterations: task.iterations, detail: task.detail, level: Level::new() }
+        let (&Task { iterations, detail, .. }, known_interior) = (task, KnownInterior::of(task));
+        Self { orbit, iterations, detail, known_interior, level: Level::new() }
     }
 
     /// With narrower vectors than the processor's best.
@@ -48,11 +50,8 @@ impl CpuPerturbation {
     ) -> Result<Tile> {
         let lattice = ScaledLattice::new(&points.lattice, &self.orbit, f64::MANTISSA_DIGITS.into());
         let blocks = Blocks::new(points);
-        let mut tile = Tile {
-            samples: bytemuck::zeroed_vec(points.len()),
-            details: bytemuck::zeroed_vec(if self.detail { points.len() } else { 0 }),
-            ..Tile::default()
-        };
+        let known = self.known_interior.and_then(|known| known.test_for(points));
+        let mut tile = Tile::not_computed(points.len(), self.detail);
         let (samples, details) = (blocks.bands(&mut tile.samples), blocks.bands(&mut tile.details));
 
         // Each thread draws blocks until none is left, since their costs differ widely.
@@ -68,7 +67,11 @@ impl CpuPerturbation {
             let mut sweeper = Sweeper::new(self.level, &self.orbit, kernels, control);
             while let Some(number) = draw() {
                 let block = blocks.get(number);
-                let found = sweeper.sample(&block.sites(points), stragglers)?;
+                let mut sample = |sites: &[[i32; 2]]| sweeper.sample(sites, stragglers);
+                let found = match &known {
+                    Some(known) => self.sample_unless(known, &block.sites(points), sample),
+                    None => sample(&block.sites(points)),
+                }?;
                 block.scatter(&found.samples, &samples);
                 block.scatter(&found.details, &details);
             }
@@ -78,6 +81,21 @@ impl CpuPerturbation {
             Ok(())
         })?;
         drop((samples, details));
+        Ok(tile)
+    }
+
+    /// Leaves to `sample` only the sites that are not `known` to be interior.
+    fn sample_unless(
+        &self,
+        known: &SiteTest,
+        sites: &[[i32; 2]],
+        sample: impl FnOnce(&[[i32; 2]]) -> Result<Tile>,
+    ) -> Result<Tile> {
+        let (indices, rest): (Vec<usize>, Vec<[i32; 2]>) =
+            sites.iter().copied().enumerate().filter(|&(_, site)| !known.passes(site)).unzip();
+        let mut tile = Tile::not_computed(sites.len(), self.detail);
+        tile.samples.fill(Sample::INTERIOR);
+        tile.scatter(&indices, sample(&rest)?);
         Ok(tile)
     }
 }
@@ -95,8 +113,7 @@ impl CpuEngine for CpuPerturbation {
         let sites = left.iter().map(|&index| points.site(index)).collect();
         let rest =
             self.pass(&Points::list(points.lattice, sites), Stragglers::Finish, &work, control)?;
-        left.iter().zip(rest.samples).for_each(|(&index, sample)| tile.samples[index] = sample);
-        left.iter().zip(rest.details).for_each(|(&index, detail)| tile.details[index] = detail);
+        tile.scatter(&left, rest);
         Ok(Tile { work: *lock(&work), ..tile })
     }
 }

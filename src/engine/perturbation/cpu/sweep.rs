@@ -48,11 +48,7 @@ impl<'a> Sweeper<'a> {
 
     /// Neighbouring sites should be near each other in the plane, so that they keep together.
     pub fn sample(&mut self, sites: &[[i32; 2]], stragglers: Stragglers) -> Result<Tile> {
-        let mut tile = Tile {
-            samples: bytemuck::zeroed_vec(sites.len()),
-            details: bytemuck::zeroed_vec(if self.kernels.detail { sites.len() } else { 0 }),
-            ..Tile::default()
-        };
+        let mut tile = Tile::not_computed(sites.len(), self.kernels.detail);
         self.start(sites);
         if let Some(plane) = &self.kernels.lattice.renormalisation {
             self.iterate_renormalised(plane, stragglers, &mut tile)?;

@@ -8,9 +8,9 @@ pub use table::Table;
 
 use super::renormalisation::{Exit, INSIDE_MARGIN, Renormalisation};
 use super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES, ScaledLattice};
-use crate::engine::Task;
 use crate::engine::gpu_runner::{Cost, GpuEngine, Kernel};
 use crate::engine::slope::Scaled;
+use crate::engine::{KnownInterior, Task};
 use crate::error::Result;
 use crate::gpu::{Gpu, Shader, layout};
 use crate::numeric::Complex;
@@ -56,9 +56,11 @@ pub fn on_gpu(
 ) -> Result<GpuEngine> {
     let (table, limit) = (Table::of(&gpu, &orbit, arithmetic)?, task.iterations);
     let kernel = kernel(arithmetic, table.source.clone(), task.detail);
-    GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
+    let mut engine = GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
         Ok(bytemuck::bytes_of(&params(points, &orbit, arithmetic, limit)).into())
-    })
+    })?;
+    engine.known_interior = KnownInterior::of(task);
+    Ok(engine)
 }
 
 /// `pages` is a [`Table::source`].

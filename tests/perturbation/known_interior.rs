@@ -1,0 +1,116 @@
+//! Points that are called interior without being iterated, held to the multipliers of their cycles.
+
+use crate::common::oracle::{assert_accurate, truths};
+use crate::{EVERY_WAY, frame, renderer, seeded};
+use hadal::unsupported::control::Control;
+use hadal::unsupported::engine::{KnownInterior, Status, Task};
+use hadal::unsupported::numeric::Wide;
+use hadal::unsupported::view::{Centre, Frame, Points, View};
+use proptest::prelude::*;
+use rug::{Complex, Float};
+
+const BITS: u32 = 600;
+
+/// Whether the fixed point or the 2-cycle attracts, or the point is on the real segment.
+fn is_member(c: Complex) -> bool {
+    let fixed = 1u32 - (1u32 - c.clone() * 4u32).sqrt();
+    let attracts = |multiplier: Complex| *multiplier.norm().real() <= 1;
+    let is_real = c.imag().is_zero() && *c.real() >= -2 && *c.real() <= 0.25;
+    is_real || attracts(fixed) || attracts((c + 1u32) * 4u32)
+}
+
+/// For each pixel, whether it passes and whether it is a member.
+fn judge(frame: &Frame) -> Vec<(bool, bool)> {
+    let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
+    let points = Points::grid(frame.lattice(&reference), frame.grid(frame.size.rect()));
+    let centre = Complex::with_val(BITS, reference.to_floats(BITS));
+    let task = Task { reference, pitch, iterations: 1_000_000, detail: false };
+    let test = KnownInterior::of(&task).unwrap().test_for(&points);
+    let unit = points.lattice.unit;
+    let unit = Complex::with_val(BITS, (unit.re().to_float(), unit.im().to_float()));
+    let judge = |[i, j]: [i32; 2]| {
+        let c = centre.clone() + Complex::with_val(BITS, (i, j)) * &unit;
+        (test.as_ref().is_some_and(|test| test.passes([i, j])), is_member(c))
+    };
+    (0..points.len()).map(|index| judge(points.site(index))).collect()
+}
+
+/// A view of the edge of the cardioid or the bulb, so many `turns` round it.
+fn at_edge(is_bulb: bool, turns: f64, digits: f64, rotation: f64) -> Frame {
+    let turns = Float::with_val(BITS, turns);
+    let multiplier = Complex::with_val(BITS, (turns.clone().cos_u(1), turns.sin_u(1)));
+    let c = match is_bulb {
+        true => multiplier / 4u32 - 1u32,
+        false => multiplier.clone() / 2u32 - multiplier.square() / 4u32,
+    };
+    let zoom = Wide::from(10f64.powf(digits));
+    let centre = Centre::from_floats(c.real(), c.imag(), Wide::ONE / zoom);
+    let view = View::new("0", "0", "1").unwrap().with_zoom(zoom);
+    frame(View { centre, rotation, ..view }, 9, 7)
+}
+
+fn turns() -> impl Strategy<Value = f64> {
+    let near = |at: f64| (1..14).prop_map(move |digits| at + 0.1f64.powi(digits));
+    prop_oneof![Just(0.0), Just(0.5), near(0.0), near(0.5), 0.0..1.0]
+}
+
+fn rotation() -> impl Strategy<Value = f64> {
+    prop_oneof![Just(0.0), Just(90.0), 0.0..360.0]
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn no_other_point_passes_at_cusps_necks_and_edges(
+        is_bulb: bool, turns in turns(), digits in 0.0..40.0, rotation in rotation(),
+    ) {
+        for (passes, is_member) in judge(&at_edge(is_bulb, turns, digits, rotation)) {
+            prop_assert!(is_member || !passes);
+        }
+    }
+
+    #[test]
+    fn members_pass_where_f64_can_tell(
+        is_bulb: bool, turns in 0.0..1.0, digits in 0.0..6.0, rotation in rotation(),
+    ) {
+        let mut pixels = judge(&at_edge(is_bulb, turns, digits, rotation));
+        // The middle one is on the edge itself.
+        pixels.remove(pixels.len() / 2);
+        prop_assert!(pixels.iter().all(|(passes, is_member)| passes == is_member));
+    }
+}
+
+#[test]
+fn the_real_segment_ends_at_the_tip_and_the_cusp_at_any_depth() {
+    for (re, inward) in [("-2", 5..9), ("0.25", 0..4)] {
+        for zoom in ["10", "1e30", "1e140"] {
+            let row = judge(&frame(View::new(re, "0", zoom).unwrap(), 9, 1));
+            for (column, (passes, _)) in row.into_iter().enumerate() {
+                assert_eq!(passes, inward.contains(&column), "{re} at {zoom}, column {column}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_real_axis_is_interior_and_its_neighbours_are_right() {
+    for (re, zoom, rotation) in
+        [("-1.9", "100", 0.0), ("-1.9", "100", 90.0), ("-1.97", "1e40", 0.0)]
+    {
+        let frame = frame(View { rotation, ..View::new(re, "0", zoom).unwrap() }, 45, 11);
+        for choices in EVERY_WAY {
+            let renderer = renderer(&frame, 100_000, choices);
+            let tile = renderer.render(&frame, &Control::default()).unwrap();
+            let points = renderer.centres(&frame);
+            let (axis, others): (Vec<usize>, Vec<usize>) = (0..points.len())
+                .partition(|&at| points.site(at)[usize::from(rotation == 0.0)] == 0);
+            assert!(
+                !axis.is_empty() && axis.iter().all(|&at| tile.samples[at].is(Status::Interior))
+            );
+            let sites: Vec<_> = others.iter().map(|&at| points.site(at)).collect();
+            let counts = others.iter().map(|&at| tile.samples[at].smooth_count());
+            assert_accurate(&format!("{choices:?}"), counts, &truths(&frame, &sites, 100_000));
+        }
+    }
+}
