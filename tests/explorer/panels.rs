@@ -63,6 +63,10 @@ fn bookmarks_are_wholly_usable_from_the_keyboard() {
     window.press(CTRL, Key::U);
     window.send(Event::Text("zig".into()));
     assert!(!window.shows("Antenna"));
+    // While a search is being typed, Delete edits it.
+    window.press(NONE, Key::ArrowLeft);
+    window.press(NONE, Key::Delete);
+    assert_eq!(Library::at(home.path()).shelf().bookmarks.len(), 2);
     window.press(NONE, Key::Enter);
     assert_eq!(window.session().view().zoom.as_str(), "1e80");
     assert_eq!(window.session().panel, None);

@@ -23,6 +23,8 @@ static BUILT_IN: LazyLock<Vec<Location>> = LazyLock::new(|| GALLERY.iter().map(b
 #[derive(Default)]
 pub struct List {
     search: String,
+    /// From an edit of the search until an arrow chooses a row, Delete belongs to the text.
+    is_typing: bool,
     selected: usize,
     renaming: Option<(Bookmark, String)>,
     focus: FirstFocus,
@@ -54,7 +56,8 @@ impl List {
         let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
         let [up, down] = [Key::ArrowUp, Key::ArrowDown].map(presses);
         let mut rename = presses(Key::F2) > 0;
-        let mut delete = self.renaming.is_none() && presses(Key::Delete) > 0;
+        self.is_typing &= up + down == 0;
+        let mut delete = self.renaming.is_none() && !self.is_typing && presses(Key::Delete) > 0;
         if up + down > 0 {
             // Otherwise the arrows could also take the caret out of the search field.
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
@@ -122,7 +125,7 @@ impl List {
             let field = widgets::field(ui, "Search", &mut self.search, "Search");
             self.focus.give(&field);
             if field.changed() {
-                self.selected = 0;
+                (self.selected, self.is_typing) = (0, true);
             }
             // A click in the list takes the caret away, and Enter should work even so.
             let unfocused = ui.memory(|memory| memory.focused().is_none());
