@@ -37,6 +37,12 @@ fn ffprobe_confirms_the_length_and_the_size() {
             (&found["streams"][0], found["format"]["duration"].as_str().unwrap());
         assert_eq!((&stream["width"], &stream["height"]), (&48.into(), &28.into()));
         assert_eq!((&stream["codec_name"], &stream["pix_fmt"]), (&codec.into(), &"yuv420p".into()));
+        let tags = ["color_space", "color_primaries", "color_transfer", "color_range"];
+        assert_eq!(
+            tags.map(|tag| &stream[tag]),
+            ["bt709", "bt709", "iec61966-2-1", "tv"],
+            "{name}"
+        );
         assert_eq!(stream["nb_read_frames"], frames.to_string(), "{name}");
         assert!((length.parse::<f64>().unwrap() - seconds).abs() < 0.002, "{name}: {length}");
     }

@@ -16,7 +16,9 @@ use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
 
 /// The frames are sRGB. Without these, ffmpeg would convert by one matrix and players by another.
-const COLOUR: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd \
+/// From version 7.1 it takes the tags from the frames, and before that from the encoder's options.
+const COLOUR: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,\
+    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv \
     -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 \
     -color_range tv";
 /// The encoders' output depends on their threads, which must not differ between hosts.
