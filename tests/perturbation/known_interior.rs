@@ -7,44 +7,49 @@ use hadal::unsupported::engine::{KnownInterior, Status, Task};
 use hadal::unsupported::numeric::Wide;
 use hadal::unsupported::view::{Centre, Frame, Points, View};
 use proptest::prelude::*;
-use rug::{Complex, Float};
+use rug::Float;
 
 const BITS: u32 = 600;
 
 /// Whether the fixed point or the 2-cycle attracts, or the point is on the real segment.
-fn is_member(c: Complex) -> bool {
-    let fixed = 1u32 - (1u32 - c.clone() * 4u32).sqrt();
-    let attracts = |multiplier: Complex| *multiplier.norm().real() <= 1;
-    let is_real = c.imag().is_zero() && *c.real() >= -2 && *c.real() <= 0.25;
-    is_real || attracts(fixed) || attracts((c + 1u32) * 4u32)
+fn is_member(re: Float, im: Float) -> bool {
+    // The fixed point's multiplier is 1 − √w, where w = 1 − 4c, and |1 − √w|² = 1 − 2 Re √w + |w|.
+    let w_re = 1u32 - re.clone() * 4u32;
+    let w_norm = w_re.clone().hypot(&(im.clone() * 4u32));
+    let root_re = ((w_re + &w_norm) / 2u32).sqrt();
+    let is_real = im.is_zero() && re >= -2 && re <= 0.25;
+    is_real || w_norm <= root_re * 2u32 || (re + 1u32).hypot(&im) * 4u32 <= 1
 }
 
 /// For each pixel, whether it passes and whether it is a member.
 fn judge(frame: &Frame) -> Vec<(bool, bool)> {
     let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
     let points = Points::grid(frame.lattice(&reference), frame.grid(frame.size.rect()));
-    let centre = Complex::with_val(BITS, reference.to_floats(BITS));
+    let (re, im) = reference.to_floats(BITS);
     let task = Task { reference, pitch, iterations: 1_000_000, detail: false };
     let test = KnownInterior::of(&task).unwrap().test_for(&points);
     let unit = points.lattice.unit;
-    let unit = Complex::with_val(BITS, (unit.re().to_float(), unit.im().to_float()));
+    let [across, up] = [unit.re(), unit.im()].map(|it| Float::with_val(BITS, it.to_float()));
     let judge = |[i, j]: [i32; 2]| {
-        let c = centre.clone() + Complex::with_val(BITS, (i, j)) * &unit;
-        (test.as_ref().is_some_and(|test| test.passes([i, j])), is_member(c))
+        let re = across.clone() * i - up.clone() * j + &re;
+        let im = up.clone() * i + across.clone() * j + &im;
+        (test.as_ref().is_some_and(|test| test.passes([i, j])), is_member(re, im))
     };
     (0..points.len()).map(|index| judge(points.site(index))).collect()
 }
 
 /// A view of the edge of the cardioid or the bulb, so many `turns` round it.
 fn at_edge(is_bulb: bool, turns: f64, digits: f64, rotation: f64) -> Frame {
-    let turns = Float::with_val(BITS, turns);
-    let multiplier = Complex::with_val(BITS, (turns.clone().cos_u(1), turns.sin_u(1)));
-    let c = match is_bulb {
-        true => multiplier / 4u32 - 1u32,
-        false => multiplier.clone() / 2u32 - multiplier.square() / 4u32,
-    };
+    let circle =
+        |part: fn(Float, u32) -> Float, times: u32| part(Float::with_val(BITS, turns) * times, 1);
+    let [re, im] = [(Float::cos_u as fn(_, _) -> _, 1u32), (Float::sin_u, 0)].map(
+        |(part, shift)| match is_bulb {
+            true => circle(part, 1) / 4u32 - shift,
+            false => circle(part, 1) / 2u32 - circle(part, 2) / 4u32,
+        },
+    );
     let zoom = Wide::from(10f64.powf(digits));
-    let centre = Centre::from_floats(c.real(), c.imag(), Wide::ONE / zoom);
+    let centre = Centre::from_floats(&re, &im, Wide::ONE / zoom);
     let view = View::new("0", "0", "1").unwrap().with_zoom(zoom);
     frame(View { centre, rotation, ..view }, 9, 7)
 }
