@@ -76,7 +76,7 @@ impl Location {
         Ok(Self { contents: View::new(re, im, zoom)?.into(), warnings: Vec::new() })
     }
 
-    /// Reads a location file in any format that `hadal` opens, or a PNG that carries one.
+    /// Reads a location file in any format that `hadal` opens, or a picture that carries one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let opened = formats::read_location(path.as_ref(), None)?;
         Ok(Self { contents: opened.location, warnings: opened.warnings })

@@ -2,13 +2,13 @@
 
 use super::notices::Notices;
 use crate::formats::Location;
-use crate::library::{Change, Library, Shelf, gallery};
+use crate::library::{Change, Library, Listing, gallery};
 use std::rc::Rc;
 
 pub struct Bookmarks {
     pub(super) library: Library,
     /// As last read; other windows may have changed the folder since.
-    pub shelf: Rc<Shelf>,
+    pub listing: Rc<Listing>,
     pub(super) changes: Vec<Change>,
     /// The name of the bookmark that was visited last, from which [ and ] step.
     pub visited: Option<String>,
@@ -17,18 +17,18 @@ pub struct Bookmarks {
 impl Bookmarks {
     pub fn new(library: Library, notices: &mut Notices) -> Self {
         let mut bookmarks =
-            Self { library, shelf: Rc::default(), changes: Vec::new(), visited: None };
+            Self { library, listing: Rc::default(), changes: Vec::new(), visited: None };
         bookmarks.refresh(notices);
         bookmarks
     }
 
     /// Reads the folder again, and reports each damaged file once.
     pub fn refresh(&mut self, notices: &mut Notices) {
-        let shelf = self.library.shelf();
-        for fault in shelf.damaged.iter().filter(|fault| !self.shelf.damaged.contains(fault)) {
+        let listing = self.library.listing();
+        for fault in listing.damaged.iter().filter(|fault| !self.listing.damaged.contains(fault)) {
             notices.warn(format!("A damaged bookmark was left alone: {fault}"));
         }
-        self.shelf = Rc::new(shelf);
+        self.listing = Rc::new(listing);
     }
 }
 

@@ -4,6 +4,7 @@ mod autosave;
 mod bookmarks;
 pub mod canvas;
 mod commands;
+mod frame_loop;
 mod jobs;
 pub mod keys;
 pub mod navigation;
@@ -11,15 +12,14 @@ mod notices;
 mod opening;
 mod panels;
 mod session;
-mod stage;
 mod steering;
 mod thumbnails;
 pub mod window;
 mod wording;
 
+pub use frame_loop::FrameLoop;
 pub use panels::theme::install as install_theme;
 pub use session::{Session, Start};
-pub use stage::Stage;
 
 use crate::error::Result;
 use crate::render::Hardware;

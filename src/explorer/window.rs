@@ -1,6 +1,6 @@
 //! The real window: winit's events in, a surface out.
 
-use super::{Stage, Start, Wake, wording};
+use super::{FrameLoop, Start, Wake, wording};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::orbit::OrbitCache;
@@ -27,7 +27,7 @@ struct Application {
 
 /// Fields are dropped in order, and the window must go last.
 struct Open {
-    stage: Stage,
+    frame_loop: FrameLoop,
     screen: Option<Screen>,
     input: egui_winit::State,
     viewport: egui::ViewportInfo,
@@ -146,9 +146,9 @@ impl Open {
         let largest_texture = gpu.device.limits().max_texture_dimension_2d as usize;
         let mut hardware = Hardware::with_gpu(gpu, AdapterRecords::of_user());
         hardware.cache = cache;
-        let stage = Stage::new(start, hardware, screen.configuration.format, wake)?;
+        let frame_loop = FrameLoop::new(start, hardware, screen.configuration.format, wake)?;
         let input = egui_winit::State::new(
-            stage.context.clone(),
+            frame_loop.context.clone(),
             egui::ViewportId::ROOT,
             &window,
             Some(window.scale_factor() as f32),
@@ -156,7 +156,7 @@ impl Open {
             Some(largest_texture),
         );
         Ok(Self {
-            stage,
+            frame_loop,
             screen: Some(screen),
             input,
             viewport: egui::ViewportInfo::default(),
@@ -168,20 +168,21 @@ impl Open {
     }
 
     fn redraw_after(&mut self, delay: Duration) {
-        let spacing = if self.stage.gpu().is_software() { SOFTWARE_FRAME } else { HARDWARE_FRAME };
+        let spacing =
+            if self.frame_loop.gpu().is_software() { SOFTWARE_FRAME } else { HARDWARE_FRAME };
         let due = Instant::now().checked_add(delay).map(|due| due.max(self.drawn_at + spacing));
         self.due = self.due.into_iter().chain(due).min();
     }
 
     fn frame(&mut self) -> Result<()> {
         (self.drawn_at, self.due) = (Instant::now(), None);
-        if self.stage.gpu().faults.is_lost() || self.screen.is_none() {
+        if self.frame_loop.gpu().faults.is_lost() || self.screen.is_none() {
             self.reopen()?;
         }
-        let context = self.stage.context.clone();
+        let context = self.frame_loop.context.clone();
         egui_winit::update_viewport_info(&mut self.viewport, &context, &self.window, false);
         self.input.egui_input_mut().viewports.insert(egui::ViewportId::ROOT, self.viewport.clone());
-        let (output, viewport) = self.stage.update(self.input.take_egui_input(&self.window));
+        let (output, viewport) = self.frame_loop.update(self.input.take_egui_input(&self.window));
         self.input.handle_platform_output(&self.window, output);
         if let Some(egui::ViewportOutput { commands, repaint_delay, .. }) = viewport {
             let (info, window) = (&mut self.viewport, &self.window);
@@ -194,9 +195,9 @@ impl Open {
             );
             self.redraw_after(repaint_delay);
         }
-        let zoom = self.stage.explorer.session.view().zoom.to_wide();
+        let zoom = self.frame_loop.explorer.session.view().zoom.to_wide();
         let title = format!("Hadal · {}", wording::magnitude(zoom));
-        if title != self.title && self.stage.explorer.session.navigator.is_still() {
+        if title != self.title && self.frame_loop.explorer.session.navigator.is_still() {
             self.window.set_title(&title);
             self.title = title;
         }
@@ -205,7 +206,7 @@ impl Open {
     }
 
     fn present(&mut self) {
-        let (gpu, size) = (self.stage.gpu().clone(), self.window.inner_size());
+        let (gpu, size) = (self.frame_loop.gpu().clone(), self.window.inner_size());
         let Some(screen) = self.screen.as_mut().filter(|_| size.width > 0 && size.height > 0)
         else {
             return;
@@ -224,7 +225,7 @@ impl Open {
             Some(
                 CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target),
             ) => {
-                if self.stage.draw(&target.texture).is_some() {
+                if self.frame_loop.draw(&target.texture).is_some() {
                     self.window.pre_present_notify();
                     return gpu.queue.present(target);
                 }
@@ -236,7 +237,7 @@ impl Open {
                 screen.is_configured = false;
                 // If the device is lost, this finds it out for the next frame.
                 if let Err(error) = gpu.faults.poll(wgpu::PollType::wait_indefinitely()) {
-                    self.stage.explorer.session.notices.warn(error);
+                    self.frame_loop.explorer.session.notices.warn(error);
                 }
             }
         }
@@ -245,7 +246,7 @@ impl Open {
 
     fn reopen(&mut self) -> Result<()> {
         self.screen = None;
-        let reopened = self.stage.reopen(|gpu| {
+        let reopened = self.frame_loop.reopen(|gpu| {
             let screen = Screen::new(surface(&gpu.instance, &self.window)?, gpu)?;
             Ok(self.screen.insert(screen).configuration.format)
         });

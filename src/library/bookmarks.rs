@@ -24,7 +24,7 @@ pub struct Bookmark {
 
 /// What the bookmarks folder held when it was read.
 #[derive(Debug, Default)]
-pub struct Shelf {
+pub struct Listing {
     /// Slots first, then by name.
     pub bookmarks: Vec<Bookmark>,
     /// A line about each file that could not be read.
@@ -32,19 +32,19 @@ pub struct Shelf {
 }
 
 impl Library {
-    pub fn shelf(&self) -> Shelf {
-        let (folder, mut shelf) = (self.bookmarks_folder(), Shelf::default());
+    pub fn listing(&self) -> Listing {
+        let (folder, mut listing) = (self.bookmarks_folder(), Listing::default());
         let entries = match std::fs::read_dir(&folder) {
             Ok(entries) => entries,
-            Err(error) if error.kind() == ErrorKind::NotFound => return shelf,
+            Err(error) if error.kind() == ErrorKind::NotFound => return listing,
             Err(error) => {
-                shelf.damaged.push(io_error("read", &folder)(error).to_string());
-                return shelf;
+                listing.damaged.push(io_error("read", &folder)(error).to_string());
+                return listing;
             }
         };
         for path in entries.flatten().map(|entry| entry.path()).filter(|path| is_bookmark(path)) {
             match read_location(&path, None) {
-                Ok(opened) => shelf.bookmarks.push(Bookmark {
+                Ok(opened) => listing.bookmarks.push(Bookmark {
                     name: opened.name.unwrap_or_else(|| stem_of(&path)),
                     slot: SLOTS.into_iter().find(|&slot| self.slot_path(slot) == path),
                     location: opened.location,
@@ -52,20 +52,20 @@ impl Library {
                 }),
                 // Another window has just deleted it.
                 Err(_) if !path.exists() => {}
-                Err(error) => shelf.damaged.push(error.to_string()),
+                Err(error) => listing.damaged.push(error.to_string()),
             }
         }
-        shelf.damaged.sort();
-        shelf.bookmarks.sort_by_cached_key(|bookmark| {
+        listing.damaged.sort();
+        listing.bookmarks.sort_by_cached_key(|bookmark| {
             (bookmark.slot.unwrap_or(u8::MAX), bookmark.name.to_lowercase(), bookmark.path.clone())
         });
-        shelf
+        listing
     }
 
     /// By its name, or else by its file's.
     pub fn find(&self, name: &str) -> Result<Option<Location>> {
         let wanted = name.trim().to_lowercase();
-        let mut bookmarks = self.shelf().bookmarks.into_iter();
+        let mut bookmarks = self.listing().bookmarks.into_iter();
         match bookmarks.find(|bookmark| bookmark.name.to_lowercase() == wanted) {
             Some(bookmark) => Ok(Some(bookmark.location)),
             None if stem_for(name) == wanted => read_if_present(&self.path_of(&wanted)),
@@ -112,7 +112,7 @@ impl Library {
     fn create(&self, name: &str, location: &Location, succeeds: Option<&Path>) -> Result<Change> {
         let wanted = checked(name)?;
         let taken: Vec<String> =
-            self.shelf().bookmarks.iter().map(|bookmark| bookmark.name.to_lowercase()).collect();
+            self.listing().bookmarks.iter().map(|bookmark| bookmark.name.to_lowercase()).collect();
         let mut number = 0;
         loop {
             number += 1;

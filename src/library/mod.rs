@@ -4,7 +4,7 @@ mod bookmarks;
 mod change;
 pub mod gallery;
 
-pub use bookmarks::{Bookmark, MAX_NAME_CHARS, SLOTS, Shelf};
+pub use bookmarks::{Bookmark, Listing, MAX_NAME_CHARS, SLOTS};
 pub use change::Change;
 
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use hadal::unsupported::explorer::canvas::{Phase, Shown};
-use hadal::unsupported::explorer::{Session, Stage, Start};
+use hadal::unsupported::explorer::{FrameLoop, Session, Start};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::Library;
 use hadal::unsupported::render::{Choices, Hardware};
@@ -15,7 +15,7 @@ pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Driver {
-    pub stage: Stage,
+    pub frame_loop: FrameLoop,
     /// For the next frame.
     pub input: egui::RawInput,
     pub size: Size,
@@ -46,10 +46,10 @@ impl Driver {
         let start = Start { location: Some(location), choices, library: Library::at(home.path()) };
         let counter = wakes.clone();
         let wake = Arc::new(move || _ = counter.fetch_add(1, Ordering::Relaxed));
-        let mut stage = Stage::new(start, hardware, FORMAT, wake).unwrap();
-        stage.explorer.session.panels_hidden = true;
+        let mut frame_loop = FrameLoop::new(start, hardware, FORMAT, wake).unwrap();
+        frame_loop.explorer.session.panels_hidden = true;
         Self {
-            stage,
+            frame_loop,
             input: egui::RawInput::default(),
             size,
             pixels_per_point: 1.0,
@@ -63,14 +63,14 @@ impl Driver {
     }
 
     pub fn session(&mut self) -> &mut Session {
-        &mut self.stage.explorer.session
+        &mut self.frame_loop.explorer.session
     }
 
     /// Handles the input so far, after replacing a lost device as the window does.
     pub fn update(&mut self) {
-        if self.stage.gpu().faults.is_lost() {
+        if self.frame_loop.gpu().faults.is_lost() {
             self.target = None;
-            self.stage.reopen(|_| Ok(FORMAT)).unwrap();
+            self.frame_loop.reopen(|_| Ok(FORMAT)).unwrap();
         }
         self.clock += 1.0 / 60.0;
         let mut input = std::mem::take(&mut self.input);
@@ -80,7 +80,7 @@ impl Driver {
         input.time = Some(self.clock);
         let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
         viewport.native_pixels_per_point = Some(self.pixels_per_point);
-        let (output, viewport) = self.stage.update(input);
+        let (output, viewport) = self.frame_loop.update(input);
         self.wants_frame = viewport.is_some_and(|it| it.repaint_delay != Duration::MAX);
         for command in output.commands {
             if let egui::OutputCommand::CopyText(text) = command {
@@ -92,7 +92,7 @@ impl Driver {
     /// Draws, and waits until the pixels are there.
     pub fn draw(&mut self) -> Vec<Shown> {
         let (submission, shown) = self.submit().unwrap();
-        self.stage
+        self.frame_loop
             .gpu()
             .faults
             .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
@@ -101,7 +101,7 @@ impl Driver {
     }
 
     pub fn submit(&mut self) -> Option<(wgpu::SubmissionIndex, Vec<Shown>)> {
-        let (Size { width, height }, gpu) = (self.size, self.stage.gpu().clone());
+        let (Size { width, height }, gpu) = (self.size, self.frame_loop.gpu().clone());
         self.target.take_if(|target| (target.width(), target.height()) != (width, height));
         let target = self.target.get_or_insert_with(|| {
             gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -115,7 +115,7 @@ impl Driver {
                 view_formats: &[],
             })
         });
-        self.stage.draw(target)
+        self.frame_loop.draw(target)
     }
 
     /// What is on the screen, without the panels and the notices.
@@ -124,7 +124,7 @@ impl Driver {
         (session.panel, session.panels_hidden, session.notices) = (None, true, Default::default());
         self.update();
         self.draw();
-        let (Size { width, height }, gpu) = (self.size, self.stage.gpu());
+        let (Size { width, height }, gpu) = (self.size, self.frame_loop.gpu());
         let (target, stride) = (self.target.take().unwrap(), width.next_multiple_of(64));
         let buffer =
             gpu.buffer(u64::from(4 * stride * height), hadal::unsupported::gpu::STORAGE).unwrap();
@@ -181,7 +181,7 @@ impl Driver {
     pub fn wheel(&mut self, notches: f32) {
         if self.session().cursor.is_none() {
             self.update();
-            self.point_at(self.stage.context.viewport_rect().center());
+            self.point_at(self.frame_loop.context.viewport_rect().center());
         }
         self.input.events.push(Event::MouseWheel {
             unit: egui::MouseWheelUnit::Line,

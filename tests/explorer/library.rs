@@ -5,7 +5,7 @@ use hadal::unsupported::formats::read_location;
 use hadal::unsupported::library::Library;
 
 fn names(library: &Library) -> Vec<String> {
-    library.shelf().bookmarks.into_iter().map(|bookmark| bookmark.name).collect()
+    library.listing().bookmarks.into_iter().map(|bookmark| bookmark.name).collect()
 }
 
 #[test]
@@ -31,9 +31,9 @@ fn any_name_stays_text_and_replaces_nothing() {
         let location = at("0", "1", &zoom.to_string());
         assert_eq!(library.add(name, &location).unwrap().name.get(..name.len()), Some(name));
     }
-    let shelf = library.shelf();
-    assert_eq!(shelf.bookmarks.len(), odd.len());
-    for bookmark in shelf.bookmarks {
+    let listing = library.listing();
+    assert_eq!(listing.bookmarks.len(), odd.len());
+    for bookmark in listing.bookmarks {
         assert_eq!(bookmark.path.parent().unwrap(), home.path().join("bookmarks"));
         assert_eq!(library.find(&bookmark.name).unwrap(), Some(bookmark.location));
     }
@@ -55,7 +55,7 @@ fn two_windows_lose_none_of_each_others_bookmarks() {
             });
         }
     });
-    let bookmarks = Library::at(home.path()).shelf().bookmarks;
+    let bookmarks = Library::at(home.path()).listing().bookmarks;
     let zooms: std::collections::HashSet<_> =
         bookmarks.iter().map(|it| &it.location.view.zoom).collect();
     assert_eq!(zooms.len(), 40);
@@ -79,7 +79,7 @@ fn a_damaged_bookmark_is_reported_and_left_alone() {
     let (damaged, text) = (home.path().join("bookmarks/slot-2.toml"), "re = \"0.1\"\nim = \"0.");
     std::fs::write(&damaged, text).unwrap();
     assert_eq!(names(&library), ["Good"]);
-    assert!(matches!(&library.shelf().damaged[..], [fault] if fault.contains("slot-2.toml")));
+    assert!(matches!(&library.listing().damaged[..], [fault] if fault.contains("slot-2.toml")));
     assert!(library.slot(2).is_err() && library.store(2, &lopsided()).is_err());
     assert_eq!(std::fs::read_to_string(damaged).unwrap(), text);
 }

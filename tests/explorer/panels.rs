@@ -59,14 +59,14 @@ fn bookmarks_are_wholly_usable_from_the_keyboard() {
     window.expect("Renamed to “Zigzag”");
     window.press(NONE, Key::Delete);
     window.expect("Deleted “Zigzag”");
-    assert_eq!(Library::at(home.path()).shelf().bookmarks.len(), 1);
+    assert_eq!(Library::at(home.path()).listing().bookmarks.len(), 1);
     window.press(CTRL, Key::U);
     window.send(Event::Text("zig".into()));
     assert!(!window.shows("Antenna"));
     // While a search is being typed, Delete edits it.
     window.press(NONE, Key::ArrowLeft);
     window.press(NONE, Key::Delete);
-    assert_eq!(Library::at(home.path()).shelf().bookmarks.len(), 2);
+    assert_eq!(Library::at(home.path()).listing().bookmarks.len(), 2);
     window.press(NONE, Key::Enter);
     assert_eq!(window.session().view().zoom.as_str(), "1e80");
     assert_eq!(window.session().panel, None);

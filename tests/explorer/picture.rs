@@ -326,9 +326,9 @@ fn a_lost_device_costs_neither_the_view_nor_the_picture() {
     driver.until("a first picture", |session| session.report.phase != Phase::Drawing);
     driver.session().open_panel(Panel::Bookmarks);
     driver.update();
-    driver.stage.gpu().device.destroy();
+    driver.frame_loop.gpu().device.destroy();
     // The window learns of a loss only after it has tried to draw.
-    assert!(driver.submit().is_none() && driver.stage.gpu().faults.is_lost());
+    assert!(driver.submit().is_none() && driver.frame_loop.gpu().faults.is_lost());
     (driver.session().panel, driver.session().panels_hidden) = (None, true);
     driver.session().antialias = false;
     driver.wheel(2.0);

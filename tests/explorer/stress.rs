@@ -51,7 +51,7 @@ fn child_fails_to_save() {
     let failures = [
         library.store(1, &long('2')).err(),
         library.add("New", &long('2')).err(),
-        library.rename(&library.shelf().bookmarks[0], "Renamed").err(),
+        library.rename(&library.listing().bookmarks[0], "Renamed").err(),
         library.save_last_view(&long('2')).err(),
     ];
     for failure in failures {
@@ -67,7 +67,7 @@ fn a_full_disk_or_a_read_only_folder_loses_nothing() {
         (Library::at(home.path()), [home.path().into(), home.path().join("bookmarks")]);
     library.store(1, &long('1')).unwrap();
     library.save_last_view(&long('1')).unwrap();
-    let before = library.shelf().bookmarks;
+    let before = library.listing().bookmarks;
     let protect = |mode| {
         for folder in &folders {
             std::fs::set_permissions(folder, Permissions::from_mode(mode)).unwrap();
@@ -85,7 +85,7 @@ fn a_full_disk_or_a_read_only_folder_loses_nothing() {
     protect(0o755);
 
     assert_eq!(
-        (library.shelf().bookmarks, library.last_view().unwrap()),
+        (library.listing().bookmarks, library.last_view().unwrap()),
         (before, Some(long('1')))
     );
     assert_eq!(folders.map(|folder| folder.read_dir().unwrap().count()), [2, 1]);
@@ -118,8 +118,8 @@ fn killing_a_save_at_any_moment_leaves_the_old_file_or_the_new() {
         std::thread::sleep(Duration::from_micros(dice.below(30_000).into()));
         saver.kill().unwrap();
         saver.wait().unwrap();
-        let shelf = library.shelf();
-        assert_eq!((shelf.bookmarks.len(), shelf.damaged.len()), (1, 0));
+        let listing = library.listing();
+        assert_eq!((listing.bookmarks.len(), listing.damaged.len()), (1, 0));
         for saved in [library.slot(1), library.last_view()] {
             assert!([long('1'), long('2')].contains(&saved.unwrap().unwrap()));
         }

@@ -61,7 +61,7 @@ impl Session {
     /// Steps through the user's bookmarks, or through the gallery while there are none.
     pub fn step_bookmark(&mut self, forward: bool) {
         self.bookmarks.refresh(&mut self.notices);
-        let own = self.bookmarks.shelf.bookmarks.iter();
+        let own = self.bookmarks.listing.bookmarks.iter();
         let mut places: Vec<_> = own.map(|it| (it.name.clone(), it.location.clone())).collect();
         if places.is_empty() {
             places.extend(gallery::GALLERY.iter().map(|it| (it.title.into(), built_in(it))));

@@ -1,5 +1,6 @@
 //! Everything drawn over the picture. Panels float, so no change of layout can move the view.
 
+mod bookmark_list;
 mod colour;
 mod entries;
 mod export;
@@ -10,7 +11,6 @@ mod help;
 mod menu;
 mod minibrot;
 mod rendering;
-mod shelf;
 mod status;
 pub mod theme;
 mod video;
@@ -30,8 +30,8 @@ pub struct Panels {
     shown: Option<Panel>,
     thumbnails: Thumbnails,
     menu: menu::Menu,
-    shelf: shelf::List,
-    naming: shelf::Naming,
+    listing: bookmark_list::List,
+    naming: bookmark_list::Naming,
     gradient: gradient::Editor,
     go_to: go_to::Form,
     export: export::Form,
@@ -45,8 +45,8 @@ impl Panels {
             shown: None,
             thumbnails: Thumbnails::new(wake),
             menu: menu::Menu::default(),
-            shelf: shelf::List::default(),
-            naming: shelf::Naming::default(),
+            listing: bookmark_list::List::default(),
+            naming: bookmark_list::Naming::default(),
             gradient: gradient::Editor::default(),
             go_to: go_to::Form::default(),
             export: export::Form::default(),
@@ -81,8 +81,8 @@ impl Panels {
     /// Fills in a panel that has just been opened.
     fn prepare(&mut self, session: &Session) {
         match session.panel {
-            Some(Panel::Bookmarks) => self.shelf = shelf::List::new(&session.bookmarks),
-            Some(Panel::AddBookmark) => self.naming = shelf::Naming::default(),
+            Some(Panel::Bookmarks) => self.listing = bookmark_list::List::new(&session.bookmarks),
+            Some(Panel::AddBookmark) => self.naming = bookmark_list::Naming::default(),
             Some(Panel::GoTo) => self.go_to = go_to::Form::of(session),
             Some(Panel::Export) => self.export.prepare(),
             Some(Panel::Open | Panel::OpenColours) => self.files = files::Form::default(),
@@ -107,7 +107,7 @@ impl Panels {
                     session.panel = None;
                 }
                 if panel == Panel::Bookmarks {
-                    return self.shelf.show(ui, session, &mut self.thumbnails);
+                    return self.listing.show(ui, session, &mut self.thumbnails);
                 }
                 egui::ScrollArea::vertical()
                     .show(ui, |ui| self.contents(ui, screen, panel, session));

@@ -1,7 +1,8 @@
 //! Zoom videos.
 //!
 //! A [`Dive`] says where each frame looks. About one frame in each doubling is sampled, as a
-//! keyframe, and the [`FrameRenderer`] resamples all frames from those. Runs of frames are the job's parts.
+//! keyframe, and the [`FrameRenderer`] resamples all frames from those. Runs of frames are the
+//! job's parts.
 
 mod composition;
 mod cpu;

@@ -40,7 +40,7 @@ pub struct Minibrot {
 
 /// Where a jump lands.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Jump {
+pub struct Destination {
     pub view: View,
     pub iterations: u64,
 }
@@ -121,13 +121,13 @@ fn zoom_towards(size: Wide, from: &View, fraction: f64) -> Wide {
 impl Minibrot {
     /// Goes `fraction` of the way from `from` to the minibrot, in the logarithm of the zoom. At a
     /// half the shape around it is doubled, at three quarters fourfold, and at 1 it fills the view.
-    pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Jump {
+    pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Destination {
         const PERIODS_AT_THE_EDGE: f64 = 200.0;
         let zoom = zoom_towards(self.size, from, fraction);
         // Each doubling of the shape costs its points one more period.
         let periods = (3.0 / (1.0 - fraction).max(0.0)).min(PERIODS_AT_THE_EDGE);
         let iterations = iterations_now.saturating_add((self.period as f64 * periods) as u64);
-        Jump {
+        Destination {
             view: View { centre: self.nucleus.clone(), ..from.with_zoom(zoom) },
             iterations: iterations.min(MAX_ITERATIONS),
         }

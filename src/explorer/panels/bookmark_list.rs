@@ -46,13 +46,13 @@ struct Row<'a> {
 impl List {
     /// With the place that was visited last selected.
     pub fn new(bookmarks: &Bookmarks) -> Self {
-        let rows = Self::default().matches(&bookmarks.shelf.bookmarks);
+        let rows = Self::default().matches(&bookmarks.listing.bookmarks);
         let visited = rows.iter().position(|row| Some(row.name) == bookmarks.visited.as_deref());
         Self { selected: visited.unwrap_or_default(), ..Self::default() }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, thumbnails: &mut Thumbnails) {
-        let shelf = session.bookmarks.shelf.clone();
+        let listing = session.bookmarks.listing.clone();
         let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
         let [up, down] = [Key::ArrowUp, Key::ArrowDown].map(presses);
         let mut rename = presses(Key::F2) > 0;
@@ -65,7 +65,7 @@ impl List {
         let reveal = up + down > 0 || self.focus.is_pending();
         let go = self.text_field(ui, session);
 
-        let rows = self.matches(&shelf.bookmarks);
+        let rows = self.matches(&listing.bookmarks);
         self.selected = (self.selected + down).saturating_sub(up).min(rows.len().saturating_sub(1));
         let list = egui::ScrollArea::vertical().max_height(ui.available_height() - FOOTER);
         list.show(ui, |ui| {
@@ -87,7 +87,7 @@ impl List {
             if rows.is_empty() {
                 ui.weak("Nothing has that name");
             }
-            shelf.damaged.iter().for_each(|fault| widgets::fault(ui, Some(fault)));
+            listing.damaged.iter().for_each(|fault| widgets::fault(ui, Some(fault)));
         });
 
         let chosen = rows.get(self.selected);
@@ -136,7 +136,7 @@ impl List {
         self.focus.give(&field);
         let renamed = widgets::entered(&field) && session.rename_bookmark(bookmark, name);
         if renamed {
-            let mut bookmarks = session.bookmarks.shelf.bookmarks.iter();
+            let mut bookmarks = session.bookmarks.listing.bookmarks.iter();
             let selected = bookmarks.position(|bookmark| bookmark.name == name.trim());
             *self = Self { selected: selected.unwrap_or_default(), ..Self::default() };
             ui.ctx().request_repaint();

@@ -10,7 +10,7 @@ use crate::render::Hardware;
 use egui::epaint::ImageDelta;
 use std::sync::Arc;
 
-pub struct Stage {
+pub struct FrameLoop {
     pub explorer: Explorer,
     pub context: egui::Context,
     /// The device and what draws the panels on it. `None` only while the device is replaced.
@@ -19,7 +19,7 @@ pub struct Stage {
     meshes: Vec<egui::ClippedPrimitive>,
 }
 
-impl Stage {
+impl FrameLoop {
     /// `format` must do no sRGB encoding of its own.
     pub fn new(
         start: Start,
@@ -35,7 +35,7 @@ impl Stage {
 
     /// The device that it draws with, which may have been lost.
     pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.graphics.as_ref().expect("a stage that could not be reopened is not used").0
+        &self.graphics.as_ref().expect("a loop that could not be reopened is not used").0
     }
 
     /// Handles one frame's input, and returns what that asks of the window.
