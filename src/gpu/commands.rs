@@ -11,13 +11,16 @@ use crate::error::Result;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use wgpu::{Buffer, BufferUsages, ComputePass, MapMode, QuerySet};
 
 /// What one thread copies at a time.
-const COPY_BYTES: usize = 2 << 20;
+const COPY_BYTES: usize = 1 << 18;
+/// Memory that both sides can reach is slow to get, so a large read reuses this much of it.
+const READ_BYTES: usize = 1 << 22;
 /// Receipts start this far apart, so that no stale one can pass for another.
 const MOST_PASSES: u32 = 256;
 
@@ -108,7 +111,14 @@ impl Gpu {
 
     /// Waits for the first `count` items of `source`.
     pub fn read<T: Pod>(self: &Arc<Self>, source: &Buffer, count: usize) -> Result<Vec<T>> {
-        self.submit(|commands| commands.download(source, count))?.wait()?.read()
+        let (mut items, each) = (bytemuck::zeroed_vec(count), READ_BYTES / size_of::<T>());
+        for (first, piece) in (0..).step_by(each).zip(items.chunks_mut(each)) {
+            let range = first..first + piece.len();
+            self.submit(|commands| commands.download_part(source, range))?
+                .wait()?
+                .read_into(piece)?;
+        }
+        Ok(items)
     }
 }
 
@@ -141,9 +151,19 @@ impl Commands {
     }
 
     pub fn download<T: Pod>(&mut self, source: &Buffer, count: usize) -> Result<Download<T>> {
+        self.download_part(source, 0..count)
+    }
+
+    fn download_part<T: Pod>(
+        &mut self,
+        source: &Buffer,
+        items: Range<usize>,
+    ) -> Result<Download<T>> {
+        let count = items.len();
+        let [start, size] = [items.start, count].map(|it| (it * size_of::<T>()) as u64);
         let staging =
             self.gpu.pooled::<T>(count, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-        self.encoder.copy_buffer_to_buffer(source, 0, &staging, 0, (count * size_of::<T>()) as u64);
+        self.encoder.copy_buffer_to_buffer(source, start, &staging, 0, size);
         Ok(Download { staging, count, items: PhantomData })
     }
 
@@ -227,13 +247,16 @@ impl<T: Pod> Download<T> {
     /// Fresh memory is slow to touch, so a large copy is shared among the cores.
     pub fn read(self) -> Result<Vec<T>> {
         let mut items: Vec<T> = bytemuck::zeroed_vec(self.count);
-        let target: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
+        self.read_into(&mut items).map(|()| items)
+    }
+
+    fn read_into(self, items: &mut [T]) -> Result<()> {
+        let target: &mut [u8] = bytemuck::cast_slice_mut(items);
         self.staging.mapped(MapMode::Read, |staging| {
             let bytes = staging.get_mapped_range(..)?;
             let pieces = target.par_chunks_mut(COPY_BYTES).zip(bytes.par_chunks(COPY_BYTES));
             pieces.for_each(|(to, from)| to.copy_from_slice(&from[..to.len()]));
             Ok(())
-        })?;
-        Ok(items)
+        })
     }
 }

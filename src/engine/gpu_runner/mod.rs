@@ -14,7 +14,7 @@ pub use kernel::Kernel;
 pub use pace::Cost;
 
 use super::{GpuTile, KnownInterior, Sample, Summary};
-use crate::control::{Control, lock};
+use crate::control::{Control, join, lock};
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pipeline, PooledBuffer, STORAGE, Shader};
 use crate::view::{Layout, Points};
@@ -104,11 +104,15 @@ impl GpuEngine {
     /// than during its first tile.
     pub fn warm_up(&self, points: u64) -> Result<()> {
         if !self.program.is_warm.load(Ordering::Relaxed) {
+            let (gpu, detail) = (&self.gpu, self.kernel.detail);
             let len = points.min(self.capacity() as u64) as usize;
-            let target = GpuTile::new(&self.gpu, len, self.kernel.detail)?;
-            let nothing = PassState::new(&self.gpu, self.kernel.cost, 0);
-            self.submit(&self.workspace(len, &[0; 4096])?, &target, nothing, |_| Ok(()))?;
-            self.gpu.pipeline(&Summary::shader(self.kernel.detail))?;
+            std::thread::scope(|scope| {
+                let summary = scope.spawn(|| gpu.pipeline(&Summary::shader(detail)));
+                let target = GpuTile::new(gpu, len, detail)?;
+                let nothing = PassState::new(gpu, self.kernel.cost, 0);
+                self.submit(&self.workspace(len, &[0; 4096])?, &target, nothing, |_| Ok(()))?;
+                join(summary)
+            })?;
             self.program.is_warm.store(true, Ordering::Relaxed);
         }
         Ok(())

@@ -42,18 +42,18 @@ impl Bands<'_> {
     ) -> Result<Option<Verdict>> {
         let Self { settings, plan, renderer, attempt } = *self;
         let (encoder, mut verifier) = (settings.encoder(plan), Verifier::new(&settings.frame));
-        let encode = |(part, sums, centres): (u32, Accumulator, Tile)| {
-            let band =
-                Band { rect: settings.band(plan, part), colours: sums.into_host()?, centres };
-            encoder.encode(&band)
+        // A band is freed after it is handed on, since freeing that much takes milliseconds.
+        let mut encode = |(part, sums, centres): (u32, Accumulator, Tile)| {
+            let colours = attempt.on_cores(|| sums.into_host())?;
+            let band = Band { rect: settings.band(plan, part), colours, centres };
+            sink(attempt.on_cores(|| encoder.encode(&band))?)
         };
         overlap(
             0,
             |sink| self.sample(wanted, &mut verifier, sink),
             |bands| {
-                bands.into_iter().try_for_each(|band| {
-                    attempt.timed(|it| &mut it.output, || sink(attempt.on_cores(|| encode(band?))?))
-                })
+                let timed = |band: Result<_>| attempt.timed(|it| &mut it.output, || encode(band?));
+                bands.into_iter().try_for_each(timed)
             },
         )?;
         let Some(budget) = settings.verify else {
