@@ -1,5 +1,6 @@
 //! Which polynomial serves a repeat of a lap, and when one is worth making.
 
+use super::exact::lead_over_one_core;
 use super::polynomial::Polynomial;
 use super::precision::bits_for;
 use super::reference::{Lap, REPEAT_OCTAVES};
@@ -115,8 +116,10 @@ impl Shortcuts {
             counts[..=need.size].iter().map(|count| count.load(Relaxed)).sum::<u64>() as f64
         };
         let to_come = match outlook {
-            // One alone is no sign of more.
-            Outlook::Orbit { rest } => (tally(&self.missed, 1) - 1.0) * rest,
+            // One alone is no sign of more. The orbit's own steps are shared, and a sample's not.
+            Outlook::Orbit { rest } => {
+                (tally(&self.missed, 1) - 1.0) * rest / lead_over_one_core(self.bits) as f64
+            }
             Outlook::Samples { count } => tally(&self.sampled, count),
             Outlook::Unknown => return false,
         };

@@ -51,3 +51,11 @@ pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
         start_on_one_core(&c, most_bits, level)
     }
 }
+
+/// About how many steps an orbit from [`start`] takes while each of many orbits side by side takes
+/// one.
+pub fn lead_over_one_core(bits: u32) -> u64 {
+    let threads = rayon::current_num_threads();
+    let is_shared = threads >= parareal::FEWEST_THREADS && bits >= parareal::FEWEST_BITS;
+    if is_shared { threads.min(parareal::MOST_THREADS) as u64 / 4 } else { 1 }
+}

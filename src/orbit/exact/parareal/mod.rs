@@ -23,7 +23,7 @@ use task::{MOST_STEPS, Task};
 
 pub const FEWEST_THREADS: usize = 8;
 /// With more, joining the segments takes longer than running them.
-const MOST_THREADS: usize = 32;
+pub const MOST_THREADS: usize = 32;
 /// Shorter steps gain less than it costs to survey them and to wake the threads.
 pub const FEWEST_BITS: u32 = 2000;
 /// Steps are computed ahead only after so many that were simply taken one after the other.
