@@ -50,7 +50,10 @@ impl Home {
 
     fn render(&self, words: &str) -> (Vec<u8>, bool) {
         let output = self.rendering(words, "picture").output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        // These places have low limits, to be quick.
+        let said = String::from_utf8_lossy(&output.stderr);
+        let is_quiet = said.lines().all(|line| line.contains("ran out of iterations"));
+        assert!(output.status.success() && is_quiet, "{output:?}");
         self.rendered("picture")
     }
 
