@@ -1,4 +1,4 @@
-// The sites of a grid. Twin: `view/points.rs`.
+// The sites of a grid, and of circles. Twin: `view/points.rs`.
 
 const SUBPIXELS = 256;
 
@@ -12,4 +12,12 @@ fn jittered(site: vec2<i32>, seed: u32, sample: u32) -> vec2<i32> {
     let across = hash_bits(hash_bits(seed ^ u32(site.x)) ^ u32(site.y));
     let phase = vec2(across, hash_bits(across)) + sample * vec2(0xc13fa9a9u, 0x91e10da5u);
     return site + vec2<i32>(phase >> vec2(24u)) - SUBPIXELS / 2;
+}
+
+// The product over 2²³, in halves of 12 bits, since shaders may have no 64-bit integers.
+fn polar_site(direction: vec2<i32>, radius: i32) -> vec2<i32> {
+    let high = direction >> vec2(12u);
+    let low = direction & vec2(0xfff);
+    let middle = (radius >> 12u) * low + (radius & 0xfff) * high + (((radius & 0xfff) * low) >> vec2(12u));
+    return (2 * (radius >> 12u) * high + (middle >> vec2(11u))) | vec2(1);
 }

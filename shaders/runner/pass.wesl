@@ -12,7 +12,7 @@
 import package::constants::DETAIL;
 import package::dispatch::group_number;
 import package::kernel::{State, advance, detail, start};
-import package::points::jittered;
+import package::points::{jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
 import package::sample::{Detail, Sample, ESCAPED, INTERIOR, NOT_COMPUTED, unescaped};
 import package::uniforms::{load_uniforms, tile};
@@ -34,9 +34,13 @@ fn place_of(thread: u32) -> vec2<u32> {
 }
 
 fn site_at(place: vec2<u32>) -> vec2<i32> {
-    if tile.is_list != 0u {
+    if tile.lists != 0u {
         let at = 2u * (tile.points + place.x);
-        return vec2(i32(work_list.slots[at]), i32(work_list.slots[at + 1u]));
+        let listed = vec2(i32(work_list.slots[at]), i32(work_list.slots[at + 1u]));
+        if tile.lists == 1u {
+            return listed;
+        }
+        return polar_site(listed, i32(work_list.slots[2u * (tile.points + tile.columns) + place.y]));
     }
     let site = tile.first + vec2<i32>(place) * tile.step;
     return select(site, jittered(site, tile.jitter_seed, tile.jitter_sample), tile.is_jittered != 0u);

@@ -10,7 +10,8 @@ struct TileParams {
     rows: u32,
     // Zero if the first pass takes the points in order.
     blocks_in_row: u32,
-    is_list: u32,
+    // How many follow the live points: none, the sites, or the directions and the radii.
+    lists: u32,
     is_jittered: u32,
     jitter_seed: u32,
     jitter_sample: u32,

@@ -6,7 +6,7 @@ mod points;
 
 pub use centre::Centre;
 pub use frame::{Frame, Rect, Size};
-pub use points::{Grid, Jitter, Lattice, Layout, Points, SUBPIXELS};
+pub use points::{Grid, Jitter, Lattice, Layout, Points, Polar, SUBPIXELS};
 
 use crate::error::{Error, Result};
 use crate::numeric::{Complex, Decimal, Wide, WideComplex};

@@ -90,9 +90,31 @@ impl Grid {
     }
 }
 
+/// Sites on circles about site zero, a circle to a row. Twin: `shaders/points.wesl`.
+///
+/// Both coordinates are odd, so that no ray runs along an axis, which may be the real one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Polar {
+    /// One for each column, of length [`Self::ONE`].
+    pub directions: Vec<[i32; 2]>,
+    /// One for each row, in lattice units and below [`Self::ONE`].
+    pub radii: Vec<i32>,
+}
+
+impl Polar {
+    pub const ONE: i32 = 1 << 23;
+
+    #[inline(always)]
+    pub fn site(&self, column: usize, row: usize) -> [i32; 2] {
+        let radius = i64::from(self.radii[row]);
+        self.directions[column].map(|it| ((radius * i64::from(it)) >> Self::ONE.ilog2()) as i32 | 1)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Layout {
     Grid(Grid),
+    Polar(Polar),
     List(Vec<[i32; 2]>),
 }
 
@@ -107,15 +129,26 @@ impl Points {
         Self { lattice, layout: Layout::Grid(grid) }
     }
 
+    pub fn polar(lattice: Lattice, polar: Polar) -> Self {
+        Self { lattice, layout: Layout::Polar(polar) }
+    }
+
     pub fn list(lattice: Lattice, sites: Vec<[i32; 2]>) -> Self {
         Self { lattice, layout: Layout::List(sites) }
     }
 
-    pub fn len(&self) -> usize {
+    /// Columns and rows. A list is one row.
+    pub fn shape(&self) -> (usize, usize) {
         match &self.layout {
-            Layout::Grid(grid) => grid.columns as usize * grid.rows as usize,
-            Layout::List(sites) => sites.len(),
+            Layout::Grid(grid) => (grid.columns as usize, grid.rows as usize),
+            Layout::Polar(polar) => (polar.directions.len(), polar.radii.len()),
+            Layout::List(sites) => (sites.len(), 1),
         }
+    }
+
+    pub fn len(&self) -> usize {
+        let (columns, rows) = self.shape();
+        columns * rows
     }
 
     pub fn is_empty(&self) -> bool {
@@ -128,6 +161,10 @@ impl Points {
             Layout::Grid(grid) => {
                 let columns = grid.columns as usize;
                 grid.site((index % columns) as u32, (index / columns) as u32)
+            }
+            Layout::Polar(polar) => {
+                let columns = polar.directions.len();
+                polar.site(index % columns, index / columns)
             }
             Layout::List(sites) => sites[index],
         }
@@ -145,6 +182,7 @@ impl Points {
                 let last = self.len().checked_sub(1)?;
                 span(&[self.site(0), self.site(last)], SUBPIXELS)
             }
+            Layout::Polar(polar) => span(&[[0; 2]], polar.radii.iter().max()? + 1),
             Layout::List(sites) => span(sites, 0),
         }
     }
@@ -176,15 +214,22 @@ impl Points {
         let spans = |total: u32, each: u32| {
             (0..total).step_by(each as usize).map(move |at| at..total.min(at.saturating_add(each)))
         };
+        let blocks = || {
+            let ((columns, rows), most) = (self.shape(), u32::try_from(most).unwrap_or(u32::MAX));
+            spans(rows as u32, (most / (columns as u32).max(1)).max(1)).flat_map(move |rows| {
+                spans(columns as u32, most).map(move |columns| (columns, rows.clone()))
+            })
+        };
         match &self.layout {
-            Layout::Grid(grid) => {
-                let most = u32::try_from(most).unwrap_or(u32::MAX);
-                spans(grid.rows, (most / grid.columns.max(1)).max(1))
-                    .flat_map(|rows| {
-                        spans(grid.columns, most).map(move |part| grid.part(part, rows.clone()))
-                    })
-                    .map(|part| Self::grid(self.lattice, part))
-                    .collect()
+            Layout::Grid(grid) => blocks()
+                .map(|(across, down)| Self::grid(self.lattice, grid.part(across, down)))
+                .collect(),
+            Layout::Polar(polar) => {
+                let part = |(across, down): (Range<u32>, Range<u32>)| Polar {
+                    directions: polar.directions[across.start as usize..across.end as usize].into(),
+                    radii: polar.radii[down.start as usize..down.end as usize].into(),
+                };
+                blocks().map(|block| Self::polar(self.lattice, part(block))).collect()
             }
             Layout::List(sites) => {
                 sites.chunks(most).map(|part| Self::list(self.lattice, part.to_vec())).collect()

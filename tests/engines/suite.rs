@@ -7,7 +7,7 @@ use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Detail, EngineKind, MAX_ITERATIONS, Sample, Status, Tile};
 use hadal::unsupported::error::Error;
 use hadal::unsupported::render::{Renderer, Scheduler};
-use hadal::unsupported::view::{Grid, Jitter, Points, Rect, SUBPIXELS};
+use hadal::unsupported::view::{Grid, Jitter, Points, Polar, Rect, SUBPIXELS};
 use std::time::Duration;
 
 macro_rules! suite {
@@ -21,6 +21,7 @@ macro_rules! suite {
                 odd_sizes_match_rug,
                 a_posters_far_corner_matches_rug,
                 jittered_points_match_rug,
+                points_on_circles_match_rug,
                 a_frame_beside_the_planned_one_matches_rug,
                 the_limit_is_the_last_step_that_counts,
                 a_limit_beyond_32_bits_is_not_cut_short,
@@ -150,6 +151,24 @@ fn jittered_points_match_rug(subject: Subject) {
     assert_points_match(scene, &renderer, &points);
     let listed = Points::list(points.lattice, sites(&points));
     assert_eq!(sample(&renderer, &points).samples, sample(&renderer, &listed).samples);
+}
+
+fn points_on_circles_match_rug(subject: Subject) {
+    let scene = valley(subject);
+    let renderer = subject.renderer(scene);
+    let direction = |step: i32| {
+        let (sin, cos) = f64::from(step).to_radians().sin_cos();
+        [cos, sin].map(|it| (it * f64::from(Polar::ONE)) as i32)
+    };
+    let directions = (0..360).step_by(30).map(direction).collect();
+    let radii = (0..9).map(|row| 270_001 >> row).collect();
+    let points = Points::polar(renderer.lattice(&scene.frame), Polar { directions, radii });
+    assert_points_match(scene, &renderer, &points);
+    let listed = sample(&renderer, &Points::list(points.lattice, sites(&points))).samples;
+    for most in [points.len(), 50, 7] {
+        let parts = points.split(most).into_iter();
+        assert_eq!(Vec::from_iter(parts.flat_map(|it| sample(&renderer, &it).samples)), listed);
+    }
 }
 
 fn a_frame_beside_the_planned_one_matches_rug(subject: Subject) {

@@ -143,10 +143,13 @@ impl GpuEngine {
             // Every sample starts as not computed.
             let [start, size] = [first, points.len()].map(|it| (it * size_of::<Sample>()) as u64);
             commands.encoder.clear_buffer(&target.samples, start, Some(size));
-            if let Layout::List(sites) = &points.layout {
-                let offset = SLOTS_OFFSET + size_of::<[u32; 2]>() * sites.len();
-                commands.write(&space.work_list, offset as u64, sites)?;
-            }
+            let lists = match &points.layout {
+                Layout::Grid(_) => &[][..],
+                Layout::List(sites) => sites.as_flattened(),
+                Layout::Polar(polar) => &[polar.directions.as_flattened(), &polar.radii].concat(),
+            };
+            let offset = SLOTS_OFFSET + size_of::<[u32; 2]>() * points.len();
+            commands.write(&space.work_list, offset as u64, lists)?;
             if let Some(mask) = &mask {
                 commands.write(&space.work_list, SLOTS_OFFSET as u64, mask)?;
             }
@@ -173,8 +176,8 @@ impl GpuEngine {
     fn workspace(&self, points: usize, params: &[u8]) -> Result<Workspace> {
         let bytes = |count: usize, usage| self.gpu.pooled::<u8>(count, STORAGE | usage);
         Ok(Workspace {
-            // Two lists of indices, and a site, for each point.
-            work_list: bytes(SLOTS_OFFSET + points * size_of::<[u32; 4]>(), STORAGE)?,
+            // Two lists of indices, and a site, for each point. One circle also has its radius.
+            work_list: bytes(SLOTS_OFFSET + (points + 1) * size_of::<[u32; 4]>(), STORAGE)?,
             tile: bytes(size_of::<TileParams>(), BufferUsages::UNIFORM)?,
             params: bytes(params.len(), BufferUsages::UNIFORM)?,
             states: bytes(points * self.program.pass.size_of("State"), STORAGE)?,

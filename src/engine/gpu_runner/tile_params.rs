@@ -15,7 +15,7 @@ pub struct TileParams {
     columns: u32,
     rows: u32,
     blocks_in_row: u32,
-    is_list: u32,
+    lists: u32,
     is_jittered: u32,
     jitter_seed: u32,
     jitter_sample: u32,
@@ -27,31 +27,34 @@ pub struct TileParams {
 
 impl TileParams {
     pub const LAYOUT: gpu::Layout = layout!(TileParams: first, step, columns, rows, blocks_in_row,
-        is_list, is_jittered, jitter_seed, jitter_sample, points, opaque, first_sample, has_mask);
+        lists, is_jittered, jitter_seed, jitter_sample, points, opaque, first_sample, has_mask);
 
     pub fn new(points: &Points, first_sample: usize, has_mask: bool) -> Self {
         let (count, first_sample) = (points.len() as u32, first_sample as u32);
+        let (columns, rows) = points.shape();
+        let (columns, rows) = (columns as u32, rows as u32);
+        let holds_blocks = columns.min(rows) >= BLOCK_SIDE;
         let common = Self {
+            columns,
+            rows,
+            blocks_in_row: if holds_blocks { columns.div_ceil(BLOCK_SIDE) } else { 0 },
             points: count,
             opaque: OPAQUE,
             first_sample,
             has_mask: has_mask.into(),
             ..Self::zeroed()
         };
-        let Layout::Grid(Grid { first, step, columns, rows, jitter }) = points.layout else {
-            return Self { columns: count, rows: 1, is_list: 1, ..common };
-        };
-        let holds_blocks = columns.min(rows) >= BLOCK_SIDE;
-        Self {
-            first,
-            step,
-            columns,
-            rows,
-            blocks_in_row: if holds_blocks { columns.div_ceil(BLOCK_SIDE) } else { 0 },
-            is_jittered: jitter.is_some().into(),
-            jitter_seed: jitter.map_or(0, |jitter| jitter.seed),
-            jitter_sample: jitter.map_or(0, |jitter| jitter.sample),
-            ..common
+        match points.layout {
+            Layout::List(_) => Self { lists: 1, ..common },
+            Layout::Polar(_) => Self { lists: 2, ..common },
+            Layout::Grid(Grid { first, step, jitter, .. }) => Self {
+                first,
+                step,
+                is_jittered: jitter.is_some().into(),
+                jitter_seed: jitter.map_or(0, |jitter| jitter.seed),
+                jitter_sample: jitter.map_or(0, |jitter| jitter.sample),
+                ..common
+            },
         }
     }
 

@@ -25,10 +25,7 @@ pub struct Block {
 
 impl Blocks {
     pub fn new(points: &Points) -> Self {
-        let (columns, rows) = match &points.layout {
-            Layout::Grid(grid) => (grid.columns as usize, grid.rows as usize),
-            Layout::List(sites) => (sites.len(), 1),
-        };
+        let (columns, rows) = points.shape();
         // Small tiles get small blocks, so that every thread has a few.
         let share = points.len() / (4 * rayon::current_num_threads());
         let area = share.clamp(4 * BATCH_ROWS, BATCH_POINTS);
@@ -66,6 +63,10 @@ impl Block {
                     sites.extend(self.columns.clone().map(|at| grid.site(at as u32, row as u32)));
                 }
                 sites
+            }
+            Layout::Polar(polar) => {
+                let circle = |row| self.columns.clone().map(move |column| polar.site(column, row));
+                self.rows.clone().flat_map(circle).collect()
             }
             Layout::List(sites) => sites[self.columns.clone()].to_vec(),
         }
