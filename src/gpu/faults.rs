@@ -4,7 +4,11 @@ use crate::control::lock;
 use crate::error::{GpuError, Result};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 use wgpu::{ErrorFilter, PollType};
+
+/// How long a panic waits to be explained by a loss.
+const ANNOUNCEMENT: Duration = Duration::from_secs(1);
 
 pub struct Faults {
     device: wgpu::Device,
@@ -71,7 +75,12 @@ impl Faults {
     /// wgpu and egui panic when they meet a lost device. Any other panic is a bug, and goes on.
     fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-            self.look_for_loss();
+            // Another thread's poll may have taken the announcement, and not yet made it.
+            let began = Instant::now();
+            while !self.is_lost() && began.elapsed() < ANNOUNCEMENT {
+                self.look_for_loss();
+                std::thread::yield_now();
+            }
             Err(self.lost.get().cloned().unwrap_or_else(|| panic::resume_unwind(panic)).into())
         })
     }
