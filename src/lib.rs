@@ -40,6 +40,8 @@ mod engine;
 
 mod render;
 
+mod discover;
+
 mod colour;
 
 mod formats;
@@ -63,8 +65,8 @@ pub mod unsupported {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        error, priority, control, numeric, view, gpu, orbit, engine, render, colour, files,
-        formats, export, library, explorer, cli
+        error, priority, control, numeric, view, gpu, orbit, engine, render, discover, colour,
+        files, formats, export, library, explorer, cli
     );
     pub use crate::user_folder::cache_folder;
 }

@@ -4,6 +4,7 @@ mod assemble;
 mod cache;
 mod convert;
 mod devices;
+mod discover;
 pub mod engine_flags;
 mod explore;
 mod export_flags;
@@ -51,6 +52,8 @@ enum Command {
     Convert(convert::Args),
     /// Find the lowest-period minibrot in view
     Find(find::Args),
+    /// Go to a new place at a given depth, by morphs that a seed chooses
+    Discover(discover::Args),
     /// Check a fast render against direct iteration
     Verify(verify::Args),
     /// Write a zoom from the whole set down to a location
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Convert(args)) => convert::run(args),
         Some(Command::Find(args)) => find::run(args),
+        Some(Command::Discover(args)) => discover::run(args),
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Video(args)) => video::run(args),
         Some(Command::Assemble(args)) => assemble::run(args),

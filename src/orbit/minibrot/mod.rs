@@ -8,10 +8,14 @@ mod centre;
 mod component;
 mod newton;
 mod nucleus;
+mod pace;
 mod period;
 mod point;
 mod strides;
 mod watch;
+
+pub use newton::Root;
+pub use pace::Pace;
 
 use super::MAX_ITERATIONS;
 use crate::control::Control;
@@ -28,6 +32,11 @@ use watch::Watch;
 const SPARE_BITS: i64 = 72;
 /// The zoom at which the whole set fills the view.
 const FRAMING_ZOOM: f64 = 0.8;
+/// The share of the way to a minibrot at which the shape around it is doubled.
+pub const DOUBLING: f64 = 0.5;
+/// After a jump of [`DOUBLING`], the place `u` of the new picture shows what was at this times `u²`
+/// from the nucleus in the old one, both in half-heights.
+pub const DOUBLING_SCALE: f64 = 2.0 / FRAMING_ZOOM;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Minibrot {
@@ -81,28 +90,53 @@ pub fn find(
 impl Search<'_> {
     /// `None` means that the disc holds no nucleus up to the highest period.
     pub fn run(&self, control: &Control) -> Result<Option<Minibrot>> {
-        // In the shared pool, each of its many short rounds would queue behind a picture's tiles.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
-        let pool = pool.build().map_err(|error| Error::Failed(error.to_string()))?;
-        pool.install(|| self.run_here(control))
+        self.watched(control, |centre, watch| {
+            let refinement = match watch.resume(nucleus::STAGE) {
+                Some((resumed, _)) => Some(resumed),
+                None => period::lowest(centre, self.radius, self.max_period, watch)?
+                    .map(|root| Refinement::new(centre, root)),
+            };
+            refinement.map(|it| self.finish(it, watch)).transpose()
+        })
     }
 
-    fn run_here(&self, control: &Control) -> Result<Option<Minibrot>> {
+    /// The first half of [`Self::run`], which costs about one orbit whatever the fraction.
+    pub fn locate(&self, control: &Control) -> Result<Option<Root>> {
+        self.watched(control, |centre, watch| match watch.resume::<Refinement>(nucleus::STAGE) {
+            Some((resumed, _)) => {
+                watch.keep_checkpoint();
+                Ok(Some(resumed.root))
+            }
+            None => period::lowest(centre, self.radius, self.max_period, watch),
+        })
+    }
+
+    /// The second half, for the root that was located in this disc.
+    pub fn refine(&self, root: Root, control: &Control) -> Result<Minibrot> {
+        self.watched(control, |centre, watch| {
+            let resumed = watch.resume(nucleus::STAGE).map(|(resumed, _)| resumed);
+            self.finish(resumed.unwrap_or_else(|| Refinement::new(centre, root)), watch)
+        })
+    }
+
+    fn watched<T: Send>(
+        &self,
+        control: &Control,
+        work: impl FnOnce(&Centre, &mut Watch<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
         let Self { view, offset, radius, max_period, .. } = *self;
         let centre = view.centre.moved(offset, radius);
         let name = format!("{} {} {radius:?} {max_period}", centre.re, centre.im);
         let mut watch = Watch::new(&name, self.checkpoints.as_deref(), control);
-        let refinement = match watch.resume(nucleus::STAGE) {
-            Some((resumed, _)) => Some(resumed),
-            None => period::lowest(&centre, radius, max_period, &mut watch)?
-                .map(|root| Refinement::new(&centre, root)),
-        };
-        let found = refinement.map(|it| self.refine(it, &mut watch)).transpose()?;
+        // In the shared pool, each of its many short rounds would queue behind a picture's tiles.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+        let pool = pool.build().map_err(|error| Error::Failed(error.to_string()))?;
+        let found = pool.install(|| work(&centre, &mut watch))?;
         watch.finish();
         Ok(found)
     }
 
-    fn refine(&self, refinement: Refinement, watch: &mut Watch<'_>) -> Result<Minibrot> {
+    fn finish(&self, refinement: Refinement, watch: &mut Watch<'_>) -> Result<Minibrot> {
         let (period, size) = (refinement.root.period, refinement.root.size);
         let scale = self
             .radius
@@ -118,18 +152,39 @@ fn zoom_towards(size: Wide, from: &View, fraction: f64) -> Wide {
     start * Wide::from_log2((end / start).log2() * fraction)
 }
 
+fn iterations_towards(period: u64, fraction: f64, iterations_now: u64) -> u64 {
+    const PERIODS_AT_THE_EDGE: f64 = 200.0;
+    // Each doubling of the shape costs its points one more period.
+    let periods = (3.0 / (1.0 - fraction).max(0.0)).min(PERIODS_AT_THE_EDGE);
+    iterations_now.saturating_add((period as f64 * periods) as u64).min(MAX_ITERATIONS)
+}
+
 impl Minibrot {
     /// Goes `fraction` of the way from `from` to the minibrot, in the logarithm of the zoom. At a
     /// half the shape around it is doubled, at three quarters fourfold, and at 1 it fills the view.
     pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Destination {
-        const PERIODS_AT_THE_EDGE: f64 = 200.0;
         let zoom = zoom_towards(self.size, from, fraction);
-        // Each doubling of the shape costs its points one more period.
-        let periods = (3.0 / (1.0 - fraction).max(0.0)).min(PERIODS_AT_THE_EDGE);
-        let iterations = iterations_now.saturating_add((self.period as f64 * periods) as u64);
         Destination {
             view: View { centre: self.nucleus.clone(), ..from.with_zoom(zoom) },
-            iterations: iterations.min(MAX_ITERATIONS),
+            iterations: iterations_towards(self.period, fraction, iterations_now),
         }
+    }
+}
+
+impl Root {
+    /// The zoom that a [jump](Minibrot::jump) will have.
+    pub fn zoom(&self, from: &View, fraction: f64) -> Wide {
+        zoom_towards(self.size, from, fraction)
+    }
+
+    /// The limit that a [jump](Minibrot::jump) will have.
+    pub fn iterations(&self, fraction: f64, iterations_now: u64) -> u64 {
+        iterations_towards(self.period, fraction, iterations_now)
+    }
+
+    /// The rotation at which [`DOUBLING_SCALE`] holds with no turn. Near the nucleus, the orbit at an
+    /// offset δ does a period later what the orbit at δ² over the minibrot's complex size did.
+    pub fn doubling_rotation(&self, from: &View) -> f64 {
+        ((from.rotation + self.angle) / 2.0).rem_euclid(180.0)
     }
 }

@@ -14,12 +14,16 @@ const ROUNDING_OCTAVES: i64 = -38;
 const FINEST_OCTAVES: i64 = -72;
 const CONVERGED_OCTAVES: i64 = -16;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// A nucleus, to about the precision of an f64 within the disc.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Root {
     pub period: u64,
     /// From the disc's centre.
     pub offset: WideComplex,
+    /// Relative to the whole set.
     pub size: Wide,
+    /// Degrees anticlockwise that the minibrot is turned from the whole set.
+    pub angle: f64,
     /// log₂ of a bound on the offset's error.
     pub error: i64,
     /// log₂ of the distance over which z at the period stops being linear in c.
@@ -45,9 +49,11 @@ pub fn root(
             (offset.exponent + ROUNDING_OCTAVES).max(centre.radius.exponent + FINEST_OCTAVES);
         if change.exponent < rounding || change.exponent >= last_change {
             let (error, range) = (rounding.max(change.exponent + 2), -strain.exponent.max(0) - 2);
-            let size = Wide::ONE / (point.slope * point.multiplier).norm();
+            let scale = point.slope * point.multiplier;
+            let size = Wide::ONE / scale.norm();
+            let angle = -scale.mantissa.im.atan2(scale.mantissa.re).to_degrees();
             let is_inside = offset.norm() <= centre.radius + Wide::new(1.0, rounding);
-            let root = Root { period, offset, size, error, range };
+            let root = Root { period, offset, size, angle, error, range };
             return Ok((is_inside && error - range <= CONVERGED_OCTAVES).then_some(root));
         }
         last_change = change.exponent;

@@ -81,6 +81,11 @@ impl<'a> Watch<'a> {
         carries_on
     }
 
+    /// Leaves it for a later stage of the same search.
+    pub fn keep_checkpoint(&mut self) {
+        self.path = None;
+    }
+
     pub fn finish(self) {
         // Most searches are over before there is one.
         let _ = self.path.map(std::fs::remove_file);
