@@ -1,7 +1,19 @@
-// Draws one sheet over the whole screen. Twin: `explorer/canvas/compositor.rs`.
+// Draws one sheet over the whole window. Twin: `explorer/canvas/compositor.rs`.
+
+import package::constants::{DOUBLING_SCALE, MOST_MORPHS};
+
+struct Screen {
+    // The frame's top left corner in the window, and its middle from there, in pixels.
+    origin: vec2f,
+    middle: vec2f,
+    // In half-heights rightward and downward.
+    morphs: array<vec4f, MOST_MORPHS>,
+    morph_count: u32,
+}
 
 @group(0) @binding(0) var sheet: texture_2d<f32>;
 @group(0) @binding(1) var filtering: sampler;
+@group(0) @binding(2) var<uniform> screen: Screen;
 
 struct Layer {
     @builtin(position) pixel: vec4f,
@@ -23,9 +35,25 @@ fn cover(
     return Layer(vec4f(position, 0.0, 1.0), steps, corners, size);
 }
 
+// The pixel of the present picture that the morphs would bring to this one: Kalles Fraktaler's
+// inflection. Its inverse is in `explorer/morphing.rs`.
+fn square(pixel: vec2f) -> vec2f {
+    var u = (pixel - screen.middle) / screen.middle.y;
+    for (var left = screen.morph_count; left > 0u; left--) {
+        let squared = vec2f(u.x * u.x - u.y * u.y, 2.0 * u.x * u.y);
+        // Far outside every sheet, and far from overflowing.
+        u = clamp(screen.morphs[left - 1u].xy + DOUBLING_SCALE * squared, vec2f(-1e4), vec2f(1e4));
+    }
+    return u * screen.middle.y + screen.middle;
+}
+
 @fragment
 fn look_up(layer: Layer) -> @location(0) vec4f {
-    let at = layer.corners.xy + layer.pixel.x * layer.steps.xy + layer.pixel.y * layer.steps.zw;
+    var pixel = layer.pixel.xy - screen.origin;
+    if screen.morph_count > 0u {
+        pixel = square(pixel);
+    }
+    let at = layer.corners.xy + pixel.x * layer.steps.xy + pixel.y * layer.steps.zw;
     // Filtering must not reach round to the opposite edge.
     let texel = clamp(at, vec2f(0.5), layer.size - 0.5) + layer.corners.zw;
     let colour = textureSampleLevel(sheet, filtering, texel / layer.size, 0.0);

@@ -7,12 +7,12 @@ use crate::render::{Choices, DeviceChoice, EngineChoice, Hardware};
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Engine")]
 pub struct EngineFlags {
-    /// How to iterate
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    engine: EngineChoice,
-    /// Where to iterate
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    device: DeviceChoice,
+    /// How to iterate; auto unless given
+    #[arg(long, value_enum, ignore_case = true)]
+    engine: Option<EngineChoice>,
+    /// Where to iterate; auto unless given
+    #[arg(long, value_enum, ignore_case = true)]
+    device: Option<DeviceChoice>,
     /// Which GPU: its number in `hadal devices`, or part of its name
     #[arg(long, value_name = "NUMBER|NAME")]
     adapter: Option<String>,
@@ -26,7 +26,13 @@ pub struct EngineFlags {
 
 impl EngineFlags {
     pub fn choices(&self) -> Choices {
-        Choices { engine: self.engine, device: self.device, no_f64: self.no_f64 }
+        let (engine, device) = (self.engine.unwrap_or_default(), self.device.unwrap_or_default());
+        Choices { engine, device, no_f64: self.no_f64 }
+    }
+
+    /// `None` if no flag makes a choice.
+    pub fn given_choices(&self) -> Option<Choices> {
+        (self.engine.is_some() || self.device.is_some() || self.no_f64).then(|| self.choices())
     }
 
     pub fn hardware(&self) -> Result<Hardware> {

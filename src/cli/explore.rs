@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (location, library) = (args.location.open()?, Library::of_user()?);
-    let start = Start { location, choices: args.engine.choices(), library };
+    let start = Start { location, choices: args.engine.given_choices(), library };
     let hardware = args.engine.hardware()?;
     window::run(start, hardware.options, hardware.cache)
 }

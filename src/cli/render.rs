@@ -9,6 +9,7 @@ use super::verify::{BudgetFlag, announce};
 use super::watch::watch;
 use crate::engine::{EngineKind, MAX_ITERATIONS};
 use crate::error::{Error, Result};
+use crate::export::print::{Dpi, PrintSize};
 use crate::export::{BitDepth, FileKind, Report, Still};
 use crate::render::NOTABLE_UNDECIDED;
 use crate::view::Rect;
@@ -45,6 +46,12 @@ pub struct Args {
     /// Bits in each channel of a PNG
     #[arg(long, value_enum, value_name = "BITS", default_value_t)]
     bit_depth: BitDepth,
+    /// Dots to the inch, which a PNG records for printing
+    #[arg(long, value_name = "N")]
+    dpi: Option<Dpi>,
+    /// The size on paper in place of --size, as in 60x40cm or 24x16in; at 300 dpi unless given
+    #[arg(long, value_name = "WxH", conflicts_with = "size")]
+    print_size: Option<PrintSize>,
     /// Check a spread of the picture's own samples by direct iteration, and record the verdict
     #[arg(long)]
     verify: bool,
@@ -59,7 +66,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let began = Instant::now();
     let location = args.frame.open_or_default(&args.location)?;
+    let dpi = args.dpi.or(args.print_size.map(|_| Dpi::USUAL));
+    let printed = args.print_size.zip(dpi).map(|(paper, dpi)| paper.pixels(dpi)).transpose()?;
     let still = Still {
+        dpi,
         crop: args.crop,
         samples: args.samples,
         bit_depth: args.bit_depth,
@@ -67,11 +77,14 @@ pub fn run(args: Args) -> Result<()> {
         verify: args.verify.then(|| args.budget.or_default()),
         shard: args.export.shard,
         overwrite: args.export.force,
-        ..Still::new(location, args.frame.size, args.output.clone())
+        ..Still::new(location, printed.unwrap_or(args.frame.size), args.output.clone())
     };
     args.export.check_stats_path(&args.output)?;
     if !FileKind::of_path(&still.output)?.has_colour() && still.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");
+    }
+    if FileKind::of_path(&still.output)? != FileKind::Png && dpi.is_some() {
+        eprintln!("hadal: only a .png records the dpi");
     }
     let report = watch(|control| still.export(&args.engine.hardware()?, control))?;
     if let Some(path) = &args.export.stats {

@@ -1,9 +1,11 @@
-//! Saves the last view in the background, so that it outlives a crash.
+//! Saves the last view, the history and the settings in the background, so that they outlive a
+//! crash.
 
 use super::Wake;
-use crate::error::Error;
-use crate::formats::Location;
+use crate::error::{Error, Result};
 use crate::library::Library;
+use std::collections::{BTreeMap, HashSet};
+use std::mem::discriminant;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -11,44 +13,64 @@ use std::time::{Duration, Instant};
 /// The longest that a change waits, and the shortest time between writes.
 const INTERVAL: Duration = Duration::from_millis(500);
 
+/// A newer save replaces one of the same file that still waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Saved {
+    Visit(u64),
+    LastView,
+    Settings,
+}
+
+type Save = (Saved, Box<dyn FnOnce(&Library) -> Result<()> + Send>);
+
 pub struct Autosave {
-    latest: Option<Location>,
-    failures: Receiver<Error>,
-    writer: Option<(Sender<Location>, JoinHandle<()>)>,
+    failures: Receiver<(Saved, Error)>,
+    writer: Option<(Sender<Save>, JoinHandle<()>)>,
 }
 
 impl Autosave {
     pub fn new(library: Library, wake: Wake) -> Self {
-        let (sender, views) = mpsc::channel::<Location>();
+        let (sender, saves) = mpsc::channel::<Save>();
         let (report, failures) = mpsc::channel();
         let thread = std::thread::spawn(move || {
-            let mut failing = false;
-            while let Ok(mut location) = views.recv() {
-                let began = Instant::now();
+            let mut failing = HashSet::new();
+            while let Ok(first) = saves.recv() {
+                let (began, mut waiting) = (Instant::now(), BTreeMap::from([first]));
                 while let Some(left) = INTERVAL.checked_sub(began.elapsed())
-                    && let Ok(newer) = views.recv_timeout(left)
+                    && let Ok((file, newer)) = saves.recv_timeout(left)
                 {
-                    location = newer;
+                    waiting.insert(file, newer);
                 }
-                let failure = library.save_last_view(&location).err();
-                let already_told = std::mem::replace(&mut failing, failure.is_some());
-                if let Some(error) = failure.filter(|_| !already_told) {
-                    let _ = report.send(error);
-                    wake();
+                for (file, save) in waiting {
+                    match save(&library) {
+                        Ok(()) => _ = failing.remove(&discriminant(&file)),
+                        Err(error) if failing.insert(discriminant(&file)) => {
+                            let _ = report.send((file, error));
+                            wake();
+                        }
+                        Err(_) => {}
+                    }
                 }
             }
         });
-        Self { latest: None, failures, writer: Some((sender, thread)) }
+        Self { failures, writer: Some((sender, thread)) }
     }
 
-    /// Returns the first of any run of failures.
-    pub fn offer(&mut self, location: Location) -> Option<Error> {
-        if let Some((sender, _)) = &self.writer
-            && self.latest.as_ref() != Some(&location)
-        {
-            let _ = sender.send(self.latest.insert(location).clone());
+    pub fn offer(&self, file: Saved, save: impl FnOnce(&Library) -> Result<()> + Send + 'static) {
+        if let Some((sender, _)) = &self.writer {
+            let _ = sender.send((file, Box::new(save)));
         }
-        self.failures.try_recv().ok()
+    }
+
+    /// The first of any run of failures of one kind of file.
+    pub fn failure(&self) -> Option<String> {
+        let (file, error) = self.failures.try_recv().ok()?;
+        let what = match file {
+            Saved::Visit(_) => "The history",
+            Saved::LastView => "This view",
+            Saved::Settings => "The settings",
+        };
+        Some(format!("{what} will not return after a restart: {error}"))
     }
 }
 

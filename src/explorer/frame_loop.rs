@@ -84,7 +84,7 @@ impl FrameLoop {
                 ..Default::default()
             });
             let mut pass = pass.forget_lifetime();
-            let shown = self.explorer.canvas.draw(&mut pass);
+            let shown = self.explorer.draw(&mut pass);
             panels.render(&mut pass, &self.meshes, &screen);
             drop(pass);
             Ok((gpu.queue.submit([encoder.finish()]), shown))

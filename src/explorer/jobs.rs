@@ -1,16 +1,17 @@
 //! Work that runs in the background: finding minibrots, verifying and exporting.
 
 use super::Wake;
+use super::morphing::Found;
 use super::navigation::Place;
+use super::notices::Notices;
 use crate::control::{Control, Progress};
+use crate::discover::Step;
 use crate::error::{Error, Result};
+use crate::library::Transfer;
 use crate::orbit::minibrot::Minibrot;
 use crate::view::View;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::JoinHandle;
-
-/// The share of the way to a minibrot at which the shape around it is doubled.
-pub const DOUBLING: f64 = 0.5;
 
 /// Dropping it cancels it.
 pub struct Job<T> {
@@ -19,13 +20,21 @@ pub struct Job<T> {
     thread: Option<JoinHandle<()>>,
 }
 
-/// A minibrot, and the view and the place from which it was found.
-#[derive(Clone)]
-pub struct Found {
-    pub minibrot: Minibrot,
+/// How a search has ended.
+pub enum Finding {
+    Nothing,
+    Offer(Found),
+    Landing(Minibrot, Found, Way),
+    /// With its seed.
+    Discovery(Vec<Step>, u64),
+}
+
+/// A jump that waits for its nucleus.
+pub struct Way {
     pub from: View,
-    pub at: Place,
-    pub iterations: u64,
+    pub share: f64,
+    /// The previewed morphs that it is one of, and which.
+    pub preview: Option<(Vec<Place>, usize)>,
 }
 
 /// A line for the user, and whether it is good news.
@@ -33,10 +42,14 @@ pub type Outcome = (String, bool);
 
 #[derive(Default)]
 pub struct Jobs {
-    /// With the share of the way to go as soon as it is found.
-    pub search: Option<(Job<Option<Found>>, Option<f64>)>,
+    pub search: Option<Job<Finding>>,
+    pub search_name: String,
+    /// What the offer shows.
     pub found: Option<Found>,
+    pub marking: Option<Job<()>>,
     pub verification: Option<Job<Outcome>>,
+    /// Of bookmarks, with its verb in the past tense.
+    pub transfer: Option<Job<(&'static str, Transfer)>>,
     pub export: Option<Job<Outcome>>,
 }
 
@@ -49,6 +62,18 @@ impl<T: Send + 'static> Job<T> {
             wake();
         });
         Self { control, outcome, thread: Some(thread) }
+    }
+
+    /// Passes on a job's notices, and empties its slot once it has ended.
+    pub fn collect(slot: &mut Option<Self>, notices: &mut Notices) -> Option<Result<T>> {
+        let job = slot.as_ref()?;
+        let outcome = job.outcome();
+        // What a stopped job says about resuming is meant for the command line.
+        for notice in job.control.take_notices().into_iter().filter(|_| !job.control.is_cancelled())
+        {
+            notices.warn(notice);
+        }
+        outcome.inspect(|_| *slot = None)
     }
 
     /// `None` while it runs.
@@ -73,14 +98,21 @@ impl Jobs {
     }
 
     /// What each is called, its progress, and the means to stop it.
-    pub fn running(&self) -> Vec<(&'static str, Progress, Control)> {
+    pub fn running(&self) -> Vec<(String, Progress, Control)> {
+        let export = self.export.iter().map(|job| ("Exporting", &job.control));
+        let running = self.brief().chain(export);
+        running.map(|(name, control)| (name.into(), control.progress(), control.clone())).collect()
+    }
+
+    /// All but an export.
+    pub fn brief(&self) -> impl Iterator<Item = (&str, &Control)> {
         let controls = [
-            ("Finding a minibrot", self.search.as_ref().map(|(job, _)| &job.control)),
+            (self.search_name.as_str(), self.search.as_ref().map(|job| &job.control)),
+            ("Marking minibrots", self.marking.as_ref().map(|job| &job.control)),
             ("Verifying", self.verification.as_ref().map(|job| &job.control)),
-            ("Exporting", self.export.as_ref().map(|job| &job.control)),
+            ("Copying bookmarks", self.transfer.as_ref().map(|job| &job.control)),
         ];
-        let running = controls.into_iter().filter_map(|(name, control)| Some((name, control?)));
-        running.map(|(name, control)| (name, control.progress(), control.clone())).collect()
+        controls.into_iter().filter_map(|(name, control)| Some((name, control?)))
     }
 }
 

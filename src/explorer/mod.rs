@@ -4,14 +4,18 @@ mod autosave;
 mod bookmarks;
 pub mod canvas;
 mod commands;
+pub mod exports;
 mod frame_loop;
 mod jobs;
 pub mod keys;
+mod layout;
+mod morphing;
 pub mod navigation;
 mod notices;
 mod opening;
 mod panels;
 mod session;
+pub mod settings;
 mod steering;
 mod thumbnails;
 pub mod window;
@@ -19,11 +23,11 @@ mod wording;
 
 pub use frame_loop::FrameLoop;
 pub use panels::theme::install as install_theme;
-pub use session::{Session, Start};
+pub use session::{Quitting, Session, Start};
 
 use crate::error::Result;
 use crate::render::Hardware;
-use canvas::{Canvas, Phase};
+use canvas::{Canvas, Phase, Shown};
 use panels::Panels;
 use std::sync::Arc;
 use std::time::Duration;
@@ -65,11 +69,17 @@ impl Explorer {
         session.report = self.canvas.report();
         self.canvas.take_notices().into_iter().for_each(|notice| session.notices.warn(notice));
         session.collect_finished_work();
+        session.lay_out(ui.ctx());
         let picture = self.steering.steer(ui, session);
+        // A key may have opened a panel.
+        session.lay_out(ui.ctx());
+        session.follow_view();
         self.panels.show(ui, &picture, session);
 
         if !session.navigator.is_still() {
             ui.ctx().request_repaint();
+        } else if !session.navigator.is_at_rest() {
+            ui.ctx().request_repaint_after_secs(navigation::GESTURE_GAP as f32);
         }
         self.canvas.aim(session.goal(), session.screen(), session.focus().to_pixel(session.size));
         session.report = self.canvas.report();
@@ -82,6 +92,10 @@ impl Explorer {
     /// How far the picture of the last frame's view has got by now.
     pub fn phase(&self) -> Phase {
         self.canvas.report().phase
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Vec<Shown> {
+        self.canvas.draw(pass, self.session.layout.origin.into(), &self.session.previewed_morphs())
     }
 
     /// Carries on from a lost device. Only the picture has to be computed again.

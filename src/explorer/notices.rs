@@ -38,6 +38,10 @@ impl Notices {
         }
     }
 
+    pub fn conclude(&mut self, (text, is_good): super::jobs::Outcome) {
+        self.add(text, !is_good, 8.0);
+    }
+
     pub fn dismiss(&mut self, text: &str) {
         self.0.retain(|notice| notice.text != text);
     }

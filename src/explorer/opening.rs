@@ -33,7 +33,9 @@ impl Session {
     /// A palette recolours the view, and a file of several entries asks which.
     pub fn open(&mut self, path: &Path) -> Result<()> {
         // Only its extension tells a `.kfp` from a `.kfr`.
-        self.open_document(Document::read(path)?, has_extension(path, "kfp"))
+        self.open_document(Document::read(path)?, has_extension(path, "kfp"))?;
+        self.settings.add_recent_file(path);
+        Ok(())
     }
 
     /// Takes the colours of a palette or a location file, in a step that can be undone.

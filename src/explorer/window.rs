@@ -1,26 +1,44 @@
 //! The real window: winit's events in, a surface out.
 
-use super::{FrameLoop, Start, Wake, wording};
+use super::layout::largest_scale;
+use super::settings::{Settings, WindowSettings};
+use super::{FrameLoop, Quitting, Start, Wake, wording};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::orbit::OrbitCache;
 use crate::render::{AdapterRecords, Hardware};
+use egui_winit::accesskit_winit::{self, WindowEvent as AccessEvent};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Icon, Window, WindowId};
 
 /// A software adapter draws with the cores that compute the picture, and has no display to wait for.
 const SOFTWARE_FRAME: Duration = Duration::from_millis(33);
 const HARDWARE_FRAME: Duration = Duration::from_millis(4);
 
+/// Of the screen's width and height: a new user's window, and the largest that is restored.
+const FIRST_SHARE: f64 = 0.8;
+const LARGEST_SHARE: f64 = 0.95;
+
+enum Message {
+    Wake,
+    Access(AccessEvent),
+}
+
+impl From<accesskit_winit::Event> for Message {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::Access(event.window_event)
+    }
+}
+
 struct Application {
     start: Option<(Start, GpuOptions, Option<OrbitCache>)>,
-    wake: Wake,
+    proxy: EventLoopProxy<Message>,
     open: Option<Open>,
     outcome: Result<()>,
 }
@@ -45,7 +63,11 @@ struct Screen {
 
 /// Returns when the window is closed.
 pub fn run(start: Start, options: GpuOptions, cache: Option<OrbitCache>) -> Result<()> {
-    let events = EventLoop::new().map_err(|_| {
+    let mut builder = EventLoop::with_user_event();
+    // That menu's Cmd+Q would end an export without asking.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let events = builder.build().map_err(|_| {
         Error::Failed(
             "cannot open a window, because no display was found; `hadal render -o picture.png` \
              needs none"
@@ -53,15 +75,28 @@ pub fn run(start: Start, options: GpuOptions, cache: Option<OrbitCache>) -> Resu
         )
     })?;
     let proxy = events.create_proxy();
-    let wake = Arc::new(move || _ = proxy.send_event(()));
     let mut application =
-        Application { start: Some((start, options, cache)), wake, open: None, outcome: Ok(()) };
+        Application { start: Some((start, options, cache)), proxy, open: None, outcome: Ok(()) };
     events.run_app(&mut application).map_err(cannot_open)?;
     application.outcome
 }
 
 fn cannot_open(why: impl std::fmt::Display) -> Error {
     Error::Failed(format!("cannot show the window: {why}"))
+}
+
+/// The last size, as far as the screen has room for it.
+fn first_size(events: &ActiveEventLoop, last: Option<WindowSettings>) -> LogicalSize<f64> {
+    let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+    let screen = monitor.map(|it| it.size().to_logical(it.scale_factor()));
+    let screen = screen.filter(|it| it.width > 0.0).unwrap_or(LogicalSize::new(1600.0, 900.0));
+    let side = |last: Option<u32>, room: f64| {
+        last.map_or(FIRST_SHARE * room, |last| f64::from(last).min(LARGEST_SHARE * room))
+    };
+    LogicalSize::new(
+        side(last.map(|it| it.width), screen.width),
+        side(last.map(|it| it.height), screen.height),
+    )
 }
 
 fn icon() -> Option<Icon> {
@@ -76,25 +111,41 @@ impl Application {
     }
 }
 
-impl ApplicationHandler for Application {
+impl ApplicationHandler<Message> for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let Some((start, options, cache)) = self.start.take() else { return };
-        match Open::new(events, start, options, cache, self.wake.clone()) {
+        match Open::new(events, start, options, cache, self.proxy.clone()) {
             Ok(open) => self.open = Some(open),
             Err(error) => self.close(events, Err(error)),
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        self.open.iter_mut().for_each(|open| open.redraw_after(Duration::ZERO));
+    fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
+        let Some(open) = &mut self.open else { return };
+        let context = &open.frame_loop.context;
+        match message {
+            Message::Wake => {}
+            Message::Access(AccessEvent::InitialTreeRequested) => context.enable_accesskit(),
+            Message::Access(AccessEvent::AccessibilityDeactivated) => context.disable_accesskit(),
+            Message::Access(AccessEvent::ActionRequested(request)) => {
+                open.input.on_accesskit_action_request(request);
+            }
+        }
+        open.redraw_after(Duration::ZERO);
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested => events.exit(),
+            WindowEvent::CloseRequested => {
+                open.frame_loop.explorer.session.ask_to_quit();
+                match open.is_quitting() {
+                    true => events.exit(),
+                    false => open.redraw_after(Duration::ZERO),
+                }
+            }
             WindowEvent::RedrawRequested => match open.frame() {
-                Ok(()) if open.viewport.close_requested() => events.exit(),
+                Ok(()) if open.is_quitting() => events.exit(),
                 Ok(()) => {}
                 Err(error) => self.close(events, Err(error)),
             },
@@ -125,11 +176,18 @@ impl Open {
         start: Start,
         options: GpuOptions,
         cache: Option<OrbitCache>,
-        wake: Wake,
+        proxy: EventLoopProxy<Message>,
     ) -> Result<Self> {
+        let waker = proxy.clone();
+        let wake: Wake = Arc::new(move || _ = waker.send_event(Message::Wake));
+        // The session reports a damaged file.
+        let last = Settings::load(&start.library).unwrap_or_default().window;
         let attributes = Window::default_attributes()
             .with_title("Hadal")
-            .with_inner_size(LogicalSize::new(1280, 720))
+            .with_inner_size(first_size(events, last))
+            .with_maximized(last.is_some_and(|last| last.maximised))
+            // AccessKit must come first.
+            .with_visible(false)
             .with_min_inner_size(LogicalSize::new(160, 90))
             .with_window_icon(icon());
         // The desktop finds its entry, and so the icon on Wayland, by this name.
@@ -147,7 +205,7 @@ impl Open {
         let mut hardware = Hardware::with_gpu(gpu, AdapterRecords::of_user());
         hardware.cache = cache;
         let frame_loop = FrameLoop::new(start, hardware, screen.configuration.format, wake)?;
-        let input = egui_winit::State::new(
+        let mut input = egui_winit::State::new(
             frame_loop.context.clone(),
             egui::ViewportId::ROOT,
             &window,
@@ -155,6 +213,8 @@ impl Open {
             None,
             Some(largest_texture),
         );
+        input.init_accesskit(events, &window, proxy);
+        window.set_visible(true);
         Ok(Self {
             frame_loop,
             screen: Some(screen),
@@ -165,6 +225,31 @@ impl Open {
             title: String::new(),
             window,
         })
+    }
+
+    fn is_quitting(&self) -> bool {
+        self.frame_loop.explorer.session.quitting == Quitting::Now
+    }
+
+    /// Notes the window's size for the next start, and scales the interface so that it fits.
+    /// Returns whether that needs another frame.
+    fn fit(&mut self) -> bool {
+        let (pixels, native) = (self.window.inner_size(), self.window.scale_factor());
+        let settings = &mut self.frame_loop.explorer.session.settings;
+        if pixels.width == 0 || pixels.height == 0 {
+            return false;
+        }
+        let LogicalSize { width, height } = pixels.to_logical(native);
+        let maximised = self.viewport.maximized == Some(true);
+        if !maximised && self.viewport.fullscreen != Some(true) {
+            settings.window = Some(WindowSettings { width, height, maximised });
+        }
+        settings.window.get_or_insert(WindowSettings { width, height, maximised }).maximised =
+            maximised;
+        let largest = largest_scale(egui::vec2(pixels.width as f32, pixels.height as f32));
+        let zoom = settings.interface_scale.min(f64::from(largest) / native);
+        self.frame_loop.context.set_zoom_factor(zoom as f32);
+        self.frame_loop.context.zoom_factor() != zoom as f32
     }
 
     fn redraw_after(&mut self, delay: Duration) {
@@ -186,14 +271,16 @@ impl Open {
         self.input.handle_platform_output(&self.window, output);
         if let Some(egui::ViewportOutput { commands, repaint_delay, .. }) = viewport {
             let (info, window) = (&mut self.viewport, &self.window);
-            egui_winit::process_viewport_commands(
-                &context,
-                info,
-                commands,
-                window,
-                &mut Vec::new(),
-            );
+            let mut asked = Vec::new();
+            egui_winit::process_viewport_commands(&context, info, commands, window, &mut asked);
+            if asked.iter().any(|it| matches!(it, egui_winit::ActionRequested::Paste)) {
+                let paste = egui::Event::Paste(self.input.clipboard_text().unwrap_or_default());
+                self.input.egui_input_mut().events.push(paste);
+            }
             self.redraw_after(repaint_delay);
+        }
+        if self.fit() {
+            self.redraw_after(Duration::ZERO);
         }
         let zoom = self.frame_loop.explorer.session.view().zoom.to_wide();
         let title = format!("Hadal · {}", wording::magnitude(zoom));

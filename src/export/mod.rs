@@ -8,6 +8,7 @@ mod npy;
 mod overlap;
 mod part_folder;
 mod png;
+pub mod print;
 mod shard;
 pub mod still;
 pub mod video;

@@ -4,6 +4,7 @@
 //! another in the file's one zlib stream. An encoded band is its strips, each after a [`Header`].
 
 use super::file_kind::{Band, BitDepth, Encoder, Parts, malformed_band};
+use super::print::Dpi;
 use crate::colour::srgb;
 use crate::error::{Error, Result, io_error};
 use crate::formats::PNG_KEYWORD;
@@ -32,6 +33,7 @@ type Header = [[u8; 4]; 3];
 pub struct Png {
     pub area: Rect,
     pub bit_depth: BitDepth,
+    pub dpi: Option<Dpi>,
     /// The location in Hadal's format.
     pub location: String,
     /// The same for Kalles Fraktaler.
@@ -83,6 +85,11 @@ impl Png {
             BitDepth::Eight => png::BitDepth::Eight,
             BitDepth::Sixteen => png::BitDepth::Sixteen,
         });
+        encoder.set_pixel_dims(self.dpi.map(Dpi::in_a_metre).map(|dots| png::PixelDimensions {
+            xppu: dots,
+            yppu: dots,
+            unit: png::Unit::Meter,
+        }));
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         encoder
             .add_text_chunk("Software".into(), format!("Hadal {}", env!("CARGO_PKG_VERSION")))?;

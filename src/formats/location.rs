@@ -2,9 +2,10 @@
 
 use crate::colour::Colouring;
 use crate::view::View;
+use serde::{Deserialize, Serialize};
 
 /// Everything that a location file holds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     pub view: View,
     /// `None` is automatic.
@@ -31,11 +32,28 @@ impl Location {
     }
 }
 
+/// What a bookmark's file holds besides its name and its location.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filing {
+    pub tags: Vec<String>,
+    /// In seconds since 1970.
+    pub added: Option<u64>,
+}
+
+impl Filing {
+    /// Commas set them apart.
+    pub fn parse_tags(text: &str) -> Vec<String> {
+        let tags = text.split(',').map(str::trim).filter(|tag| !tag.is_empty());
+        std::collections::BTreeSet::from_iter(tags).into_iter().map(String::from).collect()
+    }
+}
+
 /// A location as it was read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Opened {
     pub location: Location,
     pub name: Option<String>,
+    pub filing: Filing,
     /// Whose format it was taken for, such as "Kalles Fraktaler".
     pub format: &'static str,
     /// What was dropped or is doubtful, one line each.
@@ -47,7 +65,14 @@ pub struct Opened {
 impl Opened {
     pub(super) fn new(format: &'static str, view: View, iterations: Option<u64>) -> Self {
         let location = Location { view, iterations, colouring: None };
-        Self { location, name: None, format, warnings: Vec::new(), is_scale_ambiguous: false }
+        Self {
+            location,
+            name: None,
+            filing: Filing::default(),
+            format,
+            warnings: Vec::new(),
+            is_scale_ambiguous: false,
+        }
     }
 
     /// `reading` says which of the possible scales was taken.

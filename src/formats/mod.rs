@@ -35,7 +35,7 @@ mod document;
 
 pub use collection::{Listed, Pick};
 pub use document::Document;
-pub use location::{Location, Opened, OpenedPalette, Written};
+pub use location::{Filing, Location, Opened, OpenedPalette, Written};
 pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
 pub use pictures::PNG_KEYWORD;
 pub use text::MAX_TEXT_BYTES;
@@ -53,12 +53,12 @@ pub const PALETTE_EXTENSIONS: &[&str] = &["kfp", "map", "ugr"];
 
 impl Location {
     pub fn to_toml(&self) -> String {
-        native::write(self, None)
+        native::write(self, None, &Filing::default())
     }
 
-    /// The name comes back as [`Opened::name`].
-    pub fn to_named_toml(&self, name: &str) -> String {
-        native::write(self, Some(name))
+    /// The rest comes back as [`Opened::name`] and [`Opened::filing`].
+    pub fn to_named_toml(&self, name: &str, filing: &Filing) -> String {
+        native::write(self, Some(name), filing)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Bookmarks: one ordinary location file each.
 
 use super::change::{Change, Edit};
-use super::{Library, read_if_present};
+use super::{Library, read_if_present, timestamp};
 use crate::error::{Error, Result, io_error};
-use crate::formats::{Location, read_location};
+use crate::formats::{Filing, Location, Opened, read_location};
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,7 @@ pub struct Bookmark {
     pub name: String,
     pub slot: Option<u8>,
     pub location: Location,
+    pub filing: Filing,
     pub path: PathBuf,
 }
 
@@ -29,6 +30,33 @@ pub struct Listing {
     pub bookmarks: Vec<Bookmark>,
     /// A line about each file that could not be read.
     pub damaged: Vec<String>,
+}
+
+impl Bookmark {
+    /// A file that gives no date has that of its last change.
+    pub(super) fn of(opened: Opened, path: PathBuf) -> Self {
+        let Opened { location, name, mut filing, .. } = opened;
+        filing.added = filing.added.or_else(|| {
+            let changed = path.metadata().ok()?.modified().ok()?;
+            Some(changed.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs())
+        });
+        Self { name: name.unwrap_or_else(|| stem_of(&path)), slot: None, location, filing, path }
+    }
+
+    /// Another window may have stored something else in its file.
+    fn read_afresh(&self) -> Result<Self> {
+        Ok(Self::of(read_location(&self.path, None)?, self.path.clone()))
+    }
+
+    fn rewrite(self) -> Result<Change> {
+        let text = self.location.to_named_toml(&self.name, &self.filing);
+        Change::apply(self.name, vec![Edit::of(self.path, Some(text))?])
+    }
+
+    fn new(name: &str, location: &Location, path: PathBuf) -> Self {
+        let filing = Filing { tags: Vec::new(), added: Some(timestamp() / 1_000_000) };
+        Self { name: name.into(), slot: None, location: location.clone(), filing, path }
+    }
 }
 
 impl Library {
@@ -45,10 +73,8 @@ impl Library {
         for path in entries.flatten().map(|entry| entry.path()).filter(|path| is_bookmark(path)) {
             match read_location(&path, None) {
                 Ok(opened) => listing.bookmarks.push(Bookmark {
-                    name: opened.name.unwrap_or_else(|| stem_of(&path)),
                     slot: SLOTS.into_iter().find(|&slot| self.slot_path(slot) == path),
-                    location: opened.location,
-                    path,
+                    ..Bookmark::of(opened, path)
                 }),
                 // Another window has just deleted it.
                 Err(_) if !path.exists() => {}
@@ -82,26 +108,32 @@ impl Library {
         self.slot(slot).map_err(|error| {
             Error::Input(format!("slot {slot} is damaged; mend or remove its file first: {error}"))
         })?;
-        let name = format!("Slot {slot}");
-        let text = location.to_named_toml(&name);
-        Change::apply(name, vec![Edit::of(self.slot_path(slot), Some(text))?])
+        Bookmark::new(&format!("Slot {slot}"), location, self.slot_path(slot)).rewrite()
     }
 
     /// Never replaces another bookmark: a name that is taken gets a number.
     pub fn add(&self, name: &str, location: &Location) -> Result<Change> {
-        self.create(name, location, None)
+        self.create(&Bookmark::new(name, location, PathBuf::new()), &self.listing().bookmarks, None)
     }
 
     /// A slot keeps its number key.
     pub fn rename(&self, bookmark: &Bookmark, name: &str) -> Result<Change> {
-        // Read afresh, since another window may have stored something else there.
-        let location = read_location(&bookmark.path, None)?.location;
-        let name = checked(name)?;
-        if bookmark.slot.is_none() && stem_for(name) != stem_for(&bookmark.name) {
-            return self.create(name, &location, Some(&bookmark.path));
+        let renamed = Bookmark { name: checked(name)?.into(), ..bookmark.read_afresh()? };
+        if bookmark.slot.is_none() && stem_for(&renamed.name) != stem_for(&bookmark.name) {
+            return self.create(&renamed, &self.listing().bookmarks, Some(&bookmark.path));
         }
-        let edit = Edit::of(bookmark.path.clone(), Some(location.to_named_toml(name)))?;
-        Change::apply(name.into(), vec![edit])
+        renamed.rewrite()
+    }
+
+    /// Replaces its tags. Commas set them apart.
+    pub fn tag(&self, bookmark: &Bookmark, tags: &str) -> Result<Change> {
+        if tags.chars().count() > MAX_NAME_CHARS {
+            let fault = format!("a bookmark's tags may have {MAX_NAME_CHARS} characters in all");
+            return Err(Error::Input(fault));
+        }
+        let mut tagged = bookmark.read_afresh()?;
+        tagged.filing.tags = Filing::parse_tags(tags);
+        tagged.rewrite()
     }
 
     pub fn delete(&self, bookmark: &Bookmark) -> Result<Change> {
@@ -109,10 +141,14 @@ impl Library {
     }
 
     /// Writes a new file, and only then removes the one that it `succeeds`.
-    fn create(&self, name: &str, location: &Location, succeeds: Option<&Path>) -> Result<Change> {
-        let wanted = checked(name)?;
-        let taken: Vec<String> =
-            self.listing().bookmarks.iter().map(|bookmark| bookmark.name.to_lowercase()).collect();
+    pub(super) fn create(
+        &self,
+        bookmark: &Bookmark,
+        known: &[Bookmark],
+        succeeds: Option<&Path>,
+    ) -> Result<Change> {
+        let wanted = checked(&bookmark.name)?;
+        let taken: Vec<String> = known.iter().map(|other| other.name.to_lowercase()).collect();
         let mut number = 0;
         loop {
             number += 1;
@@ -125,7 +161,8 @@ impl Library {
             if taken.contains(&name.to_lowercase()) || path.symlink_metadata().is_ok() {
                 continue;
             }
-            let mut edits = vec![Edit::creating(path.clone(), location.to_named_toml(&name))];
+            let text = bookmark.location.to_named_toml(&name, &bookmark.filing);
+            let mut edits = vec![Edit::creating(path.clone(), text)];
             edits.extend(succeeds.map(|old| Edit::of(old.into(), None)).transpose()?);
             match Change::apply(name, edits) {
                 // Another window took the name in this very moment.
@@ -161,7 +198,7 @@ fn is_bookmark(path: &Path) -> bool {
         && !stem_of(path).starts_with('.')
 }
 
-fn stem_of(path: &Path) -> String {
+pub(super) fn stem_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 

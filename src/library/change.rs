@@ -27,6 +27,12 @@ impl Change {
         Ok(Self { name, edits })
     }
 
+    /// Several that are undone together, if there are any.
+    pub(super) fn joined(name: String, changes: Vec<Self>) -> Option<Self> {
+        let edits: Vec<_> = changes.into_iter().flat_map(|change| change.edits).collect();
+        (!edits.is_empty()).then_some(Self { name, edits })
+    }
+
     /// Whether a bookmark that was there has been overwritten or removed.
     pub fn replaced(&self) -> bool {
         self.edits.iter().any(|edit| edit.before.is_some())

@@ -3,9 +3,15 @@
 mod bookmarks;
 mod change;
 pub mod gallery;
+mod history;
+mod stored;
+mod transfer;
 
 pub use bookmarks::{Bookmark, Listing, MAX_NAME_CHARS, SLOTS};
 pub use change::Change;
+pub use history::{Arrival, Visit};
+pub use stored::{from_versioned_toml, timestamp};
+pub use transfer::Transfer;
 
 use crate::error::Result;
 use crate::formats::{Location, read_location};

@@ -43,7 +43,8 @@ impl Driver {
     /// With the panels hidden, so that the picture is all there is.
     pub fn new(hardware: Hardware, location: Location, choices: Choices, size: Size) -> Self {
         let (home, wakes) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
-        let start = Start { location: Some(location), choices, library: Library::at(home.path()) };
+        let (location, choices) = (Some(location), Some(choices));
+        let start = Start { location, choices, library: Library::at(home.path()) };
         let counter = wakes.clone();
         let wake = Arc::new(move || _ = counter.fetch_add(1, Ordering::Relaxed));
         let mut frame_loop = FrameLoop::new(start, hardware, FORMAT, wake).unwrap();

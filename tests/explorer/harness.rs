@@ -4,11 +4,10 @@ use crate::driver::{FORMAT, wait_for};
 use crate::hardware;
 use egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use hadal::unsupported::explorer::{Explorer, Session, Start, install_theme};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::Library;
-use hadal::unsupported::render::Choices;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,7 +15,7 @@ pub struct Window(pub Harness<'static, Explorer>);
 
 impl Window {
     pub fn open(home: &Path, location: Option<Location>) -> Self {
-        let start = Start { location, choices: Choices::default(), library: Library::at(home) };
+        let start = Start { location, choices: None, library: Library::at(home) };
         let explorer = Explorer::new(start, hardware(), FORMAT, Arc::new(|| ())).unwrap();
         // Few pixels to a point leave the panels their room, and keep the picture small.
         let builder = Harness::builder().with_size([1000.0, 800.0]).with_pixels_per_point(0.25);
@@ -50,6 +49,17 @@ impl Window {
         // A form's row has a caption and then a control of the same name.
         self.0.get_all_by_label(label).last().unwrap().click();
         self.0.run_steps(4);
+    }
+
+    /// As a screen reader does, so it need not be in sight.
+    pub fn activate(&mut self, label: &str) {
+        self.0.get_by_label(label).click_accesskit();
+        self.0.run_steps(4);
+    }
+
+    /// The label of the control that has the keys.
+    pub fn focused(&self) -> Option<String> {
+        self.0.query_by(|node| node.is_focused_in_tree())?.accesskit_node().label()
     }
 
     pub fn fill(&mut self, label: &str, text: &str) {

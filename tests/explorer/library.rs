@@ -94,3 +94,15 @@ fn saving_again_and_again_keeps_every_digit_of_the_zoom() {
     });
     assert_eq!(last, first);
 }
+
+#[test]
+fn tags_and_dates_are_stored_with_the_bookmark_and_outlive_a_new_name() {
+    let (home, stored) = (tempfile::tempdir().unwrap(), Library::at(crate::LATER_HOME));
+    let bookmark = stored.listing().bookmarks.remove(0);
+    assert_eq!(bookmark.filing.tags, ["deep", "to print"]);
+    assert_eq!(bookmark.filing.added, Some(1_798_500_000));
+    stored.export(&home.path().join("bookmarks"), &Default::default()).unwrap();
+    let library = Library::at(home.path());
+    library.rename(&library.listing().bookmarks[0], "Twig").unwrap();
+    assert_eq!(library.listing().bookmarks[0].filing, bookmark.filing);
+}

@@ -4,13 +4,19 @@
 mod common;
 
 mod driver;
+mod exports;
 mod faulty_gpu;
 mod harness;
+mod history;
+mod keys;
+mod layout;
 mod library;
+mod morphing;
 mod moving;
 mod opening;
 mod panels;
 mod picture;
+mod settings;
 #[cfg(target_os = "linux")]
 mod stress;
 
@@ -22,6 +28,10 @@ use hadal::unsupported::render::{Choices, Hardware};
 use hadal::unsupported::view::{Size, View};
 use std::sync::{Arc, LazyLock};
 
+const NONE: egui::Modifiers = egui::Modifiers::NONE;
+const CTRL: egui::Modifiers = egui::Modifiers::COMMAND;
+/// A per-user folder with settings, a history and tags, each in its first format.
+const LATER_HOME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/home-2");
 const SMALL: Size = Size { width: 150, height: 90 };
 /// Past four f32 limbs, in seahorse valley.
 const VALLEY: [&str; 2] = [

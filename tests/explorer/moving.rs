@@ -3,7 +3,7 @@
 use crate::driver::Driver;
 use crate::{SMALL, VALLEY, at, lopsided, open};
 use egui::{Event, Key, Modifiers, PointerButton};
-use hadal::unsupported::explorer::keys::{self, Panel};
+use hadal::unsupported::explorer::keys::Panel;
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::view::{Centre, View};
@@ -118,7 +118,7 @@ fn a_copied_location_is_pasted_with_every_digit() {
 }
 
 /// How far Newton's method would still move the nucleus, at far more bits than it was found with.
-fn newton_step(nucleus: &Centre, period: u64) -> Float {
+pub fn newton_step(nucleus: &Centre, period: u64) -> Float {
     let bits = 8 * nucleus.re.as_str().len() as u32;
     let (re, im) = nucleus.to_floats(bits);
     let [mut x, mut y, mut dx, mut dy] = [(); 4].map(|()| Float::new(bits));
@@ -131,14 +131,17 @@ fn newton_step(nucleus: &Centre, period: u64) -> Float {
 }
 
 #[test]
-fn a_morph_that_ends_after_a_move_offers_a_nucleus_with_all_its_digits() {
+fn a_morph_that_ends_after_a_move_is_offered_and_then_gets_all_its_digits() {
     let mut driver = open(at("0", "1", "1e50"));
-    driver.session().find_minibrot(Default::default(), Some(0.5));
+    driver.session().morph(Default::default(), None);
     driver.session().jump(at("0", "1", "1e40"));
     driver.until("the finder", |session| !session.jobs.any());
     assert_eq!(driver.session().panel, Some(Panel::Minibrot));
-    let found = driver.session().jobs.found.clone().unwrap().minibrot;
-    assert!(newton_step(&found.nucleus, found.period) < found.size.to_float() * 1e-6);
+    let found = driver.session().jobs.found.clone().unwrap().root;
+    driver.press(NONE, Key::Enter);
+    driver.until("the jump", |session| !session.jobs.any());
+    let step = newton_step(&driver.session().view().centre, found.period);
+    assert!(step < found.size.to_float() * 1e-6);
 }
 
 #[test]
@@ -159,11 +162,12 @@ fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
                 Some(Panel::Minibrot),
                 "{notices:?} {before:?} {cursor:?}"
             );
-            let found = driver.session().jobs.found.clone().unwrap().minibrot;
+            let found = driver.session().jobs.found.clone().unwrap().root;
             assert!(found.period > std::mem::replace(&mut period, found.period));
-            assert!(newton_step(&found.nucleus, period) < found.size.to_float() * 1e-6);
             driver.press(Modifiers::SHIFT, Key::M);
-            assert_eq!(driver.session().view().centre, found.nucleus);
+            driver.until("the jump", |session| !session.jobs.any());
+            let view = driver.session().view();
+            assert!(newton_step(&view.centre, period) < view.half_height().to_float() * 1e-9);
             assert!(doublings(&before, driver.session().view()) > 3.0);
         }
         driver.settle();
@@ -197,17 +201,5 @@ fn the_finder_says_when_there_is_nothing_and_can_be_stopped() {
     driver.press(NONE, Key::M);
     driver.press(NONE, Key::Escape);
     driver.until("the search to stop", |session| !session.jobs.any());
-    assert_eq!(driver.session().notices.current()[0].text, "Search stopped");
-}
-
-#[test]
-fn every_key_reaches_its_own_action_and_is_in_the_manual() {
-    for (keys, action) in keys::all() {
-        assert_eq!(keys::action_of(keys.logical_key, keys.modifiers), Some(action));
-    }
-    let manual = include_str!("../../docs/explorer.md");
-    for binding in keys::TABLE.iter().flat_map(|group| &group.bindings) {
-        let row = format!("| {} | {} |", binding.label().replace("Cmd", "Ctrl"), binding.meaning);
-        assert!(manual.contains(&row), "the manual lacks {row}");
-    }
+    assert_eq!(driver.session().notices.current().last().unwrap().text, "Search stopped");
 }

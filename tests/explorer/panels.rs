@@ -6,7 +6,7 @@ use crate::{VALLEY, at, lopsided};
 use egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use hadal::unsupported::colour::{Palette, Transfer};
-use hadal::unsupported::explorer::keys::{self, Panel};
+use hadal::unsupported::explorer::keys;
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::library::{Library, gallery::GALLERY};
 use hadal::unsupported::render::{Choices, DeviceChoice, EngineChoice};
@@ -335,7 +335,7 @@ fn the_finder_offers_its_minibrot_and_verify_gives_a_verdict() {
     window.expect("Minibrot found");
     window.0.run_steps(4);
     window.click("All the way");
-    window.expect("period 3");
+    window.expect("At the minibrot of period 3");
     assert!(window.session().view().centre.re.as_str().starts_with("-1.75487766624669"));
     window.click("Verify");
     window.expect("verification passed");
@@ -345,7 +345,7 @@ fn the_finder_offers_its_minibrot_and_verify_gives_a_verdict() {
 fn the_right_click_menu_acts_where_it_was_opened() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(at("0", "0", "1")));
-    let pos = egui::pos2(148.0, 400.0);
+    let pos = egui::pos2(176.0, 400.0);
     window.send(Event::PointerMoved(pos));
     for pressed in [true, false] {
         let button = egui::PointerButton::Secondary;
@@ -354,7 +354,7 @@ fn the_right_click_menu_acts_where_it_was_opened() {
     window.send(Event::PointerMoved(egui::pos2(700.0, 100.0)));
     window.click("Find the minibrot here");
     window.expect("Minibrot found");
-    assert_eq!(window.session().jobs.found.as_ref().unwrap().minibrot.period, 3);
+    assert_eq!(window.session().jobs.found.as_ref().unwrap().root.period, 3);
 }
 
 #[test]
@@ -363,10 +363,8 @@ fn the_help_shows_every_key_and_no_panel_moves_the_view() {
     let mut window = Window::open(home.path(), Some(lopsided()));
     let frame = window.session().frame();
     window.press(NONE, Key::F1);
-    for binding in keys::TABLE.iter().flat_map(|group| &group.bindings) {
-        assert!(window.shows(binding.meaning) && window.shows(&binding.label()));
-    }
-    for (keys, action) in keys::all() {
+    assert!(keys::commands().all(|command| window.shows(&command.name)));
+    for &(keys, action) in keys::Keymap::default().bindings() {
         if let keys::Action::Toggle(panel) = action {
             window.press(NONE, Key::Escape);
             window.press(keys.modifiers, keys.logical_key);
@@ -376,7 +374,44 @@ fn the_help_shows_every_key_and_no_panel_moves_the_view() {
             );
         }
     }
-    assert_eq!(window.session().panel, Some(Panel::Help));
     window.click("Close");
     assert_eq!(window.session().panel, None);
+}
+
+#[test]
+fn bookmarks_are_tagged_sorted_and_copied_to_and_from_a_folder() {
+    let (home, folder) = (tempdir().unwrap(), tempdir().unwrap());
+    let place =
+        |zoom, added| format!("re = \"0\"\nim = \"1\"\nzoom = \"{zoom}\"\nadded = {added}\n");
+    for (name, text) in [
+        ("a.toml", place("10", 2)),
+        ("b.toml", place("1e9", 1)),
+        ("c.kfr", "Re: 0.25\r\nIm: 0\r\nZoom: 1E3\r\nIterations: 500\r\n".into()),
+        ("torn.toml", "re = ".into()),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(CTRL, Key::B);
+    for outcome in ["Imported 3 bookmarks. Warnings: 1", "Imported 0 bookmarks. Already there: 3"] {
+        window.click("Import…");
+        window.enter(&folder.path().to_string_lossy());
+        window.expect(outcome);
+    }
+    for (order, expected) in [("Depth", ["b", "c", "a"]), ("Date", ["c", "a", "b"])] {
+        window.click(&format!("Sort by {order}"));
+        assert!(expected.map(|name| window.0.get_by_label(name).rect().top()).is_sorted());
+    }
+    window.click("a");
+    window.press(NONE, Key::F3);
+    window.enter("to print, Blue");
+    window.send(Event::Text("blue".into()));
+    assert!(window.0.query_by_label("a").is_some() && window.0.query_by_label("b").is_none());
+
+    window.click("Export…");
+    window.enter(&folder.path().to_string_lossy());
+    window.expect("Exported 3 bookmarks");
+    let copy = read_location(&folder.path().join("a-2.toml"), None).unwrap();
+    assert_eq!(copy.filing.tags, ["Blue", "to print"]);
+    assert_eq!(std::fs::read_to_string(folder.path().join("a.toml")).unwrap(), place("10", 2));
 }

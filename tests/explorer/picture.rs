@@ -264,7 +264,9 @@ fn a_reference_that_escapes_at_once_and_a_long_zoom_out_are_harmless() {
 fn automatic_iterations_leave_no_black_while_zooming_out_of_a_minibrot() {
     let mut driver = open(at(VALLEY[0], VALLEY[1], "1e6"));
     driver.settle();
-    driver.session().find_minibrot(Place::default(), Some(1.0));
+    driver.session().find_minibrot(Place::default());
+    driver.until("the offer", |session| session.jobs.found.is_some());
+    driver.press(NONE, Key::Enter);
     driver.settle();
     let black = |image: &RgbImage| image.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
     let mut limits = Vec::new();

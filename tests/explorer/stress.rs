@@ -3,7 +3,7 @@
 use crate::driver::Driver;
 use crate::{at, hardware, lopsided};
 use egui::{Event, Key, Modifiers, PointerButton};
-use hadal::unsupported::explorer::keys::{self, Action, Panel};
+use hadal::unsupported::explorer::keys::{Action, Keymap, Panel};
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::Library;
@@ -153,7 +153,14 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
     // These panels could open the system's file dialog, or start a poster.
     if matches!(
         driver.session().panel,
-        Some(Panel::Open | Panel::OpenColours | Panel::Save | Panel::Export)
+        Some(
+            Panel::Open
+                | Panel::OpenColours
+                | Panel::Save
+                | Panel::Export
+                | Panel::ImportBookmarks
+                | Panel::ExportBookmarks
+        )
     ) {
         driver.input.events.push(Event::Text(dice.pick(&texts).into()));
         driver.update();
@@ -161,7 +168,7 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
     }
     match dice.below(100) {
         0..40 => {
-            let (keys, action) = dice.pick(&keys::all().collect::<Vec<_>>());
+            let (keys, action) = dice.pick(Keymap::default().bindings());
             if action != Action::Verify || dice.below(4) == 0 {
                 driver.press(keys.modifiers, keys.logical_key);
             }

@@ -142,3 +142,19 @@ fn stats_name_what_ran_and_stderr_stays_quiet() {
         stats["engine"] == "single" && stats["device"] == "gpu" && stats["adapter"].is_string()
     );
 }
+
+#[test]
+fn a_print_size_gives_the_pixels_and_the_picture_records_its_dpi() {
+    let studio = Studio::with("in.toml", DENDRITE);
+    for (arguments, size, dots) in [
+        ("--size 8x6 --dpi 72", (8, 6), "(72 dpi)"),
+        ("--print-size 0.5x0.1in", (150, 30), "(300 dpi)"),
+        ("--print-size '10 × 5 MM' --dpi 254", (100, 50), "10000x10000 pixels/meter"),
+    ] {
+        assert_eq!(studio.render(&format!("in.toml {arguments}")).dimensions(), size);
+        assert_says(&studio.tool("pngcheck", &["-v", "a.png"]), dots);
+    }
+    for (arguments, cause) in [("--dpi 0", "from 1 to"), ("--print-size 60x40", "cm, mm or in")] {
+        assert_says(&studio.run(&format!("render in.toml {arguments} -o b.png"), 2), cause);
+    }
+}

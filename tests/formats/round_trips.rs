@@ -36,7 +36,7 @@ proptest! {
 
     #[test]
     fn a_name_stays_text(name in any::<String>(), location in locations()) {
-        let opened = open(location.to_named_toml(&name));
+        let opened = open(location.to_named_toml(&name, &Default::default()));
         prop_assert_eq!((opened.name, opened.location), (Some(name), location));
     }
 

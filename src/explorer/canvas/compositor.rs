@@ -4,7 +4,9 @@ use super::blocks::Sheet;
 use super::placement::Placement;
 use crate::engine::GpuTile;
 use crate::error::Result;
-use crate::gpu::{Gpu, Shader};
+use crate::explorer::navigation::Place;
+use crate::gpu::{Gpu, Shader, layout};
+use crate::orbit::minibrot::DOUBLING_SCALE;
 use crate::view::Frame;
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,6 +15,18 @@ use std::time::Instant;
 const MOST_SHEETS: usize = 4;
 /// In motion, a draft with pixels this small is preferred to any older sheet.
 const SHARP_ENOUGH: f64 = 3.3;
+
+pub const MOST_MORPHS: usize = 12;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Screen {
+    origin: [f32; 2],
+    middle: [f32; 2],
+    morphs: [[f32; 4]; MOST_MORPHS],
+    morph_count: u32,
+    padding: [u32; 3],
+}
 
 /// The attributes of the shader's `cover`.
 type Instance = [[f32; 4]; 3];
@@ -46,17 +60,25 @@ pub struct Compositor {
     gpu: Arc<Gpu>,
     pipeline: wgpu::RenderPipeline,
     instances: wgpu::Buffer,
+    screen: wgpu::Buffer,
     exact: wgpu::Sampler,
     smooth: wgpu::Sampler,
 }
 
 /// The layers that can be seen, top first: the sharpest, and among equals the newest.
 pub fn in_sight<'a>(layers: &'a [Layer], screen: &Frame) -> Vec<(&'a Layer, Placement)> {
+    stack(layers, screen, false)
+}
+
+/// A morph also brings in what lies around the screen.
+fn stack<'a>(layers: &'a [Layer], screen: &Frame, is_morphed: bool) -> Vec<(&'a Layer, Placement)> {
     let placed = |layer: &'a Layer| Some((layer, Placement::of(&layer.sheet.frame, screen)?));
     let mut stack: Vec<_> = layers.iter().filter_map(placed).collect();
     stack.sort_by_key(|(layer, _)| std::cmp::Reverse(layer.sheet.number));
     stack.sort_by(|one, other| one.0.blur(&one.1).total_cmp(&other.0.blur(&other.1)));
-    if let Some(floor) = stack.iter().position(|(layer, at)| layer.covers(at, screen)) {
+    if !is_morphed
+        && let Some(floor) = stack.iter().position(|(layer, at)| layer.covers(at, screen))
+    {
         stack.truncate(floor + 1);
     }
     // The bottom one stays, since it fills the gaps between the others.
@@ -71,6 +93,8 @@ impl Compositor {
     pub fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<Self> {
         let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
         let instances = gpu.buffer((MOST_SHEETS * size_of::<Instance>()) as u64, usage)?;
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let screen = gpu.buffer(size_of::<Screen>() as u64, usage)?;
         let sampler = |filter| {
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: wgpu::AddressMode::Repeat,
@@ -82,7 +106,7 @@ impl Compositor {
         };
         let [exact, smooth] = [wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear].map(sampler);
         let pipeline = gpu.faults.guarded(|| pipeline(&gpu, format))?;
-        Ok(Self { gpu, pipeline, instances, exact, smooth })
+        Ok(Self { gpu, pipeline, instances, screen, exact, smooth })
     }
 
     pub fn draw(
@@ -90,14 +114,24 @@ impl Compositor {
         pass: &mut wgpu::RenderPass<'_>,
         layers: &[Layer],
         screen: &Frame,
+        origin: [f32; 2],
+        morphs: &[Place],
     ) -> Vec<Shown> {
-        let stack = in_sight(layers, screen);
+        let middle = [screen.size.width, screen.size.height].map(|side| side as f32 / 2.0);
+        let morph_count = morphs.len() as u32;
+        let mut uniform = Screen { origin, middle, morph_count, ..Screen::default() };
+        for (slot, place) in uniform.morphs.iter_mut().zip(morphs) {
+            *slot = [place.right as f32, -place.up as f32, 0.0, 0.0];
+        }
+        self.gpu.queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&uniform));
+        let stack = stack(layers, screen, !morphs.is_empty());
         let instances: Vec<Instance> = stack.iter().map(|(layer, at)| layer.instance(at)).collect();
         self.gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.instances.slice(..));
         for (instance, (layer, placement)) in stack.iter().enumerate().rev() {
-            let sampler = if placement.pan.is_some() { &self.exact } else { &self.smooth };
+            let is_exact = placement.pan.is_some() && morphs.is_empty();
+            let sampler = if is_exact { &self.exact } else { &self.smooth };
             let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
             let bindings = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
@@ -105,6 +139,7 @@ impl Compositor {
                 entries: &[
                     entry(0, wgpu::BindingResource::TextureView(&layer.texture)),
                     entry(1, wgpu::BindingResource::Sampler(sampler)),
+                    entry(2, self.screen.as_entire_binding()),
                 ],
             });
             pass.set_bind_group(0, &bindings, &[]);
@@ -158,6 +193,9 @@ impl Layer {
 
 pub fn shader() -> Shader {
     Shader::new("window/draw")
+        .constant("DOUBLING_SCALE", DOUBLING_SCALE)
+        .constant("MOST_MORPHS", MOST_MORPHS)
+        .layout(layout!(Screen: origin, middle, morphs, morph_count))
 }
 
 fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<wgpu::RenderPipeline> {

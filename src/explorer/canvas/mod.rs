@@ -23,12 +23,13 @@ mod sheet_buffers;
 mod shown_samples;
 mod state;
 
-pub use compositor::Shown;
+pub use compositor::{MOST_MORPHS, Shown};
 pub use placement::Placement;
 pub use shown_samples::ShownSamples;
 pub use state::{Goal, Phase, Report};
 
 use super::Wake;
+use super::navigation::Place;
 use crate::error::Result;
 use crate::gpu::Shader;
 use crate::render::Hardware;
@@ -91,8 +92,14 @@ impl Canvas {
         std::mem::take(&mut self.shared.state().notices)
     }
 
-    /// Draws the picture over the whole of the pass's target, and says what it drew, top first.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Vec<Shown> {
+    /// Draws the picture with its top left corner at the target's pixel `origin`, as the `morphs`
+    /// would change it, and says what it drew, top first.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        origin: [f32; 2],
+        morphs: &[Place],
+    ) -> Vec<Shown> {
         let state = self.shared.state();
         let Some((goal, screen)) = state.goal.clone().zip(state.screen.clone()) else {
             return Vec::new();
@@ -100,7 +107,10 @@ impl Canvas {
         let mut layers = state.layers.clone();
         drop(state);
         layers.retain(|layer| layer.sheet.epoch == goal.epoch);
-        self.compositor.as_ref().map(|it| it.draw(pass, &layers, &screen)).unwrap_or_default()
+        self.compositor
+            .as_ref()
+            .map(|it| it.draw(pass, &layers, &screen, origin, morphs))
+            .unwrap_or_default()
     }
 
     /// Ends the threads, and lets go of the device.

@@ -2,18 +2,22 @@
 
 use crate::error::{Error, Result};
 use crate::explorer::bookmarks::built_in;
-use crate::explorer::keys::{Action, name_of};
+use crate::explorer::jobs::Job;
+use crate::explorer::keys::{Action, Panel};
 use crate::explorer::session::Session;
 use crate::formats::Location;
-use crate::library::{Bookmark, Change, gallery};
+use crate::library::{Bookmark, Change, Transfer, gallery};
+use std::path::PathBuf;
 
 const MOST_UNDOS: usize = 100;
+const MOST_FAULTS_SHOWN: usize = 3;
 
 impl Session {
     pub fn store_slot(&mut self, slot: u8) {
         let change = self.bookmarks.library.store(slot, &self.location());
+        let hint = self.undo_hint();
         self.confirm(change, |change| match change.replaced() {
-            true => format!("Replaced slot {slot}. {}", undo_hint()),
+            true => format!("Replaced slot {slot}. {hint}"),
             false => format!("Stored slot {slot}"),
         });
     }
@@ -22,7 +26,7 @@ impl Session {
         match self.bookmarks.library.slot(slot) {
             Ok(Some(location)) => self.visit(&format!("Slot {slot}"), location),
             Ok(None) => {
-                let key = name_of(Action::Store(slot));
+                let key = self.key(Action::Store(slot));
                 self.notices.say(format!("Slot {slot} is empty. {key} stores this view in it"));
             }
             Err(error) => self.notices.warn(error),
@@ -30,8 +34,8 @@ impl Session {
     }
 
     /// Returns whether it was saved.
-    pub fn add_bookmark(&mut self, name: &str) -> bool {
-        let change = self.bookmarks.library.add(name, &self.location());
+    pub fn add_bookmark(&mut self, name: &str, location: &Location) -> bool {
+        let change = self.bookmarks.library.add(name, location);
         self.confirm(change, |change| format!("Added “{}”", change.name))
     }
 
@@ -40,9 +44,49 @@ impl Session {
         self.confirm(change, |change| format!("Renamed to “{}”", change.name))
     }
 
+    pub fn tag_bookmark(&mut self, bookmark: &Bookmark, tags: &str) -> bool {
+        let change = self.bookmarks.library.tag(bookmark, tags);
+        self.confirm(change, |change| format!("Tagged “{}”", change.name))
+    }
+
+    pub fn import_bookmarks(&mut self, folder: PathBuf) {
+        let library = self.bookmarks.library.clone();
+        let import = move |control: &_| Ok(("Imported", library.import(&folder, control)?));
+        self.jobs.transfer = Some(Job::spawn(&self.wake, import));
+        self.open_panel(Panel::Bookmarks);
+    }
+
+    pub fn export_bookmarks(&mut self, folder: PathBuf) {
+        let library = self.bookmarks.library.clone();
+        let export = move |control: &_| Ok(("Exported", library.export(&folder, control)?));
+        self.jobs.transfer = Some(Job::spawn(&self.wake, export));
+        self.open_panel(Panel::Bookmarks);
+    }
+
+    pub(super) fn collect_transfer(&mut self) {
+        let (done, transfer) = match Job::collect(&mut self.jobs.transfer, &mut self.notices) {
+            None => return,
+            Some(Ok(ended)) => ended,
+            Some(Err(error)) => return self.notices.warn(error),
+        };
+        let Transfer { copied, skipped, faults, change } = transfer;
+        self.bookmarks.changes.extend(change);
+        self.bookmarks.refresh(&mut self.notices);
+        faults.iter().take(MOST_FAULTS_SHOWN).for_each(|fault| self.notices.warn(fault));
+        let noun = if copied == 1 { "bookmark" } else { "bookmarks" };
+        let mut text = format!("{done} {copied} {noun}");
+        for (number, what) in [(skipped, "Already there"), (faults.len(), "Warnings")] {
+            if number > 0 {
+                text += &format!(". {what}: {number}");
+            }
+        }
+        self.notices.announce(text);
+    }
+
     pub fn delete_bookmark(&mut self, bookmark: &Bookmark) {
         let change = self.bookmarks.library.delete(bookmark);
-        self.confirm(change, |change| format!("Deleted “{}”. {}", change.name, undo_hint()));
+        let hint = self.undo_hint();
+        self.confirm(change, |change| format!("Deleted “{}”. {hint}", change.name));
     }
 
     pub fn undo_bookmark_change(&mut self) {
@@ -95,8 +139,8 @@ impl Session {
         self.bookmarks.refresh(&mut self.notices);
         done
     }
-}
 
-fn undo_hint() -> String {
-    format!("{} undoes that", name_of(Action::UndoBookmark))
+    fn undo_hint(&self) -> String {
+        format!("{} undoes that", self.key(Action::UndoBookmark))
+    }
 }

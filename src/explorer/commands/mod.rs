@@ -1,15 +1,20 @@
 //! What each key does.
 
 mod bookmarks;
-mod jobs;
+mod exports;
+mod morphing;
+mod moving;
+mod window;
 
-use super::jobs::DOUBLING;
-use super::keys::{Action, Panel, name_of};
-use super::navigation::Navigator;
-use super::session::Session;
-use super::wording::count;
+use super::jobs::Job;
+use super::keys::{Action, Panel};
+use super::navigation::{History, Stop};
+use super::session::{Quitting, Session};
+use super::wording::{count, magnitude};
 use crate::colour::{Colouring, Palette};
 use crate::engine::MAX_ITERATIONS;
+use crate::error::Error;
+use crate::orbit::minibrot::DOUBLING;
 use crate::view::View;
 use egui::ViewportCommand;
 use std::f64::consts::SQRT_2;
@@ -29,8 +34,8 @@ impl Session {
             Action::Upright => self.navigator.look_at(View { rotation: 0.0, ..view }),
             Action::Flip => self.navigator.look_at(View { flip: !view.flip, ..view }),
             Action::Home => self.jump(View::home().into()),
-            Action::Undo => self.retrace(Navigator::undo, "Nothing to undo"),
-            Action::Redo => self.retrace(Navigator::redo, "Nothing to redo"),
+            Action::Undo => self.retrace(History::back, "Nothing to undo"),
+            Action::Redo => self.retrace(History::forward, "Nothing to redo"),
             Action::Stop => self.escape(),
             Action::Redraw => self.redraw(),
             Action::MoreIterations => self.change_iterations(|now| now.saturating_mul(2)),
@@ -50,12 +55,17 @@ impl Session {
             Action::NextBookmark => self.step_bookmark(true),
             Action::PreviousBookmark => self.step_bookmark(false),
             Action::UndoBookmark => self.undo_bookmark_change(),
-            Action::FindMinibrot => self.find_minibrot(focus, None),
+            Action::KeepMorph => self.keep_morph(),
+            Action::DropMorph => _ = self.morphing.kept.pop(),
+            Action::CarryOutMorphs => self.carry_out_morphs(),
+            Action::Mark(way) => self.step_mark(way > 0),
+            Action::Discover => self.discover(),
+            Action::FindMinibrot => self.find_minibrot(focus),
             Action::Morph => match self.jobs.found.clone() {
                 Some(found) if self.panel == Some(Panel::Minibrot) => {
-                    self.approach(&found, DOUBLING)
+                    self.approach(found, DOUBLING)
                 }
-                _ => self.find_minibrot(focus, Some(DOUBLING)),
+                _ => self.morph(focus, None),
             },
             Action::NextPalette => self.next_palette(),
             Action::MoreDensity => self.scale_density(SQRT_2),
@@ -76,8 +86,16 @@ impl Session {
                 let full = context.input(|input| input.viewport().fullscreen).unwrap_or_default();
                 context.send_viewport_cmd(ViewportCommand::Fullscreen(!full));
             }
-            Action::Quit => context.send_viewport_cmd(ViewportCommand::Close),
-            Action::Paste | Action::Held(_) => {}
+            Action::Minimise => context.send_viewport_cmd(ViewportCommand::Minimized(true)),
+            Action::OpenMenu => (self.wants_menu, self.panels_hidden) = (true, false),
+            Action::SwitchFocus => context.memory_mut(|memory| match memory.focused() {
+                Some(widget) => memory.surrender_focus(widget),
+                None => memory.move_focus(egui::FocusDirection::Next),
+            }),
+            Action::Scale(steps) => self.scale_interface(steps),
+            Action::Quit => self.ask_to_quit(),
+            Action::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Action::Held(effect) => self.nudge(effect),
         }
     }
 
@@ -88,24 +106,48 @@ impl Session {
         (self.panel, self.panels_hidden) = (Some(panel), false);
     }
 
-    fn retrace(&mut self, step: fn(&mut Navigator) -> bool, otherwise: &str) {
-        if !self.leap(step) {
+    pub fn verify(&mut self) {
+        let shown = self.shown_samples.clone();
+        self.jobs.verification = Some(Job::spawn(&self.wake, move |control| {
+            let (frame, verdict) = shown.verify(control)?;
+            // The user may have moved on by now.
+            let zoom = magnitude(frame.view.zoom.to_wide());
+            Ok((format!("At zoom {zoom}, verification {verdict}"), verdict.passed()))
+        }));
+    }
+
+    pub(super) fn collect_finished_work(&mut self) {
+        match Job::collect(&mut self.jobs.verification, &mut self.notices) {
+            None => {}
+            Some(Ok(outcome)) => self.notices.conclude(outcome),
+            Some(Err(Error::Cancelled)) => self.notices.say("Verification stopped"),
+            Some(Err(error)) => self.notices.warn(error),
+        }
+        self.collect_findings();
+        self.collect_transfer();
+        self.advance_exports();
+    }
+
+    fn retrace(&mut self, step: fn(&mut History) -> Option<Stop>, otherwise: &str) {
+        if !self.leap(|navigator| navigator.retrace(step)) {
             self.notices.say(otherwise);
         }
     }
 
     /// Ends the nearest thing first, so that a stray key cannot end a long export.
     fn escape(&mut self) {
-        let jobs = &self.jobs;
-        let brief = jobs.search.iter().map(|(job, _)| &job.control);
-        let brief: Vec<_> = brief.chain(jobs.verification.iter().map(|job| &job.control)).collect();
-        if !brief.is_empty() {
-            brief.iter().for_each(|control| control.cancel());
+        if self.quitting == Quitting::Asking {
+            self.quitting = Quitting::No;
+        } else if self.jobs.brief().next().is_some() {
+            self.jobs.brief().for_each(|(_, control)| control.cancel());
         } else if self.panel.take().is_some() {
+        } else if !self.morphing.is_empty() || self.is_cursor_keyed {
+            self.clear_morphing();
+            self.drop_keyed_cursor();
         } else if self.is_drawing() {
             self.stop_drawing();
-            self.notices.say(format!("Stopped. Any move or {} goes on", name_of(Action::Redraw)));
-        } else if let Some(export) = &jobs.export {
+            self.notices.say(format!("Stopped. Any move or {} goes on", self.key(Action::Redraw)));
+        } else if let Some(export) = &self.jobs.export {
             match self.notices.current().iter().any(|notice| notice.text == STOP_EXPORT) {
                 true => export.control.cancel(),
                 false => self.notices.say(STOP_EXPORT),
@@ -119,7 +161,7 @@ impl Session {
         };
         let limit = change(now).clamp(1, MAX_ITERATIONS);
         self.navigator.limit_iterations(Some(limit));
-        let key = name_of(Action::AutomaticIterations);
+        let key = self.key(Action::AutomaticIterations);
         self.notices.say(format!("{} iterations. {key} makes them automatic", count(limit)));
     }
 

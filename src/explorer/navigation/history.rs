@@ -1,41 +1,218 @@
-//! Undo and redo.
+//! The tree of places that have been visited. Undo climbs it, and a new move starts a branch.
 
-use std::collections::VecDeque;
+use crate::colour::Colouring;
+use crate::formats::Location;
+use crate::library::{Arrival, Visit, timestamp};
+use crate::view::View;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-const DEPTH: usize = 1000;
+pub const MOST_PLACES: usize = 1000;
+/// Of all the places' centres together.
+const MOST_DIGITS: usize = 32_000_000;
 
-pub struct History<T> {
-    past: VecDeque<T>,
-    future: Vec<T>,
+/// What undo and redo restore.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stop {
+    pub view: View,
+    /// `None` is automatic.
+    pub iterations: Option<u64>,
+    /// Shared by the stops between two jumps: undoing a jump brings the old colours back, but
+    /// undoing a zoom leaves an edit alone.
+    pub colouring: Rc<RefCell<Colouring>>,
 }
 
-impl<T> Default for History<T> {
-    fn default() -> Self {
-        Self { past: VecDeque::new(), future: Vec::new() }
+struct Node {
+    /// With the colours that the place was last given.
+    visit: Visit,
+    colouring: Rc<RefCell<Colouring>>,
+    /// The child that undo came from.
+    redo: Option<u64>,
+}
+
+/// A place's number is the time of its first visit, so a parent's is the lower.
+pub struct History {
+    nodes: BTreeMap<u64, Node>,
+    current: u64,
+    /// The colours on screen when they were last looked at.
+    colouring: Colouring,
+    unsaved: BTreeSet<u64>,
+}
+
+/// A line of the tree. The newest way on keeps its parent's indent, below the older ones.
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub id: u64,
+    pub indent: usize,
+    pub parent_row: Option<usize>,
+}
+
+impl Stop {
+    pub fn of(location: Location) -> Self {
+        let Location { view, iterations, colouring } = location;
+        Self { view, iterations, colouring: Rc::new(RefCell::new(colouring.unwrap_or_default())) }
+    }
+
+    pub fn location(&self) -> Location {
+        let colouring = Some(self.colouring.borrow().clone());
+        Location { view: self.view.clone(), iterations: self.iterations, colouring }
     }
 }
 
-impl<T: PartialEq> History<T> {
-    /// Records the state that a new move starts from.
-    pub fn leave(&mut self, state: T) {
-        self.future.clear();
-        if self.past.back() != Some(&state) {
-            self.past.push_back(state);
+impl History {
+    /// `present` is found among the stored visits, or else follows the newest.
+    pub fn new(visits: BTreeMap<u64, Visit>, present: &Stop) -> Self {
+        let mut nodes = BTreeMap::new();
+        for (id, visit) in visits {
+            // Another window may have dropped the parent.
+            let parent = visit.parent.filter(|parent| nodes.contains_key(parent));
+            let colouring = Stop::of(visit.location.clone()).colouring;
+            nodes.insert(id, Node { visit: Visit { parent, ..visit }, colouring, redo: None });
         }
-        if self.past.len() > DEPTH {
-            self.past.pop_front();
+        let known = nodes.iter_mut().rfind(|(_, node)| node.is_at(present)).map(|(&id, node)| {
+            node.colouring = present.colouring.clone();
+            id
+        });
+        let current = known.or(nodes.keys().next_back().copied()).unwrap_or_default();
+        let colouring = present.colouring.borrow().clone();
+        let mut history = Self { nodes, current, colouring, unsaved: BTreeSet::new() };
+        history.record(present, Arrival::Jump, None);
+        history
+    }
+
+    pub fn current(&self) -> u64 {
+        self.current
+    }
+
+    pub fn get(&self, id: u64) -> Option<&Visit> {
+        self.nodes.get(&id).map(|node| &node.visit)
+    }
+
+    /// The oldest first.
+    pub fn children(&self, id: u64) -> impl DoubleEndedIterator<Item = u64> {
+        let later = self.nodes.range(id..);
+        later.filter(move |(_, node)| node.visit.parent == Some(id)).map(|(&child, _)| child)
+    }
+
+    /// Makes `present` the current place: a child of the last one, if it is another.
+    pub fn record(&mut self, present: &Stop, arrival: Arrival, period: Option<u64>) {
+        let is_it = |node: &&mut Node| {
+            node.is_at(present) && Rc::ptr_eq(&node.colouring, &present.colouring)
+        };
+        if let Some(node) = self.nodes.get_mut(&self.current).filter(is_it) {
+            if self.colouring != *present.colouring.borrow() {
+                self.colouring = present.colouring.borrow().clone();
+                node.visit.location = present.location();
+                self.unsaved.insert(self.current);
+            }
+            return;
+        }
+        let (location, parent) = (present.location(), self.get(self.current).map(|_| self.current));
+        let twin = self.children(self.current).find(|id| self.nodes[id].visit.location == location);
+        let newest = self.nodes.keys().next_back().map_or(0, |newest| newest + 1);
+        let id = twin.unwrap_or_else(|| timestamp().max(newest));
+        let (visit, colouring) = (Visit { parent, arrival, period, location }, &present.colouring);
+        let node = Node { visit, colouring: colouring.clone(), redo: None };
+        self.nodes.entry(id).or_insert(node).colouring = colouring.clone();
+        self.nodes.entry(self.current).and_modify(|parent| parent.redo = Some(id));
+        self.unsaved.insert(id);
+        self.enter(id);
+        self.prune();
+    }
+
+    pub fn back(&mut self) -> Option<Stop> {
+        let parent = self.nodes[&self.current].visit.parent?;
+        self.nodes.get_mut(&parent)?.redo = Some(self.current);
+        Some(self.enter(parent))
+    }
+
+    pub fn forward(&mut self) -> Option<Stop> {
+        let redo = self.nodes[&self.current].redo.filter(|id| self.nodes.contains_key(id));
+        let child = redo.or_else(|| self.children(self.current).next_back())?;
+        Some(self.enter(child))
+    }
+
+    /// With the colours that the place itself was given.
+    pub fn revisit(&mut self, id: u64) -> Option<Stop> {
+        let node = self.nodes.get_mut(&id)?;
+        node.colouring = Stop::of(node.visit.location.clone()).colouring;
+        Some(self.enter(id))
+    }
+
+    pub fn set_period(&mut self, id: u64, period: u64) {
+        if let Some(node) = self.nodes.get_mut(&id) {
+            node.visit.period = Some(period);
+            self.unsaved.insert(id);
         }
     }
 
-    pub fn back(&mut self, present: &mut T) -> bool {
-        // A gesture that ended where it began is no step.
-        self.past.pop_back_if(|earlier| earlier == present);
-        let earlier = self.past.pop_back();
-        earlier.map(|earlier| self.future.push(std::mem::replace(present, earlier))).is_some()
+    /// The places that have changed since the last call; `None` for one that has been dropped.
+    pub fn take_unsaved(&mut self) -> Vec<(u64, Option<Visit>)> {
+        let unsaved = std::mem::take(&mut self.unsaved);
+        unsaved.into_iter().map(|id| (id, self.get(id).cloned())).collect()
     }
 
-    pub fn forward(&mut self, present: &mut T) -> bool {
-        let later = self.future.pop();
-        later.map(|later| self.past.push_back(std::mem::replace(present, later))).is_some()
+    /// Depth first.
+    pub fn outline(&self) -> Vec<Row> {
+        let families = self.families();
+        let rows_of = |parent, indent, parent_row| {
+            let newest_first = families.get(&parent).into_iter().flatten().rev().enumerate();
+            newest_first.map(move |(age, &id)| Row { id, indent: indent + age.min(1), parent_row })
+        };
+        let (mut rows, mut waiting) = (Vec::new(), Vec::from_iter(rows_of(None, 0, None)));
+        while let Some(row) = waiting.pop() {
+            waiting.extend(rows_of(Some(row.id), row.indent, Some(rows.len())));
+            rows.push(row);
+        }
+        rows
+    }
+
+    /// Each parent's children.
+    fn families(&self) -> BTreeMap<Option<u64>, Vec<u64>> {
+        let mut families = BTreeMap::<_, Vec<_>>::new();
+        self.nodes
+            .iter()
+            .for_each(|(&id, it)| families.entry(it.visit.parent).or_default().push(id));
+        families
+    }
+
+    fn enter(&mut self, id: u64) -> Stop {
+        let Node { visit, colouring, .. } = &self.nodes[&id];
+        (self.current, self.colouring) = (id, colouring.borrow().clone());
+        let Location { view, iterations, .. } = &visit.location;
+        Stop { view: view.clone(), iterations: *iterations, colouring: colouring.clone() }
+    }
+
+    /// Drops old places, and first those that were only passed through.
+    fn prune(&mut self) {
+        let digits = |node: &Node| {
+            let centre = &node.visit.location.view.centre;
+            centre.re.as_str().len() + centre.im.as_str().len()
+        };
+        while self.nodes.len() > MOST_PLACES
+            || self.nodes.values().map(digits).sum::<usize>() > MOST_DIGITS
+        {
+            let families = self.families();
+            let is_passed = |id: &u64| {
+                let ways_on = families.get(&Some(*id)).map_or(0, Vec::len);
+                ways_on == 1 && self.nodes[id].visit.arrival == Arrival::Move
+            };
+            let others = || self.nodes.keys().copied().filter(|&id| id != self.current);
+            let passed = others().take(self.nodes.len() / 2).find(is_passed);
+            let Some(id) = passed.or_else(|| others().next()) else { return };
+            let parent = self.nodes.remove(&id).and_then(|node| node.visit.parent);
+            for &child in families.get(&Some(id)).into_iter().flatten() {
+                self.nodes.entry(child).and_modify(|child| child.visit.parent = parent);
+                self.unsaved.insert(child);
+            }
+            self.unsaved.insert(id);
+        }
+    }
+}
+
+impl Node {
+    fn is_at(&self, stop: &Stop) -> bool {
+        self.visit.location.view == stop.view && self.visit.location.iterations == stop.iterations
     }
 }

@@ -3,13 +3,12 @@
 mod history;
 mod place;
 
+pub use history::{History, MOST_PLACES, Row, Stop};
 pub use place::{Place, magnified, turned};
 
-use crate::colour::Colouring;
+use crate::library::{Arrival, Visit};
 use crate::view::{Size, View};
-use history::History;
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 /// An animated zoom covers all but 1/e of its remaining way in this many seconds.
 const EASING: f64 = 0.07;
@@ -20,18 +19,7 @@ const SPIN: f64 = 0.09;
 /// As a share of the frame.
 const LARGEST_BOX: f64 = 0.99;
 /// Moves of one kind that are less than this many seconds apart are undone together.
-const GESTURE_GAP: f64 = 0.6;
-
-/// What undo and redo restore.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Stop {
-    pub view: View,
-    /// `None` is automatic.
-    pub iterations: Option<u64>,
-    /// Shared by the stops between two jumps: undoing a jump brings the old colours back, but
-    /// undoing a zoom leaves an edit alone.
-    pub colouring: Rc<RefCell<Colouring>>,
-}
+pub const GESTURE_GAP: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Gesture {
@@ -59,20 +47,23 @@ struct Glide {
 
 pub struct Navigator {
     stop: Stop,
-    history: History<Stop>,
+    pub history: History,
     glide: Option<Glide>,
     /// The latest gesture, and when it last moved the view.
     gesture: Option<(Gesture, f64)>,
     motion: Option<Motion>,
+    /// The part of a pixel that drags have yet to move.
+    remainder: [f64; 2],
     now: f64,
     elapsed: f64,
 }
 
 impl Navigator {
-    pub fn new(stop: Stop) -> Self {
+    pub fn new(stop: Stop, visits: BTreeMap<u64, Visit>) -> Self {
         Self {
+            history: History::new(visits, &stop),
             stop,
-            history: History::default(),
+            remainder: [0.0; 2],
             glide: None,
             gesture: None,
             motion: None,
@@ -104,6 +95,16 @@ impl Navigator {
 
     pub fn is_still(&self) -> bool {
         self.motion.is_none() && self.glide.is_none()
+    }
+
+    /// Whether the view has rested for long enough to have its place in the history.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_still() && self.gesture.is_none_or(|(_, at)| self.now - at >= GESTURE_GAP)
+    }
+
+    /// Gives the present view its place in the history, or its place the present colours.
+    pub fn record(&mut self) {
+        self.history.record(&self.stop, Arrival::Move, None);
     }
 
     /// Begins a frame at `now` seconds, and returns the seconds that held keys should act for.
@@ -151,10 +152,16 @@ impl Navigator {
     }
 
     /// Drags the picture by whole pixels, so that those already computed stay valid.
-    pub fn pan(&mut self, [right, down]: [i32; 2], size: Size) {
+    pub fn drag(&mut self, pixels: [f64; 2], size: Size) {
+        let wanted = [0, 1].map(|axis| self.remainder[axis] + pixels[axis]);
+        let [right, down] = wanted.map(f64::round);
+        self.remainder = [wanted[0] - right, wanted[1] - down];
+        if [right, down] == [0.0; 2] {
+            return;
+        }
         self.begin(Gesture::Pan);
         let pixel = 2.0 / f64::from(size.height);
-        let offset = self.view().offset(-f64::from(right) * pixel, f64::from(down) * pixel);
+        let offset = self.view().offset(-right * pixel, down * pixel);
         self.stop.view = within_limits(self.view().moved(offset), self.view());
         self.motion.get_or_insert_default();
     }
@@ -166,9 +173,8 @@ impl Navigator {
         self.motion.get_or_insert_default();
     }
 
-    /// Fills the frame with the box between two corners.
-    pub fn enclose(&mut self, from: Place, to: Place, size: Size) {
-        let aspect = f64::from(size.width) / f64::from(size.height);
+    /// Fills a picture of this `aspect` with the box between two corners.
+    pub fn enclose(&mut self, from: Place, to: Place, aspect: f64) {
         let share = ((to.right - from.right).abs() / aspect).max((to.up - from.up).abs()) / 2.0;
         let middle = Place { right: (from.right + to.right) / 2.0, up: (from.up + to.up) / 2.0 };
         self.close_in(middle, share.min(LARGEST_BOX));
@@ -191,30 +197,42 @@ impl Navigator {
     }
 
     pub fn look_at(&mut self, view: View) {
-        self.go(Stop { view, ..self.stop.clone() });
+        self.land(view, self.stop.iterations, Arrival::Move, None);
     }
 
     pub fn limit_iterations(&mut self, iterations: Option<u64>) {
-        self.go(Stop { iterations, ..self.stop.clone() });
+        self.land(self.view().clone(), iterations, Arrival::Move, None);
+    }
+
+    /// One step, in the present colours. `period` is that of the minibrot in the middle.
+    pub fn land(
+        &mut self,
+        view: View,
+        iterations: Option<u64>,
+        arrival: Arrival,
+        period: Option<u64>,
+    ) {
+        self.go(Stop { view, iterations, ..self.stop.clone() }, arrival, period);
     }
 
     /// One step, with its own place in the history.
-    pub fn go(&mut self, stop: Stop) {
-        (self.glide, self.gesture) = (None, None);
+    pub fn go(&mut self, stop: Stop, arrival: Arrival, period: Option<u64>) {
+        self.end_gesture();
         if stop != self.stop {
-            self.history.leave(std::mem::replace(&mut self.stop, stop));
+            self.stop = stop;
+            self.history.record(&self.stop, arrival, period);
         }
     }
 
-    /// Returns whether there was anything to undo.
-    pub fn undo(&mut self) -> bool {
-        (self.glide, self.gesture) = (None, None);
-        self.history.back(&mut self.stop)
+    /// Takes a step within the history, and returns whether there was one to take.
+    pub fn retrace(&mut self, step: impl FnOnce(&mut History) -> Option<Stop>) -> bool {
+        self.end_gesture();
+        step(&mut self.history).map(|stop| self.stop = stop).is_some()
     }
 
-    pub fn redo(&mut self) -> bool {
+    fn end_gesture(&mut self) {
         (self.glide, self.gesture) = (None, None);
-        self.history.forward(&mut self.stop)
+        self.record();
     }
 
     /// Keeps the current gesture open, as while a drag pauses with the button down.
@@ -229,7 +247,7 @@ impl Navigator {
             pause < GESTURE_GAP && (last == gesture || self.motion.is_some())
         });
         if !continues {
-            self.history.leave(self.stop.clone());
+            self.record();
         }
         if !(continues && self.motion.is_some()) {
             self.gesture = Some((gesture, self.now));

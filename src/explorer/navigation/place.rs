@@ -1,6 +1,6 @@
 //! Places in the picture, and views changed about them.
 
-use crate::numeric::Wide;
+use crate::numeric::{Complex, Wide, WideComplex};
 use crate::view::{Size, View};
 
 /// From the middle of the picture, in half-heights.
@@ -15,6 +15,17 @@ impl Place {
     pub fn of_pixel([x, y]: [f64; 2], size: Size) -> Self {
         let half_height = f64::from(size.height) / 2.0;
         Self { right: (x - f64::from(size.width) / 2.0) / half_height, up: 1.0 - y / half_height }
+    }
+
+    /// The inverse of [`View::offset`].
+    pub fn of_offset(offset: WideComplex, view: &View) -> Self {
+        let unit = WideComplex::from(Complex::from_degrees(view.rotation)) * view.half_height();
+        let Complex { re, im } = (offset / unit).to_complex();
+        Self { right: re, up: if view.flip { -im } else { im } }
+    }
+
+    pub fn distance(self, other: Self) -> f64 {
+        (self.right - other.right).hypot(self.up - other.up)
     }
 
     pub fn to_pixel(self, size: Size) -> [f64; 2] {

@@ -1,15 +1,18 @@
 //! The export dialog, with its preview of the framing.
 
-use super::files::PathField;
+use super::path_field::PathField;
 use super::widgets::{self, choice, form};
 use super::{theme, video};
+use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
+use crate::explorer::settings::ExportSettings;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
-use crate::export::{BitDepth, Still};
+use crate::export::Still;
+use crate::export::print::{Dpi, Unit};
 use crate::render::verify::DEFAULT_BUDGET;
 use crate::view::{Rect, Size};
-use egui::{Color32, DragValue, Ui, vec2};
+use egui::{Color32, DragValue, Painter, Ui, Vec2, vec2};
 
 const PREVIEW_HEIGHT: f32 = 150.0;
 const TEST_CROP_SIDE: u32 = 1024;
@@ -23,11 +26,9 @@ const PRESETS: [(&str, u32, u32); 6] = [
 ];
 
 pub struct Form {
-    size: Size,
-    samples: u32,
-    bit_depth: BitDepth,
-    test_crop: bool,
-    verify: bool,
+    wants_crop: bool,
+    /// The test crop's middle, in shares of the picture's width and height.
+    crop_at: Vec2,
     file: PathField,
     wants_video: bool,
     video: video::Form,
@@ -36,11 +37,8 @@ pub struct Form {
 impl Default for Form {
     fn default() -> Self {
         Self {
-            size: Size { width: 1920, height: 1080 },
-            samples: 4,
-            bit_depth: BitDepth::Eight,
-            test_crop: false,
-            verify: false,
+            wants_crop: false,
+            crop_at: Vec2::splat(0.5),
             file: PathField::default(),
             wants_video: false,
             video: video::Form::default(),
@@ -49,7 +47,8 @@ impl Default for Form {
 }
 
 impl Form {
-    pub fn prepare(&mut self) {
+    pub fn prepare(&mut self, session: &Session) {
+        session.settings.export.folder.iter().for_each(|folder| self.file.start_in(folder));
         self.file.suggest("hadal", "png");
         self.video.prepare();
     }
@@ -57,116 +56,187 @@ impl Form {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        picture: &egui::Painter,
+        picture: &Painter,
         session: &mut Session,
         thumbnails: &mut Thumbnails,
     ) {
-        self.show_framing(picture);
+        self.show_framing(picture, session);
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.wants_video, false, "Picture");
             ui.selectable_value(&mut self.wants_video, true, "Video");
         });
         self.preview(ui, session, thumbnails);
-        form(ui, "size", |ui| self.size_rows(ui, session.size));
+        let choices = &mut session.settings.export;
+        form(ui, "size", |ui| size_rows(ui, choices, session.size));
         if self.wants_video {
-            return self.video.show(ui, session, self.size);
+            let size = choices.size();
+            return self.video.show(ui, session, size);
         }
         form(ui, "export", |ui| {
-            choice(ui, "Samples", &mut self.samples, [1, 4, 9, 16, 64], |it| {
+            print_rows(ui, choices);
+            choice(ui, "Samples", &mut choices.samples, [1, 4, 9, 16, 64], |it| {
                 format!("{it} a pixel")
             });
-            let depths = [BitDepth::Eight, BitDepth::Sixteen];
-            choice(ui, "Bit depth", &mut self.bit_depth, depths, |depth| {
-                if *depth == BitDepth::Eight { "8 bits" } else { "16 bits" }.into()
+            choice(ui, "Bit depth", &mut choices.sixteen_bits, [false, true], |&is_deep| {
+                if is_deep { "16 bits" } else { "8 bits" }.into()
             });
         });
-        ui.checkbox(&mut self.test_crop, "Only a test crop from the middle");
-        ui.checkbox(&mut self.verify, "Verify its pixels");
+        ui.checkbox(&mut choices.verify, "Verify its pixels");
+        self.crop_rows(ui);
         ui.separator();
-        let extensions = ["png", "exr", "npy"];
+        let (extensions, size) = (["png", "exr", "npy"], choices.size());
         if let Some((output, overwrite)) =
             self.file.destination(ui, &session.wake, "Start export", &extensions)
         {
+            let choices = &session.settings.export;
             let still = Still {
-                crop: self.test_crop.then(|| self.middle()),
-                samples: self.samples,
-                bit_depth: self.bit_depth,
+                crop: self.crop(size),
+                samples: choices.samples,
+                bit_depth: choices.bit_depth(),
+                dpi: choices.dpi,
                 choices: session.choices,
-                verify: self.verify.then_some(DEFAULT_BUDGET),
+                verify: choices.verify.then_some(DEFAULT_BUDGET),
                 overwrite,
-                ..Still::new(session.location(), self.size, output)
+                ..Still::new(session.location(), size, output)
             };
             self.file.conclude(session.export(still), session);
         }
     }
 
-    fn size_rows(&mut self, ui: &mut Ui, window: Size) {
-        let presets = PRESETS.map(|(name, width, height)| (name, Size { width, height }));
-        let presets: Vec<_> = presets.into_iter().chain([("This window", window)]).collect();
-        choice(ui, "Size", &mut self.size, presets.iter().map(|(_, size)| *size), |size| {
-            presets
-                .iter()
-                .find(|(_, preset)| preset == size)
-                .map_or("Custom", |(name, _)| name)
-                .into()
-        });
-        ui.label("");
+    fn crop_rows(&mut self, ui: &mut Ui) {
+        ui.checkbox(&mut self.wants_crop, "Only a test crop, at full resolution");
+        if !self.wants_crop {
+            return;
+        }
         ui.horizontal(|ui| {
-            let side = |ui: &mut Ui, side, name| {
-                let number = DragValue::new::<u32>(side).range(1..=Size::MAX_SIDE).speed(4);
-                widgets::named(ui.add(number.update_while_editing(false)), name);
-            };
-            side(ui, &mut self.size.width, "Width");
-            ui.weak("×");
-            side(ui, &mut self.size.height, "Height");
+            for (axis, name) in ["Across", "Down"].into_iter().enumerate() {
+                let (label, mut percent) = (ui.weak(name), 100.0 * self.crop_at[axis]);
+                let number = DragValue::new(&mut percent).range(0.0..=100.0).suffix("%");
+                if ui.add(number.max_decimals(1)).labelled_by(label.id).changed() {
+                    self.crop_at[axis] = percent / 100.0;
+                }
+            }
+            widgets::caption(ui, "or click the preview");
         });
-        ui.end_row();
     }
 
-    fn aspect(&self) -> f32 {
-        self.size.width as f32 / self.size.height as f32
+    fn crop(&self, size: Size) -> Option<Rect> {
+        let [(x, width), (y, height)] =
+            [(size.width, self.crop_at.x), (size.height, self.crop_at.y)].map(|(whole, share)| {
+                let (side, middle) = (whole.min(TEST_CROP_SIDE), (share * whole as f32).round());
+                ((middle as u32).saturating_sub(side / 2).min(whole - side), side)
+            });
+        (self.wants_crop && !self.wants_video).then_some(Rect { x, y, width, height })
     }
 
-    fn middle(&self) -> Rect {
-        let [width, height] =
-            [self.size.width, self.size.height].map(|side| side.min(TEST_CROP_SIDE));
-        Rect { x: (self.size.width - width) / 2, y: (self.size.height - height) / 2, width, height }
+    /// `whole` is where the export lies on the screen.
+    fn outline_crop(&self, painter: &Painter, whole: egui::Rect, size: Size) {
+        let Some(Rect { x, y, width, height }) = self.crop(size) else { return };
+        let scaled =
+            |x: u32, y: u32| vec2(x as f32, y as f32) * whole.height() / size.height as f32;
+        let rect = egui::Rect::from_min_size(whole.min + scaled(x, y), scaled(width, height));
+        for stroke in theme::OUTLINE {
+            painter.rect_stroke(rect, 0.0, stroke, egui::StrokeKind::Middle);
+        }
     }
 
-    /// An export has the window's height in the plane, and whatever width its shape gives it.
-    fn show_framing(&self, picture: &egui::Painter) {
-        let screen = picture.ctx().viewport_rect();
-        let margin = (screen.width() - screen.height() * self.aspect()).max(0.0) / 2.0;
-        for side in
-            [screen.with_max_x(screen.left() + margin), screen.with_min_x(screen.right() - margin)]
-        {
+    /// An export has the picture's height in the plane, and whatever width its shape gives it.
+    fn show_framing(&self, picture: &Painter, session: &Session) {
+        let (size, seen) = (session.settings.export.size(), session.layout.picture);
+        let [from, to] = [-1.0, 1.0].map(|way| {
+            session.layout.position(Place { right: way * f64::from(aspect(size)), up: -way })
+        });
+        for side in [seen.with_max_x(from.x), seen.with_min_x(to.x)] {
             picture.rect_filled(side, 0, Color32::from_black_alpha(190));
         }
-        if self.test_crop && !self.wants_video {
-            let (crop, scale) = (self.middle(), screen.height() / self.size.height as f32);
-            let size = vec2(crop.width as f32, crop.height as f32) * scale;
-            let rect = egui::Rect::from_center_size(screen.center(), size);
-            for stroke in theme::OUTLINE {
-                picture.rect_stroke(rect, 0.0, stroke, egui::StrokeKind::Middle);
-            }
-        }
+        self.outline_crop(picture, egui::Rect::from_min_max(from, to), size);
     }
 
-    fn preview(&self, ui: &mut Ui, session: &Session, thumbnails: &mut Thumbnails) {
-        let (room, _) = ui
-            .allocate_exact_size(vec2(ui.available_width(), PREVIEW_HEIGHT), egui::Sense::hover());
-        let height = room.height().min(room.width() / self.aspect());
-        let rect =
-            egui::Rect::from_center_size(room.center(), vec2(height * self.aspect(), height));
+    fn preview(&mut self, ui: &mut Ui, session: &Session, thumbnails: &mut Thumbnails) {
+        let (size, room) =
+            (session.settings.export.size(), vec2(ui.available_width(), PREVIEW_HEIGHT));
+        let (room, response) = ui.allocate_exact_size(room, egui::Sense::CLICK | egui::Sense::DRAG);
+        let role = egui::accesskit::Role::Image;
+        response.widget_info(|| egui::WidgetInfo::labeled(role, true, "Preview"));
+        let height = room.height().min(room.width() / aspect(size));
+        let rect = egui::Rect::from_center_size(room.center(), vec2(height * aspect(size), height));
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| self.wants_crop) {
+            self.crop_at = ((pointer - rect.min) / rect.size()).max(Vec2::ZERO).min(Vec2::ONE);
+        }
         let [width, height] =
             [rect.width(), rect.height()].map(|side| (side * 1.5).max(1.0) as u32);
         let still = session.navigator.is_still();
         let texture = still.then(|| thumbnails.get(&session.location(), Size { width, height }));
         widgets::picture(ui, rect, texture.flatten());
-        let megapixels = self.size.pixels() as f64 / 1e6;
+        self.outline_crop(ui.painter(), rect, size);
+        let megapixels = size.pixels() as f64 / 1e6;
         let zoom = magnitude(session.view().zoom.to_wide());
         ui.vertical_centered(|ui| {
             widgets::caption(ui, format!("{megapixels:.1} megapixels at zoom {zoom}"))
         });
     }
+}
+
+fn aspect(size: Size) -> f32 {
+    size.width as f32 / size.height as f32
+}
+
+fn size_rows(ui: &mut Ui, choices: &mut ExportSettings, window: Size) {
+    let presets = PRESETS.map(|(name, width, height)| (name, Size { width, height }));
+    let presets: Vec<_> = presets.into_iter().chain([("This window", window)]).collect();
+    let name = |size: &Size| presets.iter().find(|it| it.1 == *size).map_or("Custom", |it| it.0);
+    let mut size = choices.size();
+    choice(ui, "Size", &mut size, presets.iter().map(|it| it.1), |size| name(size).into());
+    if size != choices.size() && name(&size).starts_with("A2") {
+        choices.dpi = Some(Dpi::USUAL);
+    }
+    (choices.width, choices.height) = (size.width, size.height);
+    ui.weak("Pixels");
+    ui.horizontal(|ui| sides(ui, choices, ["Width", "Height"], 1.0));
+    ui.end_row();
+}
+
+fn print_rows(ui: &mut Ui, choices: &mut ExportSettings) {
+    let mut is_for_print = choices.dpi.is_some();
+    let mut dots = choices.dpi.unwrap_or(Dpi::USUAL).get();
+    ui.checkbox(&mut is_for_print, "For print");
+    let number = DragValue::new(&mut dots).range(Dpi::RANGE).max_decimals(1).suffix(" dpi");
+    widgets::named(
+        ui.add_enabled(is_for_print, number.update_while_editing(false)),
+        "Dots to the inch",
+    );
+    ui.end_row();
+    let dpi = Dpi::try_from(dots).ok().filter(|_| is_for_print);
+    // The size on paper stays.
+    if let Some((old, new)) = std::mem::replace(&mut choices.dpi, dpi).zip(dpi) {
+        for side in [&mut choices.width, &mut choices.height] {
+            *side = whole_pixels(f64::from(*side) * new.get() / old.get());
+        }
+    }
+    if let Some(dpi) = dpi {
+        ui.weak("On paper");
+        let names = ["Width on paper", "Height on paper"];
+        ui.horizontal(|ui| sides(ui, choices, names, dpi.in_a(choices.unit)));
+        ui.end_row();
+        choice(ui, "Unit", &mut choices.unit, Unit::ALL, |unit| unit.symbol().into());
+    }
+}
+
+/// The width and the height, in units of so many `pixels`.
+fn sides(ui: &mut Ui, choices: &mut ExportSettings, names: [&str; 2], pixels: f64) {
+    let edit = |ui: &mut Ui, side: &mut u32, name| {
+        let mut length = f64::from(*side) / pixels;
+        let decimals = if pixels == 1.0 { 0 } else { 2 };
+        let number = DragValue::new(&mut length).speed(4.0 / pixels).max_decimals(decimals);
+        if widgets::named(ui.add(number.update_while_editing(false)), name).changed() {
+            *side = whole_pixels(length * pixels);
+        }
+    };
+    edit(ui, &mut choices.width, names[0]);
+    ui.weak("×");
+    edit(ui, &mut choices.height, names[1]);
+}
+
+fn whole_pixels(length: f64) -> u32 {
+    (length.round() as u32).clamp(1, Size::MAX_SIDE)
 }

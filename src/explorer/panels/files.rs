@@ -1,158 +1,16 @@
-//! Choosing files, and opening and saving locations.
+//! Opening and saving locations, and copying folders of bookmarks.
 
-use super::widgets::{self, FirstFocus};
+use super::path_field::PathField;
+use super::widgets;
 use crate::error::Result;
-use crate::explorer::Wake;
-use crate::explorer::jobs::Job;
-use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
 use crate::files::write_atomically;
-use crate::formats::{Format, LOCATION_EXTENSIONS, PALETTE_EXTENSIONS};
-use egui::Ui;
-use rfd::{AsyncFileDialog, FileHandle};
+use crate::formats::Format;
+use egui::{Button, Ui, vec2};
 use std::path::{Path, PathBuf};
-
-/// A file's name, typed or picked in the system's dialog.
-#[derive(Default)]
-pub struct PathField {
-    text: String,
-    /// The dialog's answer, which text may not be able to spell.
-    picked: Option<PathBuf>,
-    dialog: Option<Job<Option<PathBuf>>>,
-    /// An existing file that the user is being asked about.
-    in_the_way: Option<PathBuf>,
-    pub fault: Option<String>,
-    focus: FirstFocus,
-}
-
-/// What a [`PathField`] has been told to do.
-#[derive(PartialEq)]
-pub enum Told {
-    Nothing,
-    Browse,
-    Enter,
-    Picked,
-}
 
 #[derive(Default)]
 pub struct Form(PathField);
-
-impl PathField {
-    /// Suggests a name that is free, in the folder that this field last named.
-    pub fn suggest(&mut self, stem: &str, extension: &str) {
-        let folder = self.path().parent().map(Path::to_owned).unwrap_or_default();
-        let mut paths = (1..).map(|number| folder.join(format!("{stem}-{number}.{extension}")));
-        let text = paths.find(|path| !path.exists()).unwrap_or_default().display().to_string();
-        *self = Self { text, ..Self::default() };
-    }
-
-    pub fn show(&mut self, ui: &mut Ui) -> Told {
-        let mut told = Told::Nothing;
-        if let Some(answer) = self.dialog.as_ref().and_then(Job::outcome) {
-            self.dialog = None;
-            if let Ok(Some(path)) = answer {
-                (self.text, self.picked, told) =
-                    (path.display().to_string(), Some(path), Told::Picked);
-            }
-        }
-        let (row, layout) = (
-            egui::vec2(ui.available_width(), 26.0),
-            egui::Layout::right_to_left(egui::Align::Center),
-        );
-        ui.allocate_ui_with_layout(row, layout, |ui| {
-            if ui.add_enabled(self.dialog.is_none(), egui::Button::new("Browse…")).clicked() {
-                told = Told::Browse;
-            }
-            let field = widgets::field(ui, "File", &mut self.text, "File");
-            self.focus.give(&field);
-            if field.changed() {
-                (self.picked, self.in_the_way, self.fault) = (None, None, None);
-            }
-            if widgets::entered(&field) {
-                told = if self.text.trim().is_empty() { Told::Browse } else { Told::Enter };
-            }
-        });
-        widgets::fault(ui, self.fault.as_deref());
-        told
-    }
-
-    pub fn browse(
-        &mut self,
-        wake: &Wake,
-        dialog: impl Future<Output = Option<FileHandle>> + Send + 'static,
-    ) {
-        let answer = |_: &_| Ok(pollster::block_on(dialog).map(|file| file.path().to_owned()));
-        self.dialog.get_or_insert_with(|| Job::spawn(wake, answer));
-    }
-
-    /// The field, and a button to open its file. Returns the file once the user has settled on one.
-    fn source(&mut self, ui: &mut Ui, wake: &Wake, about: &str) -> Option<PathBuf> {
-        let told = self.show(ui);
-        widgets::caption(ui, about);
-        let (clicked, path) = (widgets::main_button(ui, "Open it").clicked(), self.path());
-        if told == Told::Browse || (clicked && path.as_os_str().is_empty()) {
-            let extensions = [LOCATION_EXTENSIONS, PALETTE_EXTENSIONS].concat();
-            let dialog = AsyncFileDialog::new().add_filter("Locations and palettes", &extensions);
-            self.browse(wake, dialog.add_filter("All files", &["*"]).pick_file());
-            return None;
-        }
-        (clicked || told != Told::Nothing).then_some(path)
-    }
-
-    /// The field, and a button that says `verb`. Once the user has settled on a file, returns it
-    /// and whether they have agreed to replace it. A bare name gets the first of the `extensions`.
-    pub fn destination(
-        &mut self,
-        ui: &mut Ui,
-        wake: &Wake,
-        verb: &str,
-        extensions: &[&str],
-    ) -> Option<(PathBuf, bool)> {
-        let told = self.show(ui);
-        let mut path = self.path();
-        if path
-            .extension()
-            .is_none_or(|own| !extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
-        {
-            path.add_extension(extensions[0]);
-        }
-        let path = std::path::absolute(&path).unwrap_or(path);
-        if told == Told::Browse {
-            let dialog = AsyncFileDialog::new().add_filter(extensions.join(", "), extensions);
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            self.browse(wake, dialog.set_file_name(name).save_file());
-        }
-        if self.in_the_way.as_ref() == Some(&path) {
-            widgets::fault(ui, Some(&format!("{} already exists", path.display())));
-            return ui.button("Replace it").clicked().then_some((path, true));
-        }
-        widgets::caption(ui, path.display().to_string());
-        let confirmed = widgets::main_button(ui, verb).clicked() || told == Told::Enter;
-        if confirmed && path.is_file() {
-            self.in_the_way = Some(path);
-            return None;
-        }
-        confirmed.then_some((path, false))
-    }
-
-    /// Closes the panel, or shows why not.
-    pub fn conclude(&mut self, outcome: Result<()>, session: &mut Session) {
-        match outcome {
-            Ok(()) => {
-                _ = session.panel.take_if(|panel| ![Panel::Entries, Panel::GoTo].contains(panel))
-            }
-            Err(error) => self.fault = Some(error.to_string()),
-        }
-    }
-
-    fn path(&self) -> PathBuf {
-        let typed = Path::new(self.text.trim());
-        let at_home = typed.strip_prefix("~").ok().zip(std::env::home_dir());
-        self.picked
-            .clone()
-            .unwrap_or_else(|| at_home.map_or(typed.into(), |(rest, home)| home.join(rest)))
-    }
-}
 
 impl Form {
     pub fn for_saving() -> Self {
@@ -164,8 +22,26 @@ impl Form {
     pub fn open(&mut self, ui: &mut Ui, session: &mut Session) {
         let about = "Locations, pictures and palettes from Hadal, Kalles Fraktaler, Fraktaler 3, \
                      Ultra Fractal, Fractint, XaoS and others. You can also drop a file on the window.";
-        if let Some(path) = self.0.source(ui, &session.wake, about) {
+        let typed = self.0.source(ui, &session.wake, about);
+        if let Some(path) = recent(ui, &session.settings.recent_files).or(typed) {
             self.0.conclude(session.open(&path), session);
+        }
+    }
+
+    pub fn import_bookmarks(&mut self, ui: &mut Ui, session: &mut Session) {
+        widgets::caption(
+            ui,
+            "Every location in the folder's files becomes a bookmark, whatever its format.",
+        );
+        if let Some(folder) = self.0.folder(ui, &session.wake, "Import them") {
+            session.import_bookmarks(folder);
+        }
+    }
+
+    pub fn export_bookmarks(&mut self, ui: &mut Ui, session: &mut Session) {
+        widgets::caption(ui, "Each bookmark is copied as a location file. No file is replaced.");
+        if let Some(folder) = self.0.folder(ui, &session.wake, "Export them") {
+            session.export_bookmarks(folder);
         }
     }
 
@@ -189,6 +65,20 @@ impl Form {
     }
 }
 
+fn recent(ui: &mut Ui, files: &[PathBuf]) -> Option<PathBuf> {
+    if !files.is_empty() {
+        ui.separator();
+        widgets::caption(ui, "Recent files");
+    }
+    let is_clicked = |path: &&PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let button = Button::new((name, egui::Atom::grow())).truncate();
+        let button = ui.add(button.min_size(vec2(ui.available_width(), 0.0)));
+        button.on_hover_text(path.display().to_string()).clicked()
+    };
+    files.iter().filter(is_clicked).last().cloned()
+}
+
 fn save(session: &mut Session, path: &Path, replace: bool) -> Result<()> {
     let (format, mut location) = (Format::of_path(path)?, session.location());
     if format != Format::Hadal {
@@ -196,6 +86,7 @@ fn save(session: &mut Session, path: &Path, replace: bool) -> Result<()> {
     }
     let written = format.write(&location);
     write_atomically(path, written.text.as_bytes(), replace)?;
+    session.settings.add_recent_file(path);
     session.notices.say(format!("Saved {}", path.display()));
     written.warnings.into_iter().for_each(|warning| session.notices.warn(warning));
     Ok(())

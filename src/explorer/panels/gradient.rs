@@ -31,12 +31,10 @@ impl Editor {
                 stops = (0..16).map(|step| colour_at(f64::from(step) / 16.0)).collect();
             }
         } else {
-            let click = ui.interact(strip, ui.scope_id().with("strip"), Sense::CLICK);
+            let click = ui.interact(strip, ui.scope_id().with("strip"), Sense::click());
             let click = widgets::as_button(click, "Add a colour");
-            if let Some(pointer) = click.interact_pointer_pos().filter(|_| click.clicked())
-                && stops.len() < MOST_HANDLES
-            {
-                let position = along(strip, pointer.x);
+            if click.clicked() && stops.len() < MOST_HANDLES {
+                let position = click.interact_pointer_pos().map_or(0.5, |it| along(strip, it.x));
                 self.selected = stops.partition_point(|(other, _)| *other <= position);
                 stops.insert(self.selected, colour_at(position));
             }

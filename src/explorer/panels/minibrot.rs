@@ -1,55 +1,57 @@
 //! What the finder has found, and how far to go towards it.
 
-use super::theme;
+use super::overlay::cross_hairs;
 use super::widgets::{self, form, row};
-use crate::explorer::canvas::Placement;
-use crate::explorer::jobs::{DOUBLING, Found};
+use crate::explorer::keys::Action;
 use crate::explorer::session::Session;
 use crate::explorer::wording::{count, magnitude};
-use crate::view::{Frame, View};
-use egui::{Button, Key, Ui, Vec2, vec2};
+use crate::orbit::minibrot::DOUBLING;
+use egui::{Button, Key, Slider, Ui, vec2};
+use indicatif::HumanDuration;
+
+const WAYS: [(f64, &str); 3] = [
+    (DOUBLING, "Halfway: the shape doubled"),
+    (0.75, "Three quarters: fourfold"),
+    (1.0, "All the way"),
+];
 
 pub fn show(ui: &mut Ui, picture: &egui::Painter, session: &mut Session) {
-    let Some(found) = session.jobs.found.clone() else {
-        return;
-    };
-    mark(picture, &found, session);
-    form(ui, "minibrot", |ui| {
-        row(ui, "Period", |ui| ui.label(count(found.minibrot.period)));
-        row(ui, "Size", |ui| ui.label(magnitude(found.minibrot.size)));
-    });
-    let entered = ui.memory(|memory| memory.focused().is_none())
-        && ui.input(|input| input.key_pressed(Key::Enter));
-    let ways = [
-        (DOUBLING, "Halfway: the shape doubled"),
-        (0.75, "Three quarters: fourfold"),
-        (1.0, "All the way"),
-    ];
-    for (share, text) in ways {
-        let zoom = found.minibrot.jump(&found.from, share, 0).view.zoom.to_wide();
-        let button = Button::new(text).shortcut_text(magnitude(zoom));
-        let button = ui.add(button.min_size(vec2(ui.available_width(), 28.0)));
-        if widgets::named(button, text).clicked() || (entered && share == 1.0) {
-            session.approach(&found, share);
-        }
+    let Some(mut found) = session.jobs.found.take() else { return };
+    let nucleus = session.layout.position(found.place_in(&session.screen().view));
+    if session.layout.picture.contains(nucleus) {
+        cross_hairs(picture, nucleus);
     }
-    widgets::caption(ui, "Enter goes all the way · Shift+M goes halfway");
-}
-
-/// Rings the nucleus.
-fn mark(picture: &egui::Painter, found: &Found, session: &Session) {
-    let screen = session.screen();
-    let view = View { centre: found.minibrot.nucleus.clone(), ..screen.view.clone() };
-    let Some(placement) = Placement::of(&screen, &Frame { view, ..screen }) else {
-        return;
-    };
-    let middle = [screen.size.width, screen.size.height].map(|side| f64::from(side) / 2.0);
-    let [x, y] = placement.in_sheet(middle).map(|pixel| pixel as f32 / picture.pixels_per_point());
-    let nucleus = egui::pos2(x, y);
-    for stroke in theme::OUTLINE {
-        picture.circle_stroke(nucleus, 14.0, stroke);
-        for arm in [Vec2::LEFT, Vec2::RIGHT, Vec2::UP, Vec2::DOWN] {
-            picture.line_segment([nucleus + 14.0 * arm, nucleus + 28.0 * arm], stroke);
-        }
+    let (root, from, mut is_sliding) = (found.root, &found.disc.view, false);
+    let zoom = |fraction| magnitude(root.zoom(from, fraction));
+    form(ui, "minibrot", |ui| {
+        row(ui, "Period", |ui| ui.label(count(root.period)));
+        row(ui, "Size", |ui| ui.label(magnitude(root.size)));
+        let slider = Slider::new(&mut found.fraction, 0.0..=1.0).max_decimals(6);
+        is_sliding = row(ui, "Fraction", |ui| ui.add(slider)).has_focus();
+        row(ui, "Destination", |ui| ui.label(format!("zoom {}", zoom(found.fraction))));
+        let limit = session.navigator.stop().iterations;
+        let limit = limit.map(|now| count(root.iterations(found.fraction, now)));
+        row(ui, "Iterations", |ui| ui.label(limit.unwrap_or("automatic".into())));
+        let time = match found.pace.estimate(found.fraction) {
+            time if time.as_secs() == 0 => "under a second".into(),
+            time => format!("about {}", HumanDuration(time)),
+        };
+        row(ui, "Time", |ui| ui.label(time)).on_hover_text("Until the picture can begin");
+    });
+    let is_free = is_sliding || ui.memory(|memory| memory.focused().is_none());
+    let entered = is_free && ui.input(|input| input.key_pressed(Key::Enter));
+    let goes = widgets::main_button(ui, "Go that far").clicked() || entered;
+    let mut chosen = goes.then_some(found.fraction);
+    ui.separator();
+    for (fraction, text) in WAYS {
+        let button = Button::new(text).shortcut_text(zoom(fraction));
+        let button = ui.add(button.min_size(vec2(ui.available_width(), 28.0)));
+        chosen = chosen.or(widgets::named(button, text).clicked().then_some(fraction));
+    }
+    let halfway = session.key(Action::Morph);
+    widgets::caption(ui, format!("Enter goes as far as the fraction · {halfway} goes halfway"));
+    session.jobs.found = Some(found.clone());
+    if let Some(fraction) = chosen {
+        session.approach(found, fraction);
     }
 }

@@ -5,12 +5,14 @@ use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextS
 /// Where nothing has been computed.
 pub const BACKDROP: Color32 = Color32::from_rgb(10, 13, 20);
 pub const GLASS: Color32 = Color32::from_rgba_premultiplied(13, 17, 25, 244);
+pub const PANEL: Color32 = Color32::from_rgb(17, 22, 32);
+pub const BAR: Color32 = Color32::from_rgb(11, 15, 22);
 pub const ACCENT: Color32 = Color32::from_rgb(112, 204, 222);
 pub const WARNING: Color32 = Color32::from_rgb(255, 196, 120);
 /// Two strokes, which show on any picture.
 pub const OUTLINE: [(f32, Color32); 2] =
     [(6.0, Color32::from_black_alpha(210)), (2.0, Color32::WHITE)];
-const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
+pub const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
 const QUIET: Color32 = Color32::from_rgb(150, 162, 180);
 
 pub fn install(context: &egui::Context) {
@@ -18,13 +20,21 @@ pub fn install(context: &egui::Context) {
     let faces = [
         ("text", epaint_default_fonts::UBUNTU_LIGHT),
         ("digits", epaint_default_fonts::HACK_REGULAR),
+        // egui's own widgets have some, such as the colour picker's button that copies.
+        ("icons", epaint_default_fonts::NOTO_EMOJI_REGULAR),
     ];
     fonts
         .font_data
         .extend(faces.map(|(name, face)| (name.into(), FontData::from_static(face).into())));
-    fonts.families.insert(FontFamily::Proportional, vec!["text".into(), "digits".into()]);
-    fonts.families.insert(FontFamily::Monospace, vec!["digits".into(), "text".into()]);
+    fonts
+        .families
+        .insert(FontFamily::Proportional, ["text", "digits", "icons"].map(String::from).into());
+    fonts
+        .families
+        .insert(FontFamily::Monospace, ["digits", "text", "icons"].map(String::from).into());
     context.set_fonts(fonts);
+    // The keymap has the keys that scale the interface.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(style);
 }
@@ -32,7 +42,7 @@ pub fn install(context: &egui::Context) {
 /// The frame of everything that floats over the picture.
 pub fn card() -> egui::Frame {
     let edge = Stroke::new(1.0, Color32::from_white_alpha(18));
-    egui::Frame::new().fill(GLASS).stroke(edge).corner_radius(10).inner_margin(14)
+    egui::Frame::new().fill(GLASS).stroke(edge).corner_radius(10).inner_margin(vec2(14.0, 8.0))
 }
 
 fn style(style: &mut egui::Style) {

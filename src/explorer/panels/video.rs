@@ -1,6 +1,6 @@
 //! The export dialog's page for a zoom video.
 
-use super::files::PathField;
+use super::path_field::PathField;
 use super::widgets::{self, choice, form, row};
 use crate::explorer::session::Session;
 use crate::export::Video;

@@ -1,8 +1,11 @@
 //! Parts that several panels share.
 
 use super::theme;
+use crate::explorer::keys::Action;
+use crate::explorer::session::Session;
 use crate::explorer::wording::capitalised;
-use egui::{Key, Response, RichText, TextEdit, TextureHandle, Ui, vec2};
+use egui::accesskit::Role;
+use egui::{Key, Rect, Response, RichText, TextEdit, TextureHandle, Ui, Vec2, vec2};
 
 /// Puts the caret in a field once, when its panel appears.
 pub struct FirstFocus(bool);
@@ -14,10 +17,6 @@ impl Default for FirstFocus {
 }
 
 impl FirstFocus {
-    pub fn is_pending(&self) -> bool {
-        self.0
-    }
-
     /// Also selects the text, so that typing replaces it.
     pub fn give(&mut self, field: &Response) {
         self.0 &= !field.has_focus();
@@ -31,13 +30,61 @@ impl FirstFocus {
     }
 }
 
-/// Returns whether its close button was clicked.
-pub fn title_bar(ui: &mut Ui, title: &str) -> bool {
-    let close = |ui: &mut Ui| {
-        let button = egui::Button::new(RichText::new("×").size(18.0)).frame_when_inactive(false);
-        named(ui.add(button), "Close").clicked()
-    };
-    egui::Sides::new().height(28.0).show(ui, |ui| ui.heading(title), close).1
+/// A part of the window, which screen readers know by its name.
+pub fn region(screen: &mut Ui, rect: Rect, margin: Vec2, role: Role, name: &str) -> Ui {
+    let inner = rect.shrink2(margin.min(rect.size() / 2.0));
+    let builder = egui::UiBuilder::new().id_salt(name).max_rect(inner);
+    let mut ui = screen.new_child(builder.accessibility_role(role).accessibility_label(name));
+    ui.set_clip_rect(rect);
+    ui
+}
+
+/// Contents that scroll, and follow the focus.
+pub fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        contents(ui);
+        reveal_focus(ui);
+    });
+}
+
+/// Scrolls to a widget that has just got the focus. It goes last in a scroll area.
+pub fn reveal_focus(ui: &Ui) {
+    let focused = focused(ui.ctx()).filter(|it| it.layer_id == ui.layer_id());
+    let (slot, id) = (ui.scope_id().with("revealed"), focused.as_ref().map(|it| it.id));
+    let last = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(slot), id));
+    if let Some(focused) = focused.filter(|_| last != id) {
+        ui.scroll_to_rect(focused.rect.expand2(vec2(0.0, 70.0)), None);
+    }
+}
+
+/// Shows which widget has the keys, whatever its kind.
+pub fn ring_focus(context: &egui::Context) {
+    if let Some(focused) = focused(context).filter(|it| it.interact_rect.is_positive()) {
+        let (painter, stroke) = (context.layer_painter(focused.layer_id), (1.5, theme::ACCENT));
+        painter.rect_stroke(focused.interact_rect, 6, stroke, egui::StrokeKind::Middle);
+    }
+}
+
+fn focused(context: &egui::Context) -> Option<Response> {
+    context.read_response(context.memory(|memory| memory.focused())?)
+}
+
+pub fn button_width(ui: &Ui, text: &str) -> f32 {
+    let font = egui::TextStyle::Button.resolve(ui.style());
+    let text = ui.painter().layout_no_wrap(text.into(), font, theme::TEXT);
+    text.size().x.ceil() + 2.0 * ui.spacing().button_padding.x
+}
+
+/// A button in a bar, for a command that has a key of its own. Returns the action once clicked.
+pub fn link(
+    ui: &mut Ui,
+    text: impl Into<RichText>,
+    action: Action,
+    session: &Session,
+) -> Option<Action> {
+    let is_open = session.panel.map(Action::Toggle) == Some(action);
+    let button = ui.add(egui::Button::selectable(is_open, text.into()).sense(egui::Sense::CLICK));
+    button.on_hover_text(session.key(action)).clicked().then_some(action)
 }
 
 /// Gives a widget the name by which screen readers know it.
@@ -48,7 +95,7 @@ pub fn named(response: Response, name: &str) -> Response {
 
 /// Presents something that was painted by hand to screen readers.
 pub fn as_button(response: Response, name: &str) -> Response {
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, name));
+    response.widget_info(|| egui::WidgetInfo::labeled(Role::Button, true, name));
     response
 }
 
@@ -113,7 +160,7 @@ pub fn choice<T: PartialEq>(
 }
 
 /// A thumbnail, or its empty place while it is rendered.
-pub fn picture(ui: &Ui, rect: egui::Rect, texture: Option<TextureHandle>) {
+pub fn picture(ui: &Ui, rect: Rect, texture: Option<TextureHandle>) {
     match texture {
         Some(texture) => egui::Image::new(&texture).corner_radius(5).paint_at(ui, rect),
         None => _ = ui.painter().rect_filled(rect, 5, ui.visuals().extreme_bg_color),

@@ -11,6 +11,7 @@ pub use settings::StillSettings;
 use super::file_kind::{BitDepth, FileKind};
 use super::job::{self, Report};
 use super::part_folder::PartFolder;
+use super::print::Dpi;
 use super::shard::Shard;
 use crate::control::Control;
 use crate::engine::MAX_ITERATIONS;
@@ -19,10 +20,11 @@ use crate::files::check_writable;
 use crate::formats::Location;
 use crate::render::{Choices, Hardware, Scheduler};
 use crate::view::{Frame, Rect, Size};
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Still {
     pub location: Location,
     pub size: Size,
@@ -31,11 +33,14 @@ pub struct Still {
     /// For each pixel. One is taken at its centre, and more are jittered.
     pub samples: u32,
     pub bit_depth: BitDepth,
+    /// Recorded in a PNG.
+    pub dpi: Option<Dpi>,
     pub choices: Choices,
     /// The most time to spend checking a spread of the picture's own samples against direct
     /// iteration; `None` checks nothing.
     pub verify: Option<Duration>,
     /// Renders only this share, for [`assemble`](super::assemble) to join.
+    #[serde(skip)]
     pub shard: Option<Shard>,
     /// Its ending chooses the [`FileKind`].
     pub output: PathBuf,
@@ -55,6 +60,7 @@ impl Still {
             crop: None,
             samples: 1,
             bit_depth: BitDepth::default(),
+            dpi: None,
             choices: Choices::default(),
             verify: None,
             shard: None,
@@ -109,6 +115,7 @@ impl Still {
                     colouring: self.location.colouring.clone().unwrap_or_default().checked()?,
                     samples: if kind.has_colour() { samples } else { 1 },
                     bit_depth: self.bit_depth,
+                    dpi: self.dpi,
                     choices: self.choices,
                     adapter: None,
                     verify: self.verify,

@@ -2,7 +2,7 @@
 
 use crate::colour::{Colouring, Scale};
 use crate::export::file_kind::{BitDepth, Encoder, FileKind};
-use crate::export::{exr::Exr, npy::Npy, png::Png};
+use crate::export::{exr::Exr, npy::Npy, png::Png, print::Dpi};
 use crate::formats::{Format, Location};
 use crate::render::{Choices, Plan};
 use crate::view::{Frame, Rect};
@@ -19,6 +19,7 @@ pub struct StillSettings {
     pub colouring: Colouring,
     pub samples: u32,
     pub bit_depth: BitDepth,
+    pub dpi: Option<Dpi>,
     pub choices: Choices,
     /// `None` for a shard, since each may have a card of its own.
     pub adapter: Option<String>,
@@ -54,7 +55,7 @@ impl StillSettings {
             FileKind::Npy => Box::new(Npy { area }),
             FileKind::Png => {
                 let (location, kfr) = texts();
-                Box::new(Png { area, bit_depth: self.bit_depth, location, kfr })
+                Box::new(Png { area, bit_depth: self.bit_depth, dpi: self.dpi, location, kfr })
             }
             FileKind::Exr => {
                 let (location, kfr) = texts();

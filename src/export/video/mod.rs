@@ -36,7 +36,7 @@ use crate::view::{Frame, Size};
 use std::path::PathBuf;
 
 /// A request for a zoom from the whole set down to a location.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Video {
     pub location: Location,
     pub size: Size,
@@ -51,6 +51,7 @@ pub struct Video {
     pub crf: u8,
     pub choices: Choices,
     /// Renders only this share, for [`assemble`](super::assemble) to join.
+    #[serde(skip)]
     pub shard: Option<Shard>,
     /// Its ending chooses the [`Container`].
     pub output: PathBuf,

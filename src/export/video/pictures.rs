@@ -50,7 +50,8 @@ impl<'a> Pictures<'a> {
         let (area, colouring) = (size.rect(), Some(frame.colouring.clone()));
         let location = Location { view, iterations: Some(frame.iterations), colouring };
         let kfr = Format::KallesFraktaler.write(&location).text;
-        let png = Png { area, bit_depth: BitDepth::Eight, location: location.to_toml(), kfr };
+        let png =
+            Png { dpi: None, area, bit_depth: BitDepth::Eight, location: location.to_toml(), kfr };
 
         // The encoder's dither leaves alone any colour that bytes can hold.
         let levels: Vec<f32> = (0..=u8::MAX).map(|byte| Srgb([byte; 3]).to_linear()[0]).collect();

@@ -3,7 +3,7 @@
 use crate::colour::Colouring;
 use crate::error::{Error, Result};
 use crate::formats::labels::{Role, role_of_key};
-use crate::formats::location::{Location, Opened};
+use crate::formats::location::{Filing, Location, Opened};
 use crate::formats::number::{parse_degrees, parse_zoom};
 use crate::formats::paste::parts::not_a_location;
 use crate::formats::syntax::fields::{Field, Fields};
@@ -18,6 +18,8 @@ const VERSION: u32 = 1;
 const COLOURING: &str = "colouring";
 const KEYS: [&str; 9] =
     ["version", "name", "re", "im", "zoom", "iterations", "rotation", "flip", COLOURING];
+/// No picture depends on these, so a key that resembles one is not refused.
+const FILING_KEYS: [&str; 2] = ["tags", "added"];
 /// What other programs call our keys.
 const FOREIGN_KEYS: [(&str, &str); 9] = [
     ("real", "re"),
@@ -71,7 +73,12 @@ pub fn read(toml: &Toml) -> Result<Opened> {
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
     opened.location.colouring = colouring;
     let name = fields.get("name")?.map(|field| field.value.clone());
-    Ok(Opened { name, warnings, ..opened })
+    let [tags, added] = FILING_KEYS.map(|key| fields.find(key).map(|it| &it.mark_read().value));
+    let filing = Filing {
+        tags: tags.map(|tags| Filing::parse_tags(tags)).unwrap_or_default(),
+        added: added.and_then(|added| added.parse().ok()),
+    };
+    Ok(Opened { name, filing, warnings, ..opened })
 }
 
 pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
@@ -129,15 +136,18 @@ fn check_keys(fields: &Fields) -> Result<Option<String>> {
     keys.check_spelling(&KEYS)?;
     // Those that bear on the view or name a formula are left to the review.
     let unknown = keys.unknown(&KEYS).filter(|key| role_of_key(&key.key).is_none());
+    let unknown = unknown.filter(|field| !FILING_KEYS.iter().any(|key| field.is(key)));
     let unknown = short_list(unknown.map(|field| excerpt(&field.key)));
     Ok((!unknown.is_empty()).then(|| format!("unknown keys were ignored: {unknown}")))
 }
 
-pub fn write(location: &Location, name: Option<&str>) -> String {
+pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String {
     #[derive(Serialize)]
     struct Stored<'a> {
         version: u32,
         name: Option<&'a str>,
+        tags: Option<&'a [String]>,
+        added: Option<u64>,
         re: &'a Decimal,
         im: &'a Decimal,
         zoom: &'a Decimal,
@@ -150,6 +160,8 @@ pub fn write(location: &Location, name: Option<&str>) -> String {
     let stored = Stored {
         version: VERSION,
         name,
+        tags: (!filing.tags.is_empty()).then_some(&filing.tags),
+        added: filing.added,
         re: &view.centre.re,
         im: &view.centre.im,
         zoom: &view.zoom,

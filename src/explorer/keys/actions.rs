@@ -1,0 +1,125 @@
+//! Everything that a key, a menu or the command list can ask for.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    ZoomIn,
+    ZoomOut,
+    /// Into a box around the cursor.
+    CloseIn,
+    Centre,
+    Upright,
+    Flip,
+    Home,
+    Undo,
+    Redo,
+    Stop,
+    Redraw,
+    MoreIterations,
+    FewerIterations,
+    AutomaticIterations,
+    Antialias,
+    Verify,
+    Recall(u8),
+    Store(u8),
+    NextBookmark,
+    PreviousBookmark,
+    UndoBookmark,
+    FindMinibrot,
+    Morph,
+    /// Adds the morph at the cursor to the preview.
+    KeepMorph,
+    DropMorph,
+    CarryOutMorphs,
+    /// Marks the minibrots in view, or steps forward or back through the marks.
+    Mark(i8),
+    Discover,
+    NextPalette,
+    MoreDensity,
+    LessDensity,
+    Copy,
+    /// The text itself arrives as a paste event.
+    Paste,
+    Toggle(Panel),
+    OpenMenu,
+    /// Between the open panel and the picture.
+    SwitchFocus,
+    HidePanels,
+    /// Makes the interface larger or smaller, or its usual size with 0.
+    Scale(i8),
+    FullScreen,
+    Minimise,
+    Quit,
+    /// Acts for as long as its key is down.
+    Held(Held),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Held {
+    FlyIn,
+    FlyOut,
+    /// Moves the view rightward and downward.
+    Pan(i8, i8),
+    /// Anticlockwise when positive.
+    Turn(i8),
+    /// Moves the cursor rightward and downward.
+    Cursor(i8, i8),
+    /// Shows what a morph at the cursor would make.
+    Preview,
+}
+
+/// At most one is open at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Panel {
+    Bookmarks,
+    AddBookmark,
+    ImportBookmarks,
+    ExportBookmarks,
+    History,
+    Colour,
+    Rendering,
+    Export,
+    /// The queue.
+    Exports,
+    GoTo,
+    Open,
+    /// Takes a file's colours, and leaves the view alone.
+    OpenColours,
+    Save,
+    Commands,
+    Settings,
+    Help,
+    /// What the finder has found.
+    Minibrot,
+    /// The locations or gradients in a file that has several.
+    Entries,
+}
+
+impl Action {
+    /// Whether a key that stays down should act again and again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::ZoomIn | Self::ZoomOut | Self::Undo | Self::Redo)
+    }
+}
+
+impl Panel {
+    /// Whether it opens with the caret in a text field.
+    pub fn takes_text(self) -> bool {
+        use Panel::*;
+        let is_for_a_path =
+            matches!(self, ImportBookmarks | ExportBookmarks | Export | Open | OpenColours | Save);
+        is_for_a_path || matches!(self, Bookmarks | AddBookmark | GoTo | Commands)
+    }
+
+    /// Whether it opens with its first control focused. The others leave the keys to the picture.
+    pub fn takes_focus(self) -> bool {
+        matches!(self, Self::History | Self::Exports | Self::Settings | Self::Entries)
+    }
+
+    /// Whether it is a place to work in, and so opens again at the next start.
+    pub fn is_remembered(self) -> bool {
+        matches!(self, Self::History | Self::Colour | Self::Rendering)
+    }
+}

@@ -1,0 +1,173 @@
+//! The tree of places that have been visited.
+
+use super::lists::{PLACE_HEIGHT, PlaceRow, Selection, presses};
+use super::{theme, widgets};
+use crate::explorer::jobs::Job;
+use crate::explorer::keys::{Action, Panel};
+use crate::explorer::morphing::lowest_period;
+use crate::explorer::navigation::Row;
+use crate::explorer::session::Session;
+use crate::explorer::thumbnails::Thumbnails;
+use crate::explorer::wording::{count, magnitude};
+use crate::formats::Location;
+use crate::library::{Arrival, Visit};
+use egui::{Key, Rect, Response, Sense, Ui, accesskit::Role, pos2, vec2};
+
+const INDENT: f32 = 14.0;
+/// Deeper branches share the last line.
+const MOST_INDENTS: usize = 5;
+const FOOTER: f32 = 72.0;
+
+#[derive(Default)]
+pub struct Tree {
+    selection: Selection,
+    /// The place in the selected row.
+    selected: Option<u64>,
+    /// The selection goes to the window's place whenever that changes.
+    followed: Option<u64>,
+    /// For a place in sight whose period is not known yet.
+    search: Option<(u64, Job<u64>)>,
+}
+
+impl Tree {
+    /// `None` if it is the window's own place.
+    pub fn chosen(&self, session: &Session) -> Option<Location> {
+        let history = &session.navigator.history;
+        let id = self.selected.filter(|&id| id != history.current())?;
+        Some(history.get(id)?.location.clone())
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, thumbnails: &mut Thumbnails) {
+        let history = &session.navigator.history;
+        let (rows, current) = (history.outline(), history.current());
+        let row_of = |id| rows.iter().position(|row| Some(row.id) == id);
+        match row_of(self.selected).filter(|_| self.followed == Some(current)) {
+            Some(index) => self.selection.index = index,
+            None => self.selection.choose(row_of(Some(current)).unwrap_or_default()),
+        }
+        self.followed = Some(current);
+        let list = egui::ScrollArea::vertical().max_height(ui.available_height() - FOOTER);
+        let list = list.auto_shrink(false).animated(false);
+        let mut goes = list.show(ui, |ui| self.list(ui, &rows, session, thumbnails)).inner;
+        self.selected = rows.get(self.selection.index).map(|row| row.id);
+        ui.horizontal(|ui| {
+            goes |= widgets::main_button(ui, "Go there").clicked();
+            if ui.button("Bookmark it…").clicked() {
+                session.open_panel(Panel::AddBookmark);
+            }
+        });
+        let key = session.key(Action::Toggle(Panel::AddBookmark));
+        widgets::caption(
+            ui,
+            format!(
+                "Arrows choose, Left the parent and Right another branch · Enter goes · {key} bookmarks"
+            ),
+        );
+        if let Some(id) = self.selected.filter(|_| goes) {
+            session.leap(|navigator| navigator.retrace(|history| history.revisit(id)));
+            ui.request_repaint();
+        }
+    }
+
+    /// Returns whether the user asks to go to the selected place.
+    fn list(
+        &mut self,
+        ui: &mut Ui,
+        rows: &[Row],
+        session: &mut Session,
+        thumbnails: &mut Thumbnails,
+    ) -> bool {
+        let size = vec2(ui.available_width(), PLACE_HEIGHT * rows.len() as f32);
+        let (whole, tree) = ui.allocate_exact_size(size, Sense::focusable_noninteractive());
+        tree.widget_info(|| egui::WidgetInfo::labeled(Role::ListBox, true, "Visited places"));
+        self.steer(&tree, rows);
+        let history = &session.navigator.history;
+        let (mut goes, mut unknown) = (presses(&tree, Key::Enter) > 0, None);
+        let dot = |index: usize| {
+            let indent = rows[index].indent.min(MOST_INDENTS) as f32;
+            whole.min + vec2(INDENT * (indent + 0.6), PLACE_HEIGHT * (index as f32 + 0.5))
+        };
+        let line = (1.5, ui.visuals().weak_text_color());
+        for (index, row) in rows.iter().enumerate() {
+            let (own, parent) = (dot(index), dot(row.parent_row.unwrap_or(index)));
+            if ui.is_rect_visible(Rect::from_two_pos(parent, own)) {
+                ui.painter().line(vec![parent, pos2(parent.x, own.y), own], line);
+            }
+        }
+        for (index, row) in rows.iter().enumerate() {
+            let corner = dot(index) + vec2(0.6 * INDENT, -PLACE_HEIGHT / 2.0);
+            let rect = Rect::from_min_max(corner, pos2(whole.right(), corner.y + PLACE_HEIGHT));
+            let is_selected = index == self.selection.index;
+            let Some(visit) =
+                history.get(row.id).filter(|_| is_selected || ui.is_rect_visible(rect))
+            else {
+                continue;
+            };
+            let is_here = row.id == history.current();
+            let (radius, fill) = if is_here { (5.5, theme::ACCENT) } else { (3.5, theme::PANEL) };
+            ui.painter().circle(dot(index), radius, fill, line);
+            let response = ui.interact(rect, tree.id.with(row.id), Sense::CLICK);
+            let (name, facts) = describe(visit, is_here);
+            PlaceRow { name: &name, facts: &facts, location: &visit.location, is_selected }
+                .paint(ui, &response, thumbnails);
+            if is_selected {
+                self.selection.present(ui, &tree, &response);
+            }
+            if response.clicked() {
+                (self.selection.index, goes) = (index, true);
+            }
+            unknown = unknown.or(visit.period.is_none().then_some(row.id));
+        }
+        self.find_period(ui, unknown, session);
+        goes
+    }
+
+    fn steer(&mut self, tree: &Response, rows: &[Row]) {
+        self.selection.steer(tree, rows.len());
+        for _ in 0..presses(tree, Key::ArrowLeft) {
+            let index = self.selection.index;
+            self.selection.choose(rows[index].parent_row.unwrap_or(index));
+        }
+        for _ in 0..presses(tree, Key::ArrowRight) {
+            self.selection.choose(next_branch(rows, self.selection.index));
+        }
+    }
+
+    fn find_period(&mut self, ui: &Ui, wanted: Option<u64>, session: &mut Session) {
+        let history = &mut session.navigator.history;
+        self.search.take_if(|(id, _)| Some(*id) != wanted);
+        let Some((id, visit)) = wanted.and_then(|id| Some((id, history.get(id)?))) else { return };
+        let (_, job) = self.search.get_or_insert_with(|| {
+            let location = visit.location.clone();
+            (id, Job::spawn(&session.wake, move |control| lowest_period(&location, control)))
+        });
+        if let Some(outcome) = job.outcome() {
+            history.set_period(id, outcome.unwrap_or_default());
+            ui.request_repaint();
+        }
+    }
+}
+
+/// The start of another way from the nearest fork above a row, or that row if there is no fork.
+fn next_branch(rows: &[Row], from: usize) -> usize {
+    let sibling = |index: usize| {
+        let mut others = (index + 1..rows.len()).chain(0..index);
+        others.find(|&other| rows[other].parent_row == rows[index].parent_row)
+    };
+    std::iter::successors(Some(from), |&it| rows[it].parent_row).find_map(sibling).unwrap_or(from)
+}
+
+fn describe(visit: &Visit, is_here: bool) -> (String, String) {
+    let how = match visit.arrival {
+        Arrival::Move => "View at",
+        Arrival::Jump => "Jump to",
+        Arrival::Morph => "Morph to",
+    };
+    let period = match visit.period {
+        None => "Period …".into(),
+        Some(0) => "No minibrot found".into(),
+        Some(period) => format!("Period {}", count(period)),
+    };
+    let name = format!("{how} {}", magnitude(visit.location.view.zoom.to_wide()));
+    (name, if is_here { period + " · here" } else { period })
+}

@@ -1,0 +1,209 @@
+//! What the explorer remembers of its set-up, in `settings.toml`.
+
+use super::keys::{Keymap, Panel};
+use crate::discover;
+use crate::error::{Error, Result};
+use crate::export::print::{Dpi, Unit};
+use crate::export::{BitDepth, Still};
+use crate::library::{Library, from_versioned_toml};
+use crate::render::{Choices, DeviceChoice, EngineChoice};
+use crate::view::Size;
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+const FILE: &str = "settings.toml";
+const VERSION: u32 = 1;
+const MOST_RECENT_FILES: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    version: u32,
+    /// On top of the system's own scale factor.
+    pub interface_scale: f64,
+    /// Doublings for a notch.
+    pub wheel_speed: f64,
+    /// Doublings a second.
+    pub flight_speed: f64,
+    /// The exponent of the zoom that Discover aims at.
+    pub discover_depth: f64,
+    /// The newest first.
+    pub recent_files: Vec<PathBuf>,
+    pub window: Option<WindowSettings>,
+    pub panels: PanelSettings,
+    pub rendering: RenderingSettings,
+    pub export: ExportSettings,
+    pub keys: Keymap,
+}
+
+/// In the system's logical pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WindowSettings {
+    pub width: u32,
+    pub height: u32,
+    #[serde(default)]
+    pub maximised: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PanelSettings {
+    pub open: Option<Panel>,
+    pub on_left: bool,
+    pub width: f64,
+    pub bookmark_order: Order,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    Name,
+    Depth,
+    Date,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RenderingSettings {
+    pub engine: EngineChoice,
+    pub device: DeviceChoice,
+    pub no_f64: bool,
+    pub antialias: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExportSettings {
+    pub width: u32,
+    pub height: u32,
+    pub samples: u32,
+    pub sixteen_bits: bool,
+    pub verify: bool,
+    pub dpi: Option<Dpi>,
+    pub unit: Unit,
+    /// Of the last export.
+    pub folder: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            interface_scale: 1.0,
+            wheel_speed: 0.5,
+            flight_speed: 2.0,
+            discover_depth: 100.0,
+            recent_files: Vec::new(),
+            window: None,
+            panels: PanelSettings::default(),
+            rendering: RenderingSettings::default(),
+            export: ExportSettings::default(),
+            keys: Keymap::default(),
+        }
+    }
+}
+
+impl Default for PanelSettings {
+    fn default() -> Self {
+        Self { open: None, on_left: false, width: 360.0, bookmark_order: Order::Name }
+    }
+}
+
+impl Default for RenderingSettings {
+    fn default() -> Self {
+        Self::of(Choices::default(), true)
+    }
+}
+
+impl Default for ExportSettings {
+    fn default() -> Self {
+        Self {
+            width: 1920,
+            height: 1080,
+            samples: 4,
+            sixteen_bits: false,
+            verify: false,
+            dpi: None,
+            unit: Unit::default(),
+            folder: None,
+        }
+    }
+}
+
+impl Settings {
+    pub const SCALES: RangeInclusive<f64> = 0.5..=3.0;
+    pub const WHEEL_SPEEDS: RangeInclusive<f64> = 0.05..=4.0;
+    pub const FLIGHT_SPEEDS: RangeInclusive<f64> = 0.1..=20.0;
+    pub const PANEL_WIDTHS: RangeInclusive<f64> = 340.0..=800.0;
+
+    pub fn path(library: &Library) -> PathBuf {
+        library.path(FILE)
+    }
+
+    /// The usual ones, if there is no file.
+    pub fn load(library: &Library) -> Result<Self> {
+        let parse = |text: &str| from_versioned_toml::<Self>(text, VERSION)?.checked();
+        Ok(library.read(FILE, parse)?.unwrap_or_default())
+    }
+
+    pub fn save(&self, library: &Library) -> Result<()> {
+        let text = toml::to_string(self).map_err(|error| Error::Failed(error.to_string()))?;
+        library.write(FILE, &text)
+    }
+
+    pub fn add_recent_file(&mut self, path: &Path) {
+        if let Some(path) = storable(path) {
+            self.recent_files.retain(|other| *other != path);
+            self.recent_files.insert(0, path);
+            self.recent_files.truncate(MOST_RECENT_FILES);
+        }
+    }
+
+    fn checked(self) -> Result<Self> {
+        for (key, value, range) in [
+            ("interface_scale", self.interface_scale, Self::SCALES),
+            ("wheel_speed", self.wheel_speed, Self::WHEEL_SPEEDS),
+            ("flight_speed", self.flight_speed, Self::FLIGHT_SPEEDS),
+            ("discover_depth", self.discover_depth, discover::DEPTHS),
+            ("panels.width", self.panels.width, Self::PANEL_WIDTHS),
+        ] {
+            if !range.contains(&value) {
+                let (least, most) = range.into_inner();
+                return Err(Error::Input(format!("{key} must be from {least} to {most}")));
+            }
+        }
+        Size::new(self.export.width, self.export.height)?;
+        Still::check_samples(self.export.samples).map(|_| self)
+    }
+}
+
+impl RenderingSettings {
+    pub fn of(Choices { engine, device, no_f64 }: Choices, antialias: bool) -> Self {
+        Self { engine, device, no_f64, antialias }
+    }
+
+    pub fn choices(self) -> Choices {
+        Choices { engine: self.engine, device: self.device, no_f64: self.no_f64 }
+    }
+}
+
+impl ExportSettings {
+    pub fn size(&self) -> Size {
+        Size { width: self.width, height: self.height }
+    }
+
+    pub fn bit_depth(&self) -> BitDepth {
+        if self.sixteen_bits { BitDepth::Sixteen } else { BitDepth::Eight }
+    }
+
+    pub fn remember_folder_of(&mut self, output: &Path) {
+        self.folder = output.parent().and_then(storable);
+    }
+}
+
+/// Absolute, and only if TOML can spell it.
+fn storable(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
+}

@@ -1,0 +1,82 @@
+//! The queue, test crops, print sizes, and quitting in the middle.
+
+use crate::harness::Window;
+use crate::{CTRL, NONE, lopsided};
+use egui::Key;
+use hadal::unsupported::explorer::Quitting;
+use hadal::unsupported::explorer::keys::Panel;
+use hadal::unsupported::export::Still;
+use hadal::unsupported::view::Size;
+use std::path::Path;
+use tempfile::tempdir;
+
+fn queue(window: &mut Window, output: &Path, side: u32) {
+    let still = Still::new(lopsided(), Size { width: side, height: side }, output.into());
+    window.session().export(Still { samples: 16, ..still }).unwrap();
+    window.0.run_steps(2);
+}
+
+#[test]
+fn quitting_asks_first_and_the_next_start_resumes_the_queue() {
+    let home = tempdir().unwrap();
+    let [huge, small] = ["huge.png", "small.png"].map(|name| home.path().join(name));
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    queue(&mut window, &huge, 8000);
+    queue(&mut window, &small, 16);
+    window.expect("small.png is number 2 in the queue");
+    window.press(CTRL, Key::J);
+    window.expect(" left");
+    assert!(Window::open(home.path(), None).session().exports.entries.is_empty(), "they are taken");
+
+    window.press(CTRL, Key::Q);
+    window.expect("2 exports are unfinished");
+    window.press(NONE, Key::Enter);
+    assert_eq!(window.session().quitting, Quitting::No);
+    window.press(CTRL, Key::Q);
+    window.click("Quit now");
+    assert_eq!(window.session().quitting, Quitting::Now);
+    drop(window);
+
+    let mut window = Window::open(home.path(), None);
+    assert_eq!(window.session().panel, Some(Panel::Exports));
+    window.click("Remove: huge.png");
+    window.click("Resume: small.png");
+    window.expect("Exported");
+    assert_eq!(image::image_dimensions(small).unwrap(), (16, 16));
+    window.press(CTRL, Key::Q);
+    assert_eq!(window.session().quitting, Quitting::Now);
+    drop(window);
+    assert!(Window::open(home.path(), None).session().exports.entries.is_empty() && !huge.exists());
+}
+
+#[test]
+fn a_test_crop_of_a_print_is_taken_where_it_was_put_and_records_its_dpi() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(CTRL, Key::E);
+    for label in ["Samples", "1 a pixel", "For print", "Only a test crop, at full resolution"] {
+        window.click(label);
+    }
+    for (label, text) in [
+        ("Width on paper", "50.8"),
+        ("Height on paper", "0.254"),
+        ("Dots to the inch", "100"),
+        ("Across", "70"),
+    ] {
+        window.fill(label, text);
+    }
+    let (size, crop) = (window.session().settings.export.size(), home.path().join("crop.png"));
+    assert_eq!(size, Size { width: 2000, height: 10 });
+    window.fill("File", &crop.to_string_lossy());
+    window.expect("Exported");
+    window.press(CTRL, Key::E);
+    window.click("Only a test crop, at full resolution");
+    window.click("Start export");
+    window.expect("hadal-1.png");
+    window.expect(&format!("Exported {}", home.path().join("hadal-1.png").display()));
+
+    let whole = image::open(home.path().join("hadal-1.png")).unwrap();
+    assert!(image::open(&crop).unwrap() == whole.crop_imm(1400 - 512, 0, 1024, 10));
+    let reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(crop).unwrap())).read_info();
+    assert_eq!(reader.unwrap().info().pixel_dims.unwrap().xppu, 3937);
+}

@@ -1,0 +1,96 @@
+//! The tree of places.
+
+use crate::harness::Window;
+use crate::{CTRL, LATER_HOME, NONE, at};
+use egui::Key;
+use hadal::unsupported::explorer::navigation::{History, MOST_PLACES, Stop};
+use hadal::unsupported::library::{Arrival, Library};
+use tempfile::tempdir;
+
+fn zoom(window: &mut Window) -> String {
+    window.session().view().zoom.as_str().into()
+}
+
+#[test]
+fn both_branches_outlive_a_restart_and_are_walked_by_keyboard() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(at("-1.7548", "0", "20")));
+    for zoom in ["1e3", "1e4"] {
+        window.session().jump(at("0", "1", zoom));
+    }
+    window.press(NONE, Key::P);
+    let styled = window.session().location();
+    (0..3).for_each(|_| window.press(CTRL, Key::Z));
+    window.session().jump(at("0", "1", "1e5"));
+    drop(window);
+
+    let mut window = Window::open(home.path(), None);
+    window.press(NONE, Key::H);
+    assert!(
+        ["20.0", "1.00e3", "1.00e4", "1.00e5"]
+            .iter()
+            .all(|it| window.shows(&format!("Jump to {it}")))
+    );
+    wait_for_period(&mut window, 3);
+    for key in [Key::ArrowRight, Key::ArrowDown, Key::Enter] {
+        window.press(NONE, key);
+    }
+    assert_eq!(window.session().location(), styled);
+
+    for key in [Key::ArrowLeft, Key::ArrowLeft, Key::B] {
+        window.press(NONE, key);
+    }
+    window.enter("The fork");
+    assert_eq!(
+        Library::at(home.path()).find("The fork").unwrap().unwrap().view.zoom.as_str(),
+        "20"
+    );
+    assert_eq!(zoom(&mut window), "1e4");
+    window.click("History");
+    window.click("Jump to 1.00e5");
+    assert_eq!(zoom(&mut window), "1e5");
+    assert_eq!(window.session().navigator.history.outline().len(), 4);
+}
+
+fn wait_for_period(window: &mut Window, period: u64) {
+    crate::driver::wait_for("the first place's period", || {
+        window.0.step();
+        let history = &window.session().navigator.history;
+        history.get(history.outline()[0].id).unwrap().period == Some(period)
+    });
+}
+
+#[test]
+fn a_full_history_drops_passing_views_before_morphs() {
+    let stop = |zoom: usize| Stop::of(at("0", "1", &zoom.to_string()));
+    let mut history = History::new(Default::default(), &stop(1));
+    history.record(&stop(2), Arrival::Morph, Some(7));
+    let morph = history.current();
+    (3..MOST_PLACES + 50).for_each(|zoom| history.record(&stop(zoom), Arrival::Move, None));
+    assert_eq!(history.outline().len(), MOST_PLACES);
+    assert_eq!(history.take_unsaved().iter().filter(|(_, visit)| visit.is_none()).count(), 49);
+    assert_eq!(std::iter::from_fn(|| history.back()).count(), MOST_PLACES - 1);
+    assert_eq!(history.get(morph).unwrap().period, Some(7));
+}
+
+#[test]
+fn the_first_format_of_the_history_opens_and_a_damaged_place_costs_only_itself() {
+    let (visits, damaged) = Library::at(LATER_HOME).history();
+    let facts = visits.values().map(|it| (it.parent.is_some(), it.arrival, it.period));
+    let expected = [
+        (false, Arrival::Jump, None),
+        (true, Arrival::Morph, Some(29)),
+        (true, Arrival::Move, Some(0)),
+    ];
+    assert!(facts.eq(expected) && damaged.is_empty());
+
+    let home = tempdir().unwrap();
+    let library = Library::at(home.path());
+    visits.iter().for_each(|(&id, visit)| library.save_visit(id, Some(visit)).unwrap());
+    library
+        .write(&format!("history/{}.toml", visits.keys().next().unwrap()), "arrival = ")
+        .unwrap();
+    let mut window = Window::open(home.path(), Some(at("0", "1", "1e15")));
+    window.expect("Damaged places left out of the history: 1");
+    assert_eq!(window.session().navigator.history.outline().len(), 2);
+}

@@ -1,0 +1,155 @@
+//! Keys on any layout, the menus, the focus and the labels.
+
+use crate::harness::Window;
+use crate::{CTRL, NONE, at, lopsided, open};
+use egui::accesskit::Role;
+use egui::{Event, Key, Modifiers};
+use egui_kittest::kittest::{NodeT, Queryable};
+use hadal::unsupported::explorer::keys::{Action, Keymap, Panel, TABLE, commands, spell};
+use tempfile::tempdir;
+
+#[test]
+fn every_key_reaches_its_own_command_and_is_in_the_manual() {
+    for keymap in [false, true].map(Keymap::usual) {
+        for &(keys, action) in keymap.bindings() {
+            assert_eq!(keymap.action_of(keys.logical_key, None, keys.modifiers), Some(action));
+        }
+    }
+    let manual = include_str!("../../docs/explorer.md");
+    let cells = manual.lines().filter_map(|line| line.split('|').nth(1));
+    let listed: Vec<_> = cells.flat_map(|cell| cell.split('·')).map(str::trim).collect();
+    for &(keys, _) in Keymap::usual(false).bindings() {
+        let name = spell(keys).replace("Cmd", "Ctrl");
+        let (held, key) = name.split_at(name.rfind('+').map_or(0, |plus| plus + 1));
+        let family = match key {
+            "Left" | "Right" | "Up" | "Down" => format!("{held}arrows"),
+            _ if matches!(key.parse(), Ok(1..=9)) => format!("{held}1…9"),
+            _ => name.clone(),
+        };
+        assert!(listed.contains(&family.as_str()), "the manual lacks {name}");
+    }
+}
+
+#[test]
+fn german_french_and_mac_keyboards_reach_their_commands() {
+    let (shift, cmd) = (Modifiers::SHIFT, Modifiers::MAC_CMD | CTRL);
+    for (is_mac, held, typed, position, action) in [
+        // German: + and − have keys of their own, Z and Y change places, and [ needs AltGr.
+        (false, NONE, Key::Plus, Key::CloseBracket, Action::ZoomIn),
+        (false, NONE, Key::Minus, Key::Slash, Action::ZoomOut),
+        (false, CTRL, Key::Z, Key::Y, Action::Undo),
+        (false, NONE, Key::OpenBracket, Key::Num8, Action::PreviousBookmark),
+        (false, shift, Key::Equals, Key::Num0, Action::ZoomIn),
+        // French: the digits and the full stop need Shift, and − shares the key of 6.
+        (false, shift, Key::Num6, Key::Num6, Action::Recall(6)),
+        (false, NONE, Key::Minus, Key::Num6, Action::ZoomOut),
+        (false, CTRL, Key::Minus, Key::Num6, Action::Store(6)),
+        (false, NONE, Key::Quote, Key::Num4, Action::Recall(4)),
+        (false, shift, Key::Period, Key::Comma, Action::MoreDensity),
+        (true, Modifiers::ALT, Key::OpenBracket, Key::Num5, Action::PreviousBookmark),
+        (true, cmd, Key::W, Key::W, Action::Quit),
+        (true, cmd, Key::M, Key::M, Action::Minimise),
+        (true, cmd | shift, Key::Z, Key::Z, Action::Redo),
+        (true, cmd, Key::Comma, Key::Comma, Action::Toggle(Panel::Settings)),
+        (true, cmd | Modifiers::CTRL, Key::F, Key::F, Action::FullScreen),
+    ] {
+        assert_eq!(Keymap::usual(is_mac).action_of(typed, Some(position), held), Some(action));
+    }
+}
+
+#[test]
+fn a_held_key_repeats_although_it_is_released_under_another_name() {
+    let mut driver = open(at("0", "1", "1"));
+    let plus = |key, pressed, modifiers| Event::Key {
+        key,
+        physical_key: Some(Key::Num1),
+        pressed,
+        repeat: false,
+        modifiers,
+    };
+    // On a Swiss keyboard + is Shift+1, and Shift may be let go first.
+    let held = plus(Key::Plus, true, Modifiers::SHIFT);
+    let stroke = [held.clone(), held, plus(Key::Num1, true, NONE), plus(Key::Num1, false, NONE)];
+    for event in [stroke.clone(), stroke].concat() {
+        driver.input.events.push(event);
+        driver.update();
+    }
+    assert!((driver.session().view().zoom.to_wide().log2() - 6.0).abs() < 1e-9);
+}
+
+#[test]
+fn the_menus_and_the_command_list_reach_every_command_by_keyboard() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(NONE, Key::F9);
+    for group in &*TABLE {
+        assert!(
+            group.commands.iter().all(|command| window.shows(&command.name)),
+            "{}",
+            group.title
+        );
+        assert_eq!(window.focused().as_ref(), Some(&group.commands[0].name));
+        window.press(NONE, Key::ArrowRight);
+    }
+    for key in [Key::ArrowRight, Key::ArrowUp, Key::Enter] {
+        window.press(NONE, key);
+    }
+    assert!(window.session().view().flip && !window.shows("Turn upright"));
+    window.press(CTRL, Key::K);
+    assert!(commands().all(|command| window.shows(&command.name)));
+    window.enter("BOOK import");
+    assert_eq!(window.session().panel, Some(Panel::ImportBookmarks));
+}
+
+#[test]
+fn every_control_of_every_panel_has_a_label_and_is_reached_by_tab() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(at("-1.7548", "0", "20")));
+    window.press(CTRL, Key::Num1);
+    window.press(NONE, Key::M);
+    window.expect("Minibrot found");
+    let toggled = commands().filter_map(|command| match command.action {
+        Action::Toggle(panel) => Some(panel),
+        _ => None,
+    });
+    for panel in [Panel::Minibrot, Panel::OpenColours].into_iter().chain(toggled) {
+        window.session().open_panel(panel);
+        window.0.run_steps(4);
+        let is_control = |role| egui::accessibility::is_input(role);
+        let everywhere = window.0.query_all_by(|node| is_control(node.role()));
+        for node in everywhere.map(|node| node.accesskit_node()) {
+            assert!(
+                node.label().is_some_and(|label| !label.is_empty()),
+                "{panel:?}: {:?}",
+                node.data()
+            );
+        }
+        // The arrows walk a list's rows, and Esc closes the panel.
+        let pane = window.0.get_by_role(Role::Pane);
+        let controls = pane.query_all_by(|node| {
+            is_control(node.role()) && !node.is_disabled() && node.role() != Role::ListBoxOption
+        });
+        let mut unreached: Vec<_> =
+            controls.map(|it| it.accesskit_node().label().unwrap()).collect();
+        unreached.retain(|label| label != "Close");
+        for _ in 0..2 * unreached.len() + 2 {
+            window.0.key_press(Key::Tab);
+            window.0.step();
+            unreached.retain(|label| Some(label) != window.focused().as_ref());
+        }
+        assert!(unreached.is_empty(), "{panel:?}: {unreached:?}");
+    }
+}
+
+#[test]
+fn the_fonts_have_every_sign_that_the_panels_use() {
+    let home = tempdir().unwrap();
+    let window = Window::open(home.path(), Some(lopsided()));
+    let keys = Keymap::usual(true).bindings().iter().map(|it| spell(it.0)).collect::<String>();
+    // The first is on the colour picker's button.
+    let signs = format!("📋×·…°“”{keys}");
+    let font = egui::FontId::proportional(14.0);
+    for sign in signs.chars() {
+        assert!(window.0.ctx.fonts_mut(|fonts| fonts.has_glyph(&font, sign)), "{sign}");
+    }
+}

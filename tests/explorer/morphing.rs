@@ -1,0 +1,163 @@
+//! Previews, marks, the offer and Discover.
+
+use crate::common::oracle::truths;
+use crate::driver::{Driver, wait_for};
+use crate::harness::Window;
+use crate::{CTRL, NONE, at, hardware, open};
+use egui::Key;
+use hadal::unsupported::control::Control;
+use hadal::unsupported::discover::{discover, power_of_ten};
+use hadal::unsupported::explorer::navigation::Place;
+use hadal::unsupported::formats::Location;
+use hadal::unsupported::render::{Choices, Hardware};
+use hadal::unsupported::view::{Frame, Size, View};
+use tempfile::tempdir;
+
+const SIZE: Size = Size { width: 400, height: 300 };
+
+/// The place of the old picture that a morph `about` a place brings to `place`.
+fn squared(Place { right, up }: Place, about: Place) -> Place {
+    Place { right: about.right + 2.5 * (right * right - up * up), up: about.up + 5.0 * right * up }
+}
+
+/// By direct iteration.
+fn count_at(view: &View, place: Place) -> f64 {
+    let frame = Frame {
+        view: view.moved(view.offset(place.right, place.up)),
+        size: Size::new(1, 1).unwrap(),
+    };
+    truths(&frame, &[frame.site(0, 0)], 100_000)[0].count
+}
+
+/// Marks the view, and keeps a morph at the first mark that is off the middle.
+fn keep_a_mark(driver: &mut Driver) -> Place {
+    while !(0.3..0.8).contains(&driver.session().focus().distance(Place::default())) {
+        driver.press(NONE, Key::N);
+        driver.until("the marks", |session| !session.jobs.any());
+    }
+    driver.press(NONE, Key::K);
+    std::mem::take(&mut driver.session().cursor).unwrap()
+}
+
+#[test]
+fn a_held_key_shows_the_picture_squared_about_the_cursor() {
+    let mut driver = Driver::new(hardware(), at("0", "1", "1e9"), Choices::default(), SIZE);
+    driver.session().antialias = false;
+    driver.settle();
+    let (plain, cursor) = (driver.picture(), [230.0, 120.0]);
+    driver.point_at(cursor);
+    driver.set_key(NONE, Key::J, true);
+    let (preview, about) = (driver.picture(), Place::of_pixel(cursor.map(f64::from), SIZE));
+    // The banner lies higher up.
+    let pixels = (150..250).flat_map(|x| (110..200).map(move |y| (x, y)));
+    let is_alike = |(x, y): (u32, u32)| {
+        let place = Place::of_pixel([x, y].map(|at| f64::from(at) + 0.5), SIZE);
+        let [from_x, from_y] = squared(place, about).to_pixel(SIZE);
+        let source = plain.get_pixel_checked(from_x as u32, from_y as u32)?;
+        Some((0..3).all(|channel| source[channel].abs_diff(preview[(x, y)][channel]) < 12))
+    };
+    let alike: Vec<bool> = pixels.filter_map(is_alike).collect();
+    let share = alike.iter().filter(|&&it| it).count() as f64 / alike.len() as f64;
+    assert!(alike.len() > 8000 && share > 0.85 && preview != plain, "{share}");
+    driver.set_key(NONE, Key::J, false);
+    assert!(driver.picture() == plain);
+}
+
+#[test]
+fn a_chain_that_is_carried_out_makes_the_picture_that_was_previewed() {
+    for (flip, rotation) in [(false, 0.0), (true, 70.0)] {
+        let start = View { flip, rotation, ..at("0", "1", "1e30").view };
+        let mut driver = open(start.clone().into());
+        driver.settle();
+        let chain = [(); 2].map(|()| keep_a_mark(&mut driver));
+        assert_eq!(*driver.session().view(), start);
+        driver.press(NONE, Key::Enter);
+        driver.until("the morphs", |session| !session.jobs.any());
+        let history = &driver.session().navigator.history;
+        let periods = history.outline().into_iter().map(|row| history.get(row.id).unwrap().period);
+        let periods: Vec<_> = periods.flatten().collect();
+        assert_eq!(periods.len(), 2);
+
+        // A morph adds its period to each count.
+        let (end, added) = (driver.session().view().clone(), periods.iter().sum::<u64>() as f64);
+        let mut errors = Vec::from_iter((0..40).map(|step| {
+            let (sin, cos) = f64::from(step).sin_cos();
+            let place = Place { right: 0.6 * cos, up: 0.6 * sin };
+            let source = chain.iter().rev().fold(place, |place, &about| squared(place, about));
+            (count_at(&end, place) - count_at(&start, source) - added).abs()
+        }));
+        errors.sort_by(f64::total_cmp);
+        assert!(errors[35] < 0.05, "{errors:?}");
+    }
+}
+
+#[test]
+fn each_mark_is_a_nucleus_of_its_period_and_goes_when_the_view_moves() {
+    let mut driver = open(at("-0.16", "1.035", "30"));
+    driver.settle();
+    driver.press(NONE, Key::N);
+    driver.until("the marks", |session| !session.jobs.any());
+    let (marks, view) = (driver.session().morphing.marks(), driver.session().view().clone());
+    assert!(marks.len() > 5 && marks[0].period == 4);
+    for mark in marks {
+        driver.press(NONE, Key::N);
+        assert_eq!(driver.session().cursor, Some(mark.place));
+        let centre = view.moved(view.offset(mark.place.right, mark.place.up)).centre;
+        let step = crate::moving::newton_step(&centre, mark.period);
+        assert!(step * mark.zoom.to_float() < 1e-3, "{mark:?}");
+    }
+    driver.press(NONE, Key::K);
+    driver.press(NONE, Key::Plus);
+    assert!(driver.session().morphing.is_empty());
+}
+
+#[test]
+fn the_offer_takes_any_fraction_and_a_fixed_limit_follows_the_jump() {
+    let (home, start) = (tempdir().unwrap(), at("0", "1", "1e40"));
+    let mut window = Window::open(home.path(), Some(Location { iterations: Some(300), ..start }));
+    window.press(CTRL, Key::ArrowRight);
+    assert!(window.session().focus().right > 0.0);
+    window.press(NONE, Key::M);
+    window.expect("under a second");
+    let root = window.session().jobs.found.as_ref().unwrap().root;
+    window.fill("Fraction", "0.3");
+    wait_for("the jump", || {
+        window.0.step();
+        !window.session().jobs.any()
+    });
+    let Location { view, iterations, .. } = window.session().location();
+    let whole_way = 0.8f64.log10() - root.size.log10() - 40.0;
+    assert!((view.zoom.to_wide().log10() - 40.0 - 0.3 * whole_way).abs() < 1e-3);
+    assert!(iterations.unwrap() > 300 + 2 * root.period);
+}
+
+#[test]
+fn a_seed_gives_one_place_near_the_depth_and_another_seed_another() {
+    let found = |from: &View, depth: f64, seed| {
+        let (zoom, hardware) = (power_of_ten(depth), Hardware::default());
+        let way = discover(from, zoom, seed, &hardware, &Control::default()).unwrap();
+        let view = way.last().unwrap().view.clone();
+        assert!((depth / 1.5..depth * 1.5).contains(&view.zoom.to_wide().log10()));
+        view
+    };
+    let [first, again, other] = [1, 1, 2].map(|seed| found(&View::home(), 14.0, seed));
+    assert!(first == again && first.centre != other.centre);
+    let onward = found(&first, 28.0, 1).centre;
+    assert!(
+        onward.offset_from(&first.centre, first.half_height()).norm() < first.half_height() * 2.0
+    );
+    // From inside the set, from far outside it, and from too deep.
+    for from in [at("-0.2", "0", "1e6"), at("30", "30", "10"), at("0", "1", "1e90")] {
+        found(&from.view, 4.0, 3);
+    }
+}
+
+#[test]
+fn one_key_discovers_a_place_and_the_history_has_the_way() {
+    let mut driver = open(at("0", "1", "1e10"));
+    driver.session().settings.discover_depth = 25.0;
+    driver.press(NONE, Key::G);
+    driver.until("the place", |session| !session.jobs.any());
+    assert!(driver.session().view().zoom.to_wide().log10() > 25.0 / 1.5);
+    assert!(driver.session().navigator.history.outline().len() > 2);
+}
