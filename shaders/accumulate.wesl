@@ -3,7 +3,7 @@
 import package::colour::paint;
 import package::constants::{DETAIL, GROUP_SIZE};
 import package::dispatch::group_number;
-import package::sample::{Detail, Sample, distance_of};
+import package::sample::{Detail, Sample};
 
 struct Band {
     pixels: u32,
@@ -26,7 +26,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if DETAIL {
         detail = details[at];
     }
-    let light = band.weight * paint(samples[at], distance_of(detail));
+    let light = band.weight * paint(samples[at], detail);
     let sum = sums[at];
     sums[at] = array(sum[0] + light.r, sum[1] + light.g, sum[2] + light.b);
 }

@@ -21,6 +21,20 @@ struct Detail {
     // A vector would be padded.
     distance: array<f32, 2>,
     angle: f32,
+    trace: Trace,
+}
+
+struct Trace {
+    period: u32,
+    // Each holds two halves.
+    window: u32,
+    ending: u32,
+}
+
+// The steps from a smaller escape radius to ours, the overshoot of that radius, and the angle there.
+fn escape_of(trace: Trace) -> vec3<f32> {
+    let overshoot = (f32(trace.ending & 0x7ffu) + 0.5) / 1024.0;
+    return vec3(f32((trace.ending >> 11u) & 0x1fu), overshoot, unpack2x16unorm(trace.ending).y);
 }
 
 fn distance_of(detail: Detail) -> vec2<f32> {
@@ -69,5 +83,5 @@ fn detail_of(z: vec2<f32>, slope: vec2<f32>, exponent: i32) -> Detail {
     let size = exponent_of(distance);
     let octaves = select(size - shift - exponent, DISTANCE_OCTAVES, flat);
     let held = distance * power_of_two(clamp(octaves, -DISTANCE_OCTAVES, DISTANCE_OCTAVES) - size);
-    return Detail(array(held.x, held.y), fract(atan2(z.y, z.x) / radians(360.0)));
+    return Detail(array(held.x, held.y), fract(atan2(z.y, z.x) / radians(360.0)), Trace());
 }

@@ -53,7 +53,9 @@ fn colour_of(layer: Layer, is_inner: bool, index: u32) -> vec3f {
             detail = outer_details[index];
         }
     }
-    return paint(sample, complex_product(distance_of(detail), layer.to_pixels));
+    let away = complex_product(distance_of(detail), layer.to_pixels);
+    detail.distance = array(away.x, away.y);
+    return paint(sample, detail);
 }
 
 fn filtered(layer: Layer, is_inner: bool, place: vec2f) -> vec3f {

@@ -20,7 +20,8 @@ struct Jump {
     iteration: vec2<u32>,
     first_step: u32,
     steps: u32,
-    padding: vec2<u32>,
+    lowest: f32,
+    padding: u32,
 }
 
 // The jump's series less its leading 1, with each term weighted.

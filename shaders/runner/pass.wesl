@@ -8,10 +8,14 @@
 //
 // `advance` takes about `budget` steps, and at least one. It returns `Sample()` while the point is
 // unfinished, and its answer must not depend on where the budgets fall.
+//
+// With `TRACING`, the tile is sampled already. `start` also takes the point's sample, and all that
+// is written is its state's `trace`.
 
 import package::constants::DETAIL;
 import package::dispatch::group_number;
-import package::kernel::{State, advance, detail, start};
+import package::kernel::{State, advance, start};
+@if(!TRACING) import package::kernel::detail;
 import package::points::{jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
 import package::sample::{Detail, Sample, ESCAPED, INTERIOR, NOT_COMPUTED, unescaped};
@@ -70,7 +74,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             }
             return;
         }
-        state = start(site_at(place));
+        @if(!TRACING) { state = start(site_at(place)); }
+        @if(TRACING) { state = start(site_at(place), samples[tile.first_sample + point]); }
     } else {
         point = work_list.slots[list + thread];
         state = states[point];
@@ -81,8 +86,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         work_list.slots[tile.points - list + atomicAdd(&work_list.survivors, 1u)] = point;
         return;
     }
-    samples[tile.first_sample + point] = sample;
-    if DETAIL {
+    @if(TRACING) { details[tile.first_sample + point].trace = state.trace; }
+    @if(!TRACING) { samples[tile.first_sample + point] = sample; }
+    @if(!TRACING) if DETAIL {
         var found = Detail();
         if sample.status == ESCAPED {
             found = detail(&state);

@@ -4,7 +4,7 @@
 import package::colour::{paint, srgb_dithered};
 import package::constants::SIDE;
 import package::dispatch::group_number;
-import package::sample::{Detail, Sample, distance_of};
+import package::sample::{Detail, Sample};
 
 const CLEAR = 0u;
 const RECOLOUR = 1u;
@@ -62,7 +62,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
             detail = incoming_details[index];
         }
     }
-    var light = paint(sample, distance_of(detail));
+    var light = paint(sample, detail);
     if operation == STORE {
         samples[at] = sample;
         details[at] = detail;
@@ -77,7 +77,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
 fn mean_so_far(at: u32, extra_samples: u32) -> vec3f {
     if extra_samples == 0u {
-        return paint(samples[at], distance_of(details[at]));
+        return paint(samples[at], details[at]);
     }
     return vec3f(unpack2x16unorm(means[at].x), unpack2x16unorm(means[at].y).x);
 }

@@ -1,6 +1,7 @@
 //! `hadal convert`.
 
-use super::location::{LocationArg, save};
+use super::colour_flags::ColourFlags;
+use super::location::{LocationArg, needed, save};
 use crate::error::Result;
 use std::path::PathBuf;
 
@@ -9,10 +10,13 @@ use std::path::PathBuf;
 Examples:
   hadal convert ferns -o ferns.kfr
   hadal convert picture.png -o place.f3.toml
+  hadal convert crab --look classic -o crab.toml
   hadal convert old.par --entry 3 -o place.toml")]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
+    #[command(flatten)]
+    colours: ColourFlags,
     /// Where to write it; the name ends in .toml, .kfr or .f3.toml
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -22,5 +26,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    save(&args.location.require()?, &args.output, args.force)
+    save(&args.colours.open_or(&args.location, || Err(needed()))?, &args.output, args.force)
 }

@@ -1,22 +1,30 @@
 //! `hadal [LOCATION]`, which opens the explorer.
 
+use super::colour_flags::ColourFlags;
 use super::engine_flags::EngineFlags;
 use super::location::LocationArg;
 use crate::error::Result;
 use crate::explorer::{Start, window};
 use crate::library::Library;
+use crate::view::View;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
     #[command(flatten)]
+    colours: ColourFlags,
+    #[command(flatten)]
     engine: EngineFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (location, library) = (args.location.open()?, Library::of_user()?);
-    let start = Start { location, choices: args.engine.given_choices(), library };
+    let location = match args.colours.is_given() {
+        true => Some(args.colours.open_or(&args.location, || Ok(View::home().into()))?),
+        false => args.location.open()?,
+    };
+    let start =
+        Start { location, choices: args.engine.given_choices(), library: Library::of_user()? };
     let hardware = args.engine.hardware()?;
     window::run(start, hardware.options, hardware.cache)
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod cache;
+mod colour_flags;
 mod convert;
 mod devices;
 mod discover;
@@ -11,6 +12,7 @@ mod export_flags;
 mod find;
 mod frame_flags;
 pub mod location;
+mod looks;
 mod render;
 pub mod stats;
 mod verify;
@@ -60,6 +62,8 @@ enum Command {
     Video(video::Args),
     /// Join the shards of a picture or a video
     Assemble(assemble::Args),
+    /// List the looks and palettes, or add to your own
+    Looks(looks::Args),
     /// List the graphics adapters, and how each fares in the arithmetic self-test
     Devices(devices::Args),
     /// Show the place and the size of the cache of orbits, or clear it
@@ -86,6 +90,7 @@ pub fn main() -> ExitCode {
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Video(args)) => video::run(args),
         Some(Command::Assemble(args)) => assemble::run(args),
+        Some(Command::Looks(args)) => looks::run(args),
         Some(Command::Devices(args)) => devices::run(args),
         Some(Command::Cache(args)) => cache::run(args),
         Some(Command::Completions { shell }) => {

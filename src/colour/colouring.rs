@@ -1,145 +1,190 @@
-//! The user's choice of colours, as location files store it.
+//! The user's choice of colours.
 
-use super::{Palette, Srgb};
+use super::ranges::{self, ANY_NUMBER, FINITE, SHARE};
+use super::{Differences, Layer, Light, Palette, Scale, Signal, Slopes, Srgb, Transfer};
+use crate::engine::{ESCAPE_RADIUS, Escape, Tracing, Window};
 use crate::error::{Error, Result};
+use crate::view::Size;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+/// Its stored form is in `stored.rs`, and its default is the first of the [looks](super::looks).
+#[derive(Clone, Debug, PartialEq)]
 pub struct Colouring {
-    /// Multiplies how fast the palette turns.
+    /// Multiplies how fast the palettes turn: the first layer's, and those of the count.
     pub density: f64,
-    /// Turns the palette; 1 is a whole turn.
+    /// Turns those of them that are rings, before their own densities; 1 is a whole turn.
     pub offset: f64,
     pub interior: Srgb,
-    /// From 0 to 1: how dark the set's filaments are drawn, by their estimated distance.
+    /// From the bottom up.
+    pub layers: Vec<Layer>,
+    /// From 0 to 1: how dark the set's filaments are drawn, a third of a pixel wide.
     pub distance_shading: f64,
-    /// From 0 to 1: how strongly slopes are lit.
+    /// From 0 to 1: how strongly slopes are lit, in the classic look's way.
     pub slope_lighting: f64,
-    /// Where the light stands, in degrees anticlockwise from the picture's right.
+    /// Where that light stands, in degrees anticlockwise from the picture's right.
     pub light_angle: f64,
-    pub transfer: Transfer,
-    pub palette: Palette,
+    pub light: Option<Light>,
+    /// In stops.
+    pub exposure: f64,
+    pub contrast: f64,
+    pub saturation: f64,
+    /// What stripes and traps look at.
+    pub orbit: Window,
+    /// Takes counts and angles as another program does.
+    pub escape: Option<Escape>,
+    pub differences: Differences,
+    pub slopes: Option<Slopes>,
+    pub lock: Option<Lock>,
 }
 
-/// How a count becomes a place on the palette. All but `Fixed` follow the frame's own counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Transfer {
-    #[default]
-    Auto,
-    Linear,
-    Root,
-    Log,
-    /// Each colour covers the same area.
-    Histogram,
-    Fixed(FixedTransfer),
+/// The fit of one frame, which then holds for every other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lock {
+    /// That frame's width over its height, on which Kalles Fraktaler's distances depend.
+    pub aspect: f64,
+    pub scale: Scale,
 }
 
-/// Other programs' way: the palette turns `density × curve(count + shift) / 1024 + offset` times.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct FixedTransfer {
-    pub curve: Curve,
-    /// Added to the smooth count, since other programs count from another escape radius.
-    pub shift: f64,
-    /// Rounds the shifted count down.
-    pub whole: bool,
-}
+impl Colouring {
+    pub const MAX_LAYERS: usize = 8;
 
-/// Kalles Fraktaler's colour methods. `g` is the frame's width over 640 times the distance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Curve {
-    #[default]
-    Linear,
-    SquareRoot,
-    CubeRoot,
-    FourthRoot,
-    /// ln max(1, n).
-    Log,
-    /// ln(1 + ln(1 + n)).
-    LogLog,
-    Arctangent,
-    /// The frame's lowest to highest count, as 0 to 1024.
-    Stretched,
-    /// g, up to 1024.
-    Distance,
-    /// ln(1 + g).
-    DistanceLog,
-    /// √g, up to 1024.
-    DistanceRoot,
-}
+    /// One layer of a palette, with neither shading nor lighting.
+    pub fn flat(palette: Palette) -> Self {
+        Self::of_layers(vec![Layer { palette, ..Layer::default() }])
+    }
 
-impl Default for Colouring {
-    fn default() -> Self {
+    pub fn of_layers(layers: Vec<Layer>) -> Self {
         Self {
             density: 1.0,
             offset: 0.0,
             interior: Srgb([0, 0, 0]),
-            distance_shading: 0.7,
-            slope_lighting: 0.5,
+            layers,
+            distance_shading: 0.0,
+            slope_lighting: 0.0,
             light_angle: 125.0,
-            transfer: Transfer::Auto,
-            palette: Palette::default(),
+            light: None,
+            exposure: 0.0,
+            contrast: 1.0,
+            saturation: 1.0,
+            orbit: Window::default(),
+            escape: None,
+            differences: Differences::default(),
+            slopes: None,
+            lock: None,
         }
     }
-}
 
-impl Colouring {
-    pub const MAX_DENSITY: f64 = 1e15;
+    /// What a `[colouring]` table starts from, if it has neither a look nor layers.
+    pub fn classic() -> Self {
+        Self { distance_shading: 0.7, slope_lighting: 0.5, ..Self::flat(Palette::default()) }
+    }
 
-    /// A palette with neither shading nor lighting.
-    pub fn flat(palette: Palette) -> Self {
-        Self { palette, distance_shading: 0.0, slope_lighting: 0.0, ..Self::default() }
+    /// The first layer's.
+    pub fn palette(&self) -> &Palette {
+        &self.layers[0].palette
+    }
+
+    /// The first layer's.
+    pub fn transfer(&self) -> Transfer {
+        self.layers[0].transfer
+    }
+
+    #[must_use]
+    pub fn with_palette(mut self, palette: Palette) -> Self {
+        self.layers[0].palette = palette;
+        self
+    }
+
+    #[must_use]
+    pub fn with_transfer(mut self, transfer: Transfer) -> Self {
+        self.layers[0].transfer = transfer;
+        self
+    }
+
+    /// Keeps the colours that it has in a frame of this `scale` and `size`, wherever it is used.
+    #[must_use]
+    pub fn locked(self, scale: &Scale, size: Size) -> Self {
+        let aspect = f64::from(size.width) / f64::from(size.height);
+        Self { lock: self.lock.or_else(|| Some(Lock { aspect, scale: scale.clone() })), ..self }
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = (Signal, Transfer)> {
+        self.visible_layers().flat_map(|(_, layer)| layer.inputs())
+    }
+
+    pub(super) fn visible_layers(&self) -> impl Iterator<Item = (usize, &Layer)> {
+        self.layers.iter().enumerate().filter(|(_, layer)| layer.opacity > 0.0)
+    }
+
+    pub fn uses(&self, wanted: Signal) -> bool {
+        self.inputs().any(|(signal, _)| signal == wanted)
     }
 
     /// Whether painting reads each sample's `Detail`, which costs extra to compute.
     pub fn needs_detail(&self) -> bool {
-        use Curve::{Distance, DistanceLog, DistanceRoot};
-        let by_distance = matches!(
-            self.transfer,
-            Transfer::Fixed(FixedTransfer { curve: Distance | DistanceLog | DistanceRoot, .. })
-        );
-        by_distance || self.distance_shading > 0.0 || self.slope_lighting > 0.0
+        self.inputs().any(|(signal, transfer)| !signal.is_count() || transfer.is_by_distance())
+            || self.distance_shading > 0.0
+            || self.slope_lighting > 0.0
+            || self.light.is_some()
+            || self.slopes.is_some()
+            || self.tracing().is_needed()
+    }
+
+    /// What must be found by following each point again.
+    pub fn tracing(&self) -> Tracing {
+        let reads_escape = |(signal, transfer): (Signal, Transfer)| {
+            signal == Signal::Angle || signal.is_count() && !transfer.is_by_distance()
+        };
+        let is_early = |escape: &Escape| escape.radius < ESCAPE_RADIUS;
+        Tracing {
+            window: (self.uses(Signal::Stripes) || self.uses(Signal::Trap)).then_some(self.orbit),
+            escape: self.escape.filter(|it| is_early(it) && self.inputs().any(reads_escape)),
+            atom: self.uses(Signal::Atom),
+            cycle: self.inputs().any(|(signal, _)| signal.is_inside()),
+        }
     }
 
     /// Refuses a colouring that cannot be painted.
     pub fn checked(self) -> Result<Self> {
-        let strength = 0.0..=1.0;
-        let fault = if !(-Self::MAX_DENSITY..=Self::MAX_DENSITY).contains(&self.density) {
-            format!("density must be a number up to {:e}", Self::MAX_DENSITY)
-        } else if !self.offset.is_finite() || !self.light_angle.is_finite() {
-            "offset and light_angle must be finite numbers".to_owned()
-        } else if !strength.contains(&self.distance_shading) {
-            "distance_shading must be from 0 to 1".to_owned()
-        } else if !strength.contains(&self.slope_lighting) {
-            "slope_lighting must be from 0 to 1".to_owned()
-        } else if let Transfer::Fixed(fixed) = self.transfer
-            && !(-1e6..=1e6).contains(&fixed.shift)
-        {
-            "a fixed transfer's shift must be within a million".to_owned()
-        } else {
-            self.palette.check()?;
-            return Ok(self);
-        };
-        Err(Error::Input(fault))
-    }
-}
-
-impl Transfer {
-    /// Those that follow the frame, for a menu.
-    pub const FITTED: [Self; 5] =
-        [Self::Auto, Self::Linear, Self::Root, Self::Log, Self::Histogram];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Auto => "Automatic",
-            Self::Linear => "Linear",
-            Self::Root => "Root",
-            Self::Log => "Log",
-            Self::Histogram => "Histogram",
-            Self::Fixed(_) => "Fixed",
+        ranges::check(&[
+            ("density", self.density, ANY_NUMBER),
+            ("offset", self.offset, FINITE),
+            ("distance_shading", self.distance_shading, SHARE),
+            ("slope_lighting", self.slope_lighting, SHARE),
+            ("light_angle", self.light_angle, FINITE),
+            ("exposure", self.exposure, -10.0..=10.0),
+            ("contrast", self.contrast, 0.25..=4.0),
+            ("saturation", self.saturation, 0.0..=4.0),
+        ])?;
+        if !(1..=Self::MAX_LAYERS).contains(&self.layers.len()) {
+            return Err(Error::Input(format!("there must be 1 to {} layers", Self::MAX_LAYERS)));
         }
+        for (number, layer) in (1..).zip(&self.layers) {
+            layer.check().map_err(ranges::inside(format!("layer {number}")))?;
+        }
+        let Window { iterations, stripes, trap_centre: [re, im], trap_radius, .. } = self.orbit;
+        let orbit = ranges::check(&[
+            ("iterations", iterations.into(), 2.0..=Window::MAX_ITERATIONS.into()),
+            ("stripes", stripes.into(), 1.0..=Window::MAX_STRIPES.into()),
+            ("trap_centre", re, -4.0..=4.0),
+            ("trap_centre", im, -4.0..=4.0),
+            ("trap_radius", trap_radius, 0.0..=16.0),
+        ]);
+        let escape = |it: Escape| ranges::check(&[("radius", it.radius, 2.0..=Escape::MAX_RADIUS)]);
+        let lock = |it: &Lock| {
+            ranges::check(&[("aspect", it.aspect, 1e-7..=1e7)]).and_then(|()| it.scale.check())
+        };
+        let tables = [
+            ("orbit", Some(orbit)),
+            ("light", self.light.map(Light::check)),
+            ("slopes", self.slopes.map(Slopes::check)),
+            ("escape", self.escape.map(escape)),
+            ("lock", self.lock.as_ref().map(lock)),
+        ];
+        for (table, outcome) in tables {
+            outcome.transpose().map_err(ranges::inside(table))?;
+        }
+        Ok(self)
     }
 }

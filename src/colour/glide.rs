@@ -1,7 +1,8 @@
 //! How colours pass from one scale to another during a zoom.
 
-use super::transfer::Mapping;
-use super::{Colouring, Scale, Transfer};
+use super::fit::Fit;
+use super::mapping::Mapping;
+use super::{Colouring, Scale, Signal, Transfer};
 use crate::view::Size;
 
 /// Enough to split the widest gap between two counts to f32's precision of the narrowest spread.
@@ -13,7 +14,7 @@ impl Scale {
     /// As [`Self::towards`], but each count's colour moves at an even pace. Blending the counts
     /// themselves would do most of the change at once, when one spread is many times the other.
     pub fn glide(&self, other: &Self, share: f64) -> Self {
-        let [from, to] = [self, other].map(|it| Mapping::new(&Colouring::default(), it, ANY_SIZE));
+        let [from, to] = [self, other].map(|it| it.mapping(Transfer::Auto, 1.0));
         let blend = |before: f64, after: f64| {
             from.turns_at(before) * (1.0 - share) + to.turns_at(after) * share
         };
@@ -31,15 +32,23 @@ impl Scale {
         scale
     }
 
-    /// How many turns of the palette a typical count of `other` gains when that replaces this.
+    /// How much of [`Colouring::offset`] a typical count of `other` gains when that replaces this,
+    /// in the lowest layer whose ring is fitted to the counts.
     pub fn drift(&self, other: &Self, colouring: &Colouring) -> f64 {
-        if matches!(colouring.transfer, Transfer::Fixed(_)) {
+        let mut layers = colouring.visible_layers().map(|(_, layer)| layer);
+        let fitted = layers.find(|it| it.repeat && it.signal.is_count() && it.transfer.is_fitted());
+        let Some(layer) = fitted.filter(|_| colouring.lock.is_none()) else {
             return 0.0;
-        }
-        let [from, to] = [self, other].map(|scale| Mapping::new(colouring, scale, ANY_SIZE));
+        };
+        let [from, to] = [self, other].map(|it| it.mapping(layer.transfer, colouring.density));
         let gain = |&count: &f64| to.turns_at(count) - from.turns_at(count);
         let mut gains: Vec<f64> = other.quantiles.iter().map(gain).collect();
         gains.sort_unstable_by(f64::total_cmp);
         gains[gains.len() / 2]
+    }
+
+    fn mapping(&self, transfer: Transfer, density: f64) -> Mapping {
+        let fit = Fit::new(&Colouring::of_layers(Vec::new()), self, ANY_SIZE);
+        fit.of(Signal::Count, transfer).turned(density, 0.0).mapping(true)
     }
 }

@@ -1,20 +1,37 @@
 //! Samples to pixels. Nothing here iterates.
 //!
-//! A [`Colouring`] is what the user chose, and a [`Scale`] is how the counts of one frame are
+//! A [`Colouring`] is what the user chose, and a [`Scale`] is how the signals of one frame are
 //! spread. Together they make a [`Painter`], which colours samples on the CPU or in a shader.
 
+mod blend;
 mod built_in;
 mod colouring;
+mod fit;
 mod glide;
+mod gradient_edits;
+mod layer;
+mod layer_painter;
+mod light;
+mod lighting;
+pub mod looks;
+mod mapping;
 mod oklab;
 mod painter;
 mod palette;
+mod ranges;
 mod scale;
+mod signals;
 pub mod srgb;
+mod stored;
 mod transfer;
+mod vector_math;
 
-pub use colouring::{Colouring, Curve, FixedTransfer, Transfer};
+pub use blend::Mode;
+pub use colouring::{Colouring, Lock};
+pub use layer::{Channel, Layer, Mask, Signal, Wave};
+pub use light::{Height, Light, Slopes};
 pub use painter::Painter;
-pub use palette::{Blend, Gradient, Palette};
+pub use palette::{Blend, Gradient, Palette, Stop};
 pub use scale::Scale;
 pub use srgb::Srgb;
+pub use transfer::{Curve, Differences, FixedTransfer, LogMap, LogMapCurve, Transfer};

@@ -1,4 +1,4 @@
-//! Rings of colour.
+//! Rings and ramps of colour.
 
 use super::built_in::PALETTES;
 use super::{Srgb, oklab, srgb};
@@ -26,6 +26,16 @@ pub struct Gradient {
     /// Where each colour stands on the ring, in order from 0 to 1. Empty means evenly spaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub positions: Vec<f64>,
+    /// Each colour's, from 0 to 1. Empty means opaque.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opacities: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stop {
+    pub position: f64,
+    pub colour: Srgb,
+    pub opacity: f64,
 }
 
 /// What lies between neighbouring colours.
@@ -35,6 +45,8 @@ pub enum Blend {
     /// A smooth curve through Oklab.
     #[default]
     Oklab,
+    /// A straight line in sRGB.
+    Linear,
     /// Each colour holds until the next, as in Fractint.
     Steps,
     /// Kalles Fraktaler's: a cosine on sRGB bytes, truncated into 1024 entries that are blended.
@@ -70,7 +82,7 @@ impl Palette {
         }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         match self {
             Self::Custom(gradient) => gradient.check(),
             Self::BuiltIn(name) if built_in(name).is_some() => Ok(()),
@@ -110,38 +122,66 @@ impl Gradient {
     pub const MAX_COLOURS: usize = TABLE_LENGTH;
 
     pub fn even(colours: Vec<Srgb>, blend: Blend) -> Self {
-        Self { blend, colours, positions: Vec::new() }
+        Self { blend, colours, positions: Vec::new(), opacities: Vec::new() }
     }
 
-    /// From positions and colours in any order. Positions are taken around the ring.
-    pub fn from_stops(mut stops: Vec<(f64, Srgb)>, blend: Blend) -> Self {
-        stops.iter_mut().for_each(|(position, _)| *position = position.rem_euclid(1.0));
-        stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (positions, colours) = stops.into_iter().unzip();
-        Self { blend, colours, positions }
+    /// From stops in any order.
+    pub fn from_stops(mut stops: Vec<Stop>, blend: Blend) -> Self {
+        stops.sort_by(|a, b| a.position.total_cmp(&b.position));
+        let is_opaque = stops.iter().all(|stop| stop.opacity == 1.0);
+        Self {
+            blend,
+            colours: stops.iter().map(|stop| stop.colour).collect(),
+            positions: stops.iter().map(|stop| stop.position).collect(),
+            opacities: stops.iter().map(|stop| stop.opacity).filter(|_| !is_opaque).collect(),
+        }
     }
 
-    pub fn stops(&self) -> Vec<(f64, Srgb)> {
-        let even = |index: usize| index as f64 / self.colours.len() as f64;
-        let position = |index: usize| self.positions.get(index).copied().unwrap_or(even(index));
-        self.colours.iter().enumerate().map(|(index, &colour)| (position(index), colour)).collect()
+    /// Evenly spaced colours reach both ends of a ramp, and leave a gap that closes a ring.
+    pub fn stops(&self, is_ring: bool) -> Vec<Stop> {
+        let is_closed = is_ring || self.blend == Blend::Steps;
+        let gaps = (self.colours.len() - usize::from(!is_closed)).max(1) as f64;
+        let stop = |(index, &colour): (usize, &Srgb)| Stop {
+            position: self.positions.get(index).copied().unwrap_or(index as f64 / gaps),
+            colour,
+            opacity: self.opacities.get(index).copied().unwrap_or(1.0),
+        };
+        self.colours.iter().enumerate().map(stop).collect()
     }
 
     /// One turn of the ring in 1024 steps, as sRGB from 0 to 1.
     pub fn table(&self) -> Vec<[f32; 3]> {
-        let ring = Ring(self.stops());
-        if ring.0.is_empty() {
-            return vec![[0.0; 3]; TABLE_LENGTH];
-        }
+        self.entries(true).into_iter().map(|[red, green, blue, _]| [red, green, blue]).collect()
+    }
+
+    /// As [`Self::table`], with alpha. A ramp's last entry is its end.
+    pub fn entries(&self, is_ring: bool) -> Vec<[f32; 4]> {
+        let stops = self.stops(is_ring);
+        let point = |stop: &Stop| {
+            let [a, b, c] = match self.blend {
+                Blend::Oklab => oklab::from_linear(stop.colour.to_linear()),
+                _ => stop.colour.0.map(f64::from),
+            };
+            [a, b, c, stop.opacity]
+        };
+        let path = Path { points: stops.iter().map(point).collect(), stops, is_ring };
         let entry = |index: usize| {
-            let place = index as f64 / TABLE_LENGTH as f64;
-            let stop = ring.0.partition_point(|(position, _)| *position <= place) as isize - 1;
-            let along = (place - ring.position(stop)) / ring.span(stop);
-            match self.blend {
-                Blend::Oklab => ring.through_oklab(stop, along),
-                Blend::Steps => ring.colour(stop).0.map(|byte| f32::from(byte) / 255.0),
-                Blend::Cosine | Blend::CosineSteps => ring.by_cosine(stop, along),
-            }
+            let place = index as f64 / (TABLE_LENGTH - usize::from(!is_ring)) as f64;
+            let stop = path.stops.partition_point(|stop| stop.position <= place) as isize - 1;
+            let along = (place - path.position(stop)) / path.span(stop);
+            let cosine = || (1.0 - (std::f64::consts::PI * along).cos()) / 2.0;
+            let [a, b, c, alpha] = match self.blend {
+                Blend::Oklab => path.curved(stop, along),
+                Blend::Linear => path.straight(stop, along),
+                Blend::Steps => path.point(stop),
+                Blend::Cosine | Blend::CosineSteps => path.straight(stop, cosine()),
+            };
+            let [red, green, blue] = match self.blend {
+                Blend::Oklab => oklab::to_linear([a, b, c]).map(srgb::encode),
+                Blend::Linear => [a, b, c].map(|level| level as f32 / 255.0),
+                _ => [a, b, c].map(|level| level.floor() as f32 / 255.0),
+            };
+            [red, green, blue, alpha as f32].map(|channel| channel.clamp(0.0, 1.0))
         };
         (0..TABLE_LENGTH).map(entry).collect()
     }
@@ -155,6 +195,10 @@ impl Gradient {
             || !self.positions.iter().all(|position| (0.0..=1.0).contains(position))
         {
             "a palette's positions must run in order from 0 to 1".to_owned()
+        } else if ![0, self.colours.len()].contains(&self.opacities.len())
+            || !self.opacities.iter().all(|opacity| (0.0..=1.0).contains(opacity))
+        {
+            "a palette's opacities must be one for each colour, from 0 to 1, or none".to_owned()
         } else {
             return Ok(());
         };
@@ -162,41 +206,49 @@ impl Gradient {
     }
 }
 
-/// Stops that repeat without end, so that any index has neighbours.
-struct Ring(Vec<(f64, Srgb)>);
+/// Stops that go on without end, so that any index has neighbours: a ring's repeat, and a ramp's
+/// first and last hold.
+struct Path {
+    stops: Vec<Stop>,
+    /// Each stop in the space in which it is blended, and its opacity.
+    points: Vec<[f64; 4]>,
+    is_ring: bool,
+}
 
-impl Ring {
-    fn colour(&self, stop: isize) -> Srgb {
-        self.0[stop.rem_euclid(self.0.len() as isize) as usize].1
+impl Path {
+    fn index(&self, stop: isize) -> usize {
+        let length = self.stops.len() as isize;
+        (if self.is_ring { stop.rem_euclid(length) } else { stop.clamp(0, length - 1) }) as usize
+    }
+
+    fn point(&self, stop: isize) -> [f64; 4] {
+        self.points[self.index(stop)]
     }
 
     fn position(&self, stop: isize) -> f64 {
-        let length = self.0.len() as isize;
-        self.0[stop.rem_euclid(length) as usize].0 + stop.div_euclid(length) as f64
+        self.stops[self.index(stop)].position + stop.div_euclid(self.stops.len() as isize) as f64
     }
 
     fn span(&self, stop: isize) -> f64 {
         (self.position(stop + 1) - self.position(stop)).max(1e-9)
     }
 
-    fn by_cosine(&self, stop: isize, along: f64) -> [f32; 3] {
-        let weight = (1.0 - (std::f64::consts::PI * along).cos()) / 2.0;
-        let [from, to] = [stop, stop + 1].map(|stop| self.colour(stop).0.map(f64::from));
-        std::array::from_fn(|k| (from[k] + (to[k] - from[k]) * weight).floor() as f32 / 255.0)
+    fn straight(&self, stop: isize, weight: f64) -> [f64; 4] {
+        let (from, to) = (self.point(stop), self.point(stop + 1));
+        std::array::from_fn(|k| from[k] + (to[k] - from[k]) * weight)
     }
 
     /// A monotone cubic: straight blends would show a crease at each stop.
-    fn through_oklab(&self, stop: isize, t: f64) -> [f32; 3] {
-        let points = [-1, 0, 1, 2].map(|k| oklab::from_linear(self.colour(stop + k).to_linear()));
+    fn curved(&self, stop: isize, t: f64) -> [f64; 4] {
+        let points = [-1, 0, 1, 2].map(|k| self.point(stop + k));
         let spans = [-1, 0, 1].map(|k| self.span(stop + k));
-        let blended = std::array::from_fn(|axis| {
+        std::array::from_fn(|axis| {
             let slope = |k: usize| (points[k + 1][axis] - points[k][axis]) / spans[k] * spans[1];
             let tangent = |a: f64, b: f64| if a * b > 0.0 { 2.0 * a * b / (a + b) } else { 0.0 };
             let (leaving, arriving) = (tangent(slope(0), slope(1)), tangent(slope(1), slope(2)));
             points[1][axis]
                 + slope(1) * t * t * (3.0 - 2.0 * t)
                 + t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)
-        });
-        oklab::to_linear(blended).map(srgb::encode)
+        })
     }
 }

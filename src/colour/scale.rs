@@ -1,8 +1,8 @@
-//! How the counts of a frame are spread.
+//! How the signals of a frame are spread.
 
 use crate::control::Control;
-use crate::engine::{Status, Tile};
-use crate::error::Result;
+use crate::engine::{Status, Tile, Trace};
+use crate::error::{Error, Result};
 use crate::render::Renderer;
 use crate::view::{Frame, Size};
 use serde::{Deserialize, Serialize};
@@ -15,17 +15,27 @@ pub(super) const LEAST_SPREAD: f64 = 1e-3;
 
 /// Frozen for a whole picture, so that its parts meet without seams.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Scale {
     /// The smooth counts between the shares, from the lowest to the highest.
     pub(super) quantiles: Vec<f64>,
     /// log₂ of a typical distance to the set, in frame heights.
-    clearance: f64,
+    pub(super) clearance: f64,
+    /// The quantiles of that logarithm, and of two more signals. Empty if they were not sampled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) distances: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) stripes: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) traps: Vec<f64>,
 }
 
 /// For a frame in which nothing escapes.
 impl Default for Scale {
     fn default() -> Self {
-        Self { quantiles: (0..=SHARES).map(|share| share as f64).collect(), clearance: 0.0 }
+        let (quantiles, [distances, stripes, traps]) =
+            ((0..=SHARES).map(|share| share as f64).collect(), Default::default());
+        Self { quantiles, clearance: 0.0, distances, stripes, traps }
     }
 }
 
@@ -38,36 +48,65 @@ impl Scale {
     /// From samples spread evenly over a frame of `size`; `None` if none of them escaped.
     pub fn fit(tile: &Tile, size: Size) -> Option<Self> {
         let escaped = tile.samples.iter().filter(|sample| sample.is(Status::Escaped));
-        let mut counts: Vec<f64> = escaped.map(|sample| sample.smooth_count()).collect();
-        counts.sort_unstable_by(f64::total_cmp);
-        let last = counts.len().checked_sub(1)?;
-        // Deep frames have terraces of nearly equal counts. In a zoom a plain quantile would leap
-        // from one to the next, where the mean of the counts around it slides.
-        let quantile = |share: usize| {
-            let rank = last * share / SHARES;
-            let reach = (last / SHARES).min(rank).min(last - rank);
-            let around = counts[rank - reach..=rank + reach].iter();
-            counts[rank] + mean(around.map(|count| count - counts[rank]))
+        let quantiles = quantiles_of(&sorted(escaped.map(|sample| sample.smooth_count())));
+        let details = || tile.details.iter().filter(|detail| detail.distance != [0.0; 2]);
+        let length = |[x, y]: [f32; 2]| f64::from((x.hypot(y) / size.height as f32).log2());
+        let distances = sorted(details().map(|detail| length(detail.distance)));
+        let traced = |signal: fn(Trace) -> f32| {
+            let values = details().map(|detail| f64::from(signal(detail.trace)));
+            quantiles_of(&sorted(values.filter(|value| *value > 0.0)))
         };
-        let quantiles = (0..=SHARES).map(quantile).collect();
-
-        let lengths =
-            tile.details.iter().map(|detail| detail.distance[0].hypot(detail.distance[1]));
-        let mut distances: Vec<f32> = lengths.filter(|length| *length > 0.0).collect();
-        distances.sort_unstable_by(f32::total_cmp);
-        let median = distances.get(distances.len() / 2);
-        let clearance = median.map_or(0.0, |median| (median / size.height as f32).log2().into());
-        Some(Self { quantiles, clearance })
+        (!quantiles.is_empty()).then(|| Self {
+            quantiles,
+            clearance: distances.get(distances.len() / 2).copied().unwrap_or_default(),
+            distances: quantiles_of(&distances),
+            stripes: traced(Trace::stripes),
+            traps: traced(Trace::trap),
+        })
     }
 
     /// Part of the way to `other`, from 0 to 1: for easing between the scales of a zoom.
     pub fn towards(&self, other: &Self, share: f64) -> Self {
         let between = |from: f64, to: f64| from * (1.0 - share) + to * share;
-        let pairs = self.quantiles.iter().zip(&other.quantiles);
+        let each = |from: &[f64], to: &[f64]| {
+            let quantile = |(k, &to): (usize, &f64)| from.get(k).map_or(to, |&it| between(it, to));
+            to.iter().enumerate().map(quantile).collect()
+        };
         Self {
-            quantiles: pairs.map(|(&from, &to)| between(from, to)).collect(),
+            quantiles: each(&self.quantiles, &other.quantiles),
             clearance: between(self.clearance, other.clearance),
+            distances: each(&self.distances, &other.distances),
+            stripes: each(&self.stripes, &other.stripes),
+            traps: each(&self.traps, &other.traps),
         }
+    }
+
+    /// For counts that are all higher by `lift`.
+    pub(super) fn lifted(&self, lift: f64) -> Self {
+        Self { quantiles: self.quantiles.iter().map(|it| it + lift).collect(), ..self.clone() }
+    }
+
+    /// Takes from `other` the signals that were not sampled for this.
+    pub(super) fn completed_by(&self, other: &Self) -> Self {
+        let either = |own: &Vec<f64>, other| if own.is_empty() { other } else { own }.clone();
+        Self {
+            quantiles: self.quantiles.clone(),
+            clearance: if self.distances.is_empty() { other.clearance } else { self.clearance },
+            distances: either(&self.distances, &other.distances),
+            stripes: either(&self.stripes, &other.stripes),
+            traps: either(&self.traps, &other.traps),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let lists = [&self.quantiles, &self.distances, &self.stripes, &self.traps];
+        let is_sound = |list: &&Vec<f64>| {
+            [0, SHARES + 1].contains(&list.len()) && list.iter().all(|it| it.abs() <= 2e15)
+        };
+        if self.quantiles.is_empty() || !lists.iter().all(is_sound) {
+            return Err(Error::Input(format!("scale: each list must have {} numbers", SHARES + 1)));
+        }
+        super::ranges::check(&[("clearance", self.clearance, -100.0..=100.0)])
     }
 
     /// The count below which `share` of the escaped samples lie.
@@ -95,6 +134,33 @@ impl Scale {
     pub(super) fn typical_distance(&self) -> f64 {
         self.clearance.exp2()
     }
+
+    /// A distance that is typical of the frame's open spaces, in frame heights.
+    pub(super) fn open_distance(&self) -> f64 {
+        let octaves = self.distances.get(nearest_share(0.8)).copied().unwrap_or_default();
+        octaves.clamp(-11.0, -4.0).exp2()
+    }
+}
+
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// Deep frames have terraces of nearly equal counts. In a zoom a plain quantile would leap from one
+/// to the next, where the mean of the values around it slides.
+fn quantiles_of(sorted: &[f64]) -> Vec<f64> {
+    let Some(last) = sorted.len().checked_sub(1) else {
+        return Vec::new();
+    };
+    let quantile = |share: usize| {
+        let rank = last * share / SHARES;
+        let reach = (last / SHARES).min(rank).min(last - rank);
+        let around = sorted[rank - reach..=rank + reach].iter();
+        sorted[rank] + mean(around.map(|value| value - sorted[rank]))
+    };
+    (0..=SHARES).map(quantile).collect()
 }
 
 fn nearest_share(share: f64) -> usize {

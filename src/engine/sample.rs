@@ -64,6 +64,60 @@ pub struct Detail {
     pub distance: [f32; 2],
     /// The argument of the final z, in turns from 0 to 1.
     pub angle: f32,
+    /// Zero unless the task asks for [tracing](super::Tracing). Unescaped points may have one too.
+    pub trace: Trace,
+}
+
+/// What following a point again has found. Twin: `shaders/sample.wesl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Trace {
+    /// Of the atom domain, or of the attracting cycle; zero if none was found. It saturates.
+    pub period: u32,
+    /// The stripe average and the trap, from 0 to 1.
+    pub window: [u16; 2],
+    /// The [escape](Self::escape), or else the [multiplier](Self::multiplier).
+    pub ending: [u16; 2],
+}
+
+impl Trace {
+    pub const MOST_ESCAPE_STEPS: u32 = 31;
+
+    /// Two numbers from 0 to 1.
+    pub(super) fn shares(values: [f64; 2]) -> [u16; 2] {
+        values.map(|value| (value * 65535.0 + 0.5) as u16)
+    }
+
+    /// See [`Self::escape`].
+    pub(super) fn packed_escape(steps: u64, overshoot: f64, turns: f64) -> [u16; 2] {
+        let steps = steps.min(Self::MOST_ESCAPE_STEPS.into()) as u16;
+        [steps << 11 | ((overshoot * 1024.0) as u16).min(0x7ff), Self::shares([0.0, turns])[1]]
+    }
+
+    #[inline(always)]
+    pub fn stripes(self) -> f32 {
+        f32::from(self.window[0]) / 65535.0
+    }
+
+    #[inline(always)]
+    pub fn trap(self) -> f32 {
+        f32::from(self.window[1]) / 65535.0
+    }
+
+    /// The steps from a smaller escape radius to ours, up to 31; the overshoot of that radius, in
+    /// 1024ths below 2; and the angle there, in turns.
+    #[inline(always)]
+    pub fn escape(self) -> (f32, f32, f32) {
+        let [count, angle] = self.ending;
+        let overshoot = (f32::from(count & 0x7ff) + 0.5) / 1024.0;
+        (f32::from(count >> 11), overshoot, f32::from(angle) / 65535.0)
+    }
+
+    /// The magnitude of the cycle's multiplier, and its argument in turns.
+    #[inline(always)]
+    pub fn multiplier(self) -> (f32, f32) {
+        (f32::from(self.ending[0]) / 65535.0, f32::from(self.ending[1]) / 65535.0)
+    }
 }
 
 impl Detail {
@@ -71,13 +125,13 @@ impl Detail {
 
     /// `slope` is dz/dc times the lattice's pixel.
     pub fn new(z: Complex, slope: WideComplex) -> Self {
-        let angle = (z.im.atan2(z.re) / std::f64::consts::TAU).rem_euclid(1.0) as f32;
+        let angle = z.turns() as f32;
         let slope = if slope.is_zero() { WideComplex::new(Complex::ONE, -999) } else { slope };
         let mut distance = WideComplex::from(z * z.norm().ln()) / slope;
         distance.exponent =
             distance.exponent.clamp(-Self::DISTANCE_OCTAVES, Self::DISTANCE_OCTAVES);
         let Complex { re, im } = distance.to_complex();
-        Self { distance: [re as f32, im as f32], angle }
+        Self { distance: [re as f32, im as f32], angle, trace: Trace::default() }
     }
 }
 

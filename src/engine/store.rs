@@ -47,7 +47,7 @@ impl SampleStore {
 impl GpuTile {
     /// The most samples that one can hold.
     pub fn capacity(gpu: &Gpu) -> usize {
-        gpu.largest_binding() as usize / size_of::<Sample>()
+        gpu.largest_binding() as usize / size_of::<Sample>().max(size_of::<Detail>())
     }
 
     /// Its contents are undefined.

@@ -33,7 +33,6 @@ pub struct BlockSummary {
 struct Pick {
     sample: Sample,
     detail: Detail,
-    padding: u32,
 }
 
 impl Summary {

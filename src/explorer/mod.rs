@@ -3,6 +3,7 @@
 mod autosave;
 mod bookmarks;
 pub mod canvas;
+mod colour_edits;
 mod commands;
 pub mod exports;
 mod frame_loop;

@@ -2,7 +2,6 @@
 
 use super::keys::Panel;
 use super::session::Session;
-use crate::colour::Colouring;
 use crate::error::Result;
 use crate::formats::{Document, Listed, Opened};
 use std::path::Path;
@@ -90,9 +89,9 @@ impl Session {
             .path()
             .is_some_and(|path| has_extension(path, "map") || has_extension(path, "ugr"))
         {
-            colouring = Colouring { palette: colouring.palette, ..self.colouring() };
+            colouring = self.colouring().with_palette(colouring.palette().clone());
         }
-        self.replace_colouring(colouring);
+        self.set_colouring(colouring);
         let source = entry.map_or_else(|| title(document), |entry| entry.name.clone());
         self.notices.say(format!("Took the colours of {source}"));
         opened.warnings.into_iter().for_each(|warning| self.notices.warn(warning));

@@ -4,6 +4,7 @@ use super::Wake;
 use super::autosave::{Autosave, Saved};
 use super::bookmarks::Bookmarks;
 use super::canvas::{Goal, Phase, Placement, Report, ShownSamples};
+use super::colour_edits::ColourEdits;
 use super::exports::Exports;
 use super::jobs::Jobs;
 use super::keys::{Action, Held, Panel};
@@ -74,6 +75,8 @@ pub struct Session {
     pub report: Report,
     pub notices: Notices,
     pub bookmarks: Bookmarks,
+    pub colour_edits: ColourEdits,
+    pub library: Library,
     pub jobs: Jobs,
     pub entries: Option<Rc<Entries>>,
     /// A location whose scale is ambiguous, until the Go to panel takes it to show.
@@ -147,6 +150,8 @@ impl Session {
             report: Report::default(),
             bookmarks: Bookmarks::new(start.library.clone(), &mut notices),
             notices,
+            colour_edits: ColourEdits::default(),
+            library: start.library.clone(),
             jobs: Jobs::default(),
             entries: None,
             unconfirmed: None,
@@ -194,13 +199,9 @@ impl Session {
         self.navigator.stop().colouring.borrow().clone()
     }
 
-    pub fn set_colouring(&mut self, colouring: Colouring) {
+    /// With no step to undo.
+    pub(super) fn store_colouring(&mut self, colouring: Colouring) {
         self.navigator.stop().colouring.replace(colouring);
-    }
-
-    /// As [`Self::set_colouring`], but in a step that can be undone.
-    pub fn replace_colouring(&mut self, colouring: Colouring) {
-        self.jump(Location { colouring: Some(colouring), ..self.location() });
     }
 
     pub fn location(&self) -> Location {
@@ -267,6 +268,7 @@ impl Session {
         Request {
             iterations: self.navigator.stop().iterations,
             detail: self.navigator.stop().colouring.borrow().needs_detail(),
+            tracing: self.navigator.stop().colouring.borrow().tracing(),
             choices: self.choices,
             ..Request::new(self.frame())
         }
@@ -283,7 +285,9 @@ impl Session {
             request,
             colouring: self.colouring(),
             motion,
-            antialias: self.antialias,
+            cycle: self.colour_edits.cycle,
+            // Antialiasing averages colours, which a cycle changes at once.
+            antialias: self.antialias && self.colour_edits.cycle.is_none(),
             stopped: self.is_stopped(),
             epoch: self.epoch,
         }

@@ -21,8 +21,9 @@ const BIAS: u64 = 1024;
 
 pub struct Exr {
     area: Rect,
-    /// Turns the lattice's second axis into the direction of increasing rows.
-    downward: f32,
+    /// Turns the lattice's second axis upward. Kalles Fraktaler stores the conjugate of the way from
+    /// the set, whose second part it measures down the rows.
+    upward: f32,
     header: Header,
 }
 
@@ -50,7 +51,7 @@ impl Exr {
             ("Hadal".into(), text(location)),
             ("KallesFraktaler2+".into(), text(kfr)),
         ]);
-        Self { area, downward: if flip { 1.0 } else { -1.0 }, header }
+        Self { area, upward: if flip { -1.0 } else { 1.0 }, header }
     }
 
     fn scan_line(&self, band: &Band, row: usize) -> exr::error::Result<Vec<u8>> {
@@ -70,8 +71,9 @@ impl Exr {
                 b"N1" => words.extend(counts.map(|(whole, _)| (whole >> 32) as u32)),
                 b"NF" => words.extend(counts.map(|(_, fraction)| fraction.to_bits())),
                 b"DEX" => words.extend(details.iter().map(|it| it.distance[0].to_bits())),
-                b"DEY" => words
-                    .extend(details.iter().map(|it| (it.distance[1] * self.downward).to_bits())),
+                b"DEY" => {
+                    words.extend(details.iter().map(|it| (it.distance[1] * self.upward).to_bits()))
+                }
                 _ => words.extend(details.iter().map(|it| it.angle.to_bits())),
             }
         }

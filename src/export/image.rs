@@ -9,9 +9,10 @@ use crate::view::{Frame, Size};
 
 /// For a picture of one sample a pixel.
 pub fn request_for(location: &Location, size: Size, choices: Choices) -> Request {
-    let detail = location.colouring.clone().unwrap_or_default().needs_detail();
+    let colouring = location.colouring.clone().unwrap_or_default();
+    let (detail, tracing) = (colouring.needs_detail(), colouring.tracing());
     let usual = Request::new(Frame { view: location.view.clone(), size });
-    Request { iterations: location.iterations, detail, choices, ..usual }
+    Request { iterations: location.iterations, detail, tracing, choices, ..usual }
 }
 
 /// Red, green and blue in 8-bit sRGB, row by row from the top.

@@ -80,6 +80,14 @@ impl Document {
         self.path.as_deref()
     }
 
+    /// The one that a file of our own gives itself.
+    pub fn name(&self) -> Option<String> {
+        match &self.content {
+            Content::Native(toml) => toml.fields.find("name").map(|field| field.value.clone()),
+            _ => None,
+        }
+    }
+
     /// What there is to pick from; nothing unless the format has entries.
     pub fn entries(&self) -> Vec<Listed> {
         match &self.content {
@@ -140,7 +148,7 @@ impl Document {
         let colouring = match &self.content {
             Content::Collection(collection) => return collection.palette(entry),
             _ if entry != Pick::First => return Err(no_entries()),
-            Content::Map(palette) => return Ok(Some(palette.clone())),
+            Content::Map(palette) => return Ok(Some(*palette.clone())),
             Content::Native(toml) => native::colouring(toml)?,
             Content::Fields(Program::Kalles, fields) => kalles_colour::read(fields, &mut warnings)?,
             Content::Fields(Program::Mdz, fields) => mdz::colouring(fields)?,

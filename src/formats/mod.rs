@@ -38,6 +38,7 @@ pub use document::Document;
 pub use location::{Filing, Location, Opened, OpenedPalette, Written};
 pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
 pub use pictures::PNG_KEYWORD;
+pub use programs::native::write_colours as colours_to_toml;
 pub use text::MAX_TEXT_BYTES;
 
 use crate::error::{Error, Result};

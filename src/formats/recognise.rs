@@ -17,7 +17,7 @@ pub enum Content {
     Native(Toml),
     Fields(Program, Fields),
     Collection(Collection),
-    Map(OpenedPalette),
+    Map(Box<OpenedPalette>),
     /// With the text around them.
     Links(Vec<Link>, Paste),
     /// With any links that were found beside its coordinates.
@@ -46,7 +46,9 @@ pub fn recognise(text: &str) -> Result<Content> {
     }
     let text = &markup::unquoted(text);
     if let Some(palette) = fractint_colour::parse_map(text) {
-        return palette.map(Content::Map).map_err(|error| of_kind(error, "a Fractint palette"));
+        return palette
+            .map(|it| Content::Map(it.into()))
+            .map_err(|error| of_kind(error, "a Fractint palette"));
     } else if let Some(fields) = mdz::parse(text) {
         return Ok(Content::Fields(Program::Mdz, fields));
     } else if let Some(collection) = Collection::parse(text) {

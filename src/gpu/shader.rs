@@ -17,6 +17,8 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files! {
     "accumulate" "colour" "dispatch" "points" "receipt" "sample" "slope" "summary" "video"
+    "colour/blend" "colour/layer" "colour/lighting" "colour/mapping" "colour/painter"
+    "colour/signals"
     "direct/double" "direct/iterate" "direct/quad" "direct/single"
     "fixed/column_i32" "fixed/column_i64" "fixed/escape" "fixed/iterate" "fixed/number"
     "fixed/products"
@@ -24,6 +26,7 @@ const FILES: &[(&str, &str)] = files! {
     "perturbation/double" "perturbation/f64" "perturbation/kernel" "perturbation/renormalised"
     "perturbation/table" "perturbation/wide"
     "runner/pass" "runner/plan" "runner/progress" "runner/uniforms"
+    "trace/counts" "trace/course" "trace/cycle" "trace/escaping" "trace/kernel"
     "window/colour_blocks" "window/draw"
 };
 

@@ -203,7 +203,7 @@ pub(super) fn stem_of(path: &Path) -> String {
 }
 
 /// A file name that every system accepts; the name itself is kept inside the file.
-fn stem_for(name: &str) -> String {
+pub(super) fn stem_for(name: &str) -> String {
     let lower = name.to_lowercase();
     let words: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

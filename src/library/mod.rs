@@ -1,7 +1,8 @@
-//! The per-user folder, with bookmarks and the last view, and the built-in gallery.
+//! The per-user folder, with bookmarks, looks and the last view, and the built-in gallery.
 
 mod bookmarks;
 mod change;
+mod colours;
 pub mod gallery;
 mod history;
 mod stored;
@@ -9,6 +10,7 @@ mod transfer;
 
 pub use bookmarks::{Bookmark, Listing, MAX_NAME_CHARS, SLOTS};
 pub use change::Change;
+pub use colours::{ColourKind, ColourListing, Imported, SavedColours, find_look, find_palette};
 pub use history::{Arrival, Visit};
 pub use stored::{from_versioned_toml, timestamp};
 pub use transfer::Transfer;

@@ -42,6 +42,11 @@ impl Complex {
         self.norm_squared().sqrt()
     }
 
+    /// The argument, from 0 to 1.
+    pub fn turns(self) -> f64 {
+        (self.im.atan2(self.re) / std::f64::consts::TAU).rem_euclid(1.0)
+    }
+
     /// The larger component's magnitude: within √2 of the norm, and never underflows.
     #[inline(always)]
     pub fn extent(self) -> f64 {

@@ -44,7 +44,9 @@ pub struct Jump {
     /// of a lap has none: a point that cannot jump it is rebased, and follows the lap itself.
     pub first_step: u32,
     pub steps: u32,
-    pub padding: [u32; 2],
+    /// No more than log₂|Z| at any stored value inside the jump, its ends apart.
+    pub lowest: f32,
+    pub padding: u32,
 }
 
 impl Jump {
@@ -72,7 +74,8 @@ impl Jump {
             iteration: from.iteration,
             first_step: start,
             steps: if lap.is_some() { 0 } else { end - start },
-            padding: [0; 2],
+            lowest: 0.0,
+            padding: 0,
         }
     }
 }
@@ -121,7 +124,25 @@ fn fill(reference: &Reference, cuts: &[Cut], tree: &mut [Jump], first: usize, de
         left.then(reference.steps.wide(cuts[middle].leaf.start as usize), &right)
     };
     tree[0] = Jump::new(reference, &cuts[0], &map, first + tree.len());
+    tree[0].lowest = lowest_inside(reference, cuts, tree);
     map
+}
+
+/// For [`Jump::lowest`], once the rest of `tree` is written.
+fn lowest_inside(reference: &Reference, cuts: &[Cut], tree: &[Jump]) -> f32 {
+    let lowest = match tree {
+        [whole, left, ..] => {
+            // A subtree's entries are one fewer than twice its leaves.
+            let entries = tree.len() - (whole.next - left.next) as usize;
+            cuts[entries / 2].height.min(left.lowest).min(tree[entries].lowest)
+        }
+        _ => {
+            let Leaf { start, end, .. } = cuts[0].leaf;
+            let inside = reference.steps.values[start as usize + 1..end as usize].iter();
+            0.5 * inside.map(|z| z.norm_squared()).fold(f64::MAX, f64::min).log2() as f32
+        }
+    };
+    lowest.next_down()
 }
 
 /// The deepest dip, preferring one near the middle.

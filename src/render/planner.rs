@@ -104,6 +104,7 @@ impl<'a> Planner<'a> {
             adapter: gpu.map(|gpu| gpu.name().to_owned()),
             shader_f64,
             task,
+            tracing: self.request.tracing,
         })
     }
 
@@ -221,7 +222,14 @@ impl<'a> Planner<'a> {
         let task =
             Task { reference: orbit.centre.clone(), pitch: orbit.pitch, iterations, detail: false };
         let (engine, device) = (EngineKind::Perturbation, Device::Cpu);
-        let plan = Plan { engine, device, adapter: None, shader_f64: false, task };
+        let plan = Plan {
+            engine,
+            device,
+            adapter: None,
+            shader_f64: false,
+            task,
+            tracing: Default::default(),
+        };
         let prepared = PreparedPlan::new(plan, Some(orbit.clone()), false);
         let sample =
             |attempt: Attempt<'_>| attempt.submit(&prepared, points, 0, true)?.0.into_host();

@@ -1,6 +1,6 @@
 //! What a front end asks for, and the plan that answers it.
 
-use crate::engine::{Device, EngineKind, Task};
+use crate::engine::{Device, EngineKind, Task, Tracing};
 use crate::view::Frame;
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +65,8 @@ pub struct Request {
     /// `None` is automatic.
     pub iterations: Option<u64>,
     pub detail: bool,
+    /// It needs `detail`.
+    pub tracing: Tracing,
     pub choices: Choices,
     /// About how many points the whole job will sample, which decides whether a GPU is worth
     /// opening.
@@ -75,7 +77,8 @@ impl Request {
     /// One sample a pixel, with everything automatic.
     pub fn new(frame: Frame) -> Self {
         let workload = frame.size.pixels();
-        Self { frame, iterations: None, detail: false, choices: Choices::default(), workload }
+        let (tracing, choices) = Default::default();
+        Self { frame, iterations: None, detail: false, tracing, choices, workload }
     }
 }
 
@@ -90,4 +93,6 @@ pub struct Plan {
     /// Whether shaders use f64.
     pub shader_f64: bool,
     pub task: Task,
+    #[serde(default)]
+    pub tracing: Tracing,
 }

@@ -11,7 +11,7 @@ use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation, Table};
 use crate::engine::{
     CpuEngine, Device, EngineKind, GpuEngine, GpuTile, SampleStore, Summary, Tile,
 };
-use crate::engine::{direct, fixed};
+use crate::engine::{direct, fixed, trace};
 use crate::error::{Error, GpuError, Result};
 use crate::numeric::Wide;
 use crate::orbit::{Milestone, Orbit, Reuse, Span};
@@ -239,6 +239,28 @@ impl Attempt<'_> {
     }
 
     fn engine(self, prepared: &PreparedPlan) -> Result<Engine> {
+        let engine = self.untraced_engine(prepared)?;
+        let &Plan { tracing, shader_f64, ref task, .. } = self.scheduler.plan_in_force(prepared);
+        if !tracing.is_needed() {
+            return Ok(engine);
+        }
+        let orbit = prepared.orbit_from(|wanted| self.orbit(wanted, None, None))?;
+        let limit = task.iterations;
+        Ok(match engine {
+            Engine::Cpu(engine) => {
+                Engine::Cpu(Box::new(trace::Traced { engine, orbit, tracing, limit }))
+            }
+            Engine::Gpu(mut engine) => {
+                let gpu = self.scheduler.hardware.gpu()?;
+                let arithmetic = Arithmetic::new(&gpu, shader_f64)?;
+                let tracer = || trace::on_gpu(tracing, limit, orbit, gpu, arithmetic);
+                engine.tracer = Some(Box::new(self.timed(|it| &mut it.startup, tracer)?));
+                Engine::Gpu(engine)
+            }
+        })
+    }
+
+    fn untraced_engine(self, prepared: &PreparedPlan) -> Result<Engine> {
         let Scheduler { hardware, choices, .. } = &**self.scheduler;
         let Plan { engine: kind, device, shader_f64, task, .. } =
             self.scheduler.plan_in_force(prepared);

@@ -49,6 +49,36 @@ impl Truth {
 
 /// The truth at each site, such as `frame.site(x, y)` or `points.site(index)`.
 pub fn truths(frame: &Frame, sites: &[[i32; 2]], limit: u64) -> Vec<Truth> {
+    at_sites(frame, sites, |c, pixel| iterate(c, pixel, limit))
+}
+
+/// Each site's z from z₀ on, until it is past `radius` or at the limit.
+pub fn orbits(frame: &Frame, sites: &[[i32; 2]], limit: u64, radius: f64) -> Vec<Vec<[f64; 2]>> {
+    at_sites(frame, sites, |c, _| {
+        let [mut re, mut im, mut square] = [(); 3].map(|()| Float::new(c[0].prec()));
+        let mut orbit = vec![[0.0f64; 2]];
+        while orbit.len() as u64 <= limit
+            && orbit.last().is_some_and(|z| z[0].hypot(z[1]) <= radius)
+        {
+            square.assign(im.square_ref());
+            im *= &re;
+            im <<= 1;
+            im += &c[1];
+            re.square_mut();
+            re -= &square;
+            re += &c[0];
+            orbit.push([re.to_f64(), im.to_f64()]);
+        }
+        orbit
+    })
+}
+
+/// `find` is given c, and one pixel along the lattice's first axis.
+fn at_sites<T: Send>(
+    frame: &Frame,
+    sites: &[[i32; 2]],
+    find: impl Fn(&[Float; 2], &[Float; 2]) -> T + Sync,
+) -> Vec<T> {
     let number = |digits: String, bits| Float::with_val(bits, Float::parse(digits).unwrap());
     let zoom = |bits| number(frame.view.zoom.to_string(), bits);
     let bits = GUARD_BITS + (zoom(64) * frame.size.height).get_exp().unwrap().max(0) as u32;
@@ -62,7 +92,7 @@ pub fn truths(frame: &Frame, sites: &[[i32; 2]], limit: u64) -> Vec<Truth> {
         let [x, y] = site.map(|units| f64::from(units) / f64::from(SUBPIXELS));
         let [across, up] = pixel.clone();
         let c = [across.clone() * x - up.clone() * y + &re, across * y + up * x + &im];
-        iterate(&c, &pixel, limit)
+        find(&c, &pixel)
     };
     sites.par_iter().map(truth).collect()
 }

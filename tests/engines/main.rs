@@ -15,6 +15,7 @@ mod scheduler;
 mod shaders;
 mod subject;
 mod suite;
+mod trace;
 mod verify;
 
 use common::test_gpu::{Fault, TestGpu};

@@ -1,10 +1,10 @@
 //! Every variant of every shader, composed and validated with no GPU.
 
-use hadal::unsupported::engine::Summary;
 use hadal::unsupported::engine::direct::{self, RUNGS};
 use hadal::unsupported::engine::fixed::{Multiplier, number::MOST_LIMBS};
 use hadal::unsupported::engine::gpu_runner::Kernel;
 use hadal::unsupported::engine::perturbation::{self, Arithmetic, Table};
+use hadal::unsupported::engine::{Summary, trace};
 use hadal::unsupported::explorer::canvas;
 use hadal::unsupported::export::{still, video};
 use hadal::unsupported::gpu::limbs::Variant;
@@ -23,6 +23,7 @@ fn kernels(detail: bool) -> Vec<Kernel> {
         for items in [[10, 100], [700, 5000]] {
             kernels.push(perturbation::kernel(arithmetic, Table::source(items, 1 << 16).0, detail));
         }
+        kernels.push(trace::kernel(arithmetic, Table::source([10, 100], 1 << 16).0, detail));
     }
     for (limbs, is_unrolled) in [(5, true), (12, true), (9, false), (MOST_LIMBS, false)] {
         kernels.extend(

@@ -20,6 +20,8 @@ fn both_branches_outlive_a_restart_and_are_walked_by_keyboard() {
     }
     window.press(NONE, Key::P);
     let styled = window.session().location();
+    // Or else the first Undo would be the palette's.
+    window.session().colour_edits.leave_view();
     (0..3).for_each(|_| window.press(CTRL, Key::Z));
     window.session().jump(at("0", "1", "1e5"));
     drop(window);

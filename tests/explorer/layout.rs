@@ -48,6 +48,7 @@ fn nothing_is_cut_off_at_the_side_of_a_small_window() {
                 assert!(node.rect().right() <= whole.right(), "{panel:?} in {size:?}: {node:?}");
             }
         }
-        assert!(window.shows("Zoom 1.00e1000, 123°") && window.shows("ran out of iterations"));
+        window.expect("ran out of iterations");
+        assert!(window.shows("Zoom 1.00e1000, 123°"));
     }
 }

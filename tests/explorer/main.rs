@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod colour;
 mod driver;
 mod exports;
 mod faulty_gpu;

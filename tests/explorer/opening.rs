@@ -3,7 +3,7 @@
 use crate::at;
 use crate::harness::Window;
 use egui::{Event, Key, Modifiers};
-use hadal::unsupported::colour::{Srgb, Transfer};
+use hadal::unsupported::colour::{Colouring, Srgb};
 use tempfile::tempdir;
 
 #[test]
@@ -42,11 +42,11 @@ fn entries_are_listed_without_notes_and_every_gradient_can_be_chosen() {
     window.drop_file(&home.path().join("two.ugr"), &ugr);
     window.click("Blues");
     let colouring = window.session().colouring();
-    assert_eq!(colouring.palette.gradient().colours, [Srgb([0, 0, 255])]);
-    assert_eq!(colouring.transfer, Transfer::default());
+    assert_eq!(colouring.palette().gradient().colours, [Srgb([0, 0, 255])]);
+    assert_eq!(colouring.transfer(), Colouring::default().transfer());
     window.press(Modifiers::NONE, Key::C);
     window.click("Palettes of two.ugr…");
     window.click("Reds");
-    assert_eq!(window.session().colouring().palette.gradient().colours, [Srgb([255, 0, 0])]);
+    assert_eq!(window.session().colouring().palette().gradient().colours, [Srgb([255, 0, 0])]);
     assert_eq!(window.session().view().centre.re.as_str(), "0.5");
 }

@@ -5,7 +5,7 @@ use crate::harness::Window;
 use crate::{VALLEY, at, lopsided};
 use egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use hadal::unsupported::colour::{Palette, Transfer};
+use hadal::unsupported::colour::{Colouring, Palette, Transfer};
 use hadal::unsupported::explorer::keys;
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::library::{Library, gallery::GALLERY};
@@ -234,17 +234,17 @@ fn colours_and_the_gradient_can_be_edited_and_saved() {
     let (home, name) = (tempdir().unwrap(), Palette::names().nth(2).unwrap());
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.press(NONE, Key::C);
-    for label in [name, "Transfer", "Histogram"] {
+    for label in ["Layers", "Transfer", "Root", "Palette", name] {
         window.click(label);
     }
     let chosen = window.session().colouring();
     assert_eq!(
-        (Some(&chosen.palette), chosen.transfer),
-        (Palette::named(name).as_ref(), Transfer::Histogram)
+        (Some(chosen.palette()), chosen.transfer()),
+        (Palette::named(name).as_ref(), Transfer::Root)
     );
     window.press(NONE, Key::Period);
     assert!(window.session().colouring().density > chosen.density);
-    let stops = |window: &mut Window| window.session().colouring().palette.gradient().stops();
+    let stops = |window: &mut Window| window.session().colouring().palette().gradient().stops(true);
     let before = stops(&mut window);
     window.click("Add a colour");
     assert_eq!(stops(&mut window).len(), before.len() + 1);
@@ -305,8 +305,8 @@ fn other_programs_files_are_dropped_pasted_and_opened_with_their_warnings() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.drop_file(&home.path().join("a.map"), &"255 0 0\n0 0 255\n".repeat(128));
-    assert!(matches!(window.session().colouring().palette, Palette::Custom(_)));
-    assert_eq!(window.session().colouring().transfer, Transfer::default());
+    assert!(matches!(window.session().colouring().palette(), Palette::Custom(_)));
+    assert_eq!(window.session().colouring().transfer(), Colouring::default().transfer());
     assert_eq!(*window.session().view(), lopsided().view);
 
     let kfr = "Re: -0.7453\r\nIm: 0.1125\r\nZoom: 1E20\r\nIterations: 500\r\n";

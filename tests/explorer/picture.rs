@@ -20,7 +20,7 @@ use std::time::Duration;
 
 const NONE: Modifiers = Modifiers::NONE;
 
-fn exported(location: Location, size: Size, samples: u32) -> RgbImage {
+pub fn exported(location: Location, size: Size, samples: u32) -> RgbImage {
     let folder = tempfile::tempdir().unwrap();
     let still = Still { samples, ..Still::new(location, size, folder.path().join("a.png")) };
     still.export(&Hardware::default(), &Control::default()).unwrap();
@@ -28,7 +28,7 @@ fn exported(location: Location, size: Size, samples: u32) -> RgbImage {
 }
 
 /// The largest difference in each pixel's channels.
-fn differences<'a>(one: &'a RgbImage, other: &'a RgbImage) -> impl Iterator<Item = u8> + 'a {
+pub fn differences<'a>(one: &'a RgbImage, other: &'a RgbImage) -> impl Iterator<Item = u8> + 'a {
     assert_eq!(one.dimensions(), other.dimensions());
     let pairs = one.pixels().zip(other.pixels());
     pairs.map(|(one, other)| (0..3).map(|k| one[k].abs_diff(other[k])).max().unwrap())
@@ -102,7 +102,8 @@ fn new_colours_reuse_the_samples() {
     let mut driver = open(lopsided());
     driver.settle();
     let computed = driver.draw()[0].asked_at;
-    let colouring = Colouring { density: 3.0, transfer: Transfer::Histogram, ..Default::default() };
+    let colouring =
+        Colouring { density: 3.0, ..Default::default() }.with_transfer(Transfer::Histogram);
     driver.session().set_colouring(colouring);
     driver.press(NONE, Key::P);
     assert_shows_its_export(&mut driver);

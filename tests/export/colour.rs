@@ -26,11 +26,11 @@ fn turns(transfer: Transfer, density: f64, offset: f64, tile: &Tile) -> Vec<f64>
     const SQUEEZE: f64 = 0.25;
     let greys = (0..=255).map(|level| Srgb([level; 3])).collect();
     let colouring = Colouring {
-        transfer,
         density: density * SQUEEZE,
         offset: (offset + 1.0) * SQUEEZE,
         ..Colouring::flat(Palette::Custom(Gradient::even(greys, Blend::Oklab)))
-    };
+    }
+    .with_transfer(transfer);
     let painter = Painter::new(&colouring, &Scale::fit(tile, SIZE).unwrap(), SIZE, false);
     let place = |light: [f32; 3]| f64::from(srgb::encode(light[0])) * 255.0 / 256.0;
     painter.paint_tile(tile).into_iter().map(|light| place(light) / SQUEEZE - 1.0).collect()
@@ -101,7 +101,7 @@ fn filaments_are_dark_and_slopes_face_the_light() {
     );
     let brightness = |colouring: &Colouring, flip: bool, distance: [f32; 2]| {
         let painter = Painter::new(colouring, &Scale::default(), SIZE, flip);
-        painter.paint(escaped(10), Detail { distance, angle: 0.0 })[0]
+        painter.paint(escaped(10), Detail { distance, angle: 0.0, ..Detail::default() })[0]
             / Srgb([128; 3]).to_linear()[0]
     };
     assert!(brightness(&shaded, false, [0.001, 0.0]) < 0.1);
@@ -128,7 +128,7 @@ fn probe(frame: &Frame) -> (Tile, Scale) {
 /// How far the colours of `tile` differ between two scales, in levels.
 fn change_of_colour(tile: &Tile, scales: [&Scale; 2]) -> f64 {
     let [ours, theirs] = scales.map(|scale| {
-        let pixels = Painter::new(&Colouring::default(), scale, SIZE, false).paint_tile(tile);
+        let pixels = Painter::new(&Colouring::classic(), scale, SIZE, false).paint_tile(tile);
         pixels.into_iter().flat_map(|pixel| Srgb::from_linear(pixel).0).collect::<Vec<_>>()
     });
     mean_difference(&ours, &theirs)

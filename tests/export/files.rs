@@ -98,7 +98,7 @@ fn an_exr_holds_linear_colour_and_the_raw_channels() {
             floats => floats.values_as_f32().map(f64::from).collect(),
         }
     };
-    let [red, whole, fraction, across, down, angle] =
+    let [red, whole, fraction, across, up, angle] =
         ["R", "N", "NF", "DEX", "DEY", "T"].map(channel);
     let (counts, picture) = (studio.counts("a.npy"), studio.picture("a.png").into_rgb16());
     for (at, (count, pixel)) in counts.iter().zip(picture.pixels()).enumerate() {
@@ -108,10 +108,10 @@ fn an_exr_holds_linear_colour_and_the_raw_channels() {
         let smooth = if is_unescaped { f64::INFINITY } else { whole[at] + fraction[at] - 1024.0 };
         assert!(smooth == *count || (smooth - count).abs() < 1e-6);
     }
-    // Distances point away from the set, with rows counted downward.
+    // Distances point away from the set, and their second part upward, as Kalles Fraktaler's do.
     let [top_left, bottom_right] =
-        [0, WIDTH * 64 - 1].map(|at| [across[at], down[at]].map(f64::signum));
-    assert_eq!((top_left, bottom_right), ([-1.0; 2], [1.0; 2]));
+        [0, WIDTH * 64 - 1].map(|at| [across[at], up[at]].map(f64::signum));
+    assert_eq!((top_left, bottom_right), ([-1.0, 1.0], [1.0, -1.0]));
 }
 
 #[test]

@@ -23,7 +23,8 @@ transfer.fixed.curve = "linear"
 pub const DENDRITE: &str = "re = \"0\"\nim = \"1\"\nzoom = \"1e30\"\n";
 
 fn sample_of(truth: &Truth) -> (Sample, Detail) {
-    let detail = Detail { distance: truth.vector.map(|part| part as f32), angle: 0.0 };
+    let detail =
+        Detail { distance: truth.vector.map(|part| part as f32), angle: 0.0, ..Detail::default() };
     let (count, fraction) = (truth.count as u64, truth.count.fract() as f32);
     let escaped = Sample { count, fraction, status: Status::Escaped as u32 };
     (if truth.count.is_finite() { escaped } else { Sample::INTERIOR }, detail)

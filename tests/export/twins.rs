@@ -1,8 +1,10 @@
 //! The painter's shader against the painter.
 
-use hadal::unsupported::colour::{Blend, Colouring, Curve, FixedTransfer, Gradient};
+use hadal::unsupported::colour::{Blend, Colouring, Curve, FixedTransfer, Gradient, Layer, Light};
+use hadal::unsupported::colour::{Channel, Differences, Height, LogMap, LogMapCurve, Mask, Mode};
 use hadal::unsupported::colour::{Painter, Palette, Scale, Srgb, Transfer, srgb};
-use hadal::unsupported::engine::{Detail, Sample, Status, Tile};
+use hadal::unsupported::colour::{Signal, Slopes, Wave, looks};
+use hadal::unsupported::engine::{Detail, Escape, Sample, Smoothing, Status, Tile, Trace};
 use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::view::Size;
 use proptest::prelude::Rng;
@@ -14,7 +16,7 @@ const COUNT: u32 = WIDTH * 16;
 const SIZE: Size = Size { width: 1920, height: 1080 };
 const ENTRY: &str = "
 import package::colour::{paint, srgb_dithered};
-import package::sample::{Detail, Sample, distance_of};
+import package::sample::{Detail, Sample};
 
 @group(0) @binding(1) var<storage, read> samples: array<Sample>;
 @group(0) @binding(2) var<storage, read> details: array<Detail>;
@@ -22,7 +24,7 @@ import package::sample::{Detail, Sample, distance_of};
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let light = paint(samples[id.x], distance_of(details[id.x]));
+    let light = paint(samples[id.x], details[id.x]);
     pixels[id.x] = pack4x8unorm(vec4f(srgb_dithered(light, vec2u(id.x % 64u, id.x / 64u)), 1.0));
 }";
 
@@ -34,9 +36,16 @@ fn random_tile(lowest: u64, random: &mut TestRng) -> Tile {
             let count = lowest + (unit() * 11.0).exp2() as u64;
             let escaped = Sample { count, fraction: unit() - 3.0, status: Status::Escaped as u32 };
             let (length, angle) = ((unit() * 20.0 - 10.0).exp2(), unit() * std::f32::consts::TAU);
-            let detail = Detail { distance: [length * angle.cos(), length * angle.sin()], angle };
+            let mut half = || [unit(), unit()].map(|it| (it * 65536.0) as u16);
+            let trace = Trace { period: index, window: half(), ending: half() };
+            let detail = Detail {
+                distance: [length * angle.cos(), length * angle.sin()],
+                angle: unit(),
+                trace,
+            };
             match index % 50 {
                 0 => (Sample::INTERIOR, Detail::default()),
+                2..8 => (Sample::INTERIOR, Detail { trace, ..Detail::default() }),
                 1 => (escaped, Detail::default()),
                 _ => (escaped, detail),
             }
@@ -64,7 +73,8 @@ fn colourings() -> impl Iterator<Item = Colouring> {
     use Curve::*;
     let curves = [Linear, SquareRoot, CubeRoot, FourthRoot, Log, LogLog, Arctangent, Stretched];
     let fixed = curves.into_iter().chain([Distance, DistanceLog, DistanceRoot]).flat_map(|curve| {
-        [false, true].map(|whole| Transfer::Fixed(FixedTransfer { curve, shift: 2.7, whole }))
+        [false, true]
+            .map(|whole| Transfer::Fixed(FixedTransfer { curve, shift: 2.7, whole, least: 0.0 }))
     });
     let theirs =
         Gradient::even([0x000000, 0xd70005, 0xffffff].map(Srgb::from_hex).into(), Blend::Cosine);
@@ -75,10 +85,67 @@ fn colourings() -> impl Iterator<Item = Colouring> {
         density: 3.0,
         offset: 0.3,
         interior: Srgb([16, 32, 48]),
-        transfer,
-        palette,
-        ..Colouring::default()
+        ..Colouring::classic().with_transfer(transfer).with_palette(palette)
     })
+}
+
+/// Each signal with each transfer that it takes, as a layer and as a mask, and all else in turn.
+fn layered() -> impl Iterator<Item = Colouring> {
+    let transfers = || Transfer::FITTED.into_iter().chain([Transfer::fixed(Curve::Linear)]);
+    let pairs =
+        Signal::ALL.into_iter().flat_map(move |signal| transfers().map(move |it| (signal, it)));
+    pairs.filter(|(signal, it)| signal.takes(*it)).enumerate().map(|(k, (signal, transfer))| {
+        let colours = [0x203080, 0xe0a040, 0xc0f0e0].map(Srgb::from_hex).into();
+        let gradient =
+            Gradient { opacities: vec![0.2, 1.0, 0.7], ..Gradient::even(colours, Blend::Oklab) };
+        let channels = [Channel::Hue, Channel::Saturation, Channel::Lightness, Channel::Hue];
+        let wave = |(channel, period)| Wave { channel, period, ..Wave::default() };
+        let waves = channels.into_iter().zip([1.0, 0.3, 0.1, 2.5]).map(wave);
+        let own = Layer {
+            signal,
+            transfer,
+            phase: (k % 3) as f64,
+            repeat: k % 2 == 0,
+            opacity: 0.9,
+            mode: Mode::ALL[k % Mode::ALL.len()],
+            palette: Palette::Custom(gradient),
+            waves: waves.filter(|_| signal == Signal::Waves).collect(),
+            ..Layer::default()
+        };
+        let mask =
+            (signal != Signal::Waves).then_some(Mask { signal, transfer, from: 0.8, to: 0.1 });
+        let masked = Layer { mask, mode: Mode::ALL[k / 2 % Mode::ALL.len()], ..own.clone() };
+        let height = [Height::Distance, Height::Count][k % 2];
+        let smoothing = [Smoothing::Log, Smoothing::Linear][k % 2];
+        Colouring {
+            interior: Srgb([90, 60, 30]),
+            light: (k % 3 != 0).then(|| Light {
+                height,
+                colour: Srgb([255, 200, 150]),
+                ..Light::default()
+            }),
+            slopes: (k % 4 == 0).then(Slopes::default),
+            escape: [None, Some(2.0), Some(1e4)][k / 2 % 3]
+                .map(|radius| Escape { radius, smoothing }),
+            exposure: (k % 2) as f64 * 0.3,
+            contrast: 1.0 + (k % 3) as f64 * 0.2,
+            saturation: 1.0 - (k % 3) as f64 * 0.2,
+            ..Colouring::of_layers(vec![Layer::default(), own, masked])
+        }
+    })
+}
+
+fn of_other_programs() -> impl Iterator<Item = Colouring> {
+    let curves = [LogMapCurve::Log, LogMapCurve::Old, LogMapCurve::Root];
+    let logmaps =
+        curves.map(|curve| Transfer::Logmap(LogMap { curve, start: 20, ..LogMap::default() }));
+    let by_neighbours =
+        [Differences::Traditional, Differences::Central].map(|differences| Colouring {
+            differences,
+            slopes: Some(Slopes::default()),
+            ..Colouring::classic().with_transfer(Transfer::fixed(Curve::DistanceRoot))
+        });
+    logmaps.map(|it| Colouring::classic().with_transfer(it)).into_iter().chain(by_neighbours)
 }
 
 #[test]
@@ -90,7 +157,11 @@ fn the_shader_and_the_cpu_agree_within_one_level() {
     {
         let tile = random_tile(lowest, &mut random);
         let scale = Scale::fit(&tile, SIZE).unwrap();
-        for colouring in colourings() {
+        let built_in = looks::all().map(|(_, look)| look.clone());
+        // Fractint's counts have 32 bits.
+        let theirs = of_other_programs().filter(|_| lowest < 1 << 20);
+        for colouring in colourings().chain(layered()).chain(theirs).chain(built_in) {
+            let colouring = colouring.checked().unwrap();
             let painter = Painter::new(&colouring, &scale, SIZE, flip);
             let pairs = painter.paint_tile(&tile).into_iter().zip(paint_on(&gpu, &painter, &tile));
             for (index, (light, theirs)) in (0..).zip(pairs) {

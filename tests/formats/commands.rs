@@ -70,7 +70,7 @@ fn a_gradient_is_picked_by_entry_and_an_exr_opens_again() {
             says,
         );
     };
-    let colour = || folder.location("a.exr").colouring.unwrap().palette.gradient().colours[1].0;
+    let colour = || folder.location("a.exr").colouring.unwrap().palette().gradient().colours[1].0;
     render("whole-set --palette two.ugr", 0, "(2) are \"Reds\", \"Blues\"");
     assert_eq!(colour(), [255, 0, 0]);
     render("whole-set --palette two.ugr --entry blues", 0, "");

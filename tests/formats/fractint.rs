@@ -1,9 +1,10 @@
 //! Files with entries, and Fractint's colours.
 
+use crate::oracle::{orbits, truths};
 use crate::samples::{PAR, UGR};
-use crate::{assert_refused, assert_warns, geometry, open, paint, refused};
+use crate::{assert_refused, assert_warns, frame_and_sites, geometry, open, paint, refused};
 use hadal::unsupported::colour::Srgb;
-use hadal::unsupported::formats::{Document, Pick, parse_location, parse_palette};
+use hadal::unsupported::formats::{Document, Location, Pick, parse_location, parse_palette};
 
 const GOOD: &str = "Good {\n reset type=mandel center-mag=-0.125/0.5/1 maxiter=500\n}\n";
 
@@ -50,7 +51,7 @@ fn notes_are_not_listed_but_keep_their_numbers() {
 #[test]
 fn every_gradient_of_a_ugr_can_be_picked() {
     let document = Document::parse(UGR.as_bytes()).unwrap();
-    let last = |entry| document.palette(entry).unwrap().colouring.palette.gradient().colours[1];
+    let last = |entry| document.palette(entry).unwrap().colouring.palette().gradient().colours[1];
     assert_eq!(
         [Pick::First, Pick::Typed("blues"), Pick::Number(2)].map(last),
         [[255, 0, 0], [0, 0, 255], [0, 0, 255]].map(Srgb)
@@ -68,7 +69,7 @@ fn every_gradient_of_a_ugr_can_be_picked() {
 #[test]
 fn a_channel_of_256_is_255() {
     let palette = parse_palette(b"0 0 0\n256 1 256\n").unwrap();
-    assert_eq!(palette.colouring.palette.gradient().colours[0], Srgb([255, 1, 255]));
+    assert_eq!(palette.colouring.palette().gradient().colours[0], Srgb([255, 1, 255]));
     assert_eq!(palette.warnings, ["a channel of 256 was read as 255"]);
 }
 
@@ -87,50 +88,98 @@ fn colour_settings_that_are_left_out_are_named() {
     );
 }
 
-/// Fractint's own count, in f64: the first n with |zₙ|² ≥ `bailout`, where z₀ = c.
-fn count(re: f64, im: f64, bailout: f64) -> Option<u32> {
-    let (mut x, mut y) = (re, im);
-    (1..2000).find(|_| {
-        (x, y) = (x * x - y * y + re, 2.0 * x * y + im);
-        x * x + y * y >= bailout
-    })
+/// The palette's entry for Fractint's count `n`. `logmap` is 0 if there is none.
+fn entry_of(n: u64, logmap: i64, limit: u64, is_old: bool) -> u64 {
+    let start = if logmap.abs() > 1 { logmap.abs() as f64 } else { 0.0 };
+    let (m, range) = (n as f64 - start, limit as f64 - start);
+    let span = if start > 0.0 { 254.0 } else { 255.0 };
+    let (k, root) = (span / range.ln(), span / range.sqrt());
+    let index = match logmap {
+        0 => m,
+        -1 => (k * m.ln()).floor() + 1.0,
+        ..0 if m <= root * root => m.max(0.0) + 1.0,
+        ..0 => (root * m.sqrt()).floor() + 1.0,
+        _ if m <= 1.0 => 1.0,
+        _ if m / m.ln() <= k => m + f64::from(is_old && start > 0.0),
+        _ => (k * m.ln()).floor() + 1.0,
+    };
+    (index as u64 - 1) % 255 + 1
+}
+
+#[track_caller]
+fn assert_bands(location: &Location, bailout: f64, logmap: i64, is_old: bool) {
+    let (limit, colouring) = (location.iterations.unwrap(), location.colouring.as_ref().unwrap());
+    let (frame, sites) = frame_and_sites(location, 40, 30);
+    let palette = colouring.palette().gradient().colours;
+    let pixels =
+        orbits(&frame, &sites, limit, bailout.sqrt()).into_iter().zip(paint(location, 40, 30));
+    // Nearer to the set, rounding decides the count.
+    let is_usable = truths(&frame, &sites, limit).into_iter().map(|it| it.distance() > 1e-4);
+    let escaped = pixels.zip(is_usable).filter_map(|(pixel, is_usable)| is_usable.then_some(pixel));
+    let is_right = |(orbit, pixel): (Vec<_>, [u8; 3])| {
+        let n = (orbit.len() as u64 - 2).max(1);
+        palette[entry_of(n, logmap, limit, is_old) as usize - 1].0 == pixel
+    };
+    let verdicts: Vec<bool> = escaped.map(is_right).collect();
+    let wrong = verdicts.iter().filter(|it| !**it).count();
+    assert!(
+        verdicts.len() > 200 && wrong == 0,
+        "{wrong} of {} at {:?}",
+        verdicts.len(),
+        location.view
+    );
 }
 
 #[test]
 fn bands_are_where_fractint_draws_them() {
-    const SIDE: u32 = 48;
-    let banded: fn(u32) -> u32 = |n| (n - 1) % 255 + 1;
-    let logarithmic: fn(u32) -> u32 = |n| {
-        let (rise, gain) = (f64::from(n) - 20.0, 254.0 / 1980f64.ln());
-        let entry = if rise / rise.ln() <= gain { rise } else { gain * rise.ln() + 1.0 };
-        (entry as u32).max(1)
-    };
-    // Hadal's smooth count gives a count at radius 2 only to within one.
-    for (keys, bailout, entry, least_exact) in [
-        ("bailout=1000", 1000.0, banded, 0.95),
-        ("", 4.0, banded, 0.6),
-        ("bailout=1000 logmap=20", 1000.0, logarithmic, 0.85),
+    for (keys, bailout, logmap, is_old) in [
+        ("", 4.0, 0, false),
+        ("bailout=1000", 1000.0, 0, false),
+        ("bailout=2000000", 2e6, 0, false),
+        ("logmap=yes", 4.0, 1, false),
+        ("logmap=old", 4.0, -1, false),
+        ("logmap=-40", 4.0, -40, false),
+        ("logmap=40 reset=2004", 4.0, 40, false),
+        ("logmap=40 reset=1960", 4.0, 40, true),
     ] {
-        let text = format!(
-            "a {{ center-mag=-0.7453/0.1127/2000 maxiter=2000 {keys} colors=#000000<254>#ffffff }}"
-        );
-        let (mut exact, mut near, mut escaped) = (0.0, 0.0, 0.0);
-        for (at, grey) in (0..).zip(paint(&open(&text).location, SIDE, SIDE)) {
-            let offset = |pixel: u32| (f64::from(pixel) + 0.5) / f64::from(SIDE) / 1000.0 - 0.0005;
-            let Some(n) = count(-0.7453 + offset(at % SIDE), 0.1127 - offset(at / SIDE), bailout)
+        for view in ["-0.7453/0.1127/2000", "-0.5/0.01/0.4"] {
+            let text =
+                format!("a {{ center-mag={view} maxiter=2000 {keys} colors=#000000<254>#ffffff }}");
+            assert_bands(&open(text).location, bailout, logmap, is_old);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_entries_have_fractints_bands() {
+    let mut checked = 0;
+    for name in ["radar", "demo"] {
+        let text = std::fs::read_to_string(format!("../shared/samples/par/{name}.par")).unwrap();
+        let document = Document::parse(text.as_bytes()).unwrap();
+        for entry in document.entries() {
+            let opened = document.location(Some(&entry).into());
+            let Some(location) =
+                opened.ok().map(|it| it.location).filter(|it| it.colouring.is_some())
             else {
                 continue;
             };
-            let miss = u32::from(grey[0]).abs_diff(entry(n));
-            (exact, near, escaped) = (
-                exact + f64::from(miss == 0),
-                near + f64::from(miss <= 1 || miss == 254),
-                escaped + 1.0,
+            let body = text
+                .split_once(&format!("\n{} ", entry.name))
+                .unwrap()
+                .1
+                .split('}')
+                .next()
+                .unwrap();
+            let logmap = body.split_whitespace().find_map(|word| word.strip_prefix("logmap="));
+            assert_bands(
+                &location,
+                4.0,
+                logmap.map_or(0, |it| it.parse().unwrap()),
+                !body.contains("reset=2"),
             );
+            checked += 1;
         }
-        assert!(
-            exact > least_exact * escaped && near > 0.97 * escaped,
-            "{keys}: {exact}, {near} of {escaped}"
-        );
     }
+    assert_eq!(checked, 3);
 }

@@ -1,11 +1,16 @@
 //! Locations, palettes, the minibrot finder and the gallery.
 
+#[path = "../common/oracle.rs"]
+#[allow(dead_code, reason = "only its orbits are used here")]
+mod oracle;
+
 mod accounting;
 mod commands;
 mod finder;
 mod fractint;
 mod fuzz;
 mod gallery;
+mod kalles_colours;
 mod pastes;
 mod programs;
 mod readers;
@@ -61,6 +66,12 @@ fn paint(location: &Location, width: u32, height: u32) -> Vec<[u8; 3]> {
     std::fs::write(&file, location.to_toml()).unwrap();
     let image = hadal::Location::open(&file).unwrap().render(width, height).unwrap();
     image.rgb().as_chunks().0.to_vec()
+}
+
+fn frame_and_sites(location: &Location, width: u32, height: u32) -> (Frame, Vec<[i32; 2]>) {
+    let frame = Frame { view: location.view.clone(), size: Size::new(width, height).unwrap() };
+    let sites = (0..width * height).map(|at| frame.site(at % width, at / width)).collect();
+    (frame, sites)
 }
 
 /// The smooth counts of a small square picture, row by row.

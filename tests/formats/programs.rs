@@ -6,7 +6,7 @@ use hadal::unsupported::colour::{Blend, Colouring, Curve, FixedTransfer, Srgb, T
 use hadal::unsupported::formats::{parse_location, parse_palette};
 
 fn colours(colouring: &Colouring) -> Vec<[u8; 3]> {
-    colouring.palette.gradient().colours.iter().map(|colour| colour.0).collect()
+    colouring.palette().gradient().colours.iter().map(|colour| colour.0).collect()
 }
 
 #[test]
@@ -35,13 +35,13 @@ fn kalles_fraktaler_points_down_and_has_three_ways_to_turn() {
 fn a_kfr_keeps_its_colours_as_kalles_fraktaler_maps_them() {
     let colouring = open(KFR).location.colouring.unwrap();
     assert_eq!(colours(&colouring), [[0, 0, 0], [215, 0, 5]]);
-    assert_eq!(colouring.palette.gradient().blend, Blend::Cosine);
+    assert_eq!(colouring.palette().gradient().blend, Blend::Cosine);
     assert_eq!((colouring.density, colouring.offset), (2.0, 0.25));
     assert_eq!(colouring.interior, Srgb([3, 2, 1]));
-    let Transfer::Fixed(FixedTransfer { curve: Curve::SquareRoot, shift, whole: false }) =
-        colouring.transfer
+    let Transfer::Fixed(FixedTransfer { curve: Curve::SquareRoot, shift, whole: false, .. }) =
+        colouring.transfer()
     else {
-        panic!("{:?}", colouring.transfer);
+        panic!("{:?}", colouring.transfer());
     };
     // At c = 20000 both programs escape at the first step.
     let ours = 2.0 - 20000f64.log2().log2();
@@ -70,7 +70,8 @@ fn ultra_fractal_opens_plain_or_compressed() {
     let opened = open(upr());
     assert_eq!(geometry(&opened), ([-0.125, 0.5, 2.0, 30.0], false));
     assert_eq!(opened, open(compressed_upr()));
-    let stops = opened.location.colouring.unwrap().palette.gradient().stops();
+    let stops = opened.location.colouring.unwrap().palette().gradient().stops(true);
+    let stops: Vec<_> = stops.iter().map(|stop| (stop.position, stop.colour)).collect();
     assert_eq!(stops, [(0.0, Srgb([0, 7, 100])), (0.75, Srgb([255, 0, 0]))]);
 }
 
@@ -146,7 +147,7 @@ fn palettes_ignore_the_formula() {
 fn what_is_dropped_is_listed() {
     assert_eq!(open(KFR).warnings, [""; 0]);
     assert_warns(&open(format!("{KFR}StretchAmount: 1")), "skew");
-    assert_warns(&open(format!("{KFR}Slopes: 1")), "slopes");
+    assert_warns(&open(format!("{KFR}TextureEnabled: 1")), "texture");
     assert_warns(&open(format!("transform.stretch_amount = 5\n{F3}")), "skew");
     assert_warns(&open(format!("Two {{\n{UPR}mapping:\ncenter=0/0\n}}")), "layers");
     assert_warns(&open("a { center-mag=0/0/1/1/0/10 }"), "skew");

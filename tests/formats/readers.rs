@@ -57,7 +57,7 @@ fn mdz_has_two_forms_and_a_palette() {
     assert_eq!(open(MDZ.split_once('\n').unwrap().1), open(MDZ));
     assert_eq!(geometry(&open(MDZ.replace("aspect 1.5", "aspect 0.5"))).0[2], 4.0 / 3.0);
     let colouring = open(MDZ).location.colouring.unwrap();
-    assert_eq!(colouring.palette.gradient().colours, [[10, 20, 60], [250, 240, 200]].map(Srgb));
+    assert_eq!(colouring.palette().gradient().colours, [[10, 20, 60], [250, 240, 200]].map(Srgb));
     assert_eq!(colouring.density, 256.0);
 }
 

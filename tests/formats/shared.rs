@@ -22,12 +22,12 @@ fn check(path: &Path) {
     let entry = |name| read_location(path, name);
     let open = || entry(None).unwrap();
     let view = || open().location.view;
-    let colours = || read_palette(path).unwrap().colouring.palette.gradient().colours;
+    let colours = || read_palette(path).unwrap().colouring.palette().gradient().colours;
     let reds = [[0, 0, 0], [215, 0, 5], [0, 0, 0], [255, 255, 255]].map(Srgb);
     match path.file_name().unwrap().to_str().unwrap() {
         "1e50.kfr" => {
             assert_zoom(&open(), 50.0);
-            let transfer = open().location.colouring.unwrap().transfer;
+            let transfer = open().location.colouring.unwrap().transfer();
             assert!(matches!(
                 transfer,
                 Transfer::Fixed(FixedTransfer { curve: Curve::DistanceLog, .. })

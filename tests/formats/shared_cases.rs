@@ -66,8 +66,7 @@ fn shared_cases_have_fractints_greys() {
         assert!(command.args(flags.split(' ')).arg(&output).output().unwrap().status.success());
         let picture = image::open(output).unwrap().into_rgb8();
         let found = PIXELS.map(|pixel| picture[pixel][0]);
-        // The smooth count puts about one pixel in seven in the band next to Fractint's.
-        let misses: u8 = found.iter().zip(greys).map(|(found, grey)| found.abs_diff(grey)).sum();
-        assert!(misses <= 1, "{entry}: {found:?}");
+        // Its steps from Fractint's radius to ours are traced in f64, which may miss by one.
+        assert!(found[..5] == greys[..5] && found[5].abs_diff(greys[5]) <= 1, "{entry}: {found:?}");
     }
 }

@@ -82,14 +82,15 @@ fn differences_from_stills(colouring: Colouring) -> Vec<(bool, f64)> {
 #[test]
 fn with_a_fixed_transfer_every_frame_matches_hadal_render() {
     let transfer = Transfer::Fixed(FixedTransfer { curve: Curve::Log, ..FixedTransfer::default() });
-    let found =
-        differences_from_stills(Colouring { transfer, density: 400.0, ..Colouring::default() });
+    let found = differences_from_stills(
+        Colouring { density: 400.0, ..Colouring::classic() }.with_transfer(transfer),
+    );
     assert!(found.iter().all(|(_, difference)| *difference < TOLERANCE), "{found:?}");
 }
 
 #[test]
 fn with_a_fitted_transfer_keyframes_match_and_those_between_come_near() {
-    let found = differences_from_stills(Colouring::default());
+    let found = differences_from_stills(Colouring::classic());
     let limit = |is_keyframe| if is_keyframe { TOLERANCE } else { GLIDING_TOLERANCE };
     assert!(found.iter().all(|&(is_key, difference)| difference < limit(is_key)), "{found:?}");
 }

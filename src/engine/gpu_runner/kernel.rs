@@ -24,7 +24,7 @@ impl Kernel {
             .constant("SLOTS_OFFSET", SLOTS_OFFSET)
             .layout(TileParams::LAYOUT)
             .layout(layout!(Sample: count, fraction, status))
-            .layout(layout!(Detail: distance, angle))
+            .layout(layout!(Detail: distance, angle, trace))
     }
 
     pub fn pass_shader(&self, uniforms_in_storage: bool) -> Shader {

@@ -48,6 +48,8 @@ pub struct GpuEngine {
     params: Params,
     /// The points that it proves are not iterated.
     pub known_interior: Option<KnownInterior>,
+    /// It fills in the traces of each tile.
+    pub tracer: Option<Box<GpuEngine>>,
 }
 
 #[derive(Default)]
@@ -84,7 +86,8 @@ impl GpuEngine {
         let speed = Mutex::new(Speed::guess(gpu.abilities.info.device_type, kernel.cost));
         let fresh = Arc::new(Program { plan, pass, speed, is_warm: false.into() });
         let program = lock(&gpu.attachment::<Programs>().0).entry(shader).or_insert(fresh).clone();
-        Ok(Self { gpu, kernel, program, tables, params: Box::new(params), known_interior: None })
+        let (params, known_interior, tracer) = (Box::new(params), None, None);
+        Ok(Self { gpu, kernel, program, tables, params, known_interior, tracer })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -120,10 +123,15 @@ impl GpuEngine {
 
     /// Up to [`GpuTile::capacity`] points. It returns soon after `control` is cancelled.
     pub fn sample(&self, points: &Points, control: &Control) -> Result<GpuTile> {
-        let (target, mut first) = (GpuTile::new(&self.gpu, points.len(), self.kernel.detail)?, 0);
-        for tile in points.split(self.capacity()) {
-            self.sample_tile(&tile, &target, first, control)?;
-            first += tile.len();
+        let target = GpuTile::new(&self.gpu, points.len(), self.kernel.detail)?;
+        for (engine, is_first) in
+            [(self, true)].into_iter().chain(self.tracer.as_deref().zip(Some(false)))
+        {
+            let mut first = 0;
+            for tile in points.split(engine.capacity()) {
+                engine.sample_tile(&tile, (&target, first), is_first, control)?;
+                first += tile.len();
+            }
         }
         Ok(target)
     }
@@ -131,8 +139,8 @@ impl GpuEngine {
     fn sample_tile(
         &self,
         points: &Points,
-        target: &GpuTile,
-        first: usize,
+        (target, first): (&GpuTile, usize),
+        is_fresh: bool,
         control: &Control,
     ) -> Result<()> {
         let mask = self.known_interior.and_then(|known| known.test_for(points)?.mask(points));
@@ -142,7 +150,9 @@ impl GpuEngine {
         let set_up = |commands: &mut Commands| {
             // Every sample starts as not computed.
             let [start, size] = [first, points.len()].map(|it| (it * size_of::<Sample>()) as u64);
-            commands.encoder.clear_buffer(&target.samples, start, Some(size));
+            if is_fresh {
+                commands.encoder.clear_buffer(&target.samples, start, Some(size));
+            }
             let lists = match &points.layout {
                 Layout::Grid(_) => &[][..],
                 Layout::List(sites) => sites.as_flattened(),

@@ -12,7 +12,7 @@ mod gpu;
 mod renormalisation;
 
 pub use cpu::CpuPerturbation;
-pub use gpu::{Arithmetic, Table, kernel, on_gpu};
+pub use gpu::{Arithmetic, Table, kernel, on_gpu, table_shader};
 
 use crate::numeric::{Complex, WideComplex};
 use crate::orbit::{Orbit, SERIES_TERMS};
@@ -21,15 +21,15 @@ use renormalisation::Renormalisation;
 
 /// log₂ of the shift, in pixels, that a point's first jump may cause. Later jumps get this over
 /// one plus the number of allowances used so far, so the total grows only as a logarithm.
-const SHIFT_OCTAVES: f64 = -9.0;
+pub(super) const SHIFT_OCTAVES: f64 = -9.0;
 /// No jump is asked for a smaller relative error than rounding causes anyway.
-const ROUNDING_OCTAVES: f64 = -46.0;
+pub(super) const ROUNDING_OCTAVES: f64 = -46.0;
 /// A jump's error is this power of its strain times |u|.
-const ERROR_POWER: f64 = SERIES_TERMS as f64 + 1.0;
+pub(super) const ERROR_POWER: f64 = SERIES_TERMS as f64 + 1.0;
 /// The bits in a coefficient of a jump's series.
-const SERIES_BITS: f64 = 24.0;
+pub(super) const SERIES_BITS: f64 = 24.0;
 /// Points count as at least this many pixels from the reference.
-const LEAST_PIXELS: f64 = 64.0;
+pub(super) const LEAST_PIXELS: f64 = 64.0;
 
 /// A lattice in units of one power of two, so that the points' offsets need no exponent each.
 struct ScaledLattice {

@@ -59,8 +59,10 @@ struct Changes {
 
 pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
     let mut cache = SheetCache::new(gpu.clone());
+    let mut is_cycling = false;
     loop {
-        let patience = if cache.easing.is_some() { EASING_STEP } else { Duration::MAX };
+        let is_changing = is_cycling || cache.easing.is_some();
+        let patience = if is_changing { EASING_STEP } else { Duration::MAX };
         let message = match messages.recv_timeout(patience) {
             Ok(message) => message,
             Err(RecvTimeoutError::Timeout) => Message::GoalChanged,
@@ -73,6 +75,7 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
             return;
         };
         drop(state);
+        is_cycling = goal.cycle.is_some();
         let progress = match &message {
             Message::Samples { serial, batch, .. } => Some((*serial, None, batch.fraction)),
             Message::Reached { serial, phase, undecided } => {
@@ -96,6 +99,8 @@ pub fn run(shared: &Shared, gpu: Arc<Gpu>, messages: &Receiver<Message>) {
         let layers = if pending.is_ok() { cache.layers() } else { Vec::new() };
         shared.post(|state| {
             state.layers = layers;
+            state.scale =
+                cache.easing.as_ref().map(|(_, to, _)| to).or(cache.scale.as_ref()).cloned();
             if let Some((_, reached, fraction)) = progress.filter(|&(of, ..)| of == state.serial) {
                 (state.phase, state.undecided) = reached.unwrap_or((state.phase, state.undecided));
                 state.fraction = fraction;
@@ -123,6 +128,7 @@ impl SheetCache {
             self.sheets.clear();
         }
         let mut stale = std::mem::replace(&mut self.recolourings, recolourings) != recolourings;
+        stale |= goal.cycle.is_some();
         let (mut delivery, mut finishing) = (None, false);
         match message {
             Message::Samples { batch, samples, scale, .. } if batch.sheet.epoch == self.epoch => {
@@ -150,8 +156,9 @@ impl SheetCache {
         goal: &Goal,
     ) -> Result<Option<SampleStore>> {
         let scale = self.scale.clone().unwrap_or_default();
-        let painter =
-            |frame: &Frame| Painter::new(&goal.colouring, &scale, frame.size, frame.view.flip);
+        let colouring =
+            goal.cycle.into_iter().fold(goal.colouring.clone(), |it, by| by.applied_to(it));
+        let painter = |frame: &Frame| Painter::new(&colouring, &scale, frame.size, frame.view.flip);
         for buffers in self.sheets.iter_mut().filter(|_| recolour) {
             buffers.recolour(commands, &painter(&buffers.sheet.frame))?;
         }

@@ -3,9 +3,9 @@
 use super::blocks::{self, AREA, Block, SIDE, Sheet, Slots};
 use super::placement::Placement;
 use super::state::{Goal, Prepared};
-use crate::engine::{BlockSummary, Device, EngineKind};
+use crate::engine::{BlockSummary, Device, EngineKind, Tracing};
 use crate::explorer::navigation::{Motion, Place, magnified};
-use crate::render::{Plan, Renderer};
+use crate::render::{Plan, Renderer, Request};
 use crate::view::{Frame, Size};
 use std::sync::Arc;
 use std::time::Instant;
@@ -28,6 +28,7 @@ const SURROUND: (f64, u64) = (2.0, 12);
 struct Record {
     engine: (EngineKind, Device, bool),
     detail: bool,
+    tracing: Tracing,
     limit: u64,
     highest_count: u64,
     /// How many of its pixels reached the limit.
@@ -253,9 +254,9 @@ impl SheetRecord {
         now: &BatchInputs<'_>,
         budget: usize,
     ) -> Option<Batch> {
-        let (plan, detail) = (now.prepared.renderer.plan(), now.goal.request.detail);
+        let (plan, request) = (now.prepared.renderer.plan(), &now.goal.request);
         let is_valid =
-            |block| self.records.get(block).is_some_and(|it| it.is_valid_for(plan, detail));
+            |block| self.records.get(block).is_some_and(|it| it.is_valid_for(plan, request));
         let wanted: Vec<_> =
             blocks::covering(frame.size, pan).filter(|&at| !is_valid(at)).collect();
         (!wanted.is_empty()).then(|| self.batch(frame, pan, wanted, now, budget))
@@ -301,6 +302,7 @@ impl Record {
         Self {
             engine: (plan.engine, plan.device, plan.shader_f64),
             detail: plan.task.detail,
+            tracing: plan.tracing,
             limit: plan.task.iterations,
             highest_count: match summary.highest_count {
                 u32::MAX => plan.task.iterations,
@@ -322,10 +324,11 @@ impl Record {
         }
     }
 
-    fn is_valid_for(&self, plan: &Plan, detail: bool) -> bool {
+    fn is_valid_for(&self, plan: &Plan, request: &Request) -> bool {
         let limit = plan.task.iterations;
         self.engine == (plan.engine, plan.device, plan.shader_f64)
-            && (self.detail || !detail)
+            && (self.detail || !request.detail)
+            && self.tracing.covers(request.tracing)
             && self.highest_count <= limit
             && (limit <= self.limit || self.undecided == 0)
     }

@@ -26,7 +26,7 @@ mod state;
 pub use compositor::{MOST_MORPHS, Shown};
 pub use placement::Placement;
 pub use shown_samples::ShownSamples;
-pub use state::{Goal, Phase, Report};
+pub use state::{Cycle, Goal, Phase, Report};
 
 use super::Wake;
 use super::navigation::Place;

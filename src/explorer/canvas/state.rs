@@ -2,7 +2,7 @@
 
 use super::compositor::Layer;
 use super::placement::Placement;
-use crate::colour::Colouring;
+use crate::colour::{Colouring, Scale};
 use crate::control::{Control, lock};
 use crate::error::Error;
 use crate::explorer::Wake;
@@ -22,12 +22,28 @@ const OVERDUE: Duration = Duration::from_millis(400);
 pub struct Goal {
     pub request: Request,
     pub colouring: Colouring,
+    pub cycle: Option<Cycle>,
     /// `None` at rest.
     pub motion: Option<Motion>,
     pub antialias: bool,
     pub stopped: bool,
     /// A new number discards the picture so far, as a jump must.
     pub epoch: u64,
+}
+
+/// A palette that turns by itself. The goal stays the same meanwhile, so no work is cancelled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cycle {
+    /// In turns a second.
+    pub speed: f64,
+    pub since: Instant,
+}
+
+impl Cycle {
+    pub fn applied_to(self, colouring: Colouring) -> Colouring {
+        let turns = self.speed * self.since.elapsed().as_secs_f64();
+        Colouring { offset: colouring.offset + turns, ..colouring }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -49,6 +65,8 @@ pub struct Report {
     pub fraction: f64,
     /// The share of a whole picture that neither escaped nor was proven interior.
     pub undecided: f64,
+    /// The fit that the colours have, or are easing to.
+    pub scale: Option<Scale>,
     /// Why the goal cannot be reached.
     pub failure: Option<String>,
 }
@@ -95,6 +113,7 @@ pub struct State {
     pub preparing: Option<ActiveWork>,
     pub sampling: Option<ActiveWork>,
     pub layers: Vec<Layer>,
+    pub scale: Option<Scale>,
     pub phase: Phase,
     /// Of the present phase.
     pub fraction: f64,
@@ -119,6 +138,7 @@ impl Goal {
         let own = &self.request;
         (self.epoch, own.iterations, own.choices) == (epoch, request.iterations, request.choices)
             && (request.detail || !own.detail)
+            && request.tracing.covers(own.tracing)
     }
 }
 
@@ -184,6 +204,7 @@ impl State {
             stage,
             fraction,
             undecided: self.undecided,
+            scale: self.scale.clone(),
             failure: self.failure.clone(),
         }
     }
@@ -254,7 +275,8 @@ impl Shared {
                     work.control.cancel();
                 }
             }
-            let recoloured = old.colouring != goal.colouring || old.antialias != goal.antialias;
+            let recoloured = (&old.colouring, old.antialias, old.cycle)
+                != (&goal.colouring, goal.antialias, goal.cycle);
             state.recolourings += u64::from(recoloured);
         }
         if state.failed_epoch != Some(goal.epoch) {

@@ -34,7 +34,13 @@ impl Session {
             Action::Upright => self.navigator.look_at(View { rotation: 0.0, ..view }),
             Action::Flip => self.navigator.look_at(View { flip: !view.flip, ..view }),
             Action::Home => self.jump(View::home().into()),
-            Action::Undo => self.retrace(History::back, "Nothing to undo"),
+            Action::Undo | Action::Redo if self.is_retracing_colours(action == Action::Undo) => {
+                self.retrace_colours(action == Action::Undo);
+            }
+            Action::Undo => {
+                self.colour_edits.leave_view();
+                self.retrace(History::back, "Nothing to undo");
+            }
             Action::Redo => self.retrace(History::forward, "Nothing to redo"),
             Action::Stop => self.escape(),
             Action::Redraw => self.redraw(),
@@ -67,6 +73,7 @@ impl Session {
                 }
                 _ => self.morph(focus, None),
             },
+            Action::NextLook => self.next_look(),
             Action::NextPalette => self.next_palette(),
             Action::MoreDensity => self.scale_density(SQRT_2),
             Action::LessDensity => self.scale_density(SQRT_2.recip()),
@@ -176,22 +183,10 @@ impl Session {
 
     fn next_palette(&mut self) {
         let colouring = self.colouring();
-        let is_current = |name: &&str| Palette::named(name).as_ref() == Some(&colouring.palette);
+        let is_current = |name: &&str| Palette::named(name).as_ref() == Some(colouring.palette());
         let mut later = Palette::names().skip_while(|name| !is_current(name)).skip(1);
         let name = later.next().or(Palette::names().next()).unwrap_or_default();
         self.choose_palette(Palette::named(name).unwrap_or_default());
         self.notices.say(format!("Palette: {name}"));
-    }
-
-    /// A gradient of the user's own is replaced in a step that can be undone.
-    pub fn choose_palette(&mut self, palette: Palette) {
-        let old = self.colouring();
-        let is_own = matches!(old.palette, Palette::Custom(_));
-        let colouring = Colouring { palette, ..old };
-        if is_own {
-            self.replace_colouring(colouring);
-        } else {
-            self.set_colouring(colouring);
-        }
     }
 }

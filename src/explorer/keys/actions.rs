@@ -35,6 +35,7 @@ pub enum Action {
     /// Marks the minibrots in view, or steps forward or back through the marks.
     Mark(i8),
     Discover,
+    NextLook,
     NextPalette,
     MoreDensity,
     LessDensity,

@@ -95,6 +95,7 @@ fn table() -> [Group; 7] {
         Group { title: "Slots", commands: slots.clone().map(recall).chain(slots.map(store)).collect() },
         group("View", &[
             ("colour", "Edit the colours", Toggle(Panel::Colour), "C"),
+            ("next-look", "Next look", NextLook, "Shift+P"),
             ("next-palette", "Next palette", NextPalette, "P"),
             ("wider-bands", "Wider colour bands", LessDensity, "Comma"),
             ("narrower-bands", "Narrower colour bands", MoreDensity, "Period"),

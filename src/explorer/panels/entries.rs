@@ -1,6 +1,7 @@
 //! The list of a file's locations or gradients.
 
-use super::{gradient, widgets};
+use super::colour::gradient;
+use super::widgets;
 use crate::explorer::opening::Entries;
 use crate::explorer::session::Session;
 use egui::{Color32, Ui, vec2};
@@ -33,7 +34,7 @@ impl List {
             if (entries.is_for_colours || entry.is_palette) && ui.is_rect_visible(row.rect) {
                 let strip = self.strips.entry(entry.number).or_insert_with(|| {
                     let opened = entries.document.palette(Some(entry).into()).ok()?;
-                    Some(gradient::shades(&opened.colouring.palette.gradient()))
+                    Some(gradient::shades(&opened.colouring.palette().gradient(), true))
                 });
                 let (_, place) = row.rect.split_left_right_at_fraction(1.0 - STRIP_SHARE);
                 strip.iter().for_each(|shades| gradient::paint(ui, place.shrink(4.0), shades));

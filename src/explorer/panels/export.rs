@@ -97,7 +97,7 @@ impl Form {
                 choices: session.choices,
                 verify: choices.verify.then_some(DEFAULT_BUDGET),
                 overwrite,
-                ..Still::new(session.location(), size, output)
+                ..Still::new(session.location_for(size), size, output)
             };
             self.file.conclude(session.export(still), session);
         }
@@ -166,7 +166,8 @@ impl Form {
         let [width, height] =
             [rect.width(), rect.height()].map(|side| (side * 1.5).max(1.0) as u32);
         let still = session.navigator.is_still();
-        let texture = still.then(|| thumbnails.get(&session.location(), Size { width, height }));
+        let texture =
+            still.then(|| thumbnails.get(&session.location_for(size), Size { width, height }));
         widgets::picture(ui, rect, texture.flatten());
         self.outline_crop(ui.painter(), rect, size);
         let megapixels = size.pixels() as f64 / 1e6;

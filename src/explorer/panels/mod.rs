@@ -8,7 +8,6 @@ mod entries;
 mod export;
 mod files;
 mod go_to;
-mod gradient;
 mod help;
 mod history;
 mod lists;
@@ -40,7 +39,7 @@ pub struct Panels {
     naming: bookmark_list::Naming,
     history: history::Tree,
     commands: command_list::List,
-    gradient: gradient::Editor,
+    colour: colour::Form,
     go_to: go_to::Form,
     export: export::Form,
     files: files::Form,
@@ -57,7 +56,7 @@ impl Panels {
             naming: bookmark_list::Naming::default(),
             history: history::Tree::default(),
             commands: command_list::List::default(),
-            gradient: gradient::Editor::default(),
+            colour: colour::Form::default(),
             go_to: go_to::Form::default(),
             export: export::Form::default(),
             files: files::Form::default(),
@@ -107,6 +106,7 @@ impl Panels {
                 self.naming = bookmark_list::Naming::of(chosen);
             }
             Some(Panel::Commands) => self.commands = command_list::List::default(),
+            Some(Panel::Colour) => self.colour.prepare(),
             Some(Panel::GoTo) => self.go_to = go_to::Form::of(session),
             Some(Panel::Export) => self.export.prepare(session),
             Some(
@@ -140,7 +140,7 @@ impl Panels {
             Panel::AddBookmark => self.naming.show(ui, session),
             Panel::ImportBookmarks => self.files.import_bookmarks(ui, session),
             Panel::ExportBookmarks => self.files.export_bookmarks(ui, session),
-            Panel::Colour => colour::show(ui, session, &mut self.gradient),
+            Panel::Colour => self.colour.show(ui, session),
             Panel::Rendering => rendering::show(ui, session),
             Panel::Export => self.export.show(ui, picture, session, &mut self.thumbnails),
             Panel::Exports => queue::show(ui, session),

@@ -48,6 +48,7 @@ impl Output for StillSettings {
             frame: frame.clone(),
             iterations: self.iterations,
             detail: *kind == FileKind::Exr || kind.has_colour() && self.colouring.needs_detail(),
+            tracing: if kind.has_colour() { self.colouring.tracing() } else { Default::default() },
             choices: self.choices,
             // The whole frame's, so that a crop or a shard gets the same plan.
             workload: frame.size.pixels() * u64::from(self.samples),

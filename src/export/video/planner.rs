@@ -31,6 +31,7 @@ impl KeyframePlanner {
         let mut request = Request {
             iterations: settings.iterations,
             detail: settings.colouring.needs_detail(),
+            tracing: settings.colouring.tracing(),
             choices: settings.choices,
             // On the CPU, resampling a pixel costs about as much as sampling a point.
             workload: points + pixels,

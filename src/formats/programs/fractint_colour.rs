@@ -2,7 +2,9 @@
 //!
 //! A point that escapes at count n gets entry (n − 1) mod 255 + 1, so entry 0 is never one of its.
 
-use crate::colour::{Blend, Colouring, Curve, FixedTransfer, Gradient, Palette, Srgb, Transfer};
+use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, LogMap, LogMapCurve, Palette};
+use crate::colour::{Signal, Srgb, Transfer};
+use crate::engine::{Escape, Smoothing};
 use crate::error::Result;
 use crate::formats::location::{OpenedPalette, dropped};
 use crate::formats::syntax::fields::{Fields, line_error};
@@ -30,94 +32,43 @@ impl Map {
         Srgb(self.0[count.checked_sub(1).map_or(0, |count| count % BANDS + 1) as usize])
     }
 
-    /// One band for each count.
-    fn banded(&self, shift: f64) -> Colouring {
+    fn palette(&self) -> Palette {
         let colours = (1..=BANDS).map(|count| self.of_count(count)).collect();
+        Palette::Custom(Gradient::even(colours, Blend::Steps))
+    }
+
+    /// One band for each count, which is the layer's signal plus `shift`, rounded down.
+    fn banded(&self, shift: f64, least: f64) -> Colouring {
+        let fixed = FixedTransfer { shift, least, whole: true, ..Default::default() };
         Colouring {
             density: TURN / BANDS as f64,
             // Count 1 then falls in the middle of the first band.
             offset: 1.0 - 0.5 / BANDS as f64,
-            transfer: Transfer::Fixed(FixedTransfer { curve: Curve::Linear, shift, whole: true }),
-            ..Colouring::flat(Palette::Custom(Gradient::even(colours, Blend::Steps)))
-        }
-    }
-
-    /// The table of `logmap`, laid out as a palette that turns once over all the counts.
-    fn compressed(&self, logmap: LogMap, shift: f64) -> Colouring {
-        let is_root = matches!(logmap.shape, Shape::Root);
-        let curve = if is_root { Curve::SquareRoot } else { Curve::Log };
-        let forward = |count: f64| if is_root { count.sqrt() } else { count.ln() };
-        let back = |place: f64| if is_root { place * place } else { place.exp() };
-        let top = forward(logmap.range + 1.0);
-        let colour = |step: u32| {
-            // The middle one of the counts that fall on this step of the palette.
-            let [first, end] =
-                [step, step + 1].map(|edge| back(top * f64::from(edge) / TURN).ceil());
-            self.of_count(logmap.entry(((first + end - 1.0) / 2.0).floor()))
-        };
-        let colours = (0..TURN as u32).map(colour).collect();
-        Colouring {
-            density: TURN / top,
-            transfer: Transfer::Fixed(FixedTransfer {
-                curve,
-                shift: shift - logmap.start,
-                whole: true,
-            }),
-            ..Colouring::flat(Palette::Custom(Gradient::even(colours, Blend::Steps)))
+            ..Colouring::flat(self.palette()).with_transfer(Transfer::Fixed(fixed))
         }
     }
 }
 
-#[derive(Clone, Copy)]
-enum Shape {
-    Log,
-    OldLog,
-    Root,
+/// `None` if the value is unknown or leaves no counts to spread.
+fn parse_logmap(value: &str, limit: u64, is_before_20_02: bool) -> Option<LogMap> {
+    let number = match value {
+        "y" | "yes" => 1,
+        "old" => -1,
+        other => other.parse::<i32>().ok()?,
+    };
+    let curve = match number {
+        0.. => LogMapCurve::Log,
+        -1 => LogMapCurve::Old,
+        _ => LogMapCurve::Root,
+    };
+    let start = Some(number.unsigned_abs().into()).filter(|start| *start > 1).unwrap_or(0);
+    let early = is_before_20_02 && start > 0 && curve == LogMapCurve::Log;
+    (limit >= start + 2).then_some(LogMap { curve, start, limit, early })
 }
 
-/// Spreads the counts from `start` to `start + range` over one turn of the palette.
-#[derive(Clone, Copy)]
-struct LogMap {
-    shape: Shape,
-    start: f64,
-    range: f64,
-}
-
-impl LogMap {
-    /// `None` if the value is unknown or leaves no counts to spread.
-    fn parse(value: &str, limit: u64) -> Option<Self> {
-        const MAX_START: f64 = 500_000.0;
-        let number = match value {
-            "y" | "yes" => 1,
-            "old" => -1,
-            other => other.parse::<i32>().ok()?,
-        };
-        let shape = if number > 0 {
-            Shape::Log
-        } else if number == -1 {
-            Shape::OldLog
-        } else {
-            Shape::Root
-        };
-        let start = Some(f64::from(number).abs()).filter(|start| *start > 1.0).unwrap_or(0.0);
-        let range = limit as f64 - start;
-        (range >= 2.0 && start <= MAX_START).then_some(Self { shape, start, range })
-    }
-
-    /// For a count that is `rise` above the start.
-    fn entry(self, rise: f64) -> u64 {
-        let span = BANDS as f64 - if self.start > 0.0 { 1.0 } else { 0.0 };
-        let entry = match self.shape {
-            Shape::Root => {
-                let gain = span / self.range.sqrt();
-                if rise <= gain * gain { rise + 1.0 } else { gain * rise.sqrt() + 1.0 }
-            }
-            _ if rise <= 1.0 => 1.0,
-            Shape::Log if rise / rise.ln() <= span / self.range.ln() => rise,
-            Shape::Log | Shape::OldLog => span / self.range.ln() * rise.ln() + 1.0,
-        };
-        (entry as u64).clamp(1, BANDS)
-    }
+/// A bare `reset` is the oldest of all. Iterated Dynamics began to count its versions again.
+fn is_before_20_02(reset: &str) -> bool {
+    reset.is_empty() || reset.parse().is_ok_and(|version: u32| (1000..2002).contains(&version))
 }
 
 /// The colouring of a `.par` entry, if it has a palette. Warns of what was left out either way.
@@ -129,10 +80,11 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
     let bailout =
         Some(fields.number_or("bailout", 0.0)?).filter(|it| *it != 0.0).unwrap_or(DEFAULT_BAILOUT);
     let logmap_word = word("logmap")?.filter(|word| !["n", "no", "0"].contains(&word.as_str()));
-    let logmap = logmap_word.as_ref().and_then(|word| LogMap::parse(word, limit));
+    let is_old = fields.find("reset").is_some_and(|field| is_before_20_02(&field.value));
+    let logmap = logmap_word.as_ref().and_then(|word| parse_logmap(word, limit, is_old));
     let inside = match word("inside")?.as_deref() {
         None => Some(1),
-        Some("maxiter" | "-1") => Some(logmap.map_or(limit, |logmap| logmap.entry(logmap.range))),
+        Some("maxiter" | "-1") => Some(logmap.map_or(limit, LogMap::last_band)),
         Some(word) => word.parse().ok(),
     };
     let colours = fields.get("colors")?.filter(|field| !field.value.starts_with('@'));
@@ -152,19 +104,16 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
     let Some(map) = map else {
         return Ok(None);
     };
-    let shift = shift_for(bailout.max(DEFAULT_BAILOUT));
-    if logmap.is_some() {
-        warnings.push("logmap was built into the palette, so some counts are one entry out".into());
-    }
-    let colouring =
-        logmap.map_or_else(|| map.banded(shift), |logmap| map.compressed(logmap, shift));
-    let interior = inside.map_or(Srgb([0; 3]), |entry| map.of_count(entry));
-    Colouring { interior, ..colouring }.checked().map(Some)
-}
-
-/// Fractint's count is Hadal's smooth count plus this, rounded down.
-fn shift_for(bailout: f64) -> f64 {
-    bailout.sqrt().log2().log2() - 1.0
+    // Fractint does not count the first step.
+    let mut colouring = logmap.map_or_else(
+        || map.banded(-1.0, 1.0),
+        |logmap| Colouring::flat(map.palette()).with_transfer(Transfer::Logmap(logmap)),
+    );
+    let radius = bailout.max(DEFAULT_BAILOUT).sqrt().min(Escape::MAX_RADIUS);
+    colouring.layers[0].signal = Signal::WholeCount;
+    colouring.escape = Some(Escape { radius, smoothing: Smoothing::Log });
+    colouring.interior = inside.map_or(Srgb([0; 3]), |entry| map.of_count(entry));
+    colouring.checked().map(Some)
 }
 
 /// Three six-bit characters or `#rrggbb` for each colour, and `<n>` for n blended ones between.
@@ -214,6 +163,7 @@ pub fn parse_map(text: &str) -> Option<Result<OpenedPalette>> {
         let map = Map::padded(
             colours.iter().map(|it| it.map(|channel| channel.min(255) as u8)).collect(),
         );
-        Ok(OpenedPalette { colouring: map.banded(shift_for(DEFAULT_BAILOUT)).checked()?, warnings })
+        // A map says nothing of counts, so ours serve, which need no tracing.
+        Ok(OpenedPalette { colouring: map.banded(-1.0, 0.0).checked()?, warnings })
     })
 }

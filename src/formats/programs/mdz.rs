@@ -101,8 +101,9 @@ pub fn colouring(fields: &Fields) -> Result<Option<Colouring>> {
         density: 1024.0 * fields.number_or("colour-scale", 1.0)? / length,
         // One step of the table more, so that rounding cannot fall into the entry before.
         offset: fields.number_or("palette-offset", 0.0)? / length + 1.0 / 1024.0,
-        transfer: Transfer::Fixed(FixedTransfer { shift: -1.0, whole: true, ..Default::default() }),
-        ..Colouring::flat(Palette::Custom(Gradient::even(colours, blend)))
+        ..Colouring::flat(Palette::Custom(Gradient::even(colours, blend))).with_transfer(
+            Transfer::Fixed(FixedTransfer { shift: -1.0, whole: true, ..Default::default() }),
+        )
     };
     colouring.checked().map(Some)
 }

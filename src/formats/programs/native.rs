@@ -14,7 +14,8 @@ use crate::view::View;
 use serde::Serialize;
 
 pub const PROGRAM: &str = "Hadal";
-const VERSION: u32 = 1;
+/// Files are written in the earliest version that holds them.
+const VERSION: u32 = 2;
 const COLOURING: &str = "colouring";
 const KEYS: [&str; 9] =
     ["version", "name", "re", "im", "zoom", "iterations", "rotation", "flip", COLOURING];
@@ -83,8 +84,7 @@ pub fn read(toml: &Toml) -> Result<Opened> {
 
 pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
     check_version(&toml.fields)?;
-    let settings = toml::Table::try_from(Colouring::default()).expect("a colouring is a table");
-    let known: Vec<_> = settings.keys().map(|key| format!("{COLOURING}.{key}")).collect();
+    let known: Vec<_> = Colouring::KEYS.iter().map(|key| format!("{COLOURING}.{key}")).collect();
     let given = leading(&toml.fields, 2);
     let prefix = format!("{COLOURING}.");
     let is_stray = |field: &&Field| {
@@ -92,9 +92,12 @@ pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
         key.starts_with(&prefix) && !known.contains(&key)
     };
     if let Some(stray) = given.list.iter().find(is_stray) {
-        let keys: Vec<_> = settings.keys().map(String::as_str).collect();
+        let keys = Colouring::KEYS;
         return Err(stray.error(format_args!("unknown key; that table takes {}", keys.join(", "))));
     }
+    // Serde reads these, and refuses what it does not know.
+    let own = toml.fields.list.iter().filter(|it| it.key.to_ascii_lowercase().starts_with(&prefix));
+    own.for_each(|field| _ = field.mark_read());
     toml.table::<Colouring>(COLOURING)?.map(Colouring::checked).transpose()
 }
 
@@ -109,7 +112,7 @@ fn check_version(fields: &Fields) -> Result<()> {
     };
     match fields.number_or("version", 0.0)? {
         version if version > f64::from(VERSION) => Err(Error::Input(format!(
-            "it is in format version {version}, from a newer Hadal; this one reads version {VERSION}"
+            "it is in format version {version}, from a newer Hadal; this one reads up to version {VERSION}"
         ))),
         version if version < 1.0 => Err(field.error("must be 1 or more")),
         _ => Ok(()),
@@ -158,7 +161,7 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
     }
     let view = &location.view;
     let stored = Stored {
-        version: VERSION,
+        version: location.colouring.as_ref().map_or(1, Colouring::version),
         name,
         tags: (!filing.tags.is_empty()).then_some(&filing.tags),
         added: filing.added,
@@ -171,4 +174,16 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         colouring: location.colouring.as_ref(),
     };
     toml::to_string(&stored).expect("every part of a location has a TOML form")
+}
+
+/// A file of colours alone.
+pub fn write_colours(name: &str, colouring: &Colouring) -> String {
+    #[derive(Serialize)]
+    struct Stored<'a> {
+        version: u32,
+        name: &'a str,
+        colouring: &'a Colouring,
+    }
+    let stored = Stored { version: colouring.version(), name, colouring };
+    toml::to_string(&stored).expect("every part of a colouring has a TOML form")
 }

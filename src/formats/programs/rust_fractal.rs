@@ -77,8 +77,8 @@ pub fn colouring(fields: &Fields) -> Result<Option<Colouring>> {
     let colouring = Colouring {
         density: 1024.0 / fields.number_or("palette_iteration_span", DEFAULT_SPAN)?,
         offset: fields.number_or("palette_offset", 0.0)?,
-        transfer: Transfer::Fixed(FixedTransfer::default()),
         ..Colouring::flat(Palette::Custom(gradient))
+            .with_transfer(Transfer::Fixed(FixedTransfer::default()))
     };
     colouring.checked().map(Some)
 }

@@ -1,6 +1,6 @@
 //! Ultra Fractal's `.upr` entries, whose first layer gives the view, and its `.ugr` gradients.
 
-use crate::colour::{Blend, Colouring, Gradient, Palette, Srgb};
+use crate::colour::{Blend, Colouring, Gradient, Palette, Srgb, Stop};
 use crate::error::{Error, Result};
 use crate::formats::formula::other_formula;
 use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom};
@@ -153,7 +153,8 @@ fn colouring(sections: &Sections, warnings: &mut Vec<String>) -> Result<Option<C
     let all = |key| gradient.list.iter().filter(move |field| field.is(key));
     let stop = |(index, colour): (&Field, &Field)| {
         let [red, green, blue, _] = (colour.parse(parse_finite)? as u32).to_le_bytes();
-        Ok((index.parse(parse_finite)? / GRADIENT_STEPS, Srgb([red, green, blue])))
+        let position = (index.parse(parse_finite)? / GRADIENT_STEPS).rem_euclid(1.0);
+        Ok(Stop { position, colour: Srgb([red, green, blue]), opacity: 1.0 })
     };
     let stops: Vec<_> = all("index").zip(all("color")).map(stop).collect::<Result<_>>()?;
     if stops.is_empty() {
@@ -161,10 +162,9 @@ fn colouring(sections: &Sections, warnings: &mut Vec<String>) -> Result<Option<C
     }
     let has =
         |key, is_set: fn(&str) -> bool| gradient.find(key).is_some_and(|it| is_set(&it.value));
-    warnings.extend(dropped(&[
-        (has("rotation", |steps| steps != "0"), "the gradient's rotation"),
-        (has("smooth", |word| word.eq_ignore_ascii_case("no")), "straight blends (smooth=no)"),
-    ]));
-    let palette = Palette::Custom(Gradient::from_stops(stops, Blend::Oklab));
+    warnings.extend(dropped(&[(has("rotation", |steps| steps != "0"), "the gradient's rotation")]));
+    let is_straight = has("smooth", |word| word.eq_ignore_ascii_case("no"));
+    let blend = if is_straight { Blend::Linear } else { Blend::Oklab };
+    let palette = Palette::Custom(Gradient::from_stops(stops, blend));
     Colouring::flat(palette).checked().map(Some)
 }

@@ -34,7 +34,7 @@ pub fn renderer_for(
     };
     let scheduler = Scheduler::new(&checked.scheduler.hardware, Choices::default());
     Renderer::from_plan(
-        Plan { engine, device, task, ..checked.plan().clone() },
+        Plan { engine, device, task, tracing: Default::default(), ..checked.plan().clone() },
         &scheduler,
         control,
     )

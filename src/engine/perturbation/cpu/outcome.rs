@@ -25,8 +25,11 @@ pub fn record_escapes<S: Simd>(simd: S, state: &State, lanes: LaneSet, tile: &mu
     let distance = distance(z.scaled(octaves * (LN_2 / 2.0)), state.slope.load(simd));
     let (re, im, angles) = (distance.re.to_array(), distance.im.to_array(), turns(z).to_array());
     for lane in each_lane(lanes) {
-        tile.details[state.index[lane] as usize] =
-            Detail { distance: [re[lane] as f32, im[lane] as f32], angle: angles[lane] as f32 };
+        tile.details[state.index[lane] as usize] = Detail {
+            distance: [re[lane] as f32, im[lane] as f32],
+            angle: angles[lane] as f32,
+            ..Detail::default()
+        };
     }
 }
 

@@ -63,14 +63,14 @@ pub fn on_gpu(
     Ok(engine)
 }
 
-/// `pages` is a [`Table::source`].
-pub fn kernel(arithmetic: Arithmetic, pages: String, detail: bool) -> Kernel {
-    let shader = Kernel::shader("perturbation/kernel");
+/// For any kernel that reads the skip table. `pages` is a [`Table::source`].
+pub fn table_shader(kernel: &str, arithmetic: Arithmetic, pages: String) -> Shader {
+    let shader = Kernel::shader(kernel);
     let (shader, file) = match arithmetic {
         Arithmetic::F64 => (shader, "perturbation/f64"),
         Arithmetic::Double(variant) => (variant.apply(shader), "perturbation/double"),
     };
-    let shader = (shader.module("arithmetic", Shader::file(file)).module("pages", pages))
+    (shader.module("arithmetic", Shader::file(file)).module("pages", pages))
         .constant("LEAF_STEPS", LEAF_STEPS)
         .constant("INTERIOR_OCTAVES", INTERIOR_OCTAVES)
         .constant("INSIDE_MARGIN", INSIDE_MARGIN)
@@ -79,10 +79,15 @@ pub fn kernel(arithmetic: Arithmetic, pages: String, detail: bool) -> Kernel {
         .constant("ERROR_POWER", ERROR_POWER)
         .constant("SERIES_BITS", SERIES_BITS)
         .layout(layout!(Jump: z, a, b, series, z_exponent, a_exponent, b_exponent, next, strain_u,
-            strain_c, iteration, first_step, steps, padding))
-        .layout(layout!(Params: origin, unit, centre, factor, exit, exit_slope, pixel, limit,
+            strain_c, iteration, first_step, steps, lowest, padding))
+}
+
+pub fn kernel(arithmetic: Arithmetic, pages: String, detail: bool) -> Kernel {
+    let shader = table_shader("perturbation/kernel", arithmetic, pages).layout(
+        layout!(Params: origin, unit, centre, factor, exit, exit_slope, pixel, limit,
             exponent, density, margin, ending, period, radius_squared, factor_exponent,
-            exit_exponent));
+            exit_exponent),
+    );
     let cost = Cost {
         operations_per_step: 700,
         loop_turns_per_step: LOOP_TURNS_PER_LEG,

@@ -1,0 +1,40 @@
+// What layers and lights read of a sample. Twin: `colour/signals.rs`.
+
+import package::colour::painter::SignalReader;
+import package::sample::{Detail, ESCAPED, Sample, distance_of, escape_of};
+
+const LARGER_RADIUS = 1u;
+const TRACED_RADIUS = 2u;
+
+struct Signals {
+    sample: Sample,
+    detail: Detail,
+    escaped: f32,
+    fraction: f32,
+    steps: f32,
+    angle: f32,
+    away: vec2f,
+    gap: f32,
+}
+
+fn read_signals(reader: SignalReader, sample: Sample, detail: Detail) -> Signals {
+    let away = distance_of(detail) * vec2(1.0, reader.upward);
+    var it = Signals(
+        sample, detail, f32(sample.status == ESCAPED), sample.fraction, 0.0, detail.angle, away,
+        sqrt(dot(away, away)),
+    );
+    if reader.escape == TRACED_RADIUS {
+        let found = escape_of(detail.trace);
+        it.steps = -found.x;
+        it.fraction = -found.x - found.y;
+        it.angle = found.z;
+    } else if reader.escape == LARGER_RADIUS {
+        let level = 1.0 - sample.fraction - reader.radius_level;
+        it.steps = max(1.0 + floor(-level), 0.0);
+        let octaves = reader.radius_octaves * exp2(level + it.steps);
+        let overshoot = (1.0 - exp2(reader.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
+        it.fraction = select(it.steps - overshoot, -level, reader.is_linear == 0u);
+        it.angle = fract(it.angle * exp2(it.steps));
+    }
+    return it;
+}

@@ -1,0 +1,110 @@
+//! What layers and lights read of a block of samples. Twin: `shaders/colour/signals.wesl`.
+
+use super::vector_math::{exp2, fract};
+use crate::engine::{Detail, ESCAPE_RADIUS, Escape, Sample, Smoothing, Status};
+use crate::gpu::{Layout, layout};
+use bytemuck::{Pod, Zeroable};
+
+/// Where counts and angles come from.
+const OWN_RADIUS: u32 = 0;
+/// Past our radius z is only squared, so a larger one needs no iterating.
+const LARGER_RADIUS: u32 = 1;
+const TRACED_RADIUS: u32 = 2;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SignalReader {
+    escape: u32,
+    is_linear: u32,
+    /// log₂ of the escape radius, and log₂ of that.
+    radius_octaves: f32,
+    radius_level: f32,
+    /// Turns the lattice's second axis into the picture's upward one.
+    upward: f32,
+    padding: [f32; 3],
+}
+
+/// Each is an array, so that the stages of painting are plain loops.
+pub struct Signals<'a, const N: usize> {
+    pub samples: &'a [Sample],
+    /// It may be empty.
+    pub details: &'a [Detail],
+    /// 1 or 0.
+    pub escaped: [f32; N],
+    /// What the smooth count and the whole count add to a sample's own.
+    pub fraction: [f32; N],
+    pub steps: [f32; N],
+    pub angle: [f32; N],
+    /// The way from the set, in pixels, and its length.
+    pub right: [f32; N],
+    pub up: [f32; N],
+    pub gap: [f32; N],
+}
+
+impl SignalReader {
+    pub const LAYOUT: Layout =
+        layout!(SignalReader: escape, is_linear, radius_octaves, radius_level, upward, padding);
+
+    pub fn new(escape: Option<Escape>, flip: bool) -> Self {
+        let radius_octaves = escape.map_or(ESCAPE_RADIUS, |it| it.radius).log2() as f32;
+        Self {
+            escape: match escape {
+                None => OWN_RADIUS,
+                Some(escape) if escape.radius < ESCAPE_RADIUS => TRACED_RADIUS,
+                Some(_) => LARGER_RADIUS,
+            },
+            is_linear: escape.is_some_and(|it| it.smoothing == Smoothing::Linear).into(),
+            radius_octaves,
+            radius_level: radius_octaves.log2(),
+            upward: if flip { -1.0 } else { 1.0 },
+            padding: [0.0; 3],
+        }
+    }
+
+    #[inline(always)]
+    pub fn read<'a, const N: usize>(
+        &self,
+        samples: &'a [Sample],
+        details: &'a [Detail],
+    ) -> Signals<'a, N> {
+        let [escaped, fraction, steps, angle, right, up, gap] = [[0.0; N]; 7];
+        let mut it = Signals { samples, details, escaped, fraction, steps, angle, right, up, gap };
+        for (k, sample) in samples[..samples.len().min(N)].iter().enumerate() {
+            it.escaped[k] = sample.is(Status::Escaped).into();
+            it.fraction[k] = sample.fraction;
+        }
+        for (k, detail) in details[..details.len().min(N)].iter().enumerate() {
+            let [x, y] = detail.distance;
+            (it.right[k], it.up[k], it.angle[k]) = (x, y * self.upward, detail.angle);
+            it.gap[k] = (x * x + y * y).sqrt();
+        }
+        if self.escape == TRACED_RADIUS {
+            for (k, detail) in details[..details.len().min(N)].iter().enumerate() {
+                let (steps, overshoot, angle) = detail.trace.escape();
+                (it.steps[k], it.fraction[k], it.angle[k]) = (-steps, -steps - overshoot, angle);
+            }
+        } else if self.escape == LARGER_RADIUS {
+            for k in 0..N {
+                // log₂ log₂|z| rises by one in each step.
+                let level = 1.0 - it.fraction[k] - self.radius_level;
+                let steps = (1.0 + (-level).floor()).max(0.0);
+                let octaves = self.radius_octaves * exp2(level + steps);
+                let linear =
+                    (1.0 - exp2(self.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
+                it.fraction[k] = if self.is_linear == 0 { -level } else { steps - linear };
+                (it.steps[k], it.angle[k]) = (steps, fract(it.angle[k] * exp2(steps)));
+            }
+        }
+        it
+    }
+}
+
+impl<const N: usize> Signals<'_, N> {
+    /// Zero where there are no details.
+    #[inline(always)]
+    pub fn of_details(&self, value: impl Fn(&Detail) -> f32) -> [f32; N] {
+        let mut values = [0.0; N];
+        values.iter_mut().zip(self.details).for_each(|(slot, detail)| *slot = value(detail));
+        values
+    }
+}

@@ -1,0 +1,125 @@
+//! The signals of a point that escapes. Twin: `shaders/trace/escaping.wesl`.
+//!
+//! The stripe average is Jussi Härkönen's, and atom domains are Robert Munafo's.
+
+use super::course::{Bounds, Course, HIGHEST, Place};
+use super::{Escape, Smoothing, Tracing, TrapShape, Window};
+use crate::control::Control;
+use crate::engine::{ESCAPE_RADIUS, Sample, Trace};
+use crate::error::Result;
+use crate::numeric::{Complex, Wide, WideComplex};
+
+/// A point that has not escaped again by twice its count and this many steps is left.
+pub const SPARE_STEPS: u64 = 1024;
+/// An iteration's nearness to the trap is a half at this distance.
+pub const TRAP_WIDTH: f64 = 0.25;
+
+#[derive(Default)]
+struct Findings {
+    atom: u64,
+    weight: f64,
+    stripes: f64,
+    nearness: f64,
+    /// The first iteration past the smaller escape radius, and z there.
+    passed: Option<(u64, Complex)>,
+    /// How it escaped this time.
+    ending: Option<Sample>,
+}
+
+pub fn trace(
+    course: &Course<'_>,
+    mut sample: Sample,
+    tracing: Tracing,
+    control: &Control,
+) -> Result<Trace> {
+    let mut found = follow(course, sample, tracing, control)?;
+    // Very near the set, rounding changes the count, and the last iterations were missed.
+    let is_elsewhere = |own: &Sample| own.count.abs_diff(sample.count) > 1 && tracing.tail() > 0;
+    if let Some(own) = found.ending.filter(is_elsewhere) {
+        (sample, found) = (own, follow(course, own, tracing, control)?);
+    }
+    let stripes = if found.weight > 0.0 { found.stripes / found.weight } else { 0.0 };
+    let window = Trace::shares([0.5 + 0.5 * stripes, 1.0 - found.nearness]);
+    let ending = tracing.escape.zip(found.passed).map(|(escape, (iteration, z))| {
+        let steps = sample.count.saturating_sub(iteration);
+        Trace::packed_escape(steps, overshoot(escape, z, course.c), z.turns())
+    });
+    Ok(Trace {
+        period: found.atom.try_into().unwrap_or(u32::MAX),
+        window: if tracing.window.is_some() { window } else { [0; 2] },
+        ending: ending.unwrap_or_default(),
+    })
+}
+
+fn follow(
+    course: &Course<'_>,
+    Sample { count, fraction, .. }: Sample,
+    tracing: Tracing,
+    control: &Control,
+) -> Result<Findings> {
+    let (mut at, mut found) = (Place::new(WideComplex::ZERO), Findings::default());
+    let mut bounds = Bounds {
+        last_landing: count.saturating_sub(tracing.tail().into()),
+        last_step: count.saturating_sub(tracing.window_steps().into()),
+        floor: if tracing.atom { HIGHEST } else { Wide::ZERO },
+        ceiling: tracing.escape.map_or(ESCAPE_RADIUS, |escape| escape.radius),
+    };
+    for legs in 0u64.. {
+        if legs.is_multiple_of(1 << 10) {
+            control.check()?;
+        }
+        let before = at.iteration;
+        course.advance::<false>(&mut at, &bounds);
+        if at.iteration == before {
+            continue;
+        }
+        let z = at.z.to_complex();
+        if tracing.atom && at.z.norm() < bounds.floor {
+            (bounds.floor, found.atom) = (at.z.norm(), at.iteration);
+        }
+        if found.passed.is_none() && z.norm_squared() > bounds.ceiling * bounds.ceiling {
+            (found.passed, bounds.ceiling) = (Some((at.iteration, z)), ESCAPE_RADIUS);
+        }
+        if let Some(window) = tracing.window.filter(|_| at.iteration >= bounds.last_step) {
+            // The last iteration's age is below zero, so the signals have no steps between counts.
+            let age = count as f64 - at.iteration as f64 + f64::from(fraction) + 2.0;
+            found.add(window, age, at.z);
+        }
+        if at.has_escaped() || at.iteration > 2 * count + SPARE_STEPS {
+            found.ending = at.has_escaped().then(|| Sample::escaped(at.iteration, z));
+            break;
+        } else if at.iteration > count {
+            (bounds.last_landing, bounds.last_step) = (u64::MAX, u64::MAX);
+        }
+    }
+    Ok(found)
+}
+
+impl Findings {
+    #[inline]
+    fn add(&mut self, window: Window, age: f64, z: WideComplex) {
+        let eased = |share: f64| {
+            let share = share.clamp(0.0, 1.0);
+            share * share * (3.0 - 2.0 * share)
+        };
+        let weight = eased(age) * eased(2.0 - 2.0 * age / f64::from(window.iterations));
+        let unit = z.mantissa * z.mantissa.norm().max(1.0).recip();
+        let turned = (1..window.stripes).fold(unit, |power, _| power * unit);
+        let away = z.to_complex() - Complex::new(window.trap_centre[0], window.trap_centre[1]);
+        let distance = match window.trap {
+            TrapShape::Point => away.norm(),
+            TrapShape::Cross => away.re.abs().min(away.im.abs()),
+            TrapShape::Ring => (away.norm() - window.trap_radius).abs(),
+        };
+        self.weight += weight;
+        self.stripes += weight * turned.im;
+        self.nearness = self.nearness.max(weight * TRAP_WIDTH / (TRAP_WIDTH + distance));
+    }
+}
+
+fn overshoot(Escape { radius, smoothing }: Escape, z: Complex, c: Complex) -> f64 {
+    match smoothing {
+        Smoothing::Log => z.norm().log(radius).log2(),
+        Smoothing::Linear => (z.norm() - radius) / (z.norm() - (z - c).norm().sqrt()),
+    }
+}

@@ -1,0 +1,85 @@
+//! The rows that the colour panel's forms are made of.
+
+use crate::colour::Srgb;
+use crate::explorer::panels::widgets::{self, choice, row};
+use crate::explorer::wording::capitalised;
+use egui::emath::Numeric;
+use egui::{DragValue, Response, Slider, SliderClamping, TextEdit, Ui};
+use serde::Serialize;
+use std::ops::RangeInclusive;
+
+/// The word that files have for a choice.
+pub fn word(choice: &impl Serialize) -> String {
+    let word = match toml::Value::try_from(choice) {
+        Ok(toml::Value::String(word)) => word,
+        Ok(toml::Value::Table(table)) => table.keys().cloned().collect(),
+        _ => String::new(),
+    };
+    capitalised(&word.replace('-', " "))
+}
+
+pub fn pick<T: PartialEq + Serialize>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = T>,
+) {
+    choice(ui, label, value, options, word);
+}
+
+/// Values from a file may lie beyond a slider's ends, and are shown without being changed.
+pub fn slide<T: Numeric>(ui: &mut Ui, label: &str, value: &mut T, range: RangeInclusive<T>) {
+    let (low, high) = (range.start().to_f64(), range.end().to_f64());
+    let slider = Slider::new(value, range).logarithmic(low > 0.0 && high >= 16.0 * low);
+    row(ui, label, |ui| ui.add(slider.clamping(SliderClamping::Never).update_while_editing(false)));
+}
+
+pub fn number<T: Numeric>(ui: &mut Ui, label: &str, value: &mut T, speed: f64) {
+    row(ui, label, |ui| ui.add(DragValue::new(value).speed(speed).update_while_editing(false)));
+}
+
+pub fn tick(ui: &mut Ui, label: &str, value: &mut bool) {
+    row(ui, label, |ui| ui.checkbox(value, ""));
+}
+
+/// A box that turns a table of settings on, with its defaults, or off.
+pub fn optional<'a, T: Default>(
+    ui: &mut Ui,
+    label: &str,
+    table: &'a mut Option<T>,
+) -> Option<&'a mut T> {
+    let mut is_on = table.is_some();
+    if ui.checkbox(&mut is_on, label).changed() {
+        *table = is_on.then(T::default);
+    }
+    table.as_mut()
+}
+
+/// A picker, and the colour in hexadecimal for the keyboard.
+pub fn colour(ui: &mut Ui, label: &str, colour: &mut Srgb) {
+    row(ui, label, |ui| {
+        widgets::named(ui.color_edit_button_srgb(&mut colour.0), &format!("Pick {label}"));
+        hexadecimal(ui, label, colour)
+    });
+}
+
+fn hexadecimal(ui: &mut Ui, label: &str, colour: &mut Srgb) -> Response {
+    // What is being typed is not yet a colour.
+    let id = ui.scope_id().with(label);
+    let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| String::from(*colour));
+    let field = ui
+        .add(TextEdit::singleline(&mut text).font(egui::TextStyle::Monospace).desired_width(70.0));
+    if field.changed() {
+        let typed = Srgb::try_from(format!("#{}", text.trim().trim_start_matches('#')));
+        *colour = typed.unwrap_or(*colour);
+    }
+    match field.has_focus() {
+        true => ui.data_mut(|data| _ = data.insert_temp(id, text)),
+        false => ui.data_mut(|data| data.remove::<String>(id)),
+    }
+    field
+}
+
+pub fn button_if(ui: &mut Ui, is_enabled: bool, text: &str) -> bool {
+    ui.add_enabled(is_enabled, egui::Button::new(text)).clicked()
+}

@@ -1,0 +1,161 @@
+//! The gradient editor: a strip of the palette, with a handle for each colour.
+
+use super::controls::{self, button_if, pick, slide};
+use crate::colour::{Blend, Gradient, Layer, Palette, Srgb, Stop};
+use crate::explorer::panels::widgets::{self, form, row};
+use egui::{Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
+use std::ops::Range;
+
+/// A longer palette is shown a page of this many colours at a time.
+const MOST_HANDLES: usize = 20;
+const HANDLE_RADIUS: f32 = 6.0;
+const BLENDS: [Blend; 5] =
+    [Blend::Oklab, Blend::Linear, Blend::Steps, Blend::Cosine, Blend::CosineSteps];
+
+#[derive(Default)]
+pub struct Editor {
+    selected: usize,
+    seed: u32,
+}
+
+impl Editor {
+    pub fn show(&mut self, ui: &mut Ui, layer: &mut Layer) {
+        let (before, is_ring) = (layer.palette.gradient(), layer.repeat);
+        let (mut stops, mut blend) = (before.stops(is_ring), before.blend);
+        self.selected = self.selected.min(stops.len() - 1);
+        self.strip(ui, &before, is_ring, &mut stops);
+        form(ui, "stop", |ui| {
+            self.selected_stop(ui, &mut stops);
+            pick(ui, "Blend", &mut blend, BLENDS);
+        });
+        let (mut replacement, mut folds) = (None, false);
+        ui.horizontal_wrapped(|ui| {
+            if button_if(ui, stops.len() < Gradient::MAX_COLOURS, "Duplicate") {
+                let (own, next) = (stops[self.selected], stops.get(self.selected + 1));
+                let position = own.position.midpoint(next.map_or(1.0, |next| next.position));
+                self.selected += 1;
+                stops.insert(self.selected, Stop { position, ..own });
+            }
+            if button_if(ui, stops.len() > 1, "Remove") {
+                stops.remove(self.selected);
+            }
+            if ui.button("Reverse").clicked() {
+                replacement = Some(before.reversed(is_ring));
+            }
+            if button_if(ui, !before.positions.is_empty(), "Spread evenly") {
+                replacement = Some(Gradient { positions: Vec::new(), ..before.clone() });
+            }
+            let (is_next, label) = (ui.button("Random").clicked(), ui.weak("Seed"));
+            self.seed = self.seed.wrapping_add(is_next.into());
+            if ui.add(DragValue::new(&mut self.seed)).labelled_by(label.id).changed() || is_next {
+                replacement = Some(Gradient::random(self.seed));
+            }
+            let repeats = before.repeats();
+            folds = is_ring
+                && repeats > 1
+                && ui.button(format!("Edit one of {repeats} repeats")).clicked();
+        });
+        if (&stops, blend) != (&before.stops(is_ring), before.blend) {
+            // Even spacing stays implicit, as Kalles Fraktaler's files need it.
+            let edited = Gradient::from_stops(stops, blend);
+            let even = Gradient { positions: Vec::new(), ..edited.clone() };
+            replacement =
+                Some(if even.stops(is_ring) == edited.stops(is_ring) { even } else { edited });
+        }
+        if let Some(gradient) = replacement {
+            layer.palette = Palette::Custom(gradient);
+        } else if folds {
+            layer.fold_repeats();
+        }
+    }
+
+    fn strip(&mut self, ui: &mut Ui, gradient: &Gradient, is_ring: bool, stops: &mut Vec<Stop>) {
+        let first = self.selected / MOST_HANDLES * MOST_HANDLES;
+        let page = first..stops.len().min(first + MOST_HANDLES);
+        let span = if first == 0 { 0.0 } else { stops[first - 1].position }
+            ..stops.get(page.end).map_or(1.0, |stop| stop.position);
+        let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), 46.0), Sense::hover());
+        let strip = whole.shrink2(vec2(HANDLE_RADIUS + 2.0, 0.0)).with_max_y(whole.top() + 28.0);
+        let shades = shades(gradient, is_ring);
+        let [start, end] =
+            [span.start, span.end].map(|at| (at * (shades.len() - 1) as f64) as usize);
+        paint(ui, strip, &shades[start..=end]);
+        let width = (span.end - span.start).max(1e-9);
+        let along = |x: f32| {
+            let share = f64::from((x - strip.left()) / strip.width()).clamp(0.0, 1.0);
+            span.start + width * (share * 1000.0).round() / 1000.0
+        };
+        for index in page {
+            let Stop { position, colour: Srgb([red, green, blue]), .. } = stops[index];
+            let x = strip.left() + strip.width() * ((position - span.start) / width) as f32;
+            let centre = pos2(x, strip.bottom() + 10.0);
+            let rect = Rect::from_center_size(centre, vec2(14.0, 18.0));
+            let handle = ui.interact(rect, ui.scope_id().with(index), Sense::click_and_drag());
+            let handle = widgets::as_button(handle, &format!("Colour {}", index + 1));
+            if handle.is_pointer_button_down_on() || handle.clicked() || handle.gained_focus() {
+                self.selected = index;
+            }
+            if let Some(pointer) = handle.interact_pointer_pos().filter(|_| handle.dragged()) {
+                let room = room_of(stops, index);
+                stops[index].position = along(pointer.x).clamp(room.start, room.end);
+            }
+            let ring =
+                if index == self.selected { (2.0, Color32::WHITE) } else { (1.0, Color32::GRAY) };
+            ui.painter().circle(centre, HANDLE_RADIUS, Color32::from_rgb(red, green, blue), ring);
+        }
+        let click = ui.interact(strip, ui.scope_id().with("strip"), Sense::click());
+        let click =
+            widgets::as_button(click, "Add a colour").on_hover_text("Click to add a colour");
+        if click.clicked() && stops.len() < Gradient::MAX_COLOURS {
+            let position = along(click.interact_pointer_pos().unwrap_or(strip.center()).x);
+            self.selected = stops.partition_point(|other| other.position <= position);
+            stops.insert(self.selected, gradient.stop_at(position, is_ring));
+        }
+    }
+
+    fn selected_stop(&mut self, ui: &mut Ui, stops: &mut [Stop]) {
+        let mut number = self.selected + 1;
+        row(ui, "Stop", |ui| {
+            let field = ui.add(DragValue::new(&mut number).range(1..=stops.len()).speed(0.1));
+            ui.weak(format!("of {}", stops.len()));
+            field
+        });
+        self.selected = number - 1;
+        let (room, stop) = (room_of(stops, self.selected), &mut stops[self.selected]);
+        controls::colour(ui, "Hex colour", &mut stop.colour);
+        controls::number(ui, "Position", &mut stop.position, 0.002);
+        stop.position = stop.position.clamp(room.start, room.end);
+        slide(ui, "Alpha", &mut stop.opacity, 0.0..=1.0);
+    }
+}
+
+/// Stops keep their order, so that the one being moved keeps its number.
+fn room_of(stops: &[Stop], index: usize) -> Range<f64> {
+    let low = index.checked_sub(1).map_or(0.0, |before| stops[before].position);
+    low..stops.get(index + 1).map_or(1.0, |after| after.position)
+}
+
+pub fn shades(gradient: &Gradient, is_ring: bool) -> Vec<Color32> {
+    let shade = |entry: [f32; 4]| {
+        let [red, green, blue, alpha] = entry.map(|channel| (channel * 255.0).round() as u8);
+        Color32::from_rgba_unmultiplied(red, green, blue, alpha)
+    };
+    gradient.entries(is_ring).into_iter().map(shade).collect()
+}
+
+/// Over a grey, which shows through where the colours are not opaque.
+pub fn paint(ui: &Ui, rect: Rect, shades: &[Color32]) {
+    ui.painter().rect_filled(rect, 0, Color32::from_gray(110));
+    let (mut mesh, steps) = (egui::Mesh::default(), (rect.width() as u32).max(1));
+    for index in 0..=steps {
+        let x = rect.left() + rect.width() * index as f32 / steps as f32;
+        let shade = shades[(shades.len() - 1) * index as usize / steps as usize];
+        mesh.colored_vertex(pos2(x, rect.top()), shade);
+        mesh.colored_vertex(pos2(x, rect.bottom()), shade);
+        if index > 0 {
+            mesh.add_triangle(2 * index - 2, 2 * index - 1, 2 * index);
+            mesh.add_triangle(2 * index - 1, 2 * index, 2 * index + 1);
+        }
+    }
+    ui.painter().add(mesh);
+}

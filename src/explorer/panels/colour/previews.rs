@@ -1,0 +1,122 @@
+//! Small pictures of the present view in any look. Looks that read the same signals share samples.
+
+use crate::colour::{Colouring, Painter, Scale, Srgb};
+use crate::control::Control;
+use crate::engine::Tile;
+use crate::error::Result;
+use crate::explorer::jobs::Job;
+use crate::explorer::session::Session;
+use crate::render::{Choices, DeviceChoice, Hardware, Renderer, Request};
+use crate::view::{Frame, Size};
+use egui::{Color32, ColorImage, TextureHandle};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub const SIZE: Size = Size { width: 160, height: 96 };
+/// Each takes about a millisecond of the window's thread.
+const MOST_IN_A_FRAME: usize = 3;
+
+#[derive(Default)]
+pub struct Previews {
+    /// Of the view at rest, with no tracing.
+    request: Option<Request>,
+    sampled: Vec<Sampled>,
+    job: Option<Job<Sampled>>,
+    failure: Option<String>,
+    /// By name, and whether each is of the present view. Until then the last view's is shown.
+    pictures: HashMap<String, (TextureHandle, bool)>,
+    painted_in_frame: usize,
+}
+
+struct Sampled {
+    renderer: Arc<Renderer>,
+    tile: Tile,
+    scale: Scale,
+}
+
+impl Previews {
+    /// Starts a frame. Returns why there are no pictures, if there is a reason.
+    pub fn follow(&mut self, session: &Session) -> Option<&str> {
+        // On the CPU, so that no setting can make it heavy.
+        let request = Request {
+            iterations: session.request().iterations,
+            detail: true,
+            choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
+            ..Request::new(Frame { view: session.view().clone(), size: SIZE })
+        };
+        let request = session.navigator.is_still().then_some(request);
+        if request != self.request {
+            let mut pictures = std::mem::take(&mut self.pictures);
+            pictures.values_mut().for_each(|(_, is_fresh)| *is_fresh = false);
+            *self = Self { request, pictures, ..Self::default() };
+        }
+        if let Some(outcome) = self.job.as_ref().and_then(Job::outcome) {
+            self.job = None;
+            match outcome {
+                Ok(sampled) => self.sampled.push(sampled),
+                Err(error) => self.failure = Some(error.to_string()),
+            }
+        }
+        self.painted_in_frame = 0;
+        self.failure.as_deref()
+    }
+
+    pub fn get(
+        &mut self,
+        context: &egui::Context,
+        session: &Session,
+        (name, look): (&str, &Colouring),
+    ) -> Option<TextureHandle> {
+        if self.pictures.get(name).is_none_or(|(_, is_fresh)| !is_fresh) {
+            let tracing = look.tracing();
+            match self.sampled.iter().find(|it| it.renderer.plan().tracing.covers(tracing)) {
+                Some(_) if self.painted_in_frame == MOST_IN_A_FRAME => context.request_repaint(),
+                Some(sampled) => {
+                    let image = sampled.paint(look, session.view().flip);
+                    let texture = context.load_texture(name, image, Default::default());
+                    self.pictures.insert(name.into(), (texture, true));
+                    self.painted_in_frame += 1;
+                }
+                None if self.job.is_some() || self.failure.is_some() => {}
+                None => {
+                    self.job = self.request.clone().map(|request| {
+                        let earlier = self.sampled.first().map(|it| it.renderer.clone());
+                        let (request, hardware) =
+                            (Request { tracing, ..request }, session.hardware.clone());
+                        Job::spawn(&session.wake, move |it| {
+                            Sampled::new(&request, earlier, &hardware, it)
+                        })
+                    });
+                }
+            }
+        }
+        self.pictures.get(name).map(|(texture, _)| texture.clone())
+    }
+}
+
+impl Sampled {
+    fn new(
+        request: &Request,
+        earlier: Option<Arc<Renderer>>,
+        hardware: &Hardware,
+        control: &Control,
+    ) -> Result<Self> {
+        let renderer = match earlier {
+            Some(earlier) => earlier.retarget(request, control),
+            None => Renderer::new(request, hardware, control),
+        }?;
+        let tile = renderer.render(&request.frame, control)?;
+        let scale = Scale::fit(&tile, SIZE).unwrap_or_default();
+        Ok(Self { renderer: renderer.into(), tile, scale })
+    }
+
+    fn paint(&self, look: &Colouring, flip: bool) -> ColorImage {
+        let (painter, tile) = (Painter::new(look, &self.scale, SIZE, flip), &self.tile);
+        // On this thread, since the others may be busy with the view.
+        let mut lights = vec![[0.0; 3]; tile.samples.len()];
+        painter.add(&tile.samples, &tile.details, 1.0, &mut lights);
+        let pixels = lights.into_iter().map(Srgb::from_linear);
+        let pixels = pixels.map(|Srgb([red, green, blue])| Color32::from_rgb(red, green, blue));
+        ColorImage::new([SIZE.width as usize, SIZE.height as usize], pixels.collect())
+    }
+}
