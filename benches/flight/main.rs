@@ -95,6 +95,9 @@ fn main() -> Result<()> {
 
 fn fly(mut driver: Driver, doublings: f64, poster: Option<Still>) -> Log {
     driver.session().panels_hidden = false;
+    // The size is the picture's, so the bars are added to it.
+    driver.update();
+    driver.size.height += driver.size.height - driver.session().size.height;
     driver.until("the first picture", |session| session.report.phase != Phase::Drawing);
     driver.draw();
     let end = driver.session().view().zoom.to_wide().log2() + doublings;

@@ -15,6 +15,8 @@ const SEARCH_RADII: [f64; 2] = [0.025, 0.12];
 const MARKED_SQUARE: f64 = 0.4;
 /// Of two marks that are nearer than this, the one of lower period stays.
 const MARK_SPACING: f64 = 0.2;
+/// The same in a preview, where marks have no labels.
+const PREVIEW_MARK_SPACING: f64 = 0.08;
 const MOST_MARKS: usize = 24;
 
 /// All of it belongs to one view, and goes when that is left.
@@ -67,12 +69,12 @@ impl Morphing {
 
     /// Where they are in the picture that the kept morphs make.
     pub fn marks(&self) -> Vec<Mark> {
+        let spacing = if self.kept.is_empty() { MARK_SPACING } else { PREVIEW_MARK_SPACING };
         let mut shown: Vec<Mark> = Vec::new();
         for mark in &self.marks {
             let place = self.kept.iter().try_fold(mark.place, |it, &about| doubled(it, about));
-            let is_clear = |place: &Place| {
-                shown.iter().all(|other| other.place.distance(*place) > MARK_SPACING)
-            };
+            let is_clear =
+                |place: &Place| shown.iter().all(|other| other.place.distance(*place) > spacing);
             shown.extend(place.filter(is_clear).map(|place| Mark { place, ..*mark }));
         }
         shown.truncate(MOST_MARKS);

@@ -99,6 +99,11 @@ fn first_size(events: &ActiveEventLoop, last: Option<WindowSettings>) -> Logical
     )
 }
 
+#[cfg(target_os = "macos")]
+fn is_hiding(input: &egui::InputState) -> bool {
+    input.modifiers.mac_cmd && input.key_pressed(egui::Key::H)
+}
+
 fn icon() -> Option<Icon> {
     let image = image::load_from_memory(include_bytes!("../../assets/hadal.png")).ok()?;
     Icon::from_rgba(image.to_rgba8().into_raw(), image.width(), image.height()).ok()
@@ -146,6 +151,11 @@ impl ApplicationHandler<Message> for Application {
             }
             WindowEvent::RedrawRequested => match open.frame() {
                 Ok(()) if open.is_quitting() => events.exit(),
+                // The default menu would have done this.
+                #[cfg(target_os = "macos")]
+                Ok(()) if open.frame_loop.context.input(is_hiding) => {
+                    winit::platform::macos::ActiveEventLoopExtMacOS::hide_application(events);
+                }
                 Ok(()) => {}
                 Err(error) => self.close(events, Err(error)),
             },

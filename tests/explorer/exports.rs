@@ -26,6 +26,8 @@ fn quitting_asks_first_and_the_next_start_resumes_the_queue() {
     window.expect("small.png is number 2 in the queue");
     window.press(CTRL, Key::J);
     window.expect(" left");
+    window.press(NONE, Key::Enter);
+    assert!(window.shows("Waiting"), "a stray key stops nothing");
     assert!(Window::open(home.path(), None).session().exports.entries.is_empty(), "they are taken");
 
     window.press(CTRL, Key::Q);
@@ -79,4 +81,29 @@ fn a_test_crop_of_a_print_is_taken_where_it_was_put_and_records_its_dpi() {
     assert!(image::open(&crop).unwrap() == whole.crop_imm(1400 - 512, 0, 1024, 10));
     let reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(crop).unwrap())).read_info();
     assert_eq!(reader.unwrap().info().pixel_dims.unwrap().xppu, 3937);
+}
+
+#[test]
+fn the_window_can_quit_once_its_exports_are_done() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    queue(&mut window, &home.path().join("huge.png"), 8000);
+    queue(&mut window, &home.path().join("small.png"), 16);
+    for _ in 0..2 {
+        window.press(CTRL, Key::Q);
+        window.click("Quit when done");
+        window.expect("will quit when these are done");
+    }
+    // An export that ends badly keeps the window open.
+    window.click("Stop: huge.png");
+    window.expect("Exported");
+    assert_eq!(window.session().quitting, Quitting::No);
+
+    window.session().quitting = Quitting::AfterExports;
+    queue(&mut window, &home.path().join("last.png"), 16);
+    crate::driver::wait_for("the end", || {
+        window.0.step();
+        window.session().quitting == Quitting::Now
+    });
+    assert!(home.path().join("last.png").exists());
 }

@@ -8,7 +8,7 @@ use egui::Key;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::discover::{discover, power_of_ten};
 use hadal::unsupported::explorer::navigation::Place;
-use hadal::unsupported::formats::Location;
+use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::render::{Choices, Hardware};
 use hadal::unsupported::view::{Frame, Size, View};
 use tempfile::tempdir;
@@ -150,6 +150,23 @@ fn a_seed_gives_one_place_near_the_depth_and_another_seed_another() {
     for from in [at("-0.2", "0", "1e6"), at("30", "30", "10"), at("0", "1", "1e90")] {
         found(&from.view, 4.0, 3);
     }
+}
+
+#[test]
+fn the_discover_command_writes_its_place_and_refuses_a_zoom_out_of_range() {
+    let home = tempdir().unwrap();
+    let run = |zoom| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_hadal"));
+        command.current_dir(&home).env("HADAL_HOME", home.path());
+        let output =
+            command.args(["discover", "--seed", "5", "--zoom", zoom, "-o", "a.toml"]).output();
+        output.unwrap().status.code()
+    };
+    assert_eq!(["2", "1e5001", "1e6", "1e6"].map(run), [2, 2, 0, 2].map(Some));
+    let (zoom, hardware) = (power_of_ten(6.0), Hardware::default());
+    let way = discover(&View::home(), zoom, 5, &hardware, &Control::default()).unwrap();
+    let written = read_location(&home.path().join("a.toml"), None).unwrap().location;
+    assert_eq!(written.view, way.last().unwrap().view);
 }
 
 #[test]

@@ -117,9 +117,11 @@ impl Panels {
         }
         let is_restored = |panel: Panel| panel.is_remembered() && ui.cumulative_frame_nr() == 0;
         let takes_focus = session.panel.is_some_and(|it| it.takes_focus() && !is_restored(it));
+        // With Stop focused, a stray Space would end a long export.
+        let is_exporting = session.panel == Some(Panel::Exports) && session.jobs.export.is_some();
         ui.memory_mut(|memory| {
             memory.stop_text_input();
-            if takes_focus {
+            if takes_focus && !is_exporting {
                 memory.move_focus(egui::FocusDirection::Next);
             }
         });

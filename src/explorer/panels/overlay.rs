@@ -35,9 +35,13 @@ fn mark(picture: &Painter, mark: &Mark, session: &Session) {
     for (width, colour) in theme::OUTLINE {
         picture.circle_stroke(at, 6.0, (0.7 * width, colour));
     }
+    // A morph changes both the period and the depth.
+    if !session.morphing.kept.is_empty() {
+        return;
+    }
     let text = format!("{} · {}", count(mark.period), magnitude(mark.zoom));
     let text = picture.layout_no_wrap(text, FontId::proportional(11.0), theme::TEXT);
-    let rect = Align2::CENTER_TOP.anchor_size(at + vec2(0.0, 12.0), text.size());
+    let rect = Align2::CENTER_TOP.anchor_size(at + vec2(0.0, 15.0), text.size());
     picture.rect_filled(rect.expand2(vec2(4.0, 1.0)), 4, theme::GLASS);
     picture.galley(rect.min, text, theme::TEXT);
 }

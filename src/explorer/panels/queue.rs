@@ -7,6 +7,9 @@ use crate::explorer::session::{Quitting, Session};
 use egui::{Context, Ui};
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
+    if session.quitting == Quitting::AfterExports {
+        widgets::caption(ui, "Hadal will quit when these are done");
+    }
     let (mut resumed, mut removed) = (None, None);
     for (index, entry) in session.exports.entries.iter().enumerate() {
         let name = entry.export.name();
@@ -77,6 +80,9 @@ pub fn ask_before_quitting(context: &Context, session: &mut Session) {
             }
             if let Some((_, answer)) = answers.into_iter().find(|(button, _)| button.clicked()) {
                 session.quitting = answer;
+                if answer == Quitting::AfterExports {
+                    session.open_panel(Panel::Exports);
+                }
                 context.request_repaint();
             }
         });
