@@ -1,5 +1,5 @@
-//! Finds a new place at a given depth, as an artist would: it dives to where the set's edge is
-//! rich, and then morphs again and again, keeping the best of a few small trial pictures each time.
+//! Finds a new place at a given depth, as an artist would. It dives to a shape and morphs it, again
+//! and again, and ends with a few morphs in a row. Each step is the best of some small trial pictures.
 //!
 //! Every choice comes from the seed and from counted work, never from a clock.
 
@@ -13,7 +13,7 @@ use crate::numeric::Wide;
 use crate::orbit::minibrot::{DOUBLING, Search};
 use crate::render::Hardware;
 use crate::view::View;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use trial::{LEAST_ITERATIONS, Trial};
 
 /// Of the zoom that is asked for, in decades.
@@ -21,12 +21,17 @@ pub const DEPTHS: RangeInclusive<f64> = 1.0..=5000.0;
 /// A place within this factor of the wanted depth has arrived. A morph multiplies the depth by
 /// about 1.5, and so seldom leaps over the range.
 const NEAR_ENOUGH: f64 = 1.25;
-/// Decades to dive before the first morph: the least, and how many more the seed may add.
-const FIRST_MORPH: (f64, f64) = (5.0, 5.0);
+const MORPH_GAIN: f64 = 1.5;
+/// Dives before the first morph, and between later ones. Morphs alone end in the same few rings.
+const FIRST_DIVES: Range<f64> = 6.0..14.0;
+const LATER_DIVES: Range<f64> = 2.0..8.0;
+const LAST_MORPHS: Range<f64> = 1.0..4.0;
 const DIVE_DECADES: f64 = 0.9;
 /// How many trials a dive or a morph chooses from, and how many places it may try for them.
-const CHOICES: usize = 6;
+const CHOICES: usize = 8;
 const MOST_TRIES: usize = 24;
+/// So many decades go by chance alone, or merit would lead every seed to the same antennae.
+const UNCHOSEN: f64 = 3.0;
 /// In half-heights.
 const SEARCH_RADIUS: f64 = 0.06;
 /// Where no morph can be found, this many dives in a row end the search.
@@ -62,14 +67,21 @@ pub fn discover(
 ) -> Result<Vec<Step>> {
     let (goal, random) = (depth_of(zoom)?, SplitMix64(seed));
     let mut walk = Walk { goal, random, hardware, control: control.part() };
-    let first_morph = FIRST_MORPH.0 + FIRST_MORPH.1 * walk.random.share();
+    let last_morphs = walk.random.within(LAST_MORPHS).floor();
     control.report("finding the set's edge", 0.0);
     let (mut here, mut way, mut dives) = (walk.start(from)?, Vec::new(), 0);
+    let mut wanted_dives = (walk.random.within(FIRST_DIVES) - here.depth()).max(0.0) as usize;
     while dives < MOST_DIVES {
-        let ripe = here.depth() >= first_morph;
-        control.report("morphing", (here.depth() / goal).clamp(0.0, 1.0).powi(2));
-        let morphed = if ripe { walk.best(&here, Walk::morph)? } else { None };
+        control.report("morphing", (here.depth() / goal).clamp(0.0, 1.0));
+        let is_last_chance = (here.depth() + DIVE_DECADES) * NEAR_ENOUGH >= goal;
+        let is_ripe = dives >= wanted_dives || is_last_chance;
+        let morphed = if is_ripe { walk.best(&here, Walk::morph)? } else { None };
         dives = if morphed.is_some() { 0 } else { dives + 1 };
+        if let Some(morphed) = &morphed {
+            let morphs_left = (goal / morphed.depth()).log(MORPH_GAIN).round();
+            let is_last_run = morphs_left < last_morphs;
+            wanted_dives = if is_last_run { 0 } else { walk.random.within(LATER_DIVES) as usize };
+        }
         let next = morphed.map_or_else(|| walk.best(&here, Walk::dive), |it| Ok(Some(it)))?;
         let Some(next) = next else { break };
         here = next;
@@ -89,7 +101,7 @@ impl Walk<'_> {
     fn start(&self, from: &View) -> Result<Trial> {
         let mut depth = from.zoom.to_wide().log10();
         if depth * NEAR_ENOUGH >= self.goal {
-            depth = self.goal / 1.5;
+            depth = self.goal / MORPH_GAIN;
         }
         let mut retreat = DIVE_DECADES;
         while depth > 0.0 {
@@ -107,11 +119,11 @@ impl Walk<'_> {
         here: &Trial,
         step: fn(&Self, &Trial, [f64; 2]) -> Result<Option<Trial>>,
     ) -> Result<Option<Trial>> {
-        let mut trials = Vec::new();
+        let (mut trials, choices) = (Vec::new(), if here.depth() < UNCHOSEN { 1 } else { CHOICES });
         for _ in 0..MOST_TRIES {
             let place = here.on_edge(self.random.share());
             trials.extend(step(self, here, place)?.filter(Trial::has_edge));
-            if trials.len() == CHOICES {
+            if trials.len() == choices {
                 break;
             }
         }
@@ -155,6 +167,10 @@ impl Walk<'_> {
 }
 
 impl SplitMix64 {
+    fn within(&mut self, range: Range<f64>) -> f64 {
+        range.start + self.share() * (range.end - range.start)
+    }
+
     /// From 0 up to 1.
     fn share(&mut self) -> f64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
