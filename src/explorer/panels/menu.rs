@@ -133,7 +133,10 @@ fn sideways_presses(ui: &Ui) -> isize {
     let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
     let [left, right] = [Key::ArrowLeft, Key::ArrowRight].map(presses);
     if left + right > 0 {
-        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        ui.memory_mut(|memory| {
+            memory.move_focus(egui::FocusDirection::None);
+            memory.stop_text_input();
+        });
     }
     right as isize - left as isize
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 const TIMED: Duration = Duration::from_millis(3);
 /// The rounds of the refinement and then the reference orbit, in periods at full precision.
-const PERIODS: f64 = 2.0;
+const PERIODS: f64 = 4.0;
 
 /// The seconds for a period at the start of the way and at its end.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ impl Pace {
         }))
     }
 
-    /// Until the destination's pixels can begin. It is good to a factor of about two.
+    /// Until the destination's pixels can begin. It is rough: on more cores the nucleus comes sooner.
     pub fn estimate(self, fraction: f64) -> Duration {
         let [start, end] = self.0;
         Duration::from_secs_f64(PERIODS * (start + (end - start) * fraction))
