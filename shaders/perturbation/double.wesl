@@ -39,3 +39,43 @@ fn times_plus(a: Complex, b: Complex, c: Complex) -> Complex {
 fn square_plus(z: Complex, c: Complex) -> Complex {
     return plus(Complex(double_dot(z.xy, z.xy, -z.zw, z.zw), double_multiply(2.0 * z.xy, z.zw)), c);
 }
+
+fn conjugate(z: Complex) -> Complex {
+    return Complex(z.xy, -z.zw);
+}
+
+// `i·z`
+fn turned(z: Complex) -> Complex {
+    return Complex(-z.zw, z.xy);
+}
+
+fn imaginary_part(z: Complex) -> Complex {
+    return Complex(z.zw, 0.0, 0.0);
+}
+
+// Of the real part, and with no imaginary one.
+fn floored(z: Complex) -> Complex {
+    let high = floor(z.x);
+    return Complex(two_sum(high, select(0.0, floor(z.y), high == z.x)), 0.0, 0.0);
+}
+
+// A squared magnitude.
+alias Size = f32;
+
+fn size_of(z: Complex) -> Size {
+    return dot(z.xz, z.xz);
+}
+
+// Of the sizes of one leaf: a mantissa's bits, and an exponent.
+alias Product = vec2<i32>;
+const EMPTY_PRODUCT = Product(0x3f800000, 0);
+
+fn grown(product: Product, size: Size) -> Product {
+    let bits = bitcast<i32>(bitcast<f32>(product.x) * size);
+    return Product((bits & 0x7fffff) | 0x3f800000, product.y + (bits >> 23u) - 127);
+}
+
+// A factor, and a power of two.
+fn factors_of(product: Product) -> vec2<f32> {
+    return vec2(bitcast<f32>(product.x), f32(product.y));
+}

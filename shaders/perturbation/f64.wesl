@@ -1,5 +1,7 @@
 // Complex numbers in the adapter's own f64.
 
+import package::sample::power_of_two;
+
 alias Complex = vec2<f64>;
 
 fn rough(z: Complex) -> vec2<f32> {
@@ -33,4 +35,43 @@ fn times_plus(a: Complex, b: Complex, c: Complex) -> Complex {
 
 fn square_plus(z: Complex, c: Complex) -> Complex {
     return Complex(fma(z.x, z.x, fma(-z.y, z.y, c.x)), fma(z.x + z.x, z.y, c.y));
+}
+
+fn conjugate(z: Complex) -> Complex {
+    return Complex(z.x, -z.y);
+}
+
+// `i·z`
+fn turned(z: Complex) -> Complex {
+    return Complex(-z.y, z.x);
+}
+
+fn imaginary_part(z: Complex) -> Complex {
+    return Complex(z.y, 0.0);
+}
+
+// Of the real part, and with no imaginary one.
+fn floored(z: Complex) -> Complex {
+    return Complex(floor(z.x), 0.0);
+}
+
+// A squared magnitude. Converting to f32 at each step would cost more than the step.
+alias Size = f64;
+
+fn size_of(z: Complex) -> Size {
+    return fma(z.x, z.x, z.y * z.y);
+}
+
+// Of the sizes of one leaf.
+alias Product = f64;
+const EMPTY_PRODUCT = Product(1.0);
+
+fn grown(product: Product, size: Size) -> Product {
+    return product * size;
+}
+
+// A factor, and a power of two.
+fn factors_of(product: Product) -> vec2<f32> {
+    let exponent = select(select(0, -120, product < 1e-18), 120, product > 1e18);
+    return vec2(f32(product * f64(power_of_two(-exponent))), f32(exponent));
 }

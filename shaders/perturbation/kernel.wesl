@@ -1,13 +1,21 @@
 // Perturbation for one point. Twin: `engine/perturbation/cpu/kernels.rs`, which also has the
-// constants. A step of the runner's budget is one leg: a jump, a walk through one leaf, or as
-// many renormalised steps.
+// constants. A step of the runner's budget is one leg: a jump, a walk through one leaf, as many
+// steps in a plane, or a gate.
 
-import package::arithmetic::{Complex, from_rough, from_site, plus, rough, times_plus};
+import package::arithmetic::{
+    Complex, EMPTY_PRODUCT, Product, Size, factors_of, from_rough, from_site, grown, plus, rough,
+    size_of, times_plus,
+};
 import package::constants::{
-    DETAIL, ERROR_POWER, INTERIOR_OCTAVES, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES,
+    DETAIL, ERROR_POWER, INTERIOR_OCTAVES, MOST_PLANES, ROUNDING_OCTAVES, SERIES_BITS,
+    SHIFT_OCTAVES,
 };
 import package::pages::{jump_at, step_at};
-import package::perturbation::renormalised::{RENORMALISED, first_entry, iterate_renormalised};
+import package::perturbation::attracting_cycle::search_for_cycle;
+import package::perturbation::gate::{Gate, cross_gate};
+import package::perturbation::renormalised::{
+    AT_GATE, IN_PLANE, Plane, TO_SEARCH, enter_plane, iterate_renormalised,
+};
 import package::perturbation::table::{Jump, series};
 import package::perturbation::wide::{
     Wide, in_units_of, norm_squared, normalised, octaves, wide_plus, wide_times,
@@ -25,20 +33,20 @@ import package::uniforms::params;
 struct Params {
     origin: Complex,
     unit: Complex,
-    centre: Complex,
-    factor: Complex,
-    exit: Complex,
-    exit_slope: Scaled,
+    planes: array<Plane, MOST_PLANES>,
+    gate: Gate,
     pixel: Scaled,
     limit: Count,
     exponent: i32,
     density: f32,
     margin: f32,
+    spent: f32,
     ending: u32,
-    period: u32,
-    radius_squared: f32,
-    factor_exponent: i32,
-    exit_exponent: i32,
+    plane_count: u32,
+    // Gates are crossed, and cycles sought, only in legs that have none of these bits. Neighbours
+    // then wait for each other, and do it together.
+    gate_legs: u32,
+    search_legs: u32,
 }
 
 struct State {
@@ -52,9 +60,9 @@ struct State {
     // |dz/dz₁|², which falls towards zero inside the set.
     gain: f32,
     gain_exponent: i32,
-    // One plus the allowances used.
+    // One plus the allowances used; in a plane, one plus the steps really taken there.
     spent: f32,
-    // The longest jump from where the point is.
+    // The longest jump from where the point is, or from `IN_PLANE` up its plane.
     entry: u32,
 }
 
@@ -63,10 +71,17 @@ const ESCAPE_SQUARED = ESCAPE_RADIUS * ESCAPE_RADIUS;
 fn start(site: vec2<i32>) -> State {
     let offset =
         normalised(Wide(times_plus(from_site(site), params.unit, params.origin), params.exponent));
-    return State(
+    var point = State(
         Complex(), offset.mantissa, SCALED_ZERO, Count(), ZERO_EXPONENT, offset.exponent,
-        1.0, 0, 1.0, first_entry(offset),
+        1.0, 0, params.spent, 0u,
     );
+    enter_plane(&point, offset, pixels_to(offset));
+    return point;
+}
+
+// From the reference.
+fn pixels_to(offset: Wide) -> f32 {
+    return length(rough(offset.mantissa)) * power_of_two(offset.exponent - params.exponent) * params.density;
 }
 
 fn set_delta(point: ptr<function, State>, value: Wide) {
@@ -81,24 +96,34 @@ fn multiply_gain(point: ptr<function, State>, factor: f32, exponent: i32) {
     (*point).gain_exponent += exponent + i32(bits >> 23u) - 127;
 }
 
-// Starts the point on the orbit again, at z, unless that decides it.
-fn rebase(point: ptr<function, State>, z: Wide, steps: Count) -> Sample {
+// Each step's size comes with a factor of four.
+fn multiply_gain_by_leaf(point: ptr<function, State>, sizes: Product, steps: u32) {
+    let factors = factors_of(sizes);
+    multiply_gain(point, factors.x, i32(factors.y) + 2 * i32(steps));
+}
+
+fn gain_octaves(point: ptr<function, State>) -> f32 {
+    return log2((*point).gain) + f32((*point).gain_exponent);
+}
+
+// Counts the iterations of a point that has been rebased or is in a plane, which may decide it.
+fn review(point: ptr<function, State>, steps: Count) -> Sample {
+    let z = Wide((*point).delta, (*point).delta_exponent);
     set_delta(point, z);
     let count = count_plus((*point).count, steps.x) + Count(0u, steps.y);
     (*point).count = count;
-    let is_renormalised = (*point).entry == RENORMALISED;
-    (*point).entry = select(0u, RENORMALISED, is_renormalised);
     (*point).gain_exponent = min((*point).gain_exponent, LARGEST_EXPONENT);
 
     let limit = params.limit;
     let is_within_limit = count.y < limit.y || (count.y == limit.y && count.x <= limit.x);
-    let bare = in_units_of(z, 0);
-    if norm_squared(bare) > ESCAPE_SQUARED && is_within_limit {
-        return escaped(count, rough(bare));
+    let bare = rough(in_units_of(z, 0));
+    if dot(bare, bare) > ESCAPE_SQUARED && is_within_limit {
+        return escaped(count, bare);
     }
-    let gain = log2((*point).gain) + f32((*point).gain_exponent);
-    let laps = (f32(count.y) * 4294967296.0 + f32(count.x)) / f32(select(1u, params.period, is_renormalised));
-    if gain + 4.0 * log2(laps) < 2.0 * INTERIOR_OCTAVES {
+    // An f32 counts no further, and the iterations are at least as many.
+    let is_counted = (*point).entry >= IN_PLANE && (*point).spent < power_of_two(24);
+    let taken = select(f32(count.y) * power_of_two(32) + f32(count.x), (*point).spent, is_counted);
+    if gain_octaves(point) + 4.0 * log2(taken) < 2.0 * INTERIOR_OCTAVES {
         return unescaped(INTERIOR);
     }
     return unescaped(select(LIMIT_REACHED, NOT_COMPUTED, is_within_limit && any(count != limit)));
@@ -112,6 +137,7 @@ fn walk(point: ptr<function, State>, wide_offset: Wide, start: u32, end: u32) ->
     var at = start;
     var reference = step_at(at);
     var z = plus(reference, delta);
+    var sizes = EMPTY_PRODUCT;
     loop {
         at++;
         let next = step_at(at);
@@ -124,13 +150,14 @@ fn walk(point: ptr<function, State>, wide_offset: Wide, start: u32, end: u32) ->
         }
         reference = next;
         z = plus(reference, delta);
-        let size = norm_squared(z);
-        multiply_gain(point, size, 2);
-        if size < norm_squared(delta) || size > ESCAPE_SQUARED {
+        let size = size_of(z);
+        sizes = grown(sizes, size);
+        if size < size_of(delta) || size > Size(ESCAPE_SQUARED) {
             delta = z;
             break;
         }
     }
+    multiply_gain_by_leaf(point, sizes, min(at, end - 1u) - start);
     set_delta(point, Wide(delta, 0));
     return at;
 }
@@ -218,18 +245,31 @@ fn arrive(point: ptr<function, State>) -> bool {
 
 fn advance(point: ptr<function, State>, budget: u32) -> Sample {
     let offset = Wide((*point).offset, (*point).offset_exponent);
-    let distance = length(rough(offset.mantissa)) * power_of_two(offset.exponent - params.exponent);
-    let tolerance = SHIFT_OCTAVES - log2(distance * params.density + params.margin);
+    let pixels = pixels_to(offset);
+    let tolerance = SHIFT_OCTAVES - log2(pixels + params.margin);
     var sample = Sample();
     for (var legs = 0u; legs < budget && sample.status == NOT_COMPUTED; legs++) {
         var steps = Count();
-        if (*point).entry == RENORMALISED {
-            steps.x = iterate_renormalised(point, offset);
-        } else {
+        let entry = (*point).entry;
+        if entry < IN_PLANE {
             steps = take_leg(point, offset, tolerance);
+            (*point).entry = select((*point).entry, 0u, any(steps != Count()));
+        } else if entry < IN_PLANE + AT_GATE {
+            steps.x = iterate_renormalised(point, offset, pixels, tolerance);
+        } else if entry >= IN_PLANE + TO_SEARCH {
+            if (legs & params.search_legs) == 0u && search_for_cycle(point, offset) {
+                sample = unescaped(INTERIOR);
+            }
+        } else if (legs & params.gate_legs) == 0u {
+            @if(GATE) {
+                steps = cross_gate(point, offset);
+            }
         }
         if any(steps != Count()) {
-            sample = rebase(point, Wide((*point).delta, (*point).delta_exponent), steps);
+            sample = review(point, steps);
+            if (*point).entry == 0u && sample.status == NOT_COMPUTED {
+                enter_plane(point, offset, pixels);
+            }
         }
     }
     return sample;

@@ -24,6 +24,7 @@ const FILES: &[(&str, &str)] = files! {
     "fixed/products"
     "limbs/double" "limbs/exact" "limbs/quad" "limbs/self_test"
     "perturbation/double" "perturbation/f64" "perturbation/kernel" "perturbation/renormalised"
+    "perturbation/attracting_cycle" "perturbation/functions" "perturbation/gate"
     "perturbation/table" "perturbation/wide"
     "runner/pass" "runner/plan" "runner/progress" "runner/uniforms"
     "trace/counts" "trace/course" "trace/cycle" "trace/escaping" "trace/kernel"

@@ -58,6 +58,40 @@ impl Complex {
     pub fn conjugate(self) -> Self {
         Self::new(self.re, -self.im)
     }
+
+    #[inline(always)]
+    pub fn recip(self) -> Self {
+        self.conjugate() * self.norm_squared().recip()
+    }
+
+    /// The principal value.
+    pub fn ln(self) -> Self {
+        Self::new(self.re.hypot(self.im).ln(), self.im.atan2(self.re))
+    }
+
+    pub fn exp(self) -> Self {
+        Self::new(self.im.cos(), self.im.sin()) * self.re.exp()
+    }
+
+    /// The principal value.
+    pub fn sqrt(self) -> Self {
+        let larger = ((self.re.hypot(self.im) + self.re.abs()) / 2.0).sqrt();
+        let smaller = if larger == 0.0 { 0.0 } else { self.im.abs() / (2.0 * larger) };
+        let (re, im) = if self.re < 0.0 { (smaller, larger) } else { (larger, smaller) };
+        Self::new(re, im.copysign(self.im))
+    }
+
+    pub fn powi(self, exponent: usize) -> Self {
+        (0..exponent).fold(Self::ONE, |power, _| power * self)
+    }
+}
+
+impl Div for Complex {
+    type Output = Self;
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        Mul::mul(self, other.recip())
+    }
 }
 
 impl Add for Complex {

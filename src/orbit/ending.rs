@@ -11,6 +11,10 @@ const LINGERING_OCTAVES: i64 = 34;
 const LINGERING_STEPS: u64 = 1 << 18;
 /// An open-ended orbit that is still hardly spreading after this many steps is given up.
 const PATIENCE_STEPS: u64 = 1 << 22;
+/// An orbit lingers if dZ/dc grows by fewer octaves while its stored values grow fourfold, from
+/// at least so many.
+const STALLED_OCTAVES: i64 = 32;
+const LEAST_STALLED_VALUES: usize = 1 << 10;
 
 /// How far to follow an orbit that does not end by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +34,10 @@ pub enum Ending {
     },
     /// It fell into an attracting cycle, and so has any point that still follows it.
     Attracted,
+    /// It lingers in a gate, which points cross without it, down to the `finest` pitch.
+    Parabolic {
+        finest: Wide,
+    },
     Unfinished,
 }
 
@@ -40,6 +48,8 @@ pub struct EndTest {
     pitch_exponent: i64,
     /// The highest exponent of dZ/dc so far.
     widest: i64,
+    /// The same when [`Self::has_stalled`] last looked.
+    widest_before: Option<i64>,
     /// The nearest return so far, in octaves of footprints, and how many came about as near.
     nearest: i64,
     returns: u64,
@@ -49,7 +59,8 @@ pub struct EndTest {
 impl EndTest {
     pub fn new(span: Span, pitch_exponent: i64) -> Self {
         let nearest = LINGERING_OCTAVES + 16;
-        Self { span, pitch_exponent, widest: 0, nearest, returns: 0, first_usable: None }
+        let (widest_before, first_usable) = (None, None);
+        Self { span, pitch_exponent, widest: 0, widest_before, nearest, returns: 0, first_usable }
     }
 
     /// How much of the way from a pixel to the whole plane the footprint has grown.
@@ -83,6 +94,17 @@ impl EndTest {
             };
             is_spent.then_some(Ending::Unfinished)
         }
+    }
+
+    /// Whether it is time to look for a gate, with so many stored `values`.
+    #[inline]
+    pub fn has_stalled(&mut self, values: usize) -> bool {
+        let is_due = values >= LEAST_STALLED_VALUES
+            && values.is_power_of_two()
+            && values.ilog2().is_multiple_of(2);
+        is_due
+            && (self.widest_before.replace(self.widest))
+                .is_some_and(|before| self.widest < before + STALLED_OCTAVES)
     }
 
     /// `octaves` is log₂ of |Z| in footprints.

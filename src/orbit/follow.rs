@@ -7,6 +7,7 @@ use super::precise::{Checkpoint, PreciseOrbit};
 use super::record::{GRID_OCTAVES, Kept, Key, LEAST_TRUNK, Record, TRUNK_OCTAVES};
 use super::reference::{Leg, Reference};
 use super::rounding::RoundedOrbit;
+use super::tables::Tables;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::numeric::{Wide, WideComplex};
@@ -49,6 +50,8 @@ pub struct Followed {
     pub reference: Reference,
     pub record: Record,
     pub ending: Ending,
+    /// If finding the end needed them.
+    pub tables: Option<Tables>,
     /// Whether the earlier orbit saved any work.
     pub is_reused: bool,
     pub is_worth_saving: bool,
@@ -67,7 +70,8 @@ pub fn follow(task: Task<'_>) -> Result<Followed> {
         follower.save();
     }
     let Follower { reference, record, is_reused, .. } = follower;
-    Ok(Followed { reference, record, ending: ending?, is_reused, is_worth_saving })
+    let (ending, tables) = ending?;
+    Ok(Followed { reference, record, ending, tables, is_reused, is_worth_saving })
 }
 
 /// When computing began, and when the next checkpoint and the next saving are due.
@@ -118,7 +122,7 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn run(&mut self) -> Result<Ending> {
+    fn run(&mut self) -> Result<(Ending, Option<Tables>)> {
         let mut capacity = Capacity::new(self.task.span);
         loop {
             let last = self.reference.last;
@@ -126,8 +130,17 @@ impl<'a> Follower<'a> {
             let z = self.value_after(leg)?;
             self.reference.push(leg, z);
             let gain = self.reference.last.next_gain();
-            if let Some(ending) = self.end_test.ending(leg.iteration, z, leg.slope, gain) {
-                return Ok(ending);
+            let ending = self.end_test.ending(leg.iteration, z, leg.slope, gain);
+            if self.end_test.has_stalled(self.reference.steps.last_index())
+                && ending.is_none_or(|ending| ending == Ending::Unfinished)
+            {
+                let mut tables = Tables::new(&self.reference, self.task.key, self.task.control)?;
+                if let Some(finest) = tables.end_at_gate(self.task.key.pitch()) {
+                    return Ok((Ending::Parabolic { finest }, Some(tables)));
+                }
+            }
+            if let Some(ending) = ending {
+                return Ok((ending, None));
             }
             if self.reference.steps.last_index().is_multiple_of(VALUES_BETWEEN_REPORTS) {
                 self.attend()?;

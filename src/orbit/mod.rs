@@ -5,9 +5,11 @@ mod capacity;
 mod ending;
 pub mod exact;
 mod follow;
+mod gate;
 mod leaves;
 mod map;
 pub mod minibrot;
+mod plane;
 mod polynomial;
 mod precise;
 mod precision;
@@ -18,11 +20,14 @@ mod series;
 mod shortcuts;
 mod skips;
 mod steps;
+mod tables;
 
 pub use cache::OrbitCache;
 pub use ending::{Ending, Span};
 pub use follow::Milestone;
+pub use gate::{GATE_ORDERS, Gate, Row};
 pub use leaves::LEAF_STEPS;
+pub use plane::{Plane, WHOLE_SHIFT, rounding_of};
 pub use series::SERIES_TERMS;
 pub use skips::Jump;
 
@@ -31,9 +36,11 @@ use crate::error::Result;
 use crate::numeric::{Complex, Wide};
 use crate::view::Centre;
 use follow::{Followed, Task};
+use plane::GATE_PIXELS;
 use record::{GRID_OCTAVES, Kept, Key, LEAST_TRUNK, Record};
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Steps;
+use tables::Tables;
 
 /// A point has escaped once |z| exceeds this.
 pub const ESCAPE_RADIUS: f64 = 256.0;
@@ -67,6 +74,8 @@ pub struct Orbit {
     pub ending: Ending,
     /// A binary tree in pre-order, then one entry that holds the last value.
     pub jumps: Vec<Jump>,
+    /// The deepest first, and the whole set's last.
+    pub planes: Vec<Plane>,
     /// Whether all or part of it came from the cache.
     pub is_cached: bool,
     steps: Steps,
@@ -102,20 +111,22 @@ impl Orbit {
             }
         };
         let task = Task { key: &key, span, earlier, save: &save, milestone, control };
-        let Followed { mut reference, record, ending, is_reused, is_worth_saving } =
+        let Followed { mut reference, record, ending, tables, is_reused, is_worth_saving } =
             follow::follow(task)?;
         let is_cached = is_reused && entry.is_some();
         drop(entry);
 
         reference.steps.values.shrink_to_fit();
         let kept = Kept { record: &record, steps: &reference.steps };
-        let (jumps, _) =
-            rayon::join(|| skips::table(&reference), || is_worth_saving.then(|| save(kept)));
+        let tables = || tables.map_or_else(|| Tables::new(&reference, &key, control), Ok);
+        let (tables, _) = rayon::join(tables, || is_worth_saving.then(|| save(kept)));
+        let Tables { jumps, planes } = tables?;
         Ok(Self {
             centre: key.centre,
             pitch,
             ending,
             jumps,
+            planes,
             is_cached,
             steps: reference.steps,
             record,
@@ -126,6 +137,11 @@ impl Orbit {
     /// f64 are zero here and whole in `jumps`.
     pub fn steps(&self) -> &[Complex] {
         &self.steps.values
+    }
+
+    /// At most one plane has one.
+    pub fn gate(&self) -> Option<&Gate> {
+        self.planes.iter().find_map(|plane| plane.gate.as_ref())
     }
 
     /// In iterations.
@@ -150,7 +166,17 @@ impl Orbit {
     pub fn finest_pitch(&self) -> Wide {
         let is_rounded = self.record.summary.branch.is_some_and(|branch| branch >= LEAST_TRUNK);
         let octaves = if is_rounded { GRID_OCTAVES - ROUNDING_OCTAVES } else { -SPARE_OCTAVES };
-        self.pitch * Wide::new(1.0, octaves)
+        let finest = self.pitch * Wide::new(1.0, octaves);
+        match self.ending {
+            Ending::Parabolic { finest: by_gate } if by_gate > finest => by_gate,
+            _ => finest,
+        }
+    }
+
+    /// How many pixels from the centre a frame may be, if the orbit sets a bound of its own.
+    pub fn furthest_pixels(&self) -> f64 {
+        let is_parabolic = matches!(self.ending, Ending::Parabolic { .. });
+        if is_parabolic { GATE_PIXELS / 2.0 } else { f64::INFINITY }
     }
 
     pub fn bytes(&self) -> usize {

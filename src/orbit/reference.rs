@@ -243,6 +243,23 @@ impl Reference {
         }
     }
 
+    /// The map of so many `iterations` from a stored value, and Z after them, if that is stored.
+    pub fn stretch(&self, start: usize, mut iterations: u64) -> Option<(Map, WideComplex)> {
+        let mut joined: Option<Map> = None;
+        for mut leaf in self.leaves(start..self.steps.last_index()) {
+            if leaf.lap.is_none() {
+                leaf.end = leaf.start + self.iterations_in(leaf).min(iterations) as u32;
+            }
+            iterations = iterations.checked_sub(self.iterations_in(leaf))?;
+            let (z, next) = (self.steps.wide(leaf.start as usize), self.map_of(leaf));
+            joined = Some(joined.map_or(next, |map| map.then(z, &next)));
+            if iterations == 0 {
+                return joined.zip(Some(self.steps.wide(leaf.end as usize)));
+            }
+        }
+        None
+    }
+
     pub fn iterations_in(&self, leaf: Leaf) -> u64 {
         leaf.lap.map_or((leaf.end - leaf.start).into(), |lap| self.laps[lap as usize].period)
     }

@@ -57,15 +57,15 @@ impl Series {
             }
         }
         let slope = self.0[0];
-        let inverse = slope.conjugate() * slope.norm_squared().recip();
+        let inverse = slope.recip();
         self.0 = self.0.map(|term| term * inverse);
         self.0[0] = Complex::ONE;
         (slope, self)
     }
 
-    /// The terms after the linear one. They are small corrections, so f32 is enough.
-    pub fn corrections(self) -> [[f32; 2]; SERIES_TERMS] {
-        std::array::from_fn(|at| [self.0[at + 1].re as f32, self.0[at + 1].im as f32])
+    /// The terms after the linear one.
+    pub fn corrections(self) -> [Complex; SERIES_TERMS] {
+        std::array::from_fn(|at| self.0[at + 1])
     }
 
     #[inline]

@@ -27,7 +27,7 @@ pub struct Jump {
     pub z: Complex,
     pub a: Complex,
     pub b: Complex,
-    /// c₁, c₂, …, for `v = u·2^⌊strain_u⌋`.
+    /// c₁, c₂, …, for `v = u·2^⌊strain_u⌋`. They are small corrections, so f32 is enough.
     pub series: [[f32; 2]; SERIES_TERMS],
     pub z_exponent: i32,
     pub a_exponent: i32,
@@ -61,7 +61,11 @@ impl Jump {
         let strain_u = octaves(map.strain_u);
         let per_v = ratio(WideComplex::ONE * map.strain_u, Wide::new(1.0, strain_u.floor() as i64));
         Self {
-            series: map.series.stretched(per_v).corrections(),
+            series: map
+                .series
+                .stretched(per_v)
+                .corrections()
+                .map(|it| [it.re as f32, it.im as f32]),
             z: z.mantissa,
             a: map.a.mantissa,
             b: map.b.mantissa,
@@ -88,8 +92,9 @@ struct Cut {
     height: f32,
 }
 
-/// The tree in pre-order, then one entry that holds the last value.
-pub fn table(reference: &Reference) -> Vec<Jump> {
+/// The tree in pre-order, then one entry that holds the last value. Also the whole maps of the
+/// jumps from Z₀, which are its first entries.
+pub fn table(reference: &Reference) -> (Vec<Jump>, Vec<Map>) {
     let last = reference.steps.last_index();
     let stretches = (0..last).into_par_iter().step_by(STRETCH_STEPS);
     let mut cuts: Vec<Cut> = stretches
@@ -106,25 +111,38 @@ pub fn table(reference: &Reference) -> Vec<Jump> {
     let mut jumps = bytemuck::zeroed_vec(2 * cuts.len() - 2);
     let (ending, tree) = jumps.split_last_mut().expect("an orbit has at least one step");
     *ending = Jump::new(reference, &cuts[cuts.len() - 1], &Map::of_steps(&[]), 0);
-    fill(reference, &cuts, tree, 0, 0);
-    jumps
+    let mut from_zero = Vec::new();
+    fill(reference, &cuts, tree, (0, 0), Some(&mut from_zero));
+    from_zero.reverse();
+    (jumps, from_zero)
 }
 
 /// Writes the subtree over `cuts` to `tree`, which begins at entry `first` of the table.
-fn fill(reference: &Reference, cuts: &[Cut], tree: &mut [Jump], first: usize, depth: usize) -> Map {
+fn fill(
+    reference: &Reference,
+    cuts: &[Cut],
+    tree: &mut [Jump],
+    (first, depth): (usize, usize),
+    mut from_zero: Option<&mut Vec<Map>>,
+) -> Map {
     let map = if cuts.len() == 2 {
         reference.map_of(cuts[0].leaf)
     } else {
         let middle = if depth < UNEVEN_DEPTH { best_cut(cuts) } else { cuts.len() / 2 };
         let (left, right) = tree[1..].split_at_mut(2 * middle - 1);
-        let mut left = || fill(reference, &cuts[..=middle], left, first + 1, depth + 1);
-        let mut right = || fill(reference, &cuts[middle..], right, first + 2 * middle, depth + 1);
+        let (from_zero, depth) = (from_zero.as_deref_mut(), depth + 1);
+        let left = || fill(reference, &cuts[..=middle], left, (first + 1, depth), from_zero);
+        let mut right =
+            || fill(reference, &cuts[middle..], right, (first + 2 * middle, depth), None);
         let (left, right) =
             if cuts.len() > PARALLEL_LEAVES { rayon::join(left, right) } else { (left(), right()) };
         left.then(reference.steps.wide(cuts[middle].leaf.start as usize), &right)
     };
     tree[0] = Jump::new(reference, &cuts[0], &map, first + tree.len());
     tree[0].lowest = lowest_inside(reference, cuts, tree);
+    if let Some(maps) = from_zero {
+        maps.push(map);
+    }
     map
 }
 

@@ -7,6 +7,7 @@ use super::prepared::PreparedPlan;
 use super::request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
 use super::scheduler::{Attempt, Scheduler};
 use super::{limit, probe};
+use crate::engine::perturbation::{CpuPerturbation, Rising};
 use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, Tile, direct, fixed};
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::Gpu;
@@ -30,7 +31,9 @@ pub fn orbit_serves(orbit: &Orbit, frame: &Frame, pixels: f64) -> bool {
     let drift = orbit.drift().min(orbit.pitch * (NEAR_PIXELS / 8.0));
     let outgrown = orbit.drift() > drift && pitch < orbit.pitch * 0.5;
     let distance = frame.view.centre.offset_from(&orbit.centre, pitch).norm() + drift;
-    pitch >= orbit.finest_pitch() && !outgrown && distance / pitch <= Wide::from(pixels)
+    pitch >= orbit.finest_pitch()
+        && !outgrown
+        && distance / pitch <= Wide::from(pixels.min(orbit.furthest_pixels()))
 }
 
 /// An engine, and the GPU that it runs on if any.
@@ -206,8 +209,11 @@ impl<'a> Planner<'a> {
     fn automatic_iterations(&mut self) -> Result<u64> {
         let fresh = self.orbit.is_none();
         let orbit = self.orbit(Span::Open)?;
-        let sample = |points: &Points, limit: u64| self.sample(&orbit, points, limit);
-        let limit = limit::automatic(orbit.reach(), &self.probe(&orbit), sample)?;
+        let task = probe_task(&orbit, limit::FIRST_ITERATIONS.min(orbit.reach()));
+        let (probe, control) = (self.probe(&orbit), &self.attempt.control.part());
+        let raise = |probe: &mut Rising<'_>| limit::automatic(orbit.reach(), probe);
+        let engine = CpuPerturbation::new(&task, orbit.clone());
+        let limit = self.attempt.on_cores(|| engine.rising(&probe, control, raise))?;
         // A stored plan follows its orbit up to the limit, and must come to the same end.
         Ok(if fresh { limit.max(orbit.length()).min(MAX_ITERATIONS) } else { limit })
     }
@@ -219,8 +225,7 @@ impl<'a> Planner<'a> {
 
     /// On the CPU, where work is counted, and as a job of its own, whose time is not the pixels'.
     fn sample(&self, orbit: &Arc<Orbit>, points: &Points, iterations: u64) -> Result<Tile> {
-        let task =
-            Task { reference: orbit.centre.clone(), pitch: orbit.pitch, iterations, detail: false };
+        let task = probe_task(orbit, iterations);
         let (engine, device) = (EngineKind::Perturbation, Device::Cpu);
         let plan = Plan {
             engine,
@@ -240,4 +245,8 @@ impl<'a> Planner<'a> {
     fn forecast(&self) -> Forecast {
         Forecast::usual(self.request.workload)
     }
+}
+
+fn probe_task(orbit: &Orbit, iterations: u64) -> Task {
+    Task { reference: orbit.centre.clone(), pitch: orbit.pitch, iterations, detail: false }
 }

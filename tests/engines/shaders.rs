@@ -20,8 +20,9 @@ fn kernels(detail: bool) -> Vec<Kernel> {
         Variant::CANDIDATES.map(Arithmetic::Double).into_iter().chain([Arithmetic::F64])
     {
         // In one page each, and in two.
-        for items in [[10, 100], [700, 5000]] {
-            kernels.push(perturbation::kernel(arithmetic, Table::source(items, 1 << 16).0, detail));
+        for (items, has_gate) in [([10, 100], false), ([700, 5000], true)] {
+            let pages = Table::source(items, 1 << 16).0;
+            kernels.push(perturbation::kernel(arithmetic, pages, has_gate, detail));
         }
         kernels.push(trace::kernel(arithmetic, Table::source([10, 100], 1 << 16).0, detail));
     }

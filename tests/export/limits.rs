@@ -11,9 +11,9 @@ fn render(re: &str, im: &str, zoom: &str, flags: &str) -> (String, f64, Vec<f64>
 
 #[test]
 fn the_limit_rises_until_a_neck_shows() {
-    let (said, undecided, counts) = render("-0.75", "0.000005", "1e11", "--size 16x9 --device cpu");
-    // Small bulbs and the slow points round them are still left, and must not go unmentioned.
-    assert_eq!(undecided > 0.01, said.contains("ran out of iterations"), "{undecided} {said}");
+    let (said, undecided, counts) =
+        render("-0.75", "0.000005", "1e11", "--size 96x54 --device cpu");
+    assert!(undecided < 0.001 && !said.contains("iterations"), "{undecided} {said}");
     // Boll's observation: the count times the height above the neck tends to π.
     let least = counts.iter().copied().fold(f64::INFINITY, f64::min);
     assert!((least * 0.000005 - std::f64::consts::PI).abs() < 1e-4, "{least}");

@@ -165,10 +165,11 @@ fn an_orbit_of_nested_periods_passes_2_to_the_32_steps_in_a_few_megabytes() {
     }
 }
 
-/// It would take π × 10¹⁰ steps to pass the cusp, none of them near zero.
+/// It would take π × 10¹⁰ steps to pass the cusp, none of them near zero, and no gate resolves
+/// pixels so fine.
 #[test]
 fn an_orbit_that_cannot_fit_is_refused_with_the_memory_that_it_needs() {
-    let frame = frame(View::new("0.25000000000000000001", "0", "1e40").unwrap(), 320, 180);
+    let frame = frame(View::new("0.25000000000000000001", "0", "1e60").unwrap(), 320, 180);
     let span = Span::UpTo(100_000_000_000);
     let refused = Orbit::new(&frame.view.centre, frame.pitch(), span, &Control::default());
     let Err(Error::Failed(message)) = refused else { panic!("not refused") };

@@ -6,12 +6,14 @@ mod common;
 mod cache;
 mod cache_commands;
 mod cusp;
+mod edges;
 mod exact;
 mod known_interior;
 mod laps;
 mod library;
 mod numbers;
 mod orbits;
+mod planes;
 mod reach;
 
 use fearless_simd::Level;

@@ -3,21 +3,21 @@
 //!
 //! A point takes the longest jump of the skip table that its error allowance permits, and single
 //! steps where it permits none. When it comes nearer to zero than to Z, or Z ends, Zhuoran's
-//! rebasing applies: δ becomes z, and the point starts again from Z₀ = 0. In shallow views and
-//! inside deep minibrots that would happen at every step or period, so there points are iterated
-//! with no reference: see [`Renormalisation`].
+//! rebasing applies: δ becomes z, and the point starts again from Z₀ = 0. Points that the
+//! reference no longer helps are iterated without it: see [`Renormalisation`].
 
+mod attracting_cycle;
 mod cpu;
 mod gpu;
 mod renormalisation;
 
-pub use cpu::CpuPerturbation;
+pub use cpu::{CpuPerturbation, Rising};
 pub use gpu::{Arithmetic, Table, kernel, on_gpu, table_shader};
 
 use crate::numeric::{Complex, WideComplex};
-use crate::orbit::{Orbit, SERIES_TERMS};
+use crate::orbit::{Ending, Orbit, SERIES_TERMS};
 use crate::view::{Lattice, SUBPIXELS};
-use renormalisation::Renormalisation;
+use renormalisation::{MOST_SPENT_OCTAVES, Renormalisation};
 
 /// log₂ of the shift, in pixels, that a point's first jump may cause. Later jumps get this over
 /// one plus the number of allowances used so far, so the total grows only as a logarithm.
@@ -32,7 +32,7 @@ pub(super) const SERIES_BITS: f64 = 24.0;
 pub(super) const LEAST_PIXELS: f64 = 64.0;
 
 /// A lattice in units of one power of two, so that the points' offsets need no exponent each.
-struct ScaledLattice {
+struct ScaledLattice<'a> {
     origin: Complex,
     unit: Complex,
     exponent: i64,
@@ -41,22 +41,30 @@ struct ScaledLattice {
     /// Pixels added to each point's distance from the reference. A relative error in δ shifts a
     /// point by that fraction of the distance.
     margin: f64,
+    /// The allowances that a point starts with having used.
+    spent: f64,
     pixel: WideComplex,
-    renormalisation: Option<Renormalisation>,
+    planes: Vec<Renormalisation<'a>>,
 }
 
-impl ScaledLattice {
+impl<'a> ScaledLattice<'a> {
     /// `bits` is the precision of the arithmetic.
-    fn new(lattice: &Lattice, orbit: &Orbit, bits: i64) -> Self {
+    fn new(lattice: &Lattice, orbit: &'a Orbit, bits: i64) -> Self {
         let WideComplex { mantissa: unit, exponent } = lattice.unit;
+        // A point that runs off a parabolic orbit's end has a δ as large as the minibrot.
+        let spent = match orbit.ending {
+            Ending::Parabolic { .. } => -orbit.planes[0].measure(lattice.pitch()).log2(),
+            _ => 0.0,
+        };
         Self {
             origin: lattice.origin.in_units_of(exponent),
             unit,
             exponent,
             density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
             margin: LEAST_PIXELS + (orbit.drift() / lattice.pitch()).to_f64(),
+            spent: spent.clamp(0.0, MOST_SPENT_OCTAVES).floor().exp2(),
             pixel: lattice.pixel(),
-            renormalisation: Renormalisation::find(orbit, lattice.pitch(), bits),
+            planes: Renormalisation::all(orbit, lattice.pitch(), bits),
         }
     }
 }

@@ -1,81 +1,138 @@
-//! Points that need no reference, because `w ← w² + c` itself resolves them.
+//! Which points of a lattice are iterated in a [`Plane`], with no reference.
 //!
-//! That holds for the whole set in shallow views. It also holds for a deep minibrot, by Douady and
-//! Hubbard's renormalisation: one period takes z to `a·z² + b·δc + Z`, which is one such step for
-//! `w = a·z` and `c = a·(b·δc + Z)`. A point is iterated in that plane until it leaves the
-//! minibrot, and goes on along the reference from there.
+//! An *exact* point is resolved by the plane itself, and starts there. Any other may go on there
+//! as a *tail*, once its orbit has spread so far that the plane's errors move it by a tiny part of
+//! a pixel. A tail goes back to the reference if it dips near zero, where the rounding of c would
+//! count, or if its orbit contracts again.
 
-use crate::engine::ESCAPE_RADIUS;
-use crate::numeric::{Complex, Wide, WideComplex};
-use crate::orbit::{Jump, LEAF_STEPS, Orbit};
+use crate::numeric::{Complex, Wide};
+use crate::orbit::{GATE_ORDERS, Gate, Orbit, Plane, WHOLE_SHIFT, rounding_of};
 
-/// How far below a pixel the error of a step must be.
-const GUARD_BITS: i64 = 16;
-/// The bits that survive in the coefficients of the longest jumps.
-const COEFFICIENT_BITS: i64 = 46;
-/// A point has left a minibrot once |w| exceeds this.
-const MINIBROT_RADIUS: f64 = 4.0;
-/// A minibrot is worth it if it is this many pixels large, and no further from the reference.
-const LEAST_PIXELS: f64 = 8.0;
-const FURTHEST_PIXELS: f64 = (1 << 14) as f64;
-/// Keeps the test for the cardioid and the largest bulb safe in f32.
-pub const INSIDE_MARGIN: f64 = 1e-5;
+/// The whole set's, and the deepest minibrots'.
+pub const MOST_PLANES: usize = 4;
+/// In pixels: the shift that the rounding of one step of a tail may cause.
+const TAIL_STEP_SHIFT: f64 = 1.0 / (1 << 16) as f64;
+/// A tail's c′ may be off by this much of a pixel, which changes no statistics of the counts. It
+/// need not be further from the reference than this.
+const TAIL_SHIFT: f64 = 1.0 / 16.0;
+const TAIL_PIXELS: f64 = (1 << 15) as f64;
+/// A tail leaves when |w| falls below this.
+const LEAST_DIP: f64 = 1.0 / 1024.0;
+/// Points enter a minibrot's plane within this |w|.
+const ENTRY_RADIUS: f64 = 2.0;
+/// Keeps the test for the cardioid and the largest bulb safe in f32, and in a bent minibrot.
+const INSIDE_MARGIN: f64 = 1e-5;
+const MARGIN_IN_BENDS: f64 = 16.0;
+/// A gate's polynomials are cut short for points within so many pixels.
+const CROSSING_PIXELS: f64 = (1 << 22) as f64;
+/// The error of τ, in roundings.
+const GATE_ROUNDINGS: f64 = 256.0;
+/// With a parameter below two to this power, a passage outlasts the highest limit.
+const LEAST_PARAMETER_OCTAVES: i64 = -52;
+/// Each of Newton's steps doubles the digits of the exit from a gate.
+pub const EXIT_ROUNDS: usize = 4;
+/// In a gate a smaller v is scaled up, which keeps it within an f32's range.
+pub const LEAST_V_OCTAVES: f64 = -48.0;
+/// Back on the reference, a point's allowance is cut by two to at most this power.
+pub const MOST_SPENT_OCTAVES: f64 = 40.0;
+/// Leaves room for the many jumps that follow.
+pub const SPARE_OCTAVES: f64 = 4.0;
 
-#[derive(Clone, Copy)]
-pub struct Renormalisation {
-    /// `c = centre + factor·δc`
-    pub centre: Complex,
-    pub factor: WideComplex,
-    /// Iterations in a step.
-    pub period: u32,
-    pub radius: f64,
-    /// `None` for the whole set.
-    pub exit: Option<Exit>,
+pub struct Renormalisation<'a> {
+    pub plane: &'a Plane,
+    /// In pixels from the reference.
+    pub exact_reach: f64,
+    pub tail_reach: f64,
+    /// log₂ of the least gain of a tail.
+    pub tail_gain: f64,
+    /// The |w| at which a tail leaves.
+    pub dip: f64,
+    /// The bounds of log₂|z| at which points enter. The lower one is only for tails.
+    pub entry: [f64; 2],
+    pub inside_margin: f64,
+    /// Whether c′ alone tells an exact point from its neighbours.
+    pub resolves: bool,
+    pub crossing: Option<Crossing<'a>>,
 }
 
-/// What w and its slope are multiplied by to give z and its slope.
-#[derive(Clone, Copy)]
-pub struct Exit {
-    pub z: WideComplex,
-    pub slope: WideComplex,
+/// Which points cross a gate, and how.
+pub struct Crossing<'a> {
+    pub gate: &'a Gate,
+    /// Points with a wider gap iterate through it, and those with a narrower one never get through.
+    pub widest: f64,
+    pub narrowest: f64,
+    /// The terms of the polynomials that show: at most, and in each row.
+    pub orders: usize,
+    pub row_orders: Vec<usize>,
+    /// The relative error of τ that rounding causes.
+    pub margin: f64,
 }
 
-impl Renormalisation {
-    /// `bits` is the precision of the arithmetic.
-    pub fn find(orbit: &Orbit, pitch: Wide, bits: i64) -> Option<Self> {
-        if pitch.exponent >= GUARD_BITS - bits {
-            let (centre, factor) = (orbit.steps()[1], WideComplex::ONE);
-            return Some(Self { centre, factor, period: 1, radius: ESCAPE_RADIUS, exit: None });
+impl<'a> Renormalisation<'a> {
+    /// The deepest first. `bits` is the precision of the arithmetic.
+    pub fn all(orbit: &'a Orbit, pitch: Wide, bits: i64) -> Vec<Self> {
+        let (whole, minibrots) = orbit.planes.split_last().expect("the whole set has a plane");
+        let in_sight = minibrots.iter().filter(|plane| plane.is_in_sight(pitch));
+        let mut all: Vec<Self> = Vec::new();
+        for plane in in_sight.take(MOST_PLANES - 1).chain([whole]) {
+            let deeper = all.last().map(|it| (plane.scale / it.plane.scale).norm().to_f64());
+            let dip = LEAST_DIP.max(deeper.unwrap_or(0.0) * ENTRY_RADIUS);
+            all.push(Self::new(plane, dip, pitch, bits));
         }
-        let from_zero = &orbit.jumps[..orbit.jumps.partition_point(|jump| jump.iteration == 0)];
-        from_zero.iter().rev().find_map(|jump| Self::in_minibrot(orbit, jump, pitch))
+        all
     }
 
-    fn in_minibrot(orbit: &Orbit, lap: &Jump, pitch: Wide) -> Option<Self> {
-        let wide = |mantissa: Complex, exponent: i32| WideComplex::new(mantissa, exponent.into());
-        let (a, b) = (wide(lap.a, lap.a_exponent), wide(lap.b, lap.b_exponent));
-        let landing = &orbit.jumps[lap.next as usize];
-        let (centre, factor) = (a * wide(landing.z, landing.z_exponent), a * b);
-        let (pitch, radius) = (pitch * factor.norm(), Wide::from(MINIBROT_RADIUS));
-        let is_in_sight = pitch * LEAST_PIXELS < Wide::ONE
-            && centre.norm() < radius + pitch * FURTHEST_PIXELS
-            && !factor.is_zero();
+    fn new(plane: &'a Plane, dip: f64, pitch: Wide, bits: i64) -> Self {
+        let (pixel, resolves) = (plane.measure(pitch), plane.resolves(pitch, bits));
+        let noise = plane.error + rounding_of(bits);
+        let furthest = pixel.to_f64() * TAIL_PIXELS;
+        let shift = (plane.tilt + plane.pull * furthest) * furthest;
+        let shift = noise.max(shift.min(pixel.to_f64() * TAIL_SHIFT));
+        let crossing = plane.gate.as_ref().map(|gate| {
+            let widest = if resolves { plane.exact_gap(pitch, bits) } else { gate.widest_gap() };
+            Crossing::new(
+                gate,
+                widest.min(gate.gap.norm() + pixel.to_f64() * CROSSING_PIXELS),
+                bits,
+            )
+        });
+        let error = rounding_of(bits) + plane.gate.as_ref().map_or(0.0, |it| it.time_error(noise));
+        // How large a pixel must have grown.
+        let footprint = (error.min(1.0) / TAIL_STEP_SHIFT).max(shift / WHOLE_SHIFT);
+        let highest = if plane.period == 1 { plane.radius } else { ENTRY_RADIUS };
+        let bend = plane.terms.first().map_or(0.0, |term| term.norm());
+        Self {
+            plane,
+            exact_reach: plane.exact_reach(pitch, bits),
+            tail_reach: if error < 1.0 { plane.reach_within(pitch, shift) } else { 0.0 },
+            tail_gain: 2.0 * (footprint.log2() - pixel.log2()).max(0.0),
+            dip,
+            entry: [dip, highest].map(|size| size.log2() - plane.scale.norm().log2()),
+            inside_margin: INSIDE_MARGIN + MARGIN_IN_BENDS * bend,
+            resolves,
+            crossing,
+        }
+    }
+}
 
-        let furthest = radius + centre.norm();
-        let bend = f64::from(lap.strain_u) + 2.0 * (radius.log2() - a.norm().log2());
-        let pull = f64::from(lap.strain_c) + furthest.log2() - factor.norm().log2();
-        let rounding = furthest.log2() - COEFFICIENT_BITS as f64;
-        let error = (bend.max(pull) + 2.0 * radius.log2()).max(rounding);
-        let is_exact = error + (GUARD_BITS as f64) < pitch.log2();
-
-        let is_countable =
-            (2..=u64::from(u32::MAX) / LEAF_STEPS as u64).contains(&landing.iteration);
-        (is_in_sight && is_exact && is_countable).then(|| Self {
-            centre: centre.to_complex(),
-            factor,
-            period: landing.iteration as u32,
-            radius: MINIBROT_RADIUS,
-            exit: Some(Exit { z: WideComplex::ONE / a, slope: b }),
-        })
+impl<'a> Crossing<'a> {
+    fn new(gate: &'a Gate, widest: f64, bits: i64) -> Self {
+        let (unit, power) = (gate.unit.norm(), gate.power() as i64);
+        let parameter = (widest / unit).powf((power as f64).recip());
+        let orders = ((bits as f64 / -parameter.log2()).ceil() as usize).clamp(2, GATE_ORDERS);
+        let shown = |row: &[Complex; GATE_ORDERS]| {
+            let shows = |&order: &usize| {
+                row[order].norm() * parameter.powi(order as i32) > rounding_of(bits)
+            };
+            (1..orders).rfind(shows).unwrap_or(0) + 1
+        };
+        Self {
+            gate,
+            widest,
+            narrowest: Wide::new(unit, LEAST_PARAMETER_OCTAVES * power).to_f64(),
+            orders,
+            row_orders: gate.rows.iter().map(shown).collect(),
+            margin: GATE_ROUNDINGS * rounding_of(bits),
+        }
     }
 }

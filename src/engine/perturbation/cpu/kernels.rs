@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 const ESCAPE_SQUARED: f64 = ESCAPE_RADIUS * ESCAPE_RADIUS;
 
 pub struct Kernels<'a> {
-    pub lattice: &'a ScaledLattice,
+    pub lattice: &'a ScaledLattice<'a>,
     pub iterations: f64,
     pub detail: bool,
 }
@@ -52,7 +52,7 @@ impl Kernels<'_> {
         (-log2(pixels) + SHIFT_OCTAVES).store_array(&mut state.tolerance);
         state.delta.store(WidePair::splat(simd, Complex::ZERO, Jump::LEAST_EXPONENT.into()));
         state.slope = state.delta;
-        (state.gain, state.spent) = ([1.0; LANES], [1.0; LANES]);
+        (state.gain, state.spent) = ([1.0; LANES], [lattice.spent; LANES]);
         (state.gain_exponent, state.count) = ([0.0; LANES], [0.0; LANES]);
     }
 
@@ -214,21 +214,19 @@ impl Kernels<'_> {
         }
     }
 
-    /// Of a pack of rebased points, the lanes that have escaped, that are interior, and that have
-    /// reached the limit. The first that holds for a lane counts. `period` is the renormalised one.
+    /// Of a pack of rebased points, or of points in a plane, the lanes that have escaped, that are
+    /// interior, and that have reached the limit. The first that holds for a lane counts.
     #[inline(always)]
-    pub fn review<S: Simd>(&self, simd: S, state: &State, period: u32) -> [LaneSet; 3] {
+    pub fn review<S: Simd>(&self, simd: S, state: &State, is_in_plane: bool) -> [LaneSet; 3] {
         let z = state.delta.load(simd);
         let count = load(simd, &state.count);
-        let gain = log2(load(simd, &state.gain)) + load(simd, &state.gain_exponent);
+        let steps = if is_in_plane { load(simd, &state.spent) } else { count };
         [
             lanes_of(
                 escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations),
             ),
             lanes_of(
-                log2(count * f64::from(period).recip())
-                    .mul_add(4.0, gain)
-                    .simd_lt(2.0 * INTERIOR_OCTAVES),
+                log2(steps).mul_add(4.0, state.gain_octaves(simd)).simd_lt(2.0 * INTERIOR_OCTAVES),
             ),
             lanes_of(count.simd_ge(self.iterations)),
         ]

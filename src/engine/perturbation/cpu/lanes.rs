@@ -34,6 +34,12 @@ pub fn mask_of<S: Simd>(simd: S, lanes: LaneSet) -> Mask<S> {
     Mask::from_bitmask(simd, lanes.into())
 }
 
+/// Stores `value` in the lanes of `mask`.
+#[inline(always)]
+pub fn set<S: Simd>(column: &mut Column, mask: Mask<S>, value: Real<S>) {
+    mask.select(value, load(value.simd, column)).store_array(column);
+}
+
 /// 2^x for x below 1024: exact for whole x, linear between, and zero from −1023 down.
 #[inline(always)]
 pub fn exp2<S: Simd>(x: Real<S>) -> Real<S> {
@@ -94,7 +100,32 @@ impl<S: Simd> Pair<S> {
     pub fn norm_squared(self) -> Real<S> {
         self.re.mul_add(self.re, self.im * self.im)
     }
+
+    #[inline(always)]
+    pub fn recip(self) -> Self {
+        Self { im: -self.im, ..self }.scaled(self.norm_squared().recip())
+    }
 }
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $other:ty, |$a:ident, $b:ident| $result:expr) => {
+        impl<S: Simd> std::ops::$name<$other> for Pair<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, $b: $other) -> Self {
+                let $a = self;
+                $result
+            }
+        }
+    };
+}
+
+operator!(Add, add, Self, |a, b| a.plus(b));
+operator!(Add, add, f64, |a, b| Self { re: a.re + b, im: a.im });
+operator!(Sub, sub, Self, |a, b| Self { re: a.re - b.re, im: a.im - b.im });
+operator!(Mul, mul, Self, |a, b| a.times(b));
+operator!(Mul, mul, f64, |a, b| Self { re: a.re * b, im: a.im * b });
+operator!(Div, div, Self, |a, b| a.times(b.recip()));
 
 /// `mantissa × 2^exponent`. The mantissa may be a few hundred octaves from 1.
 #[derive(Clone, Copy)]

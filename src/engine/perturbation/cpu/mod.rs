@@ -1,13 +1,19 @@
 //! Perturbation in f64 vector lanes, on rayon.
 
+mod batch;
 mod blocks;
+mod functions;
+mod gate;
 mod kernels;
 mod lanes;
 mod outcome;
 mod pack;
 mod renormalised;
+mod rising;
 mod sweep;
 mod walker;
+
+pub use rising::Rising;
 
 use super::ScaledLattice;
 use crate::control::{Control, lock};
@@ -15,12 +21,13 @@ use crate::engine::{CpuEngine, KnownInterior, Sample, SiteTest, Status, Task, Ti
 use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::Points;
+use batch::{Batch, Stragglers};
 use blocks::{BATCH_POINTS, Blocks};
 use fearless_simd::Level;
 use kernels::Kernels;
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
-use sweep::{Stragglers, Sweeper};
+use sweep::Sweeper;
 
 pub struct CpuPerturbation {
     orbit: Arc<Orbit>,
@@ -41,6 +48,20 @@ impl CpuPerturbation {
         Self { level, ..self }
     }
 
+    fn lattice(&self, points: &Points) -> ScaledLattice<'_> {
+        ScaledLattice::new(&points.lattice, &self.orbit, f64::MANTISSA_DIGITS.into())
+    }
+
+    fn batch<'a>(
+        &'a self,
+        lattice: &'a ScaledLattice,
+        stragglers: Stragglers,
+        control: &'a Control,
+    ) -> Batch<'a> {
+        let kernels = Kernels { lattice, iterations: self.iterations as f64, detail: self.detail };
+        Batch::new(Sweeper::new(self.level, &self.orbit, kernels, control), stragglers)
+    }
+
     fn pass(
         &self,
         points: &Points,
@@ -48,7 +69,7 @@ impl CpuPerturbation {
         work: &Mutex<Work>,
         control: &Control,
     ) -> Result<Tile> {
-        let lattice = ScaledLattice::new(&points.lattice, &self.orbit, f64::MANTISSA_DIGITS.into());
+        let lattice = self.lattice(points);
         let blocks = Blocks::new(points);
         let known = self.known_interior.and_then(|known| known.test_for(points));
         let mut tile = Tile::not_computed(points.len(), self.detail);
@@ -59,15 +80,10 @@ impl CpuPerturbation {
         let draw = || lock(&queue).next();
         let threads = rayon::current_num_threads().min(blocks.count());
         (0..threads).into_par_iter().try_for_each(|_| -> Result<()> {
-            let kernels = Kernels {
-                lattice: &lattice,
-                iterations: self.iterations as f64,
-                detail: self.detail,
-            };
-            let mut sweeper = Sweeper::new(self.level, &self.orbit, kernels, control);
+            let mut batch = self.batch(&lattice, stragglers, control);
             while let Some(number) = draw() {
                 let block = blocks.get(number);
-                let mut sample = |sites: &[[i32; 2]]| sweeper.sample(sites, stragglers);
+                let mut sample = |sites: &[[i32; 2]]| batch.sample(sites);
                 let found = match &known {
                     Some(known) => self.sample_unless(known, &block.sites(points), sample),
                     None => sample(&block.sites(points)),
@@ -76,8 +92,8 @@ impl CpuPerturbation {
                 block.scatter(&found.details, &details);
             }
             let mut work = lock(work);
-            work.steps += sweeper.work.steps;
-            work.jumps += sweeper.work.jumps;
+            work.steps += batch.sweeper.work.steps;
+            work.jumps += batch.sweeper.work.jumps;
             Ok(())
         })?;
         drop((samples, details));

@@ -3,10 +3,15 @@
 use super::lanes::*;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
+use std::ops::Range;
 
 const COLUMNS: usize = 19;
-/// The first columns, which a point takes along; with details, three more.
-const KEPT_COLUMNS: usize = 11;
+/// The first columns, which every point takes along; then those of its slope, and of a jump.
+const KEPT_COLUMNS: Range<usize> = 0..11;
+const SLOPE_COLUMNS: Range<usize> = 11..14;
+const JUMP_COLUMNS: Range<usize> = 14..COLUMNS;
+/// A pack with so many points is not worth filling.
+const FULL_ENOUGH: u32 = 7;
 
 /// Twin: `State` in `shaders/perturbation/kernel.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,7 +30,7 @@ pub struct State {
     pub index: Column,
     /// log₂ of the relative error that the point's first jump may have.
     pub tolerance: Column,
-    /// One plus the allowances used.
+    /// One plus the allowances used; in a plane, one plus the steps really taken there.
     pub spent: Column,
     /// dz/dc times a pixel; kept only for details.
     pub slope: WideColumns,
@@ -37,6 +42,11 @@ pub struct State {
 }
 
 impl State {
+    #[inline(always)]
+    pub fn gain_octaves<S: Simd>(&self, simd: S) -> Real<S> {
+        log2(load(simd, &self.gain)) + load(simd, &self.gain_exponent)
+    }
+
     /// Stores a new mantissa for the gain, and raises its exponent by `octaves`.
     #[inline(always)]
     pub fn set_gain<S: Simd>(&mut self, gain: Real<S>, octaves: Real<S>) {
@@ -64,49 +74,94 @@ pub fn each_lane(mut lanes: LaneSet) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Empty packs, kept to save allocating them again.
-#[derive(Default)]
-pub struct Spares(Vec<Pack>);
+/// Moves points between packs, and keeps the empty ones to save allocating them again.
+pub struct Spares {
+    empty: Vec<Pack>,
+    detail: bool,
+}
 
 impl Spares {
-    pub fn take(&mut self) -> Pack {
-        self.0.pop().unwrap_or_else(|| Pack { state: bytemuck::zeroed_box(), live: 0, picked: 0 })
+    pub fn new(detail: bool) -> Self {
+        Self { empty: Vec::new(), detail }
     }
 
-    /// Moves the picked points of `packs[from..]` to `destination`.
+    pub fn take(&mut self) -> Pack {
+        let fresh = || Pack { state: bytemuck::zeroed_box(), live: 0, picked: 0 };
+        self.empty.pop().unwrap_or_else(fresh)
+    }
+
+    /// Moves the picked points of `packs[from..]` to new packs at the end of `destination`.
     pub fn move_picked(&mut self, packs: &mut Vec<Pack>, from: usize, destination: &mut Vec<Pack>) {
+        self.split::<false>(packs, from, destination);
+    }
+
+    /// The same, for points that have been measured for a jump.
+    pub fn move_measured(
+        &mut self,
+        packs: &mut Vec<Pack>,
+        from: usize,
+        destination: &mut Vec<Pack>,
+    ) {
+        self.split::<true>(packs, from, destination);
+    }
+
+    /// Of a pack that parts, the smaller part is copied to a pack that gathers such parts.
+    fn split<const MEASURED: bool>(
+        &mut self,
+        packs: &mut Vec<Pack>,
+        from: usize,
+        destination: &mut Vec<Pack>,
+    ) {
+        let [mut staying, mut going] = [None, None];
         for at in (from..packs.len()).rev() {
-            let pack = &mut packs[at];
-            if pack.picked == pack.live {
-                destination.push(packs.swap_remove(at));
-            } else if pack.picked != 0 {
-                let mut copy = self.take();
-                *copy.state = *pack.state;
-                copy.live = pack.picked;
-                pack.live &= !pack.picked;
-                destination.push(copy);
+            let Pack { live, picked, .. } = packs[at];
+            if live == 0 {
+                self.empty.push(packs.swap_remove(at));
+            } else if 2 * picked.count_ones() > live.count_ones() {
+                let mut pack = packs.swap_remove(at);
+                self.gather::<MEASURED>(&mut pack, live & !picked, &mut staying, packs);
+                destination.push(pack);
+            } else if picked != 0 {
+                self.gather::<MEASURED>(&mut packs[at], picked, &mut going, destination);
             }
+        }
+        packs.extend(staying);
+        destination.extend(going);
+    }
+
+    #[inline(always)]
+    fn gather<const MEASURED: bool>(
+        &mut self,
+        source: &mut Pack,
+        lanes: LaneSet,
+        open: &mut Option<Pack>,
+        full: &mut Vec<Pack>,
+    ) {
+        for lane in each_lane(lanes) {
+            let target = open.get_or_insert_with(|| self.take());
+            self.move_lane::<MEASURED>(source, lane, target);
+            full.extend(open.take_if(|pack| pack.live == LaneSet::MAX));
         }
     }
 
     /// Gathers the points of the thinly filled packs of `packs[from..]` into fewer.
-    #[inline(always)]
-    pub fn compact<S: Simd>(&mut self, simd: S, packs: &mut Vec<Pack>, from: usize, detail: bool) {
-        let columns = KEPT_COLUMNS + if detail { 3 } else { 0 };
-        const FULL_ENOUGH: u32 = 7;
+    pub fn compact(&mut self, packs: &mut Vec<Pack>, from: usize) {
         let mut open: Option<usize> = None;
         let mut at = from;
         while at < packs.len() {
             if packs[at].live.count_ones() < FULL_ENOUGH {
                 if let Some(earlier) = open {
                     let (before, rest) = packs.split_at_mut(at);
-                    if before[earlier].live.count_ones() < rest[0].live.count_ones() {
-                        std::mem::swap(&mut before[earlier], &mut rest[0]);
+                    let (target, source) = (&mut before[earlier], &mut rest[0]);
+                    if target.live.count_ones() < source.live.count_ones() {
+                        std::mem::swap(target, source);
                     }
-                    pour(simd, &mut rest[0], &mut before[earlier], columns);
+                    for lane in each_lane(source.live).take(target.live.count_zeros() as usize) {
+                        self.move_lane::<false>(source, lane, target);
+                    }
                 }
                 if packs[at].live == 0 {
-                    self.0.push(packs.swap_remove(at));
+                    self.empty.push(packs.swap_remove(at));
                     open = open.filter(|&earlier| packs[earlier].live != LaneSet::MAX);
                     continue;
                 }
@@ -115,23 +170,21 @@ impl Spares {
             at += 1;
         }
     }
-}
 
-/// Moves as many points as fit.
-#[inline(always)]
-fn pour<S: Simd>(simd: S, source: &mut Pack, target: &mut Pack, columns: usize) {
-    let (mut leaving, mut holes): (LaneSet, LaneSet) = (0, 0);
-    for (lane, hole) in each_lane(source.live).zip(each_lane(!target.live)) {
-        (leaving, holes) = (leaving | 1 << lane, holes | 1 << hole);
-    }
-    if leaving == 0 {
-        return;
-    }
-    (source.live, target.live) = (source.live & !leaving, target.live | holes);
-    let from: &[Column; COLUMNS] = bytemuck::cast_ref(&*source.state);
-    let to: &mut [Column; COLUMNS] = bytemuck::cast_mut(&mut *target.state);
-    let (leaving, holes) = (mask_of(simd, leaving), mask_of(simd, holes));
-    for (from, to) in from[..columns].iter().zip(to) {
-        load(simd, from).compress(leaving).expand_merge(holes, load(simd, to)).store_array(to);
+    /// To the first free lane of `target`.
+    #[inline(always)]
+    fn move_lane<const MEASURED: bool>(&self, source: &mut Pack, lane: usize, target: &mut Pack) {
+        let (lane, hole) = (lane % LANES, target.live.trailing_ones() as usize % LANES);
+        (source.live, target.live) = (source.live & !(1 << lane), target.live | 1 << hole);
+        let from: &[Column; COLUMNS] = bytemuck::cast_ref(&*source.state);
+        let to: &mut [Column; COLUMNS] = bytemuck::cast_mut(&mut *target.state);
+        let mut copy = |columns: Range<usize>| columns.for_each(|at| to[at][hole] = from[at][lane]);
+        copy(KEPT_COLUMNS);
+        if self.detail {
+            copy(SLOPE_COLUMNS);
+        }
+        if MEASURED {
+            copy(JUMP_COLUMNS);
+        }
     }
 }

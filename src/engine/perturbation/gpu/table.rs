@@ -34,18 +34,22 @@ impl Table {
         }
         drop(known);
         let page_bytes = gpu.largest_binding().min(1 << 30) as usize;
-        let (source, pages) = Self::source([orbit.jumps.len(), orbit.steps().len()], page_bytes);
+        let rows = orbit.gate().map_or(&[][..], |gate| gate.rows.as_flattened());
+        let counts = [orbit.jumps.len(), orbit.steps().len() + rows.len()];
+        let (source, pages) = Self::source(counts, page_bytes);
         if OWN_BUFFERS + pages > gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize
         {
             return Err(GpuError::OrbitTooLong.into());
         }
-        let mut buffers = upload(gpu, "jump", &orbit.jumps, page_bytes, |jump| Jump {
+        let jumps = orbit.jumps.iter().map(|jump| Jump {
             z: arithmetic.encode(jump.z),
             a: arithmetic.encode(jump.a),
             b: arithmetic.encode(jump.b),
             ..*jump
-        })?;
-        buffers.extend(upload(gpu, "step", orbit.steps(), page_bytes, |&z| arithmetic.encode(z))?);
+        });
+        let steps = orbit.steps().iter().chain(rows).map(|&z| arithmetic.encode(z));
+        let mut buffers = upload(gpu, "jump", jumps, page_bytes)?;
+        buffers.extend(upload(gpu, "step", steps, page_bytes)?);
         let table = Arc::new(Self { buffers, source });
         lock(&uploaded.0).push((weak, arithmetic, table.clone()));
         Ok(table)
@@ -80,13 +84,13 @@ impl Table {
 fn upload<T: Pod>(
     gpu: &Gpu,
     name: &str,
-    items: &[T],
+    mut items: impl Iterator<Item = T>,
     page_bytes: usize,
-    encode: impl Fn(&T) -> T,
 ) -> Result<Vec<(String, wgpu::Buffer)>> {
-    let page = |(page, items): (usize, &[T])| {
+    let page = |page: usize| {
+        let items = Vec::from_iter(items.by_ref().take(page_bytes / size_of::<T>()));
         let name = format!("{name}s_{page}");
-        gpu.upload(&name, &Vec::from_iter(items.iter().map(&encode))).map(|buffer| (name, buffer))
+        (!items.is_empty()).then(|| gpu.upload(&name, &items).map(|buffer| (name, buffer)))
     };
-    items.chunks(page_bytes / size_of::<T>()).enumerate().map(page).collect()
+    (0..).map_while(page).collect()
 }

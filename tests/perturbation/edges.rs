@@ -1,0 +1,117 @@
+//! Views at the edges of bulbs and cardioids, of the whole set and of minibrots.
+
+use crate::frame;
+use hadal::unsupported::control::Control;
+use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::orbit::minibrot;
+use hadal::unsupported::view::{Centre, Frame, View};
+use rug::Float;
+use std::ops::{Add, Mul, Sub};
+
+const BITS: u32 = 400;
+
+#[derive(Clone)]
+struct Precise(Float, Float);
+
+impl Precise {
+    fn new(re: f64, im: f64) -> Self {
+        Self(Float::with_val(BITS, re), Float::with_val(BITS, im))
+    }
+
+    fn recip(&self) -> Self {
+        let size = self.0.clone().square() + self.1.clone().square();
+        Self(self.0.clone() / &size, -self.1.clone() / size)
+    }
+
+    fn norm(&self) -> Wide {
+        WideComplex::from_floats(&self.0, &self.1).norm()
+    }
+}
+
+impl Add<&Precise> for Precise {
+    type Output = Self;
+    fn add(self, other: &Self) -> Self {
+        Self(self.0 + &other.0, self.1 + &other.1)
+    }
+}
+
+impl Sub<&Precise> for Precise {
+    type Output = Self;
+    fn sub(self, other: &Self) -> Self {
+        Self(self.0 - &other.0, self.1 - &other.1)
+    }
+}
+
+impl Mul for &Precise {
+    type Output = Precise;
+    fn mul(self, Precise(c, d): Self) -> Precise {
+        let Precise(a, b) = self;
+        Precise(a.clone().mul_sub_mul(c, b, d), a.clone().mul_add_mul(d, b, c))
+    }
+}
+
+/// A cardioid or a bulb.
+#[derive(Clone)]
+pub struct Component {
+    nucleus: Precise,
+    pub period: u64,
+}
+
+impl Component {
+    pub fn cardioid() -> Self {
+        Self { nucleus: Precise::new(0.0, 0.0), period: 1 }
+    }
+
+    pub fn largest_bulb() -> Self {
+        Self { nucleus: Precise::new(-1.0, 0.0), period: 2 }
+    }
+
+    /// The minibrot of the lowest period in a view.
+    pub fn within(re: &str, im: &str, zoom: &str) -> Self {
+        let (view, control) = (View::new(re, im, zoom).unwrap(), Control::default());
+        let found = minibrot::find(&view, WideComplex::ZERO, view.half_height(), 1000, &control);
+        let found = found.unwrap().unwrap();
+        let (re, im) = found.nucleus.to_floats(BITS);
+        Self { nucleus: Precise(re, im), period: found.period }
+    }
+
+    /// The c whose cycle has this multiplier, by Newton's method along a ray.
+    fn point(&self, multiplier: &Precise) -> Precise {
+        let (mut z, mut c, one) =
+            (Precise::new(0.0, 0.0), self.nucleus.clone(), Precise::new(1.0, 0.0));
+        for round in 1..=24 {
+            let wanted = multiplier * &Precise::new(f64::from(round.min(12)) / 12.0, 0.0);
+            let zero = Precise::new(0.0, 0.0);
+            let start = [z.clone(), one.clone(), zero.clone(), zero.clone(), zero];
+            let [value, dz, dzz, dc, dzc] =
+                (0..self.period).fold(start, |[z, dz, dzz, dc, dzc], _| {
+                    let twice = |it: Precise| it.clone() + &it;
+                    let (dzz, dzc) =
+                        (twice(&dzz * &z + &(&dz * &dz)), twice(&dzc * &z + &(&dz * &dc)));
+                    [&z * &z + &c, twice(&dz * &z), dzz, twice(&dc * &z) + &one, dzc]
+                });
+            let (miss, tilt, excess) = (value - &z, dz.clone() - &one, dz - &wanted);
+            let inverse = (&tilt * &dzc - &(&dc * &dzz)).recip();
+            z = z + &(&(&dc * &excess - &(&miss * &dzc)) * &inverse);
+            c = c + &(&(&miss * &dzz - &(&tilt * &excess)) * &inverse);
+        }
+        c
+    }
+
+    /// About the point whose multiplier is `e^(2πi·turns + beyond)`. The view's half-height stands
+    /// for a change of `height` in that exponent.
+    pub fn edge(&self, (top, bottom): (u32, u32), beyond: Complex, height: f64) -> Frame {
+        let multiplier = |beyond: Complex| {
+            let angle =
+                Float::with_val(BITS, rug::float::Constant::Pi) * (2 * top) / bottom + beyond.im;
+            let size = Float::with_val(BITS, beyond.re).exp();
+            Precise(angle.clone().cos() * &size, angle.sin() * size)
+        };
+        let step = beyond.norm() / 16.0;
+        let [c, other] =
+            [beyond, beyond + Complex::ONE * step].map(|it| self.point(&multiplier(it)));
+        let half_height = (other - &c).norm() * (height / step);
+        let centre = Centre::from_floats(&c.0, &c.1, half_height);
+        frame(View { centre, ..View::home().with_zoom(Wide::from(2.0) / half_height) }, 96, 54)
+    }
+}

@@ -1,0 +1,190 @@
+//! Points that are iterated with no reference: through gates, as tails, and to their cycles.
+
+use crate::common::oracle::{Truth, assert_accurate, truths};
+use crate::edges::Component;
+use crate::{CPU, EVERY_WAY, HARDWARE, counts, frame, renderer, seeded, spread};
+use hadal::unsupported::control::Control;
+use hadal::unsupported::engine::{MAX_ITERATIONS, Status, Tile};
+use hadal::unsupported::numeric::Complex;
+use hadal::unsupported::orbit::Ending;
+use hadal::unsupported::render::{Choices, Renderer, Request};
+use hadal::unsupported::view::{Frame, Points, View};
+use proptest::prelude::*;
+use std::f64::consts::TAU;
+
+/// A small one, whose steps need no series.
+fn minibrot() -> Component {
+    Component::within("-1.9999", "0", "3e4")
+}
+
+/// A large one, off the real axis.
+fn bent_minibrot() -> Component {
+    Component::within("-1.9415", "0.0066", "1e4")
+}
+
+/// A view of the outside of the narrows at a root, which take so many periods to pass.
+fn narrows(component: &Component, root: (u32, u32), periods: f64, magnified: f64) -> Frame {
+    let petals = f64::from(root.1);
+    let angle = TAU / (petals * periods);
+    let width = (petals * angle).powi(2);
+    component.edge(root, Complex::new(0.2 * width, angle), 0.2 * width / magnified)
+}
+
+/// Zooms in by so many factors of 64, each time on the slowest of a few escaping points.
+fn towards_the_set(frame: Frame, dives: u32, limit: u64) -> Frame {
+    (0..dives).fold(frame, |frame, _| {
+        let (sites, renderer) = (spread(&frame, 64), renderer(&frame, limit, CPU));
+        let found = counts(&renderer, &frame, &sites).into_iter().zip(sites);
+        let slowest = found.filter(|it| it.0.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0));
+        let [i, j] = slowest.expect("some escape").1;
+        let offset = frame.lattice(&frame.view.centre).unit * Complex::new(i.into(), j.into());
+        let closer = frame.view.with_zoom(frame.view.zoom.to_wide() * 64.0);
+        Frame { view: closer.moved(offset), ..frame }
+    })
+}
+
+fn sampled(frame: &Frame, sites: &[[i32; 2]], limit: u64, choices: Choices) -> (Renderer, Tile) {
+    let request =
+        Request { iterations: Some(limit), choices, detail: true, ..Request::new(frame.clone()) };
+    let renderer = Renderer::new(&request, &HARDWARE, &Control::default()).unwrap();
+    let points = Points::list(renderer.lattice(frame), sites.to_vec());
+    let tile = renderer.sample(&points, &Control::default()).unwrap();
+    (renderer, tile)
+}
+
+fn assert_matches(what: &str, tile: &Tile, truths: &[Truth]) {
+    assert_accurate(what, tile.samples.iter().map(|sample| sample.smooth_count()), truths);
+    for (detail, truth) in tile.details.iter().zip(truths).filter(|it| it.1.distance() > 0.05) {
+        let [x, y] = [0, 1].map(|axis| f64::from(detail.distance[axis]) - truth.vector[axis]);
+        assert!(x.hypot(y) < 0.02 + 0.03 * truth.distance(), "{what}: {detail:?} {truth:?}");
+    }
+}
+
+fn assert_crosses_gate(frame: &Frame, limit: u64, ways: &[Choices]) {
+    let sites = spread(frame, 24);
+    let truths = truths(frame, &sites, limit);
+    for &choices in ways {
+        let (renderer, tile) = sampled(frame, &sites, limit, choices);
+        assert!(renderer.orbit().unwrap().gate().is_some(), "{:?}", frame.view);
+        assert_matches(&format!("{choices:?} {:?}", frame.view), &tile, &truths);
+    }
+}
+
+#[test]
+fn gates_are_crossed_exactly_in_every_arithmetic() {
+    for (component, root, periods, dives) in [
+        (Component::cardioid(), (0, 1), 6000.0, 0),
+        (Component::largest_bulb(), (1, 2), 6000.0, 4),
+        (Component::cardioid(), (1, 3), 35_000.0, 2),
+        (bent_minibrot(), (0, 1), 5000.0, 3),
+    ] {
+        let limit = 5 * periods as u64 * component.period;
+        let frame = towards_the_set(narrows(&component, root, periods, 1.0), dives, limit);
+        assert_crosses_gate(&frame, limit, &EVERY_WAY);
+    }
+}
+
+#[test]
+fn a_gate_of_five_petals_is_crossed_exactly() {
+    assert_crosses_gate(&narrows(&Component::cardioid(), (2, 5), 400_000.0, 1.0), 450_000, &[CPU]);
+}
+
+#[test]
+fn a_lingering_orbit_ends_at_its_gate() {
+    let component = minibrot();
+    let frame = narrows(&component, (0, 1), 1e8, 1.0);
+    let (renderer, tile) = sampled(&frame, &spread(&frame, 64), 1 << 40, CPU);
+    let orbit = renderer.orbit().unwrap();
+    assert!(matches!(orbit.ending, Ending::Parabolic { .. }) && orbit.bytes() < 1 << 22);
+    let first = tile.samples.iter().map(|it| it.smooth_count()).fold(f64::INFINITY, f64::min);
+    assert!((first / component.period as f64 - 1e8).abs() < 100.0, "{first}");
+}
+
+#[test]
+fn tails_keep_the_statistics_of_a_dense_view() {
+    let view = View::new("-0.7453106915583508015258716", "0.1125531765846753943579734", "1e19");
+    let (frame, limit) = (frame(view.unwrap(), 64, 36), 30_000);
+    let sites = spread(&frame, 600);
+    let deciles = |mut counts: Vec<f64>| {
+        counts.sort_by(f64::total_cmp);
+        Vec::from_iter((1..10).map(|decile| counts[decile * counts.len() / 10]))
+    };
+    let expected = deciles(truths(&frame, &sites, limit).iter().map(|it| it.count).collect());
+    for choices in EVERY_WAY {
+        let found = deciles(counts(&renderer(&frame, limit, choices), &frame, &sites));
+        let is_near = |(a, b): (&f64, &f64)| a == b || (a / b - 1.0).abs() < 0.01;
+        assert!(found.iter().zip(&expected).all(is_near), "{choices:?}: {found:?} {expected:?}");
+    }
+}
+
+#[test]
+fn weak_attraction_is_proven_within_a_few_thousand_periods() {
+    for component in [minibrot(), bent_minibrot()] {
+        // Iteration alone would take ten million.
+        let frame = component.edge((0, 1), Complex::new(-3e-6, 2.4), 1e-6);
+        let frame = self::frame(frame.view, 4, 3);
+        for choices in [CPU, crate::GPU] {
+            let tile = renderer(&frame, 3000 * component.period, choices)
+                .render(&frame, &Control::default());
+            assert!(tile.unwrap().samples.iter().all(|it| it.is(Status::Interior)), "{choices:?}");
+        }
+    }
+}
+
+fn component() -> impl Strategy<Value = usize> {
+    0..4usize
+}
+
+fn component_at(number: usize) -> Component {
+    [Component::cardioid, Component::largest_bulb, minibrot, bent_minibrot][number]()
+}
+
+fn root() -> impl Strategy<Value = (u32, u32)> {
+    prop::sample::select(vec![(0, 1), (1, 2)])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(8) })]
+
+    #[test]
+    fn gates_at_any_root_are_crossed_exactly(
+        number in component(), root in root(), periods in 5000.0..8000.0, side in prop::bool::ANY, dives in 0..5u32,
+    ) {
+        // A bulb's root is its parent's neck.
+        let (component, root) = (component_at(number), if number == 1 { (1, 2) } else { root });
+        let limit = 25_000 * component.period;
+        let frame = narrows(&component, root, if side { periods } else { -periods }, 1.0);
+        assert_crosses_gate(&towards_the_set(frame, dives, limit), limit, &[CPU]);
+    }
+
+    /// Straight out from a cusp, and straight up from a neck (Klebanoff), all points escape.
+    #[test]
+    fn no_escaping_point_is_called_interior_beside_a_cusp_or_neck(
+        number in prop::sample::select(vec![0usize, 2, 3]), is_neck in prop::bool::ANY, digits in 12.0..15.0,
+    ) {
+        let (component, gap) = (component_at(number), 0.1f64.powf(digits));
+        let angle = if is_neck { gap } else { gap.sqrt() };
+        let (root, middle) = if is_neck { ((1, 2), 0.75) } else { ((0, 1), 0.5) };
+        let frame = component.edge(root, Complex::new(middle * angle * angle, angle), 0.01 * angle * angle);
+        // The way out of a neck is too narrow for pixels, so only the centre is sampled there.
+        let far = frame.view.with_zoom(frame.view.zoom.to_wide() * (1e6 * angle));
+        let frame = if is_neck { self::frame(far, 1, 1) } else { self::frame(frame.view, 4, 3) };
+        for choices in EVERY_WAY {
+            let tile = renderer(&frame, MAX_ITERATIONS, choices).render(&frame, &Control::default());
+            prop_assert!(tile.unwrap().samples.iter().all(|it| !it.is(Status::Interior)), "{choices:?}");
+        }
+    }
+
+    #[test]
+    fn the_automatic_limit_decides_nearly_all_of_any_edge(
+        number in component(), root in root(), digits in 2.0..7.0, magnified in 0.2..5.0,
+    ) {
+        let root = if number == 1 { (1, 2) } else { root };
+        let frame = narrows(&component_at(number), root, 10f64.powf(digits), magnified);
+        let request = Request { choices: CPU, ..Request::new(frame.clone()) };
+        let renderer = Renderer::new(&request, &HARDWARE, &Control::default()).unwrap();
+        let samples = renderer.render(&frame, &Control::default()).unwrap().samples;
+        let undecided = samples.iter().filter(|it| it.is(Status::LimitReached)).count();
+        prop_assert!(undecided * 1000 < samples.len(), "{undecided} {:?}", frame.view);
+    }
+}
