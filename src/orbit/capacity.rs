@@ -60,7 +60,9 @@ impl Capacity {
             )));
         }
         let may_overflow = match self.span {
-            Span::UpTo(limit) => limit as f64 / iteration as f64 > MOST_BYTES as f64 / bytes as f64,
+            Span::UpTo(limit) | Span::Through(limit) => {
+                limit as f64 / iteration as f64 > MOST_BYTES as f64 / bytes as f64
+            }
             Span::Open => true,
         };
         if may_overflow && bytes >= self.foreseen_bytes {
@@ -80,7 +82,7 @@ impl Capacity {
     /// For an orbit that takes `bytes` up to `iteration`, and has not ended there.
     fn refusal(&self, iteration: u64, bytes: u64) -> Error {
         let whole = match self.span {
-            Span::UpTo(limit) => {
+            Span::UpTo(limit) | Span::Through(limit) => {
                 let bytes = bytes as f64 * limit as f64 / iteration as f64;
                 format!(", and up to {} for {limit} iterations", gigabytes(bytes))
             }

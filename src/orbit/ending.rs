@@ -20,6 +20,8 @@ const LEAST_STALLED_VALUES: usize = 1 << 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span {
     UpTo(u64),
+    /// The same, but through any gate, for points that do not cross it in a jump.
+    Through(u64),
     /// For an automatic iteration limit.
     Open,
 }
@@ -88,7 +90,7 @@ impl EndTest {
             Some(Ending::Attracted)
         } else {
             let is_spent = match self.span {
-                Span::UpTo(limit) => iteration >= limit,
+                Span::UpTo(limit) | Span::Through(limit) => iteration >= limit,
                 Span::Open if iteration >= MAX_ITERATIONS => true,
                 Span::Open => iteration >= PATIENCE_STEPS && self.widest < 3 * octaves,
             };
@@ -99,7 +101,8 @@ impl EndTest {
     /// Whether it is time to look for a gate, with so many stored `values`.
     #[inline]
     pub fn has_stalled(&mut self, values: usize) -> bool {
-        let is_due = values >= LEAST_STALLED_VALUES
+        let is_due = !matches!(self.span, Span::Through(_))
+            && values >= LEAST_STALLED_VALUES
             && values.is_power_of_two()
             && values.ilog2().is_multiple_of(2);
         is_due

@@ -5,7 +5,7 @@ use crate::control::{Control, lock};
 use crate::engine::{Device, EngineKind};
 use crate::error::Result;
 use crate::numeric::Wide;
-use crate::orbit::{Orbit, Span};
+use crate::orbit::{Ending, Orbit, Span};
 use crate::view::Centre;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
@@ -15,6 +15,8 @@ pub struct PreparedPlan {
     /// What takes over if the GPU is given up. Points keep their offsets.
     pub on_cpu: Plan,
     orbit: Mutex<Option<Arc<Orbit>>>,
+    /// The same orbit through its gate, if it ends there.
+    traced_orbit: Mutex<Option<Arc<Orbit>>>,
     /// How many points fill the device that was used last.
     pub capacity: AtomicUsize,
     pub is_cross_checked: AtomicBool,
@@ -30,8 +32,8 @@ impl PreparedPlan {
         };
         let on_cpu =
             Plan { engine, device: Device::Cpu, adapter: None, shader_f64: false, ..plan.clone() };
-        let (capacity, is_cross_checked) = Default::default();
-        Self { plan, on_cpu, orbit: Mutex::new(orbit), capacity, is_cross_checked }
+        let (traced_orbit, capacity, is_cross_checked) = Default::default();
+        Self { plan, on_cpu, orbit: Mutex::new(orbit), traced_orbit, capacity, is_cross_checked }
     }
 
     /// The orbit that planning made or kept, if it needed one.
@@ -57,5 +59,20 @@ impl PreparedPlan {
         }
         let orbit = follow((&task.reference, task.pitch, Span::UpTo(task.iterations)))?;
         Ok(lock(&self.orbit).insert(orbit).clone())
+    }
+
+    /// The same for tracing, which takes every step of a passage.
+    pub fn traced_orbit(
+        &self,
+        follow: impl Fn((&Centre, Wide, Span)) -> Result<Arc<Orbit>>,
+    ) -> Result<Arc<Orbit>> {
+        let orbit = self.orbit_from(&follow)?;
+        if !matches!(orbit.ending, Ending::Parabolic { .. }) {
+            return Ok(orbit);
+        } else if let Some(known) = lock(&self.traced_orbit).clone() {
+            return Ok(known);
+        }
+        let whole = follow((&orbit.centre, orbit.pitch, Span::Through(self.plan.task.iterations)))?;
+        Ok(lock(&self.traced_orbit).insert(whole).clone())
     }
 }

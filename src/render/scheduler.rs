@@ -244,7 +244,7 @@ impl Attempt<'_> {
         if !tracing.is_needed() {
             return Ok(engine);
         }
-        let orbit = prepared.orbit_from(|wanted| self.orbit(wanted, None, None))?;
+        let orbit = prepared.traced_orbit(|wanted| self.orbit(wanted, None, None))?;
         let limit = task.iterations;
         Ok(match engine {
             Engine::Cpu(engine) => {
