@@ -25,9 +25,8 @@ const SHAPE_LOG_LOG = 4u;
 const SHAPE_ARCTANGENT = 5u;
 const SHAPE_CAPPED_POWER = 6u;
 const SHAPE_EXPONENTIAL = 7u;
-const SHAPE_LOGISTIC = 8u;
-const SHAPE_LOG_BANDS = 9u;
-const SHAPE_OLD_LOG_BANDS = 10u;
+const SHAPE_LOG_BANDS = 8u;
+const SHAPE_OLD_LOG_BANDS = 9u;
 
 const FIELD_LINES = 2.0;
 const GOLDEN_TURN = 0x9e3779b9u;
@@ -92,7 +91,6 @@ fn transfer_curve(at: vec3u, x: f32) -> f32 {
             return select(capped, log_1p(knee * x), power == 0.0);
         }
         case SHAPE_EXPONENTIAL: { return exp2(clamp(power * x, -120.0, 120.0)); }
-        case SHAPE_LOGISTIC: { return 1.0 / (1.0 + exp2(clamp(-power * x, -120.0, 120.0))); }
         case SHAPE_LOG_BANDS, SHAPE_OLD_LOG_BANDS: {
             let level = knee * log(max(x, 1.0));
             let is_narrow = (*mapping).shape == SHAPE_LOG_BANDS && x <= level;

@@ -6,7 +6,7 @@ import package::arithmetic::{
 };
 import package::constants::{
     ERROR_POWER, HIGHEST_OCTAVES, LEAF_STEPS, OCTAVES_PER_STRAIN, ROUNDING_OCTAVES, SERIES_BITS,
-    SHIFT_OCTAVES,
+    SHIFT_OCTAVES, TIE,
 };
 import package::pages::{jump_at, step_at};
 import package::perturbation::table::series;
@@ -143,7 +143,8 @@ fn choose_jump(course: Course, at: ptr<function, Place>, u: Wide, bounds: Bounds
     let allowed = max(course.tolerance - log2((*at).spent), ROUNDING_OCTAVES);
     let room_u = min(allowed / ERROR_POWER, allowed + SERIES_BITS);
     let sizes = vec2(octaves(u), octaves(course.offset));
-    let lowest = octaves(Wide(from_rough(bounds.floor.mantissa), bounds.floor.exponent));
+    let level = octaves(Wide(from_rough(bounds.floor.mantissa), bounds.floor.exponent));
+    let lowest = level - TIE * (abs(level) + 1.0);
     let longest = count_less(bounds.last_landing, (*at).iteration);
     var entry = (*at).entry;
     var slack = 0.0;

@@ -13,6 +13,8 @@ use std::f64::consts::{LN_2, SQRT_2};
 const FIXED_TURN: f64 = 1024.0;
 /// The doublings of distance in one turn of a logarithmic transfer.
 const DISTANCE_OCTAVES: f64 = 16.0;
+/// log₂ of the greatest distances, in frame heights, that `auto` takes to 0 and to 1.
+const AUTO_DISTANCE_OCTAVES: [f64; 2] = [-13.0, -1.5];
 /// The periods in one turn of a linear transfer.
 const PERIODS: f64 = 256.0;
 
@@ -161,18 +163,24 @@ impl Fit {
         (Mapping { input, shape, power, knee, ..Mapping::zeroed() }, 0.0, FIXED_TURN.recip())
     }
 
-    /// The fitted curves put the frame's median distance at a half.
+    /// The fitted curves put the frame's median distance at about a half.
     fn distance(&self, blank: Mapping, transfer: Transfer) -> (Mapping, f64, f64) {
         let middle = if transfer.is_fitted() { self.scale.clearance } else { 0.0 };
         let (shape, power, start, gain) = match transfer {
-            Transfer::Auto => (shape::LOGISTIC, 0.5, 0.0, 1.0),
             Transfer::Linear => (shape::EXPONENTIAL, 1.0, 0.0, 0.5),
             Transfer::Root => (shape::EXPONENTIAL, 0.5, 0.0, 0.5),
             Transfer::Log => (shape::STRAIGHT, 0.0, 0.5, DISTANCE_OCTAVES.recip()),
-            Transfer::Histogram => (shape::HISTOGRAM, 0.0, 0.0, 1.0),
+            Transfer::Auto | Transfer::Histogram => (shape::HISTOGRAM, 0.0, 0.0, 1.0),
             _ => (shape::STRAIGHT, 0.0, 1.0, DISTANCE_OCTAVES.recip()),
         };
-        let (shift, knots) = (-middle - self.height.log2(), knots(&self.scale.distances, middle));
+        let (shift, mut knots) =
+            (-middle - self.height.log2(), knots(&self.scale.distances, middle));
+        // In an open frame, equal areas would spread the set's edge into a wide blur.
+        for (share, knot) in knots.iter_mut().enumerate().filter(|_| transfer == Transfer::Auto) {
+            let [lowest, highest] = AUTO_DISTANCE_OCTAVES;
+            let most = lowest + (highest - lowest) * share as f64 / SHARES as f64;
+            *knot = knot.min((most - middle) as f32);
+        }
         (Mapping { shape, power, shift: shift as f32, knots, ..blank }, start, gain)
     }
 

@@ -47,12 +47,10 @@ pub mod shape {
     pub const CAPPED_POWER: u32 = 6;
     /// 2^(power × x).
     pub const EXPONENTIAL: u32 = 7;
-    /// 1 / (1 + 2^(−power × x)).
-    pub const LOGISTIC: u32 = 8;
     /// Fractint's bands, with `knee` as their gain.
-    pub const LOG_BANDS: u32 = 9;
-    pub const OLD_LOG_BANDS: u32 = 10;
-    pub const ROOT_BANDS: u32 = 11;
+    pub const LOG_BANDS: u32 = 8;
+    pub const OLD_LOG_BANDS: u32 = 9;
+    pub const ROOT_BANDS: u32 = 10;
 }
 
 /// Field lines in each turn of the final angle.
@@ -168,7 +166,6 @@ impl Mapping {
             shape::CAPPED_POWER if power == 1.0 => each(|k| (knee * x[k]).min(1024.0)),
             shape::CAPPED_POWER => each(|k| (knee * x[k]).max(0.0).sqrt().min(1024.0)),
             shape::EXPONENTIAL => each(|k| exp2(power * x[k])),
-            shape::LOGISTIC => each(|k| (1.0 + exp2(-power * x[k])).recip()),
             shape::LOG_BANDS => each(|k| match x[k] {
                 ..=1.0 => 1.0,
                 rise if rise <= knee * log_1p(rise - 1.0) => rise + power,

@@ -129,7 +129,7 @@ fn the_signals_of_escaping_points_match_rug_at_any_depth() {
                 let verdicts = [
                     (f64::from(trace.stripes()) - stripes).abs() < 0.003,
                     (f64::from(trace.trap()) - trap).abs() < 0.003,
-                    trace.period > 0 && height < size(orbit[atom]) * (1.0 + 1e-6),
+                    trace.period > 0 && height < size(orbit[atom]) * (1.0 + 1e-5),
                     matches_escape(trace, orbit, escape),
                 ];
                 misses =

@@ -5,7 +5,9 @@ use crate::studio::{Studio, assert_says};
 use hadal::unsupported::colour::{Colouring, looks};
 use hadal::unsupported::formats::{colours_to_toml, parse_palette};
 use image::RgbImage;
+use std::path::Path;
 
+const SPIRAL: &str = "re = '-0.7453'\nim = '0.1127'\nzoom = '3e3'\niterations = 1000\n";
 const KFP: &str = "Colors: 0,0,0,255,128,0,\r\nIterDiv: 0.1\r\nSlopes: 1\r\n";
 
 /// Each block of `factor` pixels each way, averaged in linear light.
@@ -24,14 +26,13 @@ fn shrunk(picture: &RgbImage, factor: u32) -> Vec<u8> {
 
 #[test]
 fn the_looks_differ_clearly_and_each_is_the_same_at_any_size() {
-    let (studio, mut seen) = (Studio::new(), Vec::<(&str, Vec<u8>)>::new());
+    let (studio, mut seen) = (Studio::with("in.toml", SPIRAL), Vec::<(&str, Vec<u8>)>::new());
     assert!(looks::names().count() >= 12);
     for (name, look) in looks::all() {
         let text = colours_to_toml(name, look);
         assert_eq!(&parse_palette(text.as_bytes()).unwrap().colouring, look);
-        let [preview, poster] = ["48x32 --samples 16", "192x128"].map(|size| {
-            studio.render(&format!("whole-set --iterations 300 --look {name} --size {size}"))
-        });
+        let [preview, poster] = ["48x32 --samples 64", "192x128 --samples 4"]
+            .map(|size| studio.render(&format!("in.toml --look {name} --size {size}")));
         let (preview, poster) = (shrunk(&preview, 4), shrunk(&poster, 16));
         // The classic look draws its filaments in pixels.
         assert!(mean_difference(&preview, &poster) < 2.0 || name == "classic", "{name}");
@@ -39,6 +40,22 @@ fn the_looks_differ_clearly_and_each_is_the_same_at_any_size() {
             assert!(mean_difference(&poster, theirs) > 10.0, "{name} is like {other}");
         }
         seen.push((name, poster));
+    }
+}
+
+#[test]
+fn pictures_of_the_first_release_keep_their_pixels() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/pictures-v1");
+    let (studio, names) = (Studio::new(), crate::common::names_in(&folder));
+    assert!(names.len() >= 10);
+    for name in names {
+        std::fs::copy(folder.join(&name), studio.path("old.png")).unwrap();
+        let (old, new) =
+            (studio.picture("old.png").into_rgb8(), studio.render("old.png --size 48x27"));
+        let worst = old.iter().zip(new.iter()).map(|(old, new)| old.abs_diff(*new)).max();
+        assert!(worst <= Some(1), "{name} is {worst:?} levels off");
+        studio.run("convert a.png -o a.toml --force", 0);
+        assert!(studio.bytes("a.toml").starts_with(b"version = 1\n"), "{name}");
     }
 }
 

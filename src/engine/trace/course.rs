@@ -12,6 +12,9 @@ use crate::view::Lattice;
 const GUARD_BITS: i64 = 20;
 /// Inside a jump, log₂|z| is within this multiple of the strain from log₂|Z|.
 pub const OCTAVES_PER_STRAIN: f64 = 8.0;
+/// A dip that is within this share of the floor's log₂ is no lower. An orbit that circles a
+/// repelling cycle has thousands of such, which would each be walked.
+pub const TIE: f64 = 1.0 / (1 << 21) as f64;
 /// Above every |z|.
 pub const HIGHEST: Wide = Wide { mantissa: 1.0, exponent: 30 };
 
@@ -138,6 +141,7 @@ impl Course<'_> {
     fn choose(&self, at: &mut Place, u: WideComplex, bounds: &Bounds) -> Option<f64> {
         let allowed = (self.tolerance - f64::from((at.spent as f32).log2())).max(ROUNDING_OCTAVES);
         let (size, floor) = (octaves(u), octaves(WideComplex::ONE * bounds.floor));
+        let floor = floor - TIE * (floor.abs() + 1.0);
         let room_u = (allowed / ERROR_POWER).min(allowed + SERIES_BITS);
         let longest = bounds.last_landing.saturating_sub(at.iteration);
         loop {

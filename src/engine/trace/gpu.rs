@@ -1,6 +1,6 @@
 //! Tracing in WGSL, as a second kernel of the tile runner.
 
-use super::course::{Courses, HIGHEST, OCTAVES_PER_STRAIN};
+use super::course::{Courses, HIGHEST, OCTAVES_PER_STRAIN, TIE};
 use super::{Smoothing, Tracing, cycle, escaping};
 use crate::engine::gpu_runner::{Cost, GpuEngine, Kernel};
 use crate::engine::perturbation::{Arithmetic, Table, table_shader};
@@ -61,6 +61,7 @@ pub fn kernel(arithmetic: Arithmetic, pages: String, has_cycles: bool) -> Kernel
         .flag("TRACING", true)
         .flag("CYCLES", has_cycles)
         .constant("OCTAVES_PER_STRAIN", OCTAVES_PER_STRAIN)
+        .constant("TIE", TIE)
         .constant("HIGHEST_OCTAVES", HIGHEST.exponent)
         .constant("SPARE_STEPS", escaping::SPARE_STEPS)
         .constant("TRAP_WIDTH", escaping::TRAP_WIDTH)
