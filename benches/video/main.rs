@@ -4,19 +4,23 @@ use clap::Parser;
 use hadal::unsupported::cli::engine_flags::EngineFlags;
 use hadal::unsupported::cli::location::LocationArg;
 use hadal::unsupported::cli::stats::peak_memory_kib;
+use hadal::unsupported::colour::{Colouring, looks};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Result;
 use hadal::unsupported::export::Video;
-use hadal::unsupported::export::video::{Dive, FrameRenderer, VideoFrame};
+use hadal::unsupported::export::video::{Dive, Flashes, FrameRenderer, VideoFrame};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery::{GALLERY, default_location};
-use hadal::unsupported::render::{DeviceChoice, Scheduler};
+use hadal::unsupported::numeric::{Decimal, Wide};
+use hadal::unsupported::render::{DeviceChoice, Hardware, Scheduler};
 use hadal::unsupported::view::Size;
+use std::path::PathBuf;
 use std::time::Instant;
 
 const FULL_HD: Size = Size { width: 1920, height: 1080 };
+const TINY: Size = Size { width: 160, height: 90 };
 const SMALL: Size = Size { width: 320, height: 180 };
-const DEEP_DOUBLINGS: f64 = 40.0;
+const DEEP_DOUBLINGS: i64 = 40;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Case {
@@ -26,6 +30,8 @@ enum Case {
     Deep,
     /// 60 s at 15 fps and 320×180, to 1e50, on the CPU
     Cpu,
+    /// The usual pace at 60 fps and 160×90, once in each look, for how the brightness changes
+    Flashes,
 }
 
 #[derive(Parser)]
@@ -34,6 +40,11 @@ struct Args {
     case: Case,
     #[command(flatten)]
     location: LocationArg,
+    /// Built-in looks, a video for each [default: the location's, or all for flashes]
+    #[arg(long, value_delimiter = ',')]
+    look: Vec<String>,
+    #[arg(long, value_name = "FOLDER")]
+    strips: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineFlags,
     /// Passed by `cargo bench`
@@ -45,10 +56,16 @@ impl Args {
     fn video(&self) -> Result<Video> {
         let location = self.location.open()?.map_or_else(|| self.built_in(), Ok)?;
         let mut video = Video::new(location, FULL_HD, "unwritten.mp4".into());
-        video.choices = self.engine.choices();
-        video.seconds = (self.case != Case::Deep).then_some(60.0);
-        if self.case == Case::Cpu {
-            (video.size, video.fps, video.choices.device) = (SMALL, 15.0, DeviceChoice::Cpu);
+        (video.choices, video.strips) = (self.engine.choices(), self.strips.clone());
+        video.seconds = matches!(self.case, Case::Dive | Case::Cpu).then_some(60.0);
+        let first = video.location.view.zoom.to_wide() * Wide::new(1.0, -DEEP_DOUBLINGS);
+        match self.case {
+            Case::Dive => {}
+            Case::Deep => video.direction.from = Some(Decimal::from_wide(first)),
+            Case::Cpu => {
+                (video.size, video.fps, video.choices.device) = (SMALL, 15.0, DeviceChoice::Cpu)
+            }
+            Case::Flashes => video.size = TINY,
         }
         Ok(video)
     }
@@ -61,40 +78,49 @@ impl Args {
         }
         Ok(location)
     }
-
-    fn first_frame(&self, dive: &Dive) -> u32 {
-        let behind = |index: &u32| (1.0 - dive.progress(*index)) * dive.doublings();
-        let first = (0..dive.frames()).find(|index| behind(index) <= DEEP_DOUBLINGS);
-        first.filter(|_| self.case == Case::Deep).unwrap_or(0)
-    }
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse();
-    let (settings, mut hardware, control) =
-        (args.video()?.settings()?, args.engine.hardware()?, Control::default());
+    let mut args = Args::parse();
+    if args.case == Case::Flashes && args.look.is_empty() {
+        args.look = looks::names().map(str::to_owned).collect();
+    }
+    let (mut video, mut hardware) = (args.video()?, args.engine.hardware()?);
     hardware.cache = None;
-    let dive = settings.dive();
-    let frames = args.first_frame(&dive)..settings.frames;
-    let (count, mut early_memory) = (frames.len() as f64, None);
+    if args.look.is_empty() {
+        return measure(&video, &hardware);
+    }
+    args.look.iter().try_for_each(|name| {
+        println!("look        {name}");
+        video.location.colouring = Some(Colouring::look(name)?);
+        measure(&video, &hardware)
+    })
+}
+
+fn measure(request: &Video, hardware: &Hardware) -> Result<()> {
+    let (settings, control) = (request.settings()?, Control::default());
+    let (count, mut early_memory) = (f64::from(settings.frames), None);
 
     let began = Instant::now();
-    let scheduler = Scheduler::new(&hardware, settings.choices);
+    let scheduler = Scheduler::new(hardware, settings.choices);
     let video = FrameRenderer::new(&settings, None, &scheduler, &control)?;
     let ready = began.elapsed().as_secs_f64();
     let mut discard = |frame: VideoFrame| {
-        if frame.index == frames.start + frames.len() as u32 / 4 {
+        if frame.index == settings.frames / 4 {
             early_memory = peak_memory_kib();
         }
-        std::hint::black_box(frame.picture);
+        std::hint::black_box(frame.bytes);
         Ok(())
     };
-    scheduler
-        .run(&control, |attempt| video.compositor(attempt)?.render(frames.clone(), &mut discard))?;
+    scheduler.run(&control, |attempt| {
+        let mut compositor = video.compositor(attempt)?;
+        compositor.render(0..settings.frames, &mut discard)?;
+        compositor.complete_folder(None)
+    })?;
     let total = began.elapsed().as_secs_f64();
 
     let (plan, totals) = (video.as_ref().plan(), scheduler.totals());
-    let doublings = dive.doublings() * (1.0 - dive.progress(frames.start));
+    let doublings = Dive::doublings(&settings.end, &settings.direction);
     let (sampling, composing) = (totals.pixels, totals.output);
     let device = plan.adapter.clone().unwrap_or(format!("{} cores", rayon::current_num_threads()));
     println!("{count} frames of {}, {doublings:.0} doublings, on {device}", settings.end.size);
@@ -102,10 +128,12 @@ fn main() -> Result<()> {
         "total       {total:.2} s, {:.2} times as fast as it plays",
         count / settings.fps / total
     );
-    println!("start       {ready:.2} s, with the reference orbit");
-    println!("keyframes   {sampling:.2?} for {:?}", video.keyframes_sampled);
+    println!("start       {ready:.2} s, with the reference orbit and the survey");
+    println!("strips      {sampling:.2?} for {}", video.sampler.strips_rendered());
     println!("checked     {} samples, in {:.2?}", totals.cross_checked, totals.cross_check);
     println!("frames      {composing:.2?}");
+    let Flashes { largest_step, most_swings, .. } = video.findings().flashes;
+    println!("luma        {largest_step:.2} levels in a frame, {most_swings} swings in a second");
     let filming = total - ready;
     println!("a second    {:.1} frames, {:.2} doublings", count / filming, doublings / filming);
     if let Some((early, last)) = early_memory.zip(peak_memory_kib()) {

@@ -10,7 +10,7 @@ use super::watch::watch;
 use crate::engine::{EngineKind, MAX_ITERATIONS};
 use crate::error::{Error, Result};
 use crate::export::print::{Dpi, PrintSize};
-use crate::export::{BitDepth, FileKind, Report, Still};
+use crate::export::{BitDepth, FileKind, Still};
 use crate::render::NOTABLE_UNDECIDED;
 use crate::view::Rect;
 use std::path::PathBuf;
@@ -95,16 +95,18 @@ pub fn run(args: Args) -> Result<()> {
         });
         stats::write(path, &report, still.size, began, own)?;
     }
-    warn_of_undecided(&report);
+    // The other engines prove nothing interior, so that all of the set is undecided for them.
+    if report.plan.engine == EngineKind::Perturbation {
+        let share = report.totals.undecided().unwrap_or(0.0);
+        warn_of_undecided("the picture", share, report.plan.task.iterations);
+    }
     report.verdict.as_ref().map_or(Ok(()), announce)
 }
 
-/// The other engines prove nothing interior, so that all of the set is undecided for them.
-fn warn_of_undecided(Report { plan, totals, .. }: &Report) {
-    let (share, limit) = (totals.undecided().unwrap_or(0.0), plan.task.iterations);
-    if plan.engine == EngineKind::Perturbation && share > NOTABLE_UNDECIDED {
+pub(super) fn warn_of_undecided(what: &str, share: f64, limit: u64) {
+    if share > NOTABLE_UNDECIDED {
         eprintln!(
-            "hadal: {:.0}% of the picture ran out of iterations at {limit}, and is drawn as \
+            "hadal: {:.0}% of {what} ran out of iterations at {limit}, and is drawn as \
              interior; try --iterations {}",
             100.0 * share,
             MAX_ITERATIONS.min(10 * limit),

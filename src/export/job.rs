@@ -6,6 +6,7 @@
 use super::file_kind::Parts;
 use super::overlap::{Sink, overlap};
 use super::part_folder::PartFolder;
+use super::shard::Shard;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::files::Draft;
@@ -42,6 +43,11 @@ pub trait Output: Serialize + Sync {
     ) -> Result<(Self::Plan, Self::Source)>;
 
     fn parts(&self, plan: &Self::Plan) -> u32;
+
+    /// Which of `count` shards makes a part.
+    fn shard_of(&self, part: u32, count: u32) -> Shard {
+        Shard::of_part(part, count)
+    }
 
     /// Whether anything that a stored part keeps outside the folder is still as it was written.
     fn is_intact(&self, _part: u32, _folder: &PartFolder) -> bool {
@@ -102,7 +108,7 @@ pub fn export<O: Output>(
     }
     let (count, mut rendered) = (output.parts(&prepared.0), BTreeSet::<u32>::new());
     let outcome = scheduler.run(control, |attempt| {
-        let share = folder.share(count);
+        let share = folder.share(count, |part, shards| output.shard_of(part, shards));
         let wanted = unfinished(output, &share, &folder, control)?;
         if folder.shard.is_none() && rendered.is_empty() && wanted.len() < share.len() {
             let done = share.len() - wanted.len();
@@ -141,8 +147,9 @@ pub fn export<O: Output>(
 /// Joins the shards in `folder`, once all their parts are there and sound.
 pub fn assemble<O: Output>(output: &O, folder: PartFolder, control: &Control) -> Result<()> {
     let plan = folder.plan()?;
-    let all = folder.share(output.parts(&plan));
-    folder.refuse(&unfinished(output, &all, &folder, control)?)?;
+    let all = Vec::from_iter(0..output.parts(&plan));
+    let shard_of = |part, count| output.shard_of(part, count);
+    folder.refuse(&unfinished(output, &all, &folder, control)?, shard_of)?;
     let ended = Instant::now();
     let parts = PartStream { numbers: all.iter(), fresh: None, folder: &folder, control, ended };
     complete(output, &plan, parts, || true).map(drop)

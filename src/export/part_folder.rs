@@ -155,12 +155,13 @@ impl PartFolder {
     }
 
     /// In order, those of so many `parts` that are this process's shard, or else all.
-    pub fn share(&self, parts: u32) -> Vec<u32> {
-        (0..parts).filter(|part| self.shard.is_none_or(|own| own.owns(*part))).collect()
+    pub fn share(&self, parts: u32, shard_of: impl Fn(u32, u32) -> Shard) -> Vec<u32> {
+        let is_own = |part| self.shard.is_none_or(|own| shard_of(part, own.count()) == own);
+        (0..parts).filter(|&part| is_own(part)).collect()
     }
 
     /// Fails if any parts are `unfinished`, and names the shards that make them.
-    pub fn refuse(&self, unfinished: &[u32]) -> Result<()> {
+    pub fn refuse(&self, unfinished: &[u32], shard_of: impl Fn(u32, u32) -> Shard) -> Result<()> {
         let count = self.manifest.as_ref().and_then(|manifest| manifest.shards).unwrap_or(1);
         let fault_of = |part: u32| match self.load(part) {
             Ok(_) => "frames are missing or damaged",
@@ -169,7 +170,7 @@ impl PartFolder {
         };
         let faults: BTreeSet<_> = unfinished
             .iter()
-            .map(|&part| (fault_of(part), Shard::of_part(part, count).number()))
+            .map(|&part| (fault_of(part), shard_of(part, count).number()))
             .collect();
         let describe = |alike: &[(&str, u32)]| {
             let names: Vec<_> =

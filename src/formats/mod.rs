@@ -39,7 +39,7 @@ pub use location::{Filing, Location, Opened, OpenedPalette, Written};
 pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
 pub use pictures::PNG_KEYWORD;
 pub use programs::native::write_colours as colours_to_toml;
-pub use text::MAX_TEXT_BYTES;
+pub use text::{MAX_TEXT_BYTES, decode as decode_text};
 
 use crate::error::{Error, Result};
 use programs::{fraktaler, kalles, native};

@@ -182,6 +182,11 @@ impl Commands {
         })
     }
 
+    /// A compute pass of several dispatches.
+    pub fn compute_pass(&mut self, record: impl FnOnce(&mut ComputePass<'_>)) -> Result<()> {
+        self.compute(None, record)
+    }
+
     /// A compute pass whose time [`Pending::wait_timed`] gives. A submission may have one.
     pub fn timed(&mut self, record: impl FnOnce(&mut ComputePass<'_>)) -> Result<()> {
         let Gpu { device, abilities, .. } = &*self.gpu;

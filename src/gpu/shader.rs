@@ -16,7 +16,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
-    "accumulate" "colour" "dispatch" "points" "receipt" "sample" "slope" "summary" "video"
+    "accumulate" "colour" "dispatch" "points" "receipt" "sample" "slope" "summary"
     "colour/blend" "colour/layer" "colour/lighting" "colour/mapping" "colour/painter"
     "colour/signals"
     "direct/double" "direct/iterate" "direct/quad" "direct/single"
@@ -28,6 +28,7 @@ const FILES: &[(&str, &str)] = files! {
     "perturbation/table" "perturbation/wide"
     "runner/pass" "runner/plan" "runner/progress" "runner/uniforms"
     "trace/counts" "trace/course" "trace/cycle" "trace/escaping" "trace/kernel"
+    "video/composition" "video/pack" "video/pixels" "video/resample" "video/rings" "video/strip"
     "window/colour_blocks" "window/draw"
 };
 

@@ -116,9 +116,10 @@ impl Driver for TestGpu {
                 let healed = "if max(abs(z.re), abs(z.im)) > 1e19 { return Complex(); }";
                 prefixed(wgsl, "square_plus", healed)
             }
-            (Fault::RefusesColourShaders, "accumulate" | "video" | "window/colour_blocks") => {
-                prefixed(wgsl, "paint", "no_such_function();")
-            }
+            (
+                Fault::RefusesColourShaders,
+                "accumulate" | "video/rings" | "window/colour_blocks",
+            ) => prefixed(wgsl, "paint_with", "no_such_function();"),
             (Fault::MisplacesShownSamples, "window/colour_blocks") => {
                 wgsl.replace("incoming_samples[index]", "incoming_samples[index ^ 255u]")
             }

@@ -6,7 +6,8 @@ use hadal::unsupported::engine::gpu_runner::Kernel;
 use hadal::unsupported::engine::perturbation::{self, Arithmetic, Table};
 use hadal::unsupported::engine::{Summary, trace};
 use hadal::unsupported::explorer::canvas;
-use hadal::unsupported::export::{still, video};
+use hadal::unsupported::export::still;
+use hadal::unsupported::export::video::{self, PixelFormat};
 use hadal::unsupported::gpu::limbs::Variant;
 use hadal::unsupported::gpu::{Layout, Shader, receipt_shader, self_test};
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -37,9 +38,10 @@ fn kernels(detail: bool) -> Vec<Kernel> {
 fn variants() -> Vec<Shader> {
     let mut shaders = vec![receipt_shader(), Kernel::plan_shader(), self_test::fma_probe_shader()];
     shaders.extend(Variant::CANDIDATES.map(self_test::shader).into_iter().chain(canvas::shaders()));
+    let formats = [PixelFormat::Rgb, PixelFormat::Yuv420, PixelFormat::Yuv422Ten];
+    shaders.extend(formats.into_iter().flat_map(video::shaders));
     for detail in [false, true] {
-        shaders
-            .extend([Summary::shader, still::shader, video::shader].map(|shader| shader(detail)));
+        shaders.extend([Summary::shader, still::shader].map(|shader| shader(detail)));
         for kernel in kernels(detail) {
             shaders.extend([false, true].map(|in_storage| kernel.pass_shader(in_storage)));
         }

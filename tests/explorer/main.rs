@@ -20,6 +20,7 @@ mod picture;
 mod settings;
 #[cfg(target_os = "linux")]
 mod stress;
+mod video;
 
 use crate::common::test_gpu::hardware_on;
 use driver::Driver;

@@ -1,81 +1,10 @@
 //! `hadal video`, with the real ffmpeg.
 
-use crate::{assert_fails, command, decoded, hadal, names_in, succeed, wait_until};
-use serde_json::Value;
+use crate::{assert_fails, command, decoded, hadal, names_in, probe, stats, succeed, wait_until};
 use std::fs;
-use std::path::Path;
 use tempfile::tempdir;
 
 const TINY: &str = "video whole-set --size 32x18 --seconds 0.1 --fps 10";
-
-fn probe(folder: &Path, name: &str) -> Value {
-    let words = "-v error -count_frames -show_streams -show_format -of json";
-    let mut ffprobe = command("ffprobe", folder, words);
-    serde_json::from_str(&succeed(ffprobe.arg(format!("file:{name}")))).unwrap()
-}
-
-fn stats(folder: &Path) -> Value {
-    serde_json::from_slice(&fs::read(folder.join("stats.json")).unwrap()).unwrap()
-}
-
-#[test]
-fn ffprobe_confirms_the_length_and_the_size() {
-    let folder = tempdir().unwrap();
-    let kinds = [
-        ("a.mp4", "h264", 29.97, 60),
-        ("b.MKV", "h264", 7.0, 2),
-        ("c.mov", "h264", 24.0, 2),
-        ("d.webm", "vp9", 30.0, 3),
-    ];
-    for (name, codec, fps, frames) in kinds {
-        let seconds = f64::from(frames) / fps;
-        let words =
-            format!("video seahorses -o {name} --size 48x28 --seconds {seconds} --fps {fps}");
-        succeed(&mut hadal(folder.path(), &words));
-        let found = probe(folder.path(), name);
-        let (stream, length) =
-            (&found["streams"][0], found["format"]["duration"].as_str().unwrap());
-        assert_eq!((&stream["width"], &stream["height"]), (&48.into(), &28.into()));
-        assert_eq!((&stream["codec_name"], &stream["pix_fmt"]), (&codec.into(), &"yuv420p".into()));
-        let tags = ["color_space", "color_primaries", "color_transfer", "color_range"];
-        assert_eq!(
-            tags.map(|tag| &stream[tag]),
-            ["bt709", "bt709", "iec61966-2-1", "tv"],
-            "{name}"
-        );
-        assert_eq!(stream["nb_read_frames"], frames.to_string(), "{name}");
-        assert!((length.parse::<f64>().unwrap() - seconds).abs() < 0.002, "{name}: {length}");
-    }
-    assert_eq!(names_in(folder.path()), kinds.map(|(name, ..)| name));
-
-    let words = "-v error -show_entries frame=pts_time -of default=nw=1:nk=1 a.mp4";
-    let times = succeed(&mut command("ffprobe", folder.path(), words));
-    for (index, time) in (0..).zip(times.lines()) {
-        assert!((time.parse::<f64>().unwrap() - f64::from(index) / 29.97).abs() < 1e-4, "{times}");
-    }
-}
-
-#[test]
-fn the_encoded_frames_have_the_colours_of_the_pictures() {
-    let folder = tempdir().unwrap();
-    for name in ["dive.png", "dive.mp4"] {
-        let words =
-            format!("video whole-set -o {name} --size 256x144 --seconds 1 --fps 2 --rotate 40");
-        succeed(&mut hadal(folder.path(), &words));
-    }
-    let words = "-v error -i dive.mp4 -sws_flags accurate_rnd+full_chroma_int back-%05d.png";
-    succeed(&mut command("ffmpeg", folder.path(), words));
-    for number in [1, 2] {
-        let [written, decoded] = ["dive", "back"].map(|stem| {
-            let picture =
-                image::open(folder.path().join(format!("{stem}-{number:05}.png"))).unwrap();
-            // Shrunk, so that only a wrong colour counts, and not the encoder's blur.
-            picture.thumbnail_exact(8, 4).into_rgb8().into_raw()
-        });
-        let worst = written.iter().zip(&decoded).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
-        assert!(worst <= 3, "frame {number} is {worst} levels off");
-    }
-}
 
 #[test]
 fn a_file_name_is_only_text() {
@@ -134,6 +63,16 @@ fn bad_requests_are_refused_by_their_cause() {
         ("-o a.mp4 --samples 17", "samples must be"),
         ("-o a.mp4 --rotate inf", "rotation must be"),
         ("-o a.mp4 --crf 52", "crf must be"),
+        ("-o a.mp4 --from 0", "--from: zoom must be greater than 0"),
+        ("-o a.mp4 --from 1e2000", "deeper than the location"),
+        ("-o a.mp4 --hold -1", "hold must be"),
+        ("-o a.mp4 --hold 3 --seconds 3", "hold must be shorter"),
+        ("-o a.mp4 --cycle nan", "cycle must be"),
+        ("-o a.mp4 --shutter 400", "shutter must be"),
+        ("-o a.webm --codec h264", "cannot hold h264, only vp9, av1"),
+        ("-o a.png --bit-depth 10", "PNGs have 8 bits"),
+        ("-o a.mp4 --audio none.mp3", "cannot use the audio none.mp3"),
+        ("-o a.mp4 --timeline none.toml", "none.toml: No such file"),
         ("-o a.mp4 --shard 5/4", "I from 1 to N"),
         ("-o a.png --engine single", "this view is deeper"),
     ] {
@@ -157,6 +96,17 @@ fn a_video_that_does_not_fit_in_memory_is_refused() {
 }
 
 #[test]
+fn a_frame_that_runs_out_of_iterations_is_warned_of_though_its_strips_are_old() {
+    let folder = tempdir().unwrap();
+    let job = "video seahorses -o a.png --size 32x18 --seconds 0.2 --fps 10 --strips s --force";
+    for (flags, warns) in [("--iterations 150", true), ("--iterations 150", true), ("", false)] {
+        let said = hadal(folder.path(), &format!("{job} {flags}")).output().unwrap().stderr;
+        let said = String::from_utf8_lossy(&said);
+        assert_eq!(said.contains("ran out of iterations at 150"), warns, "{flags}: {said}");
+    }
+}
+
+#[test]
 fn nothing_is_replaced_without_force() {
     let folder = tempdir().unwrap();
     for (output, in_the_way) in [("dive.mp4", "dive.mp4"), ("dive.png", "dive-00001.png")] {
@@ -176,8 +126,9 @@ fn nothing_is_replaced_without_force() {
 fn a_killed_video_resumes_and_comes_out_the_same() {
     for (output, frames) in [("dive.mp4", "dive.mp4"), ("dive.png", "dive-%05d.png")] {
         let [whole, resumed] = [(); 2].map(|()| tempdir().unwrap());
-        let words =
-            format!("video crab -o {output} --size 64x36 --seconds 2 --fps 16 --stats stats.json");
+        let words = format!(
+            "video crab -o {output} --from 1e20 --size 64x36 --seconds 2 --fps 16 --stats stats.json"
+        );
         succeed(&mut hadal(whole.path(), &words));
 
         let mut doomed = hadal(resumed.path(), &words).spawn().unwrap();

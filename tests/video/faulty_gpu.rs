@@ -48,6 +48,20 @@ fn wrong_samples_move_auto_to_the_cpu_and_fail_a_forced_gpu() {
 }
 
 #[test]
+fn the_strips_of_a_gpu_that_proves_wrong_are_not_kept() {
+    let (fault, zoom) = WRONG_SAMPLES[WRONG_SAMPLES.len() - 1];
+    let (folder, view) =
+        (tempfile::tempdir().unwrap(), View::new(VALLEY[0], VALLEY[1], zoom).unwrap());
+    let mut request = video(Location { iterations: Some(3000), ..view.into() }, "32x18", 8);
+    (request.choices.engine, request.choices.device) =
+        (EngineChoice::Perturbation, DeviceChoice::Gpu);
+    (request.output, request.strips) = (folder.path().join("a.png"), Some(folder.path().join("s")));
+    let outcome = request.export(&TestGpu::with(fault).hardware(), &Control::default());
+    assert!(matches!(outcome, Err(Error::Gpu(it)) if it.is_wrong_result()));
+    assert_eq!(names_in(&folder.path().join("s")), ["coarse", "survey"]);
+}
+
+#[test]
 fn no_dropped_submission_changes_a_frame() {
     let sound = TestGpu::with(Fault::None);
     let expected = export("1e3", DeviceChoice::Gpu, &sound.hardware()).0.unwrap();
@@ -72,9 +86,9 @@ fn an_error_in_the_frame_shader_is_reported() {
 }
 
 #[test]
-fn keyframes_that_the_gpu_cannot_hold_are_resampled_on_the_cpu() {
+fn strips_that_the_gpu_cannot_hold_are_resampled_on_the_cpu() {
     let small = wgpu::Limits { max_storage_buffer_binding_size: 1 << 15, ..Default::default() };
     let (frames, notices) = export("1e3", DeviceChoice::Gpu, &TestGpu::within(small).hardware());
-    assert!(notices.contains("cannot hold the keyframes"), "{notices}");
+    assert!(notices.contains("cannot hold the strips"), "{notices}");
     assert!(mean_difference(&frames.unwrap(), &on_cpu("1e3")) < 1.0);
 }

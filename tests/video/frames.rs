@@ -1,122 +1,109 @@
 //! What the frames look like.
 
 use crate::common::mean_difference;
-use crate::{hadal, place, succeed, video};
+use crate::{film, film_with, hadal, place, renderer, succeed, video};
 use hadal::unsupported::colour::{
     Blend, Colouring, Curve, FixedTransfer, Gradient, Painter, Palette, Scale, Srgb, Transfer,
 };
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Task, direct::rung_for};
 use hadal::unsupported::export::Video;
-use hadal::unsupported::export::video::{FrameRenderer, Keyframes, VideoFrame};
+use hadal::unsupported::export::video::{Codec, Look, Pace, Tier, Waypoint};
 use hadal::unsupported::render::{
-    Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, Request, Scheduler,
+    Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
 };
-use std::ops::Range;
+use hadal::unsupported::view::Frame;
 use tempfile::tempdir;
 
 /// Against `hadal render --samples 16`, in 8-bit levels averaged over a frame.
 const TOLERANCE: f64 = 8.0;
-/// A still fits the colour scale to its own view, where a video glides between its keyframes'.
-const GLIDING_TOLERANCE: f64 = 20.0;
+/// A still fits the colour scale to its own view, where a video glides between a few fits.
+const GLIDING_TOLERANCE: f64 = 12.0;
 
-fn renderer(request: &Video, hardware: &Hardware) -> FrameRenderer {
-    let scheduler = Scheduler::new(hardware, request.choices);
-    FrameRenderer::new(&request.settings().unwrap(), None, &scheduler, &Control::default()).unwrap()
+fn fixed_colours() -> Colouring {
+    let transfer = Transfer::Fixed(FixedTransfer { curve: Curve::Log, ..FixedTransfer::default() });
+    Colouring { density: 400.0, ..Colouring::classic() }.with_transfer(transfer)
 }
 
-fn frames_of(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<VideoFrame> {
-    let render = |attempt: Attempt<'_>| {
-        let mut made = Vec::new();
-        video.compositor(attempt)?.render(frames.clone(), &mut |frame| {
-            made.push(frame);
-            Ok(())
-        })?;
-        Ok(made)
-    };
-    video.as_ref().scheduler.run(control, render).unwrap()
-}
-
-/// Red, green and blue for each pixel of each frame.
-fn film_with(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<Vec<u8>> {
-    let rgb =
-        |frame: VideoFrame| frame.picture.iter().flat_map(|pixel| &pixel[..3]).copied().collect();
-    frames_of(video, frames, control).into_iter().map(rgb).collect()
-}
-
-fn film(request: &Video, hardware: &Hardware, frames: Range<u32>) -> Vec<Vec<u8>> {
-    let (video, control) = (renderer(request, hardware), Control::default());
-    let pictures = film_with(&video, frames, &control);
-    assert_eq!(control.take_notices(), [""; 0]);
-    let totals = video.as_ref().scheduler.totals();
-    assert_eq!(totals.cross_checked > 0, request.choices.device == DeviceChoice::Gpu);
-    pictures
-}
-
-/// Films a turned and flipped dive, and gives how far some of its frames are from `hadal render`.
-/// Each comes with whether it is a keyframe.
-fn differences_from_stills(colouring: Colouring) -> Vec<(bool, f64)> {
+/// Films a turned dive, and gives how far some of its frames are from `hadal render`. The last of
+/// them is the video's last.
+fn differences_from_stills(colouring: Colouring, flip: bool) -> Vec<f64> {
     let folder = tempdir().unwrap();
     let run = |words: &str| succeed(&mut hadal(folder.path(), &format!("{words} --size 128x72")));
     let open = |name: &str| image::open(folder.path().join(name)).unwrap().into_rgb8();
-    let mut request = video(place("seahorses"), "128x72", 90);
-    (request.location.view.rotation, request.location.view.flip) = (20.0, true);
-    (request.location.colouring, request.turn) = (Some(colouring), -100.0);
-    std::fs::write(folder.path().join("place.toml"), request.location.to_toml()).unwrap();
-    run("video place.toml -o dive.png --seconds 1.5 --rotate -100");
-
-    let keyframes = Keyframes::new(request.settings().unwrap().dive(), request.samples);
-    let [early, late] = [5, 14].map(|number| keyframes.all()[number].index);
+    let mut location = place("seahorses");
+    (location.view.rotation, location.view.flip, location.colouring) =
+        (20.0, flip, Some(colouring));
+    std::fs::write(folder.path().join("place.toml"), location.to_toml()).unwrap();
+    run("video place.toml -o dive.png --seconds 2.5 --rotate -100");
     let compare = |index: u32| {
         // Each frame holds its own location, and the last is the one that was asked for.
         let frame = format!("dive-{:05}.png", index + 1);
-        let view = if index == 89 { "place.toml" } else { &frame };
+        let view = if index == 149 { "place.toml" } else { &frame };
         run(&format!("render {view} -o still.png --samples 16 --force"));
         let (still, neighbour) = (open("still.png"), format!("dive-{index:05}.png"));
-        assert!(index != late || mean_difference(&open(&neighbour), &still) > GLIDING_TOLERANCE);
-        (keyframes.share(index) == 0.0, mean_difference(&open(&frame), &still))
+        assert!(index != 100 || mean_difference(&open(&neighbour), &still) > GLIDING_TOLERANCE);
+        mean_difference(&open(&frame), &still)
     };
-    [0, 12, early, early + 1, 40, late, late + 1, late + 2, 75, 89].map(compare).into()
+    [0, 20, 41, 66, 100, 101, 125, 149].map(compare).into()
 }
 
 #[test]
 fn with_a_fixed_transfer_every_frame_matches_hadal_render() {
-    let transfer = Transfer::Fixed(FixedTransfer { curve: Curve::Log, ..FixedTransfer::default() });
-    let found = differences_from_stills(
-        Colouring { density: 400.0, ..Colouring::classic() }.with_transfer(transfer),
-    );
-    assert!(found.iter().all(|(_, difference)| *difference < TOLERANCE), "{found:?}");
+    let found = differences_from_stills(fixed_colours(), true);
+    assert!(found.iter().all(|difference| *difference < TOLERANCE), "{found:?}");
 }
 
 #[test]
-fn with_a_fitted_transfer_keyframes_match_and_those_between_come_near() {
-    let found = differences_from_stills(Colouring::classic());
-    let limit = |is_keyframe| if is_keyframe { TOLERANCE } else { GLIDING_TOLERANCE };
-    assert!(found.iter().all(|&(is_key, difference)| difference < limit(is_key)), "{found:?}");
+fn with_a_fitted_look_the_last_frame_matches_and_the_others_come_near() {
+    let found = differences_from_stills(Colouring::default(), false);
+    assert!(found.iter().all(|difference| *difference < GLIDING_TOLERANCE), "{found:?}");
+    assert!(found[found.len() - 1] < TOLERANCE, "{found:?}");
 }
 
-/// So slow a dive hardly changes from frame to frame, and anything sudden stands out.
-fn assert_steady_across_keyframes(request: &Video, crossings: &[usize]) {
-    let (dive, control) = (renderer(request, &Hardware::default()), Control::default());
-    for &number in crossings {
-        let keyframe = dive.keyframes.all()[number];
-        let pictures = film_with(&dive, keyframe.index - 3..keyframe.index + 4, &control);
-        let steps: Vec<f64> =
-            pictures.windows(2).map(|it| mean_difference(&it[0], &it[1])).collect();
-        let (before, after) = (steps[0], steps[5]);
-        assert!(before > 0.0 && before < 1.0, "{keyframe:?}: {steps:?}");
-        assert!(
-            steps.iter().all(|step| *step < 1.25 * before.max(after)),
-            "{keyframe:?}: {steps:?}"
-        );
+#[test]
+fn the_centre_and_the_corners_are_as_true_as_the_rest() {
+    let folder = tempdir().unwrap();
+    // With odd sides, one pixel lies on the very target.
+    let flags = "--size 129x73 --samples 16 --look classic";
+    succeed(&mut hadal(folder.path(), &format!("render seahorses -o still.png {flags}")));
+    let words = format!("video seahorses -o dive.png --seconds 1 --fps 1 {flags}");
+    succeed(&mut hadal(folder.path(), &words));
+    let open = |name: &str| image::open(folder.path().join(name)).unwrap();
+    let (still, frame) = (open("still.png"), open("dive-00001.png"));
+    for (x, y, side) in [(63, 35, 3), (60, 32, 9), (0, 0, 9), (120, 0, 9), (0, 64, 9), (120, 64, 9)]
+    {
+        let [ours, theirs] = [&frame, &still].map(|it| it.crop_imm(x, y, side, side).into_rgb8());
+        let difference = mean_difference(&ours, &theirs);
+        assert!(difference < 1.5 * TOLERANCE, "at {x}, {y}: {difference}");
+    }
+}
+
+/// So slow a dive hardly changes from frame to frame, and anything sudden stands out. It looks at
+/// the frames around the first that shows each of these full `strips`, and the first that does not.
+fn assert_steady_where_strips_change(request: &Video, strips: &[u32]) {
+    let (settings, video) = (request.settings().unwrap(), renderer(request, &Hardware::default()));
+    let shown = |index| settings.geometry(video.dive(), index).strips(Tier::Full);
+    let all = Vec::from_iter(0..settings.frames);
+    for &strip in strips {
+        let comes = all.partition_point(|&index| shown(index).start > strip) as u32;
+        let goes = all.partition_point(|&index| shown(index).end > strip) as u32;
+        for index in [comes, goes] {
+            let pictures = film_with(&video, index - 3..index + 4, &Control::default());
+            let steps: Vec<f64> =
+                pictures.windows(2).map(|it| mean_difference(&it[0], &it[1])).collect();
+            let (before, after) = (steps[0], steps[5]);
+            assert!(before > 0.0 && before < 1.0, "strip {strip}: {steps:?}");
+            assert!(steps.iter().all(|it| *it < 1.25 * before.max(after)), "{strip}: {steps:?}");
+        }
     }
 }
 
 #[test]
-fn nothing_pops_or_flickers_where_the_keyframes_change() {
-    let mut request = video(place("crab"), "96x54", 100_000);
-    request.turn = 300.0;
-    assert_steady_across_keyframes(&request, &[3, 4, 5, 30, 60, 61]);
+fn nothing_pops_or_flickers_where_the_strips_change() {
+    let mut request = video(place("seahorses"), "96x54", 20_000);
+    request.direction.turn = 300.0;
+    assert_steady_where_strips_change(&request, &[33, 27, 21]);
 }
 
 #[test]
@@ -124,41 +111,103 @@ fn nothing_pops_where_the_engine_changes() {
     let mut request = video(place("seahorses"), "64x36", 20_000);
     (request.choices.engine, request.choices.device) = (EngineChoice::Direct, DeviceChoice::Gpu);
     request.location.iterations = Some(1000);
-    let settings = request.settings().unwrap();
-    let keyframes = Keyframes::new(settings.dive(), settings.samples);
+    let map = request.settings().unwrap().map;
     let rung = |number| {
-        let frame = keyframes.grid_frame(number);
+        let frame = map.frame_around(Tier::Full, number);
         let reference = frame.view.centre.clone();
         rung_for(&Task { reference, pitch: frame.pitch(), iterations: 1000, detail: true })
     };
-    let first_double = (0..keyframes.all().len()).find(|&at| rung(at) != rung(0)).unwrap();
-    assert_steady_across_keyframes(&request, &[first_double - 1, first_double]);
+    let first_double = (0..38).rev().find(|&number| rung(number) != rung(38)).unwrap();
+    assert_steady_where_strips_change(&request, &[first_double]);
 }
 
 #[test]
-fn the_shader_and_the_cpu_make_the_same_frames() {
+fn sharpness_does_not_pulse_with_the_doublings() {
+    // Six frames to a doubling, in a place that is detailed all over.
+    let mut request = video(place("seahorses"), "160x90", 75);
+    (request.direction.from, request.direction.pace) = ("1e3".parse().ok(), Pace::Even);
+    request.location.colouring = Some(fixed_colours());
+    let frames = film(&request, &Hardware::default(), 18..54);
+    let sharpness = frames.iter().map(|it| mean_difference(&it[3..], &it[..it.len() - 3]).ln());
+    let sharpness = Vec::from_iter(sharpness);
+    // The part that repeats with each doubling, once the trend is taken out.
+    let wave = |phase: f64| {
+        let change = |(at, pair): (usize, &[f64])| {
+            (pair[1] - pair[0]) * (at as f64 * std::f64::consts::TAU / 6.0 + phase).sin()
+        };
+        2.0 * sharpness[..31].windows(2).enumerate().map(change).sum::<f64>() / 30.0
+    };
+    let pulse = wave(0.0).hypot(wave(std::f64::consts::FRAC_PI_2));
+    assert!(pulse < 0.02, "{pulse}: {sharpness:?}");
+}
+
+#[test]
+fn the_shutter_averages_the_moments_of_a_frame_in_linear_light() {
+    let moving = |fps: f64, shutter: f64| {
+        let mut request = video(place("seahorses"), "96x54", 1);
+        (request.fps, request.seconds, request.direction.shutter) = (fps, Some(3.0), shutter);
+        let end = Waypoint {
+            time: 3.0,
+            zoom: "5e3".parse().ok(),
+            rotation: Some(60.0),
+            ..Waypoint::default()
+        };
+        (request.direction.from, request.direction.timeline.waypoints) =
+            ("1e3".parse().ok(), vec![end]);
+        request.location.colouring = Some(fixed_colours());
+        request
+    };
+    let hardware = Hardware::default();
+    let [sharp, blurred] = [0.0, 1.0].map(|it| film(&moving(8.0, it), &hardware, 12..13).remove(0));
+    let moments = film(&moving(72.0, 0.0), &hardware, 104..113);
+    let mean = |at: usize| {
+        let light = moments.iter().map(|it| Srgb([it[at]; 3]).to_linear()[0]).sum::<f32>() / 9.0;
+        Srgb::from_linear([light; 3]).0[0]
+    };
+    let truth = Vec::from_iter((0..sharp.len()).map(mean));
+    let [sharp, blurred] = [sharp, blurred].map(|it| mean_difference(&it, &truth));
+    assert!(blurred < 0.3 && sharp > 10.0 * blurred, "{blurred} against {sharp}");
+}
+
+#[test]
+fn the_shaders_and_the_cpu_make_the_same_frames() {
     let hardware = Hardware::default();
     // Integers give both devices the same samples.
-    let mut request = video(place("seahorses"), "50x31", 200);
-    (request.choices.engine, request.turn) = (EngineChoice::Fixed, 400.0);
-    request.location.iterations = Some(200);
-    for (samples, colouring) in [(4, None), (1, Some(Colouring::flat(Palette::default())))] {
-        (request.samples, request.location.colouring) = (samples, colouring);
+    let mut request = video(place("seahorses"), "50x30", 200);
+    (request.choices.engine, request.direction.turn) = (EngineChoice::Fixed, 400.0);
+    (request.location.iterations, request.location.view.zoom) = (Some(200), "30".parse().unwrap());
+    let gilt = Look { name: "gilt".into(), colouring: Colouring::look("gilt").unwrap() };
+    let fade = vec![Waypoint { time: 1.0, look: Some(gilt), ..Waypoint::default() }];
+    let cases = [
+        ("a.png", None, 4, 0.0, None, fade),
+        ("a.mp4", None, 1, 0.7, Some(Colouring::flat(Palette::default())), vec![]),
+        ("a.mov", Some(Codec::Prores), 16, 0.0, None, vec![]),
+    ];
+    for (name, codec, samples, shutter, colouring, waypoints) in cases {
+        (request.output, request.codec, request.samples) = (name.into(), codec, samples);
+        (request.direction.shutter, request.direction.timeline.waypoints) = (shutter, waypoints);
+        request.location.colouring = colouring;
         let [cpu, gpu] = [DeviceChoice::Cpu, DeviceChoice::Gpu].map(|device| {
             request.choices.device = device;
-            film(&request, &hardware, 25..45).concat()
+            let bytes = film(&request, &hardware, 35..38).concat();
+            let value =
+                |bytes: &[u8]| bytes.iter().rev().fold(0, |sum, &it| 256 * sum + i32::from(it));
+            Vec::from_iter(bytes.chunks(1 + usize::from(codec.is_some())).map(value))
         });
         let worst = cpu.iter().zip(&gpu).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
-        assert!(worst <= 1, "{samples} samples: {worst} levels apart");
+        assert!(cpu.len() == gpu.len() && worst <= 1, "{name}: {worst} levels apart");
     }
 }
 
 #[test]
 fn samples_that_stay_on_the_gpu_give_the_frames_of_the_cpu() {
-    let mut request = video(place("crab"), "64x36", 600);
+    let mut request = video(place("crab"), "64x36", 60);
+    // It has a signal for which points are followed again.
+    request.location.colouring = Colouring::look("silk").ok();
+    request.direction.from = "1e24".parse().ok();
     let [cpu, gpu] = [DeviceChoice::Cpu, DeviceChoice::Gpu].map(|device| {
         request.choices.device = device;
-        film(&request, &Hardware::default(), 500..504).concat()
+        film(&request, &Hardware::default(), 50..54).concat()
     });
     let difference = mean_difference(&cpu, &gpu);
     assert!(difference < 1.0, "{difference}");
@@ -191,9 +240,9 @@ fn edges_are_averaged_in_linear_light() {
 
 #[test]
 fn every_depth_uses_much_of_the_palette() {
-    let mut request = video(place("maelstrom"), "48x28", 24);
+    let mut request = video(place("maelstrom"), "48x28", 12);
     request.location.colouring = Some(Colouring::flat(Palette::default()));
-    for (index, picture) in film(&request, &Hardware::default(), 0..24).iter().enumerate() {
+    for (index, picture) in film(&request, &Hardware::default(), 0..12).iter().enumerate() {
         let mut reds: Vec<u8> = picture.iter().step_by(3).copied().collect();
         reds.sort_unstable();
         assert!(reds[reds.len() * 9 / 10] - reds[reds.len() / 10] > 128, "frame {index}");
@@ -206,23 +255,28 @@ fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
     request.location.colouring = Some(Colouring::flat(Palette::default()));
     let (hardware, control) = (Hardware::default(), Control::default());
     let dive = renderer(&request, &hardware);
-    let (mut steadied, mut refitted) = (0.0, 0.0);
-    for number in 8..dive.keyframes.all().len() - 3 {
-        let [now, later] = [number, number + 1].map(|at| dive.keyframes.all()[at].index);
-        let frame = dive.keyframes.dive.frame(later);
+    let mut locations = Vec::new();
+    let keep = |attempt: Attempt<'_>| {
+        dive.compositor(attempt)?.render((480..1050).step_by(55), &mut |frame| {
+            locations.extend(frame.location);
+            Ok(())
+        })
+    };
+    dive.as_ref().scheduler.run(&control, keep).unwrap();
+    let (mut steadied, mut refitted, size) = (0.0, 0.0, request.size);
+    for pair in locations.windows(2) {
+        let frame = Frame { view: pair[1].view.clone(), size };
         let renderer = Renderer::new(&Request::new(frame.clone()), &hardware, &control).unwrap();
         let tile = renderer.render(&frame, &control).unwrap();
         // The later frame's points, coloured as each of the two frames would colour them.
-        let [now, later] = [now, later].map(|index| {
-            let view = dive.keyframes.dive.frame(index);
-            let scale = Scale::measure(&renderer, &view, &control).unwrap();
-            let steadied = frames_of(&dive, index..index + 1, &control).remove(0).colouring;
-            let colourings = [request.settings().unwrap().colouring, steadied];
-            let bytes = |colouring| {
-                let colours = Painter::new(colouring, &scale, view.size, false).paint_tile(&tile);
-                colours.into_iter().flat_map(|colour| Srgb::from_linear(colour).0).collect()
-            };
-            colourings.iter().map(bytes).collect::<Vec<Vec<u8>>>()
+        let [now, later] = [&pair[0], &pair[1]].map(|location| {
+            let frame = Frame { view: location.view.clone(), size };
+            let scale = Scale::measure(&renderer, &frame, &control).unwrap();
+            [&request.location, location].map(|it| {
+                let painter = Painter::new(it.colouring.as_ref().unwrap(), &scale, size, false);
+                let colours = painter.paint_tile(&tile).into_iter();
+                Vec::from_iter(colours.flat_map(|colour| Srgb::from_linear(colour).0))
+            })
         });
         refitted += mean_difference(&now[0], &later[0]);
         steadied += mean_difference(&now[1], &later[1]);

@@ -4,18 +4,26 @@
 mod common;
 
 mod command;
+mod direction;
+mod encoding;
 mod faulty_gpu;
+mod flashes;
 mod frames;
 mod orbit;
 mod path;
 mod shards;
 mod slurm;
+mod strips;
 
 use common::names_in;
+use hadal::unsupported::control::Control;
 use hadal::unsupported::export::Video;
+use hadal::unsupported::export::video::FrameRenderer;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery;
-use hadal::unsupported::render::DeviceChoice;
+use hadal::unsupported::render::{Attempt, DeviceChoice, Hardware, Scheduler};
+use serde_json::Value;
+use std::ops::Range;
 use std::path::Path;
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
@@ -33,6 +41,44 @@ fn video(location: Location, size: &str, frames: u32) -> Video {
     video.seconds = Some(f64::from(frames) / video.fps);
     video.choices.device = DeviceChoice::Cpu;
     video
+}
+
+fn renderer(request: &Video, hardware: &Hardware) -> FrameRenderer {
+    let scheduler = Scheduler::new(hardware, request.choices);
+    FrameRenderer::new(&request.settings().unwrap(), None, &scheduler, &Control::default()).unwrap()
+}
+
+/// The bytes of each frame.
+fn film_with(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<Vec<u8>> {
+    let render = |attempt: Attempt<'_>| {
+        let mut made = Vec::new();
+        video.compositor(attempt)?.render(frames.clone(), &mut |frame| {
+            made.push(frame.bytes);
+            Ok(())
+        })?;
+        Ok(made)
+    };
+    video.as_ref().scheduler.run(control, render).unwrap()
+}
+
+fn film(request: &Video, hardware: &Hardware, frames: Range<u32>) -> Vec<Vec<u8>> {
+    let (video, control) = (renderer(request, hardware), Control::default());
+    let pictures = film_with(&video, frames, &control);
+    assert_eq!(control.take_notices(), [""; 0]);
+    let totals = video.as_ref().scheduler.totals();
+    assert_eq!(totals.cross_checked > 0, request.choices.device == DeviceChoice::Gpu);
+    pictures
+}
+
+/// What `--stats stats.json` wrote.
+fn stats(folder: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(folder.join("stats.json")).unwrap()).unwrap()
+}
+
+fn probe(folder: &Path, name: &str) -> Value {
+    let words = "-v error -count_frames -show_streams -show_format -of json";
+    let mut ffprobe = command("ffprobe", folder, words);
+    serde_json::from_str(&succeed(ffprobe.arg(format!("file:{name}")))).unwrap()
 }
 
 /// `program` with these words as its arguments, to run in `folder`.

@@ -1,33 +1,33 @@
-//! The deepest keyframe's reference orbit serves every other, by direct iteration's account.
+//! The location's reference orbit serves every strip, by direct iteration's account.
 
 use crate::common::oracle::{assert_accurate, truths};
-use crate::{place, video};
+use crate::{place, renderer, video};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::Device;
-use hadal::unsupported::export::video::FrameRenderer;
+use hadal::unsupported::export::video::{Map, Tier};
 use hadal::unsupported::formats::{Location, read_location};
-use hadal::unsupported::render::{Choices, DeviceChoice, Hardware, Scheduler};
-use hadal::unsupported::view::{Layout, Points, Size};
+use hadal::unsupported::render::{Attempt, Choices, DeviceChoice, Hardware};
 use std::path::Path;
 use std::sync::Arc;
 
-/// Shares of the way down; the first two are in the opening pan.
-const DEPTHS: [f64; 7] = [0.0, 0.005, 0.05, 0.25, 0.5, 0.9, 1.0];
+/// Shares of the way down.
+const DEPTHS: [f64; 6] = [0.0, 0.05, 0.25, 0.5, 0.9, 1.0];
 
 fn check_dive(name: &str, location: Location, choices: Choices, points: u32) {
-    let mut request = video(location, "1920x1080", 3600);
-    (request.choices, request.turn) = (choices, 100.0);
-    let (settings, control) = (request.settings().unwrap(), Control::default());
-    let scheduler = Scheduler::new(&Hardware::default(), choices);
-    let FrameRenderer { keyframes, planner, .. } =
-        FrameRenderer::new(&settings, None, &scheduler, &control).unwrap();
+    let (mut request, control) = (video(location, "1920x1080", 2), Control::default());
+    request.choices = choices;
+    let video = renderer(&request, &Hardware::default());
+    let (sampler, map) = (&video.sampler, &video.sampler.map);
+    let [first, last] = [0, 1].map(|index| map.altitude(video.dive().pose(index).depth));
     for depth in DEPTHS {
-        let number = (depth * (keyframes.all().len() - 1) as f64).ceil() as usize;
-        let (renderer, all, _) =
-            scheduler.run(&control, |it| planner.plan(&keyframes, number, it)).unwrap();
-        let what = format!("{name}, keyframe {number}");
+        let number = Map::strip_at(first + (last - first) * depth);
+        let plan = |attempt: Attempt<'_>| {
+            sampler.plan(Tier::Full, number, video.limit(number).iterations, attempt)
+        };
+        let renderer = sampler.deepest.scheduler.run(&control, plan).unwrap();
+        let what = format!("{name}, strip {number}");
         assert!(
-            Arc::ptr_eq(&renderer.orbit().unwrap(), &planner.deepest.orbit().unwrap()),
+            Arc::ptr_eq(&renderer.orbit().unwrap(), &sampler.deepest.orbit().unwrap()),
             "{what}"
         );
         assert_eq!(
@@ -36,12 +36,11 @@ fn check_dive(name: &str, location: Location, choices: Choices, points: u32) {
             "{what}"
         );
 
-        let frame = keyframes.grid_frame(number);
-        let Size { width, height } = frame.size;
-        let site = |k: u32| frame.site(k * (width - 1) / (points - 1), k * 1361 % height);
-        let sites: Vec<_> = (0..points).map(site).collect();
-        let spread = Points { layout: Layout::List(sites.clone()), ..all };
+        let all = map.points(Tier::Full, number, 0..map.rows, &renderer.plan().task.reference);
+        let spread = all.select(&all.spread(points as usize));
+        let sites: Vec<_> = (0..spread.len()).map(|at| spread.site(at)).collect();
         let tile = renderer.sample(&spread, &control).unwrap();
+        let frame = map.frame_around(Tier::Full, number);
         let truths = truths(&frame, &sites, renderer.plan().task.iterations);
         assert_accurate(&what, tile.samples.iter().map(|sample| sample.smooth_count()), &truths);
     }
@@ -65,7 +64,7 @@ fn one_orbit_serves_every_depth_on_the_gpu() {
 
 #[test]
 #[ignore = "needs ../shared, and takes minutes"]
-fn one_orbit_serves_every_depth_of_the_public_locations() {
+fn shared_one_orbit_serves_every_depth_of_the_public_locations() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/locations");
     let names = "public/e50 public/flake public/e1086 ladder/minibrot-1e254 ladder/needle-1e307 \
         ladder/feigenbaum ladder/cusp";

@@ -1,9 +1,8 @@
-//! Where the frames look, and how keyframes cover them. Nothing is rendered here.
+//! Where the frames look, and how strips cover them. Nothing is rendered here.
 
 use crate::{place, video};
-use hadal::unsupported::export::video::{Dive, Keyframes};
-use hadal::unsupported::numeric::{Complex, WideComplex};
-use hadal::unsupported::view::{Frame, Size, View};
+use hadal::unsupported::export::video::{Dive, Tier, VideoSettings};
+use hadal::unsupported::view::{Size, View};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -14,7 +13,7 @@ fn depth(dive: &Dive, index: u32) -> f64 {
 #[test]
 fn a_dive_runs_from_the_whole_set_to_the_very_location() {
     let mut request = video(place("ferns"), "1920x1080", 3600);
-    (request.turn, request.location.view.rotation) = (90.0, 30.0);
+    (request.direction.turn, request.location.view.rotation) = (90.0, 30.0);
     let dive = request.settings().unwrap().dive();
     let (first, home) = (dive.frame(0).view, View::home());
     assert!(first.centre.offset_from(&home.centre, 1.0.into()).norm().to_f64() < 1e-9);
@@ -41,37 +40,21 @@ fn an_upright_picture_starts_with_the_whole_set_in_view() {
     assert!((first.pitch() * 1080.0).to_f64() > 2.5);
 }
 
-#[test]
-fn each_scale_is_sampled_about_once_however_many_frames_show_it() {
-    for frames in [3600, 36_000] {
-        let dive = video(place("crab"), "1920x1080", frames).settings().unwrap().dive();
-        let doublings = dive.doublings();
-        let keyframes = Keyframes::new(dive, 4);
-        let points: u64 = keyframes.all().iter().map(|keyframe| keyframe.size.pixels()).sum();
-        assert!((points as f64) < 1.08 * doublings * 4.0 * 1920.0 * 1080.0, "{frames}: {points}");
-    }
-}
-
-/// Where a frame's pixel lies among a keyframe's samples, from the two lattices alone.
-fn true_place(frame: &Frame, [x, y]: [u32; 2], keyframe: &Frame) -> Complex {
-    let centre = &keyframe.view.centre;
-    let (own, grid) = (frame.lattice(centre), keyframe.lattice(centre));
-    let from_first: WideComplex = own.offset(frame.site(x, y)) - grid.offset(keyframe.site(0, 0));
-    (from_first / grid.pixel()).to_complex()
-}
-
 prop_compose! {
-    fn dives()(
+    fn videos()(
         (re, im) in (-2.5..1.0f64, -1.5..1.5f64),
         decades in prop_oneof![-2.9..3.0f64, 3.0..400.0f64],
-        (width, height) in (1..2000u32, 1..2000u32),
-        frames in 1..300u32,
+        (width, height) in (prop_oneof![1..9u32, 1..8192u32], prop_oneof![1..9u32, 1..1100u32]),
+        (frames, samples, is_upright) in (1..40u32, 1..=16u32, any::<bool>()),
         turn in prop_oneof![Just(0.0), -2000.0..2000.0f64],
-        (rotation, flip) in (-180.0..180.0f64, any::<bool>()),
-    ) -> Dive {
+        (rotation, flip, shutter) in (-180.0..180.0f64, any::<bool>(), prop_oneof![Just(0.0), Just(1.0)]),
+    ) -> VideoSettings {
         let zoom = format!("{}e{}", 10f64.powf(decades - decades.floor()), decades.floor());
         let view = View { rotation, flip, ..View::new(&re.to_string(), &im.to_string(), &zoom).unwrap() };
-        Dive::new(Frame { view, size: Size { width, height } }, frames, 30.0, turn)
+        let mut request = video(view.into(), "1x1", frames);
+        request.size = if is_upright { Size { width: height, height: width } } else { Size { width, height } };
+        (request.samples, request.direction.turn, request.direction.shutter) = (samples, turn, shutter);
+        request.settings().unwrap()
     }
 }
 
@@ -84,22 +67,35 @@ proptest! {
     })]
 
     #[test]
-    fn every_frame_lies_on_its_keyframe_where_the_lattices_put_it(
-        dive in dives(),
-        samples in 1..=16u32,
-    ) {
-        let keyframes = Keyframes::new(dive.clone(), samples);
-        let Size { width, height } = dive.end().size;
-        for index in 0..dive.frames() {
-            let (number, layers) = (keyframes.before(index), keyframes.layers(index));
-            let used = if keyframes.share(index) > 0.0 { 2 } else { 1 };
-            for corner in [[0, 0], [width - 1, 0], [0, height - 1], [width - 1, height - 1]] {
-                prop_assert_eq!(layers[0].cover(layers[0].place(corner[0], corner[1])), 1.0);
-                for (layer, number) in layers[..used].iter().zip(number..) {
-                    let [x, y] = layer.place(corner[0], corner[1]).map(f64::from);
-                    let truth = true_place(&dive.frame(index), corner, &keyframes.grid_frame(number));
-                    prop_assert!((Complex::new(x, y) - truth).norm() < 0.01, "{x} {y}, {truth:?}");
-                    prop_assert!(layer.radius < 9.0);
+    fn every_pixel_lies_in_its_rings_where_the_lattices_put_it(settings in videos()) {
+        let (dive, map, Size { width, height }) = (settings.dive(), &settings.map, settings.end.size);
+        for index in 0..settings.frames {
+            let (geometry, frame) = (settings.geometry(&dive, index), dive.frame(index));
+            prop_assert!(geometry.strips(Tier::Full).len() <= 6);
+            let (rings, exposure) = (geometry.rings(), geometry.exposures()[0]);
+            for (x, y) in [(0, 0), (width - 1, 0), (0, height - 1), (width * 2 / 5, height / 2)] {
+                let [right, down] = exposure.place(x, y).map(f64::from);
+                let radius = right.hypot(down);
+                if radius < 1.5 {
+                    continue;
+                }
+                let level = (f64::from(geometry.level) - radius.log2()).clamp(0.0, rings.len() as f64 - 1.0);
+                let doublings = f64::from(exposure.edge) - radius.log2();
+                for ring in [level.floor(), level.ceil()].map(|it| rings[it as usize]) {
+                    let row = doublings * f64::from(ring.rows) - f64::from(ring.first);
+                    prop_assert!(row > 1.0 && row < f64::from(ring.count) - 1.0, "{row} of {}", ring.count);
+                }
+                if geometry.exposures().len() == 1 {
+                    // The nearest sample of a full strip, as the engines see it.
+                    let rows = f64::from(map.rows);
+                    let row = (doublings * rows).round() as u32;
+                    let (number, row) = (geometry.top - row / map.rows, row % map.rows);
+                    let points = map.points(Tier::Full, number, row..row + 1, &map.view.centre);
+                    let column = (down.atan2(right) / std::f64::consts::TAU + 1.0) * 9.0 * rows;
+                    let sample = points.offset(column.round() as usize % points.len());
+                    let pixel = frame.lattice(&map.view.centre).offset(frame.site(x, y));
+                    let apart = ((sample - pixel).norm() / frame.pitch()).to_f64();
+                    prop_assert!(apart < 0.51 * radius / rows + 0.03, "{apart} pixels at {radius}");
                 }
             }
         }

@@ -1,7 +1,8 @@
 //! Shards, run by GNU parallel as the manual has it, and `hadal assemble`.
 
 use crate::{
-    HADAL, assert_fails, command, decoded, hadal, names_in, place, succeed, video, wait_until,
+    HADAL, assert_fails, command, decoded, hadal, names_in, place, stats, succeed, video,
+    wait_until,
 };
 use hadal::unsupported::export::Shard;
 use std::fs;
@@ -67,7 +68,7 @@ fn numbered_frames_are_checked_like_any_other_part() {
     succeed(&mut shard(2));
 
     fs::write(folder.join("dive-00001.png"), "spoilt").unwrap();
-    fs::remove_file(folder.join("dive-00012.png")).unwrap();
+    fs::remove_file(folder.join("dive-00018.png")).unwrap();
     assert_fails(&mut assemble, 2, "frames are missing or damaged: shard 1/3, 3/3;");
     succeed(&mut shard(1));
     succeed(&mut shard(3));
@@ -82,11 +83,29 @@ fn shards_get_like_shares_of_a_dive_that_grows_dearer() {
         let order = video(place("crab"), "1920x1080", frames).settings().unwrap();
         let cost = |number| {
             let parts = (0..order.part_count())
-                .filter(|&part| Shard::new(number, count).unwrap().owns(part));
+                .filter(|&part| order.shard_of(part, count) == Shard::new(number, count).unwrap());
             parts.flat_map(|part| order.frames_of(part)).map(f64::from).sum::<f64>()
         };
         let costs: Vec<f64> = (1..=count).map(cost).collect();
         let mean = costs.iter().sum::<f64>() / f64::from(count);
         assert!(costs.iter().all(|cost| *cost < 1.2 * mean), "{frames} frames: {costs:?}");
     }
+}
+
+#[test]
+fn shards_divide_the_strips() {
+    let folder = tempdir().unwrap();
+    let rendered = |flags: String| {
+        let job = "video crab --size 32x18 --seconds 4 --fps 10 --stats stats.json";
+        succeed(&mut hadal(folder.path(), &format!("{job} {flags}")));
+        stats(folder.path())["strips_rendered"].as_u64().unwrap()
+    };
+    let whole = rendered("-o whole.png --strips whole".into());
+    let shares = [1, 2].map(|it| rendered(format!("-o a.png --strips shared --shard {it}/2")));
+    assert_eq!(shares[0] + shares[1], whole);
+    assert!(shares.iter().all(|share| *share > whole / 4), "{shares:?}");
+    assert_eq!(names_in(&folder.path().join("shared")), names_in(&folder.path().join("whole")));
+    assert_eq!(decoded(folder.path(), "a-%05d.png"), decoded(folder.path(), "whole-%05d.png"));
+    // With no folder in common, only those between their runs are made twice.
+    assert!(rendered("-o b.png --shard 2/2".into()) < whole * 2 / 3);
 }

@@ -53,6 +53,11 @@ impl Form {
         self.video.prepare();
     }
 
+    /// Stops the work on a video's draft.
+    pub fn rest(&mut self) {
+        self.video.rest();
+    }
+
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -65,7 +70,12 @@ impl Form {
             ui.selectable_value(&mut self.wants_video, false, "Picture");
             ui.selectable_value(&mut self.wants_video, true, "Video");
         });
-        self.preview(ui, session, thumbnails);
+        if self.wants_video {
+            self.video.player(ui, session, session.settings.export.size());
+        } else {
+            self.rest();
+            self.preview(ui, session, thumbnails);
+        }
         let choices = &mut session.settings.export;
         form(ui, "size", |ui| size_rows(ui, choices, session.size));
         if self.wants_video {

@@ -99,6 +99,7 @@ impl Panels {
     /// Fills in a panel that has just taken the place of the `last`.
     fn prepare(&mut self, ui: &Ui, last: Option<Panel>, session: &Session) {
         let history = std::mem::take(&mut self.history);
+        self.export.rest();
         match session.panel {
             Some(Panel::Bookmarks) => self.listing = bookmark_list::List::new(session),
             Some(Panel::AddBookmark) => {

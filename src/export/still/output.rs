@@ -74,7 +74,7 @@ impl Output for StillSettings {
         attempt: Attempt<'_>,
         sink: &mut Sink<'_, Vec<u8>>,
     ) -> Result<Option<Verdict>> {
-        let mut stored = folder.share(self.parts(plan));
+        let mut stored = folder.share(self.parts(plan), Shard::of_part);
         stored.retain(|part| wanted.binary_search(part).is_err());
         Bands { settings: self, plan, renderer, attempt }.render(wanted, &stored, sink)
     }

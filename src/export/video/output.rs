@@ -1,12 +1,11 @@
 //! A video's share of an export's life: its parts are runs of frames.
 
-use super::ffmpeg::Ffmpeg;
-use super::frames::{FrameRenderer, VideoFrame, WAITING_FRAMES};
-use super::pictures::Pictures;
-use super::recorder::Recorder;
-use super::settings::{Container, VideoPlan, VideoSettings};
+use super::encoding::{Container, EncodedParts, Pictures, Recorder};
+use super::frames::{FrameRenderer, VideoFrame};
+use super::settings::{VideoPlan, VideoSettings};
 use crate::control::{Control, join};
 use crate::error::{Error, Result};
+use crate::export::Shard;
 use crate::export::file_kind::Parts;
 use crate::export::job::Output;
 use crate::export::overlap::{Sink, overlap};
@@ -45,11 +44,15 @@ impl Output for VideoSettings {
         self.part_count()
     }
 
+    fn shard_of(&self, part: u32, count: u32) -> Shard {
+        self.shard_of(part, count)
+    }
+
     fn is_intact(&self, part: u32, folder: &PartFolder) -> bool {
         self.recorder(folder).is_intact(part, folder)
     }
 
-    /// Each part is recorded on a thread of its own, and may finish while the next is rendered.
+    /// Each part is recorded on a thread of its own, and may finish while later ones are rendered.
     fn render(
         &self,
         (_, frames): &(VideoPlan, FrameRenderer),
@@ -58,24 +61,37 @@ impl Output for VideoSettings {
         attempt: Attempt<'_>,
         sink: &mut Sink<'_, Vec<u8>>,
     ) -> Result<Option<Verdict>> {
-        let (mut compositor, mut done) = (frames.compositor(attempt)?, 0);
-        let total: usize = wanted.iter().map(|&part| self.frames_of(part).len()).sum();
+        let (mut compositor, (recorders, waiting)) =
+            (frames.compositor(attempt)?, self.recorders());
+        let indices = wanted.iter().flat_map(|&part| self.frames_of(part));
+        let (total, mut done) = (indices.clone().count() as f64, 0.0);
         attempt.control.report("frames", 0.0);
         std::thread::scope(|scope| {
             let render = |recordings: &mut Sink<'_, _>| {
-                wanted.iter().try_for_each(|&part| {
-                    let (sender, frames) = mpsc::sync_channel(WAITING_FRAMES);
-                    let recording = scope.spawn(move || self.record(part, frames, folder));
-                    attempt.timed(|it| &mut it.encoder, || recordings(recording))?;
-                    compositor.render(self.frames_of(part), &mut |frame| {
-                        done += 1;
-                        attempt.control.report("frames", f64::from(done) / total as f64);
-                        let send = || sender.send(frame).map_err(|_| Error::Cancelled);
-                        attempt.timed(|it| &mut it.encoder, send)
-                    })
-                })
+                let (mut parts, mut recorder) = (wanted.iter().copied().peekable(), None);
+                compositor.render(indices, &mut |frame| {
+                    done += 1.0;
+                    attempt.control.report("frames", done / total);
+                    attempt.timed(
+                        |it| &mut it.encoder,
+                        || {
+                            if let Some(part) =
+                                parts.next_if(|&it| self.frames_of(it).start == frame.index)
+                            {
+                                let (sender, frames) = mpsc::sync_channel(waiting);
+                                recorder = Some(sender);
+                                recordings(scope.spawn(move || self.record(part, frames, folder)))?;
+                            }
+                            recorder
+                                .as_ref()
+                                .and_then(|it| it.send(frame).ok())
+                                .ok_or(Error::Cancelled)
+                        },
+                    )
+                })?;
+                compositor.complete_folder(folder.shard)
             };
-            overlap(1, render, |recordings| {
+            overlap(recorders - 1, render, |recordings| {
                 recordings
                     .into_iter()
                     .try_for_each(|it| join(it?).map_or(Ok(()), |part| sink(part?)))
@@ -98,9 +114,9 @@ impl Output for VideoSettings {
 
 impl VideoSettings {
     fn recorder<'a>(&'a self, folder: &'a PartFolder) -> Box<dyn Recorder + 'a> {
-        match self.container {
-            Container::Png => Box::new(Pictures::new(self, &folder.output)),
-            _ => Box::new(Ffmpeg(self)),
+        match self.encoding {
+            None => Box::new(Pictures::new(self, &folder.output)),
+            Some(encoding) => Box::new(EncodedParts(self, encoding)),
         }
     }
 

@@ -1,18 +1,15 @@
 //! A video as numbered PNGs. Each is written under its own name, and a part lists their checksums.
 
-use super::dive::Dive;
-use super::frames::VideoFrame;
-use super::recorder::Recorder;
-use super::settings::VideoSettings;
+use super::Recorder;
 use crate::colour::Srgb;
 use crate::control::Control;
 use crate::error::{Result, io_error};
 use crate::export::file_kind::{Band, BitDepth, Encoder, Parts};
 use crate::export::part_folder::PartFolder;
 use crate::export::png::Png;
+use crate::export::video::{VideoFrame, VideoSettings};
 use crate::files::{Draft, check_writable};
-use crate::formats::{Format, Location};
-use crate::view::Frame;
+use crate::formats::Format;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
@@ -20,13 +17,12 @@ const LEAST_DIGITS: usize = 5;
 
 pub struct Pictures<'a> {
     settings: &'a VideoSettings,
-    dive: Dive,
     output: &'a Path,
 }
 
 impl<'a> Pictures<'a> {
     pub fn new(settings: &'a VideoSettings, output: &'a Path) -> Self {
-        Self { settings, dive: settings.dive(), output }
+        Self { settings, output }
     }
 
     /// For `dive.png`, the first is `dive-00001.png`.
@@ -46,17 +42,16 @@ impl<'a> Pictures<'a> {
     }
 
     fn write(&self, frame: &VideoFrame, folder: &PartFolder) -> Result<PathBuf> {
-        let (Frame { view, size }, path) = (self.dive.frame(frame.index), self.path(frame.index));
-        let (area, colouring) = (size.rect(), Some(frame.colouring.clone()));
-        let location = Location { view, iterations: Some(frame.iterations), colouring };
-        let kfr = Format::KallesFraktaler.write(&location).text;
+        let (area, path) = (self.settings.end.size.rect(), self.path(frame.index));
+        let location = frame.location.as_ref().expect("the frames of PNGs have one");
+        let kfr = Format::KallesFraktaler.write(location).text;
         let png =
             Png { dpi: None, area, bit_depth: BitDepth::Eight, location: location.to_toml(), kfr };
 
         // The encoder's dither leaves alone any colour that bytes can hold.
         let levels: Vec<f32> = (0..=u8::MAX).map(|byte| Srgb([byte; 3]).to_linear()[0]).collect();
-        let linear = |pixel: &[u8; 4]| std::array::from_fn(|k| levels[usize::from(pixel[k])]);
-        let colours = frame.picture.par_iter().map(linear).collect();
+        let linear = |pixel: &[u8; 3]| pixel.map(|byte| levels[usize::from(byte)]);
+        let colours = frame.bytes.as_chunks().0.par_iter().map(linear).collect();
         let encoded = png.encode(&Band { rect: area, colours, centres: Default::default() })?;
 
         let mut draft = folder.draft(&path, true)?;

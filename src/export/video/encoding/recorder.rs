@@ -1,9 +1,9 @@
 //! What each kind of video must do to be written in parts.
 
-use super::frames::VideoFrame;
 use crate::control::Control;
 use crate::error::Result;
 use crate::export::part_folder::PartFolder;
+use crate::export::video::VideoFrame;
 use crate::files::Draft;
 
 pub trait Recorder: Sync {

@@ -1,0 +1,214 @@
+//! The camera's path: where each frame of a video looks, and in which colours.
+
+use super::curve::Curve;
+use super::pace::{Arrivals, Landmarks};
+use super::{Direction, Waypoint, smoothstep};
+use crate::numeric::{Complex, Decimal, Wide, WideComplex};
+use crate::view::{Frame, View};
+
+/// The zoom takes this long to reach its speed, and as long to stop.
+const EASING_SECONDS: f64 = 2.0;
+/// In a short video each of the two takes at most this share.
+const MOST_EASING: f64 = 0.2;
+/// The target slides to the middle of the picture during this many doublings.
+const PAN_DOUBLINGS: f64 = 4.0;
+/// In half-heights. The map is coarser far from the target, which must so stay near the picture.
+const MOST_SHIFT: f64 = 1.25;
+/// A pace that the eye can follow.
+const USUAL_DOUBLINGS_A_SECOND: f64 = 2.0;
+/// A turn of this many degrees changes a picture about as much as a doubling does.
+const DEGREES_LIKE_DOUBLING: f64 = 60.0;
+
+#[derive(Clone, Debug)]
+pub struct Dive {
+    end: Frame,
+    frames: u32,
+    /// Those before the hold.
+    moving: u32,
+    fps: f64,
+    turn: f64,
+    cycle: f64,
+    /// log₂ of the first zoom, and of the location's.
+    depths: [f64; 2],
+    /// The first frame's.
+    shift: Complex,
+    arrivals: Arrivals,
+    /// It is constant unless the timeline leads the zoom.
+    zooms: Curve,
+    rotations: Curve,
+    offsets: Curve,
+    /// Times, each with the number of its look.
+    looks: Vec<(f64, usize)>,
+}
+
+/// A view of the target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// log₂ of the zoom.
+    pub depth: f64,
+    /// In degrees.
+    pub rotation: f64,
+    /// From the target to the picture's centre, in half-heights along the plane's axes.
+    pub shift: Complex,
+}
+
+impl Dive {
+    /// At an even pace.
+    pub fn new(end: Frame, frames: u32, fps: f64, direction: &Direction) -> Self {
+        let Direction { hold, turn, cycle, timeline, .. } = direction;
+        let track = |start: f64, value: fn(&Waypoint) -> Option<f64>| {
+            Curve::new(
+                start,
+                timeline.waypoints.iter().filter_map(|it| Some((it.time, value(it)?))),
+            )
+        };
+        let own = Pose::of(&end.view);
+        let depths = [Self::first_depth(&end, direction), own.depth];
+        let offset = View::home().centre.offset_from(&end.view.centre, Wide::ONE).to_complex();
+        let shift = match Self::first_zoom(direction) {
+            None if depths[0] < depths[1] => offset * (depths[0].exp2() / 2.0),
+            _ => Complex::ZERO,
+        };
+        Self {
+            frames,
+            moving: frames.saturating_sub((hold * fps).round() as u32).max(1),
+            fps,
+            turn: *turn,
+            cycle: *cycle,
+            depths,
+            shift: shift * (MOST_SHIFT / shift.norm().max(MOST_SHIFT)),
+            arrivals: Arrivals::even(),
+            zooms: track(depths[0], |it| Some(it.zoom.as_ref()?.to_wide().log2())),
+            rotations: track(own.rotation, |it| it.rotation),
+            offsets: track(0.0, |it| it.offset),
+            looks: timeline.look_changes(),
+            end,
+        }
+    }
+
+    /// The same, but easing at these landmarks.
+    #[must_use]
+    pub fn paced(self, landmarks: &Landmarks) -> Self {
+        let ([first, last], seconds) = (self.depths, f64::from(self.moving) / self.fps);
+        Self { arrivals: Arrivals::new(landmarks, first, last - first, seconds), ..self }
+    }
+
+    /// A length, in whole seconds, at which the dive to `end` is pleasant to watch.
+    pub fn usual_seconds(end: &Frame, direction: &Direction) -> f64 {
+        (Self::doublings(end, direction) / USUAL_DOUBLINGS_A_SECOND + EASING_SECONDS).ceil()
+    }
+
+    /// From the first zoom to the location's.
+    pub fn doublings(end: &Frame, direction: &Direction) -> f64 {
+        end.view.zoom.to_wide().log2() - Self::first_depth(end, direction)
+    }
+
+    fn first_zoom(direction: &Direction) -> Option<&Decimal> {
+        let first = direction.timeline.waypoints.first().filter(|it| it.time == 0.0);
+        first.and_then(|it| it.zoom.as_ref()).or(direction.from.as_ref())
+    }
+
+    /// If none is given, where the whole set fits, in an upright picture too.
+    fn first_depth(end: &Frame, direction: &Direction) -> f64 {
+        let narrowness = (f64::from(end.size.width) / f64::from(end.size.height)).min(1.0);
+        let whole = (View::home().zoom.to_wide() * narrowness).max(View::MIN_ZOOM.into());
+        let zoom = Self::first_zoom(direction).map_or(whole, Decimal::to_wide);
+        zoom.min(end.view.zoom.to_wide()).log2()
+    }
+
+    pub fn end(&self) -> &Frame {
+        &self.end
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.frames
+    }
+
+    /// Whether a frame is the first, or one in which the camera has made its last move.
+    pub fn is_at_rest(&self, index: u32) -> bool {
+        index == 0 || index + 1 >= self.moving
+    }
+
+    /// From 0 to 1 over the frames that move. The speed is even, and rises and falls at the ends as
+    /// a smoothstep.
+    fn progress(&self, index: f64) -> f64 {
+        let last = f64::from(self.moving - 1);
+        if index >= last {
+            return 1.0;
+        }
+        let easing = (EASING_SECONDS * self.fps / f64::from(self.moving)).min(MOST_EASING);
+        let covered = |time: f64| {
+            let ramp = (time / easing).min(1.0);
+            let eased = easing * ramp * ramp * ramp * (1.0 - ramp / 2.0);
+            (eased + (time - easing).max(0.0)) / (1.0 - easing)
+        };
+        let time = index / last;
+        if time <= 0.5 { covered(time) } else { 1.0 - covered(1.0 - time) }
+    }
+
+    /// On the timeline. The last of so many `frames` shows the waypoint at their end, to which they
+    /// were rounded.
+    fn time(&self, index: f64, frames: u32) -> f64 {
+        let is_last = index >= f64::from(frames - 1);
+        (if is_last { f64::from(frames) + 0.5 } else { index }) / self.fps
+    }
+
+    /// `index` counts frames from 0, and may lie between two.
+    pub fn pose(&self, index: impl Into<f64>) -> Pose {
+        let (index, [first, last]) = (index.into(), self.depths);
+        let (progress, time) = (self.progress(index), self.time(index, self.moving));
+        let depth = match self.zooms.is_constant() {
+            true => last - (1.0 - self.arrivals.depth_at(progress)) * (last - first),
+            false => self.zooms.at(time),
+        };
+        let descent = depth - first;
+        let left = match descent > 0.0 {
+            true => 1.0 - smoothstep(descent / PAN_DOUBLINGS.min(last - first)),
+            false => descent.exp2(),
+        };
+        let rotation = self.rotations.at(time) - (1.0 - progress) * self.turn;
+        Pose { depth, rotation, shift: self.shift * left }
+    }
+
+    /// What frame `index`, from 0, shows.
+    pub fn frame(&self, index: u32) -> Frame {
+        let Pose { depth, rotation, shift } = self.pose(index);
+        let mut view = View { rotation, ..self.end.view.clone() };
+        if depth != self.depths[1] {
+            view = view.with_zoom(Wide::from_log2(depth));
+        }
+        Frame { view: view.moved(WideComplex::from(shift) * view.half_height()), ..self.end }
+    }
+
+    /// How far the user has the palette turned.
+    pub fn offset(&self, index: u32) -> f64 {
+        let to_come = f64::from(self.frames - 1 - index) / self.fps;
+        self.offsets.at(self.time(index.into(), self.frames)) - self.cycle * to_come
+    }
+
+    /// The numbers of a frame's one or two looks, each with its share of the picture.
+    pub fn looks(&self, index: u32) -> Vec<(usize, f64)> {
+        let time = self.time(index.into(), self.frames);
+        let next = self.looks.partition_point(|(at, _)| *at <= time);
+        let (began, from) = self.looks[next - 1];
+        match self.looks.get(next) {
+            Some(&(ends, to)) if to != from && time > began => {
+                let share = smoothstep((time - began) / (ends - began));
+                vec![(from, 1.0 - share), (to, share)]
+            }
+            _ => vec![(from, 1.0)],
+        }
+    }
+}
+
+impl Pose {
+    /// That of the location itself.
+    pub fn of(view: &View) -> Self {
+        Self { depth: view.zoom.to_wide().log2(), rotation: view.rotation, shift: Complex::ZERO }
+    }
+
+    /// How unlike the two pictures are, in doublings.
+    pub fn distance(&self, other: &Self) -> f64 {
+        (self.depth - other.depth).hypot((self.rotation - other.rotation) / DEGREES_LIKE_DOUBLING)
+    }
+}

@@ -1,0 +1,52 @@
+//! Runs ffmpeg.
+
+use crate::error::{Error, Result};
+use std::io;
+use std::process::{ChildStdin, Command, Stdio};
+
+const MOST_MESSAGES: usize = 3;
+
+/// `arguments` holds only Hadal's own words and numbers.
+pub fn command(arguments: &str) -> Command {
+    let mut command = Command::new("ffmpeg");
+    // Without -xerror, it may exit with 0 after failing to write.
+    command.args(["-nostdin", "-xerror", "-loglevel", "error"]).args(arguments.split_whitespace());
+    // SVT-AV1 has a log of its own, whose banner would stand before any error.
+    command.env("SVT_LOG", "1").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
+}
+
+pub fn run(
+    command: &mut Command,
+    feed: impl FnOnce(&mut ChildStdin) -> io::Result<()>,
+) -> Result<()> {
+    outcome(command, feed)?.map(drop).map_err(|why| Error::Failed(format!("ffmpeg failed: {why}")))
+}
+
+/// If it starts at all: what it wrote to a piped output, or why it failed.
+pub fn outcome(
+    command: &mut Command,
+    feed: impl FnOnce(&mut ChildStdin) -> io::Result<()>,
+) -> Result<Result<Vec<u8>, String>> {
+    let mut child = command.spawn().map_err(|error| {
+        Error::Failed(format!(
+            "cannot start ffmpeg: {error}; install it, or write numbered pictures with -o NAME.png"
+        ))
+    })?;
+    let mut input = child.stdin.take().expect("the input is piped");
+    // Its messages are read meanwhile, since a full pipe would stop it.
+    let (fed, ended) = std::thread::scope(|scope| {
+        let waiter = scope.spawn(|| child.wait_with_output());
+        let fed = feed(&mut input);
+        drop(input);
+        (fed, waiter.join().expect("waiting does not panic"))
+    });
+    Ok(ended.map_err(|error| error.to_string()).and_then(|ended| {
+        if ended.status.success() {
+            return fed.map(|()| ended.stdout).map_err(|error| error.to_string());
+        }
+        let messages = String::from_utf8_lossy(&ended.stderr);
+        let first: Vec<&str> = messages.lines().take(MOST_MESSAGES).collect();
+        Err(if first.is_empty() { ended.status.to_string() } else { first.join("; ") })
+    }))
+}

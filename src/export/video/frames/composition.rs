@@ -1,0 +1,279 @@
+//! How one frame is made from strips. Twin: `shaders/video/composition.wesl`.
+//!
+//! The map grows denser towards the target, so a frame takes every sample near its corners, every
+//! second one each way further in, and so on. Each of those levels is a *ring*, which is coloured
+//! anew for the frame. A pixel is the weighted mean, in linear light, of the samples around it in
+//! the two nearest rings: Williams's trilinear filter, on a pyramid of subsets.
+
+use crate::colour::Painter;
+use crate::export::video::direction::{Dive, Pose};
+use crate::export::video::map::{ASPECT, COARSE_STRIDE, Map, StripLayout, Tier};
+use crate::gpu::{Layout, layout};
+use crate::numeric::Complex;
+use crate::view::Size;
+use bytemuck::{Pod, Zeroable};
+use std::f64::consts::LN_2;
+use std::ops::Range;
+
+/// The filter's radius is one pixel, held within these many samples: a narrower one would show
+/// their cells.
+pub const FILTER_SAMPLES: [f32; 2] = [1.3, 11.5];
+/// A ring's rows go on so far round again, so that no filter need wrap.
+pub const OVERLAP: u32 = 24;
+/// Within this many pixels of the target the map's cells are too bent for a filter along its axes.
+pub const CORE: f32 = 1.5;
+/// Nearer than this many pixels there is nothing to see.
+const HOLE: f64 = 0.2;
+/// The innermost ring has at most this many rows in a doubling.
+const FEWEST_ROWS: u32 = 4;
+pub const MOST_RINGS: usize = 16;
+pub const MOST_EXPOSURES: usize = 64;
+/// The corners move at most this many pixels between exposures, if there are enough of those.
+const EXPOSURE_PIXELS: f64 = 1.25;
+/// The shutter closes before they have moved by this share of the frame's radius.
+const LONGEST_STREAK: f64 = 0.2;
+
+pub struct Composition {
+    pub geometry: Geometry,
+    /// One, or up to four that are blended.
+    pub painters: Vec<Painter>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Geometry {
+    pub size: [u32; 2],
+    /// See [`Map::distance_axes`].
+    pub distance_axes: [[f32; 2]; 2],
+    /// Of the painters.
+    pub shares: [f32; 4],
+    /// The strip from whose outer edge rows are counted, and log₂ of that edge's radius in pixels.
+    pub top: u32,
+    pub edge: f32,
+    /// A pixel's ring is this, less log₂ of its radius.
+    pub level: f32,
+    ring_count: u32,
+    exposure_count: u32,
+    padding: u32,
+    rings: [Ring; MOST_RINGS],
+    exposures: [Exposure; MOST_EXPOSURES],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Ring {
+    /// Among the frame's colours.
+    pub start: u32,
+    /// In a doubling.
+    pub rows: u32,
+    /// The rows that it has.
+    pub first: u32,
+    pub count: u32,
+    pub is_coarse: u32,
+    /// A strip's samples for each of its own, along one axis.
+    pub stride: f32,
+}
+
+/// One moment while the shutter is open. Places are in pixels from the target, on the map's axes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Exposure {
+    /// The place of the first pixel, and the steps to the next across and down.
+    corner: [f32; 2],
+    across: [f32; 2],
+    down: [f32; 2],
+    /// As the frame's, in this moment's pixels.
+    pub edge: f32,
+    padding: f32,
+}
+
+impl Geometry {
+    pub const LAYOUTS: [Layout; 3] = [
+        layout!(Geometry: size, distance_axes, shares, top, edge, level, ring_count,
+            exposure_count, padding, rings, exposures),
+        layout!(Ring: start, rows, first, count, is_coarse, stride),
+        layout!(Exposure: corner, across, down, edge, padding),
+    ];
+
+    /// Of frame `index`, with about so many `samples` in a pixel.
+    pub fn new(map: &Map, dive: &Dive, index: u32, samples: u32, shutter: f64) -> Self {
+        let (size, flip, pose) = (dive.end().size, dive.end().view.flip, dive.pose(index));
+        let half = f64::from(size.height) / 2.0;
+        let moments = moments(dive, index, shutter);
+        // The altitude of one pixel, and the radius of the furthest.
+        let unit = |pose: &Pose| map.altitude(pose.depth) - half.log2();
+        let (mut lowest, mut highest, mut furthest) = (f64::MAX, f64::MIN, f64::from(CORE));
+        let placings: Vec<_> = moments.iter().map(|it| Placing::new(map, it, size, flip)).collect();
+        for (moment, placing) in moments.iter().zip(&placings) {
+            (lowest, highest) = (lowest.min(unit(moment)), highest.max(unit(moment)));
+            furthest = furthest.max(placing.furthest(size));
+        }
+
+        let density = f64::from(samples.max(2)).sqrt();
+        let level = (f64::from(map.rows) / (density * LN_2)).log2();
+        let rows_at = |level: u32| map.rows.div_ceil(1 << level);
+        let last = (0..).find(|&level| rows_at(level) <= FEWEST_ROWS).unwrap_or(0);
+        let first = ((level - furthest.log2()) as u32).min(last);
+        // The altitudes between which a ring's filters reach.
+        let span = |ring: u32| {
+            let radius = |ring: f64| (level - ring).exp2().clamp(CORE.into(), furthest);
+            let outer = if ring == first { furthest } else { radius(f64::from(ring) - 1.0) };
+            let inner = radius(f64::from(ring) + 1.0);
+            let least = f64::from(FILTER_SAMPLES[0]) / f64::from(rows_at(ring));
+            let reach = |radius: f64| (radius * LN_2).recip().max(least);
+            let inner = if ring == last { HOLE.log2() } else { inner.log2() - reach(inner) };
+            (highest + outer.log2() + reach(outer), lowest + inner)
+        };
+        let top = (first..=last).map(|ring| Map::strip_at(span(ring).0)).max().unwrap_or(0);
+
+        let mut it = Self {
+            size: [size.width, size.height],
+            distance_axes: map.distance_axes(pose.rotation),
+            shares: [1.0, 0.0, 0.0, 0.0],
+            top,
+            edge: (f64::from(top) - unit(&pose)) as f32,
+            level: (level - f64::from(first)) as f32,
+            exposure_count: moments.len() as u32,
+            ..Self::zeroed()
+        };
+        for ring in first..=last {
+            let (rows, (outer, inner)) = (rows_at(ring), span(ring));
+            let row =
+                |altitude: f64| ((f64::from(top) - altitude.max(0.0)) * f64::from(rows)) as u32;
+            let tier = if 1 << ring >= COARSE_STRIDE { Tier::Coarse } else { Tier::Full };
+            it.rings[it.ring_count as usize] = Ring {
+                start: it.colours() as u32,
+                rows,
+                first: row(outer),
+                count: row(inner) + 1 - row(outer),
+                is_coarse: (tier == Tier::Coarse).into(),
+                stride: map.rows_of(tier) as f32 / rows as f32,
+            };
+            it.ring_count += 1;
+        }
+        for ((exposure, moment), placing) in it.exposures.iter_mut().zip(&moments).zip(placings) {
+            let [corner, across, down] = placing.0.map(|z| [z.re as f32, z.im as f32]);
+            let edge = (f64::from(top) - unit(moment)) as f32;
+            *exposure = Exposure { corner, across, down, edge, padding: 0.0 };
+        }
+        it
+    }
+
+    #[inline(always)]
+    pub fn rings(&self) -> &[Ring] {
+        &self.rings[..self.ring_count as usize]
+    }
+
+    #[inline(always)]
+    pub fn exposures(&self) -> &[Exposure] {
+        &self.exposures[..self.exposure_count as usize]
+    }
+
+    /// How many all its rings have.
+    pub fn colours(&self) -> usize {
+        self.rings().iter().map(|ring| ring.count as usize * ring.width() as usize).sum()
+    }
+
+    /// The strips of a tier that it shows.
+    pub fn strips(&self, tier: Tier) -> Range<u32> {
+        let rings = self.rings().iter().filter(|it| (it.is_coarse != 0) == (tier == Tier::Coarse));
+        let spans = rings.map(|it| {
+            let [outer, inner] = [it.first, it.first + it.count - 1].map(|row| row / it.rows);
+            self.top - inner..self.top - outer + 1
+        });
+        spans
+            .reduce(|one, other| one.start.min(other.start)..one.end.max(other.end))
+            .unwrap_or(0..0)
+    }
+
+    /// The rows of a ring that lie in a strip.
+    pub fn rows_in(&self, ring: &Ring, strip: &StripLayout) -> Range<u32> {
+        let first = (self.top - strip.number) * ring.rows;
+        let end = (first + ring.rows).min(ring.first + ring.count);
+        if ring.is_coarse == strip.is_coarse { first.max(ring.first)..end } else { 0..0 }
+    }
+
+    /// Whether no pixel's filter reaches these `columns` of a ring's row of this `radius`.
+    pub fn hides(&self, ring: &Ring, radius: f32, columns: &Range<usize>) -> bool {
+        let step = std::f32::consts::TAU / ring.columns() as f32;
+        let (down, right) = (step * (columns.start + columns.end) as f32 / 2.0).sin_cos();
+        self.exposures().iter().all(|it| {
+            let radius = radius * (it.edge - self.edge).exp2();
+            let margin = radius * step * (columns.len() as f32 / 2.0 + 3.0) + 3.0;
+            let [x, y] = [radius * right - it.corner[0], radius * down - it.corner[1]];
+            let is_beyond = |axis: [f32; 2], side: u32| {
+                !(-margin..side as f32 + margin).contains(&(x * axis[0] + y * axis[1]))
+            };
+            is_beyond(it.across, self.size[0]) || is_beyond(it.down, self.size[1])
+        })
+    }
+
+    /// About how much of the frame a strip covers.
+    pub fn share_of(&self, number: u32) -> f64 {
+        let pixels = f64::from(self.size[0]) * f64::from(self.size[1]);
+        let edge = f64::from(self.edge) - f64::from(self.top - number);
+        let within = |edge: f64| (std::f64::consts::PI * (2.0 * edge).exp2() / pixels).min(1.0);
+        within(edge) - within(edge - 1.0)
+    }
+}
+
+impl Ring {
+    #[inline(always)]
+    pub fn columns(&self) -> u32 {
+        ASPECT * self.rows
+    }
+
+    /// The colours in a row.
+    #[inline(always)]
+    pub fn width(&self) -> u32 {
+        self.columns() + OVERLAP
+    }
+}
+
+impl Exposure {
+    #[inline(always)]
+    pub fn place(&self, x: u32, y: u32) -> [f32; 2] {
+        let along = |k: usize| self.corner[k] + x as f32 * self.across[k] + y as f32 * self.down[k];
+        [along(0), along(1)]
+    }
+}
+
+/// An exposure's corner and steps.
+struct Placing([Complex; 3]);
+
+impl Placing {
+    fn new(map: &Map, pose: &Pose, Size { width, height }: Size, flip: bool) -> Self {
+        let across = Complex::from_degrees(pose.rotation);
+        let down = across * Complex::new(0.0, if flip { 1.0 } else { -1.0 });
+        let middle = |side: u32| f64::from(side - 1) / 2.0;
+        let centre = pose.shift * (f64::from(height) / 2.0);
+        let corner = centre - across * middle(width) - down * middle(height);
+        Self([corner, across, down].map(|it| map.seen(it)))
+    }
+
+    fn furthest(&self, size: Size) -> f64 {
+        let [corner, across, down] = self.0;
+        let (right, bottom) =
+            (across * f64::from(size.width - 1), down * f64::from(size.height - 1));
+        let corners = [corner, corner + right, corner + bottom, corner + right + bottom];
+        corners.into_iter().map(Complex::norm).fold(0.0, f64::max)
+    }
+}
+
+/// The poses that a frame averages, evenly spread about its own time.
+fn moments(dive: &Dive, index: u32, shutter: f64) -> Vec<Pose> {
+    if shutter == 0.0 || dive.is_at_rest(index) {
+        return vec![dive.pose(index)];
+    }
+    let (Size { width, height }, index) = (dive.end().size, f64::from(index));
+    let radius = f64::from(width).hypot(height.into()) / 2.0;
+    let [opens, closes] = [-0.5, 0.5].map(|side| dive.pose(index + side * shutter));
+    let turned = (closes.rotation - opens.rotation).to_radians();
+    let panned = (closes.shift - opens.shift).norm() * f64::from(height) / 2.0 / radius;
+    let streak = ((closes.depth - opens.depth) * LN_2).hypot(turned) + panned;
+    let open = shutter * LONGEST_STREAK / streak.max(LONGEST_STREAK);
+    let count = (streak.min(LONGEST_STREAK) * radius / EXPOSURE_PIXELS).ceil();
+    let count = count.clamp(1.0, MOST_EXPOSURES as f64);
+    let moment = |at: usize| dive.pose(index + open * ((at as f64 + 0.5) / count - 0.5));
+    (0..count as usize).map(moment).collect()
+}

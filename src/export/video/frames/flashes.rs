@@ -1,0 +1,45 @@
+//! Measures how the mean luma of consecutive frames changes, in levels of 255.
+
+use std::collections::VecDeque;
+
+/// A rise or a fall of more than a tenth of the range is a swing.
+const SWING: f64 = 25.5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Flashes {
+    /// Between two frames.
+    pub largest_step: f64,
+    /// The most swings in any second. Each is opposite to the one before.
+    pub most_swings: u32,
+    /// The frame that ended that second.
+    pub worst_frame: u32,
+    last: Option<(u32, f64)>,
+    /// The lowest and the highest since the last swing, and whether that rose.
+    range: [f64; 2],
+    rose: Option<bool>,
+    swings: VecDeque<u32>,
+}
+
+impl Flashes {
+    /// The usual limit for photosensitive viewers.
+    pub const SAFE_SWINGS: u32 = 3;
+
+    pub fn add(&mut self, frame: u32, luma: f64, fps: f64) {
+        let before = self.last.replace((frame, luma)).filter(|(last, _)| last + 1 == frame);
+        let Some((_, before)) = before else {
+            (self.range, self.rose) = ([luma; 2], None);
+            return self.swings.clear();
+        };
+        self.largest_step = self.largest_step.max((luma - before).abs());
+        self.range = [self.range[0].min(luma), self.range[1].max(luma)];
+        let rises = self.rose != Some(true) && luma - self.range[0] > SWING;
+        if rises || self.rose != Some(false) && self.range[1] - luma > SWING {
+            (self.range, self.rose) = ([luma; 2], Some(rises));
+            self.swings.retain(|&at| f64::from(frame - at) < fps);
+            self.swings.push_back(frame);
+            if self.swings.len() as u32 > self.most_swings {
+                (self.most_swings, self.worst_frame) = (self.swings.len() as u32, frame);
+            }
+        }
+    }
+}

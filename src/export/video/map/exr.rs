@@ -1,0 +1,220 @@
+//! A strip as an EXR file, with a label that says what it is and lets damage be noticed.
+
+use super::strip::{BIAS, Strip, StripLayout, Words};
+use super::{Map, Tier};
+use crate::engine::Tracing;
+use crate::error::{Error, Result, io_error};
+use crate::formats::{Format, Location};
+use crate::gpu::Gpu;
+use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock};
+use exr::block::writer::ChunksWriter;
+use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
+use exr::meta::{BlockDescription, MetaData, header::Header};
+use exr::prelude::Compression;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+const VERSION: u32 = 1;
+const LABEL: &str = "HadalStrip";
+const LABEL_CHECKSUM: &str = "HadalStripChecksum";
+/// What one thread reads, checks and sends to the GPU at a time.
+const PIECE_WORDS: usize = 1 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Label {
+    pub map: Map,
+    pub tier: Tier,
+    pub number: u32,
+    /// The limit that the user asked for, and the one that this strip had.
+    pub asked_iterations: Option<u64>,
+    pub iterations: u64,
+    pub tracing: Tracing,
+    pub undecided: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(flatten)]
+    label: Label,
+    /// The CRC-32 of the rows.
+    checksum: u32,
+}
+
+pub enum Found {
+    Sound(Box<StripFile>),
+    /// Or missing.
+    Damaged,
+    /// Says what it is.
+    Foreign(&'static str),
+}
+
+/// A file whose header is sound.
+pub struct StripFile {
+    pub label: Label,
+    path: PathBuf,
+    checksum: u32,
+    /// Where its rows begin.
+    start: u64,
+}
+
+impl Label {
+    pub fn layout(&self) -> StripLayout {
+        let Self { map, tier, number, iterations, tracing, .. } = self;
+        StripLayout::new(map, *tier, *number, *iterations, true, tracing.is_needed())
+    }
+
+    fn bare_header(&self) -> Header {
+        let layout = self.layout();
+        let channels = layout.channels().into_iter().map(|(name, is_float)| {
+            ChannelDescription::named(
+                name,
+                if is_float { SampleType::F32 } else { SampleType::U32 },
+            )
+        });
+        let size = (layout.columns(), layout.rows as usize);
+        let mut header = Header::new("".into(), size, channels.collect()).with_encoding(
+            // Deflating would save a quarter, and take longer than sampling again on a GPU.
+            Compression::Uncompressed,
+            BlockDescription::ScanLines,
+            LineOrder::Increasing,
+        );
+        header.own_attributes.layer_name = None;
+        header
+    }
+
+    pub fn write(&self, words: &[u32], file: &mut File, path: &Path) -> Result<()> {
+        let checksum = combined(words.par_chunks(PIECE_WORDS).map(hash).collect());
+        let label = serde_json::json!(Stored { version: VERSION, label: self.clone(), checksum });
+        let (label, view) = (label.to_string(), self.map.view_of(self.number));
+        let location = Location { view, iterations: Some(self.iterations), colouring: None };
+        let kfr = Format::KallesFraktaler.write(&location).text + "ExponentialMap: 1\r\n";
+        let text = |text: &str| AttributeValue::Text(Text::from_slice_unchecked(text.as_bytes()));
+        let limit = i32::try_from(self.iterations);
+        let mut header = self.bare_header();
+        header.own_attributes.other.extend([
+            (
+                "Iterations".into(),
+                limit.map_or(text(&self.iterations.to_string()), AttributeValue::I32),
+            ),
+            ("IterationsBias".into(), AttributeValue::I32(BIAS as i32)),
+            ("KallesFraktaler2+".into(), text(&kfr)),
+            (LABEL.into(), text(&label)),
+            (LABEL_CHECKSUM.into(), AttributeValue::I32(crc32fast::hash(label.as_bytes()) as i32)),
+        ]);
+        let (headers, layout) = ([header].into_iter().collect(), self.layout());
+        let written = exr::block::write(BufWriter::new(file), headers, true, |_, writer| {
+            (0..layout.rows as usize).try_for_each(|row| {
+                let block = CompressedBlock::ScanLine(CompressedScanLineBlock {
+                    y_coordinate: row as i32,
+                    compressed_pixels_le: bytemuck::cast_slice(layout.row(words, row)).to_vec(),
+                });
+                writer.write_chunk(row, Chunk { layer_index: 0, compressed_block: block })
+            })
+        });
+        written.map_err(|error| match error {
+            exr::error::Error::Io(error) => io_error("write", path)(error),
+            other => Error::Failed(format!("cannot encode {}: {other}", path.display())),
+        })
+    }
+}
+
+impl StripFile {
+    pub fn open(path: &Path) -> Found {
+        Self::read_header(path).unwrap_or(Found::Damaged)
+    }
+
+    fn read_header(path: &Path) -> Option<Found> {
+        let mut file = BufReader::new(File::open(path).ok()?);
+        let meta = MetaData::read_from_buffered(&mut file, false).ok()?;
+        let header = meta.headers.first()?;
+        let attribute = |name: &str| header.own_attributes.other.get(&Text::from(name));
+        let (text, sum) = match (attribute(LABEL), attribute(LABEL_CHECKSUM)) {
+            (None, None) => return Some(Found::Foreign("not a strip that Hadal made")),
+            (text, sum) => (text?.to_text().ok()?.as_slice(), sum?.to_i32().ok()?),
+        };
+        (crc32fast::hash(text) as i32 == sum).then_some(())?;
+        let fields: serde_json::Value = serde_json::from_slice(text).ok()?;
+        if fields["version"] != VERSION {
+            return Some(Found::Foreign("a strip from a later release of Hadal"));
+        }
+        let Stored { label, checksum, .. } = serde_json::from_value(fields).ok()?;
+
+        let (layout, wanted) = (label.layout(), label.bare_header());
+        let start = file.get_ref().metadata().ok()?.len().checked_sub(layout.bytes())?;
+        let mut offsets = vec![0u64; layout.rows as usize];
+        file.seek(SeekFrom::Start(start.checked_sub(size_of_val(&*offsets) as u64)?)).ok()?;
+        file.read_exact(bytemuck::cast_slice_mut(&mut offsets)).ok()?;
+        let expected = (start..).step_by(4 * layout.row_words()).take(offsets.len());
+        let is_sound = offsets.into_iter().eq(expected)
+            && (&header.channels, header.layer_size) == (&wanted.channels, wanted.layer_size)
+            && header.compression == wanted.compression;
+        is_sound.then(|| Found::Sound(Self { label, path: path.into(), checksum, start }.into()))
+    }
+
+    /// Onto the `gpu`, if there is one. `None` if the rows are damaged.
+    pub fn load(&self, gpu: Option<&Arc<Gpu>>) -> Result<Option<Strip>> {
+        let layout = self.label.layout();
+        let mut words = Words::new(&layout, gpu)?;
+        let is_sound = match &mut words {
+            Words::Host(words) => {
+                let pieces = words.par_chunks_mut(PIECE_WORDS).enumerate();
+                self.matches(pieces.map(|(at, piece)| self.read(at * PIECE_WORDS, piece)).collect())
+            }
+            Words::Gpu { gpu, words, .. } => self.each_piece(|first, piece| {
+                gpu.submit(|commands| commands.write(words, 4 * first as u64, piece))?.wait()
+            })?,
+        };
+        let Label { iterations, undecided, .. } = self.label;
+        Ok(is_sound.then_some(Strip { layout, words, iterations, undecided }))
+    }
+
+    pub fn has_sound_rows(&self) -> bool {
+        self.each_piece(|_, _| Ok(())).unwrap_or(false)
+    }
+
+    /// Says whether the rows were sound.
+    fn each_piece(&self, visit: impl Fn(usize, &[u32]) -> Result<()> + Sync) -> Result<bool> {
+        thread_local! {
+            /// Fresh memory would cost more than the reading.
+            static PIECE: std::cell::Cell<Vec<u32>> = const { std::cell::Cell::new(Vec::new()) };
+        }
+        let total = self.label.layout().words();
+        let hashes = (0..total).into_par_iter().step_by(PIECE_WORDS).map(|first| {
+            let (mut room, len) = (PIECE.take(), PIECE_WORDS.min(total - first));
+            room.resize(room.len().max(len), 0);
+            let hash = self.read(first, &mut room[..len]);
+            let visited = visit(first, &room[..len]);
+            PIECE.set(room);
+            visited.map(|()| hash)
+        });
+        Ok(self.matches(hashes.collect::<Result<_>>()?))
+    }
+
+    fn read(&self, first: usize, piece: &mut [u32]) -> Option<crc32fast::Hasher> {
+        let mut file = File::open(&self.path).ok()?;
+        file.seek(SeekFrom::Start(self.start + 4 * first as u64)).ok()?;
+        file.read_exact(bytemuck::cast_slice_mut(piece)).ok()?;
+        Some(hash(piece))
+    }
+
+    fn matches(&self, hashes: Option<Vec<crc32fast::Hasher>>) -> bool {
+        hashes.map(combined) == Some(self.checksum)
+    }
+}
+
+fn hash(words: &[u32]) -> crc32fast::Hasher {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(bytemuck::cast_slice(words));
+    hasher
+}
+
+fn combined(hashes: Vec<crc32fast::Hasher>) -> u32 {
+    let mut whole = crc32fast::Hasher::new();
+    hashes.iter().for_each(|piece| whole.combine(piece));
+    whole.finalize()
+}
