@@ -1,6 +1,6 @@
 // Complex numbers in double-double: the real part's two limbs, then the imaginary part's.
 
-import package::limbs::double::{double_add, double_dot, double_multiply};
+import package::limbs::double::{dot_limbs, double_add, double_dot, square_limbs};
 import package::limbs::exact::two_sum;
 
 alias Complex = vec4<f32>;
@@ -33,11 +33,11 @@ fn times(a: Complex, b: Complex) -> Complex {
 }
 
 fn times_plus(a: Complex, b: Complex, c: Complex) -> Complex {
-    return plus(times(a, b), c);
+    return plus(Complex(dot_limbs(a.xy, b.xy, -a.zw, b.zw), dot_limbs(a.xy, b.zw, a.zw, b.xy)), c);
 }
 
 fn square_plus(z: Complex, c: Complex) -> Complex {
-    return plus(Complex(double_dot(z.xy, z.xy, -z.zw, z.zw), double_multiply(2.0 * z.xy, z.zw)), c);
+    return plus(square_limbs(z.xy, z.zw), c);
 }
 
 fn conjugate(z: Complex) -> Complex {
