@@ -2,12 +2,12 @@
 // Twin: `engine/perturbation/attracting_cycle.rs`.
 
 import package::arithmetic::{
-    Complex, conjugate, from_rough, plus, rescaled, rough, square_plus, times, times_plus,
+    Complex, conjugate, from_rough, plus, rescaled, rough, times, times_plus,
 };
 import package::constants::{HOPELESS, LEAST_ATTRACTION, NEWTON_STEPS, SEARCH_PARTS, SETTLED};
 import package::kernel::State;
 import package::perturbation::functions::rough_quotient;
-import package::perturbation::renormalised::{IN_PLANE, TO_SEARCH, bent_step, moved};
+import package::perturbation::renormalised::{IN_PLANE, TO_SEARCH, moved};
 import package::perturbation::wide::{Wide, norm_squared};
 import package::uniforms::params;
 
@@ -29,14 +29,16 @@ fn search_for_cycle(point: ptr<function, State>, offset: Wide) -> bool {
     var left = 0u;
     var is_found = false;
     for (var steps = u32((*point).spent) / SEARCH_PARTS; steps > 0u && !is_found; steps--) {
-        multiplier = times(multiplier, rescaled(w, 2.0));
-        if params.planes[plane].term_count > 0u {
-            let next = bent_step(w, c, plane);
-            w = next.w;
-            multiplier = times(multiplier, next.slope);
-        } else {
-            w = square_plus(w, c);
+        let v = times(w, w);
+        var bend = Complex();
+        var slope = Complex();
+        for (var term = params.planes[plane].term_count; term > 0u; term--) {
+            bend = times_plus(bend, v, params.planes[plane].terms[term - 1u]);
+            slope = times_plus(slope, v, bend);
         }
+        bend = times_plus(bend, v, one);
+        multiplier = times(times(multiplier, rescaled(w, 2.0)), times_plus(slope, v, bend));
+        w = times_plus(bend, v, c);
         left = max(left, 1u) - 1u;
         if left > 0u {
             continue;

@@ -2,7 +2,7 @@
 // Twin: `engine/perturbation/cpu/renormalised.rs`.
 
 import package::arithmetic::{
-    Complex, EMPTY_PRODUCT, Size, from_rough, grown, plus, rough, size_of, square_plus, times,
+    Complex, EMPTY_PRODUCT, Product, Size, grown, plus, rough, size_of, square_plus, times,
     times_plus,
 };
 import package::constants::{
@@ -95,31 +95,60 @@ fn enter_plane(point: ptr<function, State>, offset: Wide, pixels: f32) {
     }
 }
 
-// A step of a bent plane, and its derivative over 2w.
-struct Bent {
-    w: Complex,
-    slope: Complex,
+// What the steps of one leaf share.
+struct Rules {
+    c: Complex,
+    least: Size,
+    most: Size,
+    gate_size: Size,
 }
 
-fn bent_step(w: Complex, c: Complex, plane: u32) -> Bent {
-    let v = times(w, w);
-    let count = params.planes[plane].term_count;
-    var bend = params.planes[plane].terms[0];
-    var slope = bend;
-    if count > 1u {
-        bend = params.planes[plane].terms[1];
-        slope = bend;
-        if count > 2u {
-            bend = times_plus(params.planes[plane].terms[3], v, params.planes[plane].terms[2]);
-            slope = times_plus(params.planes[plane].terms[3], v, bend);
-            bend = times_plus(bend, v, params.planes[plane].terms[1]);
-            slope = times_plus(slope, v, bend);
-        }
-        bend = times_plus(bend, v, params.planes[plane].terms[0]);
-        slope = times_plus(slope, v, bend);
+// A point on its way through a leaf.
+struct Walker {
+    w: Complex,
+    slope: Scaled,
+    sizes: Product,
+    leaves: bool,
+    is_at_gate: bool,
+}
+
+// A step to `w`, whose derivative is twice `half_slope`.
+fn walked(from_here: Walker, w: Complex, half_slope: vec2<f32>, rules: Rules) -> Walker {
+    var next = from_here;
+    let size = size_of(w);
+    next.w = w;
+    next.sizes = grown(next.sizes, size);
+    next.leaves |= (size > rules.most) | (size < rules.least);
+    @if(GATE) {
+        next.is_at_gate |= size_of(w - params.gate.middle) < rules.gate_size;
     }
-    bend = times_plus(bend, v, from_rough(vec2(1.0, 0.0)));
-    return Bent(times_plus(bend, v, c), times_plus(slope, v, bend));
+    if DETAIL {
+        next.slope = next_slope(next.slope, Scaled(half_slope, 0));
+    }
+    return next;
+}
+
+fn plain_step(from_here: Walker, rules: Rules) -> Walker {
+    return walked(from_here, square_plus(from_here.w, rules.c), rough(from_here.w), rules);
+}
+
+// The series is in Estrin's form, and its slope in f32, since a lone point waits on every product.
+fn bent_step(from_here: Walker, rules: Rules, terms: array<Complex, 4>, count: u32) -> Walker {
+    let v = square_plus(from_here.w, Complex());
+    let square = square_plus(v, Complex());
+    let near = rough(v);
+    var bend = terms[0];
+    var slope = 2.0 * rough(terms[0]);
+    if count > 1u {
+        bend = times_plus(times_plus(terms[3], v, terms[2]), square, times_plus(terms[1], v, terms[0]));
+        let higher = complex_product(4.0 * rough(terms[2]) + complex_product(5.0 * rough(terms[3]), near), near);
+        slope += complex_product(3.0 * rough(terms[1]) + higher, near);
+    }
+    slope = complex_product(slope, near);
+    var next = from_here;
+    next.sizes = grown(next.sizes, Size(1.0) + Size(2.0 * slope.x + dot(slope, slope)));
+    let half_slope = complex_product(rough(next.w), slope + vec2(1.0, 0.0));
+    return walked(next, times_plus(bend, square, plus(v, rules.c)), half_slope, rules);
 }
 
 // Takes a few steps, or fewer up to the gate, and returns how many iterations they stand for.
@@ -130,38 +159,38 @@ fn iterate_renormalised(point: ptr<function, State>, offset: Wide, pixels: f32, 
     }
     let c = moved(params.planes[plane].centre, offset, plane);
     let is_exact = pixels < params.planes[plane].exact_reach;
-    let least = Size(select(params.planes[plane].dip_squared, 0.0, is_exact));
-    let most = Size(params.planes[plane].radius_squared);
-    let is_bent = params.planes[plane].term_count > 0u;
-    @if(GATE) let gate_size = Size(gate_size_squared(offset, plane));
-
-    var w = in_units_of(Wide((*point).delta, (*point).delta_exponent), 0);
-    var sizes = EMPTY_PRODUCT;
+    let least = select(params.planes[plane].dip_squared, 0.0, is_exact);
+    var rules = Rules(c, Size(least), Size(params.planes[plane].radius_squared), Size());
+    @if(GATE) {
+        rules.gate_size = Size(gate_size_squared(offset, plane));
+    }
+    let w = in_units_of(Wide((*point).delta, (*point).delta_exponent), 0);
+    var now = Walker(w, (*point).slope, EMPTY_PRODUCT, false, false);
     var taken = 0u;
-    var leaves = false;
-    var is_at_gate = false;
-    for (; taken < LEAF_STEPS && !leaves && !is_at_gate; taken++) {
-        var half_slope = rough(w);
-        if is_bent {
-            let next = bent_step(w, c, plane);
-            w = next.w;
-            sizes = grown(sizes, size_of(next.slope));
-            half_slope = complex_product(half_slope, rough(next.slope));
-        } else {
-            w = square_plus(w, c);
+    let term_count = params.planes[plane].term_count;
+    if term_count > 0u {
+        let terms = params.planes[plane].terms;
+        for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_gate; taken++) {
+            now = bent_step(now, rules, terms, term_count);
         }
-        if DETAIL {
-            (*point).slope = next_slope((*point).slope, Scaled(half_slope, 0));
+    } else {
+        // A branch on a step's outcome takes longer than a step in f64, so four share one.
+        var has_passed = false;
+        @if(F64) while taken < LEAF_STEPS && !has_passed {
+            let next = plain_step(plain_step(plain_step(plain_step(now, rules), rules), rules), rules);
+            has_passed = next.leaves | next.is_at_gate;
+            if !has_passed {
+                now = next;
+                taken += 4u;
+            }
         }
-        let size = size_of(w);
-        sizes = grown(sizes, size);
-        leaves = size > most || size < least;
-        @if(GATE) {
-            is_at_gate = size_of(w - params.gate.middle) < gate_size;
+        for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_gate; taken++) {
+            now = plain_step(now, rules);
         }
     }
-    multiply_gain_by_leaf(point, sizes, taken);
-    (*point).delta = w;
+    multiply_gain_by_leaf(point, now.sizes, taken);
+    (*point).slope = now.slope;
+    (*point).delta = now.w;
     (*point).delta_exponent = 0;
     let before = u32(min((*point).spent, power_of_two(24)));
     let after = before + taken;
@@ -169,9 +198,9 @@ fn iterate_renormalised(point: ptr<function, State>, offset: Wide, pixels: f32, 
 
     let gain = gain_octaves(point);
     let is_due = (after & SEARCH_STEPS) > before && (before ^ after) > before;
-    if leaves || (!is_exact && gain < params.planes[plane].tail_gain) {
+    if now.leaves || (!is_exact && gain < params.planes[plane].tail_gain) {
         leave_plane(point, plane, tolerance);
-    } else if is_at_gate {
+    } else if now.is_at_gate {
         (*point).entry += AT_GATE;
     } else if is_due && is_exact && params.planes[plane].resolves != 0u && gain < 2.0 * log2(f32(after)) {
         (*point).entry += TO_SEARCH;

@@ -27,7 +27,7 @@ const STAYING_LAPS: u32 = 4096;
 const LEAST_PIXELS: f64 = 8.0;
 const FURTHEST_PIXELS: f64 = (1 << 14) as f64;
 /// In pixels: the rounding that one step may have, and the shift from errors that all steps share.
-const STEP_SHIFT: f64 = 1.0 / (1 << 14) as f64;
+const STEP_SHIFT: f64 = 1.0 / (1 << 12) as f64;
 pub const WHOLE_SHIFT: f64 = 1.0 / (1 << 10) as f64;
 
 /// A gate stands in for the orbit if it resolves the points within so many pixels of the centre.
@@ -99,7 +99,8 @@ impl Plane {
         if bend > MOST_BEND {
             return None;
         }
-        let left_out = |terms: usize| square * bend.powi(terms as i32 + 1);
+        // Only points that are leaving get beyond |w| = 2.
+        let left_out = |terms: usize| 4.0 * (4.0 * stretch.norm()).powi(terms as i32 + 1);
         let count = (0..SERIES_TERMS).find(|&count| left_out(count) < f64::EPSILON);
         let count = count.unwrap_or(SERIES_TERMS);
         let (centre, pull) = ((lap.a * z).to_complex(), (lap.strain_c / factor.norm()).to_f64());

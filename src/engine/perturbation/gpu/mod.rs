@@ -23,8 +23,8 @@ use params::{Params, WAITING_LEGS};
 use std::sync::Arc;
 
 /// A leg may search the whole height of the skip table and walk a leaf, while its neighbours walk
-/// one in a plane. A little more leaves room for a search for a cycle.
-const LOOP_TURNS_PER_LEG: u32 = 184;
+/// one in a plane. Half as many again leave room for a search for a cycle.
+const LOOP_TURNS_PER_LEG: u32 = 280;
 const LOOP_TURNS_IN_GATE: u32 = 2400;
 /// Most points of a deep view are done within this many legs.
 const LEGS_IN_FIRST_PASS: u32 = 48;
@@ -66,6 +66,7 @@ pub fn table_shader(kernel: &str, arithmetic: Arithmetic, pages: String) -> Shad
 pub fn kernel(arithmetic: Arithmetic, pages: String, has_gate: bool, detail: bool) -> Kernel {
     let shader = table_shader("perturbation/kernel", arithmetic, pages)
         .flag("GATE", has_gate)
+        .flag("F64", arithmetic == Arithmetic::F64)
         .constant("MAX_ITERATIONS", MAX_ITERATIONS as f64)
         .constant("MOST_PLANES", MOST_PLANES)
         .constant("MOST_SPENT_OCTAVES", MOST_SPENT_OCTAVES)
