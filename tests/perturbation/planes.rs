@@ -89,6 +89,22 @@ fn a_gate_of_five_petals_is_crossed_exactly() {
     assert_crosses_gate(&narrows(&Component::cardioid(), (2, 5), 400_000.0, 1.0), 450_000, &[CPU]);
 }
 
+/// A passage takes π/√gap steps past the cusp, less a few.
+#[test]
+fn a_gate_sees_the_digits_of_the_centre_that_an_f64_drops() {
+    for (re, im, zoom, steps) in [
+        ("0.25000000000001", "1e-40", "1e15", 1e7),
+        ("0.250000000000000001", "1e-40", "1e20", 1e9),
+        ("0.25000000000000000001", "1e-40", "1e26", 1e10),
+    ] {
+        let frame = frame(View::new(re, im, zoom).unwrap(), 320, 180);
+        for choices in EVERY_WAY {
+            let count = counts(&renderer(&frame, 1 << 40, choices), &frame, &[[0, 0]])[0];
+            assert!((count - steps * TAU / 2.0).abs() < 20.0, "{choices:?} at {re}: {count}");
+        }
+    }
+}
+
 #[test]
 fn a_lingering_orbit_ends_at_its_gate() {
     let component = minibrot();

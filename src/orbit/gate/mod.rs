@@ -106,7 +106,8 @@ impl Gate {
         let gate = Self {
             cycle,
             gap,
-            gap_error: 2.0 * plane.error + gap.norm() * 1024.0 * f64::EPSILON,
+            // Both ends of the gap are rounded, even in a plane whose steps have no error.
+            gap_error: 2.0 * plane.error + (8.0 + gap.norm() * 1024.0) * f64::EPSILON,
             tilt: plane.tilt,
             unit,
             rows: Vec::new(),
