@@ -69,6 +69,8 @@ fn a_test_crop_of_a_print_is_taken_where_it_was_put_and_records_its_dpi() {
     }
     let (size, crop) = (window.session().settings.export.size(), home.path().join("crop.png"));
     assert_eq!(size, Size { width: 2000, height: 10 });
+    // An export of this shape takes the colours of the window, which a draft only nears.
+    window.settle();
     window.fill("File", &crop.to_string_lossy());
     window.expect("Exported");
     window.press(CTRL, Key::E);

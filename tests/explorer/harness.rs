@@ -5,6 +5,7 @@ use crate::hardware;
 use egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
+use hadal::unsupported::explorer::canvas::Phase;
 use hadal::unsupported::explorer::{Explorer, Session, Start, install_theme};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::Library;
@@ -77,6 +78,14 @@ impl Window {
 
     pub fn shows(&self, text: &str) -> bool {
         self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn settle(&mut self) {
+        wait_for("the picture", || {
+            self.0.step();
+            self.session().report.phase == Phase::Finished
+        });
     }
 
     #[track_caller]

@@ -21,8 +21,13 @@ use std::time::Duration;
 const NONE: Modifiers = Modifiers::NONE;
 
 pub fn exported(location: Location, size: Size, samples: u32) -> RgbImage {
+    exported_by(Choices::default(), location, size, samples)
+}
+
+fn exported_by(choices: Choices, location: Location, size: Size, samples: u32) -> RgbImage {
     let folder = tempfile::tempdir().unwrap();
-    let still = Still { samples, ..Still::new(location, size, folder.path().join("a.png")) };
+    let still =
+        Still { samples, choices, ..Still::new(location, size, folder.path().join("a.png")) };
     still.export(&Hardware::default(), &Control::default()).unwrap();
     image::open(still.output).unwrap().into_rgb8()
 }
@@ -43,7 +48,10 @@ fn rms_difference(one: &RgbImage, other: &RgbImage) -> f64 {
 #[track_caller]
 fn assert_shows(driver: &mut Driver, location: Location) {
     driver.settle();
-    let (shown, expected) = (driver.picture(), exported(location.clone(), driver.size, 1));
+    // Chaotic points of the probe move a fitted scale by a few levels from one engine to another.
+    let choices = Choices { engine: driver.session().choices.engine, ..Choices::default() };
+    let (shown, expected) =
+        (driver.picture(), exported_by(choices, location.clone(), driver.size, 1));
     let unlike = differences(&shown, &expected).filter(|&levels| levels > 2).count();
     assert!(unlike * 100 <= shown.pixels().len(), "{unlike} pixels differ at {:?}", location.view);
     assert!(shown.pixels().any(|pixel| pixel != shown.get_pixel(0, 0)), "the picture is blank");

@@ -35,8 +35,9 @@ fn a_limit_that_is_too_low_is_named_with_one_to_try() {
     for device in ["cpu", "gpu"] {
         let flags = format!("--size 16x9 --iterations 5000 --device {device}");
         let (said, undecided, _) = render("-0.75", "0.000005", "1e11", &flags);
-        assert_eq!(undecided, 1.0);
-        assert_says(&said, "100% of the picture ran out of iterations at 5000");
+        // The cardioid's edge is at −¾ + ¾·im², and four columns lie within it.
+        assert_eq!(undecided, 0.75);
+        assert_says(&said, "75% of the picture ran out of iterations at 5000");
         assert_says(&said, "try --iterations 50000");
     }
 }
