@@ -22,6 +22,8 @@ mod priority;
 
 mod control;
 
+mod platform;
+
 mod files;
 
 mod user_folder;

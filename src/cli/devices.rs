@@ -1,35 +1,87 @@
 //! `hadal devices`.
 
+use super::machine_report;
+use super::watch::watch;
+use crate::control::Control;
 use crate::engine::direct::RUNGS;
 use crate::error::Result;
+use crate::files::{check_writable, write_atomically};
 use crate::gpu::{self, Gpu, GpuOptions};
-use crate::render::AdapterRecords;
+use crate::render::{AdapterRecord, AdapterRecords, adapter_speeds};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-#[derive(clap::Args)]
-pub struct Args {}
+type Facts = Vec<(&'static str, String)>;
 
-pub fn run(_args: Args) -> Result<()> {
-    let instance = gpu::instance();
-    let mut lines = Vec::new();
-    for (number, adapter) in (1..).zip(gpu::adapters(&instance)) {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Forget what is known of each adapter, and time it again for --device auto
+    #[arg(long)]
+    measure: bool,
+    /// Write what a bug report needs: versions, adapters, a short accuracy run and timings
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Replace the report's file if it exists
+    #[arg(long, requires = "report")]
+    force: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.report.iter().try_for_each(|path| check_writable(path, args.force))?;
+    let text = watch(|control| describe(&args, control))?;
+    if let Some(path) = &args.report {
+        let report = format!("{}\n\n{text}\n", machine_report::versions());
+        write_atomically(path, report.as_bytes(), args.force)?;
+    }
+    super::print(text)
+}
+
+fn describe(args: &Args, control: &Control) -> Result<String> {
+    let (mut lines, records) = (Vec::new(), AdapterRecords::of_user());
+    let line = |(label, fact): &(&str, String)| format!("   {label:10} {}", fact.trim());
+    for (number, adapter) in (1..).zip(gpu::adapters(&gpu::instance())) {
         let info = adapter.get_info();
         lines.push(format!("{number}: {}", info.name));
         let driver = format!("{} {}, through {}", info.driver, info.driver_info, info.backend);
         let mut facts = vec![("kind", kind(info.device_type).into()), ("driver", driver)];
-        let options = GpuOptions { adapter: Some(number.to_string()), ..GpuOptions::default() };
-        let tested = Gpu::open_for(instance.clone(), None, options).and_then(|gpu| abilities(&gpu));
-        facts.extend(tested.unwrap_or_else(|error| vec![("unusable", error.to_string())]));
-        if AdapterRecords::of_user().get(&info).gave_wrong_samples {
-            facts.push(("record", "it has given wrong samples, so --device auto avoids it".into()));
+        if args.measure {
+            records.update(&info, |record| *record = AdapterRecord::default())?;
         }
-        lines.extend(facts.iter().map(|(label, fact)| format!("   {label:10} {}", fact.trim())));
+        let adapter = (number > 1).then(|| number.to_string());
+        let tested = Gpu::open(GpuOptions { adapter, ..GpuOptions::default() }).and_then(|gpu| {
+            facts.extend(abilities(&gpu)?);
+            if (args.measure || args.report.is_some()) && gpu.abilities.outruns_cpu.is_none() {
+                adapter_speeds(&gpu, &records, control)?;
+            }
+            facts.extend(
+                args.report.iter().flat_map(|_| machine_report::trials(Some(&gpu), control)),
+            );
+            Ok(())
+        });
+        control.check()?;
+        facts.extend(tested.err().map(|error| ("unusable", error.to_string())));
+        lines.extend(facts.iter().chain(&remembered(records.get(&info))).map(line));
     }
     if lines.is_empty() {
         lines.push("No graphics adapter was found, so everything runs on the CPU.".into());
     }
     lines.push(format!("CPU: {} threads", rayon::current_num_threads()));
-    super::print(lines.join("\n"))
+    if args.report.is_some() {
+        lines.extend(machine_report::trials(None, control).iter().map(line));
+    }
+    control.check().map(|()| lines.join("\n"))
+}
+
+fn remembered(record: AdapterRecord) -> Facts {
+    let speed = record.speeds.map(|it| {
+        let (f64, limbs, opening) = (it.threads_in_f64, it.threads_in_limbs, it.opening_seconds);
+        format!("worth {f64:.0} CPU threads in f64 and {limbs:.0} without; opens in {opening:.2} s")
+    });
+    let lost = |ms| format!("it has been lost, so its submissions are held to {ms} ms");
+    let wrong = || "it has given wrong samples, so --device auto avoids it".into();
+    let faults = [record.longest_submission_ms.map(lost), record.gave_wrong_samples.then(wrong)];
+    let faults = faults.into_iter().flatten().map(|fault| ("record", fault));
+    speed.map(|speed| ("speed", speed)).into_iter().chain(faults).collect()
 }
 
 fn kind(device_type: wgpu::DeviceType) -> &'static str {
@@ -42,7 +94,7 @@ fn kind(device_type: wgpu::DeviceType) -> &'static str {
     }
 }
 
-fn abilities(gpu: &Arc<Gpu>) -> Result<Vec<(&'static str, String)>> {
+fn abilities(gpu: &Arc<Gpu>) -> Result<Facts> {
     let offered = |present: bool| if present { "yes" } else { "no" };
     let types = format!("f64 {}, i64 {}", offered(gpu.has_f64()), offered(gpu.has_i64()));
     let (verdict, ladder) = match gpu.limb_variant()? {

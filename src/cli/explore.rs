@@ -19,6 +19,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let is_unheard = crate::platform::leave_own_console();
+    open(args).inspect_err(|error| {
+        if is_unheard {
+            let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+            dialog.set_title("Hadal").set_description(error.to_string()).show();
+        }
+    })
+}
+
+fn open(args: Args) -> Result<()> {
     let location = match args.colours.is_given() {
         true => Some(args.colours.open_or(&args.location, || Ok(View::home().into()))?),
         false => args.location.open()?,

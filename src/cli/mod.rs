@@ -13,6 +13,7 @@ mod find;
 mod frame_flags;
 pub mod location;
 mod looks;
+mod machine_report;
 mod render;
 pub mod stats;
 mod verify;

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::export::Report;
 use crate::files::{check_writable, write_atomically};
+pub use crate::platform::peak_memory_kib;
 use crate::view::Size;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -50,10 +51,4 @@ pub fn write(path: &Path, report: &Report, size: Size, began: Instant, own: Valu
 
 pub fn ms(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
-}
-
-/// Known only where there is a `/proc`.
-pub fn peak_memory_kib() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }

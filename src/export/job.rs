@@ -182,7 +182,7 @@ fn complete<O: Output>(
     } else {
         if let Some(mut draft) = output.join(plan, &mut parts, folder, control)? {
             must_sync().then(|| draft.sync()).transpose()?;
-            draft.publish()?;
+            draft.publish_or_set_aside()?;
         }
         folder.clear();
     }

@@ -39,7 +39,7 @@ pub struct PartFolder {
     pub overwrite: bool,
     pub shard: Option<Shard>,
     folder: PathBuf,
-    lock: File,
+    lock: Option<File>,
     manifest: Option<Manifest>,
     /// Whether `manifest` is the one on disk. An earlier job's stays until this one has something
     /// to put in its place.
@@ -75,6 +75,7 @@ impl PartFolder {
             return Err(Error::Input(format!("another process is writing {}", output.display())));
         }
         let (output, manifest, is_saved) = (output.to_owned(), None, false.into());
+        let lock = Some(lock);
         let mut opened = Self { output, overwrite, shard, folder, lock, manifest, is_saved };
         if shard.is_none() {
             opened.remove(|name| name.ends_with(Draft::SUFFIX));
@@ -296,9 +297,13 @@ impl PartFolder {
 
 impl Drop for PartFolder {
     fn drop(&mut self) {
-        let alone = self.shard.is_none() || self.lock.try_lock().is_ok();
+        // Windows cannot change a shared lock into an exclusive one.
+        let locks_alone = |lock: &File| lock.unlock().is_ok() && lock.try_lock().is_ok();
+        let alone = self.shard.is_none() || self.lock.as_ref().is_some_and(locks_alone);
         if alone && !self.holds_job() {
             self.remove(|name| name == LOCK_FILE);
+            // There a file may also stay in its folder until it is closed.
+            self.lock = None;
             let _ = fs::remove_dir(&self.folder);
         }
     }

@@ -8,10 +8,10 @@ use crate::error::{GpuError, Result};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Watchdogs reset a device after about two seconds.
-const BATCH_BUDGET: Duration = Duration::from_millis(50);
+pub const BATCH_BUDGET: Duration = Duration::from_millis(50);
 /// A window draws through the same queue.
 const WINDOW_BUDGET: Duration = Duration::from_millis(4);
 
@@ -30,6 +30,13 @@ impl Default for GpuOptions {
     }
 }
 
+/// What earlier work has shown about an adapter. It sizes submissions, and changes no sample.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pacing {
+    pub operations_per_second: Option<f64>,
+    pub longest_submission: Option<Duration>,
+}
+
 /// Whatever holds one of its wgpu resources also holds its `Arc`. So when that is gone, no handle
 /// to the device is left, which Direct3D 12 needs before a lost device can be replaced.
 pub struct Gpu {
@@ -40,16 +47,28 @@ pub struct Gpu {
     pub options: GpuOptions,
     pub abilities: Abilities,
     pub faults: Faults,
+    pub pacing: Mutex<Pacing>,
+    /// What finding and opening the adapter took.
+    pub opening: Duration,
     attachments: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Gpu {
     pub fn open(options: GpuOptions) -> Result<Arc<Self>> {
-        Self::open_for(adapters::instance(), None, options)
+        Self::open_since(Instant::now(), adapters::instance(), None, options)
     }
 
     /// Takes only an adapter that can draw to `surface`, which was made from `instance`.
     pub fn open_for(
+        instance: wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        options: GpuOptions,
+    ) -> Result<Arc<Self>> {
+        Self::open_since(Instant::now(), instance, surface, options)
+    }
+
+    fn open_since(
+        began: Instant,
         instance: wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
         options: GpuOptions,
@@ -77,6 +96,8 @@ impl Gpu {
             options,
             abilities,
             faults,
+            pacing: Mutex::default(),
+            opening: began.elapsed(),
             attachments,
         }))
     }

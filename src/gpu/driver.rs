@@ -1,5 +1,6 @@
 //! The one interface through which work reaches the graphics driver.
 
+use std::time::Duration;
 use wgpu::{Buffer, CommandBuffer, Device, Features, Queue};
 
 /// What Hadal takes an adapter to be.
@@ -7,8 +8,8 @@ pub struct Abilities {
     pub info: wgpu::AdapterInfo,
     pub features: Features,
     pub limits: wgpu::Limits,
-    /// Whether `--device auto` may choose it. A software adapter never beats the CPU's own engines.
-    pub outruns_cpu: bool,
+    /// `None` if it has to be measured. A software adapter never beats the CPU's own engines.
+    pub outruns_cpu: Option<bool>,
 }
 
 /// The methods call wgpu. An implementation that overrides some stands for a lesser or faulty GPU.
@@ -16,7 +17,7 @@ pub trait Driver: Send + Sync {
     fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
         let useful = Features::SHADER_F64 | Features::SHADER_INT64 | Features::TIMESTAMP_QUERY;
         let info = adapter.get_info();
-        let outruns_cpu = info.device_type != wgpu::DeviceType::Cpu;
+        let outruns_cpu = (info.device_type == wgpu::DeviceType::Cpu).then_some(false);
         Abilities {
             info,
             features: adapter.features() & useful,
@@ -43,6 +44,11 @@ pub trait Driver: Send + Sync {
 
     fn submit(&self, queue: &Queue, commands: CommandBuffer) -> wgpu::SubmissionIndex {
         queue.submit([commands])
+    }
+
+    /// How long a kernel's submission took, which had room for so many operations.
+    fn time(&self, _device: &Device, measured: Duration, _operations: f64) -> Duration {
+        measured
     }
 }
 

@@ -14,7 +14,7 @@ mod shader;
 pub use adapters::{adapters, instance};
 pub use buffers::{PooledBuffer, STORAGE};
 pub use commands::{Commands, Download, Pending, receipt_shader, rows_of};
-pub use device::{Gpu, GpuOptions};
+pub use device::{BATCH_BUDGET, Gpu, GpuOptions, Pacing};
 pub use driver::{Abilities, Driver, Wgpu};
 pub use pipeline::Pipeline;
 pub(crate) use shader::layout;

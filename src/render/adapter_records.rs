@@ -3,14 +3,18 @@
 use crate::control::lock;
 use crate::error::{Result, io_error};
 use crate::files::write_atomically;
+use crate::gpu::{BATCH_BUDGET, Pacing};
 use crate::user_folder::user_folder;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::Duration;
 
 const FILE: &str = "adapters.json";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// Shorter submissions would be mostly round trips.
+const SHORTEST_SUBMISSION_MS: u64 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,18 +22,53 @@ pub struct AdapterRecord {
     /// Whether its f64 beats two f32 limbs, once they have been timed.
     pub faster_in_f64: Option<bool>,
     pub gave_wrong_samples: bool,
+    pub speeds: Option<Speeds>,
+    /// Set once the device has been lost.
+    pub longest_submission_ms: Option<u64>,
+}
+
+/// An adapter and the processor beside it, timed on one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Speeds {
+    pub opening_seconds: f64,
+    /// A thread's time, over what the forecast's rates give.
+    pub thread_slowness: f64,
+    /// How many of the processor's threads the adapter is worth. Zero if it lacks the arithmetic.
+    pub threads_in_f64: f64,
+    pub threads_in_limbs: f64,
+    pub operations_per_second: f64,
+}
+
+impl AdapterRecord {
+    pub fn pacing(&self) -> Pacing {
+        Pacing {
+            operations_per_second: self.speeds.map(|it| it.operations_per_second),
+            longest_submission: self
+                .longest_submission_ms
+                .map(|ms| Duration::from_millis(ms.max(1))),
+        }
+    }
+
+    /// After a loss, which a watchdog with little patience may have caused.
+    pub fn shorten_submissions(&mut self) {
+        let longest = self.longest_submission_ms.unwrap_or(BATCH_BUDGET.as_millis() as u64);
+        self.longest_submission_ms = Some((longest / 4).max(SHORTEST_SUBMISSION_MS));
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Contents {
     version: u32,
+    /// The adapter that was last opened when none was named.
+    usual: Option<String>,
     adapters: BTreeMap<String, AdapterRecord>,
 }
 
 /// A file that is missing or damaged only means that its facts are learnt again.
 pub struct AdapterRecords {
     folder: Option<PathBuf>,
-    known: Mutex<BTreeMap<String, AdapterRecord>>,
+    /// Read once, so that another process cannot change the plans of this one midway.
+    known: Mutex<Option<Contents>>,
 }
 
 impl AdapterRecords {
@@ -43,27 +82,45 @@ impl AdapterRecords {
     }
 
     pub fn get(&self, adapter: &wgpu::AdapterInfo) -> AdapterRecord {
-        let key = key(adapter);
-        let stored = || self.read().adapters.remove(&key).unwrap_or_default();
-        *lock(&self.known).entry(key.clone()).or_insert_with(stored)
+        self.with_known(|known| known.adapters.get(&key(adapter)).copied().unwrap_or_default())
     }
 
-    /// The change holds in this process even if it cannot be written.
+    /// What to expect before any adapter is open.
+    pub fn usual_speeds(&self) -> Option<Speeds> {
+        self.with_known(|known| known.adapters.get(known.usual.as_ref()?)?.speeds)
+    }
+
+    pub fn set_usual(&self, adapter: &wgpu::AdapterInfo) -> Result<()> {
+        let usual = Some(key(adapter));
+        if self.with_known(|known| known.usual == usual) {
+            return Ok(());
+        }
+        self.change(|contents| contents.usual.clone_from(&usual))
+    }
+
     pub fn update(
         &self,
         adapter: &wgpu::AdapterInfo,
         change: impl Fn(&mut AdapterRecord),
     ) -> Result<()> {
-        let (mut record, mut contents) = (self.get(adapter), self.read());
-        change(&mut record);
-        lock(&self.known).insert(key(adapter), record);
-        change(contents.adapters.entry(key(adapter)).or_default());
+        self.change(|contents| change(contents.adapters.entry(key(adapter)).or_default()))
+    }
+
+    /// The change holds in this process even if it cannot be written.
+    fn change(&self, change: impl Fn(&mut Contents)) -> Result<()> {
+        self.with_known(&change);
         let Some(folder) = &self.folder else {
             return Ok(());
         };
-        let text = format!("{:#}\n", serde_json::json!(Contents { version: VERSION, ..contents }));
+        let mut contents = Contents { version: VERSION, ..self.read() };
+        change(&mut contents);
+        let text = format!("{:#}\n", serde_json::json!(contents));
         std::fs::create_dir_all(folder).map_err(io_error("create", folder))?;
         write_atomically(&folder.join(FILE), text.as_bytes(), true)
+    }
+
+    fn with_known<T>(&self, look: impl FnOnce(&mut Contents) -> T) -> T {
+        look(lock(&self.known).get_or_insert_with(|| self.read()))
     }
 
     fn read(&self) -> Contents {

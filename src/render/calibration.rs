@@ -1,10 +1,12 @@
-//! Whether an adapter's f64 beats double-double: it runs at anything from ½ to 1/64 of f32's rate.
+//! Times an adapter against the processor, once. A GPU's f64 runs at anything from ½ to 1/64 of its
+//! f32's rate, and a small GPU loses to a large processor.
 
-use super::adapter_records::AdapterRecords;
-use crate::control::Control;
-use crate::engine::Task;
-use crate::engine::perturbation::{self, Arithmetic};
-use crate::error::Result;
+use super::adapter_records::{AdapterRecord, AdapterRecords, Speeds};
+use super::forecast;
+use crate::control::{Control, lock};
+use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation};
+use crate::engine::{CpuEngine, Task, Tile};
+use crate::error::{GpuError, Result};
 use crate::gpu::Gpu;
 use crate::orbit::{Orbit, Span};
 use crate::view::{Frame, Points, Size, View};
@@ -14,39 +16,117 @@ use std::time::{Duration, Instant};
 /// Double-double must win clearly, so that a close race ends the same way on every machine.
 const HANDICAP: f64 = 1.25;
 const RUNS: usize = 3;
+/// The frame's sizes, which grow until one takes long enough to time.
+const HEIGHTS: [u32; 3] = [32, 128, 512];
+const LONG_ENOUGH: Duration = Duration::from_millis(20);
+/// A shader's instructions in two limbs, roughly.
+const STEP_OPERATIONS: f64 = 100.0;
+const JUMP_OPERATIONS: f64 = 700.0;
+/// A first opening can be far slower than those after it.
+const LONGEST_OPENING_SECONDS: f64 = 0.5;
 
 pub fn prefers_f64(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) -> Result<bool> {
     if !gpu.has_f64() || gpu.is_software() {
         return Ok(gpu.has_f64());
-    } else if let Some(known) = records.get(&gpu.abilities.info).faster_in_f64 {
-        return Ok(known);
+    } else if records.get(&gpu.abilities.info).faster_in_f64.is_none() {
+        speeds(gpu, records, control)?;
     }
-    let is_faster = race(gpu, control)?;
-    // If it cannot be remembered, it is only measured again next time.
-    _ = records.update(&gpu.abilities.info, |record| record.faster_in_f64 = Some(is_faster));
-    Ok(is_faster)
+    Ok(records.get(&gpu.abilities.info).faster_in_f64 != Some(false))
 }
 
-fn race(gpu: &Arc<Gpu>, control: &Control) -> Result<bool> {
-    let Some(variant) = gpu.limb_variant()? else {
-        return Ok(true);
+/// Those on record, which are measured first if there are none.
+pub fn speeds(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) -> Result<Speeds> {
+    let adapter = &gpu.abilities.info;
+    let (speeds, mut stored) = match records.get(adapter).speeds {
+        Some(known) => (known, Ok(())),
+        None => {
+            let speeds = measure(gpu, &control.part())?;
+            let note = |record: &mut AdapterRecord| {
+                let in_f64 = speeds.threads_in_f64 * HANDICAP > speeds.threads_in_limbs;
+                record.faster_in_f64.get_or_insert(in_f64);
+                record.speeds = Some(speeds);
+            };
+            (speeds, records.update(adapter, note))
+        }
     };
-    // Any dense view will do that is too deep to iterate directly.
-    let view = View::new("-0.7453106915583508015", "0.1125531765846753944", "1e12")?;
-    let frame = Frame { view, size: Size::new(768, 512)? };
-    let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
-    let task = Task { reference, pitch, iterations: 4000, detail: false };
-    let control = control.part();
-    let orbit =
-        Arc::new(Orbit::new(&task.reference, pitch, Span::UpTo(task.iterations), &control)?);
-    let points = Points::grid(frame.lattice(&task.reference), frame.grid(frame.size.rect()));
-    let time = |arithmetic: Arithmetic| -> Result<Duration> {
-        let engine = perturbation::on_gpu(&task, orbit.clone(), gpu.clone(), arithmetic)?;
-        let part = &points.split(engine.capacity())[0];
-        (0..RUNS).try_fold(Duration::MAX, |best, _| {
+    if gpu.options.adapter.is_none() {
+        stored = stored.and(records.set_usual(adapter));
+    }
+    if let Err(error) = stored {
+        control.notify(format!("{error}; the GPU will be timed again next time"));
+    }
+    *lock(&gpu.pacing) = records.get(adapter).pacing();
+    Ok(speeds)
+}
+
+fn measure(gpu: &Arc<Gpu>, control: &Control) -> Result<Speeds> {
+    let trial = Trial::new(control)?;
+    let limbs = gpu.limb_variant()?.map(Arithmetic::Double);
+    let on_gpu = |arithmetic: Option<_>| arithmetic.map(|it| trial.on_gpu(gpu, it)).transpose();
+    let (in_limbs, in_f64) = (on_gpu(limbs)?, on_gpu(gpu.has_f64().then_some(Arithmetic::F64))?);
+    let point_seconds = in_limbs.or(in_f64).ok_or(GpuError::FailsSelfTest)?;
+    let (on_cpu, counted) = trial.on_cpu()?;
+    let thread_seconds = on_cpu * rayon::current_num_threads() as f64;
+    let in_threads = |seconds: Option<f64>| seconds.map_or(0.0, |it| thread_seconds / it);
+    let operations =
+        counted.work.steps as f64 * STEP_OPERATIONS + counted.work.jumps as f64 * JUMP_OPERATIONS;
+    Ok(Speeds {
+        opening_seconds: gpu.opening.as_secs_f64().min(LONGEST_OPENING_SECONDS),
+        thread_slowness: thread_seconds / forecast::point_seconds(&counted),
+        threads_in_f64: in_threads(in_f64),
+        threads_in_limbs: in_threads(in_limbs),
+        operations_per_second: operations / counted.samples.len() as f64 / point_seconds,
+    })
+}
+
+/// Its methods give the seconds for each point.
+struct Trial<'a> {
+    view: View,
+    task: Task,
+    orbit: Arc<Orbit>,
+    control: &'a Control,
+}
+
+impl<'a> Trial<'a> {
+    /// Any dense view will do that is too deep to iterate directly.
+    fn new(control: &'a Control) -> Result<Self> {
+        let view = View::new("-0.745310691558350801525847", "0.112553176584675394358009", "1e18")?;
+        let pitch = Frame { view: view.clone(), size: Size::new(768, 512)? }.pitch();
+        let task = Task { reference: view.centre.clone(), pitch, iterations: 4000, detail: false };
+        let orbit = Orbit::new(&task.reference, pitch, Span::UpTo(task.iterations), control)?;
+        Ok(Self { view, task, orbit: Arc::new(orbit), control })
+    }
+
+    fn on_gpu(&self, gpu: &Arc<Gpu>, arithmetic: Arithmetic) -> Result<f64> {
+        let engine = perturbation::on_gpu(&self.task, self.orbit.clone(), gpu.clone(), arithmetic)?;
+        self.best(|points| engine.sample(points, self.control).map(|_| engine.take_busy_time()))
+    }
+
+    /// On every thread. The tile has the work that was counted.
+    fn on_cpu(&self) -> Result<(f64, Tile)> {
+        let engine = CpuPerturbation::new(&self.task, self.orbit.clone());
+        let mut counted = Tile::default();
+        let seconds = self.best(|points| {
             let began = Instant::now();
-            engine.sample(part, &control).map(|_| best.min(began.elapsed()))
-        })
-    };
-    Ok(time(Arithmetic::F64)? < time(Arithmetic::Double(variant))?.mul_f64(HANDICAP))
+            counted = engine.sample(points, self.control)?;
+            Ok(began.elapsed())
+        })?;
+        Ok((seconds, counted))
+    }
+
+    fn best(&self, mut sample: impl FnMut(&Points) -> Result<Duration>) -> Result<f64> {
+        let mut best = f64::INFINITY;
+        for height in HEIGHTS {
+            let frame = Frame { view: self.view.clone(), size: Size::new(height * 3 / 2, height)? };
+            let grid = frame.grid(frame.size.rect());
+            let points = Points::grid(frame.lattice(&self.orbit.centre), grid);
+            let least = |least: Duration, _| sample(&points).map(|time| least.min(time));
+            let time = (0..RUNS).try_fold(Duration::MAX, least)?;
+            best = best.min(time.as_secs_f64() / points.len() as f64);
+            if time > LONG_ENOUGH {
+                break;
+            }
+        }
+        Ok(best)
+    }
 }

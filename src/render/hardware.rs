@@ -1,6 +1,6 @@
 //! The devices that a process may render on.
 
-use super::adapter_records::AdapterRecords;
+use super::adapter_records::{AdapterRecord, AdapterRecords};
 use crate::control::{Control, lock};
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::{Gpu, GpuOptions};
@@ -35,6 +35,8 @@ struct Slot {
     /// A device that has not been replaced yet, and its adapter's name.
     lost: Option<(Weak<Gpu>, String)>,
     losses: Vec<Instant>,
+    /// It was opened only to be looked at, which a later run need not do.
+    is_declined: bool,
 }
 
 impl Drop for Slot {
@@ -65,7 +67,12 @@ impl Hardware {
 
     /// Whether the GPU is at hand, or was asked for by name, so that opening it is no objection.
     pub(super) fn gpu_is_settled(&self) -> bool {
-        self.options.adapter.is_some() || lock(&self.slot).gpu.is_some()
+        let slot = lock(&self.slot);
+        self.options.adapter.is_some() || (slot.gpu.is_some() && !slot.is_declined)
+    }
+
+    pub(super) fn set_declined(&self, is_declined: bool) {
+        lock(&self.slot).is_declined = is_declined;
     }
 
     /// Starts opening the GPU in the background.
@@ -87,6 +94,7 @@ impl Hardware {
             }
             _ => Gpu::open(self.options.clone())?,
         };
+        *lock(&gpu.pacing) = self.records.get(&gpu.abilities.info).pacing();
         slot.gpu.insert(gpu.clone()).faults.check_not_lost().map(|()| gpu)
     }
 
@@ -102,6 +110,10 @@ impl Hardware {
         if let Some(gpu) = slot.gpu.take_if(|gpu| gpu.faults.is_lost()) {
             slot.lost = Some((Arc::downgrade(&gpu), gpu.name().to_owned()));
             slot.losses.push(began);
+            if gpu.abilities.outruns_cpu.is_none() {
+                // If it cannot be written, the next run has to learn it again.
+                _ = self.records.update(&gpu.abilities.info, AdapterRecord::shorten_submissions);
+            }
         }
         while let Some((old, name)) = &slot.lost {
             let mut pause = Duration::from_millis(5);

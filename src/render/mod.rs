@@ -16,7 +16,8 @@ mod request;
 mod scheduler;
 pub mod verify;
 
-pub use adapter_records::{AdapterRecord, AdapterRecords};
+pub use adapter_records::{AdapterRecord, AdapterRecords, Speeds};
+pub use calibration::speeds as adapter_speeds;
 pub use hardware::Hardware;
 pub use limit::NOTABLE_UNDECIDED;
 pub use renderer::Renderer;

@@ -1,6 +1,6 @@
 //! Turns a request into a plan: the orbit, the iteration limit, the engine and the device.
 
-use super::calibration::prefers_f64;
+use super::calibration::{self, prefers_f64};
 use super::forecast::Forecast;
 use super::hardware::Hardware;
 use super::prepared::PreparedPlan;
@@ -94,7 +94,10 @@ impl<'a> Planner<'a> {
             EngineChoice::Mpfr => self.rung(EngineKind::Mpfr, &task)?,
             EngineChoice::Fixed => {
                 fixed::check_depth(&task)?;
-                (EngineKind::Fixed, self.worthwhile_gpu(true)?)
+                let gpu = self.chosen_gpu()?;
+                let is_slower = |gpu: &Arc<Gpu>| gpu.abilities.outruns_cpu == Some(false);
+                let is_auto = choices.device == DeviceChoice::Auto;
+                (EngineKind::Fixed, gpu.filter(|gpu| !(is_auto && is_slower(gpu))))
             }
         };
         let shader_f64 = match &gpu {
@@ -115,13 +118,10 @@ impl<'a> Planner<'a> {
     fn tuned(&mut self, task: &mut Task) -> Result<Placement> {
         let choices = self.choices;
         let orbit = self.orbit(Span::UpTo(task.iterations))?;
-        let repays = choices.device != DeviceChoice::Auto
-            || self.hardware.gpu_is_settled()
-            || self
-                .forecast()
-                .probed(&self.sample(&orbit, &self.probe(&orbit), task.iterations)?)
-                .favours_gpu_after(&orbit);
-        let gpu = self.worthwhile_gpu(repays)?;
+        let gpu = match choices.device {
+            DeviceChoice::Auto => self.faster_gpu(&orbit, task)?,
+            _ => self.chosen_gpu()?,
+        };
         if let Some(open) = &gpu {
             let plain = choices.engine == EngineChoice::Auto
                 && task.iterations <= MOST_PLAIN_ITERATIONS
@@ -163,17 +163,40 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// For engines that run on either device.
-    fn worthwhile_gpu(&self, repays: bool) -> Result<Option<Arc<Gpu>>> {
-        match self.choices.device {
-            DeviceChoice::Gpu => self.gpu().map(Some),
-            DeviceChoice::Auto if repays => match self.gpu() {
-                Ok(gpu) => Ok(gpu.abilities.outruns_cpu.then_some(gpu)),
-                Err(Error::Gpu(GpuError::NoAdapter)) => Ok(None),
-                Err(error) => Err(error),
-            },
-            _ => Ok(None),
+    /// The one that the user's choice of device allows, if there is one.
+    fn chosen_gpu(&self) -> Result<Option<Arc<Gpu>>> {
+        match (self.choices.device != DeviceChoice::Cpu).then(|| self.gpu()).transpose() {
+            Err(Error::Gpu(GpuError::NoAdapter)) if self.choices.device == DeviceChoice::Auto => {
+                Ok(None)
+            }
+            opened => opened,
         }
+    }
+
+    /// The GPU, if it would finish the job sooner. A run that has to measure it decides from what
+    /// it stored, and so as the next run will.
+    fn faster_gpu(&self, orbit: &Arc<Orbit>, task: &Task) -> Result<Option<Arc<Gpu>>> {
+        let (is_settled, mut job) = (self.hardware.gpu_is_settled(), self.forecast());
+        if !is_settled {
+            job = job.probed(&self.sample(orbit, &self.probe(orbit), task.iterations)?);
+            if !job.favours_gpu_after(orbit) && !job.is_long() {
+                return Ok(None);
+            }
+        }
+        let Some(gpu) = self.chosen_gpu()? else {
+            return Ok(None);
+        };
+        let is_faster = match gpu.abilities.outruns_cpu {
+            Some(known) => known,
+            None => {
+                let (records, control) = (&self.hardware.records, self.attempt.control);
+                let speeds = || calibration::speeds(&gpu, records, control);
+                let job = job.with(self.attempt.timed(|it| &mut it.startup, speeds)?);
+                if is_settled { job.gpu_is_faster() } else { job.favours_gpu_after(orbit) }
+            }
+        };
+        self.hardware.set_declined(!is_settled && !is_faster);
+        Ok(is_faster.then_some(gpu))
     }
 
     fn gpu(&self) -> Result<Arc<Gpu>> {
@@ -243,7 +266,8 @@ impl<'a> Planner<'a> {
     }
 
     fn forecast(&self) -> Forecast {
-        Forecast::usual(self.request.workload)
+        let speeds = self.hardware.records.usual_speeds();
+        Forecast::usual(self.request.workload, self.choices.no_f64, speeds)
     }
 }
 

@@ -99,7 +99,7 @@ impl Driver for TestGpu {
         holders.push(watched.strong_count());
         let real = Wgpu.abilities(adapter);
         let features = real.features & wgpu::Features::TIMESTAMP_QUERY;
-        Abilities { features, limits: self.limits.clone(), outruns_cpu: true, ..real }
+        Abilities { features, limits: self.limits.clone(), outruns_cpu: Some(true), ..real }
     }
 
     fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {

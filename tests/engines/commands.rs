@@ -33,6 +33,27 @@ fn devices_shows_the_self_test_and_the_ladder() {
 }
 
 #[test]
+fn the_report_has_what_a_bug_report_needs_and_nothing_personal() {
+    let home = tempfile::Builder::new().prefix("private").tempdir().unwrap();
+    let report = || {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hadal"));
+        command.args(["devices", "--report", "private.txt"]).current_dir(&home);
+        command
+            .env("HADAL_HOME", home.path())
+            .env("USER", "private")
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    assert_eq!([report(), report()], [Some(0), Some(2)]);
+    let text = std::fs::read_to_string(home.path().join("private.txt")).unwrap();
+    assert!(!text.contains("private") && !text.contains("FAILED"), "{text}");
+    let version = env!("CARGO_PKG_VERSION");
+    assert_says(text, &[version, "MPFR 4", GPU.name(), "self-test", "two f32", "0 off by"]);
+}
+
+#[test]
 fn without_an_adapter_work_runs_on_the_cpu() {
     assert_says(hadal("devices", NO_ADAPTER, 0), &["No graphics adapter"]);
     let render = |flags: &str, exit_code| {

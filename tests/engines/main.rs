@@ -9,6 +9,7 @@ mod fixed;
 mod fixed_limbs;
 mod float_limbs;
 mod ladder;
+mod learning;
 mod oracle;
 mod scene;
 mod scheduler;

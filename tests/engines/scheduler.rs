@@ -59,16 +59,19 @@ fn an_adapter_that_gave_wrong_samples_is_avoided_by_later_runs() {
 
 #[test]
 fn stored_records_open_and_hold_for_their_own_driver_only() {
-    let records = AdapterRecords::new(Some("tests/fixtures/adapters-1".into()));
     let mut info = hardware().gpu().unwrap().abilities.info.clone();
     (info.name, info.backend, info.driver) =
         ("Example GPU".into(), wgpu::Backend::Vulkan, "Example".into());
-    let found = ["1.2", "1.3"].map(|version| {
-        let record =
-            records.get(&wgpu::AdapterInfo { driver_info: version.into(), ..info.clone() });
-        (record.faster_in_f64, record.gave_wrong_samples)
-    });
-    assert_eq!(found, [(Some(false), true), (None, false)]);
+    for (format, threads, longest) in [(1, None, None), (2, Some(60.0), Some(12))] {
+        let records = AdapterRecords::new(Some(format!("tests/fixtures/adapters-{format}").into()));
+        let found = ["1.2", "1.3"].map(|version| {
+            let record =
+                records.get(&wgpu::AdapterInfo { driver_info: version.into(), ..info.clone() });
+            (record.faster_in_f64, record.gave_wrong_samples, record.longest_submission_ms)
+        });
+        assert_eq!(found, [(Some(false), true, longest), (None, false, None)]);
+        assert_eq!(records.usual_speeds().map(|it| it.threads_in_limbs), threads);
+    }
 }
 
 #[test]

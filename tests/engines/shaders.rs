@@ -1,4 +1,4 @@
-//! Every variant of every shader, composed and validated with no GPU.
+//! Every variant of every shader, composed, validated and translated with no GPU.
 
 use hadal::unsupported::engine::direct::{self, RUNGS};
 use hadal::unsupported::engine::fixed::{Multiplier, number::MOST_LIMBS};
@@ -10,7 +10,9 @@ use hadal::unsupported::export::still;
 use hadal::unsupported::export::video::{self, PixelFormat};
 use hadal::unsupported::gpu::limbs::Variant;
 use hadal::unsupported::gpu::{Layout, Shader, receipt_shader, self_test};
-use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::back::{hlsl, msl};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, Scalar, TypeInner};
 
 fn kernels(detail: bool) -> Vec<Kernel> {
     let mut kernels = Vec::new();
@@ -49,17 +51,74 @@ fn variants() -> Vec<Shader> {
     shaders
 }
 
+fn uses(module: &Module, scalars: &[Scalar]) -> bool {
+    let is_used = |inner: &TypeInner| inner.scalar().is_some_and(|it| scalars.contains(&it));
+    module.types.iter().any(|(_, kind)| is_used(&kind.inner))
+}
+
+/// As wgpu would for Direct3D 12 and Metal. Neither has f64, and Direct3D's older compiler, which
+/// comes with Windows, has no 64-bit integers.
+fn translate(name: &str, module: &Module, info: &ModuleInfo) {
+    let has_i64 = uses(module, &[Scalar::I64, Scalar::U64]);
+    let shader_model = if has_i64 { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 };
+    let (options, mut text) = (hlsl::Options { shader_model, ..Default::default() }, String::new());
+    let written = hlsl::Writer::new(&mut text, &options, &Default::default())
+        .write(module, info, None)
+        .unwrap_or_else(|error| panic!("{name}, to HLSL: {error}"));
+    assert!(written.entry_point_names.iter().all(Result::is_ok), "{name}");
+
+    let options = msl::Options { lang_version: (2, 3), ..Default::default() };
+    let (_, written) = msl::write_string(module, info, &options, &Default::default())
+        .unwrap_or_else(|error| panic!("{name}, to MSL: {error}"));
+    assert!(written.entry_point_names.iter().all(Result::is_ok), "{name}");
+}
+
+/// The variants that bind their uniforms as storage are used only where there is room.
+fn assert_within_default_limits(name: &str, module: &Module, info: &ModuleInfo) {
+    let limits = wgpu::Limits::default();
+    for (index, entry) in module.entry_points.iter().enumerate() {
+        let (mut storage, mut uniforms, mut shared_bytes) = (0, 0, 0);
+        for (handle, variable) in module.global_variables.iter() {
+            let bytes = module.types[variable.ty].inner.size(module.to_ctx());
+            let is_stand_in = variable.name.as_ref().is_some_and(|it| it.starts_with("stored_"));
+            match variable.space {
+                _ if info.get_entry_point(index)[handle].is_empty() || is_stand_in => {}
+                AddressSpace::Storage { .. } => storage += 1,
+                AddressSpace::WorkGroup => shared_bytes += bytes,
+                AddressSpace::Uniform => {
+                    assert!(u64::from(bytes) <= limits.max_uniform_buffer_binding_size, "{name}");
+                    uniforms += 1;
+                }
+                _ => {}
+            }
+        }
+        let threads = entry.workgroup_size.iter().product::<u32>();
+        for (what, count, most) in [
+            ("storage buffers", storage, limits.max_storage_buffers_per_shader_stage),
+            ("uniform buffers", uniforms, limits.max_uniform_buffers_per_shader_stage),
+            ("shared bytes", shared_bytes, limits.max_compute_workgroup_storage_size),
+            ("threads", threads, limits.max_compute_invocations_per_workgroup),
+        ] {
+            assert!(count <= most, "{name} has {count} {what}");
+        }
+    }
+}
+
 #[test]
-fn every_variant_is_valid_and_agrees_with_rust_on_its_structs() {
+fn every_variant_is_valid_portable_and_agrees_with_rust_on_its_structs() {
     for shader in variants() {
         let (wgsl, module) = shader.compose().unwrap_or_else(|error| panic!("{error}"));
         let capabilities =
             Capabilities::default() | Capabilities::FLOAT64 | Capabilities::SHADER_INT64;
-        if let Err(error) = Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
-            panic!("{}: {}", shader.name, error.emit_to_string(&wgsl));
-        }
+        let info = Validator::new(ValidationFlags::all(), capabilities)
+            .validate(&module)
+            .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(&wgsl)));
         // In an indirect dispatch on Direct3D 12, wgpu leaves it at zero.
         assert!(!wgsl.contains("num_workgroups"), "{}", shader.name);
+        assert_within_default_limits(shader.name, &module, &info);
+        if !uses(&module, &[Scalar::F64]) {
+            translate(shader.name, &module, &info);
+        }
     }
 }
 

@@ -17,6 +17,7 @@ fn text_chunk(png: &[u8], keyword: &str) -> Option<String> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Debian's tools")]
 fn pngcheck_accepts_the_pictures() {
     let studio = Studio::with("in.toml", DENDRITE);
     for (arguments, kind) in [
@@ -62,6 +63,7 @@ fn a_verdict_is_printed_and_recorded_only_on_request() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Debian's tools")]
 fn numpy_loads_the_counts() {
     let studio = Studio::new();
     studio.run("render whole-set --size 257x129 -o a.npy", 0);
@@ -74,6 +76,7 @@ fn numpy_loads_the_counts() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Debian's tools")]
 fn an_exr_holds_linear_colour_and_the_raw_channels() {
     const WIDTH: usize = 96;
     let studio = Studio::new();
@@ -115,6 +118,7 @@ fn an_exr_holds_linear_colour_and_the_raw_channels() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Debian's tools")]
 fn an_exr_splits_counts_that_may_overflow() {
     let studio = Studio::with("in.toml", DENDRITE);
     studio
@@ -144,6 +148,7 @@ fn stats_name_what_ran_and_stderr_stays_quiet() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Debian's tools")]
 fn a_print_size_gives_the_pixels_and_the_picture_records_its_dpi() {
     let studio = Studio::with("in.toml", DENDRITE);
     for (arguments, size, dots) in [

@@ -83,12 +83,14 @@ fn assert_finishes(studio: &Studio, kept: usize) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn it_resumes_after_ctrl_c() {
     let studio = interrupted();
     assert_says(&assert_finishes(&studio, parts(&studio).len()), "resuming");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn it_resumes_after_being_killed_at_random_moments() {
     let studio = Studio::with("in.toml", DENDRITE);
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
@@ -114,6 +116,7 @@ fn it_resumes_after_being_killed_at_random_moments() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn it_resumes_after_a_full_disk() {
     let studio = Studio::with("in.toml", DENDRITE);
     // A limit on the size of files, in blocks of 512 bytes, stops a write as a full disk does.
@@ -127,6 +130,7 @@ fn it_resumes_after_a_full_disk() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_failed_export_leaves_the_file_that_it_was_to_replace() {
     let studio = Studio::with("a.png", "precious");
     for name in ["a.png", "a.exr", "a.npy"] {
@@ -142,6 +146,7 @@ fn a_failed_export_leaves_the_file_that_it_was_to_replace() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_damaged_or_misplaced_checkpoint_is_rendered_again() {
     let studio = interrupted();
     let names: Vec<_> = parts(&studio).iter().map(|name| format!("{PARTS}/{name}")).collect();
@@ -153,6 +158,7 @@ fn a_damaged_or_misplaced_checkpoint_is_rendered_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_changed_command_never_takes_up_stale_work() {
     let moved = DENDRITE.replace("\"0\"", "\"1e-40\"");
     let recoloured = format!("{DENDRITE}[colouring]\noffset = 0.5");
@@ -168,6 +174,7 @@ fn a_changed_command_never_takes_up_stale_work() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn checkpoints_of_another_release_are_not_taken_up() {
     let (studio, job) = (interrupted(), format!("{PARTS}/job.json"));
     let text = String::from_utf8(studio.bytes(&job)).unwrap();
@@ -176,6 +183,7 @@ fn checkpoints_of_another_release_are_not_taken_up() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_refused_command_leaves_the_checkpoints_alone() {
     let studio = interrupted();
     let kept = parts(&studio).len();
@@ -187,6 +195,7 @@ fn a_refused_command_leaves_the_checkpoints_alone() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn no_damage_to_the_job_file_changes_the_picture() {
     let job = format!("{PARTS}/job.json");
     for key in ["band_rows", "jitter_seed", "clearance", "checksum"] {
@@ -201,6 +210,7 @@ fn no_damage_to_the_job_file_changes_the_picture() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_resumed_export_is_verified_as_a_whole() {
     let (resumed, fresh) = (interrupted(), Studio::with("in.toml", DENDRITE));
     for studio in [&resumed, &fresh] {
@@ -210,6 +220,7 @@ fn a_resumed_export_is_verified_as_a_whole() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn two_processes_cannot_write_one_picture() {
     let studio = interrupted();
     let lock = std::fs::File::open(studio.path(PARTS).join("lock")).unwrap();

@@ -123,7 +123,7 @@ fn supersampling_is_reproducible_and_nears_the_true_picture() {
     let errors = [&one, &four, &sixteen].map(|picture| mean_difference(picture, &many));
     assert!(errors[1] < errors[0] / 1.5 && errors[2] < errors[1] / 1.5, "{errors:?}");
     let more_cores = "render minibrot --size 32x32 --samples 4 -o b.png";
-    studio.command("RAYON_NUM_THREADS=3 exec", more_cores).output().unwrap();
+    studio.command("exec", more_cores).env("RAYON_NUM_THREADS", "3").output().unwrap();
     assert!(studio.picture("b.png").into_rgb8() == four);
 }
 

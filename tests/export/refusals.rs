@@ -1,12 +1,10 @@
 //! What cannot be done is refused clearly, before any long work, and nothing is lost.
 
 use crate::studio::{Studio, assert_says, said};
-use std::fs::{Permissions, set_permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 /// Its reference orbit alone would take days, so a refusal that comes at all comes before the work.
 const ENDLESS: &str = "re = \"0.25\"\nim = \"0\"\nzoom = \"1e5000\"\niterations = 1000000000000";
-const WITHIN_A_MINUTE: &str = "exec timeout 60";
+const WITHIN_A_MINUTE: &str = if cfg!(target_os = "linux") { "exec timeout 60" } else { "exec" };
 
 #[track_caller]
 fn assert_refused(studio: &Studio, launch: &str, arguments: &str, cause: &str) {
@@ -66,8 +64,11 @@ fn bad_input_is_refused_in_one_line() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_read_only_folder_is_refused() {
+    use std::fs::{Permissions, set_permissions};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
     let studio = Studio::with("in.toml", ENDLESS);
     set_permissions(studio.path("."), Permissions::from_mode(0o555)).unwrap();
     // Permissions bind root only once it has given up its right to override them.
@@ -119,8 +120,8 @@ fn with_no_adapter_the_cpu_renders_unless_the_gpu_was_demanded() {
     let render = |flags: &str, code| {
         let arguments =
             format!("render seahorses --size 4000x4000 --crop 0,0,8,8 -o a.png {flags}");
-        let launch = "VK_ICD_FILENAMES=absent.json VK_DRIVER_FILES=absent.json exec";
-        said(studio.command(launch, &arguments).output().unwrap(), code)
+        // Hadal is built without this graphics API.
+        said(studio.command("exec", &arguments).env("WGPU_BACKEND", "gl").output().unwrap(), code)
     };
     assert_says(&render("--device gpu", 1), "no graphics adapter was found; install");
     assert!(studio.names_in(".").is_empty());

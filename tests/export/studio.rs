@@ -27,9 +27,14 @@ impl Studio {
     }
 
     /// `launch` is the shell's words before the program's name, and ends in `exec` or a launcher.
+    /// `exec` alone needs no shell.
     pub fn command(&self, launch: &str, arguments: &str) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", &format!("{launch} \"$0\" {arguments}"), env!("CARGO_BIN_EXE_hadal")]);
+        let mut words = vec![env!("CARGO_BIN_EXE_hadal").to_owned()];
+        if launch != "exec" {
+            words.splice(..0, ["sh".into(), "-c".into(), format!("{launch} \"$0\" \"$@\"")]);
+        }
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).args(shlex::split(arguments).unwrap());
         command.current_dir(&self.folder).env("HADAL_HOME", self.home.path());
         // Without it Mesa writes complaints of its own to stderr.
         command.env("XDG_RUNTIME_DIR", self.home.path());

@@ -1,6 +1,6 @@
 //! `hadal video`, with the real ffmpeg.
 
-use crate::{assert_fails, command, decoded, hadal, names_in, probe, stats, succeed, wait_until};
+use crate::{allowed, assert_fails, decoded, hadal, names_in, probe, stats, succeed, wait_until};
 use std::fs;
 use tempfile::tempdir;
 
@@ -9,14 +9,14 @@ const TINY: &str = "video whole-set --size 32x18 --seconds 0.1 --fps 10";
 #[test]
 fn a_file_name_is_only_text() {
     let root = tempdir().unwrap();
-    let folder = root.path().join("it's: 100%d");
+    let folder = root.path().join(allowed("it's: 100%d"));
     fs::create_dir(&folder).unwrap();
-    let names = ["-y pipe:1 'a' $(b);%03d\n.mp4", "concat:%d|é.png"];
-    for name in names {
+    let names = ["-y pipe:1 'a' $(b);%03d\n.mp4", "concat:%d|é.png"].map(allowed);
+    for name in &names {
         succeed(hadal(&folder, TINY).arg(format!("--output={name}")));
     }
-    assert_eq!(names_in(&folder), [names[0], "concat:%d|é-00001.png"]);
-    assert_eq!(probe(&folder, names[0])["streams"][0]["nb_read_frames"], "1");
+    assert_eq!(names_in(&folder), [names[0].clone(), allowed("concat:%d|é-00001.png")]);
+    assert_eq!(probe(&folder, &names[0])["streams"][0]["nb_read_frames"], "1");
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn an_ffmpeg_that_fails_is_quoted_and_leaves_no_video() {
     let script =
         "#!/bin/sh\ncase \"$*\" in *null*) exec /bin/cat;; esac\necho No space >&2; exit 1";
     let write = "printf '%s\\n' \"$0\" > ffmpeg && chmod +x ffmpeg";
-    succeed(command("sh", programs.path(), "-c").args([write, script]));
+    succeed(crate::command("sh", programs.path(), "-c").args([write, script]));
     let mut video = hadal(folder.path(), "video seahorses -o dive.mp4 --size 256x144");
     assert_fails(video.env("PATH", programs.path()), 1, "ffmpeg failed: No space");
     assert!(!folder.path().join("dive.mp4").exists());
@@ -72,7 +72,7 @@ fn bad_requests_are_refused_by_their_cause() {
         ("-o a.webm --codec h264", "cannot hold h264, only vp9, av1"),
         ("-o a.png --bit-depth 10", "PNGs have 8 bits"),
         ("-o a.mp4 --audio none.mp3", "cannot use the audio none.mp3"),
-        ("-o a.mp4 --timeline none.toml", "none.toml: No such file"),
+        ("-o a.mp4 --timeline none.toml", "(os error 2)"),
         ("-o a.mp4 --shard 5/4", "I from 1 to N"),
         ("-o a.png --engine single", "this view is deeper"),
     ] {
@@ -88,7 +88,7 @@ fn a_video_that_does_not_fit_in_memory_is_refused() {
     let folder = tempdir().unwrap();
     let script = "ulimit -d 2000000; exec \"$0\" video crab -o a.png --size 7680x4320 --device cpu";
     assert_fails(
-        command("sh", folder.path(), "-c").args([script, crate::HADAL]),
+        crate::command("sh", folder.path(), "-c").args([script, crate::HADAL]),
         2,
         "GiB of memory",
     );

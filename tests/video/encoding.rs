@@ -1,7 +1,7 @@
 //! Codecs, colours and sound, by the account of ffmpeg itself. Put another ffmpeg first on the
 //! `PATH` to test that one.
 
-use crate::{assert_fails, command, hadal, names_in, probe, succeed};
+use crate::{allowed, assert_fails, command, hadal, names_in, probe, succeed};
 use std::fs;
 use std::path::Path;
 use tempfile::tempdir;
@@ -17,22 +17,22 @@ fn ffprobe_confirms_the_codec_the_length_and_the_tags() {
         ("e.mp4", "--codec av1 --bit-depth 10", "av1", "yuv420p10le", 25.0, 2),
         ("f.mov", "--codec ProRes", "prores", "yuv422p10le", 25.0, 2),
     ];
+    // The usual ffmpeg for Windows lacks SVT-AV1, and a side under 64 goes to libaom.
+    let height = if cfg!(windows) { 62 } else { 64 };
     for (name, flags, codec, format, fps, frames) in kinds {
         let seconds = f64::from(frames) / fps;
         let words =
-            format!("video whole-set -o {name} --size 80x64 --seconds {seconds} --fps {fps}");
+            format!("video whole-set -o {name} --size 80x{height} --seconds {seconds} --fps {fps}");
         succeed(&mut hadal(folder.path(), &format!("{words} {flags}")));
         let found = probe(folder.path(), name);
         let (stream, length) =
             (&found["streams"][0], found["format"]["duration"].as_str().unwrap());
-        assert_eq!((&stream["width"], &stream["height"]), (&80.into(), &64.into()));
+        assert_eq!((&stream["width"], &stream["height"]), (&80.into(), &height.into()));
         assert_eq!((&stream["codec_name"], &stream["pix_fmt"]), (&codec.into(), &format.into()));
-        let tags = ["color_space", "color_primaries", "color_transfer", "color_range"];
-        assert_eq!(
-            tags.map(|tag| &stream[tag]),
-            ["bt709", "bt709", "iec61966-2-1", "tv"],
-            "{name}"
-        );
+        let tags = ["color_space", "color_primaries", "color_transfer"].map(|tag| &stream[tag]);
+        assert_eq!(tags, ["bt709", "bt709", "iec61966-2-1"], "{name}");
+        // ProRes has only the one range, and no tag for it.
+        assert!(stream["color_range"] == "tv" || codec == "prores", "{name}");
         assert_eq!(stream["nb_read_frames"], frames.to_string(), "{name}");
         assert!((length.parse::<f64>().unwrap() - seconds).abs() < 0.002, "{name}: {length}");
     }
@@ -71,14 +71,14 @@ fn first_frame_and_beep(folder: &Path, name: &str) -> [f64; 2] {
     let words = format!("-copyts -i {name} -vn -af silencedetect=n=0.1:d=0.1 -f null -");
     let said = command("ffmpeg", folder, &words).output().unwrap().stderr;
     let said = String::from_utf8_lossy(&said);
-    let number = |text: &str| text.split([' ', ',', '\n']).next().unwrap().parse().unwrap();
+    let number = |text: &str| text.split([' ', ',', '\r', '\n']).next().unwrap().parse().unwrap();
     [number(&frames), number(said.split_once("silence_end: ").expect(&said).1)]
 }
 
 #[test]
 fn sound_gives_the_length_and_stays_in_step_across_parts_and_shards() {
     let folder = tempdir().unwrap();
-    let (folder, song) = (folder.path(), "-it's: 100%d.wav");
+    let (folder, song) = (folder.path(), &allowed("-it's: 100%d.wav"));
     let words = "-v error -f lavfi -i aevalsrc=sin(5000*t)*floor(t/1.5):d=2 beep.wav";
     succeed(&mut command("ffmpeg", folder, words));
     fs::rename(folder.join("beep.wav"), folder.join(song)).unwrap();

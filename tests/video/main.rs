@@ -70,6 +70,11 @@ fn film(request: &Video, hardware: &Hardware, frames: Range<u32>) -> Vec<Vec<u8>
     pictures
 }
 
+/// A file name, less what this system forbids in one.
+fn allowed(name: &str) -> String {
+    name.chars().filter(|&it| !(cfg!(windows) && ":|\n".contains(it))).collect()
+}
+
 /// What `--stats stats.json` wrote.
 fn stats(folder: &Path) -> Value {
     serde_json::from_slice(&std::fs::read(folder.join("stats.json")).unwrap()).unwrap()

@@ -43,11 +43,13 @@ fn assert_shards_survive_a_kill(job: &str, output: &str, frames: usize) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs GNU parallel")]
 fn a_poster_in_four_shards_has_the_same_pixels_though_one_is_killed() {
     assert_shards_survive_a_kill("render crab --size 800x600 --samples 4", "poster.png", 1);
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs GNU parallel")]
 fn a_video_in_four_shards_has_the_same_pixels_though_one_is_killed() {
     let job = "video seahorses --size 96x54 --seconds 8 --fps 12 --rotate 90";
     assert_shards_survive_a_kill(job, "dive.mp4", 96);

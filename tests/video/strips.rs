@@ -108,6 +108,7 @@ fn a_strip_of_the_first_version_is_still_read() {
 
 /// By Kalles Fraktaler's formula, from nothing but each file's own header.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Debian's tools")]
 fn strips_are_exponential_maps_by_direct_iteration() {
     let folder = tempdir().unwrap();
     let folder = folder.path();

@@ -1,4 +1,7 @@
 //! A private X display, with one Hadal window on it.
+//!
+//! With `HADAL_TEST_WAYLAND` set, the window is a client of Weston, which fills the display.
+//! `HADAL_TEST_PROGRAM` names a launcher for another build, such as the one for Windows.
 
 use image::RgbImage;
 use std::io::{BufRead, BufReader};
@@ -14,6 +17,7 @@ pub struct Process(pub Child);
 
 pub struct Desktop {
     pub hadal: Option<Process>,
+    compositor: Option<Process>,
     _server: Process,
     display: String,
     folder: tempfile::TempDir,
@@ -24,6 +28,10 @@ impl Drop for Process {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+pub fn program() -> String {
+    std::env::var("HADAL_TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_hadal").into())
 }
 
 #[track_caller]
@@ -55,7 +63,27 @@ impl Desktop {
         let (mut server, mut number) = (Process(server.expect("Xvfb is installed")), String::new());
         BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
         let display = format!(":{}", number.trim().parse::<u32>().expect("Xvfb has started"));
-        Self { hadal: None, _server: server, display, folder: tempfile::tempdir().unwrap() }
+        let folder = tempfile::tempdir().unwrap();
+        let mut desktop = Self { hadal: None, compositor: None, _server: server, display, folder };
+        if std::env::var_os("HADAL_TEST_WAYLAND").is_some() {
+            desktop.start_weston();
+        }
+        desktop
+    }
+
+    fn start_weston(&mut self) {
+        let mut weston = self.command("weston");
+        weston.args(["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman"]);
+        weston.args(["--no-config", "--socket=wayland", "--width", SIZE[0], "--height", SIZE[1]]);
+        weston.env("XDG_RUNTIME_DIR", self.folder.path()).stderr(Stdio::null());
+        self.compositor = Some(Process(weston.spawn().expect("Weston is installed")));
+        wait_for("Weston", || self.path("wayland").metadata().map_err(|it| it.to_string()));
+    }
+
+    /// winit's X11 backend takes xdotool's press and its release for a notch each.
+    pub fn clicks_in_doubling(&self) -> i32 {
+        let is_native = std::env::var_os("HADAL_TEST_PROGRAM").is_none();
+        if is_native && self.compositor.is_none() { 1 } else { 2 }
     }
 
     /// In the folder that is both the working one and `HADAL_HOME`.
@@ -85,16 +113,27 @@ impl Desktop {
 
     /// Returns once the window has drawn a frame, with the keyboard and the pointer on it.
     pub fn open(&mut self, args: &[&str]) {
-        let hadal = self.command(env!("CARGO_BIN_EXE_hadal")).args(args).spawn();
-        self.hadal = Some(Process(hadal.unwrap()));
+        let mut hadal = self.command(&program());
+        let mut search = ["search", "--name", "Hadal .*[0-9]"];
+        if self.compositor.is_some() {
+            hadal.env_remove("DISPLAY").env("WAYLAND_DISPLAY", self.path("wayland"));
+            search = ["search", "--class", "weston"];
+        }
+        self.hadal = Some(Process(hadal.args(args).spawn().unwrap()));
         let window = wait_for("the window", || {
             assert_eq!(self.hadal.as_mut().unwrap().0.try_wait().unwrap(), None);
-            let found =
-                self.command("xdotool").args(["search", "--name", "Hadal .*[0-9]"]).output();
+            let found = self.command("xdotool").args(search).output();
             let id = String::from_utf8(found.expect("xdotool is installed").stdout).unwrap();
             id.lines().next().map(String::from).ok_or("none is open".into())
         });
         self.xdotool(&["windowmove", &window, "0", "0", "windowsize", &window, SIZE[0], SIZE[1]]);
+        if self.compositor.is_some() {
+            wait_for("a frame", || {
+                let shown = self.screenshot();
+                let lit = shown.pixels().filter(|&pixel| pixel != shown.get_pixel(0, 0)).count();
+                if lit > 10_000 { Ok(()) } else { Err("the screen is blank".into()) }
+            });
+        }
         self.xdotool(&["windowfocus", "--sync", &window, "mousemove", "240", "150"]);
     }
 

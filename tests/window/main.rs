@@ -3,12 +3,10 @@
 
 mod desktop;
 
-use desktop::{Desktop, SIZE, wait_for};
+use desktop::{Desktop, SIZE, program, wait_for};
 use hadal::unsupported::formats::{Location, read_location};
 use image::RgbImage;
 use std::time::Duration;
-
-const HADAL: &str = env!("CARGO_BIN_EXE_hadal");
 
 fn write_location(desktop: &Desktop, rest: &str) {
     std::fs::write(desktop.path("start.toml"), format!("re = \"0\"\nim = \"1\"\n{rest}")).unwrap();
@@ -32,14 +30,15 @@ fn depth(location: &Location) -> f64 {
 #[track_caller]
 fn zoom(desktop: &Desktop, doublings: i32) -> Location {
     let end = depth(&saved(desktop, "last-view.toml", |_| true)) + f64::from(doublings);
-    // winit takes xdotool's press and its release for a notch each, which makes a doubling.
-    let (clicks, button) = (doublings.abs().to_string(), if doublings > 0 { "4" } else { "5" });
+    let clicks = (doublings.abs() * desktop.clicks_in_doubling()).to_string();
+    let button = if doublings > 0 { "4" } else { "5" };
     desktop.xdotool(&["click", "--repeat", &clicks, "--delay", "15", button]);
     saved(desktop, "last-view.toml", |location| (depth(location) - end).abs() < 1e-6)
 }
 
 fn rendered(desktop: &Desktop, location: &str, flags: &[&str]) -> RgbImage {
-    desktop.run(HADAL, &[&["render", location, "--force", "-o", "rendered.png"], flags].concat());
+    desktop
+        .run(&program(), &[&["render", location, "--force", "-o", "rendered.png"], flags].concat());
     image::open(desktop.path("rendered.png")).unwrap().into_rgb8()
 }
 
@@ -90,7 +89,8 @@ fn a_slot_outlives_kill_9_with_every_digit_and_exports_what_render_does() {
     });
     let exported = image::open(desktop.path("hadal-1.png")).unwrap().into_rgb8();
     assert_eq!(read_location(&desktop.path("hadal-1.png"), None).unwrap().location.view, view);
-    assert!(exported == rendered(&desktop, "slot-1", &["--size", "1920x1080", "--samples", "4"]));
+    let flags = ["--size", "1920x1080", "--samples", "4"];
+    assert!(exported == rendered(&desktop, "hadal-1.png", &flags));
 
     desktop.xdotool(&["key", "ctrl+q"]);
     let hadal = &mut desktop.hadal.as_mut().unwrap().0;
@@ -134,7 +134,7 @@ fn a_deep_minibrot_shows_what_render_gives_and_then_costs_nothing() {
 #[test]
 fn without_a_display_it_says_what_to_do() {
     let desktop = Desktop::start();
-    let output = desktop.command(HADAL).env_remove("DISPLAY").output().unwrap();
+    let output = desktop.command(&program()).env_remove("DISPLAY").output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1));
     assert!(message.contains("no display") && message.contains("hadal render"), "{message}");

@@ -20,6 +20,7 @@ use crate::gpu::{Commands, Gpu, Pipeline, PooledBuffer, STORAGE, Shader};
 use crate::view::{Layout, Points};
 use kernel::SLOTS_OFFSET;
 use pace::{PASSES, PassState, Speed};
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -46,6 +47,7 @@ pub struct GpuEngine {
     program: Arc<Program>,
     tables: Vec<(String, Buffer)>,
     params: Params,
+    busy: Cell<Duration>,
     /// The points that it proves are not iterated.
     pub known_interior: Option<KnownInterior>,
     /// It fills in the traces of each tile.
@@ -83,15 +85,29 @@ impl GpuEngine {
         let shader =
             kernel.pass_shader(gpu.is_software() && room >= OWN_BUFFERS + 2 + tables.len());
         let (plan, pass) = (gpu.pipeline(&Kernel::plan_shader())?, gpu.pipeline(&shader)?);
-        let speed = Mutex::new(Speed::guess(gpu.abilities.info.device_type, kernel.cost));
+        let speed = Mutex::new(Speed::guess(&gpu, kernel.cost));
         let fresh = Arc::new(Program { plan, pass, speed, is_warm: false.into() });
         let program = lock(&gpu.attachment::<Programs>().0).entry(shader).or_insert(fresh).clone();
         let (params, known_interior, tracer) = (Box::new(params), None, None);
-        Ok(Self { gpu, kernel, program, tables, params, known_interior, tracer })
+        Ok(Self {
+            gpu,
+            kernel,
+            program,
+            tables,
+            params,
+            busy: Cell::default(),
+            known_interior,
+            tracer,
+        })
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// The device's own time since this was last asked.
+    pub fn take_busy_time(&self) -> Duration {
+        self.busy.take()
     }
 
     /// The points in one tile; that many keep the whole device busy.
@@ -166,7 +182,8 @@ impl GpuEngine {
             commands.write(&space.tile, 0, &[tile])?;
             commands.write(&space.params, 0, &params)
         };
-        let (mut set_up, budget) = (Some(set_up), self.gpu.dispatch_budget());
+        let longest = lock(&self.gpu.pacing).longest_submission.unwrap_or(Duration::MAX);
+        let (mut set_up, budget) = (Some(set_up), self.gpu.dispatch_budget().min(longest));
         let mut state = PassState::new(&self.gpu, self.kernel.cost, tile.threads());
         while state.live > 0 {
             control.check()?;
@@ -180,7 +197,7 @@ impl GpuEngine {
     }
 
     fn guess(&self) -> Speed {
-        Speed::guess(self.gpu.abilities.info.device_type, self.kernel.cost)
+        Speed::guess(&self.gpu, self.kernel.cost)
     }
 
     fn workspace(&self, points: usize, params: &[u8]) -> Result<Workspace> {
@@ -233,6 +250,10 @@ impl GpuEngine {
             commands.download(&space.work_list, 1)
         })?;
         let (done, took) = pending.wait_timed()?;
-        Ok((done.read()?[0], took))
+        let done: PassState = done.read()?[0];
+        let operations = done.operations(self.kernel.cost);
+        let took = self.gpu.options.driver.time(&self.gpu.device, took, operations);
+        self.busy.update(|busy| busy + took);
+        Ok((done, took))
     }
 }

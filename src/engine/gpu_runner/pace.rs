@@ -1,5 +1,6 @@
 //! How much work fits in a submission, learnt from those before it.
 
+use crate::control::lock;
 use crate::gpu::{Gpu, Layout, layout};
 use bytemuck::{Pod, Zeroable};
 use std::time::Duration;
@@ -14,6 +15,12 @@ const AIM: f64 = 0.75;
 const LONGEST_SECONDS: f64 = 1.0;
 /// Without timestamps, waiting behind other work looks like slowness, so estimates fall no further than this.
 const MOST_SLOWDOWN: f64 = 64.0;
+
+/// Operations a second that are assumed of a discrete GPU, and of none beyond that.
+const DISCRETE_RATE: f64 = 2e12;
+const DISCRETE_THREADS: f64 = 32_768.0;
+/// Other work may fill the device less well than the frame that it was measured with.
+const MEASURED_MARGIN: f64 = 2.0;
 
 /// What a kernel's steps cost.
 #[derive(Clone, Copy)]
@@ -53,13 +60,30 @@ impl PassState {
 
     /// Before a first pass of so many threads.
     pub fn new(gpu: &Gpu, cost: Cost, live: u32) -> Self {
-        let (device_threads, longest_pass) = match gpu.abilities.info.device_type {
-            wgpu::DeviceType::Cpu => (64, SOFTWARE_LOOP_TURNS / cost.loop_turns_per_step),
-            wgpu::DeviceType::DiscreteGpu => (32_768, 1 << 30),
-            _ => (4096, 1 << 30),
+        let threads = DISCRETE_THREADS * (assured_rate(gpu) / DISCRETE_RATE).max(0.125);
+        let (device_threads, longest_pass) = match gpu.is_software() {
+            true => (64, SOFTWARE_LOOP_TURNS / cost.loop_turns_per_step),
+            false => (threads as u32, 1 << 30),
         };
         let (shortest_pass, longest_pass) = (cost.shortest_pass as f32, longest_pass as f32);
         Self { live, device_threads, shortest_pass, longest_pass, ..Self::zeroed() }
+    }
+
+    /// What the last submission's passes were given room for.
+    pub fn operations(&self, cost: Cost) -> f64 {
+        f64::from(self.work_allowance * (1.0 - self.share_left))
+            * f64::from(cost.operations_per_step)
+    }
+}
+
+/// Operations a second that the whole device can be relied on for. Until it has been measured, that
+/// is a guess which the slowest of its kind miss by far less than a watchdog's patience.
+fn assured_rate(gpu: &Gpu) -> f64 {
+    match (lock(&gpu.pacing).operations_per_second, gpu.abilities.info.device_type) {
+        (Some(measured), _) => (measured / MEASURED_MARGIN).clamp(1e8, DISCRETE_RATE),
+        (_, wgpu::DeviceType::Cpu) => 1e9,
+        (_, wgpu::DeviceType::DiscreteGpu) => DISCRETE_RATE,
+        _ => 1e11,
     }
 }
 
@@ -71,13 +95,9 @@ pub struct Speed {
 }
 
 impl Speed {
-    /// A guess that the slowest adapters of each kind miss by far less than a watchdog's patience.
-    pub fn guess(kind: wgpu::DeviceType, cost: Cost) -> Self {
-        let (alone, together) = match kind {
-            wgpu::DeviceType::Cpu => (1e8, 1e9),
-            wgpu::DeviceType::DiscreteGpu => (1e8, 2e12),
-            _ => (5e7, 1e11),
-        };
+    pub fn guess(gpu: &Gpu, cost: Cost) -> Self {
+        let is_integrated = gpu.abilities.info.device_type == wgpu::DeviceType::IntegratedGpu;
+        let (alone, together) = (if is_integrated { 5e7 } else { 1e8 }, assured_rate(gpu));
         let cost = f64::from(cost.operations_per_step);
         Self { alone: alone / cost, together: together / cost }
     }
@@ -116,9 +136,7 @@ mod tests {
 
     #[test]
     fn cheap_steps_earn_no_allowance_that_dear_ones_would_take_past_a_watchdog() {
-        let cost = Cost { operations_per_step: 700, loop_turns_per_step: 1, shortest_pass: 1 };
-        let (guess, budget) =
-            (Speed::guess(wgpu::DeviceType::IntegratedGpu, cost), Duration::from_millis(50));
+        let (guess, budget) = (Speed { alone: 7e4, together: 1.4e8 }, Duration::from_millis(50));
         let [proven_steps, proven_work] = [guess.alone, guess.together].map(|it| it as f32);
         let (done, mut speed) =
             (PassState { proven_steps, proven_work, ..PassState::zeroed() }, guess);

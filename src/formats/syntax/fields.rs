@@ -79,7 +79,8 @@ impl Field {
     /// The colours of a list of channel values, three to a colour.
     pub fn triples(&self) -> Result<Vec<[u8; 3]>> {
         let items = self.value.split([',', ' ']).filter(|item| !item.is_empty());
-        let bytes: Vec<u8> = items.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
+        let bytes: Vec<u8> =
+            items.map(str::parse::<u8>).collect::<Result<_, _>>().unwrap_or_default();
         match bytes.as_chunks() {
             (triples @ [_, ..], []) => Ok(triples.to_vec()),
             _ => Err(self.error("each colour needs three whole numbers from 0 to 255")),

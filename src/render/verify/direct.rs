@@ -59,6 +59,6 @@ fn gpu_is_quicker(renderer: &Renderer, task: &Task, samples: &[Sample], budget: 
         && renderer.scheduler.hardware.gpu().is_ok_and(|gpu| {
             let operations = f64::from(fixed::Multiplier::new(&gpu, limbs).operations_per_step());
             let on_gpu = steps.fold(0.0, f64::max) * operations * GPU_OPERATION_SECONDS;
-            gpu.abilities.outruns_cpu && on_gpu < to_beat
+            gpu.abilities.outruns_cpu != Some(false) && on_gpu < to_beat
         })
 }

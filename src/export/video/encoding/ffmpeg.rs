@@ -8,7 +8,7 @@ const MOST_MESSAGES: usize = 3;
 
 /// `arguments` holds only Hadal's own words and numbers.
 pub fn command(arguments: &str) -> Command {
-    let mut command = Command::new("ffmpeg");
+    let mut command = crate::platform::helper("ffmpeg");
     // Without -xerror, it may exit with 0 after failing to write.
     command.args(["-nostdin", "-xerror", "-loglevel", "error"]).args(arguments.split_whitespace());
     // SVT-AV1 has a log of its own, whose banner would stand before any error.

@@ -1,0 +1,92 @@
+//! What `--device auto` learns of simulated devices, whose times come from counted work.
+
+use crate::scene::{Scene, VALLEY};
+use crate::subject::{choices, plan};
+use hadal::unsupported::engine::Device;
+use hadal::unsupported::gpu::{Abilities, Driver, GpuOptions, Wgpu};
+use hadal::unsupported::render::{AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+use tempfile::{TempDir, tempdir};
+
+/// Operations a second, far below and far above any processor's.
+const SLOW: f64 = 1e8;
+const FAST: f64 = 1e15;
+const POSTER: u64 = 1 << 32;
+
+#[derive(Default)]
+struct Simulated {
+    name: &'static str,
+    rate: f64,
+    watchdog: Option<Duration>,
+    openings: AtomicU32,
+    resets: AtomicU32,
+}
+
+impl Driver for Simulated {
+    fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
+        self.openings.fetch_add(1, Relaxed);
+        let real = Wgpu.abilities(adapter);
+        let info = wgpu::AdapterInfo { driver: self.name.into(), ..real.info };
+        Abilities { info, features: wgpu::Features::empty(), outruns_cpu: None, ..real }
+    }
+
+    fn time(&self, device: &wgpu::Device, _: Duration, operations: f64) -> Duration {
+        let time = Duration::from_secs_f64(operations / self.rate + 1e-8);
+        if self.watchdog.is_some_and(|patience| time > patience) {
+            self.resets.fetch_add(1, Relaxed);
+            device.destroy();
+        }
+        time
+    }
+}
+
+fn device(name: &'static str, rate: f64) -> Arc<Simulated> {
+    Arc::new(Simulated { name, rate, ..Default::default() })
+}
+
+/// As a new process would start a job of so many points.
+fn start(driver: &Arc<Simulated>, home: &TempDir, device: DeviceChoice, points: u64) -> Renderer {
+    let options = GpuOptions { driver: driver.clone(), ..GpuOptions::default() };
+    let hardware = Hardware::new(options, AdapterRecords::new(Some(home.path().into())));
+    let mut request = scene().request(choices(EngineChoice::Perturbation, device));
+    request.workload = points;
+    plan(&request, &hardware).0.unwrap()
+}
+
+fn scene() -> Scene {
+    Scene::new(VALLEY, "1e18", 3000).sized(32, 18)
+}
+
+#[test]
+fn auto_follows_what_it_measured_once_for_each_adapter() {
+    let (home, slow, fast) = (tempdir().unwrap(), device("slow", SLOW), device("fast", FAST));
+    let stored = || std::fs::read(home.path().join("adapters.json")).unwrap();
+    let run = |driver, points| start(driver, &home, DeviceChoice::Auto, points);
+    let mut tiles = Vec::new();
+    for (driver, expected) in [(&slow, Device::Cpu), (&fast, Device::Gpu)] {
+        let (first, learnt) = (run(driver, POSTER).plan().clone(), stored());
+        assert_eq!(first.device, expected);
+        assert_eq!((run(driver, POSTER).plan(), stored()), (&first, learnt));
+
+        let openings = driver.openings.load(Relaxed);
+        assert_eq!(run(driver, 100).plan().device, Device::Cpu);
+        assert_eq!(driver.openings.load(Relaxed), openings, "a small job opens nothing");
+        tiles.push(start(driver, &home, DeviceChoice::Gpu, POSTER).capacity());
+    }
+    assert!(tiles[0] * 100 < tiles[1], "{tiles:?}");
+}
+
+#[test]
+fn a_short_watchdog_is_learnt_and_does_not_strike_again() {
+    let (home, watchdog) = (tempdir().unwrap(), Some(Duration::from_millis(15)));
+    let driver = Arc::new(Simulated { rate: 1e9, watchdog, ..Default::default() });
+    let resets = [(); 2].map(|()| {
+        let renderer = start(&driver, &home, DeviceChoice::Gpu, POSTER);
+        let tile = renderer.sample(&scene().points(&renderer), &Default::default()).unwrap();
+        scene().assert_matches(&tile);
+        driver.resets.swap(0, Relaxed)
+    });
+    assert!(matches!(resets, [1 | 2, 0]), "{resets:?}");
+}
