@@ -26,6 +26,8 @@ const SAVE_TIME: Duration = Duration::from_secs(1);
 const SAVE_PARTS: u32 = 50;
 /// An orbit that took less is quicker to compute again than to find.
 const WORTHWHILE_TIME: Duration = Duration::from_millis(1);
+/// One of so many steps times bits is kept however quick the processor is.
+const WORTHWHILE_WORK: u64 = 1 << 20;
 
 /// Something to start if the orbit gets this long.
 #[derive(Clone, Copy)]
@@ -60,7 +62,7 @@ pub struct Followed {
 pub fn follow(task: Task<'_>) -> Result<Followed> {
     let mut follower = Follower::new(task);
     let ending = follower.run();
-    let is_worth_saving = follower.computed.is_some_and(|it| it.began.elapsed() >= WORTHWHILE_TIME);
+    let is_worth_saving = follower.is_worth_saving();
     follower.take_checkpoint();
     if !follower.is_on_branch {
         // The span ended before an earlier orbit's branch.
@@ -78,14 +80,20 @@ pub fn follow(task: Task<'_>) -> Result<Followed> {
 #[derive(Clone, Copy)]
 struct Schedule {
     began: Instant,
+    first_iteration: u64,
     checkpoint: Instant,
     save: Instant,
 }
 
 impl Schedule {
-    fn new() -> Self {
+    fn new(first_iteration: u64) -> Self {
         let began = Instant::now();
-        Self { began, checkpoint: began + CHECKPOINT_TIME, save: began + SAVE_TIME }
+        Self {
+            began,
+            first_iteration,
+            checkpoint: began + CHECKPOINT_TIME,
+            save: began + SAVE_TIME,
+        }
     }
 }
 
@@ -188,7 +196,7 @@ impl<'a> Follower<'a> {
 
     #[inline]
     fn computed_value(&mut self, leg: Leg, footprint: i64) -> Result<WideComplex> {
-        self.computed.get_or_insert_with(Schedule::new);
+        self.computed.get_or_insert_with(|| Schedule::new(self.reference.last.iteration));
         if leg.lap.is_none()
             && let Some(z) = self.rounded.step(footprint + FINEST_OCTAVES)
         {
@@ -212,7 +220,7 @@ impl<'a> Follower<'a> {
     /// Takes the precise orbit, once it is at the end of `leg`.
     fn caught_up(&mut self, leg: Leg) -> Result<Box<PreciseOrbit>> {
         let Task { key, control, .. } = self.task;
-        self.computed.get_or_insert_with(Schedule::new);
+        self.computed.get_or_insert_with(|| Schedule::new(self.reference.last.iteration));
         if self.precise.is_none() {
             let mut precise = Box::new(PreciseOrbit::new(self.centre(), key.pitch_exponent));
             let latest = self.checkpoints().iter().rfind(|it| it.iteration <= leg.iteration);
@@ -307,6 +315,14 @@ impl<'a> Follower<'a> {
         }
         self.computed = Some(schedule);
         Ok(())
+    }
+
+    fn is_worth_saving(&self) -> bool {
+        self.computed.is_some_and(|Schedule { began, first_iteration, .. }| {
+            let steps = self.reference.last.iteration - first_iteration;
+            let work = steps.saturating_mul(self.task.key.pitch_exponent.unsigned_abs());
+            work >= WORTHWHILE_WORK || began.elapsed() >= WORTHWHILE_TIME
+        })
     }
 
     fn take_checkpoint(&mut self) {
