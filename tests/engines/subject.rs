@@ -48,12 +48,20 @@ impl Subject {
         rung.is_none_or(|rung| scene.frame.pitch() >= rung.finest_pitch())
     }
 
+    /// The CPU's engines can be tested where there is no adapter.
+    pub fn hardware(self) -> Hardware {
+        if self.device == Device::Gpu { hardware() } else { Hardware::default() }
+    }
+
     pub fn renderer(self, scene: &Scene) -> Renderer {
-        self.renderer_for(&scene.request(self.choices()), &hardware())
+        self.renderer_for(&scene.request(self.choices()), &self.hardware())
     }
 
     pub fn renderer_with_detail(self, scene: &Scene) -> Renderer {
-        self.renderer_for(&Request { detail: true, ..scene.request(self.choices()) }, &hardware())
+        self.renderer_for(
+            &Request { detail: true, ..scene.request(self.choices()) },
+            &self.hardware(),
+        )
     }
 
     pub fn renderer_for(self, request: &Request, hardware: &Hardware) -> Renderer {

@@ -2,7 +2,7 @@
 
 use crate::common::oracle::{Score, assert_accurate, truths};
 use crate::scene::{DENDRITE, SCENES, Scene, VALLEY, counts, sample, sites};
-use crate::subject::{Subject, hardware};
+use crate::subject::Subject;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Detail, EngineKind, MAX_ITERATIONS, Sample, Status, Tile};
 use hadal::unsupported::error::Error;
@@ -241,7 +241,7 @@ fn a_stored_plan_gives_the_same_samples(subject: Subject) {
     let plan = serde_json::from_str(&serde_json::to_string(first.plan()).unwrap()).unwrap();
     let again = Renderer::from_plan(
         plan,
-        &Scheduler::new(&hardware(), subject.choices()),
+        &Scheduler::new(&subject.hardware(), subject.choices()),
         &Control::default(),
     )
     .unwrap();
