@@ -158,6 +158,24 @@ impl Plane {
         f64::from(STAYING_LAPS).recip()
     }
 
+    /// The steps after which all points in sight leave a minibrot, if they do so side by side.
+    pub fn common_exit(&self, pitch: Wide) -> Option<u32> {
+        if self.period == 1 || self.gate.is_some() {
+            return None;
+        }
+        let reach = self.measure(pitch).to_f64() * FURTHEST_PIXELS;
+        let (mut w, mut slope) = (self.centre, Complex::ONE);
+        for steps in 1..STAYING_LAPS {
+            let is_together = slope.norm() * reach < 1.0;
+            if !is_together || w.norm() > self.radius {
+                return is_together.then_some(steps);
+            }
+            let [next, derivative, _] = self.step(w, self.centre);
+            (w, slope) = (next, derivative * slope + Complex::ONE);
+        }
+        None
+    }
+
     /// One step from `w`, with its first and second derivatives.
     #[inline(always)]
     pub fn step(&self, w: Complex, c: Complex) -> [Complex; 3] {

@@ -4,9 +4,10 @@ use crate::common::oracle::{Truth, assert_accurate, truths};
 use crate::edges::Component;
 use crate::{CPU, EVERY_WAY, HARDWARE, counts, frame, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::{MAX_ITERATIONS, Status, Tile};
+use hadal::unsupported::engine::perturbation::CpuPerturbation;
+use hadal::unsupported::engine::{CpuEngine, MAX_ITERATIONS, Status, Task, Tile};
 use hadal::unsupported::numeric::Complex;
-use hadal::unsupported::orbit::Ending;
+use hadal::unsupported::orbit::{Ending, Orbit, Span};
 use hadal::unsupported::render::{Choices, Renderer, Request};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
@@ -130,6 +131,25 @@ fn tails_keep_the_statistics_of_a_dense_view() {
         let found = deciles(counts(&renderer(&frame, limit, choices), &frame, &sites));
         let is_near = |(a, b): (&f64, &f64)| a == b || (a / b - 1.0).abs() < 0.01;
         assert!(found.iter().zip(&expected).all(is_near), "{choices:?}: {found:?} {expected:?}");
+    }
+}
+
+#[test]
+fn a_minibrot_that_all_points_leave_side_by_side_costs_no_work() {
+    for (component, beyond) in [(minibrot(), 0.1), (minibrot(), 0.5), (bent_minibrot(), 0.1)] {
+        let (frame, limit) = (component.edge((0, 1), Complex::new(beyond, 2.4), 1e-8), 10_000);
+        let (sites, control) = (spread(&frame, 64), Control::default());
+        let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
+        let points = Points::list(frame.lattice(&reference), sites.clone());
+        let task = Task { reference, pitch, iterations: limit, detail: true };
+        let [with, without] = [u32::MAX, 1].map(|longest| {
+            let mut orbit = Orbit::new(&task.reference, pitch, Span::Open, &control).unwrap();
+            assert!(orbit.planes.iter().any(|it| it.period > 1 && it.is_in_sight(pitch)));
+            orbit.planes.retain(|plane| plane.period <= longest);
+            CpuPerturbation::new(&task, orbit.into()).sample(&points, &control).unwrap()
+        });
+        assert_matches("beside a minibrot", &with, &truths(&frame, &sites, limit));
+        assert_eq!((with.work.steps, with.work.jumps), (without.work.steps, without.work.jumps));
     }
 }
 

@@ -18,6 +18,8 @@ const TAIL_SHIFT: f64 = 1.0 / 16.0;
 const TAIL_PIXELS: f64 = (1 << 15) as f64;
 /// A tail leaves when |w| falls below this.
 const LEAST_DIP: f64 = 1.0 / 1024.0;
+/// A plane that every point leaves sooner saves less than coming back from it costs.
+const LEAST_STAY: u32 = 8;
 /// Points enter a minibrot's plane within this |w|.
 const ENTRY_RADIUS: f64 = 2.0;
 /// Keeps the test for the cardioid and the largest bulb safe in f32, and in a bent minibrot.
@@ -72,7 +74,9 @@ impl<'a> Renormalisation<'a> {
     /// The deepest first. `bits` is the precision of the arithmetic.
     pub fn all(orbit: &'a Orbit, pitch: Wide, bits: i64) -> Vec<Self> {
         let (whole, minibrots) = orbit.planes.split_last().expect("the whole set has a plane");
-        let in_sight = minibrots.iter().filter(|plane| plane.is_in_sight(pitch));
+        let in_sight = minibrots.iter().filter(|plane| {
+            plane.is_in_sight(pitch) && plane.common_exit(pitch).is_none_or(|it| it >= LEAST_STAY)
+        });
         let mut all: Vec<Self> = Vec::new();
         for plane in in_sight.take(MOST_PLANES - 1).chain([whole]) {
             let deeper = all.last().map(|it| (plane.scale / it.plane.scale).norm().to_f64());
@@ -101,9 +105,11 @@ impl<'a> Renormalisation<'a> {
         let footprint = (error.min(1.0) / TAIL_STEP_SHIFT).max(shift / WHOLE_SHIFT);
         let highest = if plane.period == 1 { plane.radius } else { ENTRY_RADIUS };
         let bend = plane.terms.first().map_or(0.0, |term| term.norm());
+        // Points that leave side by side would lose a reference that still serves them well.
+        let follows_reference = plane.common_exit(pitch).is_some();
         Self {
             plane,
-            exact_reach: plane.exact_reach(pitch, bits),
+            exact_reach: if follows_reference { 0.0 } else { plane.exact_reach(pitch, bits) },
             tail_reach: if error < 1.0 { plane.reach_within(pitch, shift) } else { 0.0 },
             tail_gain: 2.0 * (footprint.log2() - pixel.log2()).max(0.0),
             dip,
