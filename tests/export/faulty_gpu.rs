@@ -59,14 +59,23 @@ fn wrong_samples_move_auto_to_the_cpu_and_fail_a_forced_gpu() {
 fn no_dropped_submission_changes_the_picture() {
     let sound = TestGpu::with(Fault::None);
     let expected = export("30", DeviceChoice::Gpu, &sound.hardware()).0.unwrap();
-    let submissions = sound.submissions.lock().unwrap().len();
+    let mut submissions = sound.submissions.lock().unwrap().len();
     // The self-test's, and those that sample, sum up and colour the last pass.
-    for number in [1].into_iter().chain(submissions - 4..submissions - 1) {
-        let driver = TestGpu::with(Fault::DropsSubmission(number));
-        let (outcome, notices) = export("30", DeviceChoice::Gpu, &driver.hardware());
-        assert!(outcome.unwrap() == expected, "submission {number}");
-        assert_says(&notices, "dropped a submission");
-        driver.assert_reopened_after_release();
+    for from_end in [None, Some(4), Some(3), Some(2)] {
+        loop {
+            let number = from_end.map_or(1, |from_end| submissions - from_end);
+            let driver = TestGpu::with(Fault::DropsSubmission(number));
+            let (outcome, notices) = export("30", DeviceChoice::Gpu, &driver.hardware());
+            assert!(outcome.unwrap() == expected, "submission {number}");
+            let made = driver.submissions.lock().unwrap().len();
+            if made >= number + 2 {
+                assert_says(&notices, "dropped a submission");
+                driver.assert_reopened_after_release();
+                break;
+            }
+            // Submissions are sized by time, and this run needed fewer.
+            submissions = made;
+        }
     }
 }
 
