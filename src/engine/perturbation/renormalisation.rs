@@ -74,14 +74,20 @@ impl<'a> Renormalisation<'a> {
     /// The deepest first. `bits` is the precision of the arithmetic.
     pub fn all(orbit: &'a Orbit, pitch: Wide, bits: i64) -> Vec<Self> {
         let (whole, minibrots) = orbit.planes.split_last().expect("the whole set has a plane");
-        let in_sight = minibrots.iter().filter(|plane| {
-            plane.is_in_sight(pitch) && plane.common_exit(pitch).is_none_or(|it| it >= LEAST_STAY)
-        });
+        let in_sight = minibrots.iter().filter(|plane| plane.is_in_sight(pitch));
+        let useful = in_sight
+            .map(|plane| (plane, plane.common_exit(pitch)))
+            .filter(|(_, exit)| exit.is_none_or(|steps| steps >= LEAST_STAY));
         let mut all: Vec<Self> = Vec::new();
-        for plane in in_sight.take(MOST_PLANES - 1).chain([whole]) {
+        for (plane, exit) in useful.take(MOST_PLANES - 1).chain([(whole, None)]) {
             let deeper = all.last().map(|it| (plane.scale / it.plane.scale).norm().to_f64());
             let dip = LEAST_DIP.max(deeper.unwrap_or(0.0) * ENTRY_RADIUS);
-            all.push(Self::new(plane, dip, pitch, bits));
+            let mut within = Self::new(plane, dip, pitch, bits);
+            // Points that leave side by side would lose a reference that still serves them well.
+            if exit.is_some() {
+                within.exact_reach = 0.0;
+            }
+            all.push(within);
         }
         all
     }
@@ -105,11 +111,9 @@ impl<'a> Renormalisation<'a> {
         let footprint = (error.min(1.0) / TAIL_STEP_SHIFT).max(shift / WHOLE_SHIFT);
         let highest = if plane.period == 1 { plane.radius } else { ENTRY_RADIUS };
         let bend = plane.terms.first().map_or(0.0, |term| term.norm());
-        // Points that leave side by side would lose a reference that still serves them well.
-        let follows_reference = plane.common_exit(pitch).is_some();
         Self {
             plane,
-            exact_reach: if follows_reference { 0.0 } else { plane.exact_reach(pitch, bits) },
+            exact_reach: plane.exact_reach(pitch, bits),
             tail_reach: if error < 1.0 { plane.reach_within(pitch, shift) } else { 0.0 },
             tail_gain: 2.0 * (footprint.log2() - pixel.log2()).max(0.0),
             dip,
