@@ -72,7 +72,10 @@ fn bad_requests_are_refused_by_their_cause() {
         ("-o a.webm --codec h264", "cannot hold h264, only vp9, av1"),
         ("-o a.png --bit-depth 10", "PNGs have 8 bits"),
         ("-o a.mp4 --audio none.mp3", "cannot use the audio none.mp3"),
-        ("-o a.mp4 --timeline none.toml", "(os error 2)"),
+        (
+            "-o a.mp4 --timeline none.toml",
+            if cfg!(windows) { "(os error 2)" } else { "none.toml: No such file" },
+        ),
         ("-o a.mp4 --shard 5/4", "I from 1 to N"),
         ("-o a.png --engine single", "this view is deeper"),
     ] {

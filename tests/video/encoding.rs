@@ -31,8 +31,8 @@ fn ffprobe_confirms_the_codec_the_length_and_the_tags() {
         assert_eq!((&stream["codec_name"], &stream["pix_fmt"]), (&codec.into(), &format.into()));
         let tags = ["color_space", "color_primaries", "color_transfer"].map(|tag| &stream[tag]);
         assert_eq!(tags, ["bt709", "bt709", "iec61966-2-1"], "{name}");
-        // ProRes has only the one range, and no tag for it.
-        assert!(stream["color_range"] == "tv" || codec == "prores", "{name}");
+        // ProRes has only the one range, which the ffprobe used on Windows does not name.
+        assert!(stream["color_range"] == "tv" || (cfg!(windows) && codec == "prores"), "{name}");
         assert_eq!(stream["nb_read_frames"], frames.to_string(), "{name}");
         assert!((length.parse::<f64>().unwrap() - seconds).abs() < 0.002, "{name}: {length}");
     }
