@@ -255,7 +255,9 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
             steps = take_leg(point, offset, tolerance);
             (*point).entry = select((*point).entry, 0u, any(steps != Count()));
         } else if entry < IN_PLANE + AT_GATE {
-            steps.x = iterate_renormalised(point, offset, pixels, tolerance);
+            if (legs & params.planes[entry - IN_PLANE].legs) == 0u {
+                steps.x = iterate_renormalised(point, offset, pixels, tolerance);
+            }
         } else if entry >= IN_PLANE + TO_SEARCH {
             if (legs & params.search_legs) == 0u && search_for_cycle(point, offset) {
                 sample = unescaped(INTERIOR);
@@ -273,6 +275,10 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
         }
     }
     return sample;
+}
+
+fn is_second_kind(point: ptr<function, State>) -> bool {
+    return (*point).entry >= IN_PLANE;
 }
 
 fn detail(point: ptr<function, State>) -> Detail {

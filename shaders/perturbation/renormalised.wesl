@@ -2,8 +2,8 @@
 // Twin: `engine/perturbation/cpu/renormalised.rs`.
 
 import package::arithmetic::{
-    Complex, EMPTY_PRODUCT, Product, Size, grown, plus, rough, size_of, square_plus, times,
-    times_plus,
+    Complex, EMPTY_PRODUCT, Product, Size, from_rough, grown, plus, rough, size_of, square_plus,
+    times, times_plus,
 };
 import package::constants::{
     DETAIL, LEAF_STEPS, MOST_SPENT_OCTAVES, SEARCH_STEPS, SHIFT_OCTAVES, SPARE_OCTAVES,
@@ -30,6 +30,7 @@ struct Plane {
     scale_exponent: i32,
     period: u32,
     term_count: u32,
+    precise_terms: u32,
     resolves: u32,
     exact_reach: f32,
     tail_reach: f32,
@@ -38,6 +39,8 @@ struct Plane {
     radius_squared: f32,
     inside_margin: f32,
     pixel_octaves: f32,
+    // Its points step only in legs that have none of these bits.
+    legs: u32,
 }
 
 // In place of an entry of the skip table, plus the plane's number and what the point waits for.
@@ -132,15 +135,32 @@ fn plain_step(from_here: Walker, rules: Rules) -> Walker {
     return walked(from_here, square_plus(from_here.w, rules.c), rough(from_here.w), rules);
 }
 
-// The series is in Estrin's form, and its slope in f32, since a lone point waits on every product.
-fn bent_step(from_here: Walker, rules: Rules, terms: array<Complex, 4>, count: u32) -> Walker {
-    let v = square_plus(from_here.w, Complex());
-    let square = square_plus(v, Complex());
-    let near = rough(v);
+// The step's value from v = w². The series is in Estrin's form, since a lone point waits on every
+// product. Terms after the first `in_limbs` are so small that f32 will do.
+fn bent_value(v: Complex, c: Complex, terms: array<Complex, 4>, count: u32, in_limbs: u32) -> Complex {
     var bend = terms[0];
-    var slope = 2.0 * rough(terms[0]);
+    @if(!F64) if in_limbs < min(count, 2u) {
+        let near = rough(v);
+        let higher = rough(terms[2]) + complex_product(rough(terms[3]), near);
+        let rest = complex_product(rough(terms[1]) + complex_product(higher, near), near);
+        if in_limbs == 0u {
+            let all = complex_product(rough(bend) + rest, complex_product(near, near));
+            return plus(v, plus(c, from_rough(all)));
+        }
+        return times_plus(plus(bend, from_rough(rest)), square_plus(v, Complex()), plus(v, c));
+    }
+    let square = square_plus(v, Complex());
     if count > 1u {
         bend = times_plus(times_plus(terms[3], v, terms[2]), square, times_plus(terms[1], v, terms[0]));
+    }
+    return times_plus(bend, square, plus(v, c));
+}
+
+fn bent_step(from_here: Walker, rules: Rules, terms: array<Complex, 4>, count: u32, in_limbs: u32) -> Walker {
+    let v = square_plus(from_here.w, Complex());
+    let near = rough(v);
+    var slope = 2.0 * rough(terms[0]);
+    if count > 1u {
         let higher = complex_product(4.0 * rough(terms[2]) + complex_product(5.0 * rough(terms[3]), near), near);
         slope += complex_product(3.0 * rough(terms[1]) + higher, near);
     }
@@ -148,7 +168,7 @@ fn bent_step(from_here: Walker, rules: Rules, terms: array<Complex, 4>, count: u
     var next = from_here;
     next.sizes = grown(next.sizes, Size(1.0) + Size(2.0 * slope.x + dot(slope, slope)));
     let half_slope = complex_product(rough(next.w), slope + vec2(1.0, 0.0));
-    return walked(next, times_plus(bend, square, plus(v, rules.c)), half_slope, rules);
+    return walked(next, bent_value(v, rules.c, terms, count, in_limbs), half_slope, rules);
 }
 
 // Takes a few steps, or fewer up to the gate, and returns how many iterations they stand for.
@@ -170,8 +190,9 @@ fn iterate_renormalised(point: ptr<function, State>, offset: Wide, pixels: f32, 
     let term_count = params.planes[plane].term_count;
     if term_count > 0u {
         let terms = params.planes[plane].terms;
+        let in_limbs = params.planes[plane].precise_terms;
         for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_gate; taken++) {
-            now = bent_step(now, rules, terms, term_count);
+            now = bent_step(now, rules, terms, term_count, in_limbs);
         }
     } else {
         // A branch on a step's outcome takes longer than a step in f64, so four share one.

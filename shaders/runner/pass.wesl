@@ -9,6 +9,9 @@
 // `advance` takes about `budget` steps, and at least one. It returns `Sample()` while the point is
 // unfinished, and its answer must not depend on where the budgets fall.
 //
+// With `TWO_KINDS` it also defines `is_second_kind(state)`. Threads that run together pay for every
+// path that any of them takes, so the next pass keeps the kinds apart.
+//
 // With `TRACING`, the tile is sampled already. `start` also takes the point's sample, and all that
 // is written is its state's `trace`.
 
@@ -16,6 +19,7 @@ import package::constants::DETAIL;
 import package::dispatch::group_number;
 import package::kernel::{State, advance, start};
 @if(!TRACING) import package::kernel::detail;
+@if(TWO_KINDS) import package::kernel::is_second_kind;
 import package::points::{jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
 import package::sample::{Detail, Sample, ESCAPED, INTERIOR, NOT_COMPUTED, unescaped};
@@ -77,13 +81,20 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         @if(!TRACING) { state = start(site_at(place)); }
         @if(TRACING) { state = start(site_at(place), samples[tile.first_sample + point]); }
     } else {
-        point = work_list.slots[list + thread];
+        let gap = select(0u, tile.points - work_list.progress.live, thread >= work_list.live_at_front);
+        point = work_list.slots[list + thread + gap];
         state = states[point];
     }
     let sample = advance(&state, work_list.progress.budget);
     if sample.status == NOT_COMPUTED {
         states[point] = state;
-        work_list.slots[tile.points - list + atomicAdd(&work_list.survivors, 1u)] = point;
+        let next_list = tile.points - list;
+        @if(TWO_KINDS) if is_second_kind(&state) {
+            let from_back = atomicAdd(&work_list.survivors_at_back, 1u);
+            work_list.slots[next_list + tile.points - 1u - from_back] = point;
+            return;
+        }
+        work_list.slots[next_list + atomicAdd(&work_list.survivors, 1u)] = point;
         return;
     }
     @if(TRACING) { details[tile.first_sample + point].trace = state.trace; }

@@ -14,9 +14,11 @@ const LEAST_SHARE = 0.1;
 fn main() {
     var now = work_list.progress;
     let survivors = atomicExchange(&work_list.survivors, 0u);
+    let at_back = atomicExchange(&work_list.survivors_at_back, 0u);
     if now.budget > 0u {
         let steps = f32(now.budget);
-        now.live = survivors;
+        work_list.live_at_front = survivors;
+        now.live = survivors + at_back;
         now.passes_done += 1u;
         now.steps_done += steps;
         now.proven_steps += select(0.0, steps, now.live > 0u);

@@ -27,7 +27,10 @@ struct PassState {
 
 struct WorkList {
     progress: PassState,
+    // The survivors of a pass fill their list from both ends, one kind of point at each.
     survivors: atomic<u32>,
+    survivors_at_back: atomic<u32>,
+    live_at_front: u32,
     // Two lists of live points, which take turns, and then the sites of a list.
     @align(SLOTS_OFFSET) slots: array<u32>,
 }

@@ -187,6 +187,12 @@ impl Plane {
         [value, first * w * 2.0, first * 2.0 + second * v * 8.0]
     }
 
+    /// How many of the terms it takes to leave none that changes a step by this `share` of it.
+    pub fn terms_above(&self, share: f64) -> usize {
+        let shows = |&at: &usize| self.terms[at].norm() * 4_f64.powi(at as i32 + 1) > share;
+        (0..self.terms.len()).rfind(shows).map_or(0, |at| at + 1)
+    }
+
     /// A distance in c, measured in this plane.
     pub fn measure(&self, distance: Wide) -> Wide {
         distance * self.factor.norm()

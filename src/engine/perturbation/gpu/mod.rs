@@ -65,6 +65,7 @@ pub fn table_shader(kernel: &str, arithmetic: Arithmetic, pages: String) -> Shad
 
 pub fn kernel(arithmetic: Arithmetic, pages: String, has_gate: bool, detail: bool) -> Kernel {
     let shader = table_shader("perturbation/kernel", arithmetic, pages)
+        .flag("TWO_KINDS", true)
         .flag("GATE", has_gate)
         .flag("F64", arithmetic == Arithmetic::F64)
         .constant("MAX_ITERATIONS", MAX_ITERATIONS as f64)

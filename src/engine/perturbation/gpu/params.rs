@@ -11,7 +11,7 @@ use crate::view::Points;
 use bytemuck::{Pod, Zeroable};
 use std::f64::consts::{LN_2, TAU};
 
-/// Points wait up to so many legs for a gate or a search.
+/// Points wait up to so many legs for a gate, a search or a bent plane.
 pub const WAITING_LEGS: u32 = 4;
 
 /// Twin: `shaders/perturbation/kernel.wesl`.
@@ -51,6 +51,7 @@ struct Plane {
     scale_exponent: i32,
     period: u32,
     term_count: u32,
+    precise_terms: u32,
     resolves: u32,
     exact_reach: f32,
     tail_reach: f32,
@@ -59,7 +60,7 @@ struct Plane {
     radius_squared: f32,
     inside_margin: f32,
     pixel_octaves: f32,
-    padding: [u32; 2],
+    legs: u32,
 }
 
 /// Twin: `shaders/perturbation/gate.wesl`.
@@ -96,8 +97,9 @@ impl Params {
         layout!(Params: origin, unit, planes, gate, pixel, limit, exponent, density, margin, spent,
             ending, plane_count, gate_legs, search_legs),
         layout!(Plane: centre, factor, scale, inverse_scale, terms, inward, outward, entry,
-            factor_exponent, scale_exponent, period, term_count, resolves, exact_reach, tail_reach,
-            tail_gain, dip_squared, radius_squared, inside_margin, pixel_octaves),
+            factor_exponent, scale_exponent, period, term_count, precise_terms, resolves,
+            exact_reach, tail_reach, tail_gain, dip_squared, radius_squared, inside_margin,
+            pixel_octaves, legs),
         layout!(Gate: gap, inverse_unit, middle, size, inverse_size, edge, inverse_edge,
             inverse_petals, ln_2, turn, inverse_turn, inverse_factorial, series, first_step, plane,
             petals, iterations, orders, widest, narrowest, gap_error, margin),
@@ -156,6 +158,7 @@ impl Plane {
             scale_exponent: plane.scale.exponent as i32,
             period: plane.period,
             term_count: plane.terms.len() as u32,
+            precise_terms: plane.terms_above(f32::EPSILON.into()) as u32,
             resolves: within.resolves.into(),
             exact_reach: within.exact_reach as f32,
             tail_reach: within.tail_reach as f32,
@@ -164,7 +167,12 @@ impl Plane {
             radius_squared: (plane.radius * plane.radius) as f32,
             inside_margin: within.inside_margin as f32,
             pixel_octaves: plane.measure(pixel.norm()).log2() as f32,
-            padding: [0; 2],
+            // In limbs a leg here is dear, and neighbours on the reference would wait for each one.
+            legs: match arithmetic {
+                Arithmetic::F64 => 0,
+                Arithmetic::Double(_) if plane.terms.is_empty() => 1,
+                Arithmetic::Double(_) => WAITING_LEGS - 1,
+            },
         }
     }
 }
