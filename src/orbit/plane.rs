@@ -231,6 +231,12 @@ impl Plane {
         in_pixels(by_steps.max(by_gate), pixel)
     }
 
+    /// Whether that reach covers all of the minibrot that a view can show.
+    pub fn is_exact_in_sight(&self, pitch: Wide, bits: i64) -> bool {
+        let furthest = in_pixels(self.centre.norm() + self.radius, self.measure(pitch));
+        self.exact_reach(pitch, bits) >= furthest.min(FURTHEST_PIXELS)
+    }
+
     /// Within so many pixels, the errors that grow with the distance stay below `error`.
     pub fn reach_within(&self, pitch: Wide, error: f64) -> f64 {
         in_pixels(self.distance_within(error, self.tilt), self.measure(pitch))

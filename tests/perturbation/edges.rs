@@ -75,6 +75,13 @@ impl Component {
         Self { nucleus: Precise(re, im), period: found.period }
     }
 
+    /// The bulb of twice the period, on a minibrot's cardioid.
+    pub fn doubled(&self) -> Self {
+        let root = self.point(&Precise::new(-1.0, 0.0));
+        let beyond = &(root.clone() - &self.nucleus) * &Precise::new(1.0 / 3.0, 0.0);
+        Self { nucleus: root + &beyond, period: 2 * self.period }
+    }
+
     /// The c whose cycle has this multiplier, by Newton's method along a ray.
     fn point(&self, multiplier: &Precise) -> Precise {
         let (mut z, mut c, one) =

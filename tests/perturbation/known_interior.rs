@@ -1,13 +1,17 @@
 //! Points that are called interior without being iterated, held to the multipliers of their cycles.
 
 use crate::common::oracle::{assert_accurate, truths};
-use crate::{EVERY_WAY, frame, renderer, seeded};
+use crate::edges::Component;
+use crate::{EVERY_WAY, counts, frame, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{KnownInterior, Status, Task};
-use hadal::unsupported::numeric::Wide;
+use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::orbit::{Orbit, Span};
 use hadal::unsupported::view::{Centre, Frame, Points, View};
 use proptest::prelude::*;
 use rug::Float;
+use std::f64::consts::PI;
+use std::sync::LazyLock;
 
 const BITS: u32 = 600;
 
@@ -27,7 +31,7 @@ fn judge(frame: &Frame) -> Vec<(bool, bool)> {
     let points = Points::grid(frame.lattice(&reference), frame.grid(frame.size.rect()));
     let (re, im) = reference.to_floats(BITS);
     let task = Task { reference, pitch, iterations: 1_000_000, detail: false };
-    let test = KnownInterior::of(&task).unwrap().test_for(&points);
+    let test = KnownInterior::of(&task, &[], 53).unwrap().test_for(&points);
     let unit = points.lattice.unit;
     let [across, up] = [unit.re(), unit.im()].map(|it| Float::with_val(BITS, it.to_float()));
     let judge = |[i, j]: [i32; 2]| {
@@ -117,5 +121,77 @@ fn the_real_axis_is_interior_and_its_neighbours_are_right() {
             let counts = others.iter().map(|&at| tile.samples[at].smooth_count());
             assert_accurate(&format!("{choices:?}"), counts, &truths(&frame, &sites, 100_000));
         }
+    }
+}
+
+/// From hardly bent to as bent as a plane may be, each with its largest bulb.
+static MINIBROTS: LazyLock<Vec<[Component; 2]>> = LazyLock::new(|| {
+    let views = [
+        ("-1.9999", "0", "3e4"),
+        ("-1.9415", "0.0066", "1e4"),
+        ("-0.04947002906", "-0.67478757584", "1e9"),
+        ("0.0001", "1.0002", "2e4"),
+    ];
+    let found = views.iter().map(|(re, im, zoom)| Component::within(re, im, zoom));
+    found.map(|it| [it.clone(), it.doubled()]).collect()
+});
+
+/// Whether the point whose multiplier is `e^beyond` passes, with a reference `off` from it in units
+/// of the component's size.
+fn passes_in_minibrot(component: &Component, beyond: Complex, off: Complex) -> bool {
+    let size = component.edge((1, 3), Complex::new(0.0, 0.1), 1.0).view.half_height();
+    let view = component.edge((0, 1), beyond, 1e-9).view;
+    let reference = view.moved(WideComplex::from(off) * size).centre;
+    let frame = frame(view.with_zoom(Wide::from(1.0) / size), 1920, 1080);
+    let (pitch, control) = (frame.pitch(), Control::default());
+    let points = Points::list(frame.lattice(&reference), vec![[0, 0]]);
+    let orbit = Orbit::new(&reference, pitch, Span::UpTo(10_000), &control).unwrap();
+    let task = Task { reference, pitch, iterations: 10_000, detail: false };
+    // With so few bits no point is exact.
+    let test = KnownInterior::of(&task, &orbit.planes, 8).unwrap().test_for(&points);
+    test.is_some_and(|test| test.passes([0, 0]))
+}
+
+fn angle() -> impl Strategy<Value = f64> {
+    let near = |at: f64| (-3.0..0.0).prop_map(move |digits| at + 10f64.powf(digits));
+    (prop_oneof![near(0.0), near(PI), 0.1..3.0], prop::bool::ANY)
+        .prop_map(|(angle, is_below)| if is_below { -angle } else { angle })
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn no_point_just_outside_a_minibrot_passes(
+        number in 0..4usize, part in 0..2usize, angle in angle(),
+        digits in prop_oneof![-6.0..0.0, 0.0..1.5], direction in 0.0..360.0,
+    ) {
+        let beyond = Complex::new(1e-9 * angle.sin().powi(2), angle);
+        let off = Complex::from_degrees(direction) * 10f64.powf(digits);
+        prop_assert!(!passes_in_minibrot(&MINIBROTS[number][part], beyond, off));
+    }
+
+    #[test]
+    fn all_but_a_thin_rim_of_a_minibrot_passes(
+        number in 0..4usize, part in 0..2usize, angle in 0.5..5.8, direction in 0.0..360.0,
+    ) {
+        let (beyond, off) = (Complex::new(-0.01, angle), Complex::from_degrees(direction) * 0.05);
+        prop_assert!(passes_in_minibrot(&MINIBROTS[number][part], beyond, off));
+    }
+}
+
+#[test]
+fn a_bent_minibrot_is_proven_near_its_edge_and_its_neighbours_are_right() {
+    let [cardioid, _] = &MINIBROTS[2];
+    // Iteration alone would take ten times the limit.
+    let inside = frame(cardioid.edge((0, 1), Complex::new(-0.005, 2.4), 1e-3).view, 8, 6);
+    let (across, limit) = (cardioid.edge((0, 1), Complex::new(0.0, 0.6), 0.3), 30_000);
+    let sites = spread(&across, 60);
+    let truths = truths(&across, &sites, limit);
+    for choices in EVERY_WAY {
+        let tile = renderer(&inside, limit, choices).render(&inside, &Control::default()).unwrap();
+        assert!(tile.samples.iter().all(|it| it.is(Status::Interior)), "{choices:?}");
+        let counts = counts(&renderer(&across, limit, choices), &across, &sites);
+        assert_accurate(&format!("{choices:?}"), counts, &truths);
     }
 }

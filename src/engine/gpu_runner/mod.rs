@@ -159,7 +159,7 @@ impl GpuEngine {
         is_fresh: bool,
         control: &Control,
     ) -> Result<()> {
-        let mask = self.known_interior.and_then(|known| known.test_for(points)?.mask(points));
+        let mask = self.known_interior.as_ref().and_then(|it| it.test_for(points)?.mask(points));
         let (tile, params) =
             (TileParams::new(points, first, mask.is_some()), (self.params)(points)?);
         let space = self.workspace(points.len(), &params)?;

@@ -29,6 +29,8 @@ use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
 use sweep::Sweeper;
 
+const BITS: i64 = f64::MANTISSA_DIGITS as i64;
+
 pub struct CpuPerturbation {
     orbit: Arc<Orbit>,
     iterations: u64,
@@ -39,7 +41,8 @@ pub struct CpuPerturbation {
 
 impl CpuPerturbation {
     pub fn new(task: &Task, orbit: Arc<Orbit>) -> Self {
-        let (&Task { iterations, detail, .. }, known_interior) = (task, KnownInterior::of(task));
+        let &Task { iterations, detail, .. } = task;
+        let known_interior = KnownInterior::of(task, &orbit.planes, BITS);
         Self { orbit, iterations, detail, known_interior, level: Level::new() }
     }
 
@@ -49,7 +52,7 @@ impl CpuPerturbation {
     }
 
     fn lattice(&self, points: &Points) -> ScaledLattice<'_> {
-        ScaledLattice::new(&points.lattice, &self.orbit, f64::MANTISSA_DIGITS.into())
+        ScaledLattice::new(&points.lattice, &self.orbit, BITS)
     }
 
     fn batch<'a>(
@@ -71,7 +74,7 @@ impl CpuPerturbation {
     ) -> Result<Tile> {
         let lattice = self.lattice(points);
         let blocks = Blocks::new(points);
-        let known = self.known_interior.and_then(|known| known.test_for(points));
+        let known = self.known_interior.as_ref().and_then(|known| known.test_for(points));
         let mut tile = Tile::not_computed(points.len(), self.detail);
         let (samples, details) = (blocks.bands(&mut tile.samples), blocks.bands(&mut tile.details));
 

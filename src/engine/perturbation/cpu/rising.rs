@@ -32,7 +32,7 @@ impl CpuPerturbation {
         raise: impl FnOnce(&mut Rising<'_>) -> Result<T>,
     ) -> Result<T> {
         let (lattice, len) = (self.lattice(points), points.len());
-        let known = self.known_interior.and_then(|known| known.test_for(points));
+        let known = self.known_interior.as_ref().and_then(|known| known.test_for(points));
         let is_open = |&at: &usize| known.as_ref().is_none_or(|it| !it.passes(points.site(at)));
         let open: Vec<usize> = (0..len).filter(is_open).collect();
         let parts = open.par_chunks(PART_POINTS).map(|indices| {

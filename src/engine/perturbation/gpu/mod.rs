@@ -37,11 +37,12 @@ pub fn on_gpu(
 ) -> Result<GpuEngine> {
     let (table, limit) = (Table::of(&gpu, &orbit, arithmetic)?, task.iterations);
     let kernel = kernel(arithmetic, table.source.clone(), orbit.gate().is_some(), task.detail);
+    let known_interior = KnownInterior::of(task, &orbit.planes, arithmetic.bits());
     let is_software = gpu.is_software();
     let mut engine = GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
         Ok(bytemuck::bytes_of(&Params::new(points, &orbit, arithmetic, limit, is_software)).into())
     })?;
-    engine.known_interior = KnownInterior::of(task);
+    engine.known_interior = known_interior;
     Ok(engine)
 }
 

@@ -1,0 +1,89 @@
+//! Points that a formula proves never to escape, in the whole set and in minibrots.
+//!
+//! Iteration is slow to prove a cardioid or a bulb near its edge, and cannot prove the chaotic
+//! points of the real axis. Each test leaves a margin for its own errors.
+
+mod minibrot;
+mod whole_set;
+
+use super::Task;
+use crate::numeric::Complex;
+use crate::orbit::Plane;
+use crate::view::Points;
+use minibrot::{Minibrot, MinibrotTest};
+use rayon::prelude::*;
+use whole_set::{WholeSet, WholeSetTest};
+
+/// Up to this limit, iterating costs less than testing.
+const MOST_CHEAP_ITERATIONS: u64 = 8192;
+/// Bounds the relative error of a few operations in f64.
+const ROUNDING: f64 = 64.0 * f64::EPSILON;
+
+/// What lies about a task's reference point.
+pub struct KnownInterior {
+    whole_set: WholeSet,
+    minibrots: Vec<Minibrot>,
+}
+
+/// The test for the sites of one lattice.
+pub struct SiteTest {
+    whole_set: Option<WholeSetTest>,
+    minibrots: Vec<MinibrotTest>,
+}
+
+/// A box of sites: its middle, and from there to a corner.
+#[derive(Clone, Copy)]
+struct Bounds {
+    middle: Complex,
+    half: Complex,
+}
+
+impl KnownInterior {
+    /// For an engine that has these `planes`, in so many `bits`. `None` if the test would not pay.
+    pub fn of(task: &Task, planes: &[Plane], bits: i64) -> Option<Self> {
+        let minibrots = planes.iter().filter_map(|plane| Minibrot::new(plane, task.pitch, bits));
+        (task.iterations > MOST_CHEAP_ITERATIONS)
+            .then(|| Self { whole_set: WholeSet::new(task), minibrots: minibrots.collect() })
+    }
+
+    /// `None` if none of the `points` can pass.
+    pub fn test_for(&self, points: &Points) -> Option<SiteTest> {
+        let [first, last] = points.bounds()?.map(|[i, j]| Complex::new(i.into(), j.into()));
+        let bounds = Bounds { middle: (first + last) * 0.5, half: (last - first) * 0.5 };
+        let whole_set = self.whole_set.test_for(&points.lattice, bounds);
+        let minibrots = self.minibrots.iter().filter_map(|it| it.test_for(&points.lattice, bounds));
+        let test = SiteTest { whole_set, minibrots: minibrots.collect() };
+        (test.whole_set.is_some() || !test.minibrots.is_empty()).then_some(test)
+    }
+}
+
+impl SiteTest {
+    #[inline]
+    pub fn passes(&self, site: [i32; 2]) -> bool {
+        self.whole_set.as_ref().is_some_and(|test| test.passes(site))
+            || self.minibrots.iter().any(|test| test.passes(site))
+    }
+
+    /// A bit for each point, the lowest first. `None` if none is set.
+    pub fn mask(&self, points: &Points) -> Option<Vec<u32>> {
+        let word = |number: usize| {
+            let indices = (32 * number..points.len().min(32 * (number + 1))).rev();
+            indices.fold(0, |word, at| word << 1 | u32::from(self.passes(points.site(at))))
+        };
+        let numbers = (0..points.len().div_ceil(32)).into_par_iter().with_min_len(256);
+        Some(numbers.map(word).collect::<Vec<u32>>()).filter(|mask| mask.iter().any(|&it| it != 0))
+    }
+}
+
+/// Negative inside. `c` is measured from the cusp.
+#[inline]
+fn cardioid(c: Complex) -> f64 {
+    let square = c.norm_squared();
+    square * (square + c.re) - 0.25 * c.im * c.im
+}
+
+/// Negative inside. `c` is measured from the cusp.
+#[inline]
+fn bulb(c: Complex) -> f64 {
+    Complex::new(c.re + 1.25, c.im).norm_squared() - 0.0625
+}
