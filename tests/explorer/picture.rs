@@ -199,6 +199,22 @@ fn a_turn_or_a_step_back_uncovers_no_gap_before_anything_is_computed() {
 }
 
 #[test]
+fn a_picture_that_another_engine_computes_again_goes_on_hiding_older_ones() {
+    let mut driver = open(lopsided());
+    driver.settle();
+    // This one is slow enough to need many batches.
+    driver.session().choices.engine = EngineChoice::Mpfr;
+    wait_for("the other engine's picture", || {
+        driver.update();
+        let shown = driver.draw();
+        assert!(matches!(shown[..], [only] if only.covers), "{shown:?}");
+        let report = &driver.session().report;
+        let is_new = report.plan.as_ref().is_some_and(|plan| plan.engine == EngineKind::Mpfr);
+        is_new && report.phase == Phase::Finished
+    });
+}
+
+#[test]
 fn escape_stops_the_work_and_a_move_resumes_it() {
     let slow = Choices { engine: EngineChoice::Mpfr, ..Choices::default() };
     let inside = Location { iterations: Some(1_000_000_000), ..at("0.2499999", "0", "1e9") };

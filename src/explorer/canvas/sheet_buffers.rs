@@ -107,7 +107,9 @@ impl SheetBuffers {
         if blending && self.means.is_none() {
             self.means = Some(self.samples.gpu.pooled::<[u16; 4]>(self.samples.len, STORAGE)?);
         }
-        self.complete = (batch.completes || blending).then_some(batch.pan);
+        // Blocks that are computed again keep their old pixels meanwhile.
+        let was_complete = self.complete == Some(batch.pan);
+        self.complete = (was_complete || batch.completes || blending).then_some(batch.pan);
         let mut blocks = Vec::with_capacity(batch.blocks.len());
         for &block in &batch.blocks {
             let held = self.slots.get(block).copied().unwrap_or_default();
