@@ -8,6 +8,7 @@ use crate::control::{Control, join, lock};
 use crate::engine::perturbation::CpuPerturbation;
 use crate::engine::{CpuEngine, Detail, Sample, Status, Task, Tile};
 use crate::error::{GpuError, Result};
+use crate::numeric::WideComplex;
 use crate::view::Points;
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
@@ -43,12 +44,15 @@ enum Finding {
     Inconclusive,
 }
 
+/// An offset and its true sample, which tells apart equal offsets from different references.
+type Point = (WideComplex, Sample);
+
 #[derive(Default)]
 pub struct CrossCheck(Mutex<Record>);
 
 #[derive(Default)]
 struct Record {
-    findings: VecDeque<Finding>,
+    findings: VecDeque<(Point, Finding)>,
     compared: u64,
     spent: Duration,
 }
@@ -114,7 +118,7 @@ impl CrossCheck {
                     finding = Finding::Inconclusive;
                 }
             }
-            lock(&self.0).add(finding);
+            lock(&self.0).add((points.offset(index), truth.0), finding);
         }
         prepared.is_cross_checked.store(true, Ordering::Relaxed);
         lock(&self.0).verdict().map(|()| outcome)
@@ -153,8 +157,10 @@ fn compare(claim: (Sample, Option<Detail>), truth: (Sample, Detail), limit: u64)
 }
 
 impl Record {
-    fn add(&mut self, finding: Finding) {
-        self.findings.push_front(finding);
+    fn add(&mut self, point: Point, finding: Finding) {
+        // A point that is sampled again is no new evidence, and would tip the sign test.
+        self.findings.retain(|(earlier, _)| *earlier != point);
+        self.findings.push_front((point, finding));
         self.findings.truncate(REMEMBERED);
         self.compared += 1;
     }
@@ -162,7 +168,7 @@ impl Record {
     fn verdict(&self) -> Result<()> {
         let [agree, wrong, higher, lower] =
             [Finding::Agrees, Finding::Wrong, Finding::Higher, Finding::Lower]
-                .map(|kind| self.findings.iter().filter(|&&finding| finding == kind).count());
+                .map(|kind| self.findings.iter().filter(|&&(_, finding)| finding == kind).count());
         let (rarer, apart) = (higher.min(lower), higher + lower);
         let wrong = if wrong >= LEAST_WRONG.0 && wrong * LEAST_WRONG.1 > wrong + agree {
             wrong

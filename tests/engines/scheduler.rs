@@ -8,7 +8,9 @@ use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Device, EngineKind};
 use hadal::unsupported::error::{Error, GpuError};
 use hadal::unsupported::priority::Priority;
-use hadal::unsupported::render::{AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer};
+use hadal::unsupported::render::{
+    AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer, Scheduler,
+};
 use std::time::Duration;
 
 fn start(scene: &Scene, device: DeviceChoice, hardware: &Hardware) -> (Renderer, String) {
@@ -36,6 +38,31 @@ fn a_wrong_gpu_is_caught_where_all_counts_are_chaotic() {
         start(&scene, DeviceChoice::Gpu, &TestGpu::with(Fault::CorruptsSkipTable).hardware()).0;
     let outcome = renderer.probe(&scene.frame, &Control::default());
     assert!(matches!(outcome, Err(Error::Gpu(GpuError::WrongSamples { .. }))), "{outcome:?}");
+}
+
+/// The explorer repeats its antialiasing samples after each change of colour.
+#[test]
+fn chaotic_points_that_are_sampled_again_and_again_do_not_condemn_a_sound_gpu() {
+    let (scene, control) = (Scene::new(VALLEY, "1e9", 10_000).sized(64, 36), Control::default());
+    let request = scene.request(choices(EngineChoice::Double, DeviceChoice::Gpu));
+    let on_gpu = plan(&request, &hardware()).0.unwrap();
+    let on_cpu = start(&scene, DeviceChoice::Cpu, &hardware()).0;
+    let [claims, truths] =
+        [&on_gpu, &on_cpu].map(|it| it.sample(&it.centres(&scene.frame), &control).unwrap());
+    let higher: Vec<u32> = (0..)
+        .zip(claims.samples.iter().zip(&truths.samples))
+        .filter(|(_, (claim, truth))| truth.count > 0 && claim.count * 8 > truth.count * 9)
+        .map(|(index, _)| index)
+        .collect();
+    assert!(higher.len() >= 8, "{higher:?}");
+    let points = on_gpu.centres(&scene.frame).select(&higher[..8]);
+    let job = Scheduler::new(&hardware(), request.choices);
+    for _ in 0..20 {
+        // A plan's first points are always checked, however fast the device.
+        let renderer = Renderer::in_job(&job, &request, None, &control).unwrap();
+        renderer.sample(&points, &control).unwrap();
+    }
+    assert_eq!(job.totals().cross_checked, 160);
 }
 
 #[test]
