@@ -58,10 +58,11 @@ fn wait_until(process: &mut Child, is_ready: impl Fn() -> bool) {
 
 /// An export keeps no checkpoints in its first second, so this one is suspended for that long.
 fn start_aged(studio: &Studio, launch: &str) -> Child {
-    let lock = studio.path(PARTS).join("lock");
-    _ = std::fs::remove_file(&lock);
+    let before = studio.names_in(PARTS);
     let mut export = studio.command(launch, EXPORT).spawn().unwrap();
-    wait_until(&mut export, || lock.exists());
+    // Its clock is running once it has a draft. The lock comes earlier.
+    let is_new_draft = |name: &String| name.ends_with(".draft") && !before.contains(name);
+    wait_until(&mut export, || studio.names_in(PARTS).iter().any(is_new_draft));
     signal(&export, "STOP");
     std::thread::sleep(Duration::from_secs(1));
     signal(&export, "CONT");
