@@ -9,6 +9,7 @@ use hadal::unsupported::control::Control;
 use hadal::unsupported::discover::{discover, power_of_ten};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::{Location, read_location};
+use hadal::unsupported::library::Arrival;
 use hadal::unsupported::render::{Choices, Hardware};
 use hadal::unsupported::view::{Frame, Size, View};
 use tempfile::tempdir;
@@ -171,10 +172,25 @@ fn the_discover_command_writes_its_place_and_refuses_a_zoom_out_of_range() {
 
 #[test]
 fn one_key_discovers_a_place_and_the_history_has_the_way() {
-    let mut driver = open(at("0", "1", "1e10"));
+    let start = at("0", "1", "1e10");
+    let mut driver = open(start.clone());
     driver.session().settings.discover_depth = 25.0;
     driver.press(NONE, Key::G);
     driver.until("the place", |session| !session.jobs.any());
-    assert!(driver.session().view().zoom.to_wide().log10() > 25.0 / 1.5);
-    assert!(driver.session().navigator.history.outline().len() > 2);
+    // The key draws a new seed each time, and some ways are a single morph.
+    let session = driver.session();
+    let notices = session.notices.current();
+    let told = notices.iter().find_map(|notice| notice.text.split_once("with seed "));
+    let seed = told.unwrap_or_else(|| panic!("no seed in {notices:?}")).1.parse().unwrap();
+    let way = discover(&start.view, power_of_ten(25.0), seed, &hardware(), &Control::default());
+    let way = way.unwrap();
+    assert_eq!(*session.view(), way.last().unwrap().view, "seed {seed}");
+    let history = &session.navigator.history;
+    let visits = Vec::from_iter(history.outline().iter().map(|row| history.get(row.id).unwrap()));
+    assert_eq!(visits.len(), 1 + way.len(), "seed {seed}");
+    assert_eq!(visits[0].location.view, start.view);
+    for (visit, step) in visits[1..].iter().zip(way) {
+        let morph_period = visit.period.filter(|_| visit.arrival == Arrival::Morph);
+        assert_eq!((&visit.location.view, morph_period), (&step.view, step.period), "seed {seed}");
+    }
 }
