@@ -4,11 +4,9 @@ use crate::control::lock;
 use crate::error::{GpuError, Result};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
-use wgpu::{ErrorFilter, PollType};
+use wgpu::{BufferDescriptor, BufferUsages, ErrorFilter, PollType};
 
-/// How long a panic waits to be explained by a loss.
-const ANNOUNCEMENT: Duration = Duration::from_secs(1);
+const SHUT_DOWN: &str = "it was shut down";
 
 pub struct Faults {
     device: wgpu::Device,
@@ -23,7 +21,7 @@ impl Faults {
             Self { device: device.clone(), lost: Arc::default(), uncaptured: Arc::default() };
         let (lost, uncaptured) = (faults.lost.clone(), faults.uncaptured.clone());
         device.set_device_lost_callback(move |_, why| {
-            let why = if why.is_empty() { "it was shut down".into() } else { why };
+            let why = if why.is_empty() { SHUT_DOWN.into() } else { why };
             lost.get_or_init(|| GpuError::Lost(why));
         });
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -50,37 +48,32 @@ impl Faults {
         // Lack of memory comes first, because it is the cause of the errors that follow it.
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        if outcome.is_err() || !errors.is_empty() {
-            self.look_for_loss();
-        }
-        self.check()?;
-        errors.first().map_or(outcome, |error| Err(classify(error).into()))
+        self.check(errors.first().map_or(outcome, |error| Err(classify(error).into())))
     }
 
     pub fn poll(&self, how: PollType) -> Result<()> {
         let status = self.unless_lost(|| Ok(self.device.poll(how)))?;
-        self.check()?;
-        Ok(status.map(drop).map_err(|error| GpuError::Refused(error.to_string()))?)
+        self.check(status.map(drop).map_err(|error| GpuError::Refused(error.to_string()).into()))
     }
 
     pub fn check_not_lost(&self) -> Result<()> {
         self.lost.get().map_or(Ok(()), |loss| Err(loss.clone().into()))
     }
 
-    fn check(&self) -> Result<()> {
-        self.check_not_lost()?;
-        lock(&self.uncaptured).take().map_or(Ok(()), |fault| Err(fault.into()))
+    /// A loss comes before any other error, because it is their cause and a restart mends it.
+    fn check<T>(&self, outcome: Result<T>) -> Result<T> {
+        let uncaptured = lock(&self.uncaptured).take();
+        let outcome = uncaptured.map_or(outcome, |fault| Err(fault.into()));
+        if outcome.is_err() {
+            self.look_for_loss();
+        }
+        self.check_not_lost().and(outcome)
     }
 
     /// wgpu and egui panic when they meet a lost device. Any other panic is a bug, and goes on.
     fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-            // Another thread's poll may have taken the announcement, and not yet made it.
-            let began = Instant::now();
-            while !self.is_lost() && began.elapsed() < ANNOUNCEMENT {
-                self.look_for_loss();
-                std::thread::yield_now();
-            }
+            self.look_for_loss();
             Err(self.lost.get().cloned().unwrap_or_else(|| panic::resume_unwind(panic)).into())
         })
     }
@@ -90,7 +83,20 @@ impl Faults {
         if !self.is_lost() {
             let wait = || self.device.poll(PollType::wait_indefinitely());
             _ = panic::catch_unwind(AssertUnwindSafe(wait));
+            // Another thread's poll may have taken the announcement, and not yet made it.
+            if !self.reports_errors() {
+                self.lose(SHUT_DOWN);
+            }
         }
+    }
+
+    /// By WebGPU's rules a buffer with no usage is an error, but a lost device reports none.
+    fn reports_errors(&self) -> bool {
+        let (size, usage) = (4, BufferUsages::empty());
+        let useless = BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let scope = self.device.push_error_scope(ErrorFilter::Validation);
+        _ = self.device.create_buffer(&useless);
+        pollster::block_on(scope.pop()).is_some()
     }
 }
 

@@ -7,9 +7,11 @@ use crate::{MODEST_GPU, assert_says};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Device, EngineKind, Status, Tile};
 use hadal::unsupported::error::{Error, Result};
+use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
-use wgpu::{BufferUsages, Limits};
+use wgpu::{BufferDescriptor, BufferUsages, Limits, PollType};
 
 fn own_gpu(limits: Limits) -> Hardware {
     TestGpu::within(limits).hardware()
@@ -94,6 +96,40 @@ fn a_device_lost_with_work_in_flight_changes_no_sample() {
         }
     });
     assert_says(control.take_notices().join("\n"), &["restarted"]);
+}
+
+#[test]
+fn a_loss_is_known_while_another_thread_holds_its_announcement() {
+    let failures: [fn(&Arc<Gpu>) -> Result<()>; 4] = [
+        |gpu| gpu.upload("seven", &[7u32]).map(drop),
+        |gpu| gpu.submit(|_| Ok(())).map(drop),
+        |gpu| gpu.faults.guarded(|| panic!("as egui does on a lost device")),
+        |gpu| {
+            let (usage, size) = (BufferUsages::COPY_DST, 4);
+            let descriptor =
+                BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+            gpu.queue.write_buffer(&gpu.device.create_buffer(&descriptor), 0, &[7; 4]);
+            gpu.faults.poll(PollType::Poll)
+        },
+    ];
+    for failure in failures {
+        let gpu = own_gpu(Limits::default()).gpu().unwrap();
+        let ((hold, is_held), (release, is_released)) = (mpsc::channel(), mpsc::channel::<()>());
+        // The poll that finds the loss calls this before it announces it.
+        gpu.queue.on_submitted_work_done(move || {
+            hold.send(()).unwrap();
+            _ = is_released.recv();
+        });
+        gpu.device.destroy();
+        let outcome = std::thread::scope(|scope| {
+            let _release_at_the_end = release;
+            scope.spawn(|| gpu.device.poll(PollType::wait_indefinitely()));
+            is_held.recv().unwrap();
+            assert!(!gpu.faults.is_lost());
+            failure(&gpu)
+        });
+        assert_gpu_error(outcome, &["device was lost"]);
+    }
 }
 
 #[test]
