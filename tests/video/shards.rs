@@ -20,12 +20,17 @@ fn parallel(folder: &Path, job: &str) -> Command {
 }
 
 fn assert_shards_survive_a_kill(job: &str, output: &str, frames: usize) {
-    let [whole, shared] = [(); 2].map(|()| tempdir().unwrap());
+    let [whole, alone, shared] = [(); 3].map(|()| tempdir().unwrap());
     let (job, folder) = (format!("{job} -o {output}"), shared.path());
     succeed(&mut hadal(whole.path(), &job));
+    // Posters and videos deal out their parts differently.
+    succeed(&mut hadal(alone.path(), &format!("{job} --shard 2/4")));
+    let parts = format!("{output}.parts");
+    let names = names_in(&alone.path().join(&parts));
+    let first_name = names.iter().filter(|name| name.ends_with(".part")).min().unwrap();
 
     let mut first_try = parallel(folder, &job).stderr(Stdio::null()).spawn().unwrap();
-    let first_part = folder.join(format!("{output}.parts/000001.part"));
+    let first_part = folder.join(&parts).join(first_name);
     wait_until("shard 2's first part", || first_part.exists());
     succeed(command("sh", folder, "-c").arg("read id < pid2; kill -KILL $id"));
     assert!(!first_try.wait().unwrap().success());
@@ -39,13 +44,13 @@ fn assert_shards_survive_a_kill(job: &str, output: &str, frames: usize) {
     let pixels = decoded(folder, output);
     assert_eq!(pixels.len(), frames);
     assert_eq!(pixels, decoded(whole.path(), output));
-    assert!(!folder.join(format!("{output}.parts")).exists());
+    assert!(!folder.join(parts).exists());
 }
 
 #[test]
 #[cfg_attr(windows, ignore = "needs GNU parallel")]
 fn a_poster_in_four_shards_has_the_same_pixels_though_one_is_killed() {
-    assert_shards_survive_a_kill("render crab --size 800x600 --samples 4", "poster.png", 1);
+    assert_shards_survive_a_kill("render crab --size 800x600 --samples 16", "poster.png", 1);
 }
 
 #[test]
