@@ -184,7 +184,7 @@ fn complete<O: Output>(
             must_sync().then(|| draft.sync()).transpose()?;
             draft.publish_or_set_aside()?;
         }
-        folder.clear();
+        folder.finish();
     }
     Ok(parts.ended.elapsed())
 }

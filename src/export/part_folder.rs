@@ -246,8 +246,15 @@ impl PartFolder {
         }
     }
 
-    /// Removes the job on disk and its parts, as when the output is complete.
-    pub fn clear(&self) {
+    /// Empties the folder once the output is complete. A killed run's ffmpeg outlives it, and may
+    /// have made its draft again since the folder was opened.
+    pub fn finish(&self) {
+        self.clear();
+        self.remove(|name| name.ends_with(Draft::SUFFIX));
+    }
+
+    /// Removes the job on disk and its parts.
+    fn clear(&self) {
         self.remove(|name| name == MANIFEST_FILE || name.ends_with(PART_SUFFIX));
     }
 

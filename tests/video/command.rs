@@ -29,19 +29,38 @@ fn a_missing_ffmpeg_is_reported_before_any_rendering() {
     succeed(hadal(folder.path(), TINY).args(["-o", "dive.png"]).env("PATH", folder.path()));
 }
 
+/// A folder whose `ffmpeg` is this shell script.
+#[cfg(unix)]
+fn with_ffmpeg(script: &str) -> tempfile::TempDir {
+    let programs = tempdir().unwrap();
+    // Made by a process of its own, since a script that another test's child holds open for
+    // writing cannot be started.
+    let write = "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg && chmod +x ffmpeg";
+    succeed(crate::command("sh", programs.path(), "-c").args([write, script]));
+    programs
+}
+
 #[cfg(unix)]
 #[test]
 fn an_ffmpeg_that_fails_is_quoted_and_leaves_no_video() {
-    let (folder, programs) = (tempdir().unwrap(), tempdir().unwrap());
-    // It passes the trial, and fails on the first part. Made by a process of its own, since a
-    // script that another test's child holds open for writing cannot be started.
-    let script =
-        "#!/bin/sh\ncase \"$*\" in *null*) exec /bin/cat;; esac\necho No space >&2; exit 1";
-    let write = "printf '%s\\n' \"$0\" > ffmpeg && chmod +x ffmpeg";
-    succeed(crate::command("sh", programs.path(), "-c").args([write, script]));
+    // It passes the trial, and fails on the first part.
+    let script = "case \"$*\" in *null*) exec /bin/cat;; esac\necho No space >&2; exit 1";
+    let (folder, programs) = (tempdir().unwrap(), with_ffmpeg(script));
     let mut video = hadal(folder.path(), "video seahorses -o dive.mp4 --size 256x144");
     assert_fails(video.env("PATH", programs.path()), 1, "ffmpeg failed: No space");
     assert!(!folder.path().join("dive.mp4").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_draft_that_a_killed_runs_ffmpeg_makes_late_is_removed() {
+    let script = "case \"$*\" in *.draft*) : > .hadal-late.draft;; esac\n\
+                  PATH=$REAL_PATH; exec ffmpeg \"$@\"";
+    let (folder, programs) = (tempdir().unwrap(), with_ffmpeg(script));
+    let mut video = hadal(folder.path(), &format!("{TINY} -o dive.mp4"));
+    video.env("REAL_PATH", std::env::var_os("PATH").unwrap());
+    succeed(video.env("PATH", programs.path()));
+    assert_eq!(names_in(folder.path()), ["dive.mp4"]);
 }
 
 #[test]
