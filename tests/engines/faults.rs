@@ -100,7 +100,8 @@ fn a_device_lost_with_work_in_flight_changes_no_sample() {
 
 #[test]
 fn a_loss_is_known_while_another_thread_holds_its_announcement() {
-    let failures: [fn(&Arc<Gpu>) -> Result<()>; 4] = [
+    type Work = fn(&Arc<Gpu>) -> Result<()>;
+    let failures: [Work; 4] = [
         |gpu| gpu.upload("seven", &[7u32]).map(drop),
         |gpu| gpu.submit(|_| Ok(())).map(drop),
         |gpu| gpu.faults.guarded(|| panic!("as egui does on a lost device")),
