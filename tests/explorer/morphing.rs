@@ -177,6 +177,7 @@ fn one_key_discovers_a_place_and_the_history_has_the_way() {
     driver.session().settings.discover_depth = 25.0;
     driver.press(NONE, Key::G);
     driver.until("the place", |session| !session.jobs.any());
+    assert!(driver.session().view().zoom.to_wide().log10() > 25.0 / 1.5);
     // The key draws a new seed each time, and some ways are a single morph.
     let session = driver.session();
     let notices = session.notices.current();
