@@ -27,7 +27,7 @@ fn assert_shards_survive_a_kill(job: &str, output: &str, frames: usize) {
     succeed(&mut hadal(alone.path(), &format!("{job} --shard 2/4")));
     let parts = format!("{output}.parts");
     let names = names_in(&alone.path().join(&parts));
-    let first_name = names.iter().filter(|name| name.ends_with(".part")).min().unwrap();
+    let first_name = names.iter().find(|name| name.ends_with(".part")).unwrap();
 
     let mut first_try = parallel(folder, &job).stderr(Stdio::null()).spawn().unwrap();
     let first_part = folder.join(&parts).join(first_name);
