@@ -28,7 +28,9 @@ impl Driver for Simulated {
     fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
         self.openings.fetch_add(1, Relaxed);
         let real = Wgpu.abilities(adapter);
-        let info = wgpu::AdapterInfo { driver: self.name.into(), ..real.info };
+        // The first guess at its speed comes from its kind, which must not be the real adapter's.
+        let (driver, device_type) = (self.name.into(), wgpu::DeviceType::Cpu);
+        let info = wgpu::AdapterInfo { driver, device_type, ..real.info };
         Abilities { info, features: wgpu::Features::empty(), outruns_cpu: None, ..real }
     }
 

@@ -20,15 +20,22 @@ use std::time::Duration;
 
 const NONE: Modifiers = Modifiers::NONE;
 
+/// With the window's GPU open, so that `auto` chooses the same engine as it does there.
 pub fn exported(location: Location, size: Size, samples: u32) -> RgbImage {
-    exported_by(Choices::default(), location, size, samples)
+    exported_by(&hardware(), Choices::default(), location, size, samples)
 }
 
-fn exported_by(choices: Choices, location: Location, size: Size, samples: u32) -> RgbImage {
+fn exported_by(
+    hardware: &Hardware,
+    choices: Choices,
+    location: Location,
+    size: Size,
+    samples: u32,
+) -> RgbImage {
     let folder = tempfile::tempdir().unwrap();
     let still =
         Still { samples, choices, ..Still::new(location, size, folder.path().join("a.png")) };
-    still.export(&Hardware::default(), &Control::default()).unwrap();
+    still.export(hardware, &Control::default()).unwrap();
     image::open(still.output).unwrap().into_rgb8()
 }
 
@@ -50,8 +57,8 @@ fn assert_shows(driver: &mut Driver, location: Location) {
     driver.settle();
     // Chaotic points of the probe move a fitted scale by a few levels from one engine to another.
     let choices = Choices { engine: driver.session().choices.engine, ..Choices::default() };
-    let (shown, expected) =
-        (driver.picture(), exported_by(choices, location.clone(), driver.size, 1));
+    let shown = driver.picture();
+    let expected = exported_by(&Hardware::default(), choices, location.clone(), driver.size, 1);
     let unlike = differences(&shown, &expected).filter(|&levels| levels > 2).count();
     assert!(unlike * 100 <= shown.pixels().len(), "{unlike} pixels differ at {:?}", location.view);
     assert!(shown.pixels().any(|pixel| pixel != shown.get_pixel(0, 0)), "the picture is blank");

@@ -1,6 +1,7 @@
 //! Pictures that are coloured on the GPU.
 
 use crate::common::mean_difference;
+use crate::common::test_gpu::TestGpu;
 use crate::pictures::DENDRITE;
 use crate::studio::{Studio, assert_says};
 use exr::prelude::read_first_rgba_layer_from_file as read_exr;
@@ -8,7 +9,7 @@ use hadal::unsupported::colour::srgb::to_8_bits;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::parse_location;
-use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware};
+use hadal::unsupported::render::{DeviceChoice, EngineChoice};
 use hadal::unsupported::view::Size;
 use image::{GenericImageView, RgbImage};
 
@@ -52,7 +53,9 @@ fn crops_and_shards_meet_without_seams_and_can_be_verified() {
 
 #[test]
 fn an_export_survives_the_loss_of_its_device() {
-    let (studio, hardware) = (Studio::new(), Hardware::default());
+    // Small buffers make many parts, however fast the adapter is.
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 20, ..Default::default() };
+    let (studio, hardware) = (Studio::new(), TestGpu::within(limits).hardware());
     let still = |name| {
         let location = parse_location(shallow().as_bytes(), None).unwrap().location;
         let mut still = Still::new(location, Size { width: 1024, height: 2048 }, studio.path(name));
