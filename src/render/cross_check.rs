@@ -7,7 +7,7 @@ use super::prepared::PreparedPlan;
 use crate::control::{Control, join, lock};
 use crate::engine::perturbation::CpuPerturbation;
 use crate::engine::{CpuEngine, Detail, Sample, Status, Task, Tile};
-use crate::error::{GpuError, Result};
+use crate::error::{Error, GpuError, Result};
 use crate::numeric::WideComplex;
 use crate::view::Points;
 use std::collections::VecDeque;
@@ -81,14 +81,18 @@ impl CrossCheck {
         if !is_first && !has_time() {
             return on_gpu();
         }
+        let pool = pool_for_checker()?;
+        let check = |round: &Points| match &pool {
+            Some(pool) => pool.install(|| recompute(prepared, round, own)),
+            None => recompute(prepared, round, own),
+        };
         let (outcome, truths) = std::thread::scope(|scope| {
             let (first_round, has_ended) = mpsc::channel::<()>();
             let checker = scope.spawn(|| {
                 let (mut truths, mut awaited) = (Tile::default(), is_first.then_some(first_round));
                 for round in points.split(ROUND) {
                     let began = Instant::now();
-                    let found =
-                        (awaited.is_some() || has_time()).then(|| recompute(prepared, &round, own));
+                    let found = (awaited.is_some() || has_time()).then(|| check(&round));
                     lock(&self.0).spent += began.elapsed();
                     match found {
                         Some(Ok(found)) => truths.append(found),
@@ -123,6 +127,13 @@ impl CrossCheck {
         prepared.is_cross_checked.store(true, Ordering::Relaxed);
         lock(&self.0).verdict().map(|()| outcome)
     }
+}
+
+/// A thread of rayon's must not wait for work in the shared pool, whose every thread may be waiting.
+fn pool_for_checker() -> Result<Option<rayon::ThreadPool>> {
+    let build = |_| rayon::ThreadPoolBuilder::new().build();
+    let pool = rayon::current_thread_index().map(build).transpose();
+    pool.map_err(|error| Error::Failed(format!("cannot start the cross-check's threads: {error}")))
 }
 
 fn recompute(prepared: &PreparedPlan, points: &Points, control: &Control) -> Result<Tile> {

@@ -169,3 +169,20 @@ fn the_window_goes_before_background_work() {
     // It is slowed, and never stopped.
     assert_eq!(sample(&window, &quick.points(&window)).samples, alone.samples);
 }
+
+/// As in `verify` on one core, or in a program that renders from a parallel iterator.
+#[test]
+fn the_gpu_can_be_sampled_from_every_thread_of_the_shared_pool_at_once() {
+    let (sender, finished) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let scene = Scene::new(VALLEY, "1e2", 1000);
+        let request = scene.request(choices(EngineChoice::Single, DeviceChoice::Gpu));
+        let tiles = rayon::broadcast(|_| {
+            let renderer = plan(&request, &hardware()).0.unwrap();
+            sample(&renderer, &scene.points(&renderer))
+        });
+        tiles.iter().for_each(|tile| scene.assert_matches(tile));
+        sender.send(()).unwrap();
+    });
+    finished.recv_timeout(Duration::from_secs(300)).expect("it neither deadlocks nor fails");
+}
