@@ -14,7 +14,7 @@ pub struct FrameLoop {
     pub explorer: Explorer,
     pub context: egui::Context,
     /// The device and what draws the panels on it. `None` only while the device is replaced.
-    graphics: Option<(Arc<Gpu>, egui_wgpu::Renderer)>,
+    graphics: Option<(egui_wgpu::Renderer, Arc<Gpu>)>,
     /// The panels of the latest frame.
     meshes: Vec<egui::ClippedPrimitive>,
 }
@@ -35,7 +35,7 @@ impl FrameLoop {
 
     /// The device that it draws with, which may have been lost.
     pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.graphics.as_ref().expect("a loop that could not be reopened is not used").0
+        &self.graphics.as_ref().expect("a loop that could not be reopened is not used").1
     }
 
     /// Handles one frame's input, and returns what that asks of the window.
@@ -44,7 +44,7 @@ impl FrameLoop {
         input: egui::RawInput,
     ) -> (egui::PlatformOutput, Option<egui::ViewportOutput>) {
         let mut output = self.context.run_ui(input, |ui| self.explorer.ui(ui));
-        if let Some((gpu, panels)) = &mut self.graphics {
+        if let Some((panels, gpu)) = &mut self.graphics {
             let updated = gpu.faults.guarded(|| {
                 for (id, changes) in output.textures_delta.set.drain() {
                     changes
@@ -62,7 +62,7 @@ impl FrameLoop {
 
     /// Submits the drawing of the latest frame, unless the GPU fails.
     pub fn draw(&mut self, target: &wgpu::Texture) -> Option<(wgpu::SubmissionIndex, Vec<Shown>)> {
-        let (gpu, panels) = self.graphics.as_mut()?;
+        let (panels, gpu) = self.graphics.as_mut()?;
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],
             pixels_per_point: self.context.pixels_per_point(),
@@ -102,7 +102,7 @@ impl FrameLoop {
         let gpu = self.explorer.session.hardware.reopen(&Control::default())?;
         let format = format(&gpu)?;
         self.explorer.start_canvas(format)?;
-        let (gpu, panels) = self.graphics.insert(graphics(gpu, format)?);
+        let (panels, gpu) = self.graphics.insert(graphics(gpu, format)?);
         if self.context.cumulative_frame_nr() > 0 {
             let glyphs = self.context.fonts(|fonts| fonts.image());
             let glyphs = ImageDelta::full(glyphs, egui::TextureOptions::LINEAR);
@@ -121,9 +121,9 @@ impl FrameLoop {
     }
 }
 
-fn graphics(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<(Arc<Gpu>, egui_wgpu::Renderer)> {
+fn graphics(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<(egui_wgpu::Renderer, Arc<Gpu>)> {
     let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
     let panels =
         gpu.faults.guarded(|| Ok(egui_wgpu::Renderer::new(&gpu.device, format, options)))?;
-    Ok((gpu, panels))
+    Ok((panels, gpu))
 }

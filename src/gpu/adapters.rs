@@ -1,14 +1,26 @@
 //! Lists the adapters and picks one.
 
+use crate::control::lock;
 use crate::error::{Error, GpuError, Result};
+use std::sync::{Mutex, OnceLock};
 use wgpu::DeviceType;
+
+/// Held while an instance or a device opens or closes. NVIDIA's Vulkan driver hangs or crashes when
+/// two threads do that at once.
+pub(super) static OPENING_OR_CLOSING: Mutex<()> = Mutex::new(());
+/// Never closed, so that the drivers stay loaded. NVIDIA's can crash the process if it is unloaded
+/// with a lost device, while a job's threads go on.
+static FIRST_INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
 
 /// Has no validation layers. `WGPU_BACKEND` narrows the graphics APIs that are tried.
 pub fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::PRIMARY.with_env();
     descriptor.flags = wgpu::InstanceFlags::empty();
-    wgpu::Instance::new(descriptor)
+    let _alone = lock(&OPENING_OR_CLOSING);
+    let instance = wgpu::Instance::new(descriptor);
+    FIRST_INSTANCE.get_or_init(|| instance.clone());
+    instance
 }
 
 /// The best comes first. Users number them from 1.

@@ -1,6 +1,6 @@
 //! An open device.
 
-use super::adapters;
+use super::adapters::{self, OPENING_OR_CLOSING};
 use super::driver::{Abilities, Driver, Wgpu};
 use super::faults::Faults;
 use crate::control::lock;
@@ -37,8 +37,8 @@ pub struct Pacing {
     pub longest_submission: Option<Duration>,
 }
 
-/// Whatever holds one of its wgpu resources also holds its `Arc`. So when that is gone, no handle
-/// to the device is left, which Direct3D 12 needs before a lost device can be replaced.
+/// Whatever holds one of its wgpu resources also holds its `Arc`, in a later field. So when that is
+/// gone, no handle to the device is left, which Direct3D 12 needs before it replaces a lost device.
 pub struct Gpu {
     pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
@@ -51,6 +51,17 @@ pub struct Gpu {
     /// What finding and opening the adapter took.
     pub opening: Duration,
     attachments: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    _last_handles: LastHandles,
+}
+
+/// Dropped after the other handles, so that the device closes while no other opens or closes.
+struct LastHandles(Option<(wgpu::Queue, wgpu::Device, wgpu::Adapter, wgpu::Instance)>);
+
+impl Drop for LastHandles {
+    fn drop(&mut self) {
+        let _alone = lock(&OPENING_OR_CLOSING);
+        self.0 = None;
+    }
 }
 
 impl Gpu {
@@ -73,6 +84,9 @@ impl Gpu {
         surface: Option<&wgpu::Surface<'_>>,
         options: GpuOptions,
     ) -> Result<Arc<Self>> {
+        let _alone = lock(&OPENING_OR_CLOSING);
+        // Bound after the lock, so that a failure closes it under the lock too.
+        let instance = { instance };
         let adapter = adapters::choose(&instance, options.adapter.as_deref(), surface)?;
         let abilities = options.driver.abilities(&adapter);
         let descriptor = wgpu::DeviceDescriptor {
@@ -88,6 +102,7 @@ impl Gpu {
                 GpuError::CannotOpen { adapter, reason: error.to_string() }
             })?;
         let (faults, attachments) = (Faults::watch(&device), Mutex::default());
+        let handles = (queue.clone(), device.clone(), adapter.clone(), instance.clone());
         Ok(Arc::new(Self {
             instance,
             adapter,
@@ -99,6 +114,7 @@ impl Gpu {
             pacing: Mutex::default(),
             opening: began.elapsed(),
             attachments,
+            _last_handles: LastHandles(Some(handles)),
         }))
     }
 

@@ -7,9 +7,9 @@ use crate::{MODEST_GPU, assert_says};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Device, EngineKind, Status, Tile};
 use hadal::unsupported::error::{Error, Result};
-use hadal::unsupported::gpu::Gpu;
+use hadal::unsupported::gpu::{Abilities, Driver, Gpu, GpuOptions, Wgpu};
 use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 use wgpu::{BufferDescriptor, BufferUsages, Limits, PollType};
 
@@ -131,6 +131,29 @@ fn a_loss_is_known_while_another_thread_holds_its_announcement() {
         });
         assert_gpu_error(outcome, &["device was lost"]);
     }
+}
+
+#[test]
+fn threads_take_turns_to_open_devices() {
+    #[derive(Default)]
+    struct OneAtATime(Mutex<()>);
+    impl Driver for OneAtATime {
+        fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
+            let _inside = self.0.try_lock().expect("no other device is being opened");
+            std::thread::sleep(Duration::from_millis(100));
+            Wgpu.abilities(adapter)
+        }
+    }
+    let options = GpuOptions { driver: Arc::new(OneAtATime::default()), ..Default::default() };
+    let open_use_and_close = || {
+        let gpu = Gpu::open(options.clone()).unwrap();
+        assert_eq!(gpu.read::<u32>(&gpu.upload("seven", &[7u32]).unwrap(), 1).unwrap(), [7]);
+    };
+    std::thread::scope(|scope| {
+        for times in 1..=4 {
+            scope.spawn(move || (0..times).for_each(|_| open_use_and_close()));
+        }
+    });
 }
 
 #[test]

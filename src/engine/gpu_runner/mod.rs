@@ -42,7 +42,6 @@ type Params = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
 
 /// It is quick to make, once its device has compiled the kernel.
 pub struct GpuEngine {
-    gpu: Arc<Gpu>,
     kernel: Kernel,
     program: Arc<Program>,
     tables: Vec<(String, Buffer)>,
@@ -52,6 +51,7 @@ pub struct GpuEngine {
     pub known_interior: Option<KnownInterior>,
     /// It fills in the traces of each tile.
     pub tracer: Option<Box<GpuEngine>>,
+    gpu: Arc<Gpu>,
 }
 
 #[derive(Default)]

@@ -40,7 +40,6 @@ pub enum Message {
 }
 
 struct SheetCache {
-    gpu: Arc<Gpu>,
     /// Oldest first.
     sheets: Vec<SheetBuffers>,
     spares: Vec<SheetBuffers>,
@@ -50,6 +49,7 @@ struct SheetCache {
     easing: Option<(Scale, Scale, Instant)>,
     epoch: u64,
     recolourings: u64,
+    gpu: Arc<Gpu>,
 }
 
 struct Changes {

@@ -57,12 +57,12 @@ pub struct Shown {
 }
 
 pub struct Compositor {
-    gpu: Arc<Gpu>,
     pipeline: wgpu::RenderPipeline,
     instances: wgpu::Buffer,
     screen: wgpu::Buffer,
     exact: wgpu::Sampler,
     smooth: wgpu::Sampler,
+    gpu: Arc<Gpu>,
 }
 
 /// The layers that can be seen, top first: the sharpest, and among equals the newest.

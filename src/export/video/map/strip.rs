@@ -40,7 +40,7 @@ pub struct Strip {
 
 pub enum Words {
     Host(Vec<u32>),
-    Gpu { gpu: Arc<Gpu>, words: PooledBuffer, layout: wgpu::Buffer },
+    Gpu { words: PooledBuffer, layout: wgpu::Buffer, gpu: Arc<Gpu> },
 }
 
 impl Words {
