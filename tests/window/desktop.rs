@@ -118,6 +118,8 @@ impl Desktop {
         if self.compositor.is_some() {
             hadal.env_remove("DISPLAY").env("WAYLAND_DISPLAY", self.path("wayland"));
             search = ["search", "--class", "weston"];
+            // Weston shows a killed window for a moment, which would pass for the new one's frame.
+            wait_for("a blank", || (!self.shows_picture()).then_some(()).ok_or("it is lit".into()));
         }
         self.hadal = Some(Process(hadal.args(args).spawn().unwrap()));
         let window = wait_for("the window", || {
@@ -128,13 +130,14 @@ impl Desktop {
         });
         self.xdotool(&["windowmove", &window, "0", "0", "windowsize", &window, SIZE[0], SIZE[1]]);
         if self.compositor.is_some() {
-            wait_for("a frame", || {
-                let shown = self.screenshot();
-                let lit = shown.pixels().filter(|&pixel| pixel != shown.get_pixel(0, 0)).count();
-                if lit > 10_000 { Ok(()) } else { Err("the screen is blank".into()) }
-            });
+            wait_for("a frame", || self.shows_picture().then_some(()).ok_or("it is blank".into()));
         }
         self.xdotool(&["windowfocus", "--sync", &window, "mousemove", "240", "150"]);
+    }
+
+    fn shows_picture(&self) -> bool {
+        let shown = self.screenshot();
+        shown.pixels().filter(|&pixel| pixel != shown.get_pixel(0, 0)).count() > 10_000
     }
 
     pub fn screenshot(&self) -> RgbImage {
