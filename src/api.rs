@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 type Result<T> = std::result::Result<T, Error>;
 
 /// An image is held whole in memory; `hadal render` streams larger ones.
-const MOST_PIXELS: u64 = 1 << 27;
+const MAX_PIXELS: u64 = 1 << 27;
 
 /// A place in the Mandelbrot set, with its iteration limit and its colouring.
 #[derive(Clone, Debug)]
@@ -97,8 +97,8 @@ impl Location {
     /// Renders up to 2²⁷ pixels, one sample each, with the fastest accurate engine and device.
     pub fn render(&self, width: u32, height: u32) -> Result<Image> {
         let size = Size::new(width, height)?;
-        if size.pixels() > MOST_PIXELS {
-            return Err(Error::Input(format!("an image may have at most {MOST_PIXELS} pixels")));
+        if size.pixels() > MAX_PIXELS {
+            return Err(Error::Input(format!("an image may have at most {MAX_PIXELS} pixels")));
         }
         let (hardware, control) = (Hardware::default(), Control::default());
         let rgb =

@@ -11,7 +11,7 @@ use hadal::unsupported::export::Video;
 use hadal::unsupported::export::video::{Dive, Flashes, FrameRenderer, VideoFrame};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery::{GALLERY, default_location};
-use hadal::unsupported::numeric::{Decimal, Wide};
+use hadal::unsupported::numeric::{Decimal, FloatExp};
 use hadal::unsupported::render::{DeviceChoice, Hardware, Scheduler};
 use hadal::unsupported::view::Size;
 use std::path::PathBuf;
@@ -58,7 +58,7 @@ impl Args {
         let mut video = Video::new(location, FULL_HD, "unwritten.mp4".into());
         (video.choices, video.strips) = (self.engine.choices(), self.strips.clone());
         video.seconds = matches!(self.case, Case::Dive | Case::Cpu).then_some(60.0);
-        let first = video.location.view.zoom.to_wide() * Wide::new(1.0, -DEEP_DOUBLINGS);
+        let first = video.location.view.zoom.to_wide() * FloatExp::new(1.0, -DEEP_DOUBLINGS);
         match self.case {
             Case::Dive => {}
             Case::Deep => video.direction.from = Some(Decimal::from_wide(first)),

@@ -4,7 +4,7 @@
 import package::arithmetic::{
     Complex, conjugate, from_rough, plus, rescaled, rough, times, times_plus,
 };
-import package::constants::{HOPELESS, LEAST_ATTRACTION, NEWTON_STEPS, SEARCH_PARTS, SETTLED};
+import package::constants::{HOPELESS, MIN_ATTRACTION, NEWTON_STEPS, SEARCH_PARTS, SETTLED};
 import package::kernel::State;
 import package::perturbation::functions::rough_quotient;
 import package::perturbation::renormalised::{IN_PLANE, TO_SEARCH, moved};
@@ -56,7 +56,7 @@ fn search_for_cycle(point: ptr<function, State>, offset: Wide) -> bool {
             let change = length(rough(plus(multiplier, -before)));
             // A shader may take any comparison with an overflowed number either way.
             let is_finite = (bitcast<u32>(room + change) & 0x7f800000u) != 0x7f800000u;
-            is_found = is_finite && change < SETTLED * room && room * length(tilt) > LEAST_ATTRACTION;
+            is_found = is_finite && change < SETTLED * room && room * length(tilt) > MIN_ATTRACTION;
             rounds = select(0u, rounds - 1u, is_finite && change >= -SETTLED * room && room >= HOPELESS);
             start = plus(start, from_rough(rough_quotient(rough(plus(w, -start)), tilt)));
             before = multiplier;

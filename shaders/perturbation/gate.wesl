@@ -4,7 +4,7 @@
 import package::arithmetic::{
     Complex, floored, from_rough, from_site, imaginary_part, plus, rescaled, rough, times, times_plus, turned,
 };
-import package::constants::{DETAIL, EXIT_ROUNDS, GATE_ORDERS, LEAST_V_OCTAVES, MAX_ITERATIONS};
+import package::constants::{DETAIL, EXIT_ROUNDS, GATE_ORDERS, MIN_V_OCTAVES, MAX_ITERATIONS};
 import package::kernel::{State, multiply_gain};
 import package::pages::step_at;
 import package::perturbation::functions::{
@@ -149,7 +149,7 @@ fn cross_gate(point: ptr<function, State>, offset: Wide) -> Count {
     let w = in_units_of(Wide((*point).delta, (*point).delta_exponent), 0);
     let x = times(plus(w, -centre), params.gate.inverse_size);
     let inward = series_between(params.gate.series.y, params.gate.series.z, x, parameter, orders);
-    let octaves = max(i32(floor(LEAST_V_OCTAVES / petals)) - exponent_of(rough(inward.value)), 0);
+    let octaves = max(i32(floor(MIN_V_OCTAVES / petals)) - exponent_of(rough(inward.value)), 0);
     let y = rescaled(inward.value, power_of_two(octaves));
     var v = y;
     for (var power = 1u; power < params.gate.petals; power++) {

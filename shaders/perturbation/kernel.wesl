@@ -7,7 +7,7 @@ import package::arithmetic::{
     size_of, times_plus,
 };
 import package::constants::{
-    DETAIL, ERROR_POWER, INTERIOR_OCTAVES, MOST_PLANES, ROUNDING_OCTAVES, SERIES_BITS,
+    DETAIL, ERROR_POWER, INTERIOR_OCTAVES, MAX_PLANES, ROUNDING_OCTAVES, SERIES_BITS,
     SHIFT_OCTAVES,
 };
 import package::pages::{jump_at, step_at};
@@ -33,7 +33,7 @@ import package::uniforms::params;
 struct Params {
     origin: Complex,
     unit: Complex,
-    planes: array<Plane, MOST_PLANES>,
+    planes: array<Plane, MAX_PLANES>,
     gate: Gate,
     pixel: Scaled,
     limit: Count,

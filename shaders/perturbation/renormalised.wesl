@@ -6,7 +6,7 @@ import package::arithmetic::{
     times, times_plus,
 };
 import package::constants::{
-    DETAIL, LEAF_STEPS, MOST_SPENT_OCTAVES, SEARCH_STEPS, SHIFT_OCTAVES, SPARE_OCTAVES,
+    DETAIL, LEAF_STEPS, MAX_SPENT_OCTAVES, SEARCH_STEPS, SHIFT_OCTAVES, SPARE_OCTAVES,
 };
 import package::kernel::{State, gain_octaves, multiply_gain_by_leaf};
 import package::perturbation::gate::gate_size_squared;
@@ -233,7 +233,7 @@ fn iterate_renormalised(point: ptr<function, State>, offset: Wide, pixels: f32, 
 fn leave_plane(point: ptr<function, State>, plane: u32, tolerance: f32) {
     let slope = 0.5 * gain_octaves(point) + params.planes[plane].pixel_octaves;
     let pixels = log2(max(norm_squared((*point).delta), power_of_two(-126))) - slope;
-    (*point).spent = exp2(clamp(tolerance + pixels + SPARE_OCTAVES - SHIFT_OCTAVES, 0.0, MOST_SPENT_OCTAVES));
+    (*point).spent = exp2(clamp(tolerance + pixels + SPARE_OCTAVES - SHIFT_OCTAVES, 0.0, MAX_SPENT_OCTAVES));
     let scale = Wide(params.planes[plane].inverse_scale, -params.planes[plane].scale_exponent);
     rescale(point, scale, params.planes[plane].outward);
     (*point).entry = 0u;

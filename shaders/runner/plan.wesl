@@ -8,7 +8,7 @@ import package::runner::progress::{GROUP_SIZE, work_list};
 // A pass takes this share of the steps so far, which bounds both the idle lanes and the passes.
 const GROWTH = 0.5;
 // Less of the allowance than this is not worth a pass.
-const LEAST_SHARE = 0.1;
+const MIN_SHARE = 0.1;
 
 @compute @workgroup_size(1)
 fn main() {
@@ -26,7 +26,7 @@ fn main() {
         now.budget = 0u;
     }
     groups = vec3(0u);
-    if now.live > 0u && now.passes_left > 0u && now.share_left > LEAST_SHARE {
+    if now.live > 0u && now.passes_left > 0u && now.share_left > MIN_SHARE {
         let allowance = min(now.step_allowance, now.work_allowance / f32(now.live));
         var steps = min(allowance * now.share_left, now.longest_pass);
         if now.live > now.device_threads {

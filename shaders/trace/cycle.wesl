@@ -2,7 +2,7 @@
 
 import package::arithmetic::{from_rough, plus, rescaled, rough};
 import package::constants::{
-    CHAOTIC_OCTAVES, MOST_LEGS, MOST_ROUNDS, NEAR_OCTAVES, PRECISION, ROUNDING, SETTLED_OCTAVES,
+    CHAOTIC_OCTAVES, MAX_LEGS, MAX_ROUNDS, NEAR_OCTAVES, PRECISION, ROUNDING, SETTLED_OCTAVES,
 };
 import package::perturbation::wide::{Wide, in_units_of, normalised, wide_plus, wide_times};
 import package::sample::{Count, ESCAPE_RADIUS, Trace};
@@ -41,7 +41,7 @@ fn observe_cycle(
             *bounds = search_bounds(roughly((*at).z));
             (*search).round = 0u;
         }
-        return (*trace).period != 0u || (*search).legs >= MOST_LEGS;
+        return (*trace).period != 0u || (*search).legs >= MAX_LEGS;
     }
     let iteration = (*at).iteration;
     let gain = normalised(wide_times((*at).slope, (*at).z)).exponent + 1;
@@ -55,7 +55,7 @@ fn observe_cycle(
         }
     }
     let octaves = select(32u + firstLeadingBit(iteration.y), firstLeadingBit(iteration.x | 1u), iteration.y == 0u);
-    return (*search).legs >= MOST_LEGS || !is_before(iteration, params.limit) || has_escaped((*at).z)
+    return (*search).legs >= MAX_LEGS || !is_before(iteration, params.limit) || has_escaped((*at).z)
         || gain + 2 * i32(octaves) < SETTLED_OCTAVES
         || gain + params.exponent + i32(params.pitch_octaves) > CHAOTIC_OCTAVES;
 }
@@ -92,5 +92,5 @@ fn newton_round(
     (*search).guess = normalised(wide_plus(guess, correction));
     (*search).round++;
     *at = place_at((*search).guess);
-    return (*search).round > MOST_ROUNDS;
+    return (*search).round > MAX_ROUNDS;
 }

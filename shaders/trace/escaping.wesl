@@ -1,7 +1,7 @@
 // The signals of a point that escapes. Twin: `engine/trace/escaping.rs`, which explains them.
 
 import package::arithmetic::{Complex, plus, rescaled, rough};
-import package::constants::{MOST_ESCAPE_STEPS, SPARE_STEPS, TRAP_WIDTH};
+import package::constants::{MAX_ESCAPE_STEPS, SPARE_STEPS, TRAP_WIDTH};
 import package::perturbation::wide::{Wide, in_units_of};
 import package::sample::{Count, ESCAPE_RADIUS, Sample, Trace, count_plus, escaped};
 import package::slope::SCALED_ZERO;
@@ -52,7 +52,7 @@ fn observe_escaping(
     let radius = (*bounds).ceiling;
     if radius < ESCAPE_RADIUS && length(rough(z)) > 0.999 * radius && excess_over(z, radius * radius) > 0.0 {
         (*bounds).ceiling = ESCAPE_RADIUS;
-        let steps = min(ahead, MOST_ESCAPE_STEPS);
+        let steps = min(ahead, MAX_ESCAPE_STEPS);
         let part = min(u32(max(overshoot(z, c_of(course)), 0.0) * 1024.0), 0x7ffu);
         (*trace).ending = (steps << 11u) | part | pack2x16unorm(vec2(0.0, turns_of(rough(z))));
     }

@@ -1,6 +1,6 @@
 // How one frame is made from strips. Twin: `export/video/frames/composition.rs`.
 
-import package::constants::{MOST_EXPOSURES, MOST_RINGS, OVERLAP};
+import package::constants::{MAX_EXPOSURES, MAX_RINGS, OVERLAP};
 import package::video::strip::ASPECT;
 
 struct Ring {
@@ -30,8 +30,8 @@ struct Geometry {
     ring_count: u32,
     exposure_count: u32,
     padding: u32,
-    rings: array<Ring, MOST_RINGS>,
-    exposures: array<Exposure, MOST_EXPOSURES>,
+    rings: array<Ring, MAX_RINGS>,
+    exposures: array<Exposure, MAX_EXPOSURES>,
 }
 
 @group(0) @binding(1) var<storage, read> geometry: Geometry;

@@ -1,7 +1,7 @@
 // Resamples a frame from its rings. Twin: `export/video/frames/cpu.rs`.
 
 import package::colour::srgb_encode;
-import package::constants::{CORE, GROUP_SIDE, LEAST_REACH, MOST_REACH};
+import package::constants::{CORE, GROUP_SIDE, MIN_REACH, MAX_REACH};
 import package::video::composition::{
     Exposure, Ring, geometry, packed_colour, ring_columns, ring_width, unpacked_colour
 };
@@ -30,7 +30,7 @@ fn turns_of(place: vec2f) -> f32 {
 }
 
 fn filtered(ring: Ring, radius: f32, doublings: f32, turns: f32) -> vec3f {
-    let reach = clamp(f32(ring.rows) / (radius * LN_2), LEAST_REACH, MOST_REACH);
+    let reach = clamp(f32(ring.rows) / (radius * LN_2), MIN_REACH, MAX_REACH);
     let place = vec2(turns * f32(ring_columns(ring)), doublings * f32(ring.rows) - f32(ring.first));
     let first = vec2i(ceil(place - reach));
     let last = vec2i(floor(place + reach));

@@ -1,13 +1,13 @@
 // Draws one sheet over the whole window. Twin: `explorer/canvas/compositor.rs`.
 
-import package::constants::{DOUBLING_SCALE, MOST_MORPHS};
+import package::constants::{DOUBLING_SCALE, MAX_MORPHS};
 
 struct Screen {
     // The frame's top left corner in the window, and its middle from there, in pixels.
     origin: vec2f,
     middle: vec2f,
     // In half-heights rightward and downward.
-    morphs: array<vec4f, MOST_MORPHS>,
+    morphs: array<vec4f, MAX_MORPHS>,
     morph_count: u32,
 }
 

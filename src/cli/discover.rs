@@ -6,7 +6,7 @@ use crate::discover::{depth_of, discover};
 use crate::error::Result;
 use crate::files::check_writable;
 use crate::formats::{Format, Location, parse_zoom};
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::render::Hardware;
 use crate::view::View;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ pub struct Args {
     seed: u64,
     /// About how deep to go, from 10 to 1e5000
     #[arg(long, value_name = "Z", value_parser = parse_goal, default_value = "1e100")]
-    zoom: Wide,
+    zoom: FloatExp,
     /// Where to write the location; the name ends in .toml, .kfr or .f3.toml
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<()> {
     super::print(format!("zoom {zoom:.4e}\nmorphs {morphs}"))
 }
 
-fn parse_goal(text: &str) -> Result<Wide> {
+fn parse_goal(text: &str) -> Result<FloatExp> {
     let zoom = parse_zoom(text)?.to_wide();
     depth_of(zoom).map(|_| zoom)
 }

@@ -1,7 +1,7 @@
 //! Fits a signal's transfer to a frame.
 
 use super::mapping::{Mapping, input, shape};
-use super::scale::{LEAST_SPREAD, SHARES};
+use super::scale::{MIN_SPREAD, SHARES};
 use super::{
     Colouring, Curve, Differences, FixedTransfer, LogMap, LogMapCurve, Scale, Signal, Transfer,
 };
@@ -126,7 +126,7 @@ impl Fit {
             Curve::LogLog => (shape::LOG_LOG, 0.0, n + 1.0, n.ln_1p().ln_1p(), 1.0),
             Curve::Arctangent => (shape::ARCTANGENT, 0.0, n, n.atan(), 1.0),
             Curve::Stretched => {
-                let gain = FIXED_TURN / (shifted(1.0) - shifted(0.0)).max(LEAST_SPREAD);
+                let gain = FIXED_TURN / (shifted(1.0) - shifted(0.0)).max(MIN_SPREAD);
                 (shape::STRAIGHT, 1.0, 1.0, (n - shifted(0.0)) * gain, gain)
             }
             _ => (shape::STRAIGHT, 1.0, 1.0, n, 1.0),

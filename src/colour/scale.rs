@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 /// The scale cuts the escaped samples into this many equal shares.
 pub(super) const SHARES: usize = 63;
 /// Keeps the curves finite in a frame of one count.
-pub(super) const LEAST_SPREAD: f64 = 1e-3;
+pub(super) const MIN_SPREAD: f64 = 1e-3;
 
 /// Frozen for a whole picture, so that its parts meet without seams.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ impl Scale {
     /// The geometric mean of the counts in these shares, less the [low count](Self::low_count).
     pub(super) fn typical_rise(&self, shares: RangeInclusive<f64>) -> f64 {
         let low = self.low_count();
-        mean(self.quantiles_in(shares).map(|count| (count - low).max(LEAST_SPREAD).ln())).exp()
+        mean(self.quantiles_in(shares).map(|count| (count - low).max(MIN_SPREAD).ln())).exp()
     }
 
     fn quantiles_in(&self, shares: RangeInclusive<f64>) -> impl ExactSizeIterator<Item = f64> {

@@ -9,12 +9,12 @@ pub use trial::Step;
 
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::orbit::minibrot::{DOUBLING, Search};
 use crate::render::Hardware;
 use crate::view::View;
 use std::ops::{Range, RangeInclusive};
-use trial::{LEAST_ITERATIONS, Trial};
+use trial::{MIN_ITERATIONS, Trial};
 
 /// Of the zoom that is asked for, in decades.
 pub const DEPTHS: RangeInclusive<f64> = 1.0..=5000.0;
@@ -29,13 +29,13 @@ const LAST_MORPHS: Range<f64> = 1.0..4.0;
 const DIVE_DECADES: f64 = 0.9;
 /// How many trials a dive or a morph chooses from, and how many places it may try for them.
 const CHOICES: usize = 8;
-const MOST_TRIES: usize = 24;
+const MAX_TRIES: usize = 24;
 /// So many decades go by chance alone, or merit would lead every seed to the same antennae.
 const UNCHOSEN: f64 = 3.0;
 /// In half-heights.
 const SEARCH_RADIUS: f64 = 0.06;
 /// Where no morph can be found, this many dives in a row end the search.
-const MOST_DIVES: usize = 100;
+const MAX_DIVES: usize = 100;
 
 struct Walk<'a> {
     /// In decades.
@@ -49,18 +49,18 @@ struct Walk<'a> {
 struct SplitMix64(u64);
 
 /// Refuses a depth that [`discover`] would refuse.
-pub fn depth_of(zoom: Wide) -> Result<f64> {
+pub fn depth_of(zoom: FloatExp) -> Result<f64> {
     // 1e5000 is read a little above or below its value.
     let depth = (zoom.log10() * 1e6).round() / 1e6;
     let (least, most) = DEPTHS.into_inner();
     let fault = || Error::Input(format!("the zoom to discover must be from 1e{least} to 1e{most}"));
-    (zoom > Wide::ZERO && DEPTHS.contains(&depth)).then_some(depth).ok_or_else(fault)
+    (zoom > FloatExp::ZERO && DEPTHS.contains(&depth)).then_some(depth).ok_or_else(fault)
 }
 
 /// The morphs on the way from a view, and last of all the new place.
 pub fn discover(
     from: &View,
-    zoom: Wide,
+    zoom: FloatExp,
     seed: u64,
     hardware: &Hardware,
     control: &Control,
@@ -71,7 +71,7 @@ pub fn discover(
     control.report("finding the set's edge", 0.0);
     let (mut here, mut way, mut dives) = (walk.start(from)?, Vec::new(), 0);
     let mut wanted_dives = (walk.random.within(FIRST_DIVES) - here.depth()).max(0.0) as usize;
-    while dives < MOST_DIVES {
+    while dives < MAX_DIVES {
         control.report("morphing", (here.depth() / goal).clamp(0.0, 1.0));
         let is_last_chance = (here.depth() + DIVE_DECADES) * NEAR_ENOUGH >= goal;
         let is_ripe = dives >= wanted_dives || is_last_chance;
@@ -111,7 +111,7 @@ impl Walk<'_> {
             }
             (depth, retreat) = (depth - retreat, 2.0 * retreat);
         }
-        self.trial(View::home(), Some(LEAST_ITERATIONS), None)
+        self.trial(View::home(), Some(MIN_ITERATIONS), None)
     }
 
     fn best(
@@ -120,7 +120,7 @@ impl Walk<'_> {
         step: fn(&Self, &Trial, [f64; 2]) -> Result<Option<Trial>>,
     ) -> Result<Option<Trial>> {
         let (mut trials, choices) = (Vec::new(), if here.depth() < UNCHOSEN { 1 } else { CHOICES });
-        for _ in 0..MOST_TRIES {
+        for _ in 0..MAX_TRIES {
             let place = here.on_edge(self.random.share());
             trials.extend(step(self, here, place)?.filter(Trial::has_edge));
             if trials.len() == choices {
@@ -180,6 +180,6 @@ impl SplitMix64 {
     }
 }
 
-pub fn power_of_ten(exponent: f64) -> Wide {
-    Wide::from_log2(exponent * std::f64::consts::LOG2_10)
+pub fn power_of_ten(exponent: f64) -> FloatExp {
+    FloatExp::from_log2(exponent * std::f64::consts::LOG2_10)
 }

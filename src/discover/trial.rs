@@ -11,13 +11,13 @@ const SIZE: Size = Size { width: 96, height: 54 };
 const EDGE: f32 = 0.25;
 /// The share of a picture that is best on the edge: less is bare, and more is noise.
 const BEST_EDGE: f64 = 0.3;
-const FEWEST_ON_EDGE: usize = 8;
+const MIN_ON_EDGE: usize = 8;
 /// Places to go on from are this many half-heights from the middle. A morph at the very middle
 /// would only repeat the last one.
 const REACH: std::ops::Range<f64> = 0.2..0.95;
 /// The limit is this far above the highest count seen, for the slower pixels of a larger picture.
 const HEADROOM: u64 = 4;
-pub const LEAST_ITERATIONS: u64 = 4096;
+pub const MIN_ITERATIONS: u64 = 4096;
 
 /// A place on the way.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +67,7 @@ impl Trial {
         let heights: Vec<_> = tile.samples.iter().map(|sample| height(sample.count)).collect();
         let share = |count: usize| count as f64 / tile.samples.len() as f64;
         let rank = |share: f64| *counts.get((counts.len() as f64 * share) as usize).unwrap_or(&0);
-        let iterations = (HEADROOM * rank(0.999)).max(LEAST_ITERATIONS);
+        let iterations = (HEADROOM * rank(0.999)).max(MIN_ITERATIONS);
         Ok(Self {
             step: Step { view: frame.view, iterations, period },
             edge: share(edge.len()),
@@ -88,7 +88,7 @@ impl Trial {
     }
 
     pub fn has_edge(&self) -> bool {
-        self.onward.len() >= FEWEST_ON_EDGE
+        self.onward.len() >= MIN_ON_EDGE
     }
 
     /// `share`, from 0 up to 1, chooses among the places. High counts are likelier, since they

@@ -23,7 +23,7 @@ pub use trace::{Escape, Smoothing, Tracing, TrapShape, Window};
 
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::view::{Centre, Points};
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,7 @@ pub struct Task {
     /// Points are offsets from here.
     pub reference: Centre,
     /// The finest pixel pitch that will be asked for.
-    pub pitch: Wide,
+    pub pitch: FloatExp,
     pub iterations: u64,
     /// Whether tiles carry a [`Detail`] for each sample.
     pub detail: bool,

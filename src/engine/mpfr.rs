@@ -3,7 +3,7 @@
 use super::{CpuEngine, Detail, ESCAPE_RADIUS, Sample, Task, Tile, each_point};
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use crate::view::{Lattice, Points};
 use rug::{Assign, Float};
 
@@ -35,11 +35,11 @@ impl Mpfr {
         let c_im = self.reference.1.clone() + offset.im().to_float();
         let [mut re, mut im, mut sum, mut difference, mut product] =
             [(); 5].map(|()| Float::new(c_re.prec()));
-        let mut slope = WideComplex::ZERO;
+        let mut slope = ComplexExp::ZERO;
         for count in 1..=self.task.iterations {
             control.check()?;
             if self.task.detail {
-                slope = slope * WideComplex::from_floats(&re, &im) * 2.0 + pixel;
+                slope = slope * ComplexExp::from_floats(&re, &im) * 2.0 + pixel;
             }
             sum.assign(&re + &im);
             difference.assign(&re - &im);
@@ -49,7 +49,7 @@ impl Mpfr {
             product.assign(&sum * &difference);
             re.assign(&product + &c_re);
             if re.get_exp().max(im.get_exp()) > Some(SURELY_INSIDE) {
-                let z = WideComplex::from_floats(&re, &im).to_complex();
+                let z = ComplexExp::from_floats(&re, &im).to_complex();
                 if z.norm() > ESCAPE_RADIUS {
                     return Ok((Sample::escaped(count, z), Detail::new(z, slope)));
                 }

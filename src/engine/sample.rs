@@ -1,6 +1,6 @@
 //! What an engine finds out about a point.
 
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub const MOST_ESCAPE_STEPS: u32 = 31;
+    pub const MAX_ESCAPE_STEPS: u32 = 31;
 
     /// Two numbers from 0 to 1.
     pub(super) fn shares(values: [f64; 2]) -> [u16; 2] {
@@ -90,7 +90,7 @@ impl Trace {
 
     /// See [`Self::escape`].
     pub(super) fn packed_escape(steps: u64, overshoot: f64, turns: f64) -> [u16; 2] {
-        let steps = steps.min(Self::MOST_ESCAPE_STEPS.into()) as u16;
+        let steps = steps.min(Self::MAX_ESCAPE_STEPS.into()) as u16;
         [steps << 11 | ((overshoot * 1024.0) as u16).min(0x7ff), Self::shares([0.0, turns])[1]]
     }
 
@@ -124,10 +124,10 @@ impl Detail {
     pub const DISTANCE_OCTAVES: i64 = 60;
 
     /// `slope` is dz/dc times the lattice's pixel.
-    pub fn new(z: Complex, slope: WideComplex) -> Self {
+    pub fn new(z: Complex, slope: ComplexExp) -> Self {
         let angle = z.turns() as f32;
-        let slope = if slope.is_zero() { WideComplex::new(Complex::ONE, -999) } else { slope };
-        let mut distance = WideComplex::from(z * z.norm().ln()) / slope;
+        let slope = if slope.is_zero() { ComplexExp::new(Complex::ONE, -999) } else { slope };
+        let mut distance = ComplexExp::from(z * z.norm().ln()) / slope;
         distance.exponent =
             distance.exponent.clamp(-Self::DISTANCE_OCTAVES, Self::DISTANCE_OCTAVES);
         let Complex { re, im } = distance.to_complex();

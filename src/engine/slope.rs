@@ -1,7 +1,7 @@
 //! What the direct engines' shaders need in order to track dz/dc.
 
 use crate::gpu::{Layout, layout};
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use bytemuck::{Pod, Zeroable};
 
 /// Twin: `shaders/slope.wesl`.
@@ -17,8 +17,8 @@ impl Scaled {
     pub const LAYOUT: Layout = layout!(Scaled: mantissa, exponent);
 }
 
-impl From<WideComplex> for Scaled {
-    fn from(WideComplex { mantissa, exponent }: WideComplex) -> Self {
+impl From<ComplexExp> for Scaled {
+    fn from(ComplexExp { mantissa, exponent }: ComplexExp) -> Self {
         let mantissa = [mantissa.re as f32, mantissa.im as f32];
         Self { mantissa, exponent: exponent as i32, padding: 0 }
     }

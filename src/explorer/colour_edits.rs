@@ -8,7 +8,7 @@ use crate::formats::Location;
 use crate::view::{Size, View};
 use std::time::Instant;
 
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 
 #[derive(Default)]
 pub struct ColourEdits {
@@ -60,7 +60,7 @@ impl Session {
             edits.latest = Some((view.clone(), edits.steps_in(&view).0 + 1, 0));
             edits.future.clear();
             edits.past.push(old);
-            edits.past.drain(..edits.past.len().saturating_sub(MOST_STEPS));
+            edits.past.drain(..edits.past.len().saturating_sub(MAX_STEPS));
         }
         edits.is_open = goes_on && (edits.is_open || is_change);
         self.store_colouring(colouring);

@@ -14,7 +14,7 @@ use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
-const MOST_FINISHED: usize = 20;
+const MAX_FINISHED: usize = 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Export {
@@ -130,7 +130,7 @@ impl Exports {
         }
         self.entries.extract_if(.., |entry| is_same(entry)).for_each(|mut entry| entry.forget());
         let is_finished = |entry: &mut Entry| matches!(entry.state, State::Finished(_));
-        let surplus = self.entries.len().saturating_sub(MOST_FINISHED);
+        let surplus = self.entries.len().saturating_sub(MAX_FINISHED);
         self.entries.extract_if(.., is_finished).take(surplus).for_each(drop);
         let record = self.record(&export).inspect_err(|error| {
             notices.warn(format!("The next start will not offer to resume this export: {error}"));

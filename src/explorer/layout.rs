@@ -10,7 +10,7 @@ use egui::{Pos2, Rect, Vec2, vec2};
 
 /// In points.
 const BAR: f32 = 30.0;
-const LEAST_WINDOW: Vec2 = vec2(640.0, 440.0);
+const MIN_WINDOW: Vec2 = vec2(640.0, 440.0);
 const LARGEST_PANEL_SHARE: f32 = 0.56;
 
 /// Rectangles are in points.
@@ -73,5 +73,5 @@ impl Layout {
 /// The most pixels to a point at which the bars and a panel still fit a window of so many pixels.
 /// It changes in steps, since each new scale draws the fonts again.
 pub fn largest_scale(pixels: Vec2) -> f32 {
-    ((4.0 * (pixels / LEAST_WINDOW).min_elem()).floor() / 4.0).max(1.0)
+    ((4.0 * (pixels / MIN_WINDOW).min_elem()).floor() / 4.0).max(1.0)
 }

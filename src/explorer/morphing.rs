@@ -4,7 +4,7 @@ use super::navigation::Place;
 use crate::control::Control;
 use crate::error::Result;
 use crate::formats::Location;
-use crate::numeric::{Complex, Wide};
+use crate::numeric::{Complex, FloatExp};
 use crate::orbit::minibrot::{self, DOUBLING_SCALE, Minibrot, Pace, Root, Search};
 use crate::view::View;
 use std::sync::mpsc::{Receiver, Sender};
@@ -17,7 +17,7 @@ const MARKED_SQUARE: f64 = 0.4;
 const MARK_SPACING: f64 = 0.2;
 /// The same in a preview, where marks have no labels.
 const PREVIEW_MARK_SPACING: f64 = 0.08;
-const MOST_MARKS: usize = 24;
+const MAX_MARKS: usize = 24;
 
 /// All of it belongs to one view, and goes when that is left.
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub struct Mark {
     pub place: Place,
     pub period: u64,
     /// At which the minibrot fills the view.
-    pub zoom: Wide,
+    pub zoom: FloatExp,
 }
 
 /// A minibrot, and the disc in which it was found.
@@ -77,7 +77,7 @@ impl Morphing {
                 |place: &Place| shown.iter().all(|other| other.place.distance(*place) > spacing);
             shown.extend(place.filter(is_clear).map(|place| Mark { place, ..*mark }));
         }
-        shown.truncate(MOST_MARKS);
+        shown.truncate(MAX_MARKS);
         shown
     }
 }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 const FILE: &str = "settings.toml";
 const VERSION: u32 = 1;
-const MOST_RECENT_FILES: usize = 8;
+const MAX_RECENT_FILES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -157,7 +157,7 @@ impl Settings {
         if let Some(path) = storable(path) {
             self.recent_files.retain(|other| *other != path);
             self.recent_files.insert(0, path);
-            self.recent_files.truncate(MOST_RECENT_FILES);
+            self.recent_files.truncate(MAX_RECENT_FILES);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::render::{Choices, DeviceChoice, Hardware};
 use crate::view::Size;
 use egui::{ColorImage, TextureHandle};
 
-const MOST_KEPT: usize = 200;
+const MAX_KEPT: usize = 200;
 
 type Subject = (Location, Size);
 
@@ -47,7 +47,7 @@ impl Thumbnails {
             let load = |image| context.load_texture("thumbnail", image, Default::default());
             wanted.retain(|other| *other != subject);
             self.finished.push((subject, outcome.ok().map(load)));
-            self.finished.drain(..self.finished.len().saturating_sub(MOST_KEPT));
+            self.finished.drain(..self.finished.len().saturating_sub(MAX_KEPT));
             context.request_repaint();
         }
         self.job.take_if(|(subject, _)| !wanted.contains(subject));

@@ -1,9 +1,9 @@
 //! Numbers and phrases as the window shows them.
 
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 
 /// Three digits, at any depth: `1.40`, `361`, `3.28e4`, `1.00e5000`.
-pub fn magnitude(value: Wide) -> String {
+pub fn magnitude(value: FloatExp) -> String {
     let mut exponent = value.log10().floor();
     let mut mantissa = (100.0 * 10f64.powf(value.log10() - exponent)).round() / 100.0;
     if mantissa >= 10.0 {

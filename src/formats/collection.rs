@@ -8,7 +8,7 @@ use super::text::{excerpt, short_list};
 use crate::error::{Error, Result};
 
 /// Bounds the search for an entry that opens, since a damaged one may be slow to refuse.
-const MOST_ATTEMPTS: usize = 8;
+const MAX_ATTEMPTS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
@@ -131,7 +131,7 @@ impl Collection {
             (self.has_other_formula(index), self.0[index].0.ending != Ending::Brace)
         });
         let mut attempts =
-            pictures.iter().take(MOST_ATTEMPTS).map(|&index| (index, self.open(index)));
+            pictures.iter().take(MAX_ATTEMPTS).map(|&index| (index, self.open(index)));
         let (mut index, mut outcome) = attempts.next().expect("there is a picture");
         if outcome.is_err()
             && let Some(success) = attempts.find(|(_, outcome)| outcome.is_ok())

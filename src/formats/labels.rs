@@ -127,8 +127,8 @@ pub fn is_about_something_else(label: &str) -> bool {
 }
 
 fn last_words(label: &str) -> Vec<String> {
-    const MOST_BYTES: usize = 80;
-    words(&label[label.ceil_char_boundary(label.len().saturating_sub(MOST_BYTES))..])
+    const MAX_BYTES: usize = 80;
+    words(&label[label.ceil_char_boundary(label.len().saturating_sub(MAX_BYTES))..])
 }
 
 fn has_other_subject(words: &[String]) -> bool {

@@ -13,7 +13,7 @@ pub const STORAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
 /// wgpu binds no empty buffer, and small ones may as well be alike.
-const LEAST_BYTES: u64 = 256;
+const MIN_BYTES: u64 = 256;
 /// A buffer that has been idle for this long is freed.
 const IDLE_LIFE: Duration = Duration::from_secs(2);
 
@@ -46,7 +46,7 @@ impl Gpu {
 
     /// Room for at least `count` of `T`.
     pub fn pooled<T>(self: &Arc<Self>, count: usize, usage: BufferUsages) -> Result<PooledBuffer> {
-        let size = ((count * size_of::<T>()) as u64).max(LEAST_BYTES);
+        let size = ((count * size_of::<T>()) as u64).max(MIN_BYTES);
         let (fits, pool) = (size..=2 * size, self.attachment::<Pool>());
         let mut idle = lock(&pool.0);
         let suits = |(it, _): &(Buffer, Instant)| it.usage() == usage && fits.contains(&it.size());

@@ -22,7 +22,7 @@ const COPY_BYTES: usize = 1 << 18;
 /// Memory that both sides can reach is slow to get, so a large read reuses this much of it.
 const READ_BYTES: usize = 1 << 22;
 /// Receipts start this far apart, so that no stale one can pass for another.
-const MOST_PASSES: u32 = 256;
+const MAX_PASSES: u32 = 256;
 
 /// Twin: `shaders/receipt.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -86,7 +86,7 @@ impl Gpu {
     ) -> Result<Pending<T>> {
         self.faults.guarded(|| {
             let mark =
-                self.attachment::<Receipts>().issued.fetch_add(MOST_PASSES, Ordering::Relaxed);
+                self.attachment::<Receipts>().issued.fetch_add(MAX_PASSES, Ordering::Relaxed);
             let mark = mark.wrapping_add(1);
             let buffer = self.pooled::<Receipt>(1, STORAGE | BufferUsages::QUERY_RESOLVE)?;
             let stamped = buffer.clone();

@@ -1,6 +1,6 @@
 //! Complex numbers of f64 precision, plain and with a wide exponent.
 
-use super::wide::{Wide, ZERO_EXPONENT, exponent_of, power_of_two};
+use super::float_exp::{FloatExp, ZERO_EXPONENT, exponent_of, power_of_two};
 use bytemuck::{Pod, Zeroable};
 use rug::Float;
 use serde::{Deserialize, Serialize};
@@ -129,12 +129,12 @@ impl Mul<f64> for Complex {
 /// `mantissa × 2^exponent`, where the mantissa's larger component is in [1, 2) or both are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
-pub struct WideComplex {
+pub struct ComplexExp {
     pub mantissa: Complex,
     pub exponent: i64,
 }
 
-impl WideComplex {
+impl ComplexExp {
     pub const ZERO: Self = Self { mantissa: Complex::ZERO, exponent: ZERO_EXPONENT };
     pub const ONE: Self = Self { mantissa: Complex::ONE, exponent: 0 };
 
@@ -148,26 +148,26 @@ impl WideComplex {
         Self { mantissa: value * power_of_two(-shift), exponent: exponent + shift }
     }
 
-    pub fn from_parts(re: Wide, im: Wide) -> Self {
+    pub fn from_parts(re: FloatExp, im: FloatExp) -> Self {
         let top = re.exponent.max(im.exponent);
         Self::new(Complex::new(re.in_units_of(top), im.in_units_of(top)), top)
     }
 
     pub fn from_floats(re: &Float, im: &Float) -> Self {
-        Self::from_parts(Wide::from_float(re), Wide::from_float(im))
+        Self::from_parts(FloatExp::from_float(re), FloatExp::from_float(im))
     }
 
-    pub fn re(self) -> Wide {
-        Wide::new(self.mantissa.re, self.exponent)
+    pub fn re(self) -> FloatExp {
+        FloatExp::new(self.mantissa.re, self.exponent)
     }
 
-    pub fn im(self) -> Wide {
-        Wide::new(self.mantissa.im, self.exponent)
+    pub fn im(self) -> FloatExp {
+        FloatExp::new(self.mantissa.im, self.exponent)
     }
 
     #[inline(always)]
-    pub fn norm(self) -> Wide {
-        Wide::new(self.mantissa.norm(), self.exponent)
+    pub fn norm(self) -> FloatExp {
+        FloatExp::new(self.mantissa.norm(), self.exponent)
     }
 
     #[inline(always)]
@@ -188,14 +188,14 @@ impl WideComplex {
     }
 }
 
-impl From<Complex> for WideComplex {
+impl From<Complex> for ComplexExp {
     #[inline(always)]
     fn from(value: Complex) -> Self {
         Self::new(value, 0)
     }
 }
 
-impl Add for WideComplex {
+impl Add for ComplexExp {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -204,7 +204,7 @@ impl Add for WideComplex {
     }
 }
 
-impl Neg for WideComplex {
+impl Neg for ComplexExp {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -212,7 +212,7 @@ impl Neg for WideComplex {
     }
 }
 
-impl Sub for WideComplex {
+impl Sub for ComplexExp {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
@@ -220,7 +220,7 @@ impl Sub for WideComplex {
     }
 }
 
-impl Mul for WideComplex {
+impl Mul for ComplexExp {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
@@ -228,7 +228,7 @@ impl Mul for WideComplex {
     }
 }
 
-impl Mul<Complex> for WideComplex {
+impl Mul<Complex> for ComplexExp {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: Complex) -> Self {
@@ -236,15 +236,15 @@ impl Mul<Complex> for WideComplex {
     }
 }
 
-impl Mul<Wide> for WideComplex {
+impl Mul<FloatExp> for ComplexExp {
     type Output = Self;
     #[inline(always)]
-    fn mul(self, factor: Wide) -> Self {
+    fn mul(self, factor: FloatExp) -> Self {
         Self::new(self.mantissa * factor.mantissa, self.exponent + factor.exponent)
     }
 }
 
-impl Mul<f64> for WideComplex {
+impl Mul<f64> for ComplexExp {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: f64) -> Self {
@@ -252,7 +252,7 @@ impl Mul<f64> for WideComplex {
     }
 }
 
-impl Div for WideComplex {
+impl Div for ComplexExp {
     type Output = Self;
     /// The divisor must not be zero.
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! A decimal number that keeps every digit it was given.
 
-use super::Wide;
+use super::FloatExp;
 use crate::error::{Error, Result};
 use rug::Float;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ impl Decimal {
     }
 
     /// Scientific notation with as many digits as `value` holds.
-    pub fn from_wide(value: Wide) -> Self {
+    pub fn from_wide(value: FloatExp) -> Self {
         let (negative, digits, exponent) = value.to_float().to_sign_string_exp(10, Some(17));
         let Some(exponent) = exponent else {
             return Self("0".into());
@@ -46,8 +46,8 @@ impl Decimal {
         Float::with_val(precision, Float::parse(&*self.0).expect("checked on construction"))
     }
 
-    pub fn to_wide(&self) -> Wide {
-        Wide::from_float(&self.to_float(53))
+    pub fn to_wide(&self) -> FloatExp {
+        FloatExp::from_float(&self.to_float(53))
     }
 
     /// The position of the last digit given, counted after the point: 3 for both 0.125 and 1e-3.

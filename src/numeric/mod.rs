@@ -2,8 +2,8 @@
 
 mod complex;
 mod decimal;
-mod wide;
+mod float_exp;
 
-pub use complex::{Complex, WideComplex};
+pub use complex::{Complex, ComplexExp};
 pub use decimal::Decimal;
-pub use wide::{Wide, power_of_two};
+pub use float_exp::{FloatExp, power_of_two};

@@ -8,15 +8,15 @@ use super::reference::{Position, Reference};
 use super::rounding::RoundedOrbit;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 /// With its share of the skip table, a single step takes about this much, and a repeat so much.
 const STEP_BYTES: u64 = 28;
 const REPEAT_BYTES: u64 = 280;
 /// As much as 2²⁸ single steps take.
-const MOST_BYTES: u64 = STEP_BYTES << 28;
+const MAX_BYTES: u64 = STEP_BYTES << 28;
 /// An orbit is foreseen once it takes this much.
-const SUSPECT_BYTES: u64 = MOST_BYTES >> 8;
+const SUSPECT_BYTES: u64 = MAX_BYTES >> 8;
 /// Foresight ends where its error may be two to this power of |Z|.
 const ERROR_OCTAVES: i64 = -12;
 /// Bounds the relative error of a repeat's end in f64.
@@ -49,7 +49,7 @@ impl Capacity {
         let (values, repeats) = (reference.steps.values.len(), reference.repeat_count());
         let bytes = (values - repeats) as u64 * STEP_BYTES + repeats as u64 * REPEAT_BYTES;
         let iteration = reference.last.iteration;
-        if bytes > MOST_BYTES {
+        if bytes > MAX_BYTES {
             return Err(self.refusal(iteration, bytes));
         }
         if reference.steps.values.try_reserve(RESERVED_VALUES).is_err() {
@@ -61,7 +61,7 @@ impl Capacity {
         }
         let may_overflow = match self.span {
             Span::UpTo(limit) | Span::Through(limit) => {
-                limit as f64 / iteration as f64 > MOST_BYTES as f64 / bytes as f64
+                limit as f64 / iteration as f64 > MAX_BYTES as f64 / bytes as f64
             }
             Span::Open => true,
         };
@@ -71,7 +71,7 @@ impl Capacity {
                 Some(_) => foresee_repeats(reference, end_test, bytes, control)?,
                 None => foresee_steps(reference, rounded.clone(), end_test, bytes, control)?,
             };
-            if foreseen > MOST_BYTES {
+            if foreseen > MAX_BYTES {
                 return Err(self.refusal(iteration, foreseen));
             }
             self.foreseen_bytes = foreseen.max(2 * bytes);
@@ -91,7 +91,7 @@ impl Capacity {
         Error::Failed(format!(
             "the reference orbit needs more memory than the {} allowed{whole}; set an iteration \
              limit below {iteration}",
-            gigabytes(MOST_BYTES as f64)
+            gigabytes(MAX_BYTES as f64)
         ))
     }
 }
@@ -108,8 +108,8 @@ fn foresee_repeats(
     mut bytes: u64,
     control: &Control,
 ) -> Result<(u64, u64)> {
-    let (mut at, mut error) = (reference.last, Wide::ZERO);
-    while bytes <= MOST_BYTES {
+    let (mut at, mut error) = (reference.last, FloatExp::ZERO);
+    while bytes <= MAX_BYTES {
         control.check()?;
         let leg = reference.leg_from(&at);
         // Where the longest lap fits, a longer one may yet be made.
@@ -136,7 +136,7 @@ fn foresee_steps(
 ) -> Result<(u64, u64)> {
     let Position { mut iteration, z, mut slope, .. } = reference.last;
     let (mut z, mut gain) = (z.to_complex(), reference.last.next_gain());
-    while bytes <= MOST_BYTES {
+    while bytes <= MAX_BYTES {
         control.check()?;
         let (mut a, mut b, mut lowest) = (Complex::ONE, Complex::ZERO, f64::INFINITY);
         let before = z.norm();
@@ -146,7 +146,7 @@ fn foresee_steps(
         });
         (slope, gain) = (slope * a + b.into(), gain * (a.norm() * z.norm() / before));
         (iteration, bytes) = (iteration + RUN_STEPS, bytes + RUN_STEPS * STEP_BYTES);
-        let lowest = WideComplex::from(Complex::ONE * lowest.sqrt());
+        let lowest = ComplexExp::from(Complex::ONE * lowest.sqrt());
         let is_clear = z.norm() <= 2.0
             && error < lowest.norm().in_units_of(-ERROR_OCTAVES)
             && reference.laps.first().is_some_and(|lap| lowest.exponent > lap.highest_start + 1);

@@ -1,7 +1,7 @@
 //! Decides where a reference orbit may end.
 
 use super::{ESCAPE_RADIUS, INTERIOR_OCTAVES, MAX_ITERATIONS};
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 
 /// The orbit may end once it is within two to this power of footprints from zero.
 const RETURN_OCTAVES: i64 = 11;
@@ -14,7 +14,7 @@ const PATIENCE_STEPS: u64 = 1 << 22;
 /// An orbit lingers if dZ/dc grows by fewer octaves while its stored values grow fourfold, from
 /// at least so many.
 const STALLED_OCTAVES: i64 = 32;
-const LEAST_STALLED_VALUES: usize = 1 << 10;
+const MIN_STALLED_VALUES: usize = 1 << 10;
 
 /// How far to follow an orbit that does not end by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +32,13 @@ pub enum Ending {
     /// It came back near zero, so points can start on it again. It would have hit zero from about
     /// `distance` away.
     Returns {
-        distance: Wide,
+        distance: FloatExp,
     },
     /// It fell into an attracting cycle, and so has any point that still follows it.
     Attracted,
     /// It lingers in a gate, which points cross without it, down to the `finest` pitch.
     Parabolic {
-        finest: Wide,
+        finest: FloatExp,
     },
     Unfinished,
 }
@@ -75,9 +75,9 @@ impl EndTest {
     pub fn ending(
         &mut self,
         iteration: u64,
-        z: WideComplex,
-        slope: WideComplex,
-        gain: Wide,
+        z: ComplexExp,
+        slope: ComplexExp,
+        gain: FloatExp,
     ) -> Option<Ending> {
         self.widest = self.widest.max(slope.exponent);
         let octaves = i64::from(iteration.ilog2());
@@ -102,7 +102,7 @@ impl EndTest {
     #[inline]
     pub fn has_stalled(&mut self, values: usize) -> bool {
         let is_due = !matches!(self.span, Span::Through(_))
-            && values >= LEAST_STALLED_VALUES
+            && values >= MIN_STALLED_VALUES
             && values.is_power_of_two()
             && values.ilog2().is_multiple_of(2);
         is_due

@@ -4,13 +4,13 @@ use super::capacity::Capacity;
 use super::ending::{EndTest, Ending, Span};
 use super::exact::FixedComplex;
 use super::precise::{Checkpoint, PreciseOrbit};
-use super::record::{GRID_OCTAVES, Kept, Key, LEAST_TRUNK, Record, TRUNK_OCTAVES};
+use super::record::{GRID_OCTAVES, Kept, Key, MIN_TRUNK, Record, TRUNK_OCTAVES};
 use super::reference::{Leg, Reference};
 use super::rounding::RoundedOrbit;
 use super::tables::Tables;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use crate::view::Centre;
 use rug::{Float, Integer};
 use std::time::{Duration, Instant};
@@ -159,9 +159,9 @@ impl<'a> Follower<'a> {
     }
 
     #[inline]
-    fn value_after(&mut self, leg: Leg) -> Result<WideComplex> {
+    fn value_after(&mut self, leg: Leg) -> Result<ComplexExp> {
         let footprint = leg.slope.exponent.max(0) + self.task.key.pitch_exponent;
-        let ends_trunk = |z: WideComplex| footprint - z.exponent > TRUNK_OCTAVES;
+        let ends_trunk = |z: ComplexExp| footprint - z.exponent > TRUNK_OCTAVES;
         let z = match self.earlier_value(leg) {
             Some(z) => {
                 self.rounded.forget();
@@ -182,7 +182,7 @@ impl<'a> Follower<'a> {
     }
 
     #[inline]
-    fn earlier_value(&mut self, leg: Leg) -> Option<WideComplex> {
+    fn earlier_value(&mut self, leg: Leg) -> Option<ComplexExp> {
         let Kept { record, steps } = self.task.earlier?;
         let index = self.reference.steps.last_index() + 1;
         let is_shared = self.record.summary.branch.is_some()
@@ -195,7 +195,7 @@ impl<'a> Follower<'a> {
     }
 
     #[inline]
-    fn computed_value(&mut self, leg: Leg, footprint: i64) -> Result<WideComplex> {
+    fn computed_value(&mut self, leg: Leg, footprint: i64) -> Result<ComplexExp> {
         self.computed.get_or_insert_with(|| Schedule::new(self.reference.last.iteration));
         if leg.lap.is_none()
             && let Some(z) = self.rounded.step(footprint + FINEST_OCTAVES)
@@ -246,7 +246,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Ends the trunk at the end of `leg`, and returns the branch's first value.
-    fn start_branch(&mut self, leg: Leg, footprint: i64) -> Result<WideComplex> {
+    fn start_branch(&mut self, leg: Leg, footprint: i64) -> Result<ComplexExp> {
         let key = self.task.key;
         self.task.earlier = None;
         let (mut precise, start) = loop {
@@ -276,14 +276,14 @@ impl<'a> Follower<'a> {
     fn branch_start(&self, z: &FixedComplex, leg: Leg, footprint: i64) -> Option<FixedComplex> {
         let (key, summary) = (self.task.key, &self.record.summary);
         let is_own = summary.trunk == *key;
-        if leg.iteration < LEAST_TRUNK {
+        if leg.iteration < MIN_TRUNK {
             return is_own.then(|| z.clone());
         }
         let offset = key.centre.offset_from(&summary.trunk.centre, key.pitch());
         let error = summary.error(offset.norm(), leg.iteration) * leg.slope.norm();
         let (shift, bits) = (leg.slope * offset, -(footprint + GRID_OCTAVES).min(0));
         let error = if is_own { -1.0 } else { error.in_units_of(-bits) };
-        let on_grid = |part: &Integer, shift: Wide| {
+        let on_grid = |part: &Integer, shift: FloatExp| {
             let exact = Float::with_val(z.bits + bits as u32 + 64, part) >> z.bits;
             let moved = (exact + shift.to_float()) << bits as u32;
             let nearest = moved.to_integer().unwrap_or_default();

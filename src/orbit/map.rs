@@ -8,16 +8,16 @@
 //! error.
 
 use super::series::Series;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 #[derive(Clone, Copy)]
 pub struct Map {
-    pub a: WideComplex,
-    pub b: WideComplex,
+    pub a: ComplexExp,
+    pub b: ComplexExp,
     /// In `strain_u × u`, so that no coefficient exceeds 1.
     pub series: Series,
-    pub strain_u: Wide,
-    pub strain_c: Wide,
+    pub strain_u: FloatExp,
+    pub strain_c: FloatExp,
 }
 
 impl Map {
@@ -34,16 +34,16 @@ impl Map {
             (a, b) = (factor * a, factor * b + Complex::ONE);
         }
         let (strain_u, strain_c) = (strain_u.into(), strain_c.into());
-        let series = series.stretched(ratio(WideComplex::ONE, strain_u));
+        let series = series.stretched(ratio(ComplexExp::ONE, strain_u));
         Self { a: a.into(), b: b.into(), series, strain_u, strain_c }
     }
 
     /// This stretch, then `second`, which starts from `z`.
-    pub fn then(&self, z: WideComplex, second: &Self) -> Self {
+    pub fn then(&self, z: ComplexExp, second: &Self) -> Self {
         let factor = z * 2.0;
-        let strain = Wide::ONE / factor.norm() + factor.norm() * second.strain_u;
+        let strain = FloatExp::ONE / factor.norm() + factor.norm() * second.strain_u;
         let strain_u = self.strain_u + self.a.norm() * strain;
-        let first = self.series.stretched(ratio(WideComplex::ONE * self.strain_u, strain_u));
+        let first = self.series.stretched(ratio(ComplexExp::ONE * self.strain_u, strain_u));
         let last = second.series.stretched(ratio(factor * self.a * second.strain_u, strain_u));
         let onward = second.a * factor;
         Self {
@@ -56,13 +56,13 @@ impl Map {
     }
 
     /// For a stretch that starts from zero: the same stretch, started from a `z` near zero.
-    pub fn started_from(&self, z: WideComplex) -> Self {
+    pub fn started_from(&self, z: ComplexExp) -> Self {
         let (slope, series) = self.series.around((z * z * self.strain_u).to_complex());
         Self { a: self.a * slope, series, ..*self }
     }
 }
 
 /// `part / strain`; zero for a stretch of one step, which has no strain and no series.
-pub fn ratio(part: WideComplex, strain: Wide) -> Complex {
-    if strain.is_zero() { Complex::ZERO } else { (part * (Wide::ONE / strain)).to_complex() }
+pub fn ratio(part: ComplexExp, strain: FloatExp) -> Complex {
+    if strain.is_zero() { Complex::ZERO } else { (part * (FloatExp::ONE / strain)).to_complex() }
 }

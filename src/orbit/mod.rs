@@ -33,11 +33,11 @@ pub use skips::Jump;
 
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Complex, Wide};
+use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
 use follow::{Followed, Task};
 use plane::GATE_PIXELS;
-use record::{GRID_OCTAVES, Kept, Key, LEAST_TRUNK, Record};
+use record::{GRID_OCTAVES, Kept, Key, MIN_TRUNK, Record};
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Steps;
 use tables::Tables;
@@ -70,7 +70,7 @@ pub struct Reuse<'a> {
 pub struct Orbit {
     pub centre: Centre,
     /// The pixel pitch that it was computed for.
-    pub pitch: Wide,
+    pub pitch: FloatExp,
     pub ending: Ending,
     /// A binary tree in pre-order, then one entry that holds the last value.
     pub jumps: Vec<Jump>,
@@ -83,13 +83,13 @@ pub struct Orbit {
 }
 
 impl Orbit {
-    pub fn new(centre: &Centre, pitch: Wide, span: Span, control: &Control) -> Result<Self> {
+    pub fn new(centre: &Centre, pitch: FloatExp, span: Span, control: &Control) -> Result<Self> {
         Self::watched(centre, pitch, span, None, Reuse::default(), control)
     }
 
     pub fn watched(
         centre: &Centre,
-        pitch: Wide,
+        pitch: FloatExp,
         span: Span,
         milestone: Option<Milestone<'_>>,
         Reuse { earlier, cache }: Reuse<'_>,
@@ -155,18 +155,18 @@ impl Orbit {
     }
 
     /// How far from the centre a point seems to be once it has run off the orbit's end.
-    pub fn drift(&self) -> Wide {
+    pub fn drift(&self) -> FloatExp {
         match self.ending {
             Ending::Returns { distance } => distance,
-            _ => Wide::ZERO,
+            _ => FloatExp::ZERO,
         }
     }
 
     /// The finest pitch at which the orbit's own rounding stays far below a pixel.
-    pub fn finest_pitch(&self) -> Wide {
-        let is_rounded = self.record.summary.branch.is_some_and(|branch| branch >= LEAST_TRUNK);
+    pub fn finest_pitch(&self) -> FloatExp {
+        let is_rounded = self.record.summary.branch.is_some_and(|branch| branch >= MIN_TRUNK);
         let octaves = if is_rounded { GRID_OCTAVES - ROUNDING_OCTAVES } else { -SPARE_OCTAVES };
-        let finest = self.pitch * Wide::new(1.0, octaves);
+        let finest = self.pitch * FloatExp::new(1.0, octaves);
         match self.ending {
             Ending::Parabolic { finest: by_gate } if by_gate > finest => by_gate,
             _ => finest,

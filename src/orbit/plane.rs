@@ -10,13 +10,13 @@ use super::reference::Reference;
 use super::series::SERIES_TERMS;
 use super::skips::Jump;
 use super::{ESCAPE_RADIUS, LEAF_STEPS};
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 /// A point has left a minibrot once |w| exceeds this.
 const MINIBROT_RADIUS: f64 = 2.5;
 /// With a shorter period, or a greater first term at that radius, a plane does not pay.
-const LEAST_PERIOD: u64 = 8;
-const MOST_BEND: f64 = 1.0 / 64.0;
+const MIN_PERIOD: u64 = 8;
+const MAX_BEND: f64 = 1.0 / 64.0;
 /// No view that has the minibrot in sight has its centre further off than this, in c′.
 const FURTHEST: f64 = 4096.0;
 /// The relative error in the coefficients of the longest jumps.
@@ -24,7 +24,7 @@ const COEFFICIENT_ERROR: f64 = 64.0 * f64::EPSILON;
 /// A centre that stays for so many laps is within about one over this of the minibrot.
 const STAYING_LAPS: u32 = 4096;
 /// A minibrot is worth it if it is this many pixels large, and no further from the centre.
-const LEAST_PIXELS: f64 = 8.0;
+const MIN_PIXELS: f64 = 8.0;
 const FURTHEST_PIXELS: f64 = (1 << 14) as f64;
 /// In pixels: the rounding that one step may have, and the shift from errors that all steps share.
 const STEP_SHIFT: f64 = 1.0 / (1 << 12) as f64;
@@ -35,7 +35,7 @@ pub const GATE_PIXELS: f64 = (1 << 16) as f64;
 
 /// The error of a step in an arithmetic of so many bits.
 pub fn rounding_of(bits: i64) -> f64 {
-    Wide::new(1.0, -bits).to_f64()
+    FloatExp::new(1.0, -bits).to_f64()
 }
 
 #[derive(Clone)]
@@ -44,9 +44,9 @@ pub struct Plane {
     pub period: u32,
     /// `c′ = centre + factor·δc`
     pub centre: Complex,
-    pub factor: WideComplex,
+    pub factor: ComplexExp,
     /// `w = scale·z`
-    pub scale: WideComplex,
+    pub scale: ComplexExp,
     /// `w ← c′ + v·(1 + terms[0]·v + terms[1]·v² + …)`, where v is w².
     pub terms: Vec<Complex>,
     pub radius: f64,
@@ -63,8 +63,8 @@ impl Plane {
         let whole = Self {
             period: 1,
             centre: reference.steps.values[1],
-            factor: WideComplex::ONE,
-            scale: WideComplex::ONE,
+            factor: ComplexExp::ONE,
+            scale: ComplexExp::ONE,
             terms: Vec::new(),
             radius: ESCAPE_RADIUS,
             error: 0.0,
@@ -88,15 +88,14 @@ impl Plane {
     /// `lap` is the map of a period, from Z₀ to the stored value at `start`.
     fn of_minibrot(reference: &Reference, lap: &Map, start: usize, period: u64) -> Option<Self> {
         let (z, factor) = (reference.steps.wide(start), lap.a * lap.b);
-        let is_countable =
-            (LEAST_PERIOD..=u64::from(u32::MAX) / LEAF_STEPS as u64).contains(&period);
-        if !is_countable || factor.is_zero() || (lap.a * z).norm() > Wide::from(FURTHEST) {
+        let is_countable = (MIN_PERIOD..=u64::from(u32::MAX) / LEAF_STEPS as u64).contains(&period);
+        if !is_countable || factor.is_zero() || (lap.a * z).norm() > FloatExp::from(FURTHEST) {
             return None;
         }
-        let stretch = (WideComplex::ONE * lap.strain_u / (lap.a * lap.a)).to_complex();
+        let stretch = (ComplexExp::ONE * lap.strain_u / (lap.a * lap.a)).to_complex();
         let square = MINIBROT_RADIUS * MINIBROT_RADIUS;
         let bend = stretch.norm() * square;
-        if bend > MOST_BEND {
+        if bend > MAX_BEND {
             return None;
         }
         // Only points that are leaving get beyond |w| = 2.
@@ -128,7 +127,7 @@ impl Plane {
 
     /// From Z and dZ/dc after one period and after two. The ratio of the two Z is exact to its
     /// last bit, and its slope includes the change of `scale` with c.
-    fn calibrate(&mut self, [first, second]: [WideComplex; 2], slopes: [WideComplex; 2]) {
+    fn calibrate(&mut self, [first, second]: [ComplexExp; 2], slopes: [ComplexExp; 2]) {
         let ratio = second / first;
         let rise = ratio.to_complex() - Complex::ONE;
         let rise_at = |c: Complex| {
@@ -141,7 +140,7 @@ impl Plane {
             centre = centre - (value - rise) / slope;
         }
         self.factor = (slopes[1] - ratio * slopes[0]) / (first * rise_at(centre).1);
-        (self.centre, self.scale) = (centre, WideComplex::from(centre) / first);
+        (self.centre, self.scale) = (centre, ComplexExp::from(centre) / first);
         (self.error, self.tilt) = (f64::EPSILON, 0.0);
     }
 
@@ -159,7 +158,7 @@ impl Plane {
     }
 
     /// The steps after which all points in sight leave a minibrot, if they do so side by side.
-    pub fn common_exit(&self, pitch: Wide) -> Option<u32> {
+    pub fn common_exit(&self, pitch: FloatExp) -> Option<u32> {
         if self.period == 1 || self.gate.is_some() {
             return None;
         }
@@ -194,32 +193,32 @@ impl Plane {
     }
 
     /// A distance in c, measured in this plane.
-    pub fn measure(&self, distance: Wide) -> Wide {
+    pub fn measure(&self, distance: FloatExp) -> FloatExp {
         distance * self.factor.norm()
     }
 
-    pub fn is_in_sight(&self, pitch: Wide) -> bool {
+    pub fn is_in_sight(&self, pitch: FloatExp) -> bool {
         let pixel = self.measure(pitch).to_f64();
         self.period == 1
-            || pixel * LEAST_PIXELS < 1.0
+            || pixel * MIN_PIXELS < 1.0
                 && self.centre.norm() < self.radius + pixel * FURTHEST_PIXELS
     }
 
     /// Whether its steps, in so many `bits`, tell neighbouring pixels apart.
-    pub fn resolves(&self, pitch: Wide, bits: i64) -> bool {
+    pub fn resolves(&self, pitch: FloatExp, bits: i64) -> bool {
         let pixel = self.measure(pitch).to_f64();
         pixel * STEP_SHIFT >= rounding_of(bits) && pixel * WHOLE_SHIFT >= self.error
     }
 
     /// The greatest gap at which crossing the gate shifts no point visibly.
-    pub fn exact_gap(&self, pitch: Wide, bits: i64) -> f64 {
+    pub fn exact_gap(&self, pitch: FloatExp, bits: i64) -> f64 {
         let (pixel, rounding) = (self.measure(pitch).to_f64(), rounding_of(bits));
         let noise = rounding + self.error + self.tilt * pixel * GATE_PIXELS;
         self.gate.as_ref().map_or(0.0, |gate| gate.exact_gap(pixel * WHOLE_SHIFT, noise, rounding))
     }
 
     /// Within so many pixels of the centre, points can be iterated here from their start.
-    pub fn exact_reach(&self, pitch: Wide, bits: i64) -> f64 {
+    pub fn exact_reach(&self, pitch: FloatExp, bits: i64) -> f64 {
         let pixel = self.measure(pitch);
         let shift = pixel.to_f64() * WHOLE_SHIFT;
         let by_steps =
@@ -232,13 +231,13 @@ impl Plane {
     }
 
     /// Whether that reach covers all of the minibrot that a view can show.
-    pub fn is_exact_in_sight(&self, pitch: Wide, bits: i64) -> bool {
+    pub fn is_exact_in_sight(&self, pitch: FloatExp, bits: i64) -> bool {
         let furthest = in_pixels(self.centre.norm() + self.radius, self.measure(pitch));
         self.exact_reach(pitch, bits) >= furthest.min(FURTHEST_PIXELS)
     }
 
     /// Within so many pixels, the errors that grow with the distance stay below `error`.
-    pub fn reach_within(&self, pitch: Wide, error: f64) -> f64 {
+    pub fn reach_within(&self, pitch: FloatExp, error: f64) -> f64 {
         in_pixels(self.distance_within(error, self.tilt), self.measure(pitch))
     }
 
@@ -249,6 +248,6 @@ impl Plane {
 }
 
 /// No point is further off than the most that this gives.
-fn in_pixels(distance: f64, pixel: Wide) -> f64 {
-    (Wide::from(distance.clamp(0.0, 1e100)) / pixel).to_f64().min(1e12)
+fn in_pixels(distance: f64, pixel: FloatExp) -> f64 {
+    (FloatExp::from(distance.clamp(0.0, 1e100)) / pixel).to_f64().min(1e12)
 }

@@ -7,7 +7,7 @@ use super::reference::Lap;
 use super::shortcuts::{Outlook, Shortcuts};
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use crate::view::Centre;
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -18,8 +18,8 @@ const BITS_BETWEEN_PAUSES: u64 = 1 << 23;
 /// An orbit usually ends at a dip when its footprint has grown this much of the way, in octaves.
 const USUAL_PROGRESS: f64 = 0.6;
 /// The rest of an orbit is taken to be between so many times as long as its past.
-const LEAST_REST: f64 = 0.25;
-const MOST_REST: f64 = 32.0;
+const MIN_REST: f64 = 0.25;
+const MAX_REST: f64 = 32.0;
 
 /// A state from which an orbit can go on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,8 +69,8 @@ impl PreciseOrbit {
     }
 
     /// Corrects the estimate of dZ/dc, on which the precision depends.
-    pub fn set_slope(&mut self, slope: WideComplex) {
-        self.walker.slope = norm_squared(slope).max(Wide::ONE);
+    pub fn set_slope(&mut self, slope: ComplexExp) {
+        self.walker.slope = norm_squared(slope).max(FloatExp::ONE);
     }
 
     /// Goes on to `iteration`. Every few milliseconds it pauses, perhaps short of that, and says
@@ -85,7 +85,7 @@ impl PreciseOrbit {
         let pitch_exponent = self.walker.pitch_exponent;
         let new = laps[self.laps.len()..].iter();
         self.laps.extend(new.map(|&lap| Shortcuts::new(lap, pitch_exponent)));
-        let rest = (USUAL_PROGRESS / progress - 1.0).clamp(LEAST_REST, MOST_REST);
+        let rest = (USUAL_PROGRESS / progress - 1.0).clamp(MIN_REST, MAX_REST);
         let (outlook, most_work) = (Outlook::Orbit { rest }, self.next_pause);
         let course = Course { centre: &self.centre, outlook, most_work, control };
         self.walker.advance(iteration, &self.laps, course)?;
@@ -121,9 +121,9 @@ struct Walker {
     exact: FixedComplex,
     is_in_stepper: bool,
     is_in_exact: bool,
-    z: WideComplex,
+    z: ComplexExp,
     /// An estimate of |dZ/dc|², of at least 1.
-    slope: Wide,
+    slope: FloatExp,
     iteration: u64,
     /// Counted in steps.
     work: u64,
@@ -140,8 +140,8 @@ impl Walker {
             exact: FixedComplex::default(),
             is_in_stepper: true,
             is_in_exact: true,
-            z: WideComplex::ZERO,
-            slope: Wide::ONE,
+            z: ComplexExp::ZERO,
+            slope: FloatExp::ONE,
             iteration: 0,
             work: 0,
             inside: Vec::new(),
@@ -150,7 +150,7 @@ impl Walker {
     }
 
     fn resume(&mut self, Checkpoint { iteration, z, slope_exponent }: Checkpoint) {
-        (self.iteration, self.slope) = (iteration, Wide::new(1.0, 2 * slope_exponent.max(0)));
+        (self.iteration, self.slope) = (iteration, FloatExp::new(1.0, 2 * slope_exponent.max(0)));
         (self.z, self.exact, self.is_in_exact, self.is_in_stepper) = (z.to_wide(), z, true, false);
         self.inside.clear();
     }
@@ -163,15 +163,15 @@ impl Walker {
     }
 
     #[inline]
-    fn bits(&self, slope: Wide) -> u32 {
+    fn bits(&self, slope: FloatExp) -> u32 {
         bits_for(self.pitch_exponent + (slope.exponent >> 1))
     }
 
     /// |d(Z²)/dc|².
     #[inline]
-    fn carried_slope(&self) -> Wide {
+    fn carried_slope(&self) -> FloatExp {
         let mantissa = self.slope.mantissa * self.z.mantissa.norm_squared();
-        Wide::new(mantissa, self.slope.exponent + 2 * self.z.exponent + 2)
+        FloatExp::new(mantissa, self.slope.exponent + 2 * self.z.exponent + 2)
     }
 
     fn advance(&mut self, end: u64, laps: &[Shortcuts], course: Course<'_>) -> Result<()> {
@@ -201,7 +201,7 @@ impl Walker {
         loop {
             control.check()?;
             let slope = self.carried_slope();
-            self.slope = if slope.exponent < 0 { Wide::ONE } else { slope };
+            self.slope = if slope.exponent < 0 { FloatExp::ONE } else { slope };
             (self.z, self.is_in_exact) = (self.stepper.step(self.bits(self.slope)), false);
             self.iteration += 1;
             self.work += 1;
@@ -225,7 +225,7 @@ impl Walker {
 
     fn skips(&mut self, of: &Shortcuts, shorter: &[Shortcuts], course: Course<'_>) -> Result<bool> {
         let Lap { period, gain, slope, .. } = of.lap;
-        let slope = (self.carried_slope() * gain * gain).max(slope * slope).max(Wide::ONE);
+        let slope = (self.carried_slope() * gain * gain).max(slope * slope).max(FloatExp::ONE);
         let bits = self.bits(slope).min(of.bits);
         let octaves = norm_squared(self.z).log2().max(f64::from(i32::MIN));
         let Some(need) = of.need(octaves, bits) else { return Ok(false) };
@@ -269,6 +269,6 @@ impl Walker {
 }
 
 #[inline]
-fn norm_squared(z: WideComplex) -> Wide {
-    Wide::new(z.mantissa.norm_squared(), 2 * z.exponent)
+fn norm_squared(z: ComplexExp) -> FloatExp {
+    FloatExp::new(z.mantissa.norm_squared(), 2 * z.exponent)
 }

@@ -9,7 +9,7 @@
 use super::precise::Checkpoint;
 use super::precision::ERROR_OCTAVES;
 use super::steps::Steps;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::view::Centre;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub const TRUNK_OCTAVES: i64 = -112;
 /// A branch starts on a grid of two to this power of the footprint.
 pub const GRID_OCTAVES: i64 = -14;
 /// A trunk with fewer iterations is not shared, and so its branch is not rounded.
-pub const LEAST_TRUNK: u64 = 1024;
+pub const MIN_TRUNK: u64 = 1024;
 /// A trunk serves centres within two to this power of pixels.
 const FURTHEST_OCTAVES: i64 = 16;
 /// With a greater error, as a power of two of the grid, the rounding would too often be in doubt.
@@ -33,8 +33,8 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn pitch(&self) -> Wide {
-        Wide::new(1.0, self.pitch_exponent)
+    pub fn pitch(&self) -> FloatExp {
+        FloatExp::new(1.0, self.pitch_exponent)
     }
 }
 
@@ -89,7 +89,7 @@ impl Summary {
         }
         let (length, pitch) = (self.branch.unwrap_or(self.length), view.pitch());
         let distance = view.centre.offset_from(&self.trunk.centre, pitch).norm();
-        let serves = length >= LEAST_TRUNK
+        let serves = length >= MIN_TRUNK
             && (distance / pitch).exponent < FURTHEST_OCTAVES
             && (self.error(distance, length) / pitch).exponent < GRID_OCTAVES + DOUBT_OCTAVES;
         let pitch_exponent = self.key.pitch_exponent;
@@ -101,9 +101,9 @@ impl Summary {
 
     /// By how much a branch that starts at `iteration` may miss a centre `distance` from the
     /// trunk's. dZ/dc is an f64, and each step may add an error of one unit in its last place.
-    pub fn error(&self, distance: Wide, iteration: u64) -> Wide {
+    pub fn error(&self, distance: FloatExp, iteration: u64) -> FloatExp {
         distance * (iteration as f64 * f64::EPSILON)
-            + self.trunk.pitch() * Wide::new(1.0, ERROR_OCTAVES)
+            + self.trunk.pitch() * FloatExp::new(1.0, ERROR_OCTAVES)
     }
 }
 

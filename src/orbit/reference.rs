@@ -10,11 +10,11 @@
 use super::leaves::leaf_end;
 use super::map::Map;
 use super::steps::Steps;
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use std::ops::Range;
 
 /// A repeat takes as much memory as about ten single steps, and more time.
-const LEAST_PERIOD: u64 = 32;
+const MIN_PERIOD: u64 = 32;
 /// A repeat's strain × |Z²| is below two to this power. Then the lap's five terms give its map in
 /// full, and a point that cannot take that map is further from Z than Z is from zero.
 pub const REPEAT_OCTAVES: i64 = -11;
@@ -30,9 +30,9 @@ pub struct Lap {
     /// The index of the stored value at which it ends.
     end: usize,
     /// The magnitudes of its map's `strain_u`, `a` and `b`.
-    pub strain: Wide,
-    pub gain: Wide,
-    pub slope: Wide,
+    pub strain: FloatExp,
+    pub gain: FloatExp,
+    pub slope: FloatExp,
     /// It cannot be repeated from a z with a higher exponent.
     pub highest_start: i64,
 }
@@ -40,7 +40,7 @@ pub struct Lap {
 impl Lap {
     /// Whether the orbit stays close to this lap from a z with this squared magnitude.
     #[inline]
-    pub fn repeats_from(&self, norm_squared: Wide) -> bool {
+    pub fn repeats_from(&self, norm_squared: FloatExp) -> bool {
         (self.strain * norm_squared).exponent < REPEAT_OCTAVES
     }
 }
@@ -58,10 +58,10 @@ pub struct Leg {
     pub lap: Option<usize>,
     /// The iteration at its end, and dZ/dc there.
     pub iteration: u64,
-    pub slope: WideComplex,
+    pub slope: ComplexExp,
     /// The magnitudes of its map's `a` and `strain_u`.
-    pub gain: Wide,
-    strain: Wide,
+    pub gain: FloatExp,
+    strain: FloatExp,
 }
 
 /// A run of single steps, or one repeat, between two indices of the stored values.
@@ -76,26 +76,26 @@ pub struct Leaf {
 #[derive(Clone, Copy)]
 pub struct Position {
     pub iteration: u64,
-    pub z: WideComplex,
+    pub z: ComplexExp,
     /// |Z|.
-    height: Wide,
+    height: FloatExp,
     /// dZ/dc.
-    pub slope: WideComplex,
+    pub slope: ComplexExp,
     /// |dZ/dZ₁|, and the strain of the whole orbit.
-    gain: Wide,
-    strain: Wide,
+    gain: FloatExp,
+    strain: FloatExp,
 }
 
 impl Position {
     /// |dZ/dZ₁| after one more step.
     #[inline]
-    pub fn next_gain(&self) -> Wide {
+    pub fn next_gain(&self) -> FloatExp {
         self.gain * doubled(self.height)
     }
 
     /// At the end of `leg`, which is `z`. This z must not be zero, unless it is Z₀.
     #[inline]
-    pub fn after(&self, leg: Leg, z: WideComplex) -> Self {
+    pub fn after(&self, leg: Leg, z: ComplexExp) -> Self {
         let (mut gain, mut strain) = (self.gain, self.strain);
         if self.iteration > 0 {
             (gain, strain) = (self.next_gain(), strain + gain / doubled(self.height));
@@ -122,7 +122,7 @@ pub struct Reference {
 
 impl Default for Reference {
     fn default() -> Self {
-        let (z, zero) = (WideComplex::ZERO, Wide::ZERO);
+        let (z, zero) = (ComplexExp::ZERO, FloatExp::ZERO);
         Self {
             steps: Steps::default(),
             laps: Vec::new(),
@@ -133,11 +133,11 @@ impl Default for Reference {
                 z,
                 height: zero,
                 slope: z,
-                gain: Wide::ONE,
+                gain: FloatExp::ONE,
                 strain: zero,
             },
             lowest: 0,
-            next_period: LEAST_PERIOD,
+            next_period: MIN_PERIOD,
         }
     }
 }
@@ -150,18 +150,18 @@ impl Reference {
     /// The longest repeat, or else a single step.
     #[inline]
     pub fn leg_from(&mut self, at: &Position) -> Leg {
-        let carried = WideComplex { exponent: at.z.exponent + 1, ..at.z } * at.slope;
+        let carried = ComplexExp { exponent: at.z.exponent + 1, ..at.z } * at.slope;
         if self.laps.first().is_some_and(|lap| at.z.exponent <= lap.highest_start)
             && let Some(leg) = self.longest_repeat(at, carried)
         {
             return leg;
         }
-        let (iteration, slope) = (at.iteration + 1, carried + WideComplex::ONE);
-        Leg { lap: None, iteration, slope, gain: Wide::ONE, strain: Wide::ZERO }
+        let (iteration, slope) = (at.iteration + 1, carried + ComplexExp::ONE);
+        Leg { lap: None, iteration, slope, gain: FloatExp::ONE, strain: FloatExp::ZERO }
     }
 
     /// `carried` is d(Z²)/dc.
-    fn longest_repeat(&mut self, at: &Position, carried: WideComplex) -> Option<Leg> {
+    fn longest_repeat(&mut self, at: &Position, carried: ComplexExp) -> Option<Leg> {
         let square = at.height * at.height;
         let close = self.laps.partition_point(|lap| lap.repeats_from(square));
         self.complete_maps(close);
@@ -175,7 +175,7 @@ impl Reference {
     }
 
     /// Where a repeat of `lap` from `z` ends, as far as f64 can tell.
-    pub fn rough_end(&self, lap: usize, z: WideComplex) -> WideComplex {
+    pub fn rough_end(&self, lap: usize, z: ComplexExp) -> ComplexExp {
         let (map, u) = (&self.maps[lap], z * z);
         let bend = map.series.over_x((u * map.strain_u).to_complex());
         self.steps.wide(self.laps[lap].end) + map.a * u * bend
@@ -195,7 +195,7 @@ impl Reference {
 
     /// Takes `leg`, which ends at `z`.
     #[inline]
-    pub fn push(&mut self, leg: Leg, z: WideComplex) {
+    pub fn push(&mut self, leg: Leg, z: ComplexExp) {
         if let Some(lap) = leg.lap {
             self.repeats.push(Repeat { start: self.steps.last_index() as u32, lap: lap as u32 });
         }
@@ -203,7 +203,7 @@ impl Reference {
         self.last = self.last.after(leg, z);
         let is_dip = self.last.height.exponent < self.lowest;
         self.lowest = self.lowest.min(self.last.height.exponent);
-        if leg.iteration >= self.next_period || (is_dip && leg.iteration >= LEAST_PERIOD) {
+        if leg.iteration >= self.next_period || (is_dip && leg.iteration >= MIN_PERIOD) {
             self.end_lap();
         }
     }
@@ -244,7 +244,7 @@ impl Reference {
     }
 
     /// The map of so many `iterations` from a stored value, and Z after them, if that is stored.
-    pub fn stretch(&self, start: usize, mut iterations: u64) -> Option<(Map, WideComplex)> {
+    pub fn stretch(&self, start: usize, mut iterations: u64) -> Option<(Map, ComplexExp)> {
         let mut joined: Option<Map> = None;
         for mut leaf in self.leaves(start..self.steps.last_index()) {
             if leaf.lap.is_none() {
@@ -266,6 +266,6 @@ impl Reference {
 }
 
 #[inline]
-fn doubled(value: Wide) -> Wide {
-    Wide { exponent: value.exponent + 1, ..value }
+fn doubled(value: FloatExp) -> FloatExp {
+    FloatExp { exponent: value.exponent + 1, ..value }
 }

@@ -5,7 +5,7 @@
 //! (Ziv's strategy).
 
 use super::exact::FixedComplex;
-use crate::numeric::{Complex, WideComplex, power_of_two};
+use crate::numeric::{Complex, ComplexExp, power_of_two};
 use crate::view::Centre;
 use rug::Integer;
 
@@ -131,7 +131,7 @@ impl RoundedOrbit {
 
     /// Takes a step, and rounds as [`Self::set`] does. `None` if the result is in doubt.
     #[inline]
-    pub fn step(&mut self, least_unit: i64) -> Option<WideComplex> {
+    pub fn step(&mut self, least_unit: i64) -> Option<ComplexExp> {
         if self.error == f64::INFINITY {
             return None;
         }
@@ -143,7 +143,7 @@ impl RoundedOrbit {
 
     /// Goes on from `z`, and rounds it: both parts to the last bit of the larger, or to
     /// 2^`least_unit` if that is more.
-    pub fn set(&mut self, z: &FixedComplex, least_unit: i64) -> WideComplex {
+    pub fn set(&mut self, z: &FixedComplex, least_unit: i64) -> ComplexExp {
         let length = i64::from(z.re.significant_bits().max(z.im.significant_bits()));
         let exponent = length - i64::from(z.bits);
         let parts = [&z.re, &z.im].map(|part| DoubleDouble::read(part, length - READ_BITS));
@@ -155,13 +155,13 @@ impl RoundedOrbit {
 
 /// Rounds `z × 2^scale`, and says how far `z` is from rounding otherwise.
 #[inline]
-fn round(z: [DoubleDouble; 2], scale: i64, least_unit: i64) -> (WideComplex, f64) {
-    let top = WideComplex::from(Complex::new(z[0].high, z[1].high) * EXPONENT_BIAS);
+fn round(z: [DoubleDouble; 2], scale: i64, least_unit: i64) -> (ComplexExp, f64) {
+    let top = ComplexExp::from(Complex::new(z[0].high, z[1].high) * EXPONENT_BIAS);
     if top.is_zero() {
         return (top, 0.0);
     }
     let unit = (top.exponent + 1 - i64::from(f64::MANTISSA_DIGITS)).max(least_unit - scale);
     let [re, im] = z.map(|part| part.scaled(power_of_two(-unit)).rounded());
     let margin = if re.1 < im.1 { re.1 } else { im.1 };
-    (WideComplex::new(Complex::new(re.0, im.0), unit + scale), margin * power_of_two(unit))
+    (ComplexExp::new(Complex::new(re.0, im.0), unit + scale), margin * power_of_two(unit))
 }

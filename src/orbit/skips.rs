@@ -8,7 +8,7 @@ use super::leaves::UNEVEN_OCTAVES;
 use super::map::{Map, ratio};
 use super::reference::{Leaf, Reference};
 use super::series::SERIES_TERMS;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
@@ -51,15 +51,17 @@ pub struct Jump {
 
 impl Jump {
     /// Stands for the exponent of zero; sums of a few still fit an i32.
-    pub const LEAST_EXPONENT: i32 = -(1 << 28);
+    pub const MIN_EXPONENT: i32 = -(1 << 28);
 
     fn new(reference: &Reference, from: &Cut, map: &Map, next: usize) -> Self {
         let Leaf { start, end, lap } = from.leaf;
         let z = reference.steps.wide(start as usize);
-        let exponent = |value: WideComplex| value.exponent.max(Self::LEAST_EXPONENT.into()) as i32;
-        let octaves = |strain: Wide| strain.log2().max(f64::from(4 * Self::LEAST_EXPONENT)) as f32;
+        let exponent = |value: ComplexExp| value.exponent.max(Self::MIN_EXPONENT.into()) as i32;
+        let octaves =
+            |strain: FloatExp| strain.log2().max(f64::from(4 * Self::MIN_EXPONENT)) as f32;
         let strain_u = octaves(map.strain_u);
-        let per_v = ratio(WideComplex::ONE * map.strain_u, Wide::new(1.0, strain_u.floor() as i64));
+        let per_v =
+            ratio(ComplexExp::ONE * map.strain_u, FloatExp::new(1.0, strain_u.floor() as i64));
         Self {
             series: map
                 .series

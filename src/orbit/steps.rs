@@ -1,9 +1,9 @@
 //! The stored values of a reference orbit.
 
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 
 /// Values with a lower exponent are kept apart.
-const LEAST_EXPONENT: i64 = -900;
+const MIN_EXPONENT: i64 = -900;
 
 /// Z₀ = 0, and then Z after each single step and after each skipped lap.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,7 @@ pub struct Steps {
     /// Zero stands for a value that is too small for an f64.
     pub values: Vec<Complex>,
     /// Those small values, by index.
-    pub tiny: Vec<(usize, WideComplex)>,
+    pub tiny: Vec<(usize, ComplexExp)>,
 }
 
 impl Default for Steps {
@@ -26,17 +26,17 @@ impl Steps {
     }
 
     #[inline]
-    pub fn wide(&self, index: usize) -> WideComplex {
+    pub fn wide(&self, index: usize) -> ComplexExp {
         if self.values[index] != Complex::ZERO {
             return self.values[index].into();
         }
         let found = self.tiny.binary_search_by_key(&index, |&(at, _)| at);
-        found.map_or(WideComplex::ZERO, |found| self.tiny[found].1)
+        found.map_or(ComplexExp::ZERO, |found| self.tiny[found].1)
     }
 
     #[inline]
-    pub fn push(&mut self, z: WideComplex) {
-        let fits = z.exponent > LEAST_EXPONENT;
+    pub fn push(&mut self, z: ComplexExp) {
+        let fits = z.exponent > MIN_EXPONENT;
         if !fits && !z.is_zero() {
             self.tiny.push((self.values.len(), z));
         }

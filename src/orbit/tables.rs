@@ -8,10 +8,10 @@ use super::reference::Reference;
 use super::skips::{self, Jump};
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 
 /// The least precise arithmetic's.
-const LEAST_BITS: i64 = 46;
+const MIN_BITS: i64 = 46;
 
 pub struct Tables {
     pub jumps: Vec<Jump>,
@@ -28,13 +28,13 @@ impl Tables {
 
     /// The finest pitch down to which a gate makes the rest of the orbit needless, if that is well
     /// below `pitch`. It then drops the planes that lie beyond the gate.
-    pub fn end_at_gate(&mut self, pitch: Wide) -> Option<Wide> {
+    pub fn end_at_gate(&mut self, pitch: FloatExp) -> Option<FloatExp> {
         let at = self.planes.iter().position(|plane| plane.gate.is_some())?;
-        let is_resolved = |pitch: &Wide| {
+        let is_resolved = |pitch: &FloatExp| {
             let plane = &self.planes[at];
-            plane.is_in_sight(*pitch) && plane.exact_reach(*pitch, LEAST_BITS) >= GATE_PIXELS
+            plane.is_in_sight(*pitch) && plane.exact_reach(*pitch, MIN_BITS) >= GATE_PIXELS
         };
-        let finer = (1..=SPARE_OCTAVES).map(|octaves| pitch * Wide::new(1.0, -octaves));
+        let finer = (1..=SPARE_OCTAVES).map(|octaves| pitch * FloatExp::new(1.0, -octaves));
         let finest = finer.take_while(is_resolved).last()?;
         self.planes.drain(..at);
         Some(finest)

@@ -8,7 +8,7 @@ use crate::control::{Control, join, lock};
 use crate::engine::perturbation::CpuPerturbation;
 use crate::engine::{CpuEngine, Detail, Sample, Status, Task, Tile};
 use crate::error::{Error, GpuError, Result};
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use crate::view::Points;
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
@@ -19,18 +19,18 @@ use std::time::{Duration, Instant};
 const TIME_SHARE: f64 = 0.03;
 /// Points are recomputed in rounds. A plan's first round is waited for, and no other.
 const ROUND: usize = 32;
-pub const MOST_IN_SUBMISSION: usize = 8 * ROUND;
+pub const MAX_IN_SUBMISSION: usize = 8 * ROUND;
 /// Only the latest findings count, so that a long good run cannot hide a fault.
 const REMEMBERED: usize = 512;
 
 /// In pixels: nearer to the set, a count is too chaotic to be compared by itself.
-const LEAST_DISTANCE: f64 = 0.05;
-const MOST_SHIFT: f64 = 0.04;
+const MIN_DISTANCE: f64 = 0.05;
+const MAX_SHIFT: f64 = 0.04;
 /// The GPU is wrong when at least this many samples are, and more than one in so many.
-const LEAST_WRONG: (usize, usize) = (4, 20);
+const MIN_WRONG: (usize, usize) = (4, 20);
 /// Chaotic counts differ both ways. It is also wrong when at least this many do, and fewer than one
 /// in so many go one way: the sign test.
-const LEAST_LOPSIDED: (usize, usize) = (48, 10);
+const MIN_LOPSIDED: (usize, usize) = (48, 10);
 /// In lattice units, 1/32 of a pixel.
 const NEIGHBOURS: [[i32; 2]; 4] = [[8, 0], [-8, 0], [0, 8], [0, -8]];
 
@@ -45,7 +45,7 @@ enum Finding {
 }
 
 /// An offset and its true sample, which tells apart equal offsets from different references.
-type Point = (WideComplex, Sample);
+type Point = (ComplexExp, Sample);
 
 #[derive(Default)]
 pub struct CrossCheck(Mutex<Record>);
@@ -150,8 +150,8 @@ fn compare(claim: (Sample, Option<Detail>), truth: (Sample, Detail), limit: u64)
         let is_near = f64::from(x.hypot(y)) <= 0.2 + 0.1 * distance(detail);
         !is_near
     };
-    if truth.is(Status::Escaped) && distance(detail) >= LEAST_DISTANCE {
-        let is_off = shift(claim, truth, detail) > MOST_SHIFT;
+    if truth.is(Status::Escaped) && distance(detail) >= MIN_DISTANCE {
+        let is_off = shift(claim, truth, detail) > MAX_SHIFT;
         let is_wrong = is_off || claimed_detail.is_some_and(lies_elsewhere);
         if is_wrong { Finding::Wrong } else { Finding::Agrees }
     } else if !truth.is(Status::Escaped) && !claim.is(Status::Escaped) {
@@ -181,9 +181,9 @@ impl Record {
             [Finding::Agrees, Finding::Wrong, Finding::Higher, Finding::Lower]
                 .map(|kind| self.findings.iter().filter(|&&(_, finding)| finding == kind).count());
         let (rarer, apart) = (higher.min(lower), higher + lower);
-        let wrong = if wrong >= LEAST_WRONG.0 && wrong * LEAST_WRONG.1 > wrong + agree {
+        let wrong = if wrong >= MIN_WRONG.0 && wrong * MIN_WRONG.1 > wrong + agree {
             wrong
-        } else if apart >= LEAST_LOPSIDED.0 && rarer * LEAST_LOPSIDED.1 < apart {
+        } else if apart >= MIN_LOPSIDED.0 && rarer * MIN_LOPSIDED.1 < apart {
             apart
         } else {
             return Ok(());

@@ -5,7 +5,7 @@
 
 use super::adapter_records::Speeds;
 use crate::engine::Tile;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::orbit::{Orbit, Span};
 
 /// Once an orbit has taken this long, the GPU is opened beside it.
@@ -69,7 +69,7 @@ impl Forecast {
     }
 
     /// `None` if the job has no use even for an open GPU, or its orbit cannot hide the opening.
-    pub fn steps_before_opening(&self, pitch: Wide, span: Span) -> Option<u64> {
+    pub fn steps_before_opening(&self, pitch: FloatExp, span: Span) -> Option<u64> {
         let steps_in = |seconds: f64| (seconds / orbit_step_seconds(pitch)).ceil() as u64;
         let opening = steps_in(self.speeds.opening_seconds);
         let is_short = matches!(span, Span::UpTo(limit) if limit < opening);
@@ -104,6 +104,6 @@ pub fn point_seconds(probe: &Tile) -> f64 {
     seconds / probe.samples.len() as f64 + REST_OF_POINT_SECONDS
 }
 
-fn orbit_step_seconds(pitch: Wide) -> f64 {
+fn orbit_step_seconds(pitch: FloatExp) -> f64 {
     ORBIT_STEP_SECONDS - pitch.exponent as f64 * BIT_SECONDS
 }

@@ -11,7 +11,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// A device that is lost more often than this, within so long, is given no more sampling.
-const MOST_LOSSES: (usize, Duration) = (3, Duration::from_secs(600));
+const MAX_LOSSES: (usize, Duration) = (3, Duration::from_secs(600));
 /// How long to wait for the last handle to a lost device.
 const RELEASE_PATIENCE: Duration = Duration::from_secs(3);
 /// After sleep or a driver's reset, the adapter may take some seconds to return.
@@ -99,7 +99,7 @@ impl Hardware {
     }
 
     pub fn keeps_failing(&self) -> bool {
-        let (most, within) = MOST_LOSSES;
+        let (most, within) = MAX_LOSSES;
         lock(&self.slot).losses.iter().filter(|at| at.elapsed() < within).count() > most
     }
 

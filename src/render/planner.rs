@@ -11,13 +11,13 @@ use crate::engine::perturbation::{CpuPerturbation, Rising};
 use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, Tile, direct, fixed};
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::Gpu;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::orbit::{Milestone, Orbit, Span};
 use crate::view::{Frame, Points};
 use std::sync::Arc;
 
 /// With more iterations, stopping interior points early saves more than one f32 does.
-const MOST_PLAIN_ITERATIONS: u64 = 8192;
+const MAX_PLAIN_ITERATIONS: u64 = 8192;
 
 /// An orbit further than this many pixels from a frame is replaced, because jumps get shorter.
 const NEAR_PIXELS: f64 = (1 << 15) as f64;
@@ -33,7 +33,7 @@ pub fn orbit_serves(orbit: &Orbit, frame: &Frame, pixels: f64) -> bool {
     let distance = frame.view.centre.offset_from(&orbit.centre, pitch).norm() + drift;
     pitch >= orbit.finest_pitch()
         && !outgrown
-        && distance / pitch <= Wide::from(pixels.min(orbit.furthest_pixels()))
+        && distance / pitch <= FloatExp::from(pixels.min(orbit.furthest_pixels()))
 }
 
 /// An engine, and the GPU that it runs on if any.
@@ -124,7 +124,7 @@ impl<'a> Planner<'a> {
         };
         if let Some(open) = &gpu {
             let plain = choices.engine == EngineChoice::Auto
-                && task.iterations <= MOST_PLAIN_ITERATIONS
+                && task.iterations <= MAX_PLAIN_ITERATIONS
                 && direct::rung_for(task) == EngineKind::Single;
             if plain && self.passes_self_test(open)? {
                 return Ok((EngineKind::Single, gpu));

@@ -4,7 +4,7 @@ use super::request::Plan;
 use crate::control::{Control, lock};
 use crate::engine::{Device, EngineKind};
 use crate::error::Result;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::orbit::{Ending, Orbit, Span};
 use crate::view::Centre;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -51,7 +51,7 @@ impl PreparedPlan {
     /// The same, but computed by `follow`.
     pub fn orbit_from(
         &self,
-        follow: impl FnOnce((&Centre, Wide, Span)) -> Result<Arc<Orbit>>,
+        follow: impl FnOnce((&Centre, FloatExp, Span)) -> Result<Arc<Orbit>>,
     ) -> Result<Arc<Orbit>> {
         let task = &self.plan.task;
         if let Some(orbit) = self.known_orbit().filter(|orbit| orbit.centre == task.reference) {
@@ -64,7 +64,7 @@ impl PreparedPlan {
     /// The same for tracing, which takes every step of a passage.
     pub fn traced_orbit(
         &self,
-        follow: impl Fn((&Centre, Wide, Span)) -> Result<Arc<Orbit>>,
+        follow: impl Fn((&Centre, FloatExp, Span)) -> Result<Arc<Orbit>>,
     ) -> Result<Arc<Orbit>> {
         let orbit = self.orbit_from(&follow)?;
         if !matches!(orbit.ending, Ending::Parabolic { .. }) {

@@ -1,7 +1,7 @@
 //! The one way to the engines. It builds them, checks and counts their work, and recovers from
 //! faults of the GPU: on a new device if it can, and else on the CPU.
 
-use super::cross_check::{CrossCheck, MOST_IN_SUBMISSION};
+use super::cross_check::{CrossCheck, MAX_IN_SUBMISSION};
 use super::hardware::Hardware;
 use super::prepared::PreparedPlan;
 use super::request::{Choices, Plan};
@@ -13,7 +13,7 @@ use crate::engine::{
 };
 use crate::engine::{direct, fixed, trace};
 use crate::error::{Error, GpuError, Result};
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::orbit::{Milestone, Orbit, Reuse, Span};
 use crate::view::{Centre, Points};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -154,7 +154,7 @@ impl Attempt<'_> {
     /// A reference orbit, which takes what it can from an `earlier` one or from the cache.
     pub(super) fn orbit(
         self,
-        (centre, pitch, span): (&Centre, Wide, Span),
+        (centre, pitch, span): (&Centre, FloatExp, Span),
         earlier: Option<&Orbit>,
         milestone: Option<Milestone<'_>>,
     ) -> Result<Arc<Orbit>> {
@@ -191,7 +191,7 @@ impl Attempt<'_> {
     ) -> Result<(SampleStore, Summary)> {
         self.control.check()?;
         let engine = self.engine(prepared)?;
-        let picks = points.spread(picks.max(MOST_IN_SUBMISSION));
+        let picks = points.spread(picks.max(MAX_IN_SUBMISSION));
         let sample = || {
             let store = self.sample(&engine, points, to_host)?;
             let summary = self.timed(|it| &mut it.output, || Summary::of(&store, &picks))?;
@@ -207,7 +207,7 @@ impl Attempt<'_> {
             return sample();
         }
         let Totals { startup, reference, pixels, .. } = self.scheduler.totals();
-        let checked = points.select(&picks[..picks.len().min(MOST_IN_SUBMISSION)]);
+        let checked = points.select(&picks[..picks.len().min(MAX_IN_SUBMISSION)]);
         let (check, job_time) = (&self.scheduler.cross_check, startup + reference + pixels);
         check.beside(prepared, &checked, job_time, self.control, sample, |it| &it.1.picks)
     }

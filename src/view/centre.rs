@@ -1,6 +1,6 @@
 //! An exact point of the plane.
 
-use crate::numeric::{Decimal, Wide, WideComplex};
+use crate::numeric::{ComplexExp, Decimal, FloatExp};
 use rug::Float;
 use serde::{Deserialize, Serialize};
 
@@ -15,13 +15,13 @@ const SPARE_PLACES: f64 = 13.0;
 
 impl Centre {
     /// Rounds to the digits that a picture of height `scale` can show.
-    pub fn from_floats(re: &Float, im: &Float, scale: Wide) -> Self {
+    pub fn from_floats(re: &Float, im: &Float, scale: FloatExp) -> Self {
         let places = (SPARE_PLACES - scale.log10()).max(SPARE_PLACES).ceil() as usize;
         Self { re: Decimal::from_float(re, places), im: Decimal::from_float(im, places) }
     }
 
     /// The bits that hold a coordinate to far below `scale`.
-    pub fn precision_for(scale: Wide) -> u32 {
+    pub fn precision_for(scale: FloatExp) -> u32 {
         (96 - scale.exponent.min(0)) as u32
     }
 
@@ -30,7 +30,7 @@ impl Centre {
     }
 
     /// Rounds the sum as [`Self::from_floats`] does. A zero offset keeps every digit.
-    pub fn moved(&self, offset: WideComplex, scale: Wide) -> Self {
+    pub fn moved(&self, offset: ComplexExp, scale: FloatExp) -> Self {
         if offset.is_zero() {
             return self.clone();
         }
@@ -39,13 +39,13 @@ impl Centre {
     }
 
     /// `self − origin`, accurate to far below `scale`.
-    pub fn offset_from(&self, origin: &Self, scale: Wide) -> WideComplex {
+    pub fn offset_from(&self, origin: &Self, scale: FloatExp) -> ComplexExp {
         if self == origin {
-            return WideComplex::ZERO;
+            return ComplexExp::ZERO;
         }
         let precision = Self::precision_for(scale);
         let ((re, im), (from_re, from_im)) =
             (self.to_floats(precision), origin.to_floats(precision));
-        WideComplex::from_floats(&(re - from_re), &(im - from_im))
+        ComplexExp::from_floats(&(re - from_re), &(im - from_im))
     }
 }

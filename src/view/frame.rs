@@ -2,7 +2,7 @@
 
 use super::{Centre, Grid, Lattice, SUBPIXELS, View};
 use crate::error::{Error, Result};
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,19 +69,19 @@ pub struct Frame {
 
 impl Frame {
     /// The distance between neighbouring pixels.
-    pub fn pitch(&self) -> Wide {
-        Wide::from(4.0) / (self.view.zoom.to_wide() * f64::from(self.size.height))
+    pub fn pitch(&self) -> FloatExp {
+        FloatExp::from(4.0) / (self.view.zoom.to_wide() * f64::from(self.size.height))
     }
 
     /// The distance from the centre to a corner.
-    pub fn radius(&self) -> Wide {
+    pub fn radius(&self) -> FloatExp {
         self.pitch() * (Complex::new(self.size.width.into(), self.size.height.into()).norm() / 2.0)
     }
 
     /// This frame's lattice, with offsets measured from `reference`.
     pub fn lattice(&self, reference: &Centre) -> Lattice {
         let pitch = self.pitch();
-        let turn = WideComplex::from(Complex::from_degrees(self.view.rotation));
+        let turn = ComplexExp::from(Complex::from_degrees(self.view.rotation));
         Lattice {
             origin: self.view.centre.offset_from(reference, pitch),
             unit: turn * pitch * f64::from(SUBPIXELS).recip(),

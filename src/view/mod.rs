@@ -9,11 +9,11 @@ pub use frame::{Frame, Rect, Size};
 pub use points::{Grid, Jitter, Lattice, Layout, Points, Polar, SUBPIXELS};
 
 use crate::error::{Error, Result};
-use crate::numeric::{Complex, Decimal, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, Decimal, FloatExp};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
-static MAX_ZOOM: LazyLock<Wide> = LazyLock::new(|| {
+static MAX_ZOOM: LazyLock<FloatExp> = LazyLock::new(|| {
     let limit = format!("1e{}", Decimal::MAX_EXPONENT).parse::<Decimal>();
     limit.expect("the largest exponent is allowed").to_wide()
 });
@@ -51,7 +51,7 @@ impl View {
     pub fn checked(self) -> Result<Self> {
         let zoom = self.zoom.to_wide();
         let far = |part: &Decimal| part.to_wide().abs() > Self::MAX_COORDINATE.into();
-        let fault = if zoom <= Wide::ZERO {
+        let fault = if zoom <= FloatExp::ZERO {
             "zoom must be greater than 0".to_owned()
         } else if zoom < Self::MIN_ZOOM.into() {
             format!("zoom must be at least {}", Self::MIN_ZOOM)
@@ -68,24 +68,24 @@ impl View {
     }
 
     /// The distance from the centre to the top edge.
-    pub fn half_height(&self) -> Wide {
-        Wide::from(2.0) / self.zoom.to_wide()
+    pub fn half_height(&self) -> FloatExp {
+        FloatExp::from(2.0) / self.zoom.to_wide()
     }
 
     /// The offset from the centre of a place in the picture, given in half-heights rightward and
     /// upward.
-    pub fn offset(&self, right: f64, up: f64) -> WideComplex {
+    pub fn offset(&self, right: f64, up: f64) -> ComplexExp {
         let place = Complex::new(right, if self.flip { -up } else { up });
-        WideComplex::from(Complex::from_degrees(self.rotation) * place) * self.half_height()
+        ComplexExp::from(Complex::from_degrees(self.rotation) * place) * self.half_height()
     }
 
     /// The view with its centre moved, to as many digits as this zoom can show.
-    pub fn moved(&self, offset: WideComplex) -> Self {
+    pub fn moved(&self, offset: ComplexExp) -> Self {
         Self { centre: self.centre.moved(offset, self.half_height()), ..self.clone() }
     }
 
     /// The view at another zoom, held within the limits.
-    pub fn with_zoom(&self, zoom: Wide) -> Self {
+    pub fn with_zoom(&self, zoom: FloatExp) -> Self {
         let zoom = zoom.max(Self::MIN_ZOOM.into()).min(*MAX_ZOOM);
         Self { zoom: Decimal::from_wide(zoom), ..self.clone() }
     }

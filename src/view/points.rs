@@ -3,7 +3,7 @@
 //! Each point is a site, two integers, of a lattice laid over the plane. Integers are exact on
 //! every device, so a point is the same whichever tile it falls in, and a grid costs no upload.
 
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use std::ops::Range;
 
 /// Lattice units in a pixel.
@@ -12,22 +12,22 @@ pub const SUBPIXELS: i32 = 256;
 /// Site `[i, j]` lies at `origin + unit × (i + j√−1)` from the plan's reference point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
-    pub origin: WideComplex,
-    pub unit: WideComplex,
+    pub origin: ComplexExp,
+    pub unit: ComplexExp,
 }
 
 impl Lattice {
     #[inline(always)]
-    pub fn offset(&self, [i, j]: [i32; 2]) -> WideComplex {
+    pub fn offset(&self, [i, j]: [i32; 2]) -> ComplexExp {
         self.origin + self.unit * Complex::new(i.into(), j.into())
     }
 
     /// One pixel along the first axis.
-    pub fn pixel(&self) -> WideComplex {
+    pub fn pixel(&self) -> ComplexExp {
         self.unit * f64::from(SUBPIXELS)
     }
 
-    pub fn pitch(&self) -> Wide {
+    pub fn pitch(&self) -> FloatExp {
         self.pixel().norm()
     }
 }
@@ -189,7 +189,7 @@ impl Points {
 
     /// From the plan's reference point.
     #[inline(always)]
-    pub fn offset(&self, index: usize) -> WideComplex {
+    pub fn offset(&self, index: usize) -> ComplexExp {
         self.lattice.offset(self.site(index))
     }
 

@@ -10,11 +10,11 @@ use rug::{Assign, Float};
 const GUARD_BITS: u32 = 96;
 const SLOPE_BITS: u32 = 53;
 /// A pixel is off when its shift is more than this many pixels.
-pub const MOST_SHIFT: f64 = 0.01;
+pub const MAX_SHIFT: f64 = 0.01;
 /// A count may err by this much anywhere: far from the set no small shift would explain it.
 const COUNT_SLACK: f64 = 0.002;
 /// Nearer to the set than this many pixels, counts are chaotic.
-const LEAST_DISTANCE: f64 = 0.005;
+const MIN_DISTANCE: f64 = 0.005;
 
 /// What direct iteration finds. If the point does not escape, the count is infinite and the rest
 /// is zero.
@@ -35,7 +35,7 @@ impl Truth {
     }
 
     pub fn is_chaotic(&self) -> bool {
-        self.count.is_finite() && self.distance() < LEAST_DISTANCE
+        self.count.is_finite() && self.distance() < MIN_DISTANCE
     }
 
     /// How many pixels the point would have to move to explain the smooth count `count`.
@@ -161,7 +161,7 @@ impl Score {
         let shifts: Vec<f64> = usable.map(|(&count, truth)| truth.shift(count)).collect();
         Self {
             checked: shifts.len(),
-            off: shifts.iter().filter(|&&shift| shift > MOST_SHIFT).count(),
+            off: shifts.iter().filter(|&&shift| shift > MAX_SHIFT).count(),
             worst_shift: shifts.iter().copied().fold(0.0, f64::max),
         }
     }

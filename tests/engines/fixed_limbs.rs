@@ -3,7 +3,7 @@
 use crate::{GPU, MODEST_GPU, cases};
 use hadal::unsupported::engine::fixed::Multiplier;
 use hadal::unsupported::engine::fixed::number::{
-    LIMB_BITS, MOST_LIMBS, add_multiple, compare, fraction_bits, from_integer, multiply, square,
+    LIMB_BITS, MAX_LIMBS, add_multiple, compare, fraction_bits, from_integer, multiply, square,
 };
 use hadal::unsupported::gpu::{Gpu, Shader};
 use proptest::prelude::*;
@@ -85,7 +85,7 @@ fn assert_right(pair: &Pair, results: &[i32]) {
 
 #[test]
 fn the_cpu_matches_rug() {
-    for limbs in [5, 6, 7, 19, 40, 75, MOST_LIMBS] {
+    for limbs in [5, 6, 7, 19, 40, 75, MAX_LIMBS] {
         pairs(limbs, 300).iter().for_each(|pair| assert_right(pair, &on_cpu(pair)));
     }
 }
@@ -125,6 +125,6 @@ fn the_shader_needs_only_32_bit_integers() {
 #[test]
 #[ignore = "a software adapter takes minutes to compile them"]
 fn the_shader_matches_rug_on_long_numbers() {
-    shader_matches_rug_and_the_cpu(&GPU, &[19, 40, 75, MOST_LIMBS]);
-    shader_matches_rug_and_the_cpu(&MODEST_GPU, &[19, MOST_LIMBS]);
+    shader_matches_rug_and_the_cpu(&GPU, &[19, 40, 75, MAX_LIMBS]);
+    shader_matches_rug_and_the_cpu(&MODEST_GPU, &[19, MAX_LIMBS]);
 }

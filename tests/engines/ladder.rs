@@ -1,7 +1,7 @@
 //! The direct ladder's limits, and whole frames on both devices.
 
 use crate::assert_says;
-use crate::common::oracle::{MOST_SHIFT, Score, Truth};
+use crate::common::oracle::{MAX_SHIFT, Score, Truth};
 use crate::scene::{DENDRITE, Scene, TIP, VALLEY, counts};
 use crate::subject::{Subject, choices, hardware, placement, plan};
 use hadal::unsupported::engine::direct::RUNGS;
@@ -96,7 +96,7 @@ fn whole_frames_agree_between_the_cpu_and_the_gpu() {
         for subject in [Subject::gpu(rung), perturbation, perturbation.with_f64()] {
             let score = Score::new(counts(&scene.sample(&subject.renderer(&scene))), &on_cpu);
             let agrees = score.checked > 1500 && score.off <= score.checked / 500;
-            assert!(agrees, "{subject:?} at {scene} moves by over {MOST_SHIFT}: {score:?}");
+            assert!(agrees, "{subject:?} at {scene} moves by over {MAX_SHIFT}: {score:?}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Every variant of every shader, composed, validated and translated with no GPU.
 
 use hadal::unsupported::engine::direct::{self, RUNGS};
-use hadal::unsupported::engine::fixed::{Multiplier, number::MOST_LIMBS};
+use hadal::unsupported::engine::fixed::{Multiplier, number::MAX_LIMBS};
 use hadal::unsupported::engine::gpu_runner::Kernel;
 use hadal::unsupported::engine::perturbation::{self, Arithmetic, Table};
 use hadal::unsupported::engine::{Summary, trace};
@@ -29,7 +29,7 @@ fn kernels(detail: bool) -> Vec<Kernel> {
         }
         kernels.push(trace::kernel(arithmetic, Table::source([10, 100], 1 << 16).0, detail));
     }
-    for (limbs, is_unrolled) in [(5, true), (12, true), (9, false), (MOST_LIMBS, false)] {
+    for (limbs, is_unrolled) in [(5, true), (12, true), (9, false), (MAX_LIMBS, false)] {
         kernels.extend(
             [true, false].map(|has_i64| Multiplier { limbs, has_i64, is_unrolled }.kernel(detail)),
         );

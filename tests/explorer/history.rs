@@ -3,7 +3,7 @@
 use crate::harness::Window;
 use crate::{CTRL, LATER_HOME, NONE, at};
 use egui::Key;
-use hadal::unsupported::explorer::navigation::{History, MOST_PLACES, Stop};
+use hadal::unsupported::explorer::navigation::{History, MAX_PLACES, Stop};
 use hadal::unsupported::library::{Arrival, Library};
 use tempfile::tempdir;
 
@@ -68,10 +68,10 @@ fn a_full_history_drops_passing_views_before_morphs() {
     let mut history = History::new(Default::default(), &stop(1));
     history.record(&stop(2), Arrival::Morph, Some(7));
     let morph = history.current();
-    (3..MOST_PLACES + 50).for_each(|zoom| history.record(&stop(zoom), Arrival::Move, None));
-    assert_eq!(history.outline().len(), MOST_PLACES);
+    (3..MAX_PLACES + 50).for_each(|zoom| history.record(&stop(zoom), Arrival::Move, None));
+    assert_eq!(history.outline().len(), MAX_PLACES);
     assert_eq!(history.take_unsaved().iter().filter(|(_, visit)| visit.is_none()).count(), 49);
-    assert_eq!(std::iter::from_fn(|| history.back()).count(), MOST_PLACES - 1);
+    assert_eq!(std::iter::from_fn(|| history.back()).count(), MAX_PLACES - 1);
     assert_eq!(history.get(morph).unwrap().period, Some(7));
 }
 

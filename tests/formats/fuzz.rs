@@ -8,7 +8,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use std::time::{Duration, Instant};
 
-const LEAST_ROUNDS: u64 = 300;
+const MIN_ROUNDS: u64 = 300;
 const WORDS: &str = "\n|\r|\\\n| |\"|\"\"\"|{|}|[|]|[[formula]]\n|=|:|::|/|,|;|#|<|<255>|.|-|e|0|\
     −|é|\u{feff}|nan|inf|1e308|1e-320|1e99999|e-99999|2^|99999999999999999999|\nRe: |\nzoom = |\
     \nColors: |\ncorners=|\nRotate: |\nIterDiv: |\nradius=|\n[colouring]\n|\nmapping:\n|index=|\
@@ -85,7 +85,7 @@ fn no_input_makes_a_parser_panic() {
         TestRng::from_seed(RngAlgorithm::XorShift, &(!u128::from(seconds)).to_le_bytes());
     let (started, mut rounds, mut opened) = (Instant::now(), 0, 0);
     let mut slowest = (Duration::ZERO, Vec::new());
-    while rounds < LEAST_ROUNDS || started.elapsed().as_secs() < seconds {
+    while rounds < MIN_ROUNDS || started.elapsed().as_secs() < seconds {
         for seed in &seeds {
             let mut bytes = seed.clone();
             for _ in 0..=random.next_u32() % 4 {

@@ -4,7 +4,7 @@ use crate::common::names_in;
 use crate::{frame, location, morphed, seeded};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::{Error, Result};
-use hadal::unsupported::numeric::Wide;
+use hadal::unsupported::numeric::FloatExp;
 use hadal::unsupported::orbit::{Milestone, Orbit, OrbitCache, Reuse, Span};
 use hadal::unsupported::view::View;
 use proptest::prelude::*;
@@ -57,7 +57,7 @@ fn deep_view() -> View {
 }
 
 fn zoomed(view: &View, octaves: f64) -> View {
-    view.with_zoom(view.zoom.to_wide() * Wide::from_log2(octaves))
+    view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(octaves))
 }
 
 proptest! {

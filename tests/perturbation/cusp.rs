@@ -2,10 +2,10 @@
 //!
 //! There one period acts as `w ← w + a·w² + b·δc`, which takes π/√(a·b·δc) laps to pass.
 
-use crate::common::oracle::MOST_SHIFT;
+use crate::common::oracle::MAX_SHIFT;
 use crate::{EVERY_WAY, frame, renderer};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::numeric::{Wide, WideComplex};
+use hadal::unsupported::numeric::{ComplexExp, FloatExp};
 use hadal::unsupported::orbit::minibrot;
 use hadal::unsupported::view::{Centre, View};
 use rug::Float;
@@ -42,7 +42,7 @@ fn cusp(nucleus: Float, period: u64) -> (Float, Float) {
 #[test]
 fn counts_beyond_32_bits_are_right() {
     let (view, control) = (View::new("-1.42", "0", "1e500").unwrap(), Control::default());
-    let found = minibrot::find(&view, WideComplex::ZERO, view.half_height(), 100_000, &control);
+    let found = minibrot::find(&view, ComplexExp::ZERO, view.half_height(), 100_000, &control);
     let minibrot = found.unwrap().unwrap();
     let (cusp, scale) = cusp(minibrot.nucleus.to_floats(BITS).0, minibrot.period);
 
@@ -52,11 +52,11 @@ fn counts_beyond_32_bits_are_right() {
     let (re, im) = (cusp + gap / scale.clone(), gap.powi(2) / scale);
     let pitch = minibrot.size * (gap * PIXEL_IN_GAPS);
     let centre = Centre::from_floats(&re, &im, pitch * gap);
-    let frame = frame(View { centre, ..view.with_zoom(Wide::from(4.0) / pitch) }, 1, 1);
+    let frame = frame(View { centre, ..view.with_zoom(FloatExp::from(4.0) / pitch) }, 1, 1);
     for choices in EVERY_WAY {
         let tile = renderer(&frame, 1 << 33, choices).render(&frame, &control).unwrap();
         let count = tile.samples[0].smooth_count();
         let shift = ((expected / count).powi(2) - 1.0).abs() / PIXEL_IN_GAPS;
-        assert!(count > f64::from(u32::MAX) && shift < MOST_SHIFT, "{choices:?}: {count}");
+        assert!(count > f64::from(u32::MAX) && shift < MAX_SHIFT, "{choices:?}: {count}");
     }
 }

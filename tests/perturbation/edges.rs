@@ -2,7 +2,7 @@
 
 use crate::frame;
 use hadal::unsupported::control::Control;
-use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::minibrot;
 use hadal::unsupported::view::{Centre, Frame, View};
 use rug::Float;
@@ -23,8 +23,8 @@ impl Precise {
         Self(self.0.clone() / &size, -self.1.clone() / size)
     }
 
-    fn norm(&self) -> Wide {
-        WideComplex::from_floats(&self.0, &self.1).norm()
+    fn norm(&self) -> FloatExp {
+        ComplexExp::from_floats(&self.0, &self.1).norm()
     }
 }
 
@@ -69,7 +69,7 @@ impl Component {
     /// The minibrot of the lowest period in a view.
     pub fn within(re: &str, im: &str, zoom: &str) -> Self {
         let (view, control) = (View::new(re, im, zoom).unwrap(), Control::default());
-        let found = minibrot::find(&view, WideComplex::ZERO, view.half_height(), 1000, &control);
+        let found = minibrot::find(&view, ComplexExp::ZERO, view.half_height(), 1000, &control);
         let found = found.unwrap().unwrap();
         let (re, im) = found.nucleus.to_floats(BITS);
         Self { nucleus: Precise(re, im), period: found.period }
@@ -119,6 +119,6 @@ impl Component {
             [beyond, beyond + Complex::ONE * step].map(|it| self.point(&multiplier(it)));
         let half_height = (other - &c).norm() * (height / step);
         let centre = Centre::from_floats(&c.0, &c.1, half_height);
-        frame(View { centre, ..View::home().with_zoom(Wide::from(2.0) / half_height) }, 96, 54)
+        frame(View { centre, ..View::home().with_zoom(FloatExp::from(2.0) / half_height) }, 96, 54)
     }
 }

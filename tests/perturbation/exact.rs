@@ -3,7 +3,7 @@
 
 use crate::{levels, location, seeded};
 use fearless_simd::Level;
-use hadal::unsupported::numeric::{Wide, WideComplex};
+use hadal::unsupported::numeric::{ComplexExp, FloatExp};
 use hadal::unsupported::orbit::exact::{self, ExactOrbit, FixedComplex};
 use hadal::unsupported::view::Centre;
 use proptest::prelude::*;
@@ -120,9 +120,9 @@ fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: us
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut orbit: Box<dyn ExactOrbit> = pool.install(|| exact::start(centre, bits, Level::new()));
     let c = FixedComplex::from_centre(centre, bits + 500);
-    let (mut z, mut slope) = (FixedComplex::default().with_bits(c.bits), WideComplex::ZERO);
+    let (mut z, mut slope) = (FixedComplex::default().with_bits(c.bits), ComplexExp::ZERO);
     for taken in 1..=steps {
-        slope = slope * z.to_wide() * 2.0 + WideComplex::ONE;
+        slope = slope * z.to_wide() * 2.0 + ComplexExp::ONE;
         z = step(&z, &c);
         let needed = bits - slope.exponent.max(0) as u32;
         // Once, more than was foreseen.
@@ -147,6 +147,6 @@ fn an_orbit_on_many_threads_follows_rug_through_dips_and_chaos() {
 
     // Next to i every step loses 1.25 bits.
     let nudge = Float::with_val(12_000, 2).sqrt() >> 9000u32;
-    let beside_i = Centre::from_floats(&nudge, &(nudge.clone() + 1), Wide::new(1.0, -12_000));
+    let beside_i = Centre::from_floats(&nudge, &(nudge.clone() + 1), FloatExp::new(1.0, -12_000));
     assert_follows_on_threads(&beside_i, 11_000, 7000, 11);
 }

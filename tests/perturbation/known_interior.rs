@@ -5,7 +5,7 @@ use crate::edges::Component;
 use crate::{EVERY_WAY, counts, frame, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{KnownInterior, Status, Task};
-use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::{Orbit, Span};
 use hadal::unsupported::view::{Centre, Frame, Points, View};
 use proptest::prelude::*;
@@ -52,8 +52,8 @@ fn at_edge(is_bulb: bool, turns: f64, digits: f64, rotation: f64) -> Frame {
             false => circle(part, 1) / 2u32 - circle(part, 2) / 4u32,
         },
     );
-    let zoom = Wide::from(10f64.powf(digits));
-    let centre = Centre::from_floats(&re, &im, Wide::ONE / zoom);
+    let zoom = FloatExp::from(10f64.powf(digits));
+    let centre = Centre::from_floats(&re, &im, FloatExp::ONE / zoom);
     let view = View::new("0", "0", "1").unwrap().with_zoom(zoom);
     frame(View { centre, rotation, ..view }, 9, 7)
 }
@@ -141,8 +141,8 @@ static MINIBROTS: LazyLock<Vec<[Component; 2]>> = LazyLock::new(|| {
 fn passes_in_minibrot(component: &Component, beyond: Complex, off: Complex) -> bool {
     let size = component.edge((1, 3), Complex::new(0.0, 0.1), 1.0).view.half_height();
     let view = component.edge((0, 1), beyond, 1e-9).view;
-    let reference = view.moved(WideComplex::from(off) * size).centre;
-    let frame = frame(view.with_zoom(Wide::from(1.0) / size), 1920, 1080);
+    let reference = view.moved(ComplexExp::from(off) * size).centre;
+    let frame = frame(view.with_zoom(FloatExp::from(1.0) / size), 1920, 1080);
     let (pitch, control) = (frame.pitch(), Control::default());
     let points = Points::list(frame.lattice(&reference), vec![[0, 0]]);
     let orbit = Orbit::new(&reference, pitch, Span::UpTo(10_000), &control).unwrap();

@@ -4,7 +4,7 @@ use crate::common::oracle::{Truth, assert_accurate, truths};
 use crate::{EVERY_WAY, counts, frame, morphed, orbit_of, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;
-use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::{Orbit, Span, minibrot};
 use hadal::unsupported::view::{Centre, Frame, SUBPIXELS, View};
 use proptest::prelude::*;
@@ -26,8 +26,8 @@ fn plus([a, b]: Pair, [c, d]: &Pair) -> Pair {
     [a + c, b + d]
 }
 
-fn wide([re, im]: &Pair) -> WideComplex {
-    WideComplex::from_floats(re, im)
+fn wide([re, im]: &Pair) -> ComplexExp {
+    ComplexExp::from_floats(re, im)
 }
 
 fn has_repeats(orbit: &Orbit) -> bool {
@@ -38,14 +38,13 @@ fn has_repeats(orbit: &Orbit) -> bool {
 fn assert_is_the_true_orbit(orbit: &Orbit) {
     let bits = (200 - orbit.pitch.exponent) as u32;
     let c: Pair = orbit.centre.to_floats(bits).into();
-    let (mut z, mut slope, mut iteration) =
-        ([0; 2].map(|_| Float::new(bits)), WideComplex::ZERO, 0);
+    let (mut z, mut slope, mut iteration) = ([0; 2].map(|_| Float::new(bits)), ComplexExp::ZERO, 0);
     for jump in &orbit.jumps {
         for _ in std::mem::replace(&mut iteration, jump.iteration)..jump.iteration {
-            slope = slope * wide(&z) * 2.0 + WideComplex::ONE;
+            slope = slope * wide(&z) * 2.0 + ComplexExp::ONE;
             z = plus(times(&z, &z), &c);
         }
-        let error = (WideComplex::new(jump.z, jump.z_exponent.into()) - wide(&z)).norm();
+        let error = (ComplexExp::new(jump.z, jump.z_exponent.into()) - wide(&z)).norm();
         let allowed = wide(&z).norm() * 4e-16 + slope.norm() * orbit.pitch * 6e-5;
         assert!(error <= allowed, "at {iteration}: {error:?}, not within {allowed:?}");
     }
@@ -67,7 +66,7 @@ proptest! {
         assert_is_the_true_orbit(&orbit);
         let renderers = EVERY_WAY.map(|choices| renderer(&deepest, limit, choices));
         for share in outward.into_iter().chain([0.0]) {
-            let zoom = Wide::from_log2(view.zoom.to_wide().log2() * (1.0 - share));
+            let zoom = FloatExp::from_log2(view.zoom.to_wide().log2() * (1.0 - share));
             let frame = frame(deepest.view.with_zoom(zoom), 1920, 1080);
             let sites = spread(&frame, 24);
             let truths = truths(&frame, &sites, limit);
@@ -135,9 +134,9 @@ fn an_orbit_of_nested_periods_passes_2_to_the_32_steps_in_a_few_megabytes() {
     let inner = [-0.743_643_887_037_151, 0.131_825_904_205_33]
         .map(|part| Float::with_val(NESTED_BITS, part));
     let [re, im] = levels.iter().rfold(inner.clone(), |c, level| level.outer_c(&c));
-    let scale = levels.iter().fold(WideComplex::ONE, |scale, level| scale * wide(&level.scale));
+    let scale = levels.iter().fold(ComplexExp::ONE, |scale, level| scale * wide(&level.scale));
     let zoom = scale.norm() * 1e23;
-    let centre = Centre::from_floats(&re, &im, Wide::ONE / zoom);
+    let centre = Centre::from_floats(&re, &im, FloatExp::ONE / zoom);
     let frame: Frame = frame(View { centre, ..View::home().with_zoom(zoom) }, 320, 180);
 
     let limit = 1 << 48;
@@ -148,7 +147,10 @@ fn an_orbit_of_nested_periods_passes_2_to_the_32_steps_in_a_few_megabytes() {
     let pixel = scale * frame.pitch();
     let count_at = |x: f64, y: f64| {
         let offset = pixel * Complex::new(x, y);
-        nested_count(&levels, plus(inner.clone(), &[offset.re(), offset.im()].map(Wide::to_float)))
+        nested_count(
+            &levels,
+            plus(inner.clone(), &[offset.re(), offset.im()].map(FloatExp::to_float)),
+        )
     };
     let truth = |site: &[i32; 2]| {
         const NUDGE: f64 = 1e-3;

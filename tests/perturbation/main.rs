@@ -1,4 +1,4 @@
-//! Wide numbers, reference orbits, and what only perturbation can reach.
+//! Floatexp numbers, reference orbits, and what only perturbation can reach.
 
 #[path = "../common/mod.rs"]
 mod common;

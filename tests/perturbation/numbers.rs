@@ -1,21 +1,21 @@
 use crate::seeded;
-use hadal::unsupported::numeric::{Wide, WideComplex};
+use hadal::unsupported::numeric::{ComplexExp, FloatExp};
 use proptest::prelude::*;
 use rug::Float;
 
-fn wide() -> impl Strategy<Value = Wide> {
+fn wide() -> impl Strategy<Value = FloatExp> {
     let exponent = prop_oneof![-60i64..60, -100_000i64..100_000];
     prop_oneof![
-        1 => Just(Wide::ZERO),
-        20 => (-2.0..2.0, exponent).prop_map(|(value, exponent)| Wide::new(value, exponent)),
+        1 => Just(FloatExp::ZERO),
+        20 => (-2.0..2.0, exponent).prop_map(|(value, exponent)| FloatExp::new(value, exponent)),
     ]
 }
 
-fn exact(value: Wide) -> Float {
+fn exact(value: FloatExp) -> Float {
     Float::with_val(300, value.to_float())
 }
 
-fn is_near(found: Wide, truth: Float, scale: &Float) -> bool {
+fn is_near(found: FloatExp, truth: Float, scale: &Float) -> bool {
     (exact(found) - truth).abs() <= scale.clone().abs() >> 50
 }
 
@@ -40,7 +40,7 @@ proptest! {
 
     #[test]
     fn wide_complex_products_follow_rug(a in wide(), b in wide(), c in wide(), d in wide()) {
-        let product = WideComplex::from_parts(a, b) * WideComplex::from_parts(c, d);
+        let product = ComplexExp::from_parts(a, b) * ComplexExp::from_parts(c, d);
         let [a, b, c, d] = [a, b, c, d].map(exact);
         let size = a.clone().hypot(&b) * c.clone().hypot(&d);
         prop_assert!(is_near(product.re(), a.clone() * &c - b.clone() * &d, &size));

@@ -1,6 +1,6 @@
 use crate::{levels, location, orbit_of, seeded};
 use fearless_simd::Level;
-use hadal::unsupported::numeric::{Wide, WideComplex};
+use hadal::unsupported::numeric::{ComplexExp, FloatExp};
 use hadal::unsupported::orbit::{Ending, exact};
 use hadal::unsupported::view::{Centre, View};
 use proptest::prelude::*;
@@ -14,7 +14,7 @@ fn step([re, im]: [Float; 2], c: &(Float, Float)) -> [Float; 2] {
 /// been kept shows before the orbit escapes.
 fn assert_keeps(bits: u32, offset: [f64; 2], level: Level) {
     let [re, im] = offset.map(|part| Float::with_val(bits + 64, part) >> (bits - 50));
-    let centre = Centre::from_floats(&re, &(im + 1), Wide::new(1.0, -i64::from(bits)));
+    let centre = Centre::from_floats(&re, &(im + 1), FloatExp::new(1.0, -i64::from(bits)));
     let c = centre.to_floats(bits + 128);
     let mut orbit = exact::start(&centre, bits, level);
     let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
@@ -23,7 +23,7 @@ fn assert_keeps(bits: u32, offset: [f64; 2], level: Level) {
         // Now and then more than is needed, so that the length also grows.
         let spare = if taken % 7 == 0 { 500 } else { 0 };
         let found = orbit.step(bits.saturating_sub(taken * 5 / 4).max(50) + spare);
-        let truth = WideComplex::from_floats(&z[0], &z[1]);
+        let truth = ComplexExp::from_floats(&z[0], &z[1]);
         let error = (found - truth).norm().to_f64();
         assert!(error < 1e-8, "{bits} bits: off by {error} at step {taken}");
         if truth.norm().to_f64() > 2.0 {
@@ -52,14 +52,14 @@ fn the_longest_digit_orbit_and_the_shortest_on_limbs_keep_their_bits() {
         }
         // The third step then cancels every digit but the last few.
         let nudge = Float::with_val(64, 1.3) >> (bits - 40);
-        let scale = Wide::new(1.0, -i64::from(bits));
+        let scale = FloatExp::new(1.0, -i64::from(bits));
         let centre = Centre::from_floats(&(root + &nudge), &nudge, scale);
         let c = centre.to_floats(bits + 128);
         let mut orbit = exact::start(&centre, bits, Level::new());
         let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
         for taken in 1..=9 {
             z = step(z, &c);
-            let (found, truth) = (orbit.step(bits), WideComplex::from_floats(&z[0], &z[1]));
+            let (found, truth) = (orbit.step(bits), ComplexExp::from_floats(&z[0], &z[1]));
             let error = ((found - truth).norm() / truth.norm()).to_f64();
             assert!(error < if taken % 3 == 0 { 1e-10 } else { 1e-15 }, "{bits}, {taken}: {error}");
         }

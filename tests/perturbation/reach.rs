@@ -5,7 +5,7 @@ use crate::{
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::perturbation::CpuPerturbation;
 use hadal::unsupported::engine::{CpuEngine, Status, Task, Tile};
-use hadal::unsupported::numeric::Wide;
+use hadal::unsupported::numeric::FloatExp;
 use hadal::unsupported::orbit::{Orbit, Span};
 use hadal::unsupported::render::{Renderer, Request};
 use hadal::unsupported::view::{Frame, Points, View};
@@ -51,7 +51,7 @@ fn the_deepest_orbit_of_a_dive_serves_every_scale_above_it() {
     let deepest = frame(location("tests/fixtures/minibrot-1e254.toml").view, 1920, 1080);
     let renderers = EVERY_WAY.map(|choices| renderer(&deepest, 20_000, choices));
     for octaves in [0, 20, 32, 45, 130, 430, 640, 830] {
-        let frame = frame(deepest.view.with_zoom(Wide::new(1.0, octaves)), 1920, 1080);
+        let frame = frame(deepest.view.with_zoom(FloatExp::new(1.0, octaves)), 1920, 1080);
         let sites = spread(&frame, 40);
         let truths = truths(&frame, &sites, 20_000);
         for renderer in &renderers {

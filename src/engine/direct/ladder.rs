@@ -8,7 +8,7 @@
 use crate::engine::{EngineKind, Task};
 use crate::error::{Error, Result};
 use crate::gpu::self_test::{DOUBLE_ERROR, QUAD_ERROR};
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 
 /// A point may seem to move by 2⁻⁷ of a pixel, which is under a hundredth.
 const MARGIN_BITS: i32 = 7;
@@ -46,8 +46,8 @@ pub static RUNGS: [Rung; 3] = [
 ];
 
 impl Rung {
-    pub fn finest_pitch(&self) -> Wide {
-        Wide::new(1.0, (self.error + MARGIN_BITS).into())
+    pub fn finest_pitch(&self) -> FloatExp {
+        FloatExp::new(1.0, (self.error + MARGIN_BITS).into())
     }
 
     /// For a picture of this many rows.

@@ -6,7 +6,7 @@ use super::{Format, LatticeLimbs};
 use crate::control::Control;
 use crate::engine::{CpuEngine, Detail, Sample, Status, Tile, each_point};
 use crate::error::Result;
-use crate::numeric::{Complex, WideComplex, power_of_two};
+use crate::numeric::{Complex, ComplexExp, power_of_two};
 use crate::view::Points;
 
 pub struct CpuFixed(pub Format);
@@ -35,7 +35,7 @@ impl CpuFixed {
         zero: impl AsMut<[i32]> + Clone,
         lattice: &LatticeLimbs,
         [i, j]: [i32; 2],
-        pixel: WideComplex,
+        pixel: ComplexExp,
         control: &Control,
     ) -> Result<(Sample, Detail)> {
         let mut numbers = [(); 5].map(|()| zero.clone());
@@ -45,7 +45,7 @@ impl CpuFixed {
         let side = if compare(&combine(lattice, upward), im).is_lt() { -1 } else { 1 };
         let c_re = combine(lattice, [1, 0, i, -j]);
         let c_im = combine(lattice, upward.map(|weight| weight * side));
-        let mut slope = WideComplex::ZERO;
+        let mut slope = ComplexExp::ZERO;
         for count in 1..=self.0.limit {
             control.check()?;
             if self.0.detail {
@@ -75,7 +75,7 @@ fn combine(lattice: &LatticeLimbs, weights: [i32; 4]) -> Vec<i32> {
 }
 
 /// However near z is to zero, this finds its leading bits.
-fn rough(re: &[i32], im: &[i32], side: i32) -> WideComplex {
+fn rough(re: &[i32], im: &[i32], side: i32) -> ComplexExp {
     let (radix, enough) = (power_of_two(LIMB_BITS.into()), power_of_two(40));
     let (mut lead, mut exponent) = (Complex::ZERO, i64::from(LIMB_BITS));
     for (&re, &im) in re.iter().zip(im).rev() {
@@ -85,5 +85,5 @@ fn rough(re: &[i32], im: &[i32], side: i32) -> WideComplex {
         lead = lead * radix + Complex::new(re.into(), (im * side).into());
         exponent -= i64::from(LIMB_BITS);
     }
-    WideComplex::new(lead, exponent)
+    ComplexExp::new(lead, exponent)
 }

@@ -10,11 +10,11 @@ pub use shader::{Multiplier, on_gpu};
 use super::{CpuEngine, Task};
 use crate::error::{Error, Result};
 use crate::view::{Layout, Points, SUBPIXELS};
-use number::{LIMB_BITS, MOST_LIMBS, fraction_bits, from_float};
+use number::{LIMB_BITS, MAX_LIMBS, fraction_bits, from_float};
 use rug::Float;
 
 /// 140 bits, of which 112 are after the point.
-const FEWEST_LIMBS: usize = 5;
+const MIN_LIMBS: usize = 5;
 /// Bits kept below the pixel pitch. A step errs by at most 2⁹ units.
 const GUARD_BITS: i64 = 22;
 /// A point further out would not fit the whole part.
@@ -38,15 +38,15 @@ pub fn on_cpu(task: &Task) -> Result<impl CpuEngine + use<>> {
 
 pub fn limbs_for(task: &Task) -> usize {
     let bits = (GUARD_BITS - task.pitch.exponent).max(0) as usize;
-    (bits.div_ceil(LIMB_BITS as usize) + 1).max(FEWEST_LIMBS)
+    (bits.div_ceil(LIMB_BITS as usize) + 1).max(MIN_LIMBS)
 }
 
 /// Refuses a task that needs more limbs than there can be.
 pub fn check_depth(task: &Task) -> Result<()> {
-    if limbs_for(task) <= MOST_LIMBS {
+    if limbs_for(task) <= MAX_LIMBS {
         return Ok(());
     }
-    let bits = fraction_bits(MOST_LIMBS);
+    let bits = fraction_bits(MAX_LIMBS);
     let digits = ((i64::from(bits) - GUARD_BITS) as f64 * std::f64::consts::LOG10_2).floor();
     Err(Error::Input(format!(
         "the fixed engine's limit is a pixel pitch of 1e-{digits} ({bits} bits after the point), \

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 pub const LIMB_BITS: u32 = 28;
 const LIMB_MASK: i32 = (1 << LIMB_BITS) - 1;
 /// A column of more products could overflow.
-pub const MOST_LIMBS: usize = 127;
+pub const MAX_LIMBS: usize = 127;
 
 pub fn fraction_bits(limbs: usize) -> u32 {
     (limbs as u32 - 1) * LIMB_BITS

@@ -31,11 +31,11 @@ use wgpu::{Buffer, BufferUsages};
 /// The storage buffers that the runner binds for itself, less the two of lavapipe's uniforms.
 pub const OWN_BUFFERS: usize = 4;
 /// A 1920×1080 frame fits.
-const MOST_POINTS: usize = 1 << 21;
-const MOST_STATE_BYTES: u64 = 384 << 20;
-const FEWEST_POINTS: usize = 1024;
+const MAX_POINTS: usize = 1 << 21;
+const MAX_STATE_BYTES: u64 = 384 << 20;
+const MIN_POINTS: usize = 1024;
 /// A full tile is small enough for a submission to take it this many steps.
-const FEWEST_STEPS: f64 = 32.0;
+const MIN_STEPS: f64 = 32.0;
 
 /// Gives the bytes of a kernel's `Params` for some points.
 type Params = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
@@ -112,11 +112,10 @@ impl GpuEngine {
 
     /// The points in one tile; that many keep the whole device busy.
     pub fn capacity(&self) -> usize {
-        let bytes = self.gpu.largest_binding().min(MOST_STATE_BYTES) as usize;
-        let by_time =
-            self.guess().together * self.gpu.dispatch_budget().as_secs_f64() / FEWEST_STEPS;
+        let bytes = self.gpu.largest_binding().min(MAX_STATE_BYTES) as usize;
+        let by_time = self.guess().together * self.gpu.dispatch_budget().as_secs_f64() / MIN_STEPS;
         let by_memory = bytes / self.program.pass.size_of("State");
-        (by_time as usize).clamp(FEWEST_POINTS, MOST_POINTS).min(by_memory).max(1)
+        (by_time as usize).clamp(MIN_POINTS, MAX_POINTS).min(by_memory).max(1)
     }
 
     /// Has the driver allocate, clear and load everything for a job of so many `points` now, rather

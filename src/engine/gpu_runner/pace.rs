@@ -14,7 +14,7 @@ const AIM: f64 = 0.75;
 /// Half of a watchdog's patience.
 const LONGEST_SECONDS: f64 = 1.0;
 /// Without timestamps, waiting behind other work looks like slowness, so estimates fall no further than this.
-const MOST_SLOWDOWN: f64 = 64.0;
+const MAX_SLOWDOWN: f64 = 64.0;
 
 /// Operations a second that are assumed of a discrete GPU, and of none beyond that.
 const DISCRETE_RATE: f64 = 2e12;
@@ -123,7 +123,7 @@ impl Speed {
     pub fn learn(&mut self, guess: Self, done: &PassState, took: Duration, budget: Duration) {
         let cut = if took > budget { AIM * budget.div_duration_f64(took) } else { 1.0 };
         let revise = |speed: f64, guess: f64, proven: f32| {
-            (speed * cut).max(guess / MOST_SLOWDOWN).max(f64::from(proven) / took.as_secs_f64())
+            (speed * cut).max(guess / MAX_SLOWDOWN).max(f64::from(proven) / took.as_secs_f64())
         };
         self.alone = revise(self.alone, guess.alone, done.proven_steps);
         self.together = revise(self.together, guess.together, done.proven_work);

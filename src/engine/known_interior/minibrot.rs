@@ -5,14 +5,14 @@
 //! known to first order in t.
 
 use super::{Bounds, ROUNDING, bulb, cardioid};
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::orbit::Plane;
 use crate::view::Lattice;
 
 /// The margin, in the plane's own estimate of its error. Edges lie up to three of those off.
 const MARGIN_IN_ERRORS: f64 = 8.0;
 /// The bend moves no edge by more than this many times t.
-const MOST_SHIFT_IN_BENDS: f64 = 3.0;
+const MAX_SHIFT_IN_BENDS: f64 = 3.0;
 /// Both components lie within this of the nucleus.
 const RADIUS: f64 = 1.3;
 
@@ -21,7 +21,7 @@ const CUSP: Complex = Complex::new(0.25, 0.0);
 #[derive(Clone, Copy)]
 pub struct Minibrot {
     centre: Complex,
-    factor: WideComplex,
+    factor: ComplexExp,
     bend: Complex,
     /// The coefficients of the margin, in the distance from the centre.
     margin: [f64; 3],
@@ -38,7 +38,7 @@ pub struct MinibrotTest {
 
 impl Minibrot {
     /// `None` if it is out of sight, or if its points start in its plane and are tested there.
-    pub fn new(plane: &Plane, pitch: Wide, bits: i64) -> Option<Self> {
+    pub fn new(plane: &Plane, pitch: FloatExp, bits: i64) -> Option<Self> {
         let is_rough = plane.is_in_sight(pitch) && !plane.is_exact_in_sight(pitch, bits);
         (plane.period > 1 && is_rough).then(|| {
             let [bend, next] = [0, 1].map(|at| plane.terms.get(at).copied().unwrap_or_default());
@@ -53,7 +53,7 @@ impl Minibrot {
         let [origin, unit] =
             [lattice.origin, lattice.unit].map(|it| (it * self.factor).to_complex());
         let (rounding, most_shift) =
-            (ROUNDING * (1.0 + origin.norm()), MOST_SHIFT_IN_BENDS * self.bend.norm());
+            (ROUNDING * (1.0 + origin.norm()), MAX_SHIFT_IN_BENDS * self.bend.norm());
         let test = MinibrotTest { minibrot: self, origin, unit, rounding, most_shift };
         // Straightening stretches no distance to twice its length.
         let radius = 2.0 * (unit * bounds.half).norm();

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use whole_set::{WholeSet, WholeSetTest};
 
 /// Up to this limit, iterating costs less than testing.
-const MOST_CHEAP_ITERATIONS: u64 = 8192;
+const MAX_CHEAP_ITERATIONS: u64 = 8192;
 /// Bounds the relative error of a few operations in f64.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
@@ -42,7 +42,7 @@ impl KnownInterior {
     /// For an engine that has these `planes`, in so many `bits`. `None` if the test would not pay.
     pub fn of(task: &Task, planes: &[Plane], bits: i64) -> Option<Self> {
         let minibrots = planes.iter().filter_map(|plane| Minibrot::new(plane, task.pitch, bits));
-        (task.iterations > MOST_CHEAP_ITERATIONS)
+        (task.iterations > MAX_CHEAP_ITERATIONS)
             .then(|| Self { whole_set: WholeSet::new(task), minibrots: minibrots.collect() })
     }
 

@@ -2,18 +2,18 @@
 
 use super::{Bounds, ROUNDING, bulb, cardioid};
 use crate::engine::Task;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::view::{Centre, Lattice};
 
 /// More would only serve within 2⁻⁴⁰⁰⁰ of an end of the real segment.
-const MOST_BITS: u32 = 4096;
+const MAX_BITS: u32 = 4096;
 
 /// Where a task's reference point lies.
 #[derive(Clone, Copy)]
 pub struct WholeSet {
-    from_cusp: WideComplex,
+    from_cusp: ComplexExp,
     /// The offsets from it that stay on the real segment, if it is real.
-    segment: Option<[Wide; 2]>,
+    segment: Option<[FloatExp; 2]>,
 }
 
 /// The test for the sites of one lattice.
@@ -29,12 +29,12 @@ pub struct WholeSetTest {
 
 impl WholeSet {
     pub fn new(task: &Task) -> Self {
-        let bits = Centre::precision_for(task.pitch).min(MOST_BITS);
+        let bits = Centre::precision_for(task.pitch).min(MAX_BITS);
         let (re, im) = task.reference.to_floats(bits);
-        let from_cusp = WideComplex::from_floats(&(re.clone() - 0.25), &im);
-        let error = Wide::new(1.0, 4 - i64::from(bits));
+        let from_cusp = ComplexExp::from_floats(&(re.clone() - 0.25), &im);
+        let error = FloatExp::new(1.0, 4 - i64::from(bits));
         let end = |at: f64, inward: f64| {
-            let offset = Wide::from_float(&(at - re.clone()));
+            let offset = FloatExp::from_float(&(at - re.clone()));
             offset + (offset.abs() * ROUNDING + error) * inward
         };
         Self { from_cusp, segment: im.is_zero().then(|| [end(-2.0, 1.0), end(0.25, -1.0)]) }
@@ -48,7 +48,7 @@ impl WholeSet {
             from_cusp: (reference + origin, reference.norm() + origin.norm()),
             origin: lattice.origin.in_units_of(exponent),
             unit: lattice.unit.mantissa,
-            scale: Wide::new(1.0, exponent).to_f64(),
+            scale: FloatExp::new(1.0, exponent).to_f64(),
             segment: self.segment.map(|ends| ends.map(|end| end.in_units_of(exponent))),
         };
         test.may_pass_within(bounds).then_some(test)

@@ -18,7 +18,7 @@ pub const SETTLED: f64 = 1.0 / 64.0;
 /// With 1 − |λ|² below this, a period is given up at once.
 pub const HOPELESS: f64 = -15.0;
 /// Rounding moves a multiplier λ by about its own size over |1 − λ|.
-pub const LEAST_ATTRACTION: f64 = 1.0 / (1u64 << 34) as f64;
+pub const MIN_ATTRACTION: f64 = 1.0 / (1u64 << 34) as f64;
 
 /// Whether a point is due for a search when its steps go from `before` to `after`.
 pub fn is_due(before: u32, after: u32) -> bool {
@@ -42,7 +42,7 @@ pub fn exists(plane: &Plane, c: Complex, mut steps: u32) -> bool {
                 });
                 let (room, tilt) = (1.0 - multiplier.norm_squared(), Complex::ONE - multiplier);
                 let change = (multiplier - before).norm();
-                if change < SETTLED * room && room * tilt.norm() > LEAST_ATTRACTION {
+                if change < SETTLED * room && room * tilt.norm() > MIN_ATTRACTION {
                     return true;
                 } else if change < -SETTLED * room || room < HOPELESS || !change.is_finite() {
                     break;

@@ -14,10 +14,10 @@ mod renormalisation;
 pub use cpu::{CpuPerturbation, Rising};
 pub use gpu::{Arithmetic, Table, kernel, on_gpu, table_shader};
 
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::{Ending, Orbit, SERIES_TERMS};
 use crate::view::{Lattice, SUBPIXELS};
-use renormalisation::{MOST_SPENT_OCTAVES, Renormalisation};
+use renormalisation::{MAX_SPENT_OCTAVES, Renormalisation};
 
 /// log₂ of the shift, in pixels, that a point's first jump may cause. Later jumps get this over
 /// one plus the number of allowances used so far, so the total grows only as a logarithm.
@@ -29,7 +29,7 @@ pub(super) const ERROR_POWER: f64 = SERIES_TERMS as f64 + 1.0;
 /// The bits in a coefficient of a jump's series.
 pub(super) const SERIES_BITS: f64 = 24.0;
 /// Points count as at least this many pixels from the reference.
-pub(super) const LEAST_PIXELS: f64 = 64.0;
+pub(super) const MIN_PIXELS: f64 = 64.0;
 
 /// A lattice in units of one power of two, so that the points' offsets need no exponent each.
 struct ScaledLattice<'a> {
@@ -43,14 +43,14 @@ struct ScaledLattice<'a> {
     margin: f64,
     /// The allowances that a point starts with having used.
     spent: f64,
-    pixel: WideComplex,
+    pixel: ComplexExp,
     planes: Vec<Renormalisation<'a>>,
 }
 
 impl<'a> ScaledLattice<'a> {
     /// `bits` is the precision of the arithmetic.
     fn new(lattice: &Lattice, orbit: &'a Orbit, bits: i64) -> Self {
-        let WideComplex { mantissa: unit, exponent } = lattice.unit;
+        let ComplexExp { mantissa: unit, exponent } = lattice.unit;
         // A point that runs off a parabolic orbit's end has a δ as large as the minibrot.
         let spent = match orbit.ending {
             Ending::Parabolic { .. } => -orbit.planes[0].measure(lattice.pitch()).log2(),
@@ -61,8 +61,8 @@ impl<'a> ScaledLattice<'a> {
             unit,
             exponent,
             density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
-            margin: LEAST_PIXELS + (orbit.drift() / lattice.pitch()).to_f64(),
-            spent: spent.clamp(0.0, MOST_SPENT_OCTAVES).floor().exp2(),
+            margin: MIN_PIXELS + (orbit.drift() / lattice.pitch()).to_f64(),
+            spent: spent.clamp(0.0, MAX_SPENT_OCTAVES).floor().exp2(),
             pixel: lattice.pixel(),
             planes: Renormalisation::all(orbit, lattice.pitch(), bits),
         }

@@ -5,11 +5,11 @@
 //! a pixel. A tail goes back to the reference if it dips near zero, where the rounding of c would
 //! count, or if its orbit contracts again.
 
-use crate::numeric::{Complex, Wide};
+use crate::numeric::{Complex, FloatExp};
 use crate::orbit::{GATE_ORDERS, Gate, Orbit, Plane, WHOLE_SHIFT, rounding_of};
 
 /// The whole set's, and the deepest minibrots'.
-pub const MOST_PLANES: usize = 4;
+pub const MAX_PLANES: usize = 4;
 /// In pixels: the shift that the rounding of one step of a tail may cause.
 const TAIL_STEP_SHIFT: f64 = 1.0 / (1 << 16) as f64;
 /// A tail's c′ may be off by this much of a pixel, which changes no statistics of the counts. It
@@ -17,9 +17,9 @@ const TAIL_STEP_SHIFT: f64 = 1.0 / (1 << 16) as f64;
 const TAIL_SHIFT: f64 = 1.0 / 16.0;
 const TAIL_PIXELS: f64 = (1 << 15) as f64;
 /// A tail leaves when |w| falls below this.
-const LEAST_DIP: f64 = 1.0 / 1024.0;
+const MIN_DIP: f64 = 1.0 / 1024.0;
 /// A plane that every point leaves sooner saves less than coming back from it costs.
-const LEAST_STAY: u32 = 8;
+const MIN_STAY: u32 = 8;
 /// Points enter a minibrot's plane within this |w|.
 const ENTRY_RADIUS: f64 = 2.0;
 /// Keeps the test for the cardioid and the largest bulb safe in f32, and in a bent minibrot.
@@ -30,13 +30,13 @@ const CROSSING_PIXELS: f64 = (1 << 22) as f64;
 /// The error of τ, in roundings.
 const GATE_ROUNDINGS: f64 = 256.0;
 /// With a parameter below two to this power, a passage outlasts the highest limit.
-const LEAST_PARAMETER_OCTAVES: i64 = -52;
+const MIN_PARAMETER_OCTAVES: i64 = -52;
 /// Each of Newton's steps doubles the digits of the exit from a gate.
 pub const EXIT_ROUNDS: usize = 4;
 /// In a gate a smaller v is scaled up, which keeps it within an f32's range.
-pub const LEAST_V_OCTAVES: f64 = -48.0;
+pub const MIN_V_OCTAVES: f64 = -48.0;
 /// Back on the reference, a point's allowance is cut by two to at most this power.
-pub const MOST_SPENT_OCTAVES: f64 = 40.0;
+pub const MAX_SPENT_OCTAVES: f64 = 40.0;
 /// Leaves room for the many jumps that follow.
 pub const SPARE_OCTAVES: f64 = 4.0;
 
@@ -72,16 +72,16 @@ pub struct Crossing<'a> {
 
 impl<'a> Renormalisation<'a> {
     /// The deepest first. `bits` is the precision of the arithmetic.
-    pub fn all(orbit: &'a Orbit, pitch: Wide, bits: i64) -> Vec<Self> {
+    pub fn all(orbit: &'a Orbit, pitch: FloatExp, bits: i64) -> Vec<Self> {
         let (whole, minibrots) = orbit.planes.split_last().expect("the whole set has a plane");
         let in_sight = minibrots.iter().filter(|plane| plane.is_in_sight(pitch));
         let useful = in_sight
             .map(|plane| (plane, plane.common_exit(pitch)))
-            .filter(|(_, exit)| exit.is_none_or(|steps| steps >= LEAST_STAY));
+            .filter(|(_, exit)| exit.is_none_or(|steps| steps >= MIN_STAY));
         let mut all: Vec<Self> = Vec::new();
-        for (plane, exit) in useful.take(MOST_PLANES - 1).chain([(whole, None)]) {
+        for (plane, exit) in useful.take(MAX_PLANES - 1).chain([(whole, None)]) {
             let deeper = all.last().map(|it| (plane.scale / it.plane.scale).norm().to_f64());
-            let dip = LEAST_DIP.max(deeper.unwrap_or(0.0) * ENTRY_RADIUS);
+            let dip = MIN_DIP.max(deeper.unwrap_or(0.0) * ENTRY_RADIUS);
             let mut within = Self::new(plane, dip, pitch, bits);
             // Points that leave side by side would lose a reference that still serves them well.
             if exit.is_some() {
@@ -92,7 +92,7 @@ impl<'a> Renormalisation<'a> {
         all
     }
 
-    fn new(plane: &'a Plane, dip: f64, pitch: Wide, bits: i64) -> Self {
+    fn new(plane: &'a Plane, dip: f64, pitch: FloatExp, bits: i64) -> Self {
         let (pixel, resolves) = (plane.measure(pitch), plane.resolves(pitch, bits));
         let noise = plane.error + rounding_of(bits);
         let furthest = pixel.to_f64() * TAIL_PIXELS;
@@ -139,7 +139,7 @@ impl<'a> Crossing<'a> {
         Self {
             gate,
             widest,
-            narrowest: Wide::new(unit, LEAST_PARAMETER_OCTAVES * power).to_f64(),
+            narrowest: FloatExp::new(unit, MIN_PARAMETER_OCTAVES * power).to_f64(),
             orders,
             row_orders: gate.rows.iter().map(shown).collect(),
             margin: GATE_ROUNDINGS * rounding_of(bits),

@@ -3,8 +3,8 @@
 
 use crate::engine::ESCAPE_RADIUS;
 use crate::engine::perturbation::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS};
-use crate::engine::perturbation::{LEAST_PIXELS, SHIFT_OCTAVES};
-use crate::numeric::{Complex, Wide, WideComplex, power_of_two};
+use crate::engine::perturbation::{MIN_PIXELS, SHIFT_OCTAVES};
+use crate::numeric::{Complex, ComplexExp, FloatExp, power_of_two};
 use crate::orbit::{Jump, LEAF_STEPS, Orbit};
 use crate::view::Lattice;
 
@@ -16,13 +16,13 @@ pub const OCTAVES_PER_STRAIN: f64 = 8.0;
 /// repelling cycle has thousands of such, which would each be walked.
 pub const TIE: f64 = 1.0 / (1 << 21) as f64;
 /// Above every |z|.
-pub const HIGHEST: Wide = Wide { mantissa: 1.0, exponent: 30 };
+pub const HIGHEST: FloatExp = FloatExp { mantissa: 1.0, exponent: 30 };
 
 /// What the points of a lattice share.
 pub struct Courses<'a> {
     orbit: &'a Orbit,
     lattice: Lattice,
-    pitch: Wide,
+    pitch: FloatExp,
     /// Pixels added to each point's distance from the reference.
     pub margin: f64,
     /// Whether points need no reference.
@@ -32,8 +32,8 @@ pub struct Courses<'a> {
 pub struct Course<'a> {
     jumps: &'a [Jump],
     steps: &'a [Complex],
-    pub pitch: Wide,
-    offset: WideComplex,
+    pub pitch: FloatExp,
+    offset: ComplexExp,
     offset_octaves: f64,
     /// log₂ of the relative error that the first jump may cause.
     tolerance: f64,
@@ -44,10 +44,10 @@ pub struct Course<'a> {
 #[derive(Clone, Copy)]
 pub struct Place {
     pub iteration: u64,
-    pub z: WideComplex,
+    pub z: ComplexExp,
     /// dz/dz₁, if it is asked for.
-    pub slope: WideComplex,
-    delta: WideComplex,
+    pub slope: ComplexExp,
+    delta: ComplexExp,
     /// The longest jump from here, or else the leaf of which some steps are `taken`.
     entry: usize,
     taken: u32,
@@ -61,7 +61,7 @@ pub struct Bounds {
     pub last_landing: u64,
     pub last_step: u64,
     /// It halts at the first |z| below this, and its single steps at the first above the ceiling.
-    pub floor: Wide,
+    pub floor: FloatExp,
     pub ceiling: f64,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Courses<'a> {
     /// `bits` is the precision of the arithmetic.
     pub fn new(orbit: &'a Orbit, lattice: Lattice, bits: i64) -> Self {
         let pitch = lattice.pitch();
-        let margin = LEAST_PIXELS + (orbit.drift() / pitch).to_f64();
+        let margin = MIN_PIXELS + (orbit.drift() / pitch).to_f64();
         Self { orbit, lattice, pitch, margin, is_plain: pitch.exponent >= GUARD_BITS - bits }
     }
 
@@ -85,8 +85,8 @@ impl<'a> Courses<'a> {
 
 impl Place {
     /// At iteration zero.
-    pub fn new(z: WideComplex) -> Self {
-        Self { iteration: 0, z, slope: WideComplex::ONE, delta: z, entry: 0, taken: 0, spent: 1.0 }
+    pub fn new(z: ComplexExp) -> Self {
+        Self { iteration: 0, z, slope: ComplexExp::ONE, delta: z, entry: 0, taken: 0, spent: 1.0 }
     }
 
     pub fn has_escaped(&self) -> bool {
@@ -127,10 +127,10 @@ impl Course<'_> {
     }
 
     #[inline]
-    fn reference(&self, at: &Place) -> WideComplex {
+    fn reference(&self, at: &Place) -> ComplexExp {
         let jump = &self.jumps[at.entry];
         match at.taken {
-            0 => WideComplex::new(jump.z, jump.z_exponent.into()),
+            0 => ComplexExp::new(jump.z, jump.z_exponent.into()),
             taken => self.steps[(jump.first_step + taken) as usize].into(),
         }
     }
@@ -138,9 +138,9 @@ impl Course<'_> {
     /// Goes down the tree to a jump that may be taken, and returns by how many octaves it is more
     /// accurate than it must be. Failing that, it stays at a leaf.
     #[inline]
-    fn choose(&self, at: &mut Place, u: WideComplex, bounds: &Bounds) -> Option<f64> {
+    fn choose(&self, at: &mut Place, u: ComplexExp, bounds: &Bounds) -> Option<f64> {
         let allowed = (self.tolerance - f64::from((at.spent as f32).log2())).max(ROUNDING_OCTAVES);
-        let (size, floor) = (octaves(u), octaves(WideComplex::ONE * bounds.floor));
+        let (size, floor) = (octaves(u), octaves(ComplexExp::ONE * bounds.floor));
         let floor = floor - TIE * (floor.abs() + 1.0);
         let room_u = (allowed / ERROR_POWER).min(allowed + SERIES_BITS);
         let longest = bounds.last_landing.saturating_sub(at.iteration);
@@ -166,7 +166,7 @@ impl Course<'_> {
     }
 
     #[inline]
-    fn take<const SLOPE: bool>(&self, at: &mut Place, jump: &Jump, u: WideComplex) {
+    fn take<const SLOPE: bool>(&self, at: &mut Place, jump: &Jump, u: ComplexExp) {
         let v = u.mantissa * power_of_two(u.exponent + jump.strain_u.floor() as i64);
         let series = |weight: fn(usize) -> f64| {
             let term = |sum: Complex, (index, &[re, im]): (usize, &[f32; 2])| {
@@ -175,8 +175,8 @@ impl Course<'_> {
             Complex::ONE + jump.series.iter().enumerate().rfold(Complex::ZERO, term)
         };
         let [a, b] = [(jump.a, jump.a_exponent), (jump.b, jump.b_exponent)]
-            .map(|(mantissa, exponent)| WideComplex { mantissa, exponent: exponent.into() });
-        let bent = WideComplex { mantissa: u.mantissa * series(|_| 1.0), ..u };
+            .map(|(mantissa, exponent)| ComplexExp { mantissa, exponent: exponent.into() });
+        let bent = ComplexExp { mantissa: u.mantissa * series(|_| 1.0), ..u };
         at.delta = a * bent + b * self.offset;
         if SLOPE {
             at.slope = at.slope * a * series(|index| index as f64 + 2.0);
@@ -187,7 +187,7 @@ impl Course<'_> {
 
     /// A bound may force steps on a δ of any size, so they are taken in units of its own.
     #[inline]
-    fn walk<const SLOPE: bool>(&self, at: &mut Place, u: WideComplex, bounds: &Bounds, most: u32) {
+    fn walk<const SLOPE: bool>(&self, at: &mut Place, u: ComplexExp, bounds: &Bounds, most: u32) {
         let (leaf, exponent) = (&self.jumps[at.entry], u.exponent.max(self.offset.exponent));
         let (scale, offset) = (power_of_two(exponent), self.offset.in_units_of(exponent));
         let (mut delta, mut slope) = (u.in_units_of(exponent) + offset, Complex::ONE);
@@ -207,7 +207,7 @@ impl Course<'_> {
         if SLOPE {
             at.slope = at.slope * slope;
         }
-        at.delta = WideComplex::new(delta, exponent);
+        at.delta = ComplexExp::new(delta, exponent);
         at.iteration += u64::from(taken);
         at.taken += taken;
         if at.taken == leaf.steps {
@@ -250,6 +250,6 @@ fn multiply_by_first_step<const SLOPE: bool>(at: &mut Place) {
 
 /// log₂ of the magnitude.
 #[inline]
-fn octaves(z: WideComplex) -> f64 {
+fn octaves(z: ComplexExp) -> f64 {
     0.5 * f64::from((z.mantissa.norm_squared() as f32).max(1.0).log2()) + z.exponent as f64
 }

@@ -7,11 +7,11 @@ use super::course::{Bounds, Course, HIGHEST, Place};
 use crate::control::Control;
 use crate::engine::{ESCAPE_RADIUS, Trace};
 use crate::error::Result;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 /// The search ends after this many legs, each a jump or up to 32 steps.
-pub const MOST_LEGS: u32 = 1 << 17;
-pub const MOST_ROUNDS: u32 = 48;
+pub const MAX_LEGS: u32 = 1 << 17;
+pub const MAX_ROUNDS: u32 = 48;
 /// log₂ of |dz/dz₁| after one period is below 1 throughout a component, and rises away from it.
 pub const NEAR_OCTAVES: i64 = 3;
 /// Once |dz/dz₁| is two to this power over the pitch, any component is far smaller than a pixel.
@@ -25,10 +25,10 @@ pub const ROUNDING: f64 = 1e-13;
 
 pub fn trace(course: &Course<'_>, limit: u64, control: &Control) -> Result<Trace> {
     control.check()?;
-    let (mut at, mut legs) = (Place::new(WideComplex::ZERO), 0);
+    let (mut at, mut legs) = (Place::new(ComplexExp::ZERO), 0);
     let mut bounds =
         Bounds { last_landing: limit, last_step: limit, floor: HIGHEST, ceiling: ESCAPE_RADIUS };
-    while legs < MOST_LEGS && at.iteration < limit && !at.has_escaped() {
+    while legs < MAX_LEGS && at.iteration < limit && !at.has_escaped() {
         course.advance::<true>(&mut at, &bounds);
         legs += 1;
         let gain = (at.slope * at.z).exponent + 1;
@@ -54,23 +54,23 @@ pub fn trace(course: &Course<'_>, limit: u64, control: &Control) -> Result<Trace
 /// The multiplier of the cycle that passes near `guess`, if it attracts.
 fn attracting(
     course: &Course<'_>,
-    mut guess: WideComplex,
+    mut guess: ComplexExp,
     period: u64,
     legs: &mut u32,
 ) -> Option<Complex> {
-    let (floor, ceiling) = (Wide::ZERO, ESCAPE_RADIUS);
+    let (floor, ceiling) = (FloatExp::ZERO, ESCAPE_RADIUS);
     let bounds = Bounds { last_landing: period, last_step: period, floor, ceiling };
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let mut at = Place::new(guess);
         while at.iteration < period {
             course.advance::<true>(&mut at, &bounds);
             *legs += 1;
-            if at.has_escaped() || *legs >= MOST_LEGS {
+            if at.has_escaped() || *legs >= MAX_LEGS {
                 return None;
             }
         }
         let multiplier = at.slope * guess * 2.0;
-        let lean = multiplier - WideComplex::ONE;
+        let lean = multiplier - ComplexExp::ONE;
         if multiplier.exponent > 2 * NEAR_OCTAVES || lean.is_zero() {
             return None;
         }

@@ -7,7 +7,7 @@ use super::{Escape, Smoothing, Tracing, TrapShape, Window};
 use crate::control::Control;
 use crate::engine::{ESCAPE_RADIUS, Sample, Trace};
 use crate::error::Result;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 /// A point that has not escaped again by twice its count and this many steps is left.
 pub const SPARE_STEPS: u64 = 1024;
@@ -57,11 +57,11 @@ fn follow(
     tracing: Tracing,
     control: &Control,
 ) -> Result<Findings> {
-    let (mut at, mut found) = (Place::new(WideComplex::ZERO), Findings::default());
+    let (mut at, mut found) = (Place::new(ComplexExp::ZERO), Findings::default());
     let mut bounds = Bounds {
         last_landing: count.saturating_sub(tracing.tail().into()),
         last_step: count.saturating_sub(tracing.window_steps().into()),
-        floor: if tracing.atom { HIGHEST } else { Wide::ZERO },
+        floor: if tracing.atom { HIGHEST } else { FloatExp::ZERO },
         ceiling: tracing.escape.map_or(ESCAPE_RADIUS, |escape| escape.radius),
     };
     for legs in 0u64.. {
@@ -97,7 +97,7 @@ fn follow(
 
 impl Findings {
     #[inline]
-    fn add(&mut self, window: Window, age: f64, z: WideComplex) {
+    fn add(&mut self, window: Window, age: f64, z: ComplexExp) {
         let eased = |share: f64| {
             let share = share.clamp(0.0, 1.0);
             share * share * (3.0 - 2.0 * share)

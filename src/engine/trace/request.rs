@@ -70,7 +70,7 @@ impl Tracing {
 
     /// How many of them no jump may cover.
     pub(super) fn tail(self) -> u32 {
-        self.window_steps().max(self.escape.map_or(0, |_| Trace::MOST_ESCAPE_STEPS + 1))
+        self.window_steps().max(self.escape.map_or(0, |_| Trace::MAX_ESCAPE_STEPS + 1))
     }
 
     /// Whether samples that were traced for this hold all that `other` asks for.

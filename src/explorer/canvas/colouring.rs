@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 /// How long the colours take to follow a new scale.
 pub const EASING: Duration = Duration::from_millis(250);
 const EASING_STEP: Duration = Duration::from_millis(16);
-const MOST_SPARES: usize = 3;
+const MAX_SPARES: usize = 3;
 
 pub enum Message {
     GoalChanged,
@@ -185,7 +185,7 @@ impl SheetCache {
         wanted.extend(in_sight(&self.layers(), screen).iter().map(|(layer, _)| layer.sheet.number));
         let hidden = self.sheets.extract_if(.., |it| !wanted.contains(&it.sheet.number));
         self.spares.extend(hidden);
-        self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
+        self.spares.drain(..self.spares.len().saturating_sub(MAX_SPARES));
     }
 
     /// Returns whether the scale changed at once.

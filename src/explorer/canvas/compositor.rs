@@ -12,18 +12,18 @@ use std::sync::Arc;
 use std::time::Instant;
 
 /// The most that are drawn at once.
-const MOST_SHEETS: usize = 4;
+const MAX_SHEETS: usize = 4;
 /// In motion, a draft with pixels this small is preferred to any older sheet.
 const SHARP_ENOUGH: f64 = 3.3;
 
-pub const MOST_MORPHS: usize = 12;
+pub const MAX_MORPHS: usize = 12;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 struct Screen {
     origin: [f32; 2],
     middle: [f32; 2],
-    morphs: [[f32; 4]; MOST_MORPHS],
+    morphs: [[f32; 4]; MAX_MORPHS],
     morph_count: u32,
     padding: [u32; 3],
 }
@@ -82,7 +82,7 @@ fn stack<'a>(layers: &'a [Layer], screen: &Frame, is_morphed: bool) -> Vec<(&'a 
         stack.truncate(floor + 1);
     }
     // The bottom one stays, since it fills the gaps between the others.
-    while stack.len() > MOST_SHEETS {
+    while stack.len() > MAX_SHEETS {
         let above = 0..stack.len() - 1;
         stack.remove(above.min_by_key(|&index| stack[index].0.sheet.number).unwrap_or_default());
     }
@@ -92,7 +92,7 @@ fn stack<'a>(layers: &'a [Layer], screen: &Frame, is_morphed: bool) -> Vec<(&'a 
 impl Compositor {
     pub fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<Self> {
         let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
-        let instances = gpu.buffer((MOST_SHEETS * size_of::<Instance>()) as u64, usage)?;
+        let instances = gpu.buffer((MAX_SHEETS * size_of::<Instance>()) as u64, usage)?;
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let screen = gpu.buffer(size_of::<Screen>() as u64, usage)?;
         let sampler = |filter| {
@@ -194,7 +194,7 @@ impl Layer {
 pub fn shader() -> Shader {
     Shader::new("window/draw")
         .constant("DOUBLING_SCALE", DOUBLING_SCALE)
-        .constant("MOST_MORPHS", MOST_MORPHS)
+        .constant("MAX_MORPHS", MAX_MORPHS)
         .layout(layout!(Screen: origin, middle, morphs, morph_count))
 }
 

@@ -23,7 +23,7 @@ mod sheet_buffers;
 mod shown_samples;
 mod state;
 
-pub use compositor::{MOST_MORPHS, Shown};
+pub use compositor::{MAX_MORPHS, Shown};
 pub use placement::Placement;
 pub use shown_samples::ShownSamples;
 pub use state::{Cycle, Goal, Phase, Report};

@@ -17,7 +17,7 @@ const LAG: f64 = 2.0;
 /// A draft waits for its slowest pixel, so a zoom does without most of the automatic limit's
 /// headroom.
 const LIMIT_DIVISOR: u64 = 4;
-const LEAST_LOWERED_LIMIT: u64 = 1024;
+const MIN_LOWERED_LIMIT: u64 = 1024;
 
 pub fn run(shared: &Shared, hardware: &Hardware) {
     let (mut tried, mut slowest) = (0, 0.0);
@@ -76,7 +76,7 @@ fn prepare(
         let limit_of = |renderer: &Renderer| renderer.plan().task.iterations;
         // It falls slowly, because the screen still shows the wider view, which may need more.
         let lately = previous.filter(|it| it.suits(goal)).map_or(0, |it| limit_of(&it.renderer));
-        let limit = (limit_of(&renderer) / LIMIT_DIVISOR).max(lately / 2).max(LEAST_LOWERED_LIMIT);
+        let limit = (limit_of(&renderer) / LIMIT_DIVISOR).max(lately / 2).max(MIN_LOWERED_LIMIT);
         let iterations = Some(limit);
         renderer = renderer.retarget(&Request { iterations, ..request.clone() }, control)?;
     }

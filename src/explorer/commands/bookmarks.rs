@@ -9,8 +9,8 @@ use crate::formats::Location;
 use crate::library::{Bookmark, Change, Transfer, gallery};
 use std::path::PathBuf;
 
-const MOST_UNDOS: usize = 100;
-const MOST_FAULTS_SHOWN: usize = 3;
+const MAX_UNDOS: usize = 100;
+const MAX_FAULTS_SHOWN: usize = 3;
 
 impl Session {
     pub fn store_slot(&mut self, slot: u8) {
@@ -72,7 +72,7 @@ impl Session {
         let Transfer { copied, skipped, faults, change } = transfer;
         self.bookmarks.changes.extend(change);
         self.bookmarks.refresh(&mut self.notices);
-        faults.iter().take(MOST_FAULTS_SHOWN).for_each(|fault| self.notices.warn(fault));
+        faults.iter().take(MAX_FAULTS_SHOWN).for_each(|fault| self.notices.warn(fault));
         let noun = if copied == 1 { "bookmark" } else { "bookmarks" };
         let mut text = format!("{done} {copied} {noun}");
         for (number, what) in [(skipped, "Already there"), (faults.len(), "Warnings")] {
@@ -132,7 +132,7 @@ impl Session {
                 self.notices.say(describe(&change));
                 let changes = &mut self.bookmarks.changes;
                 changes.push(change);
-                changes.drain(..changes.len().saturating_sub(MOST_UNDOS));
+                changes.drain(..changes.len().saturating_sub(MAX_UNDOS));
             }
             Err(error) => self.notices.warn(format!("Nothing was changed: {error}")),
         }

@@ -3,7 +3,7 @@
 use crate::control::Control;
 use crate::discover::{self, Step, power_of_ten};
 use crate::error::{Error, Result};
-use crate::explorer::canvas::MOST_MORPHS;
+use crate::explorer::canvas::MAX_MORPHS;
 use crate::explorer::jobs::{Finding, Job, Way};
 use crate::explorer::keys::{Action, Panel};
 use crate::explorer::morphing::{self, Found, Morphing};
@@ -57,12 +57,12 @@ impl Session {
     /// What the picture shows: the kept morphs, and the one at the cursor while its key is down.
     pub fn previewed_morphs(&self) -> Vec<Place> {
         let kept = self.morphing.kept.iter().copied();
-        kept.chain(self.is_previewing.then(|| self.focus())).take(MOST_MORPHS).collect()
+        kept.chain(self.is_previewing.then(|| self.focus())).take(MAX_MORPHS).collect()
     }
 
     pub fn keep_morph(&mut self) {
-        if self.morphing.kept.len() == MOST_MORPHS {
-            return self.notices.say(format!("A preview holds at most {MOST_MORPHS} morphs"));
+        if self.morphing.kept.len() == MAX_MORPHS {
+            return self.notices.say(format!("A preview holds at most {MAX_MORPHS} morphs"));
         }
         let at = self.focus();
         self.morphing_here().kept.push(at);

@@ -8,9 +8,9 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub const MOST_PLACES: usize = 1000;
+pub const MAX_PLACES: usize = 1000;
 /// Of all the places' centres together.
-const MOST_DIGITS: usize = 32_000_000;
+const MAX_DIGITS: usize = 32_000_000;
 
 /// What undo and redo restore.
 #[derive(Clone, Debug, PartialEq)]
@@ -190,8 +190,8 @@ impl History {
             let centre = &node.visit.location.view.centre;
             centre.re.as_str().len() + centre.im.as_str().len()
         };
-        while self.nodes.len() > MOST_PLACES
-            || self.nodes.values().map(digits).sum::<usize>() > MOST_DIGITS
+        while self.nodes.len() > MAX_PLACES
+            || self.nodes.values().map(digits).sum::<usize>() > MAX_DIGITS
         {
             let families = self.families();
             let is_passed = |id: &u64| {

@@ -3,7 +3,7 @@
 mod history;
 mod place;
 
-pub use history::{History, MOST_PLACES, Row, Stop};
+pub use history::{History, MAX_PLACES, Row, Stop};
 pub use place::{Place, magnified, turned};
 
 use crate::library::{Arrival, Visit};

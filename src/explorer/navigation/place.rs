@@ -1,6 +1,6 @@
 //! Places in the picture, and views changed about them.
 
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::view::{Size, View};
 
 /// From the middle of the picture, in half-heights.
@@ -18,8 +18,8 @@ impl Place {
     }
 
     /// The inverse of [`View::offset`].
-    pub fn of_offset(offset: WideComplex, view: &View) -> Self {
-        let unit = WideComplex::from(Complex::from_degrees(view.rotation)) * view.half_height();
+    pub fn of_offset(offset: ComplexExp, view: &View) -> Self {
+        let unit = ComplexExp::from(Complex::from_degrees(view.rotation)) * view.half_height();
         let Complex { re, im } = (offset / unit).to_complex();
         Self { right: re, up: if view.flip { -im } else { im } }
     }
@@ -36,7 +36,7 @@ impl Place {
 
 /// The view zoomed so that the point at `anchor` stays there.
 pub fn magnified(view: &View, doublings: f64, anchor: Place) -> View {
-    let zoomed = view.with_zoom(view.zoom.to_wide() * Wide::from_log2(doublings));
+    let zoomed = view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(doublings));
     let shift = view.offset(anchor.right, anchor.up) - zoomed.offset(anchor.right, anchor.up);
     super::within_limits(zoomed.moved(shift), view)
 }

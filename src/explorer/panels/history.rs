@@ -15,7 +15,7 @@ use egui::{Key, Rect, Response, Sense, Ui, accesskit::Role, pos2, vec2};
 
 const INDENT: f32 = 14.0;
 /// Deeper branches share the last line.
-const MOST_INDENTS: usize = 5;
+const MAX_INDENTS: usize = 5;
 const FOOTER: f32 = 72.0;
 
 #[derive(Default)]
@@ -84,7 +84,7 @@ impl Tree {
         let history = &session.navigator.history;
         let (mut goes, mut unknown) = (presses(&tree, Key::Enter) > 0, None);
         let dot = |index: usize| {
-            let indent = rows[index].indent.min(MOST_INDENTS) as f32;
+            let indent = rows[index].indent.min(MAX_INDENTS) as f32;
             whole.min + vec2(INDENT * (indent + 0.6), PLACE_HEIGHT * (index as f32 + 0.5))
         };
         let line = (1.5, ui.visuals().weak_text_color());

@@ -19,10 +19,10 @@ use std::time::Duration;
 
 const JITTER_SEED: u32 = 0x6861_6461;
 /// Bounds the memory in flight, which is about 100 bytes for each pixel of a band.
-const MOST_PIXELS: usize = 1 << 22;
-const LEAST_PIXELS: usize = 1 << 14;
+const MAX_PIXELS: usize = 1 << 22;
+const MIN_PIXELS: usize = 1 << 14;
 /// Keeps the folder of checkpoints small, unless memory forbids.
-const MOST_BANDS: u32 = 2048;
+const MAX_BANDS: u32 = 2048;
 /// Enough to even out the load.
 const BANDS_FOR_EACH_SHARD: u32 = 8;
 
@@ -97,8 +97,8 @@ fn rows_in_band(area: Rect, capacity: usize, shards: Option<u32>) -> u32 {
     let rows = match shards {
         // Shards may be planned on unlike machines, so their bands ignore the device.
         Some(count) => (area.height / (count * BANDS_FOR_EACH_SHARD)).max(1),
-        None => rows_holding(capacity.clamp(LEAST_PIXELS, MOST_PIXELS))
-            .max(area.height.div_ceil(MOST_BANDS)),
+        None => rows_holding(capacity.clamp(MIN_PIXELS, MAX_PIXELS))
+            .max(area.height.div_ceil(MAX_BANDS)),
     };
-    rows.min(rows_holding(MOST_PIXELS))
+    rows.min(rows_holding(MAX_PIXELS))
 }

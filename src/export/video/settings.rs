@@ -16,17 +16,17 @@ use std::path::PathBuf;
 
 /// Enough to even out the load of a few shards.
 const USUAL_PARTS: u32 = 32;
-const FEWEST_PARTS: u32 = 8;
+const MIN_PARTS: u32 = 8;
 /// Each part starts with a frame that is encoded whole, so it should not be shorter than this.
-const LEAST_PART_SECONDS: f64 = 0.5;
-const MOST_PART_FRAMES: u32 = 120;
+const MIN_PART_SECONDS: f64 = 0.5;
+const MAX_PART_FRAMES: u32 = 120;
 /// A shard's run of parts shares four strips with the next run, and so should be about this long.
 const DOUBLINGS_IN_RUN: f64 = 32.0;
 /// An encoder keeps about this many cores busy.
 const CORES_FOR_ENCODER: usize = 4;
-const MOST_ENCODERS: usize = 6;
+const MAX_ENCODERS: usize = 6;
 /// Frames wait for each encoder: a few, or with many encoders so many bytes of them.
-const FEWEST_WAITING: usize = 4;
+const MIN_WAITING: usize = 4;
 const WAITING_BYTES: usize = 200 << 20;
 /// About how many frames' worth of memory an encoder takes.
 const FRAMES_IN_ENCODER: usize = 100;
@@ -97,13 +97,13 @@ impl VideoSettings {
 
     /// How many parts are recorded side by side, and how many frames may wait for each.
     pub fn recorders(&self) -> (usize, usize) {
-        let count = (rayon::current_num_threads() / CORES_FOR_ENCODER).min(MOST_ENCODERS);
+        let count = (rayon::current_num_threads() / CORES_FOR_ENCODER).min(MAX_ENCODERS);
         // Hardware allows only a few sessions, and a PNG is compressed on all cores.
         if count < 2 || self.encoding.is_none_or(|it| it.encoder != Encoder::Software) {
-            return (2, FEWEST_WAITING);
+            return (2, MIN_WAITING);
         }
         let frames = WAITING_BYTES / self.pixel_format().bytes(self.end.size);
-        (count, frames.min(self.part_frames() as usize).max(FEWEST_WAITING))
+        (count, frames.min(self.part_frames() as usize).max(MIN_WAITING))
     }
 
     /// How many frames' worth of memory the recorders take.
@@ -124,8 +124,8 @@ impl VideoSettings {
 
     /// It ignores the number of shards, so that the encoder sees the same parts with any.
     fn part_frames(&self) -> u32 {
-        let least = ((LEAST_PART_SECONDS * self.fps) as u32).min(self.frames / FEWEST_PARTS);
-        self.frames.div_ceil(USUAL_PARTS).max(least).min(MOST_PART_FRAMES)
+        let least = ((MIN_PART_SECONDS * self.fps) as u32).min(self.frames / MIN_PARTS);
+        self.frames.div_ceil(USUAL_PARTS).max(least).min(MAX_PART_FRAMES)
     }
 
     /// Neighbouring parts share strips, so `count` shards are dealt whole runs of them. The runs go

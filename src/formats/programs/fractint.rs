@@ -9,7 +9,7 @@ use crate::formats::review::review;
 use crate::formats::syntax::entries::{Entry, words};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::text::excerpt;
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use crate::view::{Centre, View};
 use rug::Float;
 
@@ -122,7 +122,7 @@ fn from_corners(field: &Field) -> Result<(View, bool)> {
     let height = Float::with_val(ZOOM_PRECISION, up.0.hypot_ref(&up.1));
     let zoom = zoom_of_height(height).map_err(|error| field.error(error))?;
 
-    let [up, across] = [up, across].map(|(x, y)| WideComplex::from_floats(&x, &y));
+    let [up, across] = [up, across].map(|(x, y)| ComplexExp::from_floats(&x, &y));
     let shape = (across / up).to_complex();
     let flip = shape.im > 0.0;
     let rotation =

@@ -4,7 +4,7 @@
 //! its CRC-32 after it: the summary, the checkpoints and tiny values, and the values. The first
 //! two are JSON, and numbers elsewhere are in the machine's byte order.
 
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::precise::Checkpoint;
 use crate::orbit::record::{Kept, Record, Summary};
 use crate::orbit::steps::Steps;
@@ -68,7 +68,7 @@ impl Opened {
     pub fn read(mut self) -> io::Result<Entry> {
         let Details { trunk, branch, tiny } = serde_json::from_slice(&read_block(&mut self.file)?)?;
         let tiny = tiny.into_iter().map(|(at, [re, im], exponent)| {
-            (at, WideComplex { mantissa: Complex::new(re, im), exponent })
+            (at, ComplexExp { mantissa: Complex::new(re, im), exponent })
         });
         Ok(Entry {
             record: Record {

@@ -21,7 +21,7 @@ use std::time::SystemTime;
 
 const DEFAULT_GIB: f64 = 4.0;
 /// Keeps the folder quick to list.
-const MOST_FILES: usize = 4096;
+const MAX_FILES: usize = 4096;
 /// Centres that can share a trunk agree to far more bits than this.
 const REGION_BITS: u32 = 64;
 const EXTENSION: &str = ".orbit";
@@ -139,7 +139,7 @@ impl OrbitCache {
         let mut total = 0;
         for (count, (_, bytes, path)) in files.into_iter().rev().enumerate() {
             total += if bytes > self.most_bytes { 0 } else { bytes };
-            if total.max(bytes) > self.most_bytes || count >= MOST_FILES {
+            if total.max(bytes) > self.most_bytes || count >= MAX_FILES {
                 // Another process may have been quicker.
                 let _ = std::fs::remove_file(path);
             }

@@ -7,9 +7,9 @@ use super::fixed::{FixedComplex, from_digits, to_digits};
 use super::lanes::Lanes;
 use super::schoolbook::{self, Schoolbook};
 use super::transform::{Shape, Squared, Transform};
-use super::vectors::{MOST_LANES, ROUNDER, vectorized};
+use super::vectors::{MAX_LANES, ROUNDER, vectorized};
 use super::{ExactOrbit, Leading};
-use crate::numeric::{Complex, WideComplex, power_of_two};
+use crate::numeric::{Complex, ComplexExp, power_of_two};
 use fearless_simd::prelude::*;
 
 /// The widest digits, and the most of them whose columns long multiplication sums exactly.
@@ -19,7 +19,7 @@ const WIDEST: (u32, usize) = (23, 120);
 const TRANSFORMED: (u32, usize) = (22, 1024);
 /// A step is not trusted if any column is this far from a whole number. To pass for the wrong one,
 /// a column would have to be off by 20 deviations while no other was off by 12.
-const MOST_ROUND_OFF: f64 = 0.375;
+const MAX_ROUND_OFF: f64 = 0.375;
 /// Nor if any column, even a dropped one, is so large that its round-off would hardly show.
 const LARGEST_COLUMN: f64 = (3u64 << 49) as f64;
 /// The columns left out disturb the last digit kept, and this many bits of the one before.
@@ -46,7 +46,7 @@ impl<S: Simd> DigitOrbit<S> {
     pub fn new(simd: S, c: &FixedComplex, most_bits: u32) -> Self {
         let digit_bits = digit_bits_for(most_bits);
         let capacity = length_for(most_bits, digit_bits);
-        let padded = Shape::holding(capacity).digits() + MOST_LANES;
+        let padded = Shape::holding(capacity).digits() + MAX_LANES;
         let zeros = vec![Lanes::splat(simd, Complex::ZERO); padded / S::f64s::LEN];
         let mut orbit = Self {
             simd,
@@ -92,7 +92,7 @@ impl<S: Simd> DigitOrbit<S> {
             *columns = carries.add(whole, c);
         }
         padding.fill(Lanes::splat(simd, Complex::ZERO));
-        if round_off.simd_ge(MOST_ROUND_OFF).any_true() || largest >= LARGEST_COLUMN {
+        if round_off.simd_ge(MAX_ROUND_OFF).any_true() || largest >= LARGEST_COLUMN {
             return false;
         }
         std::mem::swap(&mut self.z, &mut self.columns);
@@ -137,7 +137,7 @@ impl<S: Simd> DigitOrbit<S> {
 }
 
 impl<S: Simd> ExactOrbit for DigitOrbit<S> {
-    fn step(&mut self, bits: u32) -> WideComplex {
+    fn step(&mut self, bits: u32) -> ComplexExp {
         if bits != self.bits {
             let length = length_for(bits, self.digit_bits).min(self.capacity);
             if length < self.length {
@@ -146,7 +146,7 @@ impl<S: Simd> ExactOrbit for DigitOrbit<S> {
             (self.bits, self.length) = (bits, length);
         }
         let (simd, length) = (self.simd, self.length);
-        if length <= schoolbook::MOST_DIGITS {
+        if length <= schoolbook::MAX_DIGITS {
             vectorized!(simd, self.step_by_schoolbook());
         } else if !vectorized!(simd, self.step_by_transform()) {
             self.step_by_gmp();
@@ -232,7 +232,7 @@ fn digit_bits_for(bits: u32) -> u32 {
 
 #[inline(always)]
 fn length_for(bits: u32, digit_bits: u32) -> usize {
-    (2 + bits.saturating_add(NOISY_BITS).div_ceil(digit_bits) as usize).next_multiple_of(MOST_LANES)
+    (2 + bits.saturating_add(NOISY_BITS).div_ceil(digit_bits) as usize).next_multiple_of(MAX_LANES)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A complex number in fixed point: the form in which an exact orbit is read and set.
 
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use crate::view::Centre;
 use gmp_mpfr_sys::gmp::limb_t;
 use rug::{Float, Integer};
@@ -25,7 +25,7 @@ impl FixedComplex {
         Self::from_floats(centre.to_floats(bits + 64), bits)
     }
 
-    pub fn from_wide(value: WideComplex, bits: u32) -> Self {
+    pub fn from_wide(value: ComplexExp, bits: u32) -> Self {
         Self::from_floats((value.re().to_float(), value.im().to_float()), bits)
     }
 
@@ -76,8 +76,8 @@ impl FixedComplex {
         (exact(&self.re), exact(&self.im))
     }
 
-    pub fn to_wide(&self) -> WideComplex {
-        WideComplex::from_parts(rounded(&self.re, self.bits), rounded(&self.im, self.bits))
+    pub fn to_wide(&self) -> ComplexExp {
+        ComplexExp::from_parts(rounded(&self.re, self.bits), rounded(&self.im, self.bits))
     }
 }
 
@@ -114,13 +114,13 @@ mod hexadecimal {
 }
 
 /// GMP's own conversion truncates, which would bias every step the same way.
-fn rounded(value: &Integer, bits: u32) -> Wide {
+fn rounded(value: &Integer, bits: u32) -> FloatExp {
     let limbs = value.as_limbs();
     let dropped = limbs.len().saturating_sub((128 / limb_t::BITS) as usize);
     let radix = limb_t::MAX as f64 + 1.0;
     let top = limbs[dropped..].iter().rev().fold(0.0, |top, &limb| top * radix + limb as f64);
     let signed = if value.is_negative() { -top } else { top };
-    Wide::new(signed, dropped as i64 * i64::from(limb_t::BITS) - i64::from(bits))
+    FloatExp::new(signed, dropped as i64 * i64::from(limb_t::BITS) - i64::from(bits))
 }
 
 /// Splits `value` into `count` digits within ±2^(width − 1), the lowest first. The highest takes

@@ -1,7 +1,7 @@
 //! The first digits of a long number.
 
 use super::fixed::{FixedComplex, from_digits};
-use crate::numeric::{Complex, WideComplex, power_of_two};
+use crate::numeric::{Complex, ComplexExp, power_of_two};
 
 /// A number to within 2⁻¹¹² of its size.
 #[derive(Clone, Copy)]
@@ -15,10 +15,10 @@ pub struct Leading {
 
 impl Leading {
     #[inline(always)]
-    pub fn to_wide(&self) -> WideComplex {
+    pub fn to_wide(&self) -> ComplexExp {
         let ([high, middle, low, _], shift) =
             (self.limbs, power_of_two(-i64::from(self.limb_bits)));
-        WideComplex::new(high + (middle + low * shift) * shift, -i64::from(self.place))
+        ComplexExp::new(high + (middle + low * shift) * shift, -i64::from(self.place))
     }
 
     pub fn to_fixed(&self) -> FixedComplex {

@@ -16,7 +16,7 @@ pub use fixed::FixedComplex;
 pub use leading::Leading;
 pub use single::start_on_one_core;
 
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use crate::view::Centre;
 use fearless_simd::Level;
 use parareal::PararealOrbit;
@@ -27,7 +27,7 @@ const SPARE_BITS: u32 = 512;
 pub trait ExactOrbit: Send {
     /// Takes a step that keeps at least `bits` after the point, and returns the new z. The old z
     /// must be within 256 of zero.
-    fn step(&mut self, bits: u32) -> WideComplex;
+    fn step(&mut self, bits: u32) -> ComplexExp;
 
     /// The first 112 bits of the present z. They cost next to nothing, at any precision.
     fn leading(&self) -> Leading;
@@ -45,7 +45,7 @@ pub trait ExactOrbit: Send {
 pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
     let (c, threads) =
         (FixedComplex::from_centre(c, most_bits + SPARE_BITS), rayon::current_num_threads());
-    if threads >= parareal::FEWEST_THREADS && most_bits >= parareal::FEWEST_BITS {
+    if threads >= parareal::MIN_THREADS && most_bits >= parareal::MIN_BITS {
         Box::new(PararealOrbit::new(c, most_bits, level, threads))
     } else {
         start_on_one_core(&c, most_bits, level)
@@ -56,6 +56,6 @@ pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
 /// one.
 pub fn lead_over_one_core(bits: u32) -> u64 {
     let threads = rayon::current_num_threads();
-    let is_shared = threads >= parareal::FEWEST_THREADS && bits >= parareal::FEWEST_BITS;
-    if is_shared { threads.min(parareal::MOST_THREADS) as u64 / 4 } else { 1 }
+    let is_shared = threads >= parareal::MIN_THREADS && bits >= parareal::MIN_BITS;
+    if is_shared { threads.min(parareal::MAX_THREADS) as u64 / 4 } else { 1 }
 }

@@ -1,20 +1,20 @@
 //! The leading columns of a square, by long multiplication.
 
 use super::lanes::Lanes;
-use super::vectors::{Aligned, MOST_LANES, is_in_triangle, load, rolled, store, unroll};
+use super::vectors::{Aligned, MAX_LANES, is_in_triangle, load, rolled, store, unroll};
 use fearless_simd::prelude::*;
 
 /// Beyond this a transform is faster.
-pub const MOST_DIGITS: usize = 144;
+pub const MAX_DIGITS: usize = 144;
 /// Zeros before a number's first digit, which the first loads overhang.
-const MARGIN: usize = MOST_LANES;
+const MARGIN: usize = MAX_LANES;
 /// A tile sums this many vectors of columns, held in registers. The last may be narrower.
 const TILE_VECTORS: usize = 8;
 /// Digits a whole vector apart need the same unaligned loads, so this many are taken together.
 const ROWS: usize = TILE_VECTORS / 2;
 
 /// What a product of two digits counts for in half a square, by how far the first is ahead.
-const WEIGHTS: [f64; 2 * MOST_LANES] =
+const WEIGHTS: [f64; 2 * MAX_LANES] =
     [0., 0., 0., 0., 0., 0., 0., 0., 0.5, 1., 1., 1., 1., 1., 1., 1.];
 
 /// Squares a complex number by way of three real squares: of x, y and x + y.
@@ -25,7 +25,7 @@ pub struct Schoolbook<S: Simd> {
 }
 
 impl<S: Simd> Schoolbook<S> {
-    const STRIDE: usize = MARGIN + MOST_DIGITS;
+    const STRIDE: usize = MARGIN + MAX_DIGITS;
 
     pub fn new(simd: S) -> Self {
         let zeros = || Aligned::zeros(3 * Self::STRIDE);
@@ -34,7 +34,7 @@ impl<S: Simd> Schoolbook<S> {
 
     #[inline(always)]
     pub fn square(&mut self, z: &[Lanes<S>]) {
-        let z = &z[..z.len().min(MOST_DIGITS / S::f64s::LEN)];
+        let z = &z[..z.len().min(MAX_DIGITS / S::f64s::LEN)];
         let (digits, halves) =
             (&mut self.digits[..3 * Self::STRIDE], &mut self.halves[..3 * Self::STRIDE]);
         for (vector, z) in z.iter().enumerate() {
@@ -136,7 +136,7 @@ fn add_corner<S: Simd, const VECTORS: usize, const HALF: usize>(
     let lanes = S::f64s::LEN;
     for offset in 0..rolled(lanes / 2) {
         let lane = HALF * lanes / 2 + offset;
-        let weights = load(simd, &WEIGHTS, MOST_LANES - 2 * offset);
+        let weights = load(simd, &WEIGHTS, MAX_LANES - 2 * offset);
         unroll!(PLACE in [0 1 2 3 4 5 6 7] {
             if const { PLACE < VECTORS } {
                 let partner = load(simd, digits, (PLACE + 1) * lanes - lane);

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 /// after the point.
 pub fn start_on_one_core(c: &FixedComplex, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = level.as_avx512().filter(|_| most_bits <= super::limbs::MOST_BITS) {
+    if let Some(simd) = level.as_avx512().filter(|_| most_bits <= super::limbs::MAX_BITS) {
         return Box::new(super::limbs::LimbOrbit::new(simd, c, most_bits));
     }
     dispatch!(level, simd => Box::new(DigitOrbit::new(simd, c, most_bits)))

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 /// Lengths are whole vectors of the widest kind.
-pub const MOST_LANES: usize = 8;
+pub const MAX_LANES: usize = 8;
 
 /// Repeats `body` for each index. Arrays of vectors stay in registers only while every index is a
 /// constant, and the compiler does not unroll loops this large by itself. Cases left out by a
@@ -22,14 +22,14 @@ pub(super) use unroll;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct CacheLine([f64; MOST_LANES]);
+struct CacheLine([f64; MAX_LANES]);
 
 /// Values that start on a cache line, so that no aligned vector lies across two.
 pub struct Aligned(Vec<CacheLine>);
 
 impl Aligned {
     pub fn zeros(length: usize) -> Self {
-        Self(vec![CacheLine::zeroed(); length.div_ceil(MOST_LANES)])
+        Self(vec![CacheLine::zeroed(); length.div_ceil(MAX_LANES)])
     }
 }
 

@@ -4,7 +4,7 @@ use super::Gate;
 use super::cycle::Jet;
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::orbit::Plane;
 use crate::view::Centre;
 use rug::Float;
@@ -12,9 +12,9 @@ use rug::Float;
 /// Bits below the size of the minibrot, which is twice what the longest passage needs.
 const GUARD_BITS: i64 = 192;
 /// In a plane with more tilt, the gap's slope is measured too, over so much of the gap.
-const MOST_TILT: f64 = 1.0 / (1 << 28) as f64;
+const MAX_TILT: f64 = 1.0 / (1 << 28) as f64;
 const SLOPE_SHARE: f64 = 1.0 / 1024.0;
-const MOST_PASSES: usize = 6;
+const MAX_PASSES: usize = 6;
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 10;
 
 type Precise = [Float; 2];
@@ -23,12 +23,12 @@ fn times([a, b]: &Precise, [c, d]: &Precise) -> Precise {
     [a.clone().mul_sub_mul(c, b, d), a.clone().mul_add_mul(d, b, c)]
 }
 
-fn plus([re, im]: Precise, other: WideComplex) -> Precise {
+fn plus([re, im]: Precise, other: ComplexExp) -> Precise {
     [re + other.re().to_float(), im + other.im().to_float()]
 }
 
-fn difference([a, b]: Precise, [c, d]: &Precise) -> WideComplex {
-    WideComplex::from_floats(&(a - c), &(b - d))
+fn difference([a, b]: Precise, [c, d]: &Precise) -> ComplexExp {
+    ComplexExp::from_floats(&(a - c), &(b - d))
 }
 
 /// Makes the gate's `gap`, and the plane's `factor`, good enough for `pitch`.
@@ -36,20 +36,20 @@ pub fn calibrate(
     gate: &mut Gate,
     plane: &mut Plane,
     centre: &Centre,
-    pitch: Wide,
+    pitch: FloatExp,
     control: &Control,
 ) -> Result<()> {
     let finest = (gate.gap.norm() * 16.0 + f64::EPSILON) * f64::EPSILON;
     // An orbit may come to serve finer pixels than its own.
     let spare = if is_cheap(gate, plane) { -28 } else { -12 };
-    let wanted = (plane.measure(pitch) * Wide::new(1.0, spare)).to_f64().max(finest);
-    if plane.tilt <= MOST_TILT {
-        return measure(gate, plane, centre, WideComplex::ZERO, wanted, control);
+    let wanted = (plane.measure(pitch) * FloatExp::new(1.0, spare)).to_f64().max(finest);
+    if plane.tilt <= MAX_TILT {
+        return measure(gate, plane, centre, ComplexExp::ZERO, wanted, control);
     }
-    measure(gate, plane, centre, WideComplex::ZERO, finest, control)?;
+    measure(gate, plane, centre, ComplexExp::ZERO, finest, control)?;
     let step = Complex::ONE * (gate.gap.norm() * SLOPE_SHARE + f64::EPSILON);
     let mut beside = Gate { gap: gate.gap + step, gap_error: f64::INFINITY, ..gate.clone() };
-    measure(&mut beside, plane, centre, WideComplex::from(step) / plane.factor, finest, control)?;
+    measure(&mut beside, plane, centre, ComplexExp::from(step) / plane.factor, finest, control)?;
     let tilt = (gate.gap_error + beside.gap_error + finest) / step.re + plane.pull * step.re;
     if tilt < plane.tilt {
         let ratio = (beside.gap - gate.gap) / step;
@@ -65,7 +65,7 @@ fn measure(
     gate: &mut Gate,
     plane: &Plane,
     centre: &Centre,
-    offset: WideComplex,
+    offset: ComplexExp,
     wanted: f64,
     control: &Control,
 ) -> Result<()> {
@@ -77,12 +77,12 @@ fn measure(
     let [re, im] = plus(centre.to_floats(bits).into(), offset);
     let turn = Float::with_val(bits, cycle.turn);
     let unity = [turn.clone().cos_u(cycle.petals as u32), turn.sin_u(cycle.petals as u32)];
-    let to_z = |w: Complex| WideComplex::from(w) / plane.scale;
+    let to_z = |w: Complex| ComplexExp::from(w) / plane.scale;
 
     let mut parameter = gate.parameter(gate.gap);
     let mut z = plus(zero.clone(), to_z(gate.form_at(parameter).point));
-    for _ in 0..MOST_PASSES {
-        let (mut now, mut multiplier) = (z.clone(), plus(zero.clone(), WideComplex::ONE));
+    for _ in 0..MAX_PASSES {
+        let (mut now, mut multiplier) = (z.clone(), plus(zero.clone(), ComplexExp::ONE));
         for step in 0..cycle.period as u64 * u64::from(plane.period) {
             if step.is_multiple_of(STEPS_BETWEEN_CHECKS) {
                 control.check()?;
@@ -120,5 +120,5 @@ fn measure(
 /// Whether a pass takes under a millisecond or so.
 fn is_cheap(gate: &Gate, plane: &Plane) -> bool {
     let steps = gate.cycle.period as f64 * f64::from(plane.period);
-    steps < 1024.0 && plane.factor.norm() < Wide::new(1.0, 512)
+    steps < 1024.0 && plane.factor.norm() < FloatExp::new(1.0, 512)
 }

@@ -5,9 +5,9 @@ use crate::orbit::Plane;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-const MOST_PERIOD: usize = 1024;
+const MAX_PERIOD: usize = 1024;
 /// With more, the series converge only where a passage takes millions of steps anyway.
-const MOST_PETALS: usize = 5;
+const MAX_PETALS: usize = 5;
 /// The orbit is examined after these many steps, for returns within a small part of that.
 const TRIAL_STEPS: [usize; 4] = [1 << 9, 1 << 12, 1 << 15, 1 << 18];
 const RETURN_PARTS: usize = 32;
@@ -91,14 +91,14 @@ impl Cycle {
         places.filter_map(|(w, most)| Some((w, return_time(plane, w, most)?))).flat_map(
             move |(w, steps)| {
                 // The cycle that the petals form has a multiplier near 1 too, so it comes last.
-                let petals = (1..=MOST_PETALS).rev().filter(move |petals| steps % petals == 0);
+                let petals = (1..=MAX_PETALS).rev().filter(move |petals| steps % petals == 0);
                 petals.filter_map(move |petals| Self::near(plane, w, steps / petals, petals))
             },
         )
     }
 
     fn near(plane: &Plane, w: Complex, period: usize, petals: usize) -> Option<Self> {
-        if period > MOST_PERIOD {
+        if period > MAX_PERIOD {
             return None;
         }
         let mut cycle = Self { period, petals, turn: 0, point: w, c: plane.centre };

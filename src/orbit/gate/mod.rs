@@ -12,7 +12,7 @@ mod power_series;
 use super::Plane;
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Complex, Wide};
+use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
 use cycle::{Cycle, Jet, periodic_point};
 use normal_form::NormalForm;
@@ -26,17 +26,17 @@ pub const GATE_ORDERS: usize = 8;
 const SAMPLES: usize = 2 * GATE_ORDERS;
 const SAMPLE_RADII: [f64; 3] = [1.0 / 32.0, 1.0 / 128.0, 1.0 / 512.0];
 /// A passage of fewer steps is not worth a gate.
-const LEAST_STEPS: f64 = 4096.0;
+const MIN_STEPS: f64 = 4096.0;
 /// With coarser pixels, too few would pass through it.
 const WIDEST_PIXEL: f64 = 1.0 / (1 << 20) as f64;
 /// The bounds on a gate's edge, and on the parameter times that.
 const EDGES: [f64; 2] = [12.0, 8192.0];
-const MOST_CURVATURE: f64 = 0.15;
+const MAX_CURVATURE: f64 = 0.15;
 /// Errors in the time: small enough to stop looking, and too large to use. Past the
 /// second, a smaller circle is tried.
 const SMALL_ERROR: f64 = 1.0 / (1u64 << 36) as f64;
 const FAIR_ERROR: f64 = 1.0 / (1u64 << 30) as f64;
-const MOST_ERROR: f64 = 1.0 / (1u64 << 16) as f64;
+const MAX_ERROR: f64 = 1.0 / (1u64 << 16) as f64;
 
 /// The first rows of [`Gate::rows`]. The series of [`Gate::terms`] follow.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ impl Gate {
     pub(super) fn open(
         planes: &mut [Plane],
         centre: &Centre,
-        pitch: Wide,
+        pitch: FloatExp,
         control: &Control,
     ) -> Result<()> {
         for plane in planes.iter_mut().filter(|it| it.measure(pitch).to_f64() < WIDEST_PIXEL) {
@@ -118,8 +118,7 @@ impl Gate {
             sensitivity: 0.0,
         };
         let parameter = gate.parameter(gap).norm();
-        let is_long =
-            parameter * LEAST_STEPS < TAU * gate.steps() as f64 && parameter < gate.range();
+        let is_long = parameter * MIN_STEPS < TAU * gate.steps() as f64 && parameter < gate.range();
         if !is_long || gate.steps() as u64 * u64::from(plane.period) > i32::MAX as u64 {
             return None;
         }
@@ -143,7 +142,7 @@ impl Gate {
                 break;
             }
         }
-        if best.error > MOST_ERROR || parameter > best.range() {
+        if best.error > MAX_ERROR || parameter > best.range() {
             return None;
         }
         Some(Self { sensitivity: best.sensitivity_in(plane)?, ..best })
@@ -171,9 +170,9 @@ impl Gate {
     fn choose_edge(&mut self, plane: &Plane, mut forms: Vec<NormalForm>, radius: f64) {
         let (petals, form) = (self.cycle.petals, self.form_at(Complex::ZERO));
         let y_at = |s: f64| (form.pole.norm() / s).powf((petals as f64).recip());
-        let mut edge = EDGES[0].max(6.0 * form.b.norm()).max(2.0 * MOST_CURVATURE / radius);
+        let mut edge = EDGES[0].max(6.0 * form.b.norm()).max(2.0 * MAX_CURVATURE / radius);
         while edge < EDGES[1] && self.error > SMALL_ERROR {
-            let error = self.error_at(plane, y_at(0.75 * edge), MOST_CURVATURE / edge) * edge;
+            let error = self.error_at(plane, y_at(0.75 * edge), MAX_CURVATURE / edge) * edge;
             if error < self.error / 4.0 {
                 (self.error, self.edge) = (error, edge);
             }
@@ -264,7 +263,7 @@ impl Gate {
 
     /// The greatest parameter that the polynomials serve.
     fn range(&self) -> f64 {
-        MOST_CURVATURE / self.edge
+        MAX_CURVATURE / self.edge
     }
 
     /// The greatest gap at which the gate can be used at all.

@@ -14,8 +14,8 @@ use crate::numeric::Complex;
 use crate::orbit::Plane;
 
 /// The series diverge, and more terms than these gain nothing at the gate's edge.
-const MOST_TIME_TERMS: usize = 15;
-const MOST_DEGREE: usize = 49;
+const MAX_TIME_TERMS: usize = 15;
+const MAX_DEGREE: usize = 49;
 
 #[derive(Clone)]
 pub struct NormalForm {
@@ -35,7 +35,7 @@ impl NormalForm {
     /// About the periodic `point`, with `x = (w − point) / size`.
     pub fn new(plane: &Plane, cycle: &Cycle, point: Complex, c: Complex, size: f64) -> Self {
         let petals = cycle.petals;
-        let len = (MOST_TIME_TERMS * petals + 1).min(MOST_DEGREE) + 1;
+        let len = (MAX_TIME_TERMS * petals + 1).min(MAX_DEGREE) + 1;
         let mut lap = constant(point, len);
         lap[1] = Complex::ONE * size;
         for _ in 0..cycle.period {

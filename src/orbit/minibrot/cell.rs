@@ -6,7 +6,7 @@
 
 use super::centre::CentreOrbit;
 use super::point::Point;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::SQRT_2;
 
@@ -38,11 +38,11 @@ pub struct Cell {
     middle: Complex,
     half_side: f64,
     /// Of the circle around it.
-    pub radius: Wide,
+    pub radius: FloatExp,
     pub point: Point,
     /// The coefficients of the offset's square and higher powers, for an offset in radii.
-    bends: [WideComplex; BENDS],
-    remainder: Wide,
+    bends: [ComplexExp; BENDS],
+    remainder: FloatExp,
     strides: u64,
     pub state: State,
 }
@@ -53,9 +53,9 @@ impl Cell {
     }
 
     fn new(middle: Complex, half_side: f64, centre: &CentreOrbit) -> Self {
-        let point = Point::new(WideComplex::from(middle) * centre.radius, centre);
+        let point = Point::new(ComplexExp::from(middle) * centre.radius, centre);
         let radius = centre.radius * (half_side * SQRT_2 + SLACK);
-        let (bends, remainder) = ([WideComplex::ZERO; BENDS], Wide::ZERO);
+        let (bends, remainder) = ([ComplexExp::ZERO; BENDS], FloatExp::ZERO);
         Self { middle, half_side, radius, point, bends, remainder, strides: 0, state: State::Clear }
     }
 
@@ -100,12 +100,12 @@ impl Cell {
     }
 
     /// Bounds how far z is from linear.
-    fn nonlinearity(&self) -> Wide {
+    fn nonlinearity(&self) -> FloatExp {
         self.bends.iter().fold(self.remainder, |sum, bend| sum + bend.norm())
     }
 
     /// Takes a step of all but the constant and the linear term, which are the point's.
-    fn square(&mut self, spread: Wide) {
+    fn square(&mut self, spread: FloatExp) {
         if spread.is_zero() {
             return;
         }
@@ -124,14 +124,14 @@ impl Cell {
             }
         }
         for (bend, product) in self.bends.iter_mut().zip(products) {
-            *bend = *bend * twice + WideComplex::new(product, 2 * unit);
+            *bend = *bend * twice + ComplexExp::new(product, 2 * unit);
         }
         self.remainder =
-            self.remainder * (twice.norm() + spread * 2.0) + Wide::new(dropped, 2 * unit);
+            self.remainder * (twice.norm() + spread * 2.0) + FloatExp::new(dropped, 2 * unit);
     }
 
     /// Where z may be zero, if it is nearly linear and that may be in the disc.
-    pub fn likely_root(&self, disc_radius: Wide) -> Option<Complex> {
+    pub fn likely_root(&self, disc_radius: FloatExp) -> Option<Complex> {
         let (slope, nonlinearity) = (self.point.slope, self.nonlinearity());
         (nonlinearity * 2.0 < slope.norm() * self.radius).then_some(())?;
         let root = self.middle - (self.point.z / (slope * disc_radius)).to_complex();

@@ -2,7 +2,7 @@
 
 use super::strides::Strides;
 use crate::error::{Error, Result};
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use crate::orbit::exact::{self, ExactOrbit, FixedComplex};
 use crate::view::Centre;
 use fearless_simd::Level;
@@ -15,12 +15,12 @@ const GUARD_BITS: i64 = 96;
 /// Some milliseconds of work, in steps times bits.
 const WORK: u32 = 1 << 24;
 /// About 10 GB.
-const MOST_STEPS: usize = 1 << 28;
+const MAX_STEPS: usize = 1 << 28;
 
 pub struct CentreOrbit {
-    pub radius: Wide,
+    pub radius: FloatExp,
     /// From z₀ = 0, as far as it has been needed or until it escapes.
-    pub values: Vec<WideComplex>,
+    pub values: Vec<ComplexExp>,
     pub strides: Strides,
 }
 
@@ -28,19 +28,19 @@ pub struct CentreOrbit {
 pub struct Follower {
     exact: Box<dyn ExactOrbit>,
     /// dz/dc.
-    slope: WideComplex,
+    slope: ComplexExp,
     /// log₂ of the distance to the nearest nucleus so far, to first order.
     pub nearest: i64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Saved(FixedComplex, WideComplex, i64);
+pub struct Saved(FixedComplex, ComplexExp, i64);
 
 impl Follower {
-    pub fn start(centre: &Centre, radius: Wide) -> (Self, CentreOrbit) {
-        let (slope, bits) = (WideComplex::ONE, bits_for(radius, WideComplex::ONE));
+    pub fn start(centre: &Centre, radius: FloatExp) -> (Self, CentreOrbit) {
+        let (slope, bits) = (ComplexExp::ONE, bits_for(radius, ComplexExp::ONE));
         let mut exact = exact::start(centre, bits, Level::new());
-        let values = vec![WideComplex::ZERO, exact.step(bits)];
+        let values = vec![ComplexExp::ZERO, exact.step(bits)];
         (
             Self { exact, slope, nearest: 0 },
             CentreOrbit { radius, values, strides: Strides::default() },
@@ -63,13 +63,13 @@ impl Follower {
             if work > WORK {
                 return Ok(false);
             }
-            if orbit.values.len() > MOST_STEPS || orbit.values.try_reserve(1).is_err() {
+            if orbit.values.len() > MAX_STEPS || orbit.values.try_reserve(1).is_err() {
                 return Err(Error::Failed(format!(
                     "a search beyond period {} does not fit in memory",
                     orbit.values.len() - 1
                 )));
             }
-            self.slope = self.slope * z * 2.0 + WideComplex::ONE;
+            self.slope = self.slope * z * 2.0 + ComplexExp::ONE;
             let bits = bits_for(orbit.radius, self.slope);
             z = self.exact.step(bits);
             orbit.values.push(z);
@@ -81,6 +81,6 @@ impl Follower {
     }
 }
 
-fn bits_for(radius: Wide, slope: WideComplex) -> u32 {
+fn bits_for(radius: FloatExp, slope: ComplexExp) -> u32 {
     (GUARD_BITS - (radius.exponent + slope.exponent.max(0)).min(0)) as u32
 }

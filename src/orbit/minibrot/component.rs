@@ -6,10 +6,10 @@
 
 use super::centre::CentreOrbit;
 use super::point::Point;
-use crate::numeric::{Complex, Wide, WideComplex, power_of_two};
+use crate::numeric::{Complex, ComplexExp, FloatExp, power_of_two};
 
 /// Near a cusp Newton's method gains only a bit each time.
-const MOST_PASSES: usize = 48;
+const MAX_PASSES: usize = 48;
 /// From the first pass on, the multiplier of a cycle that attracts stays well within this.
 const LARGEST_MULTIPLIER: f64 = 8.0;
 /// dλ/dc is measured over this part of a radius.
@@ -23,12 +23,12 @@ impl Component {
     /// Periods must be tried from the lowest.
     pub fn of_period(period: u64, centre: &CentreOrbit) -> Option<Self> {
         let component = Self { period };
-        (component.multiplier(WideComplex::ZERO, centre)?.norm() < 1.0).then_some(component)
+        (component.multiplier(ComplexExp::ZERO, centre)?.norm() < 1.0).then_some(component)
     }
 
     /// Whether the circle around `offset` is surely inside.
-    pub fn holds(self, offset: WideComplex, radius: Wide, centre: &CentreOrbit) -> bool {
-        let nudged = offset + WideComplex::ONE * radius * NUDGE;
+    pub fn holds(self, offset: ComplexExp, radius: FloatExp, centre: &CentreOrbit) -> bool {
+        let nudged = offset + ComplexExp::ONE * radius * NUDGE;
         let is_inside = |multiplier: Complex| {
             let change =
                 (self.multiplier(nudged, centre)? - multiplier).norm() + rounding(multiplier);
@@ -38,12 +38,12 @@ impl Component {
     }
 
     /// Of the cycle that Newton's method reaches from zero.
-    fn multiplier(self, offset: WideComplex, centre: &CentreOrbit) -> Option<Complex> {
-        let mut start = WideComplex::ZERO;
-        for _ in 0..MOST_PASSES {
+    fn multiplier(self, offset: ComplexExp, centre: &CentreOrbit) -> Option<Complex> {
+        let mut start = ComplexExp::ZERO;
+        for _ in 0..MAX_PASSES {
             let (end, _) = Point::after(start, offset, centre).at(self.period, centre)?;
-            let multiplier = |z: WideComplex| (end.multiplier * z * 2.0).to_complex();
-            let slope = WideComplex::from(Complex::ONE - multiplier(start));
+            let multiplier = |z: ComplexExp| (end.multiplier * z * 2.0).to_complex();
+            let slope = ComplexExp::from(Complex::ONE - multiplier(start));
             if slope.is_zero() || multiplier(end.z).extent() > LARGEST_MULTIPLIER {
                 return None;
             }

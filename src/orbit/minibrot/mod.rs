@@ -20,7 +20,7 @@ pub use pace::Pace;
 use super::MAX_ITERATIONS;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use crate::user_folder::cache_folder;
 use crate::view::{Centre, View};
 use nucleus::Refinement;
@@ -44,7 +44,7 @@ pub struct Minibrot {
     pub nucleus: Centre,
     pub period: u64,
     /// Relative to the whole set.
-    pub size: Wide,
+    pub size: FloatExp,
 }
 
 /// Where a jump lands.
@@ -57,8 +57,8 @@ pub struct Destination {
 pub struct Search<'a> {
     pub view: &'a View,
     /// Of the disc, from the view's centre.
-    pub offset: WideComplex,
-    pub radius: Wide,
+    pub offset: ComplexExp,
+    pub radius: FloatExp,
     pub max_period: u64,
     /// The furthest [jump](Minibrot::jump) that the nucleus must serve.
     pub fraction: f64,
@@ -79,8 +79,8 @@ pub fn checkpoint_folder() -> Option<PathBuf> {
 /// A [`Search`] for all the digits, which keeps no checkpoint.
 pub fn find(
     view: &View,
-    offset: WideComplex,
-    radius: Wide,
+    offset: ComplexExp,
+    radius: FloatExp,
     max_period: u64,
     control: &Control,
 ) -> Result<Option<Minibrot>> {
@@ -140,16 +140,16 @@ impl Search<'_> {
         let (period, size) = (refinement.root.period, refinement.root.size);
         let scale = self
             .radius
-            .min(Wide::from(FRAMING_ZOOM) / zoom_towards(size, self.view, self.fraction));
+            .min(FloatExp::from(FRAMING_ZOOM) / zoom_towards(size, self.view, self.fraction));
         let nucleus = refinement.finish(scale.exponent.min(0) - SPARE_BITS, watch)?;
         let (re, im) = nucleus.to_floats();
         Ok(Minibrot { nucleus: Centre::from_floats(&re, &im, scale), period, size })
     }
 }
 
-fn zoom_towards(size: Wide, from: &View, fraction: f64) -> Wide {
-    let (start, end) = (from.zoom.to_wide(), Wide::from(FRAMING_ZOOM) / size);
-    start * Wide::from_log2((end / start).log2() * fraction)
+fn zoom_towards(size: FloatExp, from: &View, fraction: f64) -> FloatExp {
+    let (start, end) = (from.zoom.to_wide(), FloatExp::from(FRAMING_ZOOM) / size);
+    start * FloatExp::from_log2((end / start).log2() * fraction)
 }
 
 fn iterations_towards(period: u64, fraction: f64, iterations_now: u64) -> u64 {
@@ -173,7 +173,7 @@ impl Minibrot {
 
 impl Root {
     /// The zoom that a [jump](Minibrot::jump) will have.
-    pub fn zoom(&self, from: &View, fraction: f64) -> Wide {
+    pub fn zoom(&self, from: &View, fraction: f64) -> FloatExp {
         zoom_towards(self.size, from, fraction)
     }
 

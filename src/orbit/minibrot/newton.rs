@@ -4,10 +4,10 @@ use super::centre::CentreOrbit;
 use super::point::Point;
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Complex, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
 use serde::{Deserialize, Serialize};
 
-const MOST_PASSES: usize = 16;
+const MAX_PASSES: usize = 16;
 /// Two to these powers bound the error of a root: relative to its offset, to the disc's radius,
 /// and to the range in which z is linear.
 const ROUNDING_OCTAVES: i64 = -38;
@@ -19,9 +19,9 @@ const CONVERGED_OCTAVES: i64 = -16;
 pub struct Root {
     pub period: u64,
     /// From the disc's centre.
-    pub offset: WideComplex,
+    pub offset: ComplexExp,
     /// Relative to the whole set.
-    pub size: Wide,
+    pub size: FloatExp,
     /// Degrees anticlockwise that the minibrot is turned from the whole set.
     pub angle: f64,
     /// log₂ of a bound on the offset's error.
@@ -38,8 +38,8 @@ pub fn root(
     centre: &CentreOrbit,
     control: &Control,
 ) -> Result<Option<Root>> {
-    let (mut offset, mut last_change) = (WideComplex::from(start) * centre.radius, i64::MAX);
-    for _ in 0..MOST_PASSES {
+    let (mut offset, mut last_change) = (ComplexExp::from(start) * centre.radius, i64::MAX);
+    for _ in 0..MAX_PASSES {
         control.check()?;
         let end = Point::new(offset, centre).at(period, centre);
         let Some((point, strain)) = end.filter(|(point, _)| !point.slope.is_zero()) else { break };
@@ -50,9 +50,9 @@ pub fn root(
         if change.exponent < rounding || change.exponent >= last_change {
             let (error, range) = (rounding.max(change.exponent + 2), -strain.exponent.max(0) - 2);
             let scale = point.slope * point.multiplier;
-            let size = Wide::ONE / scale.norm();
+            let size = FloatExp::ONE / scale.norm();
             let angle = -scale.mantissa.im.atan2(scale.mantissa.re).to_degrees();
-            let is_inside = offset.norm() <= centre.radius + Wide::new(1.0, rounding);
+            let is_inside = offset.norm() <= centre.radius + FloatExp::new(1.0, rounding);
             let root = Root { period, offset, size, angle, error, range };
             return Ok((is_inside && error - range <= CONVERGED_OCTAVES).then_some(root));
         }

@@ -7,7 +7,7 @@
 use super::newton::Root;
 use super::watch::Watch;
 use crate::error::{Error, Result};
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::exact::{self, ExactOrbit, FixedComplex};
 use crate::view::Centre;
 use fearless_simd::Level;
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub const STAGE: &str = "refining the nucleus";
-const MOST_POINTS: usize = 16;
+const MAX_POINTS: usize = 16;
 /// Each point multiplies the error by its distance in linear ranges, and by up to two to this power.
 const MARGIN_BITS: i64 = 4;
 /// Kept beyond a round's result, for the errors of all the steps and of the fit.
@@ -40,13 +40,13 @@ struct Round {
     goal: i64,
     steps: u64,
     /// The z of each point, and its dz/dc.
-    points: Vec<(FixedComplex, WideComplex)>,
+    points: Vec<(FixedComplex, ComplexExp)>,
 }
 
 struct Pass {
     orbit: Box<dyn ExactOrbit>,
-    z: WideComplex,
-    slope: WideComplex,
+    z: ComplexExp,
+    slope: ComplexExp,
 }
 
 impl Refinement {
@@ -71,12 +71,12 @@ impl Refinement {
 
     /// The rounds that are left, the last first. Those are the dearest, so they gain the most.
     fn plan(&self, mut goal: i64) -> Vec<Round> {
-        let most_points = rayon::current_num_threads().clamp(2, MOST_POINTS) as u64;
+        let most_points = rayon::current_num_threads().clamp(2, MAX_POINTS) as u64;
         let mut rounds = Vec::new();
         while goal > self.known {
             let count = (goal as u64).div_ceil((self.known - MARGIN_BITS) as u64).min(most_points);
             let spacing = ((goal as u64).div_ceil(count) as i64 + MARGIN_BITS).max(self.known);
-            let points = vec![(FixedComplex::default(), WideComplex::ZERO); count as usize];
+            let points = vec![(FixedComplex::default(), ComplexExp::ZERO); count as usize];
             rounds.push(Round { spacing, goal, steps: 0, points });
             goal = spacing;
         }
@@ -106,7 +106,7 @@ impl Refinement {
             .map(|point| Complex::from_degrees(360.0 * point as f64 / count as f64))
             .map(|direction| FixedComplex::from_wide(direction.into(), 16))
             .collect();
-        let start = |(direction, (z, slope)): (&FixedComplex, &(FixedComplex, WideComplex))| {
+        let start = |(direction, (z, slope)): (&FixedComplex, &(FixedComplex, ComplexExp))| {
             let c = &self.estimate + &direction.clone().halved(unit);
             let mut orbit = exact::start_on_one_core(&c, bits, Level::new());
             orbit.set_z(z);
@@ -143,7 +143,7 @@ impl Refinement {
 impl Pass {
     fn advance(&mut self, steps: u64, bits: u32) -> Result<()> {
         for _ in 0..steps {
-            self.slope = self.slope * self.z * 2.0 + WideComplex::ONE;
+            self.slope = self.slope * self.z * 2.0 + ComplexExp::ONE;
             self.z = self.orbit.step(bits.saturating_sub(self.slope.exponent.max(0) as u32));
             if self.z.exponent > 2 {
                 return Err(diverged());
@@ -167,7 +167,7 @@ fn interpolate(
     };
     let places: Vec<_> = places.iter().map(scaled).collect();
     let term = |(own, value): (usize, &FixedComplex)| {
-        let (mut above, mut below) = (value.clone(), FixedComplex::from_wide(WideComplex::ONE, 0));
+        let (mut above, mut below) = (value.clone(), FixedComplex::from_wide(ComplexExp::ONE, 0));
         for (_, other) in places.iter().enumerate().filter(|&(other, _)| other != own) {
             (above, below) = (above.times(other, bits), below.times(&(other - &places[own]), bits));
         }

@@ -9,7 +9,7 @@ use super::component::Component;
 use super::newton::{self, Root};
 use super::watch::Watch;
 use crate::error::Result;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::view::Centre;
 use rayon::prelude::*;
 
@@ -36,7 +36,7 @@ struct Search<'a, 'b> {
 /// Of several with that period, one near the centre.
 pub fn lowest(
     centre: &Centre,
-    radius: Wide,
+    radius: FloatExp,
     max_period: u64,
     watch: &mut Watch<'_>,
 ) -> Result<Option<Root>> {

@@ -2,7 +2,7 @@
 
 use super::centre::{CentreOrbit, ESCAPE_EXPONENT};
 use super::strides::Stride;
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use crate::orbit::INTERIOR_OCTAVES;
 use serde::{Deserialize, Serialize};
 
@@ -12,27 +12,27 @@ const STRIDE_OCTAVES: i64 = -48;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Point {
     /// From the disc's centre.
-    pub offset: WideComplex,
+    pub offset: ComplexExp,
     /// z less the centre's value at `index`.
-    difference: WideComplex,
+    difference: ComplexExp,
     pub index: usize,
     pub steps: u64,
-    pub z: WideComplex,
+    pub z: ComplexExp,
     /// dz/dc.
-    pub slope: WideComplex,
+    pub slope: ComplexExp,
     /// dz/dz₁.
-    pub multiplier: WideComplex,
+    pub multiplier: ComplexExp,
 }
 
 impl Point {
     /// At z₁ = c.
-    pub fn new(offset: WideComplex, centre: &CentreOrbit) -> Self {
-        Self::after(WideComplex::ZERO, offset, centre)
+    pub fn new(offset: ComplexExp, centre: &CentreOrbit) -> Self {
+        Self::after(ComplexExp::ZERO, offset, centre)
     }
 
     /// One step after `start`.
-    pub fn after(start: WideComplex, offset: WideComplex, centre: &CentreOrbit) -> Self {
-        let (difference, one) = (start * start + offset, WideComplex::ONE);
+    pub fn after(start: ComplexExp, offset: ComplexExp, centre: &CentreOrbit) -> Self {
+        let (difference, one) = (start * start + offset, ComplexExp::ONE);
         let z = centre.values[1] + difference;
         Self { offset, difference, index: 1, steps: 1, z, slope: one, multiplier: one }
     }
@@ -40,19 +40,19 @@ impl Point {
     /// Goes on to step `last`, which the centre's orbit must have reached unless it has ended. Also
     /// gives the sum of |dz/dc| / |2z| on the way, which bounds how z curves with c. `None` if the
     /// orbit escapes, or passes through zero.
-    pub fn at(mut self, last: u64, centre: &CentreOrbit) -> Option<(Self, Wide)> {
-        let mut strain = Wide::ZERO;
+    pub fn at(mut self, last: u64, centre: &CentreOrbit) -> Option<(Self, FloatExp)> {
+        let mut strain = FloatExp::ZERO;
         while self.steps < last {
             let Self { z, slope, .. } = self;
             if z.is_zero() || z.exponent >= ESCAPE_EXPONENT {
                 return None;
             }
-            match self.stride(centre, last, Wide::ZERO, |size| size.exponent + STRIDE_OCTAVES) {
+            match self.stride(centre, last, FloatExp::ZERO, |size| size.exponent + STRIDE_OCTAVES) {
                 Some((stride, _)) => {
                     strain = strain + (slope.norm() + stride.drive) * stride.strain
                 }
                 None => {
-                    strain = strain + Wide::new(1.0, slope.exponent - z.exponent);
+                    strain = strain + FloatExp::new(1.0, slope.exponent - z.exponent);
                     self.step(centre);
                 }
             }
@@ -63,7 +63,7 @@ impl Point {
     #[inline(always)]
     pub fn step(&mut self, centre: &CentreOrbit) {
         let (twice, values) = (self.z * 2.0, &centre.values);
-        self.slope = self.slope * twice + WideComplex::ONE;
+        self.slope = self.slope * twice + ComplexExp::ONE;
         self.multiplier = self.multiplier * twice;
         // Zhuoran's rebasing.
         if self.z.exponent < self.difference.exponent
@@ -83,9 +83,9 @@ impl Point {
         &mut self,
         centre: &'a CentreOrbit,
         last: u64,
-        spread: Wide,
-        allowance: impl Fn(Wide) -> i64,
-    ) -> Option<(&'a Stride, Wide)> {
+        spread: FloatExp,
+        allowance: impl Fn(FloatExp) -> i64,
+    ) -> Option<(&'a Stride, FloatExp)> {
         let with_error = |stride: &'a Stride| {
             // The corners of the disc's square are within twice its radius.
             let size = self.difference.norm() + spread + stride.drive * centre.radius * 2.0;

@@ -1,12 +1,12 @@
 //! Linear maps that take a point over many steps of the centre's orbit at once (bilinear
 //! approximation), in a binary tree that grows with the orbit.
 
-use crate::numeric::{Wide, WideComplex};
+use crate::numeric::{ComplexExp, FloatExp};
 use rayon::prelude::*;
 
 const LEAF_STEPS: usize = 16;
 /// Stands for |z| = 0, and is below anything that an orbit can tell from it.
-const TINY: Wide = Wide { mantissa: 1.0, exponent: -(1 << 24) };
+const TINY: FloatExp = FloatExp { mantissa: 1.0, exponent: -(1 << 24) };
 
 /// `δ ← a·δ + b·δc`. With `s = |δ| + drive·|δc|`, each δ on the way is at most `s·strain` of the
 /// centre's value there. While that is small, the error is as from moving the first δ by at most
@@ -14,20 +14,27 @@ const TINY: Wide = Wide { mantissa: 1.0, exponent: -(1 << 24) };
 #[derive(Clone, Copy)]
 pub struct Stride {
     pub steps: usize,
-    pub a: WideComplex,
-    pub b: WideComplex,
+    pub a: ComplexExp,
+    pub b: ComplexExp,
     /// |a|, but never zero.
-    pub gain: Wide,
-    pub drive: Wide,
-    pub strain: Wide,
+    pub gain: FloatExp,
+    pub drive: FloatExp,
+    pub strain: FloatExp,
 }
 
 impl Stride {
     #[inline(always)]
-    fn single(z: WideComplex) -> Self {
+    fn single(z: ComplexExp) -> Self {
         let a = z * 2.0;
         let gain = if a.is_zero() { TINY } else { a.norm() };
-        Self { steps: 1, a, b: WideComplex::ONE, gain, drive: Wide::ZERO, strain: Wide::ONE / gain }
+        Self {
+            steps: 1,
+            a,
+            b: ComplexExp::ONE,
+            gain,
+            drive: FloatExp::ZERO,
+            strain: FloatExp::ONE / gain,
+        }
     }
 
     #[inline(always)]
@@ -49,14 +56,14 @@ pub struct Strides(Vec<Vec<Stride>>);
 
 impl Strides {
     /// Adds those that now fit the orbit.
-    pub fn extend(&mut self, orbit: &[WideComplex]) {
+    pub fn extend(&mut self, orbit: &[ComplexExp]) {
         let leaves = (orbit.len() - 2) / LEAF_STEPS;
         if leaves == 0 {
             return;
         }
         self.0.resize(leaves.ilog2() as usize + 1, Vec::new());
         let fresh = &orbit[1..orbit.len() - 1][self.0[0].len() * LEAF_STEPS..];
-        let leaf = |values: &[WideComplex]| {
+        let leaf = |values: &[ComplexExp]| {
             values[1..]
                 .iter()
                 .fold(Stride::single(values[0]), |stride, &z| stride.then(Stride::single(z)))

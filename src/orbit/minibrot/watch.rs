@@ -6,7 +6,7 @@
 use crate::control::Control;
 use crate::error::{Result, io_error};
 use crate::files::Draft;
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::io::Write;
@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 const SAVE_TIME: Duration = Duration::from_secs(1);
 const SAVE_PARTS: u32 = 50;
 /// Of searches that were never finished, only the latest are kept.
-const MOST_FILES: usize = 4;
+const MAX_FILES: usize = 4;
 
 pub struct Watch<'a> {
     pub control: &'a Control,
@@ -47,11 +47,11 @@ impl<'a> Watch<'a> {
     }
 
     /// What was saved, if the earlier run was at this stage.
-    pub fn resume<T: DeserializeOwned>(&mut self, stage: &str) -> Option<(T, Vec<WideComplex>)> {
+    pub fn resume<T: DeserializeOwned>(&mut self, stage: &str) -> Option<(T, Vec<ComplexExp>)> {
         let mut lines = self.earlier.splitn(3, |&byte| byte == b'\n');
         lines.next().filter(|&line| line == stage.as_bytes())?;
         let state = serde_json::from_slice(lines.next()?).ok()?;
-        let values = lines.next()?.chunks_exact(size_of::<WideComplex>());
+        let values = lines.next()?.chunks_exact(size_of::<ComplexExp>());
         let values = values.map(bytemuck::pod_read_unaligned).collect();
         self.earlier = Vec::new();
         self.control.notify(format!("resuming a search that was {stage}"));
@@ -63,7 +63,7 @@ impl<'a> Watch<'a> {
         &mut self,
         stage: &'static str,
         fraction: f64,
-        values: &[WideComplex],
+        values: &[ComplexExp],
         state: impl FnOnce() -> T,
     ) -> Result<()> {
         self.control.report(stage, fraction);
@@ -108,7 +108,7 @@ fn save(path: &Path, parts: [&[u8]; 2]) -> Result<()> {
     let mut files: Vec<_> =
         folder.read_dir().into_iter().flatten().flatten().filter_map(dated).collect();
     files.sort();
-    for (_, old) in files.into_iter().rev().skip(MOST_FILES) {
+    for (_, old) in files.into_iter().rev().skip(MAX_FILES) {
         // Another process may have been quicker.
         let _ = std::fs::remove_file(old);
     }

@@ -5,9 +5,9 @@ use crate::render::accuracy;
 use std::iter::zip;
 
 /// A pixel is off beyond this many pixels.
-pub const MOST_SHIFT: f64 = 0.01;
+pub const MAX_SHIFT: f64 = 0.01;
 /// Nearer to the set than this many pixels, counts are chaotic and prove nothing.
-const LEAST_DISTANCE: f64 = 0.005;
+const MIN_DISTANCE: f64 = 0.005;
 
 /// In pixels: infinite if only one of the two escapes, and `None` if it is too near the set to tell.
 fn shift(claim: Sample, truth: Sample, true_detail: Detail, limit: u64) -> Option<f64> {
@@ -15,7 +15,7 @@ fn shift(claim: Sample, truth: Sample, true_detail: Detail, limit: u64) -> Optio
     if !truth.is(Status::Escaped) || (stays && truth.count > limit) {
         return Some(if stays { 0.0 } else { f64::INFINITY });
     }
-    let is_usable = accuracy::distance(true_detail) >= LEAST_DISTANCE;
+    let is_usable = accuracy::distance(true_detail) >= MIN_DISTANCE;
     is_usable.then(|| accuracy::shift(claim, truth, true_detail))
 }
 
@@ -42,7 +42,7 @@ impl Tally {
                 continue;
             };
             self.checked += 1;
-            self.off += usize::from(shift > MOST_SHIFT);
+            self.off += usize::from(shift > MAX_SHIFT);
             if shift.is_finite() {
                 self.worst_shift = self.worst_shift.max(shift);
             } else {

@@ -1,11 +1,11 @@
 //! What a check found, and how it is put to the user.
 
-use super::tally::{MOST_SHIFT, Tally};
+use super::tally::{MAX_SHIFT, Tally};
 use crate::engine::{Device, EngineKind};
 use std::fmt;
 
 /// Fewer pixels than this say too little about a picture.
-pub const FEWEST_CHECKED: usize = 20;
+pub const MIN_CHECKED: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -44,7 +44,7 @@ impl Verdict {
     pub fn outcome(&self) -> Outcome {
         if !self.tally.holds() {
             Outcome::Failed
-        } else if self.tally.checked < FEWEST_CHECKED {
+        } else if self.tally.checked < MIN_CHECKED {
             Outcome::Inconclusive
         } else {
             Outcome::Passed
@@ -62,7 +62,7 @@ impl fmt::Display for Verdict {
         let (outcome, engine, device) = (self.outcome(), self.engine, self.device);
         write!(out, "{outcome}: {checked} pixels checked with {engine} on the {device}")?;
         if checked > 0 {
-            write!(out, ", {off} off by over {MOST_SHIFT} pixel, worst shift {worst_shift:.4}")?;
+            write!(out, ", {off} off by over {MAX_SHIFT} pixel, worst shift {worst_shift:.4}")?;
         }
         if one_sided > 0 {
             write!(out, "; {one_sided} escaped in only one of the two")?;
@@ -72,7 +72,7 @@ impl fmt::Display for Verdict {
         }
         if outcome == Outcome::Inconclusive {
             let why = if self.out_of_time { "time ran out" } else { "the picture has too few" };
-            write!(out, "; {FEWEST_CHECKED} usable pixels are needed, but {why}")?;
+            write!(out, "; {MIN_CHECKED} usable pixels are needed, but {why}")?;
         }
         write!(out, ".\n{}", self.higher_limit)
     }

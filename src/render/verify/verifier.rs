@@ -16,11 +16,11 @@ use std::time::{Duration, Instant};
 
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 
-const MOST_CHECKED: usize = 1000;
-const MOST_RETRIED: usize = 250;
+const MAX_CHECKED: usize = 1000;
+const MAX_RETRIED: usize = 250;
 /// How much higher a limit is tried, and how far past the slowest escape a pixel is followed.
 const HIGHER: u64 = 16;
-const LEAST_HORIZON: u64 = 1_000_000;
+const MIN_HORIZON: u64 = 1_000_000;
 /// A chaotic pixel may escape on either side of the limit, and shows itself only by escaping.
 const PAST_LIMIT: u64 = 2;
 
@@ -52,7 +52,7 @@ pub struct Verifier {
 
 impl Verifier {
     pub fn new(frame: &Frame) -> Self {
-        let (all, at_limit) = (Selection::new(MOST_CHECKED), Selection::new(MOST_RETRIED));
+        let (all, at_limit) = (Selection::new(MAX_CHECKED), Selection::new(MAX_RETRIED));
         Self { frame: frame.clone(), all, at_limit }
     }
 
@@ -83,7 +83,7 @@ impl Verifier {
         let (sites, claims) = self.all.pixels();
         let Task { iterations: limit, reference, .. } = renderer.plan().task.clone();
         let slowest = claims.iter().map(|claim| claim.count).max().unwrap_or(0);
-        let horizon = (limit * PAST_LIMIT).min(LEAST_HORIZON.max(slowest * HIGHER));
+        let horizon = (limit * PAST_LIMIT).min(MIN_HORIZON.max(slowest * HIGHER));
         // The depth comes from the frame: the plan's idea of it is among the things being checked.
         let task = Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true };
         let direct = direct::renderer_for(renderer, task, &claims, time_left(), &control.part())?;

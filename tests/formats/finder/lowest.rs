@@ -2,7 +2,7 @@
 //! finder's.
 
 use hadal::unsupported::control::Control;
-use hadal::unsupported::numeric::{Complex, WideComplex};
+use hadal::unsupported::numeric::{Complex, ComplexExp};
 use hadal::unsupported::orbit::minibrot;
 use hadal::unsupported::view::View;
 use proptest::prelude::*;
@@ -30,7 +30,7 @@ impl Disc {
             [self.centre.re, self.centre.im, 2.0 / self.radius].map(|it| it.to_string());
         let (view, control) = (View::new(&re, &im, &zoom).unwrap(), Control::default());
         let found =
-            minibrot::find(&view, WideComplex::ZERO, view.half_height(), MAX_PERIOD, &control);
+            minibrot::find(&view, ComplexExp::ZERO, view.half_height(), MAX_PERIOD, &control);
         let found = found.unwrap()?;
         let (re, im) = found.nucleus.to_floats(53);
         let nucleus = Complex::new(re.to_f64(), im.to_f64());

@@ -8,7 +8,7 @@ use crate::{counts, open};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;
 use hadal::unsupported::formats::{Location, read_location};
-use hadal::unsupported::numeric::{Complex, Wide, WideComplex};
+use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::minibrot::{self, Minibrot, Search};
 use hadal::unsupported::view::{Centre, View};
 use rug::Float;
@@ -24,14 +24,14 @@ fn assert_is_nucleus(found: &Minibrot) {
     let precision = 2 * Centre::precision_for(found.size);
     let (re, im) = found.nucleus.to_floats(precision);
     let (mut x, mut y) = (re.clone(), im.clone());
-    let (mut product, mut sum) = (WideComplex::ONE, WideComplex::ONE);
+    let (mut product, mut sum) = (ComplexExp::ONE, ComplexExp::ONE);
     for step in 1..=found.period {
-        let z = WideComplex::from_floats(&x, &y);
+        let z = ComplexExp::from_floats(&x, &y);
         let distance = (z / (product * sum)).norm() / found.size;
-        assert_eq!(distance < Wide::from(1e-9), step == found.period, "at step {step}");
+        assert_eq!(distance < FloatExp::from(1e-9), step == found.period, "at step {step}");
         if step < found.period {
             product = product * z * 2.0;
-            sum = sum + WideComplex::ONE / product;
+            sum = sum + ComplexExp::ONE / product;
             let twice: Float = x.clone() * &y * 2;
             (x, y) = (x.square() - y.square() + &re, twice + &im);
         }
@@ -87,7 +87,7 @@ fn five_morphs_from_1e50() {
 #[test]
 fn a_deep_minibrot_is_found_from_far_above_and_framed() {
     let target = open(include_str!("../../fixtures/minibrot-1e254.toml")).location.view;
-    let above = target.with_zoom(Wide::from(1e200));
+    let above = target.with_zoom(FloatExp::from(1e200));
     let above = above.moved(above.offset(0.4, -0.3));
     let found = find(&above, [0.0; 2], 1.0).unwrap();
     assert_eq!(found.period, 2023);
@@ -101,10 +101,10 @@ fn a_deep_minibrot_is_found_from_far_above_and_framed() {
 #[test]
 fn any_number_of_threads_gives_the_same_nucleus_and_a_morph_only_its_digits() {
     let target = open(include_str!("../../fixtures/minibrot-1e533.toml")).location.view;
-    let above = target.with_zoom(Wide::new(1.0, 1400));
+    let above = target.with_zoom(FloatExp::new(1.0, 1400));
     let view = &above.moved(above.offset(0.4, -0.3));
     let search = |fraction: f64, threads: usize| {
-        let (offset, radius) = (WideComplex::ZERO, view.half_height());
+        let (offset, radius) = (ComplexExp::ZERO, view.half_height());
         let search =
             Search { view, offset, radius, max_period: 10_000, fraction, checkpoints: None };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -231,7 +231,7 @@ fn an_endless_search_reports_and_can_be_cancelled() {
     let control = Control::default();
     std::thread::scope(|scope| {
         let search = scope.spawn(|| {
-            minibrot::find(&cusp, WideComplex::ZERO, cusp.half_height(), u64::MAX, &control)
+            minibrot::find(&cusp, ComplexExp::ZERO, cusp.half_height(), u64::MAX, &control)
         });
         while control.progress().fraction == 0.0 && !search.is_finished() {
             std::thread::yield_now();

@@ -2,7 +2,7 @@
 
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;
-use hadal::unsupported::numeric::WideComplex;
+use hadal::unsupported::numeric::ComplexExp;
 use hadal::unsupported::orbit::minibrot::Search;
 use hadal::unsupported::view::View;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ fn a_search_that_is_cancelled_in_each_stage_ends_at_the_same_minibrot() {
     // Beside i the orbit takes a step for each 1.25 bits of zoom, so both stages are long.
     let (view, folder) = (&View::new("0", "1", "1e12000").unwrap(), tempfile::tempdir().unwrap());
     let (offset, radius, checkpoints) =
-        (WideComplex::ZERO, view.half_height(), Some(folder.path().into()));
+        (ComplexExp::ZERO, view.half_height(), Some(folder.path().into()));
     let search = Search { view, offset, radius, max_period: 1 << 20, fraction: 0.1, checkpoints };
     let run = |expected_notice: &str| {
         let control = Control::default();

@@ -3,7 +3,7 @@
 //! Points wait in pools: at the orbit's start, in each plane, and at the gate. Each round serves
 //! the fullest pool, so that the lanes stay filled.
 
-use super::super::renormalisation::{MOST_PLANES, Renormalisation};
+use super::super::renormalisation::{MAX_PLANES, Renormalisation};
 use super::lanes::{LANES, LaneSet};
 use super::outcome::Escapes;
 use super::pack::{Pack, State, each_lane};
@@ -20,8 +20,8 @@ const STRAGGLING_POINTS: u32 = 4;
 const GATE_STEPS: usize = 512;
 
 /// The pools after those of the planes.
-const GATE: usize = MOST_PLANES;
-const REBASED: usize = MOST_PLANES + 1;
+const GATE: usize = MAX_PLANES;
+const REBASED: usize = MAX_PLANES + 1;
 
 /// What becomes of the points that are not decided soon.
 #[derive(Clone, Copy, PartialEq, Eq)]

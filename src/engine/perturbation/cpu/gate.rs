@@ -3,7 +3,7 @@
 //! `orbit/gate/normal_form.rs` defines the time t. A point circles between the two cycles, and
 //! each turn moves Im t towards zero, until it passes near enough to the gate's edge to leave.
 
-use super::super::renormalisation::{Crossing, EXIT_ROUNDS, LEAST_V_OCTAVES};
+use super::super::renormalisation::{Crossing, EXIT_ROUNDS, MIN_V_OCTAVES};
 use super::functions::{exponential, logarithm, rough_logarithm};
 use super::kernels::Kernels;
 use super::lanes::*;
@@ -148,7 +148,7 @@ impl Kernels<'_> {
 
         let w = state.delta.load(simd).bare();
         let (true_y, inward_slope) = form.series(1, (w - point) * gate.size.recip(), GATE_ORDERS);
-        let octaves = log2(true_y.norm_squared()).mul_add(-0.5, LEAST_V_OCTAVES / petals);
+        let octaves = log2(true_y.norm_squared()).mul_add(-0.5, MIN_V_OCTAVES / petals);
         let octaves = octaves.max(0.0).floor();
         let y = true_y.scaled(exp2(octaves));
         let mut v = y;

@@ -50,7 +50,7 @@ impl Kernels<'_> {
         offset.im.store_array(&mut state.offset_im);
         let pixels = offset.norm_squared().sqrt().mul_add(lattice.density, lattice.margin);
         (-log2(pixels) + SHIFT_OCTAVES).store_array(&mut state.tolerance);
-        state.delta.store(WidePair::splat(simd, Complex::ZERO, Jump::LEAST_EXPONENT.into()));
+        state.delta.store(WidePair::splat(simd, Complex::ZERO, Jump::MIN_EXPONENT.into()));
         state.slope = state.delta;
         (state.gain, state.spent) = ([1.0; LANES], [lattice.spent; LANES]);
         (state.gain_exponent, state.count) = ([0.0; LANES], [0.0; LANES]);

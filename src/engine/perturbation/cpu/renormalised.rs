@@ -1,12 +1,12 @@
 //! Kernels for points that need no reference. Twin: `shaders/perturbation/renormalised.wesl`.
 
-use super::super::renormalisation::{MOST_SPENT_OCTAVES, Renormalisation, SPARE_OCTAVES};
+use super::super::renormalisation::{MAX_SPENT_OCTAVES, Renormalisation, SPARE_OCTAVES};
 use super::super::{SHIFT_OCTAVES, attracting_cycle};
 use super::kernels::Kernels;
 use super::lanes::*;
 use super::pack::{Pack, State, each_lane};
 use super::walker::Walker;
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::{LEAF_STEPS, Plane};
 use fearless_simd::prelude::*;
 
@@ -141,8 +141,8 @@ impl Kernels<'_> {
         let slope = state.gain_octaves(simd).mul_add(0.5, pixel as f64);
         let pixels = state.delta.load(simd).octaves() * 2.0 - slope;
         let spent = load(simd, &state.tolerance) + pixels + (SPARE_OCTAVES - SHIFT_OCTAVES);
-        set(&mut state.spent, mask, exp2(spent.clamp(0.0, MOST_SPENT_OCTAVES)));
-        self.rescale(simd, state, mask, WideComplex::ONE / plane.scale, plane.factor / plane.scale);
+        set(&mut state.spent, mask, exp2(spent.clamp(0.0, MAX_SPENT_OCTAVES)));
+        self.rescale(simd, state, mask, ComplexExp::ONE / plane.scale, plane.factor / plane.scale);
     }
 
     #[inline(always)]
@@ -151,8 +151,8 @@ impl Kernels<'_> {
         simd: S,
         state: &mut State,
         mask: Mask<S>,
-        z: WideComplex,
-        slope: WideComplex,
+        z: ComplexExp,
+        slope: ComplexExp,
     ) {
         for (columns, factor) in [(&mut state.delta, z), (&mut state.slope, slope)] {
             let old = columns.load(simd);

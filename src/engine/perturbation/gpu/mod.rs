@@ -8,10 +8,10 @@ pub use arithmetic::Arithmetic;
 pub use table::Table;
 
 use super::attracting_cycle::{
-    HOPELESS, LEAST_ATTRACTION, NEWTON_STEPS, SEARCH_PARTS, SEARCH_STEPS, SETTLED,
+    HOPELESS, MIN_ATTRACTION, NEWTON_STEPS, SEARCH_PARTS, SEARCH_STEPS, SETTLED,
 };
 use super::renormalisation::{
-    EXIT_ROUNDS, LEAST_V_OCTAVES, MOST_PLANES, MOST_SPENT_OCTAVES, SPARE_OCTAVES,
+    EXIT_ROUNDS, MAX_PLANES, MAX_SPENT_OCTAVES, MIN_V_OCTAVES, SPARE_OCTAVES,
 };
 use super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES};
 use crate::engine::gpu_runner::{Cost, GpuEngine, Kernel};
@@ -70,18 +70,18 @@ pub fn kernel(arithmetic: Arithmetic, pages: String, has_gate: bool, detail: boo
         .flag("GATE", has_gate)
         .flag("F64", arithmetic == Arithmetic::F64)
         .constant("MAX_ITERATIONS", MAX_ITERATIONS as f64)
-        .constant("MOST_PLANES", MOST_PLANES)
-        .constant("MOST_SPENT_OCTAVES", MOST_SPENT_OCTAVES)
+        .constant("MAX_PLANES", MAX_PLANES)
+        .constant("MAX_SPENT_OCTAVES", MAX_SPENT_OCTAVES)
         .constant("SPARE_OCTAVES", SPARE_OCTAVES)
         .constant("SEARCH_STEPS", SEARCH_STEPS)
         .constant("NEWTON_STEPS", NEWTON_STEPS)
         .constant("SEARCH_PARTS", SEARCH_PARTS)
         .constant("HOPELESS", HOPELESS)
         .constant("SETTLED", SETTLED)
-        .constant("LEAST_ATTRACTION", LEAST_ATTRACTION)
+        .constant("MIN_ATTRACTION", MIN_ATTRACTION)
         .constant("GATE_ORDERS", GATE_ORDERS)
         .constant("EXIT_ROUNDS", EXIT_ROUNDS)
-        .constant("LEAST_V_OCTAVES", LEAST_V_OCTAVES);
+        .constant("MIN_V_OCTAVES", MIN_V_OCTAVES);
     let shader = Params::LAYOUTS.into_iter().fold(shader, Shader::layout);
     let cost = Cost {
         operations_per_step: 700,

@@ -1,11 +1,11 @@
 //! What the shader is told of a lattice.
 
 use super::super::ScaledLattice;
-use super::super::renormalisation::{Crossing, MOST_PLANES, Renormalisation};
+use super::super::renormalisation::{Crossing, MAX_PLANES, Renormalisation};
 use super::arithmetic::Arithmetic;
 use crate::engine::slope::Scaled;
 use crate::gpu::{Layout, layout};
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::{Orbit, Row, SERIES_TERMS};
 use crate::view::Points;
 use bytemuck::{Pod, Zeroable};
@@ -20,7 +20,7 @@ pub const WAITING_LEGS: u32 = 4;
 pub struct Params {
     origin: Complex,
     unit: Complex,
-    planes: [Plane; MOST_PLANES],
+    planes: [Plane; MAX_PLANES],
     gate: Gate,
     pixel: Scaled,
     limit: u64,
@@ -142,7 +142,7 @@ impl Params {
 }
 
 impl Plane {
-    fn new(within: &Renormalisation, pixel: WideComplex, arithmetic: Arithmetic) -> Self {
+    fn new(within: &Renormalisation, pixel: ComplexExp, arithmetic: Arithmetic) -> Self {
         let plane = within.plane;
         let term = |at: usize| arithmetic.encode(plane.terms.get(at).copied().unwrap_or_default());
         Self {

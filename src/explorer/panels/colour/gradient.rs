@@ -7,7 +7,7 @@ use egui::{Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 use std::ops::Range;
 
 /// A longer palette is shown a page of this many colours at a time.
-const MOST_HANDLES: usize = 20;
+const MAX_HANDLES: usize = 20;
 const HANDLE_RADIUS: f32 = 6.0;
 const BLENDS: [Blend; 5] =
     [Blend::Oklab, Blend::Linear, Blend::Steps, Blend::Cosine, Blend::CosineSteps];
@@ -70,8 +70,8 @@ impl Editor {
     }
 
     fn strip(&mut self, ui: &mut Ui, gradient: &Gradient, is_ring: bool, stops: &mut Vec<Stop>) {
-        let first = self.selected / MOST_HANDLES * MOST_HANDLES;
-        let page = first..stops.len().min(first + MOST_HANDLES);
+        let first = self.selected / MAX_HANDLES * MAX_HANDLES;
+        let page = first..stops.len().min(first + MAX_HANDLES);
         let span = if first == 0 { 0.0 } else { stops[first - 1].position }
             ..stops.get(page.end).map_or(1.0, |stop| stop.position);
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), 46.0), Sense::hover());

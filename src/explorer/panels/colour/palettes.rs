@@ -8,7 +8,7 @@ use egui::{Color32, Ui, vec2};
 
 const IN_A_ROW: usize = 6;
 const HEIGHT: f32 = 26.0;
-const MOST_ROWS: f32 = 4.5;
+const MAX_ROWS: f32 = 4.5;
 
 /// Names and palettes, with their shades once they have been seen.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Palettes {
     pub fn show(&mut self, ui: &mut Ui, chosen: &mut Palette) {
         let (gap, rows) = (ui.spacing().item_spacing, self.0.len().div_ceil(IN_A_ROW));
         let width = (ui.available_width() + gap.x) / IN_A_ROW as f32 - gap.x - 1.0;
-        let height = (rows as f32).min(MOST_ROWS) * (HEIGHT + gap.y);
+        let height = (rows as f32).min(MAX_ROWS) * (HEIGHT + gap.y);
         let area = egui::ScrollArea::vertical().id_salt("palettes").max_height(height);
         area.min_scrolled_height(height).show_rows(ui, HEIGHT, rows, |ui, shown| {
             for swatches in self.0.chunks_mut(IN_A_ROW).take(shown.end).skip(shown.start) {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub const SIZE: Size = Size { width: 160, height: 96 };
 /// Each takes about a millisecond of the window's thread.
-const MOST_IN_A_FRAME: usize = 3;
+const MAX_IN_A_FRAME: usize = 3;
 
 #[derive(Default)]
 pub struct Previews {
@@ -70,7 +70,7 @@ impl Previews {
         if self.pictures.get(name).is_none_or(|(_, is_fresh)| !is_fresh) {
             let tracing = look.tracing();
             match self.sampled.iter().find(|it| it.renderer.plan().tracing.covers(tracing)) {
-                Some(_) if self.painted_in_frame == MOST_IN_A_FRAME => context.request_repaint(),
+                Some(_) if self.painted_in_frame == MAX_IN_A_FRAME => context.request_repaint(),
                 Some(sampled) => {
                     let image = sampled.paint(look, session.view().flip);
                     let texture = context.load_texture(name, image, Default::default());

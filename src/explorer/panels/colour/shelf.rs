@@ -12,7 +12,7 @@ use egui::{Ui, vec2};
 use std::path::PathBuf;
 
 const KINDS: [ColourKind; 2] = [ColourKind::Look, ColourKind::Palette];
-const LEAST_PREVIEW_WIDTH: f32 = 96.0;
+const MIN_PREVIEW_WIDTH: f32 = 96.0;
 const CAPTION_HEIGHT: f32 = 18.0;
 
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl Shelf {
         let mut all: Vec<(&str, &Colouring)> = looks::all().collect();
         all.extend(own.map(|it| (it.name.as_str(), &it.colouring)));
         let (gap, room) = (ui.spacing().item_spacing.x, ui.available_width());
-        let in_a_row = ((room + gap) / (LEAST_PREVIEW_WIDTH + gap)).floor().max(1.0);
+        let in_a_row = ((room + gap) / (MIN_PREVIEW_WIDTH + gap)).floor().max(1.0);
         let width = (room + gap) / in_a_row - gap - 1.0;
         let height = width * previews::SIZE.height as f32 / previews::SIZE.width as f32;
         for row in all.chunks(in_a_row as usize) {

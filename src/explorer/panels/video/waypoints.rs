@@ -5,13 +5,13 @@ use crate::colour::looks;
 use crate::explorer::panels::widgets::{self, form};
 use crate::export::Video;
 use crate::export::video::{Look, Waypoint};
-use crate::numeric::{Decimal, Wide};
+use crate::numeric::{Decimal, FloatExp};
 use crate::view::View;
 use egui::{DragValue, Ui};
 use std::f64::consts::LOG2_10;
 
 /// Between waypoints, in seconds.
-const LEAST_GAP: f64 = 0.01;
+const MIN_GAP: f64 = 0.01;
 
 /// Adds one that keeps the `view` at this `time`. The first also pins the end, where the video
 /// would otherwise stop short.
@@ -21,8 +21,8 @@ pub fn add(video: &mut Video, time: f64, view: View) {
     if waypoints.is_empty() {
         waypoints.push(Waypoint { time: end, zoom: Some(own), ..Waypoint::default() });
     }
-    let time = (time / LEAST_GAP).round() * LEAST_GAP;
-    if waypoints.iter().all(|it| (it.time - time).abs() >= LEAST_GAP) {
+    let time = (time / MIN_GAP).round() * MIN_GAP;
+    if waypoints.iter().all(|it| (it.time - time).abs() >= MIN_GAP) {
         // With no first zoom, the video slides from the whole set to its target.
         let waypoint =
             Waypoint { time, zoom: (time > 0.0).then_some(view.zoom), ..Waypoint::default() };
@@ -35,12 +35,11 @@ pub fn show(ui: &mut Ui, video: &mut Video, playhead: &mut f64, view: Option<&Vi
     let (location, waypoints) = (&video.location.view, &mut video.direction.timeline.waypoints);
     let mut removed = None;
     for index in 0..waypoints.len() {
-        let earliest =
-            index.checked_sub(1).map_or(0.0, |before| waypoints[before].time + LEAST_GAP);
+        let earliest = index.checked_sub(1).map_or(0.0, |before| waypoints[before].time + MIN_GAP);
         let latest =
-            waypoints.get(index + 1).map_or(Video::MAX_FRAMES.into(), |it| it.time - LEAST_GAP);
+            waypoints.get(index + 1).map_or(Video::MAX_FRAMES.into(), |it| it.time - MIN_GAP);
         let (waypoint, name) = (&mut waypoints[index], format!("Waypoint {}", index + 1));
-        let is_open = (waypoint.time - *playhead).abs() <= LEAST_GAP / 2.0;
+        let is_open = (waypoint.time - *playhead).abs() <= MIN_GAP / 2.0;
         ui.horizontal(|ui| {
             let opened = ui.selectable_label(is_open, &name).clicked();
             let time = number(&mut waypoint.time, " s").speed(0.05).max_decimals(2);
@@ -68,7 +67,8 @@ fn fields(ui: &mut Ui, waypoint: &mut Waypoint, shown: &View, location: &View) {
         let power = power.range(View::MIN_ZOOM.log10()..=deepest).clamp_existing_to_range(false);
         let response = ui.add(power.update_while_editing(false));
         if response.changed() {
-            let chosen = Wide::from_log2(decades * LOG2_10).max((1.001 * View::MIN_ZOOM).into());
+            let chosen =
+                FloatExp::from_log2(decades * LOG2_10).max((1.001 * View::MIN_ZOOM).into());
             *zoom =
                 if decades < deepest { Decimal::from_wide(chosen) } else { location.zoom.clone() };
         }

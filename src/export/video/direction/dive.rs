@@ -3,17 +3,17 @@
 use super::curve::Curve;
 use super::pace::{Arrivals, Landmarks};
 use super::{Direction, Waypoint, smoothstep};
-use crate::numeric::{Complex, Decimal, Wide, WideComplex};
+use crate::numeric::{Complex, ComplexExp, Decimal, FloatExp};
 use crate::view::{Frame, View};
 
 /// The zoom takes this long to reach its speed, and as long to stop.
 const EASING_SECONDS: f64 = 2.0;
 /// In a short video each of the two takes at most this share.
-const MOST_EASING: f64 = 0.2;
+const MAX_EASING: f64 = 0.2;
 /// The target slides to the middle of the picture during this many doublings.
 const PAN_DOUBLINGS: f64 = 4.0;
 /// In half-heights. The map is coarser far from the target, which must so stay near the picture.
-const MOST_SHIFT: f64 = 1.25;
+const MAX_SHIFT: f64 = 1.25;
 /// A pace that the eye can follow.
 const USUAL_DOUBLINGS_A_SECOND: f64 = 2.0;
 /// A turn of this many degrees changes a picture about as much as a doubling does.
@@ -64,7 +64,7 @@ impl Dive {
         };
         let own = Pose::of(&end.view);
         let depths = [Self::first_depth(&end, direction), own.depth];
-        let offset = View::home().centre.offset_from(&end.view.centre, Wide::ONE).to_complex();
+        let offset = View::home().centre.offset_from(&end.view.centre, FloatExp::ONE).to_complex();
         let shift = match Self::first_zoom(direction) {
             None if depths[0] < depths[1] => offset * (depths[0].exp2() / 2.0),
             _ => Complex::ZERO,
@@ -76,7 +76,7 @@ impl Dive {
             turn: *turn,
             cycle: *cycle,
             depths,
-            shift: shift * (MOST_SHIFT / shift.norm().max(MOST_SHIFT)),
+            shift: shift * (MAX_SHIFT / shift.norm().max(MAX_SHIFT)),
             arrivals: Arrivals::even(),
             zooms: track(depths[0], |it| Some(it.zoom.as_ref()?.to_wide().log2())),
             rotations: track(own.rotation, |it| it.rotation),
@@ -136,7 +136,7 @@ impl Dive {
         if index >= last {
             return 1.0;
         }
-        let easing = (EASING_SECONDS * self.fps / f64::from(self.moving)).min(MOST_EASING);
+        let easing = (EASING_SECONDS * self.fps / f64::from(self.moving)).min(MAX_EASING);
         let covered = |time: f64| {
             let ramp = (time / easing).min(1.0);
             let eased = easing * ramp * ramp * ramp * (1.0 - ramp / 2.0);
@@ -175,9 +175,9 @@ impl Dive {
         let Pose { depth, rotation, shift } = self.pose(index);
         let mut view = View { rotation, ..self.end.view.clone() };
         if depth != self.depths[1] {
-            view = view.with_zoom(Wide::from_log2(depth));
+            view = view.with_zoom(FloatExp::from_log2(depth));
         }
-        Frame { view: view.moved(WideComplex::from(shift) * view.half_height()), ..self.end }
+        Frame { view: view.moved(ComplexExp::from(shift) * view.half_height()), ..self.end }
     }
 
     /// How far the user has the palette turned.

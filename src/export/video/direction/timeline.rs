@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 const OWN_ZOOM: &str = "location";
 /// A zoom may exceed the location's by this share, which is rounding.
 const SLACK: f64 = 1e-9;
-const MOST_ANGLE: f64 = 1e6;
+const MAX_ANGLE: f64 = 1e6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
@@ -146,8 +146,8 @@ impl Timeline {
             "the time must be 0 or more seconds".to_owned()
         } else if let Some(earlier) = earlier.filter(|earlier| earlier >= time) {
             format!("the times must rise, and {time} comes after {earlier}")
-        } else if rotation.iter().chain(offset).any(|it| !(0.0..=MOST_ANGLE).contains(&it.abs())) {
-            format!("the rotation and the offset must be within {MOST_ANGLE}")
+        } else if rotation.iter().chain(offset).any(|it| !(0.0..=MAX_ANGLE).contains(&it.abs())) {
+            format!("the rotation and the offset must be within {MAX_ANGLE}")
         } else {
             return Ok(());
         };

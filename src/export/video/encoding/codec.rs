@@ -13,7 +13,7 @@ use std::path::Path;
 const THREADS: u32 = 8;
 /// No encoder refuses this for being too small.
 const TRIAL_SIDE: u32 = 256;
-const LEAST_SVT_SIDE: u32 = 64;
+const MIN_SVT_SIDE: u32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -184,7 +184,7 @@ impl Encoding {
                  log-level=error:pools={THREADS}:frame-threads=2",
                 by_preset(["veryfast", "medium", "slow"])
             ),
-            (Encoder::Software, Codec::Av1) if size.width.min(size.height) < LEAST_SVT_SIDE => {
+            (Encoder::Software, Codec::Av1) if size.width.min(size.height) < MIN_SVT_SIDE => {
                 format!("libaom-av1 -crf {crf} -b:v 0 -cpu-used {}", by_preset(["8", "6", "4"]))
             }
             // It takes zero for no rate factor at all.

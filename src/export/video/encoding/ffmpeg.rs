@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use std::io;
 use std::process::{ChildStdin, Command, Stdio};
 
-const MOST_MESSAGES: usize = 3;
+const MAX_MESSAGES: usize = 3;
 
 /// `arguments` holds only Hadal's own words and numbers.
 pub fn command(arguments: &str) -> Command {
@@ -46,7 +46,7 @@ pub fn outcome(
             return fed.map(|()| ended.stdout).map_err(|error| error.to_string());
         }
         let messages = String::from_utf8_lossy(&ended.stderr);
-        let first: Vec<&str> = messages.lines().take(MOST_MESSAGES).collect();
+        let first: Vec<&str> = messages.lines().take(MAX_MESSAGES).collect();
         Err(if first.is_empty() { ended.status.to_string() } else { first.join("; ") })
     }))
 }

@@ -13,7 +13,7 @@ use crate::formats::Format;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
-const LEAST_DIGITS: usize = 5;
+const MIN_DIGITS: usize = 5;
 
 pub struct Pictures<'a> {
     settings: &'a VideoSettings,
@@ -27,7 +27,7 @@ impl<'a> Pictures<'a> {
 
     /// For `dive.png`, the first is `dive-00001.png`.
     pub fn path(&self, index: u32) -> PathBuf {
-        let digits = self.settings.frames.to_string().len().max(LEAST_DIGITS);
+        let digits = self.settings.frames.to_string().len().max(MIN_DIGITS);
         let mut name = self.output.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{:0digits$}.", index + 1));
         name.push(self.output.extension().unwrap_or_default());

@@ -19,9 +19,9 @@ use std::sync::Arc;
 /// In doublings.
 const FIT_SPACING: f64 = 0.25;
 /// A palette that turned faster would make the whole picture pulse.
-const MOST_TURNS_A_SECOND: f64 = 0.25;
+const MAX_TURNS_A_SECOND: f64 = 0.25;
 /// A glide may change the mean luma by so many levels in a frame, or in this many doublings.
-const MOST_LUMA_STEP: f64 = 3.5;
+const MAX_LUMA_STEP: f64 = 3.5;
 const STEP_DOUBLINGS: f64 = 0.05;
 /// The luma is forecast for frames that are at least this many doublings apart.
 const FORECAST_SPACING: f64 = 0.02;
@@ -31,7 +31,7 @@ const DISSOLVE_DOUBLINGS: f64 = 2.2;
 /// Fits that are made together. One is too small to keep many cores busy.
 const AT_ONCE: usize = 32;
 /// Later fits are made again when they are needed, so that memory stays flat.
-const MOST_KNOWN: usize = 4096;
+const MAX_KNOWN: usize = 4096;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColourPlan {
@@ -159,7 +159,7 @@ impl Fitter {
             let scales = self.scales(first..count.min(first + AT_ONCE), control)?;
             for (number, scale) in (first..).zip(&scales) {
                 let frames = self.frames[number] - self.frames[number.max(1) - 1];
-                let most = MOST_TURNS_A_SECOND * f64::from(frames.max(1)) / fps;
+                let most = MAX_TURNS_A_SECOND * f64::from(frames.max(1)) / fps;
                 for (look, offsets) in self.looks.iter().zip(&mut offsets) {
                     let drift = before
                         .as_ref()
@@ -169,7 +169,7 @@ impl Fitter {
                 }
                 before.clone_from(scale);
             }
-            if first < MOST_KNOWN {
+            if first < MAX_KNOWN {
                 self.known.extend(scales);
             }
         }
@@ -209,7 +209,7 @@ impl Fitter {
             for at in 1..frames.len() {
                 let steps = poses[at].distance(&poses[at - 1]) / STEP_DOUBLINGS;
                 let steps = steps.max((frames[at].0 - frames[at - 1].0).into());
-                let flashes = (lumas[at] - lumas[at - 1]).abs() > MOST_LUMA_STEP * steps;
+                let flashes = (lumas[at] - lumas[at - 1]).abs() > MAX_LUMA_STEP * steps;
                 leaps.extend(flashes.then_some(frames[at - 1].1.fits[0]));
             }
         }

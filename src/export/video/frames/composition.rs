@@ -25,9 +25,9 @@ pub const CORE: f32 = 1.5;
 /// Nearer than this many pixels there is nothing to see.
 const HOLE: f64 = 0.2;
 /// The innermost ring has at most this many rows in a doubling.
-const FEWEST_ROWS: u32 = 4;
-pub const MOST_RINGS: usize = 16;
-pub const MOST_EXPOSURES: usize = 64;
+const MIN_ROWS: u32 = 4;
+pub const MAX_RINGS: usize = 16;
+pub const MAX_EXPOSURES: usize = 64;
 /// The corners move at most this many pixels between exposures, if there are enough of those.
 const EXPOSURE_PIXELS: f64 = 1.25;
 /// The shutter closes before they have moved by this share of the frame's radius.
@@ -55,8 +55,8 @@ pub struct Geometry {
     ring_count: u32,
     exposure_count: u32,
     padding: u32,
-    rings: [Ring; MOST_RINGS],
-    exposures: [Exposure; MOST_EXPOSURES],
+    rings: [Ring; MAX_RINGS],
+    exposures: [Exposure; MAX_EXPOSURES],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -112,7 +112,7 @@ impl Geometry {
         let density = f64::from(samples.max(2)).sqrt();
         let level = (f64::from(map.rows) / (density * LN_2)).log2();
         let rows_at = |level: u32| map.rows.div_ceil(1 << level);
-        let last = (0..).find(|&level| rows_at(level) <= FEWEST_ROWS).unwrap_or(0);
+        let last = (0..).find(|&level| rows_at(level) <= MIN_ROWS).unwrap_or(0);
         let first = ((level - furthest.log2()) as u32).min(last);
         // The altitudes between which a ring's filters reach.
         let span = |ring: u32| {
@@ -273,7 +273,7 @@ fn moments(dive: &Dive, index: u32, shutter: f64) -> Vec<Pose> {
     let streak = ((closes.depth - opens.depth) * LN_2).hypot(turned) + panned;
     let open = shutter * LONGEST_STREAK / streak.max(LONGEST_STREAK);
     let count = (streak.min(LONGEST_STREAK) * radius / EXPOSURE_PIXELS).ceil();
-    let count = count.clamp(1.0, MOST_EXPOSURES as f64);
+    let count = count.clamp(1.0, MAX_EXPOSURES as f64);
     let moment = |at: usize| dive.pose(index + open * ((at as f64 + 0.5) / count - 0.5));
     (0..count as usize).map(moment).collect()
 }

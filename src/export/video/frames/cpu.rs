@@ -14,7 +14,7 @@ use std::f32::consts::{LN_2, TAU};
 const RUN: usize = 128;
 /// Rows of pixels that one core takes at a time.
 const BAND: usize = 8;
-const MOST_TAPS: usize = OVERLAP as usize;
+const MAX_TAPS: usize = OVERLAP as usize;
 
 /// Room that is kept from frame to frame.
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Resampler {
         format: PixelFormat,
     ) -> Vec<u8> {
         let (geometry, level) = (&frame.geometry, Level::new());
-        let (size, needed) = (geometry.size, geometry.colours() + MOST_TAPS + 1);
+        let (size, needed) = (geometry.size, geometry.colours() + MAX_TAPS + 1);
         self.colours.resize(self.colours.len().max(needed), [0.0; 3]);
         self.paint(strips, frame);
         self.encoded.resize(size[0] as usize * size[1] as usize, [0; 3]);
@@ -177,7 +177,7 @@ impl Filter<'_> {
         } else if reach <= 6.0 {
             self.taps::<S, 12>(simd, ring, place, reach)
         } else {
-            self.taps::<S, MOST_TAPS>(simd, ring, place, reach)
+            self.taps::<S, MAX_TAPS>(simd, ring, place, reach)
         }
     }
 

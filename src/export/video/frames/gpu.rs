@@ -1,7 +1,7 @@
 //! Makes frames in shaders, from strips that never leave the GPU.
 
 use super::composition::{
-    CORE, Composition, FILTER_SAMPLES, Geometry, MOST_EXPOSURES, MOST_RINGS, OVERLAP,
+    CORE, Composition, FILTER_SAMPLES, Geometry, MAX_EXPOSURES, MAX_RINGS, OVERLAP,
 };
 use super::pixels::PixelFormat;
 use crate::colour::Painter;
@@ -38,16 +38,16 @@ fn stages(format: PixelFormat) -> [Shader; 3] {
         (Geometry::LAYOUTS.into_iter().fold(shader, Shader::layout))
             .constant("GROUP_SIZE", GROUP_SIZE)
             .constant("GROUP_SIDE", GROUP_SIDE)
-            .constant("MOST_RINGS", MOST_RINGS)
-            .constant("MOST_EXPOSURES", MOST_EXPOSURES)
+            .constant("MAX_RINGS", MAX_RINGS)
+            .constant("MAX_EXPOSURES", MAX_EXPOSURES)
             .constant("OVERLAP", OVERLAP)
     };
     [
         with_geometry(Painter::shader("video/rings")).layout(StripLayout::LAYOUT),
         with_geometry(Shader::new("video/resample"))
             .constant("CORE", CORE)
-            .constant("LEAST_REACH", FILTER_SAMPLES[0])
-            .constant("MOST_REACH", FILTER_SAMPLES[1]),
+            .constant("MIN_REACH", FILTER_SAMPLES[0])
+            .constant("MAX_REACH", FILTER_SAMPLES[1]),
         with_geometry(Shader::new("video/pixels"))
             .constant("VALUE_BYTES", format.value_bytes())
             .constant("CHROMA_ROWS", format.chroma_rows()),

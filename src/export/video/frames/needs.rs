@@ -18,7 +18,7 @@ pub const TIERS: [Tier; 2] = [Tier::Full, Tier::Coarse];
 pub const STRIPS_AHEAD: usize = 2;
 /// Frames are made together, up to this many pixels and this many frames.
 const BATCH_PIXELS: u64 = 1 << 24;
-const MOST_IN_BATCH: u64 = 8;
+const MAX_IN_BATCH: u64 = 8;
 /// Kept strips reach this much further than the frames' corners, and for the whole set to this
 /// radius, so that they serve another rotation or shape too.
 const SPARE_RADIUS: f64 = 1.2;
@@ -111,5 +111,5 @@ impl Needs {
 }
 
 pub fn frames_in_batch(settings: &VideoSettings) -> u64 {
-    (BATCH_PIXELS / settings.end.size.pixels()).clamp(1, MOST_IN_BATCH)
+    (BATCH_PIXELS / settings.end.size.pixels()).clamp(1, MAX_IN_BATCH)
 }

@@ -15,7 +15,7 @@ pub use sampler::{Sampler, pack_shader};
 pub use strip::{Strip, StripLayout, Words};
 pub use survey::{Limit, Survey};
 
-use crate::numeric::{Complex, Decimal, Wide};
+use crate::numeric::{Complex, Decimal, FloatExp};
 use crate::view::{Centre, Frame, Points, Polar, SUBPIXELS, Size, View};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
@@ -96,16 +96,17 @@ impl Map {
     /// The view that Kalles Fraktaler would make this strip from.
     pub fn view_of(&self, number: u32) -> View {
         let zoom =
-            self.view.zoom.to_wide() * Wide::new(1.0, i64::from(OWN_STRIP) - i64::from(number));
+            self.view.zoom.to_wide() * FloatExp::new(1.0, i64::from(OWN_STRIP) - i64::from(number));
         View { zoom: Decimal::from_wide(zoom), ..self.view.clone() }
     }
 
-    fn radius(&self, number: u32) -> Wide {
-        self.view.half_height() * Wide::new(Self::reach(), i64::from(number) - i64::from(OWN_STRIP))
+    fn radius(&self, number: u32) -> FloatExp {
+        self.view.half_height()
+            * FloatExp::new(Self::reach(), i64::from(number) - i64::from(OWN_STRIP))
     }
 
     /// Between the samples of a strip's innermost row.
-    fn spacing(&self, tier: Tier, number: u32) -> Wide {
+    fn spacing(&self, tier: Tier, number: u32) -> FloatExp {
         self.radius(number) * (TAU / 2.0 / f64::from(self.size_of(tier).width))
     }
 
@@ -131,7 +132,7 @@ impl Map {
             pitch = pitch.max(self.deepest_frame(Size { width: 1, height: 1 }).pitch());
         }
         let side = (2.0 * (self.radius(number) / pitch).to_f64()).ceil();
-        let zoom = Decimal::from_wide(Wide::from(4.0) / (pitch * side));
+        let zoom = Decimal::from_wide(FloatExp::from(4.0) / (pitch * side));
         let size = Size { width: side as u32, height: side as u32 };
         Frame { view: View { zoom, ..self.view.clone() }, size }
     }

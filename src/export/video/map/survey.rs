@@ -19,9 +19,9 @@ use std::sync::{Arc, Mutex};
 /// A frame is read from this many strips. Further in lies a thousandth of it.
 const STRIPS_IN_FRAME: u32 = 7;
 /// Others are sampled again when they are next needed, so that memory stays flat.
-const MOST_HELD: usize = 384;
+const MAX_HELD: usize = 384;
 /// However short the video, so many strips are read.
-const FEWEST_READ: u32 = 64;
+const MIN_READ: u32 = 64;
 /// Strips that are sampled together.
 const AT_ONCE: usize = 32;
 /// A sample counts as detail if the set is nearer than this share of its radius.
@@ -29,7 +29,7 @@ const NEAR: f32 = 0.005;
 /// The eye rests on the strip whose outer edge lies this many doublings beyond the half-height.
 const SUBJECT_OCTAVES: f64 = 0.5;
 /// A strip's limit is never lowered below this, nor below this many times the highest count nearby.
-const LEAST_LOWERED_LIMIT: u64 = 1 << 16;
+const MIN_LOWERED_LIMIT: u64 = 1 << 16;
 const HEADROOM: u64 = 64;
 
 pub struct Survey {
@@ -74,7 +74,7 @@ impl Survey {
         control: &Control,
     ) -> Result<(Vec<Limit>, Landmarks)> {
         // A few frames show little of a deep dive. Strips that are kept may serve more.
-        let most = self.sampler.folder.as_ref().map_or(FEWEST_READ.max(4 * frames), |_| u32::MAX);
+        let most = self.sampler.folder.as_ref().map_or(MIN_READ.max(4 * frames), |_| u32::MAX);
         let (stride, top) = ((numbers.len() as u32 / most).max(1), numbers.end - 1);
         let is_read =
             |&number: &u32| number <= CORNER_STRIP || (top - number).is_multiple_of(stride);
@@ -101,7 +101,7 @@ impl Survey {
         let limit = |(at, own): (usize, &Reading)| {
             let nearby = &readings[at.max(1) - 1..readings.len().min(at + 3)];
             let highest = nearby.iter().map(|it| it.highest_count).max().unwrap_or(0);
-            let ample = (highest * HEADROOM).max(LEAST_LOWERED_LIMIT);
+            let ample = (highest * HEADROOM).max(MIN_LOWERED_LIMIT);
             let is_ample =
                 own.highest_count > 0 && numbers[at] > CORNER_STRIP && ample <= own.iterations;
             Limit { iterations: if is_ample { ample } else { own.iterations }, is_ample }
@@ -148,7 +148,7 @@ impl Survey {
         // Each pass over the dive starts with the outermost.
         let mut held = lock(&self.held);
         held.extend(strips.clone());
-        let least = held.keys().rev().nth(MOST_HELD).copied().unwrap_or(0);
+        let least = held.keys().rev().nth(MAX_HELD).copied().unwrap_or(0);
         held.retain(|number, _| *number >= least || strips.contains_key(number));
         Ok(strips)
     }

@@ -6,17 +6,17 @@ mod square;
 use super::fixed::{FixedComplex, from_digits, to_digits};
 use super::vectors::{unroll, vectorized};
 use super::{ExactOrbit, Leading};
-use crate::numeric::{Complex, WideComplex};
+use crate::numeric::{Complex, ComplexExp};
 use fearless_simd::Avx512;
 use fearless_simd::prelude::*;
-use square::{Fraction, LANES, MOST_VECTORS, Vector, squares};
+use square::{Fraction, LANES, MAX_VECTORS, Vector, squares};
 
 const LIMB_BITS: u32 = 52;
 const MASK: i64 = (1 << LIMB_BITS) - 1;
 const VECTOR_BITS: u32 = LIMB_BITS * LANES as u32;
 /// The products left out, and the limbs cut from z, disturb this many bits of the last limb.
 const NOISY_BITS: u32 = 11;
-pub const MOST_BITS: u32 = MOST_VECTORS as u32 * VECTOR_BITS - NOISY_BITS;
+pub const MAX_BITS: u32 = MAX_VECTORS as u32 * VECTOR_BITS - NOISY_BITS;
 
 /// x, y and x + y. Each is a whole part of either sign, plus a fraction that is never negative.
 struct Number {
@@ -139,7 +139,7 @@ impl Number {
 }
 
 impl ExactOrbit for LimbOrbit {
-    fn step(&mut self, bits: u32) -> WideComplex {
+    fn step(&mut self, bits: u32) -> ComplexExp {
         let (simd, vectors) = (self.simd, vectors_for(bits).min(self.capacity));
         if vectors < self.vectors {
             self.z.shorten(vectors);

@@ -11,12 +11,12 @@ use std::arch::x86_64::{_mm512_mask_madd52hi_epu64, _mm512_mask_madd52lo_epu64};
 pub type Vector = i64x8<Avx512>;
 pub const LANES: usize = 8;
 /// Beyond this the sums leave no registers, and a transform is nearly as fast.
-pub const MOST_VECTORS: usize = 16;
+pub const MAX_VECTORS: usize = 16;
 
 /// A vector of zeros, the limbs from the highest on, and more zeros.
 #[derive(Clone)]
 #[repr(align(64))]
-pub struct Fraction(pub [i64; (MOST_VECTORS + 2) * LANES]);
+pub struct Fraction(pub [i64; (MAX_VECTORS + 2) * LANES]);
 
 impl Fraction {
     pub const ZERO: Self = Self([0; _]);

@@ -11,7 +11,7 @@ mod survey;
 mod task;
 
 use super::{ExactOrbit, FixedComplex, Leading, start_on_one_core};
-use crate::numeric::WideComplex;
+use crate::numeric::ComplexExp;
 use block::{Block, Outcome};
 use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -19,13 +19,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use survey::Survey;
-use task::{MOST_STEPS, Task};
+use task::{MAX_STEPS, Task};
 
-pub const FEWEST_THREADS: usize = 8;
+pub const MIN_THREADS: usize = 8;
 /// With more, joining the segments takes longer than running them.
-pub const MOST_THREADS: usize = 32;
+pub const MAX_THREADS: usize = 32;
 /// Shorter steps gain less than it costs to survey them and to wake the threads.
-pub const FEWEST_BITS: u32 = 2000;
+pub const MIN_BITS: u32 = 2000;
 /// Steps are computed ahead only after so many that were simply taken one after the other.
 const WARM_UP_STEPS: usize = 512;
 
@@ -67,7 +67,7 @@ impl PararealOrbit {
     pub fn new(c: FixedComplex, most_bits: u32, level: Level, threads: usize) -> Self {
         let serial = start_on_one_core(&c, most_bits, level);
         let (z, abandoned) = Default::default();
-        let (c, segments) = (Arc::new(c), threads.min(MOST_THREADS) / 2);
+        let (c, segments) = (Arc::new(c), threads.min(MAX_THREADS) / 2);
         let task = Task { c, level, segments, most_bits, z, bits: 0, streak: 0, abandoned };
         Self { serial, task, pool: None, block: None, next: None, serial_steps: 0, streak: 0 }
     }
@@ -85,7 +85,7 @@ impl PararealOrbit {
     }
 
     fn is_ready_for_block(&self, bits: u32) -> bool {
-        self.serial_steps == 0 && self.streak >= WARM_UP_STEPS && bits >= FEWEST_BITS
+        self.serial_steps == 0 && self.streak >= WARM_UP_STEPS && bits >= MIN_BITS
     }
 
     /// Takes up the next block, and sets the one after it going. Failing that, brings the serial
@@ -154,7 +154,7 @@ impl Cursor {
 }
 
 impl ExactOrbit for PararealOrbit {
-    fn step(&mut self, bits: u32) -> WideComplex {
+    fn step(&mut self, bits: u32) -> ComplexExp {
         let bits = bits.min(self.task.most_bits);
         let is_turning = match &self.block {
             Some(cursor) => cursor.next_bits().is_none_or(|kept| kept < bits),
@@ -163,7 +163,7 @@ impl ExactOrbit for PararealOrbit {
         if is_turning {
             self.turn(bits);
         }
-        self.streak = (self.streak + 1).min(MOST_STEPS);
+        self.streak = (self.streak + 1).min(MAX_STEPS);
         let Some(cursor) = &mut self.block else {
             self.serial_steps = self.serial_steps.saturating_sub(1);
             return self.serial.step(bits);

@@ -1,13 +1,13 @@
 //! The serial pass over a block, at a small part of the precision.
 
 use super::task::Task;
-use crate::numeric::Wide;
+use crate::numeric::FloatExp;
 use crate::orbit::exact::FixedComplex;
 
 /// The survey keeps one in so many of the bits, and no fewer than these, which cost hardly more
 /// than any fewer.
 const BITS_PART: u32 = 12;
-const LEAST_BITS: u32 = 800;
+const MIN_BITS: u32 = 800;
 /// Segments start at marks. Each has between half this many and this many.
 const MARKS_PER_SEGMENT: usize = 16;
 const FIRST_STRIDE: usize = 16;
@@ -38,7 +38,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn bits(task: &Task) -> u32 {
-        (task.bits / BITS_PART).max(LEAST_BITS)
+        (task.bits / BITS_PART).max(MIN_BITS)
     }
 
     /// Stops before the errors would grow too far, or z would come too near to zero.
@@ -48,7 +48,7 @@ impl Survey {
         let summing = i64::from(most_steps.ilog2()) + 4;
         let most_loss = i64::from(bits - bits / 3) - 2 * summing;
         let mut orbit = task.orbit(&task.z, bits);
-        let (mut z, mut gain_squared) = (task.z.to_wide(), Wide::ONE);
+        let (mut z, mut gain_squared) = (task.z.to_wide(), FloatExp::ONE);
         let (mut steps, mut growth, mut shrinkage, mut strain) = (0, 0, 0, -z.exponent.min(0));
         let (mut marks, mut stride) = (Vec::new(), FIRST_STRIDE);
 
@@ -61,7 +61,8 @@ impl Survey {
                     marks.retain(|mark| mark.step.is_multiple_of(stride));
                 }
             }
-            gain_squared = gain_squared * Wide::new(z.mantissa.norm_squared(), 2 * z.exponent + 2);
+            gain_squared =
+                gain_squared * FloatExp::new(z.mantissa.norm_squared(), 2 * z.exponent + 2);
             z = orbit.step(bits);
             let grown = gain_squared.exponent / 2;
             let (shrunk, strained) = (shrinkage.max(-grown), strain.max(grown - z.exponent));

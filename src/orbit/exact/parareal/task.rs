@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A block takes no more than a few megabytes, nor, in steps times bits, more than half a second.
-pub const MOST_STEPS: usize = 1 << 16;
-const MOST_WORK: usize = 1 << 31;
+pub const MAX_STEPS: usize = 1 << 16;
+const MAX_WORK: usize = 1 << 31;
 
 #[derive(Clone)]
 pub struct Task {
@@ -26,7 +26,7 @@ pub struct Task {
 
 impl Task {
     pub fn most_steps(&self) -> usize {
-        (4 * self.streak).min(MOST_STEPS).min(MOST_WORK / self.bits as usize)
+        (4 * self.streak).min(MAX_STEPS).min(MAX_WORK / self.bits as usize)
     }
 
     pub fn orbit(&self, z: &FixedComplex, bits: u32) -> Box<dyn ExactOrbit> {

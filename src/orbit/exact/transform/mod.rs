@@ -13,7 +13,7 @@ mod plan;
 pub use plan::Shape;
 
 use super::lanes::Lanes;
-use super::vectors::{MOST_LANES, load, rows, unroll};
+use super::vectors::{MAX_LANES, load, rows, unroll};
 use crate::numeric::Complex;
 use butterflies::{forward, inverse};
 use fearless_simd::prelude::*;
@@ -145,12 +145,12 @@ fn run_radix<S: Simd, const RADIX: usize, const INVERSE: bool>(
 fn square_leaves<S: Simd>(simd: S, leaves: &mut [Lanes<S>], powers: &[f64]) {
     for (group, x) in leaves.as_chunks_mut::<LEAF_TERMS>().0.iter_mut().enumerate() {
         let first = group * S::f64s::LEN;
-        let at = first / MOST_LANES * 6 * MOST_LANES + first % MOST_LANES;
-        let parts = &powers[at..][..5 * MOST_LANES + S::f64s::LEN];
+        let at = first / MAX_LANES * 6 * MAX_LANES + first % MAX_LANES;
+        let parts = &powers[at..][..5 * MAX_LANES + S::f64s::LEN];
         let mut powers = [x[0]; 3];
         for (row, power) in powers.iter_mut().enumerate() {
-            power.re = load(simd, parts, 2 * row * MOST_LANES);
-            power.im = load(simd, parts, (2 * row + 1) * MOST_LANES);
+            power.re = load(simd, parts, 2 * row * MAX_LANES);
+            power.im = load(simd, parts, (2 * row + 1) * MAX_LANES);
         }
         let terms = unzipped(unzipped(unzipped(*x)));
         let mut low = [terms[0], terms[2], terms[4], terms[6]];

@@ -1,12 +1,12 @@
 //! The shapes of transforms, and their roots of unity.
 
 use crate::numeric::Complex;
-use crate::orbit::exact::vectors::{Aligned, MOST_LANES};
+use crate::orbit::exact::vectors::{Aligned, MAX_LANES};
 use std::f64::consts::FRAC_PI_2;
 use std::sync::OnceLock;
 
 /// A number is cut into four to seven pieces, each a power of two long.
-const FEWEST_PIECES: usize = 4;
+const MIN_PIECES: usize = 4;
 const SHORTEST_PIECE: usize = 32;
 /// The passes stop at polynomials of this many terms, which are squared one to a lane.
 pub const LEAF_TERMS: usize = 8;
@@ -21,10 +21,10 @@ impl Shape {
     /// The smallest that holds this many digits.
     #[inline(always)]
     pub fn holding(digits: usize) -> Self {
-        let least_piece = digits.div_ceil(2 * FEWEST_PIECES - 1);
+        let least_piece = digits.div_ceil(2 * MIN_PIECES - 1);
         let piece_digits = least_piece.next_power_of_two().max(SHORTEST_PIECE);
         let pieces = (digits + piece_digits - 1) >> piece_digits.ilog2();
-        Self { pieces: pieces.max(FEWEST_PIECES), piece_digits }
+        Self { pieces: pieces.max(MIN_PIECES), piece_digits }
     }
 
     pub fn digits(self) -> usize {
@@ -33,10 +33,10 @@ impl Shape {
 
     /// Each is made once in a process. Together they take about three times the largest.
     pub fn plan(self) -> &'static Plan {
-        static PLANS: [[OnceLock<Plan>; FEWEST_PIECES]; u32::BITS as usize] =
+        static PLANS: [[OnceLock<Plan>; MIN_PIECES]; u32::BITS as usize] =
             [const { [const { OnceLock::new() }; _] }; _];
         let of_this_piece = &PLANS[self.piece_digits.ilog2() as usize];
-        of_this_piece[self.pieces - FEWEST_PIECES].get_or_init(|| Plan::new(self))
+        of_this_piece[self.pieces - MIN_PIECES].get_or_init(|| Plan::new(self))
     }
 }
 
@@ -87,7 +87,7 @@ impl Plan {
         for (leaf, angle) in angles.into_iter().enumerate() {
             let powers = [1, 2, 3].map(|exponent| power(angle / 4, exponent));
             for (row, &part) in bytemuck::cast_slice::<_, f64>(&powers).iter().enumerate() {
-                leaf_powers[(leaf / MOST_LANES * 6 + row) * MOST_LANES + leaf % MOST_LANES] = part;
+                leaf_powers[(leaf / MAX_LANES * 6 + row) * MAX_LANES + leaf % MAX_LANES] = part;
             }
         }
         Self { piece_powers: piece_powers.collect(), passes, leaf_powers }

@@ -10,7 +10,7 @@ pub(super) const ZERO_EXPONENT: i64 = i64::MIN / 8;
 
 /// `mantissa × 2^exponent`, where the mantissa's magnitude is in [1, 2) or is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wide {
+pub struct FloatExp {
     pub mantissa: f64,
     pub exponent: i64,
 }
@@ -27,7 +27,7 @@ pub(super) fn exponent_of(value: f64) -> i64 {
     ((value.to_bits() >> 52) & 0x7ff) as i64 - 1023
 }
 
-impl Wide {
+impl FloatExp {
     pub const ZERO: Self = Self { mantissa: 0.0, exponent: ZERO_EXPONENT };
     pub const ONE: Self = Self { mantissa: 1.0, exponent: 0 };
 
@@ -101,21 +101,21 @@ impl Wide {
     }
 }
 
-impl From<f64> for Wide {
+impl From<f64> for FloatExp {
     #[inline(always)]
     fn from(value: f64) -> Self {
         Self::new(value, 0)
     }
 }
 
-impl PartialOrd for Wide {
+impl PartialOrd for FloatExp {
     #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         (*self - *other).mantissa.partial_cmp(&0.0)
     }
 }
 
-impl Add for Wide {
+impl Add for FloatExp {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -124,7 +124,7 @@ impl Add for Wide {
     }
 }
 
-impl Neg for Wide {
+impl Neg for FloatExp {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -132,7 +132,7 @@ impl Neg for Wide {
     }
 }
 
-impl Sub for Wide {
+impl Sub for FloatExp {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
@@ -140,7 +140,7 @@ impl Sub for Wide {
     }
 }
 
-impl Mul for Wide {
+impl Mul for FloatExp {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
@@ -148,7 +148,7 @@ impl Mul for Wide {
     }
 }
 
-impl Mul<f64> for Wide {
+impl Mul<f64> for FloatExp {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: f64) -> Self {
@@ -156,7 +156,7 @@ impl Mul<f64> for Wide {
     }
 }
 
-impl Div for Wide {
+impl Div for FloatExp {
     type Output = Self;
     /// The divisor must not be zero.
     #[inline(always)]
