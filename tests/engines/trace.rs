@@ -45,7 +45,7 @@ fn lowest(orbit: &Orbit, among: std::ops::Range<usize>) -> usize {
     among.min_by(|&a, &b| size(orbit[a]).total_cmp(&size(orbit[b]))).unwrap()
 }
 
-/// As `docs/colour.md` defines them.
+/// As `docs/manual/colour.md` defines them.
 fn stripes_and_trap(orbit: &Orbit, window: Window) -> [f64; 2] {
     let count = orbit.len() as f64 - size(orbit[orbit.len() - 1]).log2().log2();
     let ease = |x: f64| (3.0 - 2.0 * x.clamp(0.0, 1.0)) * x.clamp(0.0, 1.0).powi(2);

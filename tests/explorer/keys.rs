@@ -15,7 +15,7 @@ fn every_key_reaches_its_own_command_and_is_in_the_manual() {
             assert_eq!(keymap.action_of(keys.logical_key, None, keys.modifiers), Some(action));
         }
     }
-    let manual = include_str!("../../docs/explorer.md");
+    let manual = include_str!("../../docs/manual/explorer.md");
     let cells = manual.lines().filter_map(|line| line.split('|').nth(1));
     let listed: Vec<_> = cells.flat_map(|cell| cell.split('·')).map(str::trim).collect();
     for &(keys, _) in Keymap::usual(false).bindings() {
