@@ -61,11 +61,11 @@ pub enum Error {
 impl From<error::Error> for Error {
     fn from(error: error::Error) -> Self {
         match error {
-            error::Error::Input(text) => Self::Input(text),
             error::Error::Io { action, path, source } => Self::Io { action, path, source },
             error::Error::Gpu(_) => Self::Gpu(error.to_string()),
             error::Error::Cancelled => Self::Cancelled,
-            error::Error::Failed(text) => Self::Failed(text),
+            _ if error.is_bad_input() => Self::Input(error.to_string()),
+            _ => Self::Failed(error.to_string()),
         }
     }
 }

@@ -124,7 +124,7 @@ impl Draft {
             ErrorKind::AlreadyExists => already_exists(&path),
             _ => io_error("write", &path)(error),
         };
-        let other = free_name_beside(&path);
+        let other = names_beside(&path).find(|name| !name.exists()).expect("the names never end");
         if set_aside && rename_patiently(rename, temporary, &other, false).is_ok() {
             return Err(Error::Failed(format!("{error}; it was saved as {}", other.display())));
         }
@@ -161,14 +161,13 @@ fn rename_patiently(
     }
 }
 
-/// `a-2.png` for `a.png`, or the first after that which is not taken.
-fn free_name_beside(path: &Path) -> PathBuf {
-    let numbered = |number: u32| {
+/// `a-2.png`, `a-3.png` and so on for `a.png`.
+pub fn names_beside(path: &Path) -> impl Iterator<Item = PathBuf> {
+    (2u32..).map(|number| {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{number}"));
         path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
-    };
-    (2..).map(numbered).find(|it| !it.exists()).expect("a folder has fewer files")
+    })
 }
 
 /// A place that cannot take a new file is the user's to change; a full disk is a failure.

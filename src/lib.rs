@@ -26,6 +26,10 @@ mod platform;
 
 mod files;
 
+mod stored;
+
+mod threads;
+
 mod user_folder;
 
 mod memory;
@@ -68,7 +72,7 @@ pub mod unsupported {
     }
     expose!(
         error, priority, control, numeric, view, gpu, orbit, engine, render, discover, colour,
-        files, formats, export, library, explorer, cli
+        files, stored, threads, formats, export, library, explorer, cli
     );
     pub use crate::user_folder::cache_folder;
 }

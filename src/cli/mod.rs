@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod advice;
 mod assemble;
 mod cache;
 mod colour_flags;
@@ -20,7 +21,7 @@ mod verify;
 mod video;
 pub mod watch;
 
-use crate::error::{Error, Result, io_error};
+use crate::error::{Result, io_error};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
 use std::process::ExitCode;
@@ -103,8 +104,8 @@ pub fn main() -> ExitCode {
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;
     };
-    eprintln!("hadal: {error}");
-    if matches!(error, Error::Input(_)) { BAD_INPUT.into() } else { ExitCode::FAILURE }
+    eprintln!("hadal: {}", advice::explain(&error));
+    if error.is_bad_input() { BAD_INPUT.into() } else { ExitCode::FAILURE }
 }
 
 /// Unlike `println!`, it does not panic when the reader has gone or the disk is full.

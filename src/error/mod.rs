@@ -1,0 +1,123 @@
+//! Why something could not be done, with a variant for each cause.
+//!
+//! Each text is one line, written for the user. Advice that names a flag is added by the command
+//! line.
+
+mod colour;
+mod command;
+mod engine;
+mod export;
+mod format;
+mod gpu;
+mod library;
+mod orbit;
+mod path;
+mod render;
+mod stored;
+mod video;
+mod view;
+mod window;
+
+pub use colour::*;
+pub use command::*;
+pub use engine::*;
+pub use export::*;
+pub use format::*;
+pub use gpu::*;
+pub use library::*;
+pub use orbit::*;
+pub use path::*;
+pub use render::*;
+pub use stored::*;
+pub use video::*;
+pub use view::*;
+pub use window::*;
+
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("{0}")]
+    Input(String),
+    #[error("{0}")]
+    Failed(String),
+    /// An error of a centre, a zoom or a size.
+    #[error(transparent)]
+    View(#[from] ViewError),
+    /// An error of a look or a palette.
+    #[error(transparent)]
+    Colour(#[from] ColourError),
+    /// An error of reading or writing a location file.
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    /// An error of a place to write to.
+    #[error(transparent)]
+    Path(#[from] PathError),
+    /// An error of a reference orbit or a search for a minibrot.
+    #[error(transparent)]
+    Orbit(#[from] OrbitError),
+    /// An error of an engine that cannot do the job.
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    /// An error of planning and sampling a picture.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// An error of exporting a picture.
+    #[error(transparent)]
+    Export(#[from] ExportError),
+    /// An error of exporting a video.
+    #[error(transparent)]
+    Video(#[from] VideoError),
+    /// An error of the user's bookmarks, looks and history.
+    #[error(transparent)]
+    Library(#[from] LibraryError),
+    /// An error of the explorer.
+    #[error(transparent)]
+    Window(#[from] WindowError),
+    /// An error of the command line.
+    #[error(transparent)]
+    Command(#[from] CommandError),
+    /// A file that Hadal stored cannot be used.
+    #[error("{}: {cause}", path.display())]
+    Stored { path: PathBuf, cause: StoredError },
+    /// The graphics adapter is missing, lost, out of memory or wrong.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// The file system refused. `action` is a verb, such as "write".
+    #[error("cannot {action} {}: {source}", path.display())]
+    Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    /// The work was stopped on request.
+    #[error("stopped before the work was finished")]
+    Cancelled,
+}
+
+impl Error {
+    /// Whether the request or a file is at fault, rather than the machine.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Input(_) | Self::Stored { .. } => true,
+            Self::View(cause) => cause.is_bad_input(),
+            Self::Colour(cause) => cause.is_bad_input(),
+            Self::Format(cause) => cause.is_bad_input(),
+            Self::Path(cause) => cause.is_bad_input(),
+            Self::Orbit(cause) => cause.is_bad_input(),
+            Self::Engine(cause) => cause.is_bad_input(),
+            Self::Render(cause) => cause.is_bad_input(),
+            Self::Export(cause) => cause.is_bad_input(),
+            Self::Video(cause) => cause.is_bad_input(),
+            Self::Library(cause) => cause.is_bad_input(),
+            Self::Window(cause) => cause.is_bad_input(),
+            Self::Command(cause) => cause.is_bad_input(),
+            Self::Failed(_) | Self::Gpu(_) | Self::Io { .. } | Self::Cancelled => false,
+        }
+    }
+}
+
+/// For `map_err`: names the action and the path of an I/O error.
+pub fn io_error(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+    let path = path.to_owned();
+    move |source| Error::Io { action, path, source }
+}

@@ -1,0 +1,51 @@
+//! The one place that makes thread pools.
+//!
+//! Parallel work normally runs in the pool of its caller. Some work needs threads to itself, because
+//! it would wait behind a picture's tiles or because the caller's threads are all waiting for it.
+//! It [borrows](Pool::borrow) a pool, and idle pools are kept for the next borrower.
+
+use crate::control::lock;
+use crate::error::{RenderError, Result};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::Mutex;
+
+/// Enough for a search, a deep orbit, a cross-check and background work at once.
+const MAX_IDLE_POOLS: usize = 4;
+
+static IDLE_POOLS: Mutex<Vec<ThreadPool>> = Mutex::new(Vec::new());
+
+/// Threads that no other work uses until this is dropped.
+#[derive(Debug)]
+pub struct Pool(Option<ThreadPool>);
+
+impl Pool {
+    /// A pool of so many `threads`. `rayon::current_num_threads()` gives as many as the caller has.
+    pub fn borrow(threads: usize) -> Result<Self> {
+        let mut idle = lock(&IDLE_POOLS);
+        if let Some(at) = idle.iter().position(|pool| pool.current_num_threads() == threads) {
+            return Ok(Self(Some(idle.swap_remove(at))));
+        }
+        drop(idle);
+        match ThreadPoolBuilder::new().num_threads(threads).build() {
+            Ok(pool) => Ok(Self(Some(pool))),
+            Err(error) => Err(RenderError::NoThreads { reason: error.to_string() }.into()),
+        }
+    }
+}
+
+impl std::ops::Deref for Pool {
+    type Target = ThreadPool;
+
+    fn deref(&self) -> &ThreadPool {
+        self.0.as_ref().expect("only `drop` takes it")
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let mut idle = lock(&IDLE_POOLS);
+        if idle.len() < MAX_IDLE_POOLS {
+            idle.extend(self.0.take());
+        }
+    }
+}
