@@ -4,7 +4,7 @@ import package::colour::layer::lay_layer;
 import package::colour::lighting::finish_colour;
 import package::colour::painter::painter;
 import package::colour::signals::read_signals;
-import package::sample::{Detail, Sample};
+import package::sample::{Detail, LIMIT_REACHED, Sample};
 
 // Linear light. Where there is no detail it is zero.
 fn paint(sample: Sample, detail: Detail) -> vec3f {
@@ -14,7 +14,9 @@ fn paint(sample: Sample, detail: Detail) -> vec3f {
 // By one of several painters, which the buffer holds one after another.
 fn paint_with(which: u32, sample: Sample, detail: Detail) -> vec3f {
     let signals = read_signals(painter[which].reader, sample, detail);
-    var colour = painter[which].interior * (1.0 - signals.escaped);
+    let is_undecided = sample.status == LIMIT_REACHED;
+    let inside = select(painter[which].interior, painter[which].undecided, is_undecided);
+    var colour = inside * (1.0 - signals.escaped);
     for (var layer = 0u; layer < painter[which].layer_count; layer++) {
         colour = lay_layer(which, layer, signals, colour);
     }

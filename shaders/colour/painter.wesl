@@ -78,6 +78,8 @@ struct Lighting {
 struct Painter {
     interior: vec3f,
     layer_count: u32,
+    undecided: vec3f,
+    padding: u32,
     reader: SignalReader,
     lighting: Lighting,
     layers: array<LayerPainter, 8>,

@@ -35,10 +35,11 @@ impl ColourFlags {
         }
         let mut location = location.map_or_else(otherwise, Ok)?;
         if let Some(look) = &self.look {
-            location.colouring = Some(match find_look(&look.to_string_lossy()) {
+            let look = match find_look(&look.to_string_lossy()) {
                 Err(_) if is_file(look) => read(look, None)?,
                 found => found?,
-            });
+            };
+            location.colouring = Some(location.colouring.unwrap_or_default().with_look(look));
         }
         let Some(choice) = &self.palette else {
             return Ok(location);
@@ -50,18 +51,19 @@ impl ColourFlags {
             true => None,
             false => Some(find_palette(&name)).filter(|found| found.is_ok() || !is_file(choice)),
         };
-        let recoloured =
-            |palette| location.colouring.clone().unwrap_or_default().with_palette(palette);
+        let present = location.colouring.clone().unwrap_or_default();
         let colouring = match named {
             Some(_) if entry.is_some() => {
                 return Err(Error::Input(format!(
                     "{name} is not a file, and has no entries to pick from"
                 )));
             }
-            Some(palette) => recoloured(palette?),
+            Some(palette) => present.with_palette(palette?),
             // Beside a look, a file gives only its palette.
-            None if self.look.is_some() => recoloured(read(choice, entry)?.palette().clone()),
-            None => read(choice, entry)?,
+            None if self.look.is_some() => {
+                present.with_palette(read(choice, entry)?.palette().clone())
+            }
+            None => present.with_look(read(choice, entry)?),
         };
         Ok(Location { colouring: Some(colouring), ..location })
     }

@@ -110,7 +110,7 @@ fn hue(below: Colour, own: Colour) -> Colour {
 }
 
 #[inline(always)]
-fn luma([red, green, blue]: Colour) -> f32 {
+pub(super) fn luma([red, green, blue]: Colour) -> f32 {
     0.3 * red + 0.59 * green + 0.11 * blue
 }
 

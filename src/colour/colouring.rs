@@ -1,11 +1,9 @@
 //! The user's choice of colours.
 
 use super::ranges::{self, ANY_NUMBER, FINITE, SHARE};
-use super::{Differences, Layer, Light, Palette, Scale, Signal, Slopes, Srgb, Transfer};
+use super::{Differences, Layer, Light, Lock, Palette, Signal, Slopes, Srgb, Transfer};
 use crate::engine::{ESCAPE_RADIUS, Escape, Tracing, Window};
 use crate::error::{Error, Result};
-use crate::view::Size;
-use serde::{Deserialize, Serialize};
 
 /// Its stored form is in `stored.rs`, and its default is the first of the [looks](super::looks).
 #[derive(Clone, Debug, PartialEq)]
@@ -35,15 +33,6 @@ pub struct Colouring {
     pub differences: Differences,
     pub slopes: Option<Slopes>,
     pub lock: Option<Lock>,
-}
-
-/// The fit of one frame, which then holds for every other.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Lock {
-    /// That frame's width over its height, on which Kalles Fraktaler's distances depend.
-    pub aspect: f64,
-    pub scale: Scale,
 }
 
 impl Colouring {
@@ -100,13 +89,6 @@ impl Colouring {
     pub fn with_transfer(mut self, transfer: Transfer) -> Self {
         self.layers[0].transfer = transfer;
         self
-    }
-
-    /// Keeps the colours that it has in a frame of this `scale` and `size`, wherever it is used.
-    #[must_use]
-    pub fn locked(self, scale: &Scale, size: Size) -> Self {
-        let aspect = f64::from(size.width) / f64::from(size.height);
-        Self { lock: self.lock.or_else(|| Some(Lock { aspect, scale: scale.clone() })), ..self }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (Signal, Transfer)> {

@@ -3,7 +3,8 @@
 use super::mapping::{Mapping, input, shape};
 use super::scale::{MIN_SPREAD, SHARES};
 use super::{
-    Colouring, Curve, Differences, FixedTransfer, LogMap, LogMapCurve, Scale, Signal, Transfer,
+    Colouring, Curve, Differences, FixedTransfer, Lock, LogMap, LogMapCurve, Scale, Signal,
+    Transfer,
 };
 use crate::view::Size;
 use bytemuck::Zeroable;
@@ -50,9 +51,9 @@ impl Fitted {
 }
 
 impl Fit {
-    pub fn new(colouring: &Colouring, scale: &Scale, size: Size) -> Self {
+    pub fn new(colouring: &Colouring, lock: Option<&Lock>, scale: &Scale, size: Size) -> Self {
         let height = f64::from(size.height);
-        let (scale, width) = match &colouring.lock {
+        let (scale, width) = match lock {
             Some(lock) => (&lock.scale.completed_by(scale), lock.aspect * height),
             None => (scale, size.width.into()),
         };

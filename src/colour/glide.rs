@@ -37,7 +37,7 @@ impl Scale {
     pub fn drift(&self, other: &Self, colouring: &Colouring) -> f64 {
         let mut layers = colouring.visible_layers().map(|(_, layer)| layer);
         let fitted = layers.find(|it| it.repeat && it.signal.is_count() && it.transfer.is_fitted());
-        let Some(layer) = fitted.filter(|_| colouring.lock.is_none()) else {
+        let Some(layer) = fitted.filter(|_| !colouring.is_locked_by_user()) else {
             return 0.0;
         };
         let [from, to] = [self, other].map(|it| it.mapping(layer.transfer, colouring.density));
@@ -48,7 +48,7 @@ impl Scale {
     }
 
     fn mapping(&self, transfer: Transfer, density: f64) -> Mapping {
-        let fit = Fit::new(&Colouring::of_layers(Vec::new()), self, ANY_SIZE);
+        let fit = Fit::new(&Colouring::of_layers(Vec::new()), None, self, ANY_SIZE);
         fit.of(Signal::Count, transfer).turned(density, 0.0).mapping(true)
     }
 }

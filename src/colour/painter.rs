@@ -1,15 +1,16 @@
 //! Colours samples. Twin: `shaders/colour.wesl`.
 
+use super::blend::luma;
 use super::fit::Fit;
 use super::layer_painter::LayerPainter;
 use super::lighting::Lighting;
 use super::mapping::Mapping;
 use super::signals::SignalReader;
-use super::vector_math::each;
+use super::vector_math::{each, mix};
 use super::{Colouring, Scale};
-use crate::engine::{Detail, Sample, Tile};
+use crate::engine::{Detail, Sample, Status, Tile};
 use crate::gpu::{Shader, layout};
-use crate::view::Size;
+use crate::view::{Frame, Size};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -17,28 +18,54 @@ use rayon::prelude::*;
 /// Samples that one core takes at a time, and that pass through each stage together.
 const RUN: usize = 4096;
 const BLOCK: usize = 128;
+/// How far the colour of a marked, undecided sample lies from the interior's.
+const UNDECIDED_SHARE: f32 = 0.3;
 
 /// Everything that decides a sample's colour, laid out as the shader reads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Painter {
-    /// In sRGB.
+    /// The colour of samples that are proven interior, in sRGB.
     interior: [f32; 3],
     layer_count: u32,
+    /// The colour of samples that reached the iteration limit, in sRGB.
+    undecided: [f32; 3],
+    padding: u32,
     reader: SignalReader,
     lighting: Lighting,
     layers: [LayerPainter; Colouring::MAX_LAYERS],
 }
 
 impl Painter {
-    /// For a frame of `size`, in whose pixels distances are measured. `flip` is its view's.
+    /// For one frame, whose samples are spread as `scale` says.
+    pub fn for_frame(colouring: &Colouring, scale: &Scale, frame: &Frame) -> Self {
+        let fit = Fit::new(colouring, colouring.lock_in(&frame.view), scale, frame.size);
+        Self::fitted(colouring, &fit, frame.view.flip)
+    }
+
+    /// For frames of `size` in any view, to which no automatic lock applies. Distances are measured
+    /// in their pixels, and `flip` is that of their views.
     pub fn new(colouring: &Colouring, scale: &Scale, size: Size, flip: bool) -> Self {
-        let (fit, mut painter) = (Fit::new(colouring, scale, size), Self::zeroed());
+        Self::fitted(colouring, &Fit::new(colouring, colouring.user_lock(), scale, size), flip)
+    }
+
+    /// Paints samples that reached the iteration limit unlike the interior: a slate grey on a dark
+    /// interior, and a darker shade of a light one.
+    #[must_use]
+    pub fn marking_undecided(mut self) -> Self {
+        let mark = if luma(self.interior) < 0.5 { [0.8, 0.86, 1.0] } else { [0.0, 0.03, 0.15] };
+        self.undecided = std::array::from_fn(|k| mix(self.interior[k], mark[k], UNDECIDED_SHARE));
+        self
+    }
+
+    fn fitted(colouring: &Colouring, fit: &Fit, flip: bool) -> Self {
+        let mut painter = Self::zeroed();
         painter.interior = colouring.interior.0.map(|byte| f32::from(byte) / 255.0);
+        painter.undecided = painter.interior;
         painter.reader = SignalReader::new(colouring.escape, flip);
-        painter.lighting = Lighting::new(colouring, &fit);
+        painter.lighting = Lighting::new(colouring, fit);
         for (layer, (index, _)) in painter.layers.iter_mut().zip(colouring.visible_layers()) {
-            layer.set(colouring, index, &fit);
+            layer.set(colouring, index, fit);
             painter.layer_count += 1;
         }
         painter
@@ -46,7 +73,8 @@ impl Painter {
 
     /// A shader that imports `colour`, which reads one painter or more from the buffer `painter`.
     pub fn shader(name: &'static str) -> Shader {
-        let own = layout!(Painter: interior, layer_count, reader, lighting, layers);
+        let own =
+            layout!(Painter: interior, layer_count, undecided, padding, reader, lighting, layers);
         let parts = [own, Mapping::LAYOUT, SignalReader::LAYOUT, Lighting::LAYOUT];
         parts.into_iter().chain(LayerPainter::LAYOUTS).fold(Shader::new(name), Shader::layout)
     }
@@ -102,6 +130,14 @@ impl Painter {
         let mut colours = [[0.0; N]; 3];
         for (channel, interior) in colours.iter_mut().zip(self.interior) {
             *channel = each(|k| interior * (1.0 - signals.escaped[k]));
+        }
+        if self.undecided != self.interior {
+            let samples = samples.iter().take(N).enumerate();
+            for (k, _) in samples.filter(|(_, sample)| sample.is(Status::LimitReached)) {
+                for (channel, undecided) in colours.iter_mut().zip(self.undecided) {
+                    channel[k] = undecided;
+                }
+            }
         }
         for layer in &self.layers[..self.layer_count as usize] {
             layer.lay(&signals, &mut colours);

@@ -45,6 +45,11 @@ impl Scale {
         Ok(Self::fit(&renderer.probe(frame, control)?, frame.size).unwrap_or_default())
     }
 
+    /// As [`Self::fit`], with the default where none of the samples escaped.
+    pub fn of_samples(tile: &Tile, size: Size) -> Self {
+        Self::fit(tile, size).unwrap_or_default()
+    }
+
     /// From samples spread evenly over a frame of `size`; `None` if none of them escaped.
     pub fn fit(tile: &Tile, size: Size) -> Option<Self> {
         let escaped = tile.samples.iter().filter(|sample| sample.is(Status::Escaped));

@@ -1,7 +1,7 @@
-//! A colouring as files hold it. One that the first version could hold is written as it was then.
+//! A colouring as files hold it.
 
 use super::transfer::is_default;
-use super::{Blend, Colouring, Differences, Layer, Light, Lock, Palette, Slopes, Srgb, Transfer};
+use super::{Colouring, Differences, Layer, Light, Lock, Palette, Slopes, Srgb, Transfer};
 use crate::engine::{Escape, Window};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -60,44 +60,25 @@ impl<'de> Deserialize<'de> for Layers {
     }
 }
 
-impl Colouring {
-    /// The earliest version of the format that holds it.
-    pub fn version(&self) -> u32 {
-        let Self { density, offset, interior, distance_shading, slope_lighting, .. } = *self;
-        let plain = Self::flat(self.palette().clone()).with_transfer(self.transfer());
-        let plain = Self { density, offset, interior, distance_shading, slope_lighting, ..plain };
-        let gradient = self.palette().gradient();
-        let is_first = *self == Self { light_angle: self.light_angle, ..plain }
-            && gradient.opacities.is_empty()
-            && gradient.blend != Blend::Linear
-            && match self.transfer() {
-                Transfer::Fixed(fixed) => fixed.least == 0.0,
-                other => other.is_fitted(),
-            };
-        if is_first { 1 } else { 2 }
-    }
-}
-
 impl Serialize for Colouring {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (is_first, blank) = (self.version() == 1, Self::of_layers(Vec::new()));
+        let blank = Self::of_layers(Vec::new());
         let changed = |own: f64, usual: f64| (own != usual).then_some(own);
-        let classic = |own: f64, usual: f64| (is_first || own != usual).then_some(own);
         let stored = Stored {
             look: None,
             density: Some(self.density),
             offset: Some(self.offset),
             interior: Some(self.interior),
-            distance_shading: classic(self.distance_shading, blank.distance_shading),
-            slope_lighting: classic(self.slope_lighting, blank.slope_lighting),
-            light_angle: classic(self.light_angle, blank.light_angle),
+            distance_shading: changed(self.distance_shading, blank.distance_shading),
+            slope_lighting: changed(self.slope_lighting, blank.slope_lighting),
+            light_angle: changed(self.light_angle, blank.light_angle),
             exposure: changed(self.exposure, blank.exposure),
             contrast: changed(self.contrast, blank.contrast),
             saturation: changed(self.saturation, blank.saturation),
             differences: Some(self.differences).filter(|it| !is_default(it)),
-            transfer: is_first.then(|| self.transfer()),
-            palette: is_first.then(|| self.palette().clone()),
-            layers: (!is_first).then(|| Layers(self.layers.clone())),
+            transfer: None,
+            palette: None,
+            layers: Some(Layers(self.layers.clone())),
             light: self.light,
             slopes: self.slopes,
             orbit: Some(self.orbit).filter(|it| !is_default(it)),

@@ -14,6 +14,7 @@ use super::recognise::{Content, Program, of_kind, recognise};
 use super::review::review;
 use super::syntax::fields::Fields;
 use super::text::{MAX_TEXT_BYTES, decode, excerpt, short_list};
+use crate::colour::Colouring;
 use crate::error::{Error, Result};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
@@ -119,7 +120,8 @@ impl Document {
         Ok(opened)
     }
 
-    /// The colours of a palette or of a location, whatever its formula.
+    /// The colours of a palette or of a location, whatever its formula. They are a look, and so
+    /// have no lock.
     pub fn palette(&self, entry: Pick) -> Result<OpenedPalette> {
         let none = || Error::Input("it holds no palette".into());
         let palette = self.read_palette(entry).and_then(|palette| palette.ok_or_else(none));
@@ -149,7 +151,7 @@ impl Document {
             Content::Collection(collection) => return collection.palette(entry),
             _ if entry != Pick::First => return Err(no_entries()),
             Content::Map(palette) => return Ok(Some(*palette.clone())),
-            Content::Native(toml) => native::colouring(toml)?,
+            Content::Native(toml) => native::colouring(toml)?.map(Colouring::unlocked),
             Content::Fields(Program::Kalles, fields) => kalles_colour::read(fields, &mut warnings)?,
             Content::Fields(Program::Mdz, fields) => mdz::colouring(fields)?,
             Content::Fields(Program::RustFractal, fields) => rust_fractal::colouring(fields)?,

@@ -58,7 +58,7 @@ impl ColourKind {
 
     fn part_of(self, colouring: &Colouring) -> Colouring {
         match self {
-            Self::Look => colouring.clone(),
+            Self::Look => colouring.clone().unlocked(),
             Self::Palette => Colouring::flat(colouring.palette().clone()),
         }
     }

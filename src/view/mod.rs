@@ -67,6 +67,15 @@ impl View {
         Err(Error::Input(fault))
     }
 
+    /// Tells this view from others without repeating its digits. Files store it, so it never
+    /// changes between releases.
+    pub fn fingerprint(&self) -> u32 {
+        let Self { centre: Centre { re, im }, zoom, rotation, flip } = self;
+        // Adding zero turns −0 into 0, as reading a file does.
+        let rotation = (rotation + 0.0).to_bits();
+        crc32fast::hash(format!("{re} {im} {zoom} {rotation} {flip}").as_bytes())
+    }
+
     /// The distance from the centre to the top edge.
     pub fn half_height(&self) -> FloatExp {
         FloatExp::from(2.0) / self.zoom.to_wide()

@@ -14,8 +14,8 @@ use crate::view::View;
 use serde::Serialize;
 
 pub const PROGRAM: &str = "Hadal";
-/// Files are written in the earliest version that holds them.
-const VERSION: u32 = 2;
+/// The newest version. The second added layers, and the third says where a colour lock holds.
+const VERSION: u32 = 3;
 const COLOURING: &str = "colouring";
 const KEYS: [&str; 9] =
     ["version", "name", "re", "im", "zoom", "iterations", "rotation", "flip", COLOURING];
@@ -71,6 +71,7 @@ pub fn read(toml: &Toml) -> Result<Opened> {
         rotation: fields.get("rotation")?.map_or(Ok(0.0), |field| field.parse(parse_degrees))?,
         flip: fields.flag("flip")?,
     };
+    let colouring = colouring.map(|colouring| colouring.read_beside(&view));
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
     opened.location.colouring = colouring;
     let name = fields.get("name")?.map(|field| field.value.clone());
@@ -160,8 +161,9 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         colouring: Option<&'a Colouring>,
     }
     let view = &location.view;
+    let colouring = location.colouring.clone().map(|colouring| colouring.in_view(view));
     let stored = Stored {
-        version: location.colouring.as_ref().map_or(1, Colouring::version),
+        version: version_for(colouring.as_ref()),
         name,
         tags: (!filing.tags.is_empty()).then_some(&filing.tags),
         added: filing.added,
@@ -171,12 +173,22 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         iterations: location.iterations,
         rotation: (view.rotation != 0.0).then_some(view.rotation),
         flip: view.flip.then_some(true),
-        colouring: location.colouring.as_ref(),
+        colouring: colouring.as_ref(),
     };
     toml::to_string(&stored).expect("every part of a location has a TOML form")
 }
 
-/// A file of colours alone.
+/// The earliest version that has the tables which the file needs, so that earlier releases open
+/// all that they can.
+fn version_for(colouring: Option<&Colouring>) -> u32 {
+    match colouring {
+        None => 1,
+        Some(Colouring { lock: None, .. }) => 2,
+        Some(_) => 3,
+    }
+}
+
+/// A look's file, which has colours and no view.
 pub fn write_colours(name: &str, colouring: &Colouring) -> String {
     #[derive(Serialize)]
     struct Stored<'a> {
@@ -184,6 +196,7 @@ pub fn write_colours(name: &str, colouring: &Colouring) -> String {
         name: &'a str,
         colouring: &'a Colouring,
     }
-    let stored = Stored { version: colouring.version(), name, colouring };
+    let colouring = &colouring.clone().unlocked();
+    let stored = Stored { version: version_for(Some(colouring)), name, colouring };
     toml::to_string(&stored).expect("every part of a colouring has a TOML form")
 }
