@@ -2,7 +2,7 @@
 
 use super::location::{LocationArg, warn};
 use crate::colour::{Colouring, Palette, looks};
-use crate::error::{Error, Result};
+use crate::error::{LibraryError, Result};
 use crate::formats::{Document, Location};
 use crate::library::{find_look, find_palette};
 use std::path::{Path, PathBuf};
@@ -44,8 +44,8 @@ impl ColourFlags {
         let Some(choice) = &self.palette else {
             return Ok(location);
         };
-        let (entry, name) =
-            (self.palette_entry.as_deref().or(unused_entry), choice.to_string_lossy());
+        let entry = self.palette_entry.as_deref().or(unused_entry);
+        let name = choice.to_string_lossy();
         // The default palette has the program's own name, so a built-in name comes before a file.
         let named = match Palette::named(&name).is_none() && choice.is_file() {
             true => None,
@@ -54,9 +54,7 @@ impl ColourFlags {
         let present = location.colouring.clone().unwrap_or_default();
         let colouring = match named {
             Some(_) if entry.is_some() => {
-                return Err(Error::Input(format!(
-                    "{name} is not a file, and has no entries to pick from"
-                )));
+                return Err(LibraryError::PaletteHasNoEntries(name.into()).into());
             }
             Some(palette) => present.with_palette(palette?),
             // Beside a look, a file gives only its palette.

@@ -1,6 +1,6 @@
 //! The LOCATION argument.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, LibraryError, Result};
 use crate::files::write_atomically;
 use crate::formats::{Document, Format, Location};
 use crate::library::{self, gallery};
@@ -47,35 +47,28 @@ impl LocationArg {
             }
         }
         let document = Document::read(path)?;
-        let (own, unused) =
-            if document.entries().is_empty() { (None, entry) } else { (entry, None) };
-        let opened = document.location(own.into())?;
+        let has_entries = !document.entries().is_empty();
+        let opened = document.location(entry.filter(|_| has_entries).into())?;
         warn(path, &opened.warnings);
-        Ok((Some(opened.location), unused))
+        Ok((Some(opened.location), entry.filter(|_| !has_entries)))
     }
 
     pub fn has_no_entries(&self) -> Error {
-        Error::Input(match &self.location {
-            Some(path) => format!(
-                "{} is a single location, and has no entries for --entry to pick from",
-                path.display()
-            ),
-            None => "--entry needs a file to pick from".into(),
-        })
+        let path = self.location.clone();
+        path.map_or(LibraryError::EntryWithoutFile, LibraryError::LocationHasNoEntries).into()
     }
 }
 
 pub fn needed() -> Error {
-    Error::Input(format!("a LOCATION is needed: {}", choices()))
+    LibraryError::LocationNeeded { built_in: built_in_names() }.into()
 }
 
 fn not_found(path: &Path) -> Error {
-    Error::Input(format!("{} was not found; a location is {}", path.display(), choices()))
+    LibraryError::LocationNotFound { name: path.into(), built_in: built_in_names() }.into()
 }
 
-fn choices() -> String {
-    let names: Vec<_> = gallery::GALLERY.iter().map(|built_in| built_in.name).collect();
-    format!("a file, a bookmark's name, or one of {}", names.join(", "))
+fn built_in_names() -> Vec<&'static str> {
+    gallery::GALLERY.iter().map(|built_in| built_in.name).collect()
 }
 
 /// Writes a location in the format that the path's ending asks for.

@@ -2,7 +2,7 @@
 
 use super::print;
 use crate::colour::{Palette, looks};
-use crate::error::{Error, Result};
+use crate::error::{LibraryError, Result};
 use crate::formats::Document;
 use crate::library::{ColourKind, Library};
 use std::path::PathBuf;
@@ -62,12 +62,14 @@ pub fn run(args: Args) -> Result<()> {
         None => {
             let built_in: [Vec<_>; 2] = [looks::names().collect(), Palette::names().collect()];
             for (kind, names) in [ColourKind::Look, ColourKind::Palette].into_iter().zip(built_in) {
-                let (noun, listing) = (kind.noun(), library.colours(kind));
-                names.iter().try_for_each(|name| print(format!("{noun}\tbuilt-in\t{name}")))?;
-                listing
-                    .saved
-                    .iter()
-                    .try_for_each(|it| print(format!("{noun}\town\t{}", it.name)))?;
+                let noun = kind.noun();
+                let listing = library.colours(kind);
+                for name in names {
+                    print(format!("{noun}\tbuilt-in\t{name}"))?;
+                }
+                for saved in &listing.saved {
+                    print(format!("{noun}\town\t{}", saved.name))?;
+                }
                 listing.damaged.iter().for_each(warn);
             }
             Ok(())
@@ -76,23 +78,24 @@ pub fn run(args: Args) -> Result<()> {
             let imported = library.import_colours(&source)?;
             imported.warnings.iter().chain(&imported.failures).for_each(warn);
             match imported.looks + imported.palettes + imported.known {
-                0 => Err(Error::Input(format!("nothing in {} could be read", source.display()))),
+                0 => Err(LibraryError::NothingImported(source).into()),
                 _ => print(imported),
             }
         }
         Some(Action::Save { named, file, entry, force }) => {
             let opened = Document::read(&file)?.palette(entry.as_deref().into())?;
             opened.warnings.iter().for_each(warn);
-            library.save_colours(named.kind(), &named.name, &opened.colouring, force)
+            library.keep_colours(named.kind(), &named.name, &opened.colouring, force).map(drop)
         }
         Some(Action::Show { name }) => {
             let look = crate::library::find_look(&name)?;
             print(crate::formats::colours_to_toml(&name, &look).trim_end())
         }
         Some(Action::Remove(named)) => {
-            let (listing, noun) = (library.colours(named.kind()), named.kind().noun());
-            let none = || Error::Input(format!("you have no {noun} {:?}", named.name));
-            library.delete_colours(listing.find(&named.name).ok_or_else(none)?)
+            let listing = library.colours(named.kind());
+            let none =
+                || LibraryError::NotOwned { noun: named.kind().noun(), name: named.name.clone() };
+            library.remove_colours(listing.find(&named.name).ok_or_else(none)?).map(drop)
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::ranges::{self, ANY_NUMBER, FINITE, SHARE};
 use super::{Differences, Layer, Light, Lock, Palette, Signal, Slopes, Srgb, Transfer};
 use crate::engine::{ESCAPE_RADIUS, Escape, Tracing, Window};
-use crate::error::{Error, Result};
+use crate::error::{ColourError, Result};
 
 /// Its stored form is in `stored.rs`, and its default is the first of the [looks](super::looks).
 #[derive(Clone, Debug, PartialEq)]
@@ -140,7 +140,7 @@ impl Colouring {
             ("saturation", self.saturation, 0.0..=4.0),
         ])?;
         if !(1..=Self::MAX_LAYERS).contains(&self.layers.len()) {
-            return Err(Error::Input(format!("there must be 1 to {} layers", Self::MAX_LAYERS)));
+            return Err(ColourError::LayerCount { max: Self::MAX_LAYERS }.into());
         }
         for (number, layer) in (1..).zip(&self.layers) {
             layer.check().map_err(ranges::inside(format!("layer {number}")))?;

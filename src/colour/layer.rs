@@ -3,7 +3,7 @@
 use super::ranges::{self, ANY_NUMBER, SHARE};
 use super::transfer::is_default;
 use super::{Mode, Palette, Transfer};
-use crate::error::{Error, Result};
+use crate::error::{ColourError, Result};
 use serde::{Deserialize, Serialize};
 
 /// A signal goes through the transfer to a place on the palette, whose colour is blended with the
@@ -138,9 +138,7 @@ impl Layer {
         }
         let allowed = if self.signal == Signal::Waves { 1..=Self::MAX_WAVES } else { 0..=0 };
         if !allowed.contains(&self.waves.len()) {
-            let most = Self::MAX_WAVES;
-            let fault = format!("waves: the signal \"waves\" takes 1 to {most}, and others none");
-            return Err(Error::Input(fault));
+            return Err(ColourError::WaveCount { max: Self::MAX_WAVES }.into());
         }
         (1..).zip(&self.waves).try_for_each(|(number, wave)| {
             ranges::check(&[
@@ -157,8 +155,7 @@ impl Mask {
     fn check(self, masked: Signal) -> Result<()> {
         ranges::check(&[("from", self.from, ANY_NUMBER), ("to", self.to, ANY_NUMBER)])?;
         if !masked.masks().any(|signal| signal == self.signal) {
-            let fault = "signal must be of the layer's side of the set's edge, and not waves";
-            return Err(Error::Input(fault.into()));
+            return Err(ColourError::UnsuitableMask.into());
         }
         self.signal.check(self.transfer)
     }
@@ -209,7 +206,7 @@ impl Signal {
 
     fn check(self, transfer: Transfer) -> Result<()> {
         if !self.takes(transfer) {
-            return Err(Error::Input("transfer: this signal does not take that one".into()));
+            return Err(ColourError::UnsuitableTransfer.into());
         }
         transfer.check()
     }

@@ -3,7 +3,7 @@
 //! Hand-written files refer to these by name, so a released look is never renamed or changed.
 
 use super::Colouring;
-use crate::error::{Error, Result};
+use crate::error::{ColourError, Result};
 use serde::Deserialize;
 use std::sync::LazyLock;
 
@@ -40,8 +40,7 @@ impl Colouring {
     pub fn look(name: &str) -> Result<Self> {
         let found = all().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
         found.map(|(_, look)| look.clone()).ok_or_else(|| {
-            let names = names().collect::<Vec<_>>().join(", ");
-            Error::Input(format!("there is no look {name:?}; the built-in ones are {names}"))
+            ColourError::UnknownLook { name: name.into(), built_in: names().collect() }.into()
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::built_in::PALETTES;
 use super::{Srgb, oklab, srgb};
-use crate::error::{Error, Result};
+use crate::error::{ColourError, Result};
 use serde::de::{self, value::MapAccessDeserializer};
 use serde::{Deserialize, Serialize};
 
@@ -86,10 +86,10 @@ impl Palette {
         match self {
             Self::Custom(gradient) => gradient.check(),
             Self::BuiltIn(name) if built_in(name).is_some() => Ok(()),
-            Self::BuiltIn(name) => Err(Error::Input(format!(
-                "there is no palette {name:?}; the built-in ones are {}",
-                Self::names().collect::<Vec<_>>().join(", ")
-            ))),
+            Self::BuiltIn(name) => {
+                let built_in = Self::names().collect();
+                Err(ColourError::UnknownPalette { name: name.clone(), built_in }.into())
+            }
         }
     }
 }
@@ -188,21 +188,21 @@ impl Gradient {
 
     fn check(&self) -> Result<()> {
         let fault = if !(1..=Self::MAX_COLOURS).contains(&self.colours.len()) {
-            format!("a palette must have from 1 to {} colours", Self::MAX_COLOURS)
+            ColourError::ColourCount { max: Self::MAX_COLOURS }
         } else if !self.positions.is_empty() && self.positions.len() != self.colours.len() {
-            "a palette must have one position for each colour, or none".to_owned()
+            ColourError::PositionCount
         } else if !self.positions.is_sorted()
             || !self.positions.iter().all(|position| (0.0..=1.0).contains(position))
         {
-            "a palette's positions must run in order from 0 to 1".to_owned()
+            ColourError::PositionOrder
         } else if ![0, self.colours.len()].contains(&self.opacities.len())
             || !self.opacities.iter().all(|opacity| (0.0..=1.0).contains(opacity))
         {
-            "a palette's opacities must be one for each colour, from 0 to 1, or none".to_owned()
+            ColourError::Opacities
         } else {
             return Ok(());
         };
-        Err(Error::Input(fault))
+        Err(fault.into())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::control::Control;
 use crate::engine::{Status, Tile, Trace};
-use crate::error::{Error, Result};
+use crate::error::{ColourError, Result};
 use crate::render::Renderer;
 use crate::view::{Frame, Size};
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,7 @@ impl Scale {
             [0, SHARES + 1].contains(&list.len()) && list.iter().all(|it| it.abs() <= 2e15)
         };
         if self.quantiles.is_empty() || !lists.iter().all(is_sound) {
-            return Err(Error::Input(format!("scale: each list must have {} numbers", SHARES + 1)));
+            return Err(ColourError::MalformedScale { length: SHARES + 1 }.into());
         }
         super::ranges::check(&[("clearance", self.clearance, -100.0..=100.0)])
     }

@@ -3,7 +3,7 @@
 //! The powers are polynomials in a root, good to a fifth of a 16-bit level, so that loops over
 //! them compile to vector instructions.
 
-use crate::error::{Error, Result};
+use crate::error::{ColourError, Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// Red, green and blue, stored as `#rrggbb`.
@@ -34,7 +34,7 @@ impl TryFrom<String> for Srgb {
             .filter(|hex| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()))
             .and_then(|hex| u32::from_str_radix(hex, 16).ok())
             .map(Self::from_hex)
-            .ok_or_else(|| Error::Input("a colour is written \"#rrggbb\"".into()))
+            .ok_or(ColourError::MalformedColour.into())
     }
 }
 

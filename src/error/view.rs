@@ -3,7 +3,29 @@
 /// An error of a centre, a zoom or a size.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum ViewError {}
+pub enum ViewError {
+    /// The zoom is zero or negative.
+    #[error("zoom must be greater than 0")]
+    ZoomNotPositive,
+    /// The zoom is so low that the whole set would be less than a speck.
+    #[error("zoom must be at least {min}")]
+    ZoomTooLow { min: f64 },
+    /// The zoom is deeper than a decimal's exponent can say.
+    #[error("zoom must be at most 1e{max_exponent}")]
+    ZoomTooDeep { max_exponent: i64 },
+    /// A coordinate of the centre is far outside the set.
+    #[error("the centre must be within {max} of the origin")]
+    CentreTooFar { max: f64 },
+    /// The rotation is infinite or NaN.
+    #[error("rotation must be a finite number of degrees")]
+    RotationNotFinite,
+    /// A picture's width or height is zero or too large.
+    #[error("each side must be from 1 to {max} pixels")]
+    SideOutOfRange { max: u32 },
+    /// Text does not give a width and a height.
+    #[error("a size is written WIDTHxHEIGHT, as in 1920x1080")]
+    MalformedSize,
+}
 
 impl ViewError {
     /// Whether the request or a file is at fault, rather than the machine.

@@ -33,10 +33,13 @@ mod pictures;
 
 mod document;
 
+mod own;
+
 pub use collection::{Listed, Pick};
 pub use document::Document;
 pub use location::{Filing, Location, Opened, OpenedPalette, Written};
 pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
+pub use own::{parse_own_colours, parse_own_location};
 pub use pictures::PNG_KEYWORD;
 pub use programs::native::write_colours as colours_to_toml;
 pub use text::{MAX_TEXT_BYTES, decode as decode_text};

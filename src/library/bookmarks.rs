@@ -1,18 +1,18 @@
 //! Bookmarks: one ordinary location file each.
 
 use super::change::{Change, Edit};
-use super::{Library, read_if_present, timestamp};
-use crate::error::{Error, Result, io_error};
-use crate::formats::{Filing, Location, Opened, read_location};
+use super::files::{read_location, stem_of, stored_in};
+use super::names::{self, MAX_NAME_CHARS, numbered, stem_for};
+use super::{Library, timestamp};
+use crate::error::{LibraryError, Result, io_error};
+use crate::formats::{Filing, Location, Opened};
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 /// The bookmarks that have a number key.
 pub const SLOTS: RangeInclusive<u8> = 1..=9;
-pub const MAX_NAME_CHARS: usize = 200;
-/// Within every file system's limit, even at four bytes a character.
-const MAX_STEM_CHARS: usize = 50;
+const NOUN: &str = "bookmark";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bookmark {
@@ -33,7 +33,7 @@ pub struct Listing {
 }
 
 impl Bookmark {
-    /// A file that gives no date has that of its last change.
+    /// If the file does not say when it was added, the time of its last change is taken.
     pub(super) fn of(opened: Opened, path: PathBuf) -> Self {
         let Opened { location, name, mut filing, .. } = opened;
         filing.added = filing.added.or_else(|| {
@@ -43,9 +43,10 @@ impl Bookmark {
         Self { name: name.unwrap_or_else(|| stem_of(&path)), slot: None, location, filing, path }
     }
 
-    /// Another window may have stored something else in its file.
+    /// Reads its file again, since another window may have stored something else there.
     fn read_afresh(&self) -> Result<Self> {
-        Ok(Self::of(read_location(&self.path, None)?, self.path.clone()))
+        let gone = || io_error("read", &self.path)(ErrorKind::NotFound.into());
+        Ok(Self::of(read_location(&self.path)?.ok_or_else(gone)?, self.path.clone()))
     }
 
     fn rewrite(self) -> Result<Change> {
@@ -61,75 +62,66 @@ impl Bookmark {
 
 impl Library {
     pub fn listing(&self) -> Listing {
-        let (folder, mut listing) = (self.bookmarks_folder(), Listing::default());
-        let entries = match std::fs::read_dir(&folder) {
-            Ok(entries) => entries,
-            Err(error) if error.kind() == ErrorKind::NotFound => return listing,
-            Err(error) => {
-                listing.damaged.push(io_error("read", &folder)(error).to_string());
-                return listing;
-            }
-        };
-        for path in entries.flatten().map(|entry| entry.path()).filter(|path| is_bookmark(path)) {
-            match read_location(&path, None) {
-                Ok(opened) => listing.bookmarks.push(Bookmark {
+        let mut listing = Listing::default();
+        let paths = stored_in(&self.bookmarks_folder());
+        listing.damaged.extend(paths.as_ref().err().map(ToString::to_string));
+        for path in paths.unwrap_or_default() {
+            match read_location(&path) {
+                Ok(Some(opened)) => listing.bookmarks.push(Bookmark {
                     slot: SLOTS.into_iter().find(|&slot| self.slot_path(slot) == path),
                     ..Bookmark::of(opened, path)
                 }),
                 // Another window has just deleted it.
-                Err(_) if !path.exists() => {}
+                Ok(None) => {}
                 Err(error) => listing.damaged.push(error.to_string()),
             }
         }
-        listing.damaged.sort();
         listing.bookmarks.sort_by_cached_key(|bookmark| {
             (bookmark.slot.unwrap_or(u8::MAX), bookmark.name.to_lowercase(), bookmark.path.clone())
         });
         listing
     }
 
-    /// By its name, or else by its file's.
+    /// The bookmark that has this name, or else the one whose file has it.
     pub fn find(&self, name: &str) -> Result<Option<Location>> {
         let wanted = name.trim().to_lowercase();
         let mut bookmarks = self.listing().bookmarks.into_iter();
         match bookmarks.find(|bookmark| bookmark.name.to_lowercase() == wanted) {
             Some(bookmark) => Ok(Some(bookmark.location)),
-            None if stem_for(name) == wanted => read_if_present(&self.path_of(&wanted)),
+            None if stem_for(name) == wanted => location_in(&self.path_of(&wanted)),
             None => Ok(None),
         }
     }
 
     pub fn slot(&self, slot: u8) -> Result<Option<Location>> {
-        read_if_present(&self.slot_path(slot))
+        location_in(&self.slot_path(slot))
     }
 
     /// Replaces what the slot held, unless that file is damaged.
     pub fn store(&self, slot: u8, location: &Location) -> Result<Change> {
-        self.slot(slot).map_err(|error| {
-            Error::Input(format!("slot {slot} is damaged; mend or remove its file first: {error}"))
-        })?;
+        self.slot(slot).map_err(|error| LibraryError::SlotDamaged { slot, cause: error.into() })?;
         Bookmark::new(&format!("Slot {slot}"), location, self.slot_path(slot)).rewrite()
     }
 
-    /// Never replaces another bookmark: a name that is taken gets a number.
+    /// Adds a bookmark. It never replaces another: a name that is taken gets a number.
     pub fn add(&self, name: &str, location: &Location) -> Result<Change> {
         self.create(&Bookmark::new(name, location, PathBuf::new()), &self.listing().bookmarks, None)
     }
 
-    /// A slot keeps its number key.
+    /// Renames the bookmark and its file. A slot keeps its file, and so its number key.
     pub fn rename(&self, bookmark: &Bookmark, name: &str) -> Result<Change> {
-        let renamed = Bookmark { name: checked(name)?.into(), ..bookmark.read_afresh()? };
+        let renamed =
+            Bookmark { name: names::checked(NOUN, name)?.into(), ..bookmark.read_afresh()? };
         if bookmark.slot.is_none() && stem_for(&renamed.name) != stem_for(&bookmark.name) {
             return self.create(&renamed, &self.listing().bookmarks, Some(&bookmark.path));
         }
         renamed.rewrite()
     }
 
-    /// Replaces its tags. Commas set them apart.
+    /// Replaces the bookmark's tags with those in `tags`, which commas separate.
     pub fn tag(&self, bookmark: &Bookmark, tags: &str) -> Result<Change> {
         if tags.chars().count() > MAX_NAME_CHARS {
-            let fault = format!("a bookmark's tags may have {MAX_NAME_CHARS} characters in all");
-            return Err(Error::Input(fault));
+            return Err(LibraryError::TagsTooLong { max: MAX_NAME_CHARS }.into());
         }
         let mut tagged = bookmark.read_afresh()?;
         tagged.filing.tags = Filing::parse_tags(tags);
@@ -147,17 +139,10 @@ impl Library {
         known: &[Bookmark],
         succeeds: Option<&Path>,
     ) -> Result<Change> {
-        let wanted = checked(&bookmark.name)?;
+        let wanted = names::checked(NOUN, &bookmark.name)?;
         let taken: Vec<String> = known.iter().map(|other| other.name.to_lowercase()).collect();
-        let mut number = 0;
-        loop {
-            number += 1;
-            let numbered = |text: &str, gap| match number {
-                1 => text.to_owned(),
-                _ => format!("{text}{gap}{number}"),
-            };
-            let (name, path) =
-                (numbered(wanted, ' '), self.path_of(&numbered(&stem_for(wanted), '-')));
+        for (name, stem) in numbered(wanted, ' ').zip(numbered(&stem_for(wanted), '-')) {
+            let path = self.path_of(&stem);
             if taken.contains(&name.to_lowercase()) || path.symlink_metadata().is_ok() {
                 continue;
             }
@@ -170,6 +155,7 @@ impl Library {
                 outcome => return outcome,
             }
         }
+        unreachable!("the numbers never end")
     }
 
     fn bookmarks_folder(&self) -> PathBuf {
@@ -185,36 +171,6 @@ impl Library {
     }
 }
 
-fn checked(name: &str) -> Result<&str> {
-    let name = name.trim();
-    if (1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
-        return Ok(name);
-    }
-    Err(Error::Input(format!("a bookmark's name must have 1 to {MAX_NAME_CHARS} characters")))
-}
-
-fn is_bookmark(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-        && !stem_of(path).starts_with('.')
-}
-
-pub(super) fn stem_of(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A file name that every system accepts; the name itself is kept inside the file.
-pub(super) fn stem_for(name: &str) -> String {
-    let lower = name.to_lowercase();
-    let words: Vec<&str> =
-        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = words.join("-").chars().take(MAX_STEM_CHARS).collect();
-    let windows_device = matches!(
-        stem.trim_end_matches(|c: char| c.is_ascii_digit()),
-        "con" | "prn" | "aux" | "nul" | "com" | "lpt"
-    );
-    match stem.as_str() {
-        "" => "bookmark".into(),
-        _ if windows_device => format!("{stem}-bookmark"),
-        _ => stem,
-    }
+fn location_in(path: &Path) -> Result<Option<Location>> {
+    Ok(read_location(path)?.map(|opened| opened.location))
 }

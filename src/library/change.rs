@@ -1,14 +1,14 @@
 //! Changes to the library's files, which can be undone.
 
-use crate::error::{Error, Result, io_error};
+use crate::error::{Error, LibraryError, Result, io_error};
 use crate::files::write_atomically;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-/// Something that was done to one bookmark.
+/// Something that was done to a bookmark or a look.
 #[derive(Debug)]
 pub struct Change {
-    /// The bookmark's name.
+    /// The name of what was changed.
     pub name: String,
     edits: Vec<Edit>,
 }
@@ -27,24 +27,22 @@ impl Change {
         Ok(Self { name, edits })
     }
 
-    /// Several that are undone together, if there are any.
+    /// Joins changes so that they are undone together. `None` if they changed nothing.
     pub(super) fn joined(name: String, changes: Vec<Self>) -> Option<Self> {
         let edits: Vec<_> = changes.into_iter().flat_map(|change| change.edits).collect();
         (!edits.is_empty()).then_some(Self { name, edits })
     }
 
-    /// Whether a bookmark that was there has been overwritten or removed.
+    /// Whether a file that was there has been overwritten or removed.
     pub fn replaced(&self) -> bool {
         self.edits.iter().any(|edit| edit.before.is_some())
     }
 
-    /// Refuses with [`Error::Input`] if that would destroy a later change, such as another
-    /// window's.
+    /// Puts the files back as they were, unless that would destroy a later change.
     pub fn undo(&self) -> Result<()> {
         for edit in &self.edits {
             if contents(&edit.path)? != edit.after {
-                let name = &self.name;
-                return Err(Error::Input(format!("\"{name}\" has changed since, and was kept")));
+                return Err(LibraryError::ChangedSince { name: self.name.clone() }.into());
             }
         }
         self.edits.iter().rev().try_for_each(|edit| put(&edit.path, &edit.after, &edit.before))
@@ -56,7 +54,7 @@ impl Edit {
         Ok(Self { before: contents(&path)?, after: text.map(String::into_bytes), path })
     }
 
-    /// Fails when applied if the file exists by then.
+    /// An edit that makes a new file, and fails if the file exists by then.
     pub(super) fn creating(path: PathBuf, text: String) -> Self {
         Self { path, before: None, after: Some(text.into_bytes()) }
     }
@@ -72,19 +70,17 @@ fn contents(path: &Path) -> Result<Option<Vec<u8>>> {
 fn put(path: &Path, old: &Option<Vec<u8>>, new: &Option<Vec<u8>>) -> Result<()> {
     match new {
         Some(bytes) => write(path, bytes, old.is_some()),
-        None => std::fs::remove_file(path).map_err(io_error("delete", path)).map_err(with_advice),
+        None => std::fs::remove_file(path).map_err(io_error("delete", path)).map_err(cannot_write),
     }
 }
 
-/// Atomic, and creates the folder if need be.
+/// Writes a file atomically, and creates its folder if need be.
 pub(super) fn write(path: &Path, bytes: &[u8], replace: bool) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     let created = std::fs::create_dir_all(folder).map_err(io_error("create", folder));
-    created.and_then(|()| write_atomically(path, bytes, replace)).map_err(with_advice)
+    created.and_then(|()| write_atomically(path, bytes, replace)).map_err(cannot_write)
 }
 
-fn with_advice(error: Error) -> Error {
-    Error::Failed(format!(
-        "{error}. Make room or allow writing there, or set HADAL_HOME to another folder"
-    ))
+pub(super) fn cannot_write(error: Error) -> Error {
+    LibraryError::CannotWrite(error.into()).into()
 }

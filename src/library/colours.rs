@@ -1,13 +1,18 @@
 //! The user's own looks and palettes: one file of colours each.
 
-use super::bookmarks::{MAX_NAME_CHARS, stem_for, stem_of};
-use super::{Library, change};
+use super::Library;
+use super::change::{Change, Edit};
+use super::files::{files_in, has_extension, stem_of, stored_in};
+use super::names::{self, MAX_NAME_CHARS, numbered, stem_for};
 use crate::colour::{Colouring, Palette};
-use crate::error::{Error, Result, io_error};
-use crate::formats::{Document, PALETTE_EXTENSIONS, Pick, colours_to_toml};
+use crate::error::{Error, FormatError, LibraryError, Result};
+use crate::formats::{Document, PALETTE_EXTENSIONS, Pick, colours_to_toml, parse_own_colours};
+use crate::stored::read_text;
 use std::collections::HashMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+
+/// An imported name leaves room for a space and a number.
+const MAX_IMPORTED_NAME_CHARS: usize = MAX_NAME_CHARS - 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ColourKind {
@@ -27,7 +32,7 @@ pub struct SavedColours {
 /// What the folder of one kind held when it was read.
 #[derive(Debug, Default)]
 pub struct ColourListing {
-    /// By name.
+    /// In the order of their names.
     pub saved: Vec<SavedColours>,
     /// A line about each file that could not be read.
     pub damaged: Vec<String>,
@@ -37,7 +42,7 @@ pub struct ColourListing {
 pub struct Imported {
     pub looks: usize,
     pub palettes: usize,
-    /// Those that the library had already.
+    /// How many the library had already.
     pub known: usize,
     /// A line about each file or entry that could not be read.
     pub failures: Vec<String>,
@@ -65,30 +70,32 @@ impl ColourKind {
 }
 
 impl ColourListing {
-    /// In any letter case.
+    /// The one of this name, in any letter case.
     pub fn find(&self, name: &str) -> Option<&SavedColours> {
         let wanted = name.trim().to_lowercase();
         self.saved.iter().find(|saved| saved.name.to_lowercase() == wanted)
     }
 }
 
+impl SavedColours {
+    /// `None` if there is no such file.
+    fn read(path: PathBuf) -> Result<Option<Self>> {
+        let Some(text) = read_text(&path)? else {
+            return Ok(None);
+        };
+        let (name, colouring) = parse_own_colours(&text).map_err(FormatError::in_file(&path))?;
+        Ok(Some(Self { name: name.unwrap_or_else(|| stem_of(&path)), colouring, path }))
+    }
+}
+
 impl Library {
     pub fn colours(&self, kind: ColourKind) -> ColourListing {
-        let (folder, mut listing) = (self.colours_folder(kind), ColourListing::default());
-        let paths = match files_in(&folder, &["toml"]) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            paths => paths.map_err(io_error("read", &folder)),
-        };
-        let read = |path: PathBuf| {
-            let document = Document::read(&path)?;
-            let name = document.name().unwrap_or_else(|| stem_of(&path));
-            Ok(SavedColours { name, colouring: document.palette(Pick::First)?.colouring, path })
-        };
-        let outcomes: Vec<Result<_>> =
-            paths.map_or_else(|error| vec![Err(error)], |it| it.into_iter().map(read).collect());
-        for outcome in outcomes {
-            match outcome {
-                Ok(saved) => listing.saved.push(saved),
+        let mut listing = ColourListing::default();
+        let paths = stored_in(&self.colours_folder(kind));
+        listing.damaged.extend(paths.as_ref().err().map(ToString::to_string));
+        for path in paths.unwrap_or_default() {
+            match SavedColours::read(path) {
+                Ok(saved) => listing.saved.extend(saved),
                 Err(error) => listing.damaged.push(error.to_string()),
             }
         }
@@ -96,70 +103,72 @@ impl Library {
         listing
     }
 
-    /// With `replace`, it takes the place of one that has this name.
-    pub fn save_colours(
+    /// Saves a look or a palette. With `replace`, it takes the place of one that has this name.
+    pub fn keep_colours(
         &self,
         kind: ColourKind,
         name: &str,
         colouring: &Colouring,
         replace: bool,
-    ) -> Result<()> {
-        let (name, noun, listing) = (name.trim(), kind.noun(), self.colours(kind));
-        let fault = match listing.find(name) {
-            _ if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) => {
-                format!("a {noun}'s name must have 1 to {MAX_NAME_CHARS} characters")
-            }
-            _ if kind.is_built_in(name) => format!("{name:?} is a built-in {noun}; choose another"),
-            Some(_) if !replace => format!("there is a {noun} {name:?} already"),
-            known => return self.write_colours(kind, name, &kind.part_of(colouring), known),
-        };
-        Err(Error::Input(fault))
+    ) -> Result<Change> {
+        let noun = kind.noun();
+        let name = names::checked(noun, name)?;
+        if kind.is_built_in(name) {
+            return Err(LibraryError::NameIsBuiltIn { noun, name: name.into() }.into());
+        }
+        match self.colours(kind).find(name) {
+            Some(_) if !replace => Err(LibraryError::NameTaken { noun, name: name.into() }.into()),
+            known => self.write_colours(kind, name, &kind.part_of(colouring), known),
+        }
     }
 
+    pub fn remove_colours(&self, saved: &SavedColours) -> Result<Change> {
+        Change::apply(saved.name.clone(), vec![Edit::of(saved.path.clone(), None)?])
+    }
+
+    /// TEMPORARY
+    pub fn save_colours(&self, k: ColourKind, n: &str, c: &Colouring, r: bool) -> Result<()> {
+        self.keep_colours(k, n, c, r).map(drop)
+    }
+
+    /// TEMPORARY
     pub fn delete_colours(&self, saved: &SavedColours) -> Result<()> {
-        std::fs::remove_file(&saved.path).map_err(io_error("delete", &saved.path))
+        self.remove_colours(saved).map(drop)
     }
 
     /// Takes a file, or those in a folder. A `.kfp` becomes a look, and a `.map` or an entry of a
     /// `.ugr` a palette. Nothing is replaced: a name that is taken gets a number.
     pub fn import_colours(&self, source: &Path) -> Result<Imported> {
-        let paths = match source.is_file() {
-            true => vec![source.to_owned()],
-            false => files_in(source, PALETTE_EXTENSIONS).map_err(|error| {
-                Error::Input(format!("cannot read {}: {error}", source.display()))
-            })?,
-        };
-        if paths.is_empty() {
-            let source = source.display();
-            return Err(Error::Input(format!("{source} has no .kfp, .map or .ugr files")));
-        }
-        let (mut imported, mut known) = (Imported::default(), HashMap::new());
+        let paths = palette_files(source)?;
+        let key = |kind, name: &str| (kind, name.to_lowercase());
+        let mut known = HashMap::new();
         for kind in [ColourKind::Look, ColourKind::Palette] {
-            let saved = self.colours(kind).saved.into_iter();
-            known.extend(saved.map(|it| ((kind, it.name.to_lowercase()), it.colouring)));
+            let own = self.colours(kind).saved.into_iter();
+            known.extend(own.map(|saved| (key(kind, &saved.name), saved.colouring)));
         }
+        let mut imported = Imported::default();
         for path in paths {
-            let is_list = has_extension(&path, &["map", "ugr"]);
-            let kind = if is_list { ColourKind::Palette } else { ColourKind::Look };
+            let is_palette = has_extension(&path, &["map", "ugr"]);
+            let kind = if is_palette { ColourKind::Palette } else { ColourKind::Look };
             for (title, colouring) in entries_of(&path, &mut imported) {
                 let colouring = kind.part_of(&colouring);
-                let title: String = title.trim().chars().take(MAX_NAME_CHARS - 8).collect();
-                let key = |name: &str| (kind, name.to_lowercase());
-                let numbered = (2..).map(|number: u32| format!("{title} {number}"));
+                let title: String = title.trim().chars().take(MAX_IMPORTED_NAME_CHARS).collect();
                 let is_free = |name: &String| {
                     !name.is_empty()
                         && !kind.is_built_in(name)
-                        && known.get(&key(name)).is_none_or(|other| *other == colouring)
+                        && known.get(&key(kind, name)).is_none_or(|other| *other == colouring)
                 };
-                let name = [title.clone()].into_iter().chain(numbered).find(is_free);
-                let name = name.expect("numbers do not run out");
-                if known.contains_key(&key(&name)) {
+                let name = numbered(&title, ' ').find(is_free).expect("the numbers never end");
+                if known.contains_key(&key(kind, &name)) {
                     imported.known += 1;
                     continue;
                 }
                 self.write_colours(kind, &name, &colouring, None)?;
-                *if is_list { &mut imported.palettes } else { &mut imported.looks } += 1;
-                known.insert(key(&name), colouring);
+                match kind {
+                    ColourKind::Look => imported.looks += 1,
+                    ColourKind::Palette => imported.palettes += 1,
+                }
+                known.insert(key(kind, &name), colouring);
             }
         }
         Ok(imported)
@@ -171,14 +180,19 @@ impl Library {
         name: &str,
         colouring: &Colouring,
         replaced: Option<&SavedColours>,
-    ) -> Result<()> {
-        let (folder, stem) = (self.colours_folder(kind), stem_for(name));
-        let stems = [stem.clone()].into_iter().chain((2..).map(|it: u32| format!("{stem}-{it}")));
-        let mut paths = stems.map(|stem| folder.join(format!("{stem}.toml")));
-        let free = || paths.find(|path| path.symlink_metadata().is_err());
-        let path =
-            replaced.map(|it| it.path.clone()).or_else(free).expect("numbers do not run out");
-        change::write(&path, colours_to_toml(name, colouring).as_bytes(), replaced.is_some())
+    ) -> Result<Change> {
+        let text = colours_to_toml(name, colouring);
+        let edit = match replaced {
+            Some(saved) => Edit::of(saved.path.clone(), Some(text))?,
+            None => {
+                let folder = self.colours_folder(kind);
+                let free = numbered(&stem_for(name), '-')
+                    .map(|stem| folder.join(format!("{stem}.toml")))
+                    .find(|path| path.symlink_metadata().is_err());
+                Edit::creating(free.expect("the numbers never end"), text)
+            }
+        };
+        Change::apply(name.into(), vec![edit])
     }
 
     fn colours_folder(&self, kind: ColourKind) -> PathBuf {
@@ -197,6 +211,19 @@ impl std::fmt::Display for Imported {
     }
 }
 
+/// The file itself, or the palette files in a folder.
+fn palette_files(source: &Path) -> Result<Vec<PathBuf>> {
+    if source.is_file() {
+        return Ok(vec![source.to_owned()]);
+    }
+    let path = source.to_owned();
+    match files_in(source, PALETTE_EXTENSIONS) {
+        Ok(paths) if paths.is_empty() => Err(LibraryError::NoPaletteFiles(path).into()),
+        Ok(paths) => Ok(paths),
+        Err(source) => Err(LibraryError::CannotReadSource { path, source }.into()),
+    }
+}
+
 /// The names and colours in a file. What goes wrong is noted in `imported`.
 fn entries_of(path: &Path, imported: &mut Imported) -> Vec<(String, Colouring)> {
     let mut found = Vec::new();
@@ -205,30 +232,19 @@ fn entries_of(path: &Path, imported: &mut Imported) -> Vec<(String, Colouring)> 
         return found;
     };
     let listed = document.entries();
-    let whole = listed.is_empty().then(|| (stem_of(path), Pick::First));
-    for (name, pick) in listed.iter().map(|it| (it.name.clone(), Some(it).into())).chain(whole) {
+    let entries = listed.iter().map(|entry| (entry.name.clone(), Pick::Number(entry.number)));
+    let whole_file = listed.is_empty().then(|| (stem_of(path), Pick::First));
+    for (name, pick) in entries.chain(whole_file) {
         match document.palette(pick) {
             Ok(opened) => {
-                imported.warnings.extend(opened.warnings.iter().map(|it| format!("{name}: {it}")));
+                let warnings = opened.warnings.iter().map(|warning| format!("{name}: {warning}"));
+                imported.warnings.extend(warnings);
                 found.push((name, opened.colouring));
             }
             Err(error) => imported.failures.push(error.to_string()),
         }
     }
     found
-}
-
-/// In the order of their names, and without hidden ones.
-fn files_in(folder: &Path, extensions: &[&str]) -> std::io::Result<Vec<PathBuf>> {
-    let paths = std::fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-    let is_wanted = |it: &PathBuf| has_extension(it, extensions) && !stem_of(it).starts_with('.');
-    let mut paths: Vec<_> = paths.filter(is_wanted).collect();
-    paths.sort();
-    Ok(paths)
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// The built-in look of that name, or else the user's own.
@@ -245,12 +261,13 @@ pub fn find_palette(name: &str) -> Result<Palette> {
     }
 }
 
-fn own(kind: ColourKind, name: &str, otherwise: Error) -> Result<SavedColours> {
+/// `not_built_in` is the error of looking among the built-in ones.
+fn own(kind: ColourKind, name: &str, not_built_in: Error) -> Result<SavedColours> {
     let listing = Library::of_user().map(|library| library.colours(kind)).unwrap_or_default();
-    listing.find(name).cloned().ok_or_else(|| match listing.damaged.first() {
-        Some(damaged) => {
-            Error::Input(format!("{otherwise}. One of your own is damaged: {damaged}"))
-        }
-        None => Error::Input(format!("{otherwise}, and `hadal looks` lists your own")),
-    })
+    let cause = Box::new(not_built_in);
+    let error = match listing.damaged.first() {
+        Some(damage) => LibraryError::UnknownOrDamagedColours { cause, damage: damage.clone() },
+        None => LibraryError::UnknownColours(cause),
+    };
+    listing.find(name).cloned().ok_or(error.into())
 }

@@ -1,6 +1,6 @@
 //! The built-in locations.
 
-use crate::formats::{Location, parse_location};
+use crate::formats::{Location, parse_own_location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuiltIn {
@@ -20,7 +20,7 @@ macro_rules! gallery {
     };
 }
 
-/// From shallow to deep.
+/// The built-in locations, from shallow to deep.
 pub const GALLERY: &[BuiltIn] = gallery! {
     "whole-set": "The whole set",
     "seahorses": "Seahorse valley",
@@ -40,11 +40,11 @@ const DEFAULT: &str = "maelstrom";
 
 impl BuiltIn {
     pub fn location(&self) -> Location {
-        parse_location(self.toml.as_bytes(), None).expect("a test opens each of them").location
+        parse_own_location(self.toml).expect("a test opens each of them").location
     }
 }
 
-/// In any letter case.
+/// The built-in location of this name, in any letter case.
 pub fn find(name: &str) -> Option<&'static BuiltIn> {
     GALLERY.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name.trim()))
 }

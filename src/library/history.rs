@@ -1,26 +1,33 @@
 //! The history on disk: a file for each place, so that windows can share it and a crash loses at
 //! most the last.
 
-use super::{Library, from_versioned_toml};
+use super::files::{parse_location, stem_of, stored_in};
+use super::{Library, change};
 use crate::error::{Result, io_error};
-use crate::formats::{Location, parse_location};
+use crate::formats::Location;
+use crate::stored::{StoredFormat, read_text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
+use std::path::Path;
 
 const FOLDER: &str = "history";
-const VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat { name: "history", version: 1 };
+/// TOML's integers are signed, and the next place needs a higher number.
+const MAX_ID: u64 = (1 << 62) - 1;
 
+/// One place in the history, which is a tree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Visit {
     pub parent: Option<u64>,
     pub arrival: Arrival,
-    /// Of the minibrot that was aimed at, or else the lowest in view: 0 if there is none, and
-    /// `None` until it has been looked for.
+    /// The period of the minibrot that was aimed at, or else the lowest in view. It is 0 if there
+    /// is none, and `None` until it has been looked for.
     pub period: Option<u64>,
     pub location: Location,
 }
 
+/// How a place was reached from its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Arrival {
@@ -30,7 +37,7 @@ pub enum Arrival {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredVisit {
     version: u32,
     parent: Option<u64>,
     arrival: Arrival,
@@ -40,16 +47,15 @@ struct Stored {
 }
 
 impl Library {
-    /// By number, and a line about each file that could not be read.
+    /// The visits by number, and a line about each file that could not be read.
     pub fn history(&self) -> (BTreeMap<u64, Visit>, Vec<String>) {
-        let (mut visits, mut damaged) = (BTreeMap::new(), Vec::new());
-        let number = |file: std::fs::DirEntry| {
-            file.file_name().to_str()?.strip_suffix(".toml")?.parse::<u64>().ok()
-        };
-        let files = self.path(FOLDER).read_dir().into_iter().flatten().flatten();
-        // TOML's integers are signed, and the next place needs a higher number.
-        for id in files.filter_map(number).filter(|&id| id < 1 << 62) {
-            match self.read(&file_of(id), parse) {
+        let mut visits = BTreeMap::new();
+        let mut damaged = Vec::new();
+        for path in stored_in(&self.path(FOLDER)).unwrap_or_default() {
+            let Some(id) = stem_of(&path).parse().ok().filter(|&id| id <= MAX_ID) else {
+                continue;
+            };
+            match read(&path) {
                 Ok(visit) => visits.extend(visit.map(|visit| (id, visit))),
                 Err(error) => damaged.push(error.to_string()),
             }
@@ -57,27 +63,32 @@ impl Library {
         (visits, damaged)
     }
 
-    /// `None` removes it.
+    /// Stores the visit of this number, or with `None` removes it. If its file is damaged or newer,
+    /// that stays as it is and gives its error.
     pub fn save_visit(&self, id: u64, visit: Option<&Visit>) -> Result<()> {
+        let path = self.path(FOLDER).join(format!("{id}.toml"));
+        if path.exists() {
+            read(&path)?;
+        }
         let Some(&Visit { parent, arrival, period, ref location }) = visit else {
-            let path = self.path(&file_of(id));
             return match std::fs::remove_file(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
                 removed => removed.map_err(io_error("delete", &path)),
             };
         };
         let location = location.to_toml();
-        let stored = Stored { version: VERSION, parent, arrival, period, location };
-        self.write(&file_of(id), &toml::to_string(&stored).expect("plain numbers and text"))
+        let stored = StoredVisit { version: FORMAT.version, parent, arrival, period, location };
+        let text = toml::to_string(&stored).expect("a visit is plain numbers and text");
+        change::write(&path, text.as_bytes(), true)
     }
 }
 
-fn file_of(id: u64) -> String {
-    format!("{FOLDER}/{id}.toml")
-}
-
-fn parse(text: &str) -> Result<Visit> {
-    let Stored { parent, arrival, period, location, .. } = from_versioned_toml(text, VERSION)?;
-    let location = parse_location(location.as_bytes(), None)?.location;
-    Ok(Visit { parent, arrival, period, location })
+/// `None` if there is no such file.
+fn read(path: &Path) -> Result<Option<Visit>> {
+    let Some(text) = read_text(path)? else {
+        return Ok(None);
+    };
+    let StoredVisit { parent, arrival, period, location, .. } =
+        FORMAT.parse_toml(&text).map_err(|cause| cause.at(path))?;
+    Ok(Some(Visit { parent, arrival, period, location: parse_location(path, &location)?.location }))
 }

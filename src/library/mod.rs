@@ -3,31 +3,33 @@
 mod bookmarks;
 mod change;
 mod colours;
+mod files;
 pub mod gallery;
 mod history;
-mod stored;
+mod names;
 mod transfer;
 
-pub use bookmarks::{Bookmark, Listing, MAX_NAME_CHARS, SLOTS};
+pub use bookmarks::{Bookmark, Listing, SLOTS};
 pub use change::Change;
 pub use colours::{ColourKind, ColourListing, Imported, SavedColours, find_look, find_palette};
+pub use files::{from_versioned_toml, timestamp};
 pub use history::{Arrival, Visit};
-pub use stored::{from_versioned_toml, timestamp};
+pub use names::MAX_NAME_CHARS;
 pub use transfer::Transfer;
 
 use crate::error::Result;
-use crate::formats::{Location, read_location};
+use crate::formats::Location;
 use crate::user_folder::user_folder;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-/// Holds nothing but its path, so any number of windows can share one folder.
+/// The per-user folder. This holds nothing but its path, so any number of windows can share one folder.
 #[derive(Clone, Debug)]
 pub struct Library {
     folder: PathBuf,
 }
 
 impl Library {
-    /// Saving creates the folder.
+    /// The library of the user who runs the program. Its folder is made when something is saved.
     pub fn of_user() -> Result<Self> {
         user_folder().map(Self::at)
     }
@@ -35,26 +37,9 @@ impl Library {
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into() }
     }
-
-    /// `None` for a new user.
-    pub fn last_view(&self) -> Result<Option<Location>> {
-        read_if_present(&self.last_view_path())
-    }
-
-    pub fn save_last_view(&self, location: &Location) -> Result<()> {
-        change::write(&self.last_view_path(), location.to_toml().as_bytes(), true)
-    }
-
-    fn last_view_path(&self) -> PathBuf {
-        self.folder.join("last-view.toml")
-    }
 }
 
 /// The user's bookmark of that name, in any letter case. A slot is `slot-1` or `Slot 1`.
 pub fn find_bookmark(name: &str) -> Result<Option<Location>> {
     Library::of_user().map_or(Ok(None), |library| library.find(name))
-}
-
-fn read_if_present(path: &Path) -> Result<Option<Location>> {
-    path.exists().then(|| Ok(read_location(path, None)?.location)).transpose()
 }

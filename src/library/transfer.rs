@@ -1,14 +1,17 @@
 //! Importing and exporting a folder of bookmarks.
 
 use super::Library;
-use super::bookmarks::{Bookmark, MAX_NAME_CHARS, stem_of};
+use super::bookmarks::Bookmark;
 use super::change::Change;
+use super::files::{files_in, stem_of};
+use super::names::{MAX_NAME_CHARS, numbered};
 use crate::control::Control;
 use crate::error::{Error, Result, io_error};
 use crate::files::write_atomically;
 use crate::formats::{Document, LOCATION_EXTENSIONS, Listed};
 use std::path::{Path, PathBuf};
 
+/// What an import or an export did.
 #[derive(Default)]
 pub struct Transfer {
     pub copied: usize,
@@ -24,15 +27,15 @@ impl Library {
     /// Takes every location in the folder's files, in any format. If it is cancelled, it gives what
     /// it has taken so far.
     pub fn import(&self, folder: &Path, control: &Control) -> Result<Transfer> {
-        let files = folder.read_dir().map_err(io_error("read", folder))?.flatten();
-        let mut paths: Vec<_> = files.map(|file| file.path()).filter(|it| may_hold(it)).collect();
-        paths.sort();
-        let (mut known, mut transfer) = (self.listing().bookmarks, Transfer::default());
+        let mut paths = files_in(folder, LOCATION_EXTENSIONS).map_err(io_error("read", folder))?;
+        paths.retain(|path| path.is_file());
+        let mut known = self.listing().bookmarks;
+        let mut transfer = Transfer::default();
         let mut changes = Vec::new();
         for (done, path) in paths.iter().enumerate().take_while(|_| !control.is_cancelled()) {
             control.report("importing", done as f64 / paths.len() as f64);
             for bookmark in bookmarks_in(path, &mut transfer.faults) {
-                // It may have been given a number when it came before.
+                // An earlier import may have added a number to its name.
                 let is_same = |other: &Bookmark| {
                     other.location == bookmark.location && other.name.starts_with(&bookmark.name)
                 };
@@ -63,10 +66,11 @@ impl Library {
             control.check()?;
             control.report("exporting", done as f64 / listing.bookmarks.len() as f64);
             let bytes = std::fs::read(path).map_err(io_error("read", path))?;
-            let holds_it = |copy: &PathBuf| std::fs::read(copy).is_ok_and(|there| there == bytes);
-            let endings = std::iter::once(String::new()).chain((2..).map(|it| format!("-{it}")));
-            let mut copies = endings.map(|it| folder.join(format!("{}{it}.toml", stem_of(path))));
-            match copies.find(|copy| !copy.exists() || holds_it(copy)).filter(|it| !it.exists()) {
+            let is_same = |copy: &PathBuf| std::fs::read(copy).is_ok_and(|there| there == bytes);
+            let place = numbered(&stem_of(path), '-')
+                .map(|stem| folder.join(format!("{stem}.toml")))
+                .find(|copy| !copy.exists() || is_same(copy));
+            match place.filter(|copy| !copy.exists()) {
                 Some(copy) => {
                     write_atomically(&copy, &bytes, false)?;
                     transfer.copied += 1;
@@ -78,22 +82,17 @@ impl Library {
     }
 }
 
-fn may_hold(path: &Path) -> bool {
-    let is_known =
-        |own: &std::ffi::OsStr| LOCATION_EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it));
-    path.is_file() && path.extension().is_some_and(is_known) && !stem_of(path).starts_with('.')
-}
-
 fn bookmarks_in(path: &Path, faults: &mut Vec<String>) -> Vec<Bookmark> {
     let mut warnings = Vec::new();
     let mut note = |error: Error| faults.push(error.to_string());
     let Ok(document) = Document::read(path).map_err(&mut note) else { return Vec::new() };
     let listed = document.entries();
-    let mut entries: Vec<_> = listed.iter().filter(|it| !it.is_palette).map(Some).collect();
+    let mut entries: Vec<_> = listed.iter().filter(|entry| !entry.is_palette).map(Some).collect();
     entries.extend(listed.is_empty().then_some(None));
     let open = |entry: Option<&Listed>| {
         let mut opened = document.location(entry.into()).map_err(&mut note).ok()?;
-        warnings.extend(opened.warnings.drain(..).map(|it| format!("{}: {it}", path.display())));
+        warnings
+            .extend(opened.warnings.drain(..).map(|line| format!("{}: {line}", path.display())));
         opened.name = opened.name.or(entry.map(|entry| entry.name.clone()));
         let bookmark = Bookmark::of(opened, path.into());
         let name = bookmark.name.trim().chars().take(MAX_NAME_CHARS).collect();

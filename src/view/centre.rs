@@ -44,8 +44,8 @@ impl Centre {
             return ComplexExp::ZERO;
         }
         let precision = Self::precision_for(scale);
-        let ((re, im), (from_re, from_im)) =
-            (self.to_floats(precision), origin.to_floats(precision));
+        let (re, im) = self.to_floats(precision);
+        let (from_re, from_im) = origin.to_floats(precision);
         ComplexExp::from_floats(&(re - from_re), &(im - from_im))
     }
 }

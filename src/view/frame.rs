@@ -1,10 +1,11 @@
 //! A view cut into pixels.
 
 use super::{Centre, Grid, Lattice, SUBPIXELS, View};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ViewError};
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 use serde::{Deserialize, Serialize};
 
+/// The width and height of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Size {
     pub width: u32,
@@ -19,7 +20,7 @@ impl Size {
         if sides.contains(&width) && sides.contains(&height) {
             return Ok(Self { width, height });
         }
-        Err(Error::Input(format!("each side must be from 1 to {} pixels", Self::MAX_SIDE)))
+        Err(ViewError::SideOutOfRange { max: Self::MAX_SIDE }.into())
     }
 
     pub fn pixels(self) -> u64 {
@@ -39,9 +40,7 @@ impl std::str::FromStr for Size {
         let (width, height) = text
             .split_once(['x', 'X', '×'])
             .and_then(|(width, height)| side(width).zip(side(height)))
-            .ok_or_else(|| {
-                Error::Input("a size is written WIDTHxHEIGHT, as in 1920x1080".into())
-            })?;
+            .ok_or(ViewError::MalformedSize)?;
         Self::new(width.try_into().unwrap_or(u32::MAX), height.try_into().unwrap_or(u32::MAX))
     }
 }
@@ -52,7 +51,7 @@ impl std::fmt::Display for Size {
     }
 }
 
-/// Pixels of a frame; row 0 is on top.
+/// A rectangle of a frame's pixels. Row 0 is on top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rect {
     pub x: u32,
@@ -61,6 +60,7 @@ pub struct Rect {
     pub height: u32,
 }
 
+/// A view in a picture of a given size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub view: View,

@@ -8,7 +8,7 @@ pub use centre::Centre;
 pub use frame::{Frame, Rect, Size};
 pub use points::{Grid, Jitter, Lattice, Layout, Points, Polar, SUBPIXELS};
 
-use crate::error::{Error, Result};
+use crate::error::{Result, ViewError};
 use crate::numeric::{Complex, ComplexExp, Decimal, FloatExp};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ static MAX_ZOOM: LazyLock<FloatExp> = LazyLock::new(|| {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub centre: Centre,
-    /// At 1 the picture is 4 high.
+    /// The magnification. At 1 the picture is 4 high.
     pub zoom: Decimal,
     /// Degrees, applied anticlockwise to the pixels' offsets.
     pub rotation: f64,
@@ -36,7 +36,7 @@ impl View {
     /// The limit on each coordinate of the centre.
     pub const MAX_COORDINATE: f64 = 1e4;
 
-    /// An upright view, checked.
+    /// A view with no rotation and the imaginary axis up.
     pub fn new(re: &str, im: &str, zoom: &str) -> Result<Self> {
         let centre = Centre { re: re.parse()?, im: im.parse()? };
         Self { centre, zoom: zoom.parse()?, rotation: 0.0, flip: false }.checked()
@@ -52,19 +52,19 @@ impl View {
         let zoom = self.zoom.to_wide();
         let far = |part: &Decimal| part.to_wide().abs() > Self::MAX_COORDINATE.into();
         let fault = if zoom <= FloatExp::ZERO {
-            "zoom must be greater than 0".to_owned()
+            ViewError::ZoomNotPositive
         } else if zoom < Self::MIN_ZOOM.into() {
-            format!("zoom must be at least {}", Self::MIN_ZOOM)
+            ViewError::ZoomTooLow { min: Self::MIN_ZOOM }
         } else if zoom > *MAX_ZOOM {
-            format!("zoom must be at most 1e{}", Decimal::MAX_EXPONENT)
+            ViewError::ZoomTooDeep { max_exponent: Decimal::MAX_EXPONENT }
         } else if far(&self.centre.re) || far(&self.centre.im) {
-            format!("the centre must be within {} of the origin", Self::MAX_COORDINATE)
+            ViewError::CentreTooFar { max: Self::MAX_COORDINATE }
         } else if !self.rotation.is_finite() {
-            "rotation must be a finite number of degrees".to_owned()
+            ViewError::RotationNotFinite
         } else {
             return Ok(self);
         };
-        Err(Error::Input(fault))
+        Err(fault.into())
     }
 
     /// Tells this view from others without repeating its digits. Files store it, so it never

@@ -22,7 +22,7 @@ impl Lattice {
         self.origin + self.unit * Complex::new(i.into(), j.into())
     }
 
-    /// One pixel along the first axis.
+    /// The step of one pixel along the first axis.
     pub fn pixel(&self) -> ComplexExp {
         self.unit * f64::from(SUBPIXELS)
     }
@@ -95,9 +95,9 @@ impl Grid {
 /// Both coordinates are odd, so that no ray runs along an axis, which may be the real one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Polar {
-    /// One for each column, of length [`Self::ONE`].
+    /// The direction of each column, as a vector of length [`Self::ONE`].
     pub directions: Vec<[i32; 2]>,
-    /// One for each row, in lattice units and below [`Self::ONE`].
+    /// The radius of each row, in lattice units and below [`Self::ONE`].
     pub radii: Vec<i32>,
 }
 
@@ -107,10 +107,12 @@ impl Polar {
     #[inline(always)]
     pub fn site(&self, column: usize, row: usize) -> [i32; 2] {
         let radius = i64::from(self.radii[row]);
-        self.directions[column].map(|it| ((radius * i64::from(it)) >> Self::ONE.ilog2()) as i32 | 1)
+        let scaled = |part: i32| ((radius * i64::from(part)) >> Self::ONE.ilog2()) as i32;
+        self.directions[column].map(|part| scaled(part) | 1)
     }
 }
 
+/// Which sites of a lattice are meant.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Layout {
     Grid(Grid),
@@ -118,6 +120,7 @@ pub enum Layout {
     List(Vec<[i32; 2]>),
 }
 
+/// Sites of a lattice, in a fixed order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Points {
     pub lattice: Lattice,
@@ -137,7 +140,7 @@ impl Points {
         Self { lattice, layout: Layout::List(sites) }
     }
 
-    /// Columns and rows. A list is one row.
+    /// The numbers of columns and rows. A list is one row.
     pub fn shape(&self) -> (usize, usize) {
         match &self.layout {
             Layout::Grid(grid) => (grid.columns as usize, grid.rows as usize),
@@ -174,8 +177,9 @@ impl Points {
     pub fn bounds(&self) -> Option<[[i32; 2]; 2]> {
         let span = |sites: &[[i32; 2]], margin: i32| {
             let along = |axis: usize| sites.iter().map(move |site| site[axis]);
-            let (least, most) = (|axis| along(axis).min(), |axis| along(axis).max());
-            Some([[least(0)? - margin, least(1)? - margin], [most(0)? + margin, most(1)? + margin]])
+            let lower = [along(0).min()? - margin, along(1).min()? - margin];
+            let upper = [along(0).max()? + margin, along(1).max()? + margin];
+            Some([lower, upper])
         };
         match &self.layout {
             Layout::Grid(_) => {
@@ -187,21 +191,23 @@ impl Points {
         }
     }
 
-    /// From the plan's reference point.
+    /// The offset of a point from the plan's reference point.
     #[inline(always)]
     pub fn offset(&self, index: usize) -> ComplexExp {
         self.lattice.offset(self.site(index))
     }
 
-    /// The indices of up to `most` points. Any run of them from the first is spread evenly, since
+    /// The indices of up to `max_points` points. Any run of them from the first is spread evenly, since
     /// they advance by the golden ratio.
-    pub fn spread(&self, most: usize) -> Vec<u32> {
-        let (len, [i, j]) =
-            (self.len() as u64, if self.is_empty() { [0; 2] } else { self.site(0) });
+    pub fn spread(&self, max_points: usize) -> Vec<u32> {
+        let len = self.len() as u64;
+        let [i, j] = if self.is_empty() { [0; 2] } else { self.site(0) };
         let is_coprime = |step: &u64| rug::Integer::from(*step).gcd(&len.max(1).into()) == 1;
         let step = ((len as f64 * 0.618_033_988_749_895) as u64..).find(is_coprime).unwrap_or(1);
         let first = u64::from(mix(mix(i as u32) ^ j as u32));
-        (0..len.min(most as u64)).map(|number| ((first + number * step) % len) as u32).collect()
+        (0..len.min(max_points as u64))
+            .map(|number| ((first + number * step) % len) as u32)
+            .collect()
     }
 
     /// The points of these indices.
@@ -209,16 +215,19 @@ impl Points {
         Self::list(self.lattice, indices.iter().map(|&index| self.site(index as usize)).collect())
     }
 
-    /// The same points in the same order, in parts of at most `most`.
-    pub fn split(&self, most: usize) -> Vec<Self> {
+    /// The same points in the same order, in parts of at most `max_points`.
+    pub fn split(&self, max_points: usize) -> Vec<Self> {
         let spans = |total: u32, each: u32| {
             (0..total).step_by(each as usize).map(move |at| at..total.min(at.saturating_add(each)))
         };
         let blocks = || {
-            let ((columns, rows), most) = (self.shape(), u32::try_from(most).unwrap_or(u32::MAX));
-            spans(rows as u32, (most / (columns as u32).max(1)).max(1)).flat_map(move |rows| {
-                spans(columns as u32, most).map(move |columns| (columns, rows.clone()))
-            })
+            let (columns, rows) = self.shape();
+            let max_points = u32::try_from(max_points).unwrap_or(u32::MAX);
+            spans(rows as u32, (max_points / (columns as u32).max(1)).max(1)).flat_map(
+                move |rows| {
+                    spans(columns as u32, max_points).map(move |columns| (columns, rows.clone()))
+                },
+            )
         };
         match &self.layout {
             Layout::Grid(grid) => blocks()
@@ -231,9 +240,10 @@ impl Points {
                 };
                 blocks().map(|block| Self::polar(self.lattice, part(block))).collect()
             }
-            Layout::List(sites) => {
-                sites.chunks(most).map(|part| Self::list(self.lattice, part.to_vec())).collect()
-            }
+            Layout::List(sites) => sites
+                .chunks(max_points)
+                .map(|part| Self::list(self.lattice, part.to_vec()))
+                .collect(),
         }
     }
 }

@@ -2,7 +2,6 @@
 //! is also its seed.
 
 use crate::samples::*;
-use hadal::unsupported::error::Error;
 use hadal::unsupported::formats::{Document, Format, Pick, parse_location};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -38,7 +37,7 @@ fn exercise(bytes: &[u8]) -> bool {
     }
     let location = match parse_location(bytes, None) {
         Ok(opened) => opened.location,
-        Err(Error::Input(message)) if !message.contains('\n') => return false,
+        Err(error) if error.is_bad_input() && !error.to_string().contains('\n') => return false,
         Err(other) => panic!("{other:?}"),
     };
     for format in [Format::Hadal, Format::KallesFraktaler, Format::Fraktaler3] {

@@ -36,8 +36,9 @@ fn open(text: impl AsRef<[u8]>) -> Opened {
 
 #[track_caller]
 fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Error>, cause: &str) {
+    let is_right = |message: &str| message.contains(cause) && !message.contains('\n');
     match outcome {
-        Err(Error::Input(message)) if message.contains(cause) && !message.contains('\n') => {}
+        Err(error) if error.is_bad_input() && is_right(&error.to_string()) => {}
         other => panic!("expected one line with {cause:?}, and got {other:?}"),
     }
 }
