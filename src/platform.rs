@@ -1,7 +1,8 @@
 //! What the operating systems do differently.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::process::Command;
 
 /// Flushes a file as fully as its drive allows. Shares and exFAT may refuse the full flush that
@@ -37,6 +38,95 @@ pub fn is_held_open(error: &io::Error) -> bool {
         return matches!(code as u32, ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION);
     }
     error.kind() == ErrorKind::ResourceBusy
+}
+
+/// What tells a file or a folder from all others: its device and its inode.
+#[cfg(unix)]
+pub type FileId = (u64, u64);
+/// What tells a file or a folder from all others: its path, with all links resolved.
+#[cfg(not(unix))]
+pub type FileId = std::path::PathBuf;
+
+/// `None` if nothing exists at `path`.
+pub fn file_id(path: &Path) -> Option<FileId> {
+    cfg_select! {
+        unix => {
+            use std::os::unix::fs::MetadataExt;
+            path.metadata().ok().map(|found| (found.dev(), found.ino()))
+        }
+        _ => path.canonicalize().ok(),
+    }
+}
+
+/// Creates a new file. On Unix only its owner can open one that `is_private`.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn create_file(path: &Path, is_private: bool) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    if is_private {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    options.read(true).write(true).create_new(true).open(path)
+}
+
+/// Creates a folder for copies of what the file `original` will hold. On Unix it is private if
+/// that file exists and is not for all to read.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn create_folder_for(folder: &Path, original: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+        if original.metadata().is_ok_and(|found| found.mode() & 0o004 == 0) {
+            return std::fs::DirBuilder::new().mode(0o700).create(folder);
+        }
+    }
+    std::fs::create_dir(folder)
+}
+
+/// On Unix, gives `file` the owner, the group and the mode of `original`, as far as the drive and
+/// this user's rights allow. On Windows a file has its folder's permissions.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn copy_permissions(original: &Metadata, file: &File) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+        let keeps_group = fchown(file, None, Some(original.gid())).is_ok();
+        // Another group must not gain the rights that the original's had.
+        let kept_bits = if keeps_group { 0o777 } else { 0o707 | (original.mode() & 0o007) << 3 };
+        _ = file.set_permissions(PermissionsExt::from_mode(original.mode() & kept_bits));
+        _ = fchown(file, Some(original.uid()), None);
+    }
+}
+
+/// Names the set of processes that [`has_let_go`] can see: those of this host and container.
+pub fn machine_name() -> Vec<u8> {
+    cfg_select! {
+        unix => {
+            let mut host = vec![0u8; 256];
+            // SAFETY: the length is that of the buffer.
+            unsafe { libc::gethostname(host.as_mut_ptr().cast(), host.len()) };
+            let container = std::fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+            [&host, container.as_os_str().as_encoded_bytes()].concat()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Whether the `process` that made the file at `path` has certainly stopped writing it.
+#[expect(unused_variables, reason = "each system needs only one of the two")]
+pub fn has_let_go(process: i32, path: &Path) -> bool {
+    cfg_select! {
+        unix => {
+            // SAFETY: signal 0 is not sent; the call only looks for the process.
+            let is_found = unsafe { libc::kill(process, 0) } == 0;
+            !is_found && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
+        }
+        // Even a file server refuses this while any process has the file open.
+        windows => {
+            use std::os::windows::fs::OpenOptionsExt;
+            File::options().read(true).share_mode(0).open(path).is_ok()
+        }
+    }
 }
 
 /// The most memory that this process has had resident.
@@ -119,7 +209,7 @@ mod tests {
         assert!((64 << 10..64 << 20).contains(&peak_memory_kib().unwrap()));
     }
 
-    /// A pipe stands for the drive.
+    /// A pipe stands in for such a drive.
     #[cfg(target_os = "linux")]
     #[test]
     fn a_drive_that_cannot_flush_is_no_error() {

@@ -6,8 +6,9 @@
 
 use super::shard::Shard;
 use crate::control::{Control, lock};
+use crate::error::creation_error;
 use crate::error::{Error, Result, io_error};
-use crate::files::{Draft, creation_error};
+use crate::files::{Draft, is_draft};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -68,7 +69,7 @@ impl PartFolder {
         options.create(true).read(true).write(true);
         let lock = created
             .and_then(|()| options.open(folder.join(LOCK_FILE)))
-            .map_err(|error| creation_error(output, error))?;
+            .map_err(creation_error(output))?;
         // Some cluster file systems have no locks. The checksums still keep the result right.
         let locked = if shard.is_some() { lock.try_lock_shared() } else { lock.try_lock() };
         if let Err(TryLockError::WouldBlock) = locked {
@@ -78,7 +79,7 @@ impl PartFolder {
         let lock = Some(lock);
         let mut opened = Self { output, overwrite, shard, folder, lock, manifest, is_saved };
         if shard.is_none() {
-            opened.remove(|name| name.ends_with(Draft::SUFFIX));
+            opened.remove(is_draft);
         }
         opened.read_manifest().map(|()| opened)
     }
@@ -250,7 +251,7 @@ impl PartFolder {
     /// have made its draft again since the folder was opened.
     pub fn finish(&self) {
         self.clear();
-        self.remove(|name| name.ends_with(Draft::SUFFIX));
+        self.remove(is_draft);
     }
 
     /// Removes the job on disk and its parts.

@@ -1,7 +1,7 @@
 //! Advice on errors of paths, pictures and videos.
 
-use crate::error::Error;
+use crate::error::{Error, PathError};
 
-pub fn advice(_error: &Error) -> Option<String> {
-    None
+pub fn advice(error: &Error) -> Option<String> {
+    matches!(error, Error::Path(PathError::Exists { .. })).then(|| "--force replaces it".to_owned())
 }

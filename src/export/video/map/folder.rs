@@ -5,8 +5,8 @@ use super::exr::{Found, Label, StripFile};
 use super::{Map, Tier};
 use crate::control::Control;
 use crate::engine::Tracing;
-use crate::error::{Error, Result, io_error};
-use crate::files::{Draft, check_writable, creation_error};
+use crate::error::{Error, Result, creation_error, io_error};
+use crate::files::{Draft, check_writable};
 use crate::view::View;
 use indicatif::HumanBytes;
 use std::fs::{self, File, TryLockError};
@@ -67,7 +67,7 @@ impl StripFolder {
         let is_smaller = |file: &PathBuf| matches!(StripFile::open(file), Found::Sound(it) if it.label.map.rows < map.rows);
         let smaller: Vec<_> = strips_in(path)?.into_iter().filter(is_smaller).collect();
         for folder in TIERS.map(|tier| folder_of(path, tier)) {
-            fs::create_dir_all(&folder).map_err(|error| creation_error(&folder, error))?;
+            fs::create_dir_all(&folder).map_err(creation_error(&folder))?;
         }
         if !smaller.is_empty() {
             let name = path.display();
@@ -117,7 +117,7 @@ impl StripFolder {
     /// Waits while another process makes this strip. Where the file system has no locks, both do.
     pub fn claim(&self, tier: Tier, number: u32, control: &Control) -> Result<Claim> {
         let path = self.path_of(tier, number).with_extension("lock");
-        let lock = File::create(&path).map_err(|error| creation_error(&path, error))?;
+        let lock = File::create(&path).map_err(creation_error(&path))?;
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
             control.check()?;
             std::thread::sleep(CLAIM_PAUSE);

@@ -1,15 +1,22 @@
 //! Writing a file so that its name only ever holds a complete one.
 
-use crate::error::{Error, Result, io_error};
+use super::identity::{folder_of, follow_links};
+use super::leftovers;
+use crate::error::{PathError, Result, creation_error, io_error};
 use crate::platform;
-use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::collections::BTreeSet;
+use std::fs::{File, Metadata};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use tempfile::{NamedTempFile, PathPersistError, TempPath};
 
 /// Virus scanners and indexers hold a new file for a moment.
 const RENAME_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The folders that this process has cleared of abandoned drafts. Each is listed only once.
+static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Gives a file a name, which may be in use if the flag is set.
 type Rename<'a> = &'a dyn Fn(TempPath, &Path, bool) -> Result<(), PathPersistError>;
@@ -22,70 +29,60 @@ pub fn write_atomically(path: &Path, contents: &[u8], overwrite: bool) -> Result
     draft.publish()
 }
 
-/// Refuses a path that [`write_atomically`] could not write, so call it before long work.
-pub fn check_writable(path: &Path, overwrite: bool) -> Result<()> {
-    check_vacant(path, overwrite)?;
-    // A file with no name, so that even a process killed just now leaves nothing.
-    let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    tempfile::tempfile_in(folder).map(drop).map_err(|error| creation_error(path, error))
-}
-
-fn check_vacant(path: &Path, overwrite: bool) -> Result<()> {
+/// Refuses a name that is taken, unless it is a plain file's and `overwrite` is set.
+pub(super) fn check_vacant(path: &Path, overwrite: bool) -> Result<()> {
     match std::fs::metadata(path) {
-        Ok(found) if !found.is_file() => Err(refusal(path, "it is not a plain file")),
-        Ok(_) if !overwrite => Err(already_exists(path)),
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(refusal(path, error)),
+        Ok(found) if !found.is_file() => Err(PathError::NotAFile { path: path.into() }.into()),
+        Ok(_) if !overwrite => Err(PathError::Exists { path: path.into() }.into()),
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(creation_error(path)(error)),
         _ => Ok(()),
     }
 }
 
-/// A file under a temporary name. Dropped unpublished, it is removed.
+/// A file under a temporary name. It is removed if it is dropped unpublished.
+///
+/// If the name that it is meant for is a symbolic link, it replaces the link's target. It gets the
+/// permissions of any file that it replaces, and is private until then.
 pub struct Draft {
     temporary: NamedTempFile,
     path: PathBuf,
     overwrite: bool,
+    replaced: Option<Metadata>,
 }
 
 impl Draft {
-    const PREFIX: &str = ".hadal-";
-    pub const SUFFIX: &str = ".draft";
-
-    /// Keeps the draft beside `path`, locked. Any there that are not locked were left by killed
-    /// processes, and are removed.
+    /// Keeps the draft beside the file that it will become.
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let is_draft =
-                |name: &str| name.starts_with(Self::PREFIX) && name.ends_with(Self::SUFFIX);
-            if entry.file_name().to_str().is_some_and(is_draft)
-                && let Ok(file) = File::options().write(true).open(entry.path())
-                && file.try_lock().is_ok()
-            {
-                _ = std::fs::remove_file(entry.path());
-            }
+        let target = follow_links(path);
+        let folder = folder_of(&target);
+        if SWEPT.lock().is_ok_and(|mut swept| swept.insert(folder.to_owned())) {
+            leftovers::remove_abandoned_drafts(folder);
         }
-        loop {
-            let mut draft = Self::create_in(&folder, path, overwrite)?;
-            // Another process may have taken it for a leftover before it was locked.
-            if draft.file().lock().is_err() || draft.path().exists() {
-                return Ok(draft);
-            }
-        }
+        Self::open(folder, &target, overwrite)
     }
 
-    /// Keeps the draft in `folder`, which must be on the same file system as `path`, and whose
-    /// owner removes leftovers.
+    /// Keeps the draft in `folder`, which must be on the same drive as `path`, and whose owner
+    /// removes leftovers.
     pub fn create_in(folder: &Path, path: &Path, overwrite: bool) -> Result<Self> {
-        check_vacant(path, overwrite)?;
-        // Opened by hand, since the crate's own files are readable by their owner alone.
-        let temporary = tempfile::Builder::new()
-            .prefix(Self::PREFIX)
-            .suffix(Self::SUFFIX)
-            .make_in(folder, |name| File::create_new(name))
-            .map_err(|error| creation_error(path, error))?;
-        Ok(Self { temporary, path: path.to_owned(), overwrite })
+        // A link may lead to another drive, which a rename cannot reach.
+        if path.is_symlink() {
+            return Self::create(path, overwrite);
+        }
+        Self::open(folder, path, overwrite)
     }
 
+    fn open(folder: &Path, path: &Path, overwrite: bool) -> Result<Self> {
+        check_vacant(path, overwrite)?;
+        let replaced = path.metadata().ok();
+        let temporary = tempfile::Builder::new()
+            .prefix(&leftovers::own_prefix())
+            .suffix(leftovers::SUFFIX)
+            .make_in(folder, |name| platform::create_file(name, replaced.is_some()))
+            .map_err(creation_error(path))?;
+        Ok(Self { temporary, path: path.to_owned(), overwrite, replaced })
+    }
+
+    /// The open file, to write the contents to.
     pub fn file(&mut self) -> &mut File {
         self.temporary.as_file_mut()
     }
@@ -105,28 +102,30 @@ impl Draft {
         self.publish_by(&rename, false)
     }
 
-    /// For work that took long. If the name cannot be had, the file gets another beside it, which
-    /// the error gives.
+    /// Like [`Self::publish`], for work that took long. If the name cannot be had, the file gets
+    /// another beside it, which the error gives.
     pub fn publish_or_set_aside(self) -> Result<()> {
         self.publish_by(&rename, true)
     }
 
     fn publish_by(self, rename: Rename<'_>, set_aside: bool) -> Result<()> {
-        let Self { temporary, path, overwrite } = self;
-        // It stays open, and so locked, until it has a name.
-        let (_file, temporary) = temporary.into_parts();
+        let Self { temporary, path, overwrite, replaced } = self;
+        let (file, temporary) = temporary.into_parts();
+        if let Some(replaced) = &replaced {
+            platform::copy_permissions(replaced, &file);
+        }
         let Err(PathPersistError { error, path: temporary }) =
             rename_patiently(rename, temporary, &path, overwrite)
         else {
             return Ok(());
         };
         let error = match error.kind() {
-            ErrorKind::AlreadyExists => already_exists(&path),
+            ErrorKind::AlreadyExists => PathError::Exists { path: path.clone() }.into(),
             _ => io_error("write", &path)(error),
         };
         let other = names_beside(&path).find(|name| !name.exists()).expect("the names never end");
         if set_aside && rename_patiently(rename, temporary, &other, false).is_ok() {
-            return Err(Error::Failed(format!("{error}; it was saved as {}", other.display())));
+            return Err(PathError::SetAside { cause: Box::new(error), path: other }.into());
         }
         Err(error)
     }
@@ -150,7 +149,7 @@ fn rename_patiently(
         if !overwrite && to.exists() {
             return Err(PathPersistError { error: ErrorKind::AlreadyExists.into(), ..failure });
         } else if !overwrite && !platform::is_held_open(&failure.error) {
-            // Shares and exFAT have no exclusive rename, so the look just now must do.
+            // Shares and exFAT have no exclusive rename, so the check just above has to suffice.
             overwrite = true;
         } else if platform::is_held_open(&failure.error) && began.elapsed() < RENAME_PATIENCE {
             std::thread::sleep(RENAME_PATIENCE / 40);
@@ -170,33 +169,20 @@ pub fn names_beside(path: &Path) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// A place that cannot take a new file is the user's to change; a full disk is a failure.
-pub fn creation_error(path: &Path, error: io::Error) -> Error {
-    match error.kind() {
-        ErrorKind::NotFound => refusal(path, "its folder does not exist"),
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => io_error("write", path)(error),
-        _ => refusal(path, error),
-    }
-}
-
-fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
-    Error::Input(format!("cannot write {}: {why}", path.display()))
-}
-
-fn already_exists(path: &Path) -> Error {
-    Error::Input(format!("{} already exists; --force replaces it", path.display()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Error;
 
     #[test]
     fn a_file_is_replaced_only_on_request_and_only_when_complete() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.txt");
         write_atomically(&path, b"first", false).unwrap();
-        assert!(matches!(write_atomically(&path, b"second", false), Err(Error::Input(_))));
+        assert!(matches!(
+            write_atomically(&path, b"second", false),
+            Err(Error::Path(PathError::Exists { .. }))
+        ));
 
         let mut abandoned = Draft::create(&path, true).unwrap();
         abandoned.file().write_all(b"half").unwrap();
@@ -208,15 +194,21 @@ mod tests {
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
+    #[cfg(unix)]
     #[test]
-    fn the_draft_of_a_killed_process_is_removed_and_a_live_one_is_not() {
+    fn a_replaced_file_keeps_its_permissions_and_its_draft_is_private() {
+        use std::os::unix::fs::PermissionsExt;
         let folder = tempfile::tempdir().unwrap();
-        let live = Draft::create(&folder.path().join("live.txt"), false).unwrap();
-        let left = folder.path().join(".hadal-a1b2c3.draft");
-        std::fs::write(&left, "half").unwrap();
-        write_atomically(&folder.path().join("a.txt"), b"whole", false).unwrap();
-        assert!(!left.exists());
-        live.publish().unwrap();
+        let path = folder.path().join("a.txt");
+        let mode_of = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        std::fs::write(&path, "theirs").unwrap();
+        for mode in [0o600, 0o640, 0o666, 0o444] {
+            std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+            let draft = draft_of(&path, true);
+            assert_eq!(mode_of(draft.path()), 0o600);
+            draft.publish().unwrap();
+            assert_eq!(mode_of(&path), mode);
+        }
     }
 
     #[test]
@@ -246,7 +238,10 @@ mod tests {
         draft_of(&new, false).publish_by(&share, false).unwrap();
         let late = draft_of(&old, false);
         std::fs::write(&old, "theirs").unwrap();
-        assert!(matches!(late.publish_by(&share, false), Err(Error::Input(_))));
+        assert!(matches!(
+            late.publish_by(&share, false),
+            Err(Error::Path(PathError::Exists { .. }))
+        ));
         assert_eq!([new, old].map(|it| std::fs::read_to_string(it).unwrap()), ["ours", "theirs"]);
     }
 
