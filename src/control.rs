@@ -2,14 +2,15 @@
 
 use crate::error::{Error, Result};
 use crate::priority::{Priorities, Priority};
+pub use crate::threads::{join, lock};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 const PAUSE: Duration = Duration::from_millis(1);
 
 /// Clones refer to the same job.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Control {
     pub priority: Priority,
     cancelled: Arc<AtomicBool>,
@@ -40,8 +41,12 @@ impl Control {
 
     /// For a part of the job. It is cancelled with the whole or alone, and has its own progress.
     pub fn part(&self) -> Self {
-        let (cancelled, progress) = Default::default();
-        Self { cancelled, progress, whole: Some(Arc::new(self.clone())), ..self.clone() }
+        Self {
+            cancelled: Arc::default(),
+            progress: Arc::default(),
+            whole: Some(Arc::new(self.clone())),
+            ..self.clone()
+        }
     }
 
     pub fn cancel(&self) {
@@ -54,6 +59,8 @@ impl Control {
     }
 
     /// Fails with [`Error::Cancelled`] once the job is cancelled, and waits while it must yield.
+    ///
+    /// So no caller may hold a lock: the window's work would wait for it in turn.
     pub fn check(&self) -> Result<()> {
         while !self.is_cancelled() {
             if !self.yields_to.as_deref().is_some_and(Priorities::background_must_wait) {
@@ -80,14 +87,4 @@ impl Control {
     pub fn take_notices(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.notices))
     }
-}
-
-/// For values that stay valid even if a thread panics while it holds one.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Waits for a thread, and passes on its panic.
-pub fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

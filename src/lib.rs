@@ -18,6 +18,8 @@
 // Each module imports only from those above it.
 mod error;
 
+mod threads;
+
 mod priority;
 
 mod control;
@@ -27,8 +29,6 @@ mod platform;
 mod files;
 
 mod stored;
-
-mod threads;
 
 mod user_folder;
 

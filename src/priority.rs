@@ -1,8 +1,9 @@
 //! Lets the window's work go before exports and thumbnails, on the GPU and on the cores.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use crate::threads::Pool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Background work may run at the start of each period, so that it is slowed but never stopped.
 const PERIOD_MS: u128 = 320;
@@ -18,23 +19,39 @@ pub enum Priority {
     Background,
 }
 
-#[derive(Debug, Default)]
+/// Knows which jobs are running on one set of hardware.
 pub struct Priorities {
     /// How many jobs of each priority are running.
     running: [AtomicUsize; 3],
-    /// When the window first had work, and the threads that background work has from then on: it
-    /// must not pause on those that the window needs.
-    window: OnceLock<(Instant, OnceLock<Option<rayon::ThreadPool>>)>,
+    has_window: AtomicBool,
+    /// Beside a window, background work must not pause on the threads that the window needs.
+    background_threads: OnceLock<Option<Pool>>,
+    clock: Box<dyn Fn() -> Duration + Send + Sync>,
 }
 
 /// Counts a job as running until it is dropped.
 pub struct Running(Arc<Priorities>, Priority);
 
+impl Default for Priorities {
+    fn default() -> Self {
+        let began = Instant::now();
+        Self::with_clock(move || began.elapsed())
+    }
+}
+
 impl Priorities {
-    pub fn start(self: &Arc<Self>, priority: Priority) -> Running {
-        if priority != Priority::Background {
-            self.window.get_or_init(|| (Instant::now(), OnceLock::new()));
+    /// The `clock` gives the time since any fixed moment.
+    pub fn with_clock(clock: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
+        Self {
+            running: Default::default(),
+            has_window: AtomicBool::new(false),
+            background_threads: OnceLock::new(),
+            clock: Box::new(clock),
         }
+    }
+
+    pub fn start(self: &Arc<Self>, priority: Priority) -> Running {
+        self.has_window.fetch_or(priority != Priority::Background, Relaxed);
         self.running[priority as usize].fetch_add(1, Relaxed);
         Running(self.clone(), priority)
     }
@@ -46,14 +63,17 @@ impl Priorities {
             (_, true) => MS_BESIDE_REFINEMENT,
             _ => return false,
         };
-        self.window.get().is_some_and(|(since, _)| since.elapsed().as_millis() % PERIOD_MS >= share)
+        (self.clock)().as_millis() % PERIOD_MS >= share
     }
 
     /// Runs `work`, which uses rayon, on the threads that are meant for `priority`.
     pub fn install<T: Send>(&self, priority: Priority, work: impl FnOnce() -> T + Send) -> T {
-        let window = self.window.get().filter(|_| priority == Priority::Background);
-        let build = || rayon::ThreadPoolBuilder::new().build().ok();
-        match window.and_then(|(_, pool)| pool.get_or_init(build).as_ref()) {
+        if priority != Priority::Background || !self.has_window.load(Relaxed) {
+            return work();
+        }
+        // If the system refuses more threads, sharing the window's only makes it less responsive.
+        let borrow = || Pool::borrow(rayon::current_num_threads()).ok();
+        match self.background_threads.get_or_init(borrow) {
             Some(pool) => pool.install(work),
             None => work(),
         }

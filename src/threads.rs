@@ -1,13 +1,12 @@
-//! The one place that makes thread pools.
+//! The one place that makes thread pools, and helpers for threads.
 //!
 //! Parallel work normally runs in the pool of its caller. Some work needs threads to itself, because
 //! it would wait behind a picture's tiles or because the caller's threads are all waiting for it.
 //! It [borrows](Pool::borrow) a pool, and idle pools are kept for the next borrower.
 
-use crate::control::lock;
 use crate::error::{RenderError, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Enough for a search, a deep orbit, a cross-check and background work at once.
 const MAX_IDLE_POOLS: usize = 4;
@@ -48,4 +47,14 @@ impl Drop for Pool {
             idle.extend(self.0.take());
         }
     }
+}
+
+/// Locks a mutex, for values that stay valid even if a thread panics while it holds one.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Waits for a thread, and passes on its panic.
+pub fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

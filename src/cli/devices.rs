@@ -45,7 +45,7 @@ fn describe(args: &Args, control: &Control) -> Result<String> {
         let driver = format!("{} {}, through {}", info.driver, info.driver_info, info.backend);
         let mut facts = vec![("kind", kind(info.device_type).into()), ("driver", driver)];
         if args.measure {
-            records.update(&info, |record| *record = AdapterRecord::default())?;
+            records.update(&info, control, |record| *record = AdapterRecord::default())?;
         }
         let adapter = (number > 1).then(|| number.to_string());
         let tested = Gpu::open(GpuOptions { adapter, ..GpuOptions::default() }).and_then(|gpu| {

@@ -1,6 +1,6 @@
 //! The flags of every command that renders.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::orbit::OrbitCache;
 use crate::render::{Choices, DeviceChoice, EngineChoice, Hardware};
 
@@ -36,13 +36,19 @@ impl EngineFlags {
     }
 
     pub fn hardware(&self) -> Result<Hardware> {
-        let mut hardware = Hardware::default();
+        let mut hardware = if self.no_cache { Hardware::default() } else { usual_hardware()? };
         hardware.options.adapter.clone_from(&self.adapter);
-        match (!self.no_cache).then(OrbitCache::of_user).transpose() {
-            Ok(cache) => hardware.cache = cache,
-            Err(error @ Error::Input(_)) => return Err(error),
-            Err(error) => eprintln!("hadal: orbits are not cached: {error}"),
-        }
         Ok(hardware)
     }
+}
+
+/// The best adapter, with the user's records of it and cache of orbits.
+pub fn usual_hardware() -> Result<Hardware> {
+    let mut hardware = Hardware::default();
+    match OrbitCache::of_user() {
+        Ok(cache) => hardware.cache = Some(cache),
+        Err(error) if error.is_bad_input() => return Err(error),
+        Err(error) => eprintln!("hadal: orbits are not cached: {error}"),
+    }
+    Ok(hardware)
 }

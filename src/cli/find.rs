@@ -2,7 +2,7 @@
 
 use super::location::{LocationArg, save};
 use super::watch::watch;
-use crate::error::{Error, Result};
+use crate::error::{CommandError, Error, Result};
 use crate::files::check_writable;
 use crate::formats::{Format, Location, parse_finite};
 use crate::orbit::minibrot::{self, Search};
@@ -55,9 +55,8 @@ pub fn run(args: Args) -> Result<()> {
         fraction: if args.output.is_some() { args.fraction } else { 0.0 },
         checkpoints: minibrot::checkpoint_folder(),
     };
-    let found = watch(|control| search.run(control))?.ok_or_else(|| {
-        Error::Failed("no minibrot was found there; try nearer the set's edge".into())
-    })?;
+    let found = watch(|control| search.run(control))?;
+    let found = found.ok_or(CommandError::NoMinibrot { max_period: search.max_period })?;
     if let Some(output) = &args.output {
         let jump = found.jump(view, args.fraction, iterations);
         let iterations = location.iterations.and(Some(jump.iterations));
@@ -68,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn parse_place(text: &str) -> Result<[f64; 2]> {
-    let fault = || Error::Input(format!("write X,Y, each within ±{FARTHEST}, as in 0.5,-0.25"));
+    let fault = || Error::from(CommandError::BadPlace { max: FARTHEST });
     let (right, up) = text.split_once(',').ok_or_else(fault)?;
     let place = [parse_finite(right)?, parse_finite(up)?];
     place.iter().all(|part| part.abs() <= FARTHEST).then_some(place).ok_or_else(fault)
@@ -76,5 +75,5 @@ fn parse_place(text: &str) -> Result<[f64; 2]> {
 
 fn parse_fraction(text: &str) -> Result<f64> {
     let fraction = Some(parse_finite(text)?).filter(|fraction| (0.0..=1.0).contains(fraction));
-    fraction.ok_or_else(|| Error::Input("a fraction is from 0 to 1".into()))
+    fraction.ok_or_else(|| CommandError::BadFraction.into())
 }

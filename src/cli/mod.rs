@@ -21,6 +21,8 @@ mod verify;
 mod video;
 pub mod watch;
 
+pub use advice::explain;
+
 use crate::error::{Result, io_error};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
@@ -104,7 +106,7 @@ pub fn main() -> ExitCode {
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;
     };
-    eprintln!("hadal: {}", advice::explain(&error));
+    eprintln!("hadal: {}", explain(&error));
     if error.is_bad_input() { BAD_INPUT.into() } else { ExitCode::FAILURE }
 }
 

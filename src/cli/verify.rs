@@ -4,10 +4,10 @@ use super::engine_flags::EngineFlags;
 use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
 use super::watch::watch;
-use crate::error::{Error, Result};
+use crate::error::{CommandError, Result};
 use crate::export::request_for;
-use crate::render::Renderer;
-use crate::render::verify::{DEFAULT_BUDGET, Outcome, Verdict, verify};
+use crate::render::verify::{DEFAULT_BUDGET, Doubt, Outcome, Verdict, verify};
+use crate::render::{Renderer, limit};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -56,15 +56,16 @@ pub fn run(args: Args) -> Result<()> {
 /// Prints the verdict. Only a pass is success.
 pub fn announce(verdict: &Verdict) -> Result<()> {
     super::print(verdict)?;
-    let why = match verdict.outcome() {
+    let cause = match verdict.outcome() {
         Outcome::Passed => return Ok(()),
-        Outcome::Failed => "the picture disagrees with direct iteration",
-        Outcome::Inconclusive if verdict.out_of_time => {
-            "too few pixels were checked; allow more seconds with --budget"
+        Outcome::Failed => CommandError::Disagrees,
+        Outcome::Inconclusive(Doubt::Undecided) => {
+            CommandError::UndecidedUnverified { higher_limit: limit::raised(verdict.limit, 10) }
         }
-        Outcome::Inconclusive => "too few pixels could be checked; try a larger --size",
+        Outcome::Inconclusive(Doubt::OutOfTime) => CommandError::CheckOutOfTime,
+        Outcome::Inconclusive(Doubt::TooFewPixels) => CommandError::TooFewToCheck,
     };
-    Err(Error::Failed(why.into()))
+    Err(cause.into())
 }
 
 /// Parses a time budget.
@@ -72,5 +73,5 @@ fn seconds(text: &str) -> Result<Duration> {
     let seconds = text.trim().parse().ok().filter(|&seconds: &f64| seconds > 0.0);
     seconds
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or_else(|| Error::Input("a budget is a number of seconds above 0, such as 60".into()))
+        .ok_or_else(|| CommandError::BadBudget.into())
 }

@@ -3,6 +3,7 @@
 use crate::control::Control;
 use crate::error::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -11,17 +12,21 @@ const REFRESH: Duration = Duration::from_millis(100);
 /// The shell's convention for a process ended by Ctrl+C.
 const INTERRUPTED: i32 = 130;
 
-/// Runs a command's work; call it once in a process. The bar shows only on a terminal.
-pub fn watch<T>(work: impl FnOnce(&Control) -> Result<T>) -> Result<T> {
-    let control = Control::default();
-    let interrupt = control.clone();
+/// Ctrl+C cancels this, and so all of the command's work. A second one ends the process.
+static COMMAND: LazyLock<Control> = LazyLock::new(|| {
     // Without the handler Ctrl+C ends the process at once, which loses nothing either.
-    let _ = ctrlc::set_handler(move || {
-        if interrupt.is_cancelled() {
+    _ = ctrlc::set_handler(|| {
+        if COMMAND.is_cancelled() {
             std::process::exit(INTERRUPTED);
         }
-        interrupt.cancel();
+        COMMAND.cancel();
     });
+    Control::default()
+});
+
+/// Runs some of a command's work. The bar shows only on a terminal.
+pub fn watch<T>(work: impl FnOnce(&Control) -> Result<T>) -> Result<T> {
+    let control = COMMAND.part();
     std::thread::scope(|scope| {
         let (_working, finished) = mpsc::channel();
         let control = &control;

@@ -8,13 +8,13 @@ mod trial;
 pub use trial::Step;
 
 use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::error::{Error, RenderError, Result};
 use crate::numeric::FloatExp;
 use crate::orbit::minibrot::{DOUBLING, Search};
-use crate::render::Hardware;
+use crate::render::{Hardware, limit};
 use crate::view::View;
 use std::ops::{Range, RangeInclusive};
-use trial::{MIN_ITERATIONS, Trial};
+use trial::Trial;
 
 /// Of the zoom that is asked for, in decades.
 pub const DEPTHS: RangeInclusive<f64> = 1.0..=5000.0;
@@ -52,8 +52,8 @@ struct SplitMix64(u64);
 pub fn depth_of(zoom: FloatExp) -> Result<f64> {
     // 1e5000 is read a little above or below its value.
     let depth = (zoom.log10() * 1e6).round() / 1e6;
-    let (least, most) = DEPTHS.into_inner();
-    let fault = || Error::Input(format!("the zoom to discover must be from 1e{least} to 1e{most}"));
+    let (min, max) = DEPTHS.into_inner();
+    let fault = || RenderError::DiscoveryOutOfRange { min, max }.into();
     (zoom > FloatExp::ZERO && DEPTHS.contains(&depth)).then_some(depth).ok_or_else(fault)
 }
 
@@ -93,7 +93,7 @@ pub fn discover(
             return Ok(way);
         }
     }
-    Err(Error::Failed("no way on was found from there; try another seed or place".into()))
+    Err(RenderError::DeadEnd.into())
 }
 
 impl Walk<'_> {
@@ -111,7 +111,7 @@ impl Walk<'_> {
             }
             (depth, retreat) = (depth - retreat, 2.0 * retreat);
         }
-        self.trial(View::home(), Some(MIN_ITERATIONS), None)
+        self.trial(View::home(), Some(limit::after_trial(0)), None)
     }
 
     fn best(
@@ -155,7 +155,7 @@ impl Walk<'_> {
         };
         let jump = match search.refine(root, &self.control) {
             // Another place will do as well as one whose nucleus cannot be refined.
-            Err(Error::Failed(_)) => return Ok(None),
+            Err(Error::Failed(_) | Error::Orbit(_)) => return Ok(None),
             minibrot => minibrot?.jump(view, DOUBLING, *iterations),
         };
         self.trial(jump.view, Some(jump.iterations), Some(root.period)).map(Some)

@@ -3,7 +3,7 @@
 use crate::control::Control;
 use crate::engine::Status;
 use crate::error::Result;
-use crate::render::{Choices, Hardware, Renderer, Request};
+use crate::render::{Choices, Hardware, Renderer, Request, limit};
 use crate::view::{Frame, Size, View};
 
 const SIZE: Size = Size { width: 96, height: 54 };
@@ -15,9 +15,6 @@ const MIN_ON_EDGE: usize = 8;
 /// Places to go on from are this many half-heights from the middle. A morph at the very middle
 /// would only repeat the last one.
 const REACH: std::ops::Range<f64> = 0.2..0.95;
-/// The limit is this far above the highest count seen, for the slower pixels of a larger picture.
-const HEADROOM: u64 = 4;
-pub const MIN_ITERATIONS: u64 = 4096;
 
 /// A place on the way.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +64,7 @@ impl Trial {
         let heights: Vec<_> = tile.samples.iter().map(|sample| height(sample.count)).collect();
         let share = |count: usize| count as f64 / tile.samples.len() as f64;
         let rank = |share: f64| *counts.get((counts.len() as f64 * share) as usize).unwrap_or(&0);
-        let iterations = (HEADROOM * rank(0.999)).max(MIN_ITERATIONS);
+        let iterations = limit::after_trial(rank(0.999));
         Ok(Self {
             step: Step { view: frame.view, iterations, period },
             edge: share(edge.len()),

@@ -1,13 +1,50 @@
-//! Errors of the command line.
+//! Errors of the command line. Only these may name flags.
 
 /// An error of the command line.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum CommandError {}
+pub enum CommandError {
+    /// The value of `--budget` is no duration.
+    #[error("a budget is a number of seconds above 0, such as 60")]
+    BadBudget,
+    /// The value of `--at` is no place near the picture.
+    #[error("write X,Y, each within ±{max}, as in 0.5,-0.25")]
+    BadPlace {
+        /// The furthest that either part may be.
+        max: f64,
+    },
+    /// The value of `--fraction` is out of range.
+    #[error("a fraction is from 0 to 1")]
+    BadFraction,
+    /// The search ended without a minibrot.
+    #[error("no minibrot up to period {max_period} was found there; try nearer the set's edge")]
+    NoMinibrot {
+        /// Where the search stopped.
+        max_period: u64,
+    },
+    /// The picture failed its check.
+    #[error("the picture disagrees with direct iteration")]
+    Disagrees,
+    /// The check proves nothing, since too much of the picture reached the limit.
+    #[error("too much of the picture is undecided; try {}", match higher_limit {
+        Some(limit) => format!("--iterations {limit}"),
+        None => "a wider view".to_owned(),
+    })]
+    UndecidedUnverified {
+        /// A limit to try, unless the highest has been.
+        higher_limit: Option<u64>,
+    },
+    /// The check ran out of time.
+    #[error("too few pixels were checked; allow more seconds with --budget")]
+    CheckOutOfTime,
+    /// The picture has too few pixels to check.
+    #[error("too few pixels could be checked; try a larger --size")]
+    TooFewToCheck,
+}
 
 impl CommandError {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        true
+        matches!(self, Self::BadBudget | Self::BadPlace { .. } | Self::BadFraction)
     }
 }

@@ -6,6 +6,8 @@ pub enum GpuError {
     NoAdapter,
     #[error("cannot open {adapter} ({reason})")]
     CannotOpen { adapter: String, reason: String },
+    #[error("the graphics adapter cannot draw to this display")]
+    CannotPresent,
     #[error("the graphics device was lost ({0})")]
     Lost(String),
     #[error("the graphics adapter is out of memory, which other programs may hold")]
@@ -24,11 +26,16 @@ pub enum GpuError {
     Uncomputed { missing: usize, of: usize },
     #[error("the graphics adapter disagrees with the CPU on {wrong} of {of} samples")]
     WrongSamples { wrong: usize, of: usize },
+    #[error("the graphics adapter disagrees with the CPU on {wrong} of {of} colours")]
+    WrongColours { wrong: usize, of: usize },
 }
 
 impl GpuError {
     /// Whether the adapter claimed success for a wrong result, so that none of its work is safe.
     pub fn is_wrong_result(&self) -> bool {
-        matches!(self, Self::Uncomputed { .. } | Self::WrongSamples { .. })
+        matches!(
+            self,
+            Self::Uncomputed { .. } | Self::WrongSamples { .. } | Self::WrongColours { .. }
+        )
     }
 }

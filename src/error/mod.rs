@@ -121,3 +121,11 @@ pub fn io_error(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error
     let path = path.to_owned();
     move |source| Error::Io { action, path, source }
 }
+
+/// A size as messages give it, such as "1.50 GiB".
+pub(crate) fn in_bytes(bytes: u64) -> String {
+    match unit_prefix::NumberPrefix::binary(bytes as f64) {
+        unit_prefix::NumberPrefix::Standalone(number) => format!("{number:.0} B"),
+        unit_prefix::NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
+    }
+}

@@ -1,7 +1,7 @@
 //! Lists the adapters and picks one.
 
 use crate::control::lock;
-use crate::error::{Error, GpuError, Result};
+use crate::error::{GpuError, RenderError, Result};
 use std::sync::{Mutex, OnceLock};
 use wgpu::DeviceType;
 
@@ -51,11 +51,7 @@ pub(super) fn choose(
     adapters
         .into_iter()
         .find(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
-        .ok_or_else(|| {
-            Error::Failed(
-                "the graphics adapter cannot draw to this display; see `hadal devices`".into(),
-            )
-        })
+        .ok_or_else(|| GpuError::CannotPresent.into())
 }
 
 /// A single digit is a place in the list; more, such as 4090, may be part of a name.
@@ -68,8 +64,7 @@ fn position(names: &[String], wanted: &str) -> Result<usize> {
         _ => names.iter().position(|name| name.to_lowercase().contains(&part)),
     };
     found.ok_or_else(|| {
-        let list: Vec<_> = (1..).zip(names).map(|(at, name)| format!("{at}: {name}")).collect();
-        Error::Input(format!("no adapter matches {wanted:?}; there is {}", list.join(", ")))
+        RenderError::UnknownAdapter { wanted: wanted.to_owned(), available: names.to_vec() }.into()
     })
 }
 

@@ -1,20 +1,21 @@
 //! What has been learnt about each adapter and driver, kept in the per-user folder.
 
-use crate::control::lock;
+use crate::control::{Control, lock};
 use crate::error::{Result, io_error};
 use crate::files::write_atomically;
 use crate::gpu::{BATCH_BUDGET, Pacing};
+use crate::stored::{StoredFormat, Usable, first_usable};
 use crate::user_folder::user_folder;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
 const FILE: &str = "adapters.json";
-const VERSION: u32 = 2;
+const FORMAT: StoredFormat = StoredFormat { name: "adapters", version: 2 };
 /// Shorter submissions would be mostly round trips.
-const SHORTEST_SUBMISSION_MS: u64 = 3;
+const MIN_SUBMISSION_MS: u64 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,7 +53,7 @@ impl AdapterRecord {
     /// After a loss, which a watchdog with little patience may have caused.
     pub fn shorten_submissions(&mut self) {
         let longest = self.longest_submission_ms.unwrap_or(BATCH_BUDGET.as_millis() as u64);
-        self.longest_submission_ms = Some((longest / 4).max(SHORTEST_SUBMISSION_MS));
+        self.longest_submission_ms = Some((longest / 4).max(MIN_SUBMISSION_MS));
     }
 }
 
@@ -64,7 +65,7 @@ struct Contents {
     adapters: BTreeMap<String, AdapterRecord>,
 }
 
-/// A file that is missing or damaged only means that its facts are learnt again.
+/// A file that is damaged or from a later release is left as it is, and its facts are learnt again.
 pub struct AdapterRecords {
     folder: Option<PathBuf>,
     /// Read once, so that another process cannot change the plans of this one midway.
@@ -90,43 +91,52 @@ impl AdapterRecords {
         self.with_known(|known| known.adapters.get(known.usual.as_ref()?)?.speeds)
     }
 
-    pub fn set_usual(&self, adapter: &wgpu::AdapterInfo) -> Result<()> {
+    pub fn set_usual(&self, adapter: &wgpu::AdapterInfo, control: &Control) -> Result<()> {
         let usual = Some(key(adapter));
         if self.with_known(|known| known.usual == usual) {
             return Ok(());
         }
-        self.change(|contents| contents.usual.clone_from(&usual))
+        self.change(control, |contents| contents.usual.clone_from(&usual))
     }
 
     pub fn update(
         &self,
         adapter: &wgpu::AdapterInfo,
+        control: &Control,
         change: impl Fn(&mut AdapterRecord),
     ) -> Result<()> {
-        self.change(|contents| change(contents.adapters.entry(key(adapter)).or_default()))
+        self.change(control, |contents| change(contents.adapters.entry(key(adapter)).or_default()))
     }
 
     /// The change holds in this process even if it cannot be written.
-    fn change(&self, change: impl Fn(&mut Contents)) -> Result<()> {
+    fn change(&self, control: &Control, change: impl Fn(&mut Contents)) -> Result<()> {
         self.with_known(&change);
         let Some(folder) = &self.folder else {
             return Ok(());
         };
-        let mut contents = Contents { version: VERSION, ..self.read() };
+        std::fs::create_dir_all(folder).map_err(io_error("create", folder))?;
+        // It is read again, since another process may have added to it.
+        let found = read(folder)?;
+        let mut contents =
+            Contents { version: FORMAT.version, ..found.contents.unwrap_or_default() };
         change(&mut contents);
         let text = format!("{:#}\n", serde_json::json!(contents));
-        std::fs::create_dir_all(folder).map_err(io_error("create", folder))?;
-        write_atomically(&folder.join(FILE), text.as_bytes(), true)
+        write_atomically(&found.path, text.as_bytes(), true)?;
+        if let Some(error) = found.passed_over {
+            control.notify(format!("{error}; it is kept, and {} is used", found.path.display()));
+        }
+        Ok(())
     }
 
     fn with_known<T>(&self, look: impl FnOnce(&mut Contents) -> T) -> T {
-        look(lock(&self.known).get_or_insert_with(|| self.read()))
+        let stored = || read(self.folder.as_ref()?).ok()?.contents;
+        look(lock(&self.known).get_or_insert_with(|| stored().unwrap_or_default()))
     }
+}
 
-    fn read(&self) -> Contents {
-        let bytes = self.folder.as_ref().and_then(|folder| std::fs::read(folder.join(FILE)).ok());
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
-    }
+fn read(folder: &Path) -> Result<Usable<Contents>> {
+    let parse = |path: &Path, text: &str| FORMAT.parse_json(text).map_err(|cause| cause.at(path));
+    first_usable(&folder.join(FILE), parse)
 }
 
 /// A new driver starts with a clean record.

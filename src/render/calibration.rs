@@ -2,7 +2,7 @@
 //! f32's rate, and a small GPU loses to a large processor.
 
 use super::adapter_records::{AdapterRecord, AdapterRecords, Speeds};
-use super::forecast;
+use super::cost;
 use crate::control::{Control, lock};
 use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation};
 use crate::engine::{CpuEngine, Task, Tile};
@@ -18,12 +18,9 @@ const HANDICAP: f64 = 1.25;
 const RUNS: usize = 3;
 /// The frame's sizes, which grow until one takes long enough to time.
 const HEIGHTS: [u32; 3] = [32, 128, 512];
-const LONG_ENOUGH: Duration = Duration::from_millis(20);
-/// A shader's instructions in two limbs, roughly.
-const STEP_OPERATIONS: f64 = 100.0;
-const JUMP_OPERATIONS: f64 = 700.0;
+const MIN_TIMED: Duration = Duration::from_millis(20);
 /// A first opening can be far slower than those after it.
-const LONGEST_OPENING_SECONDS: f64 = 0.5;
+const MAX_OPENING_SECONDS: f64 = 0.5;
 
 pub fn prefers_f64(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) -> Result<bool> {
     if !gpu.has_f64() || gpu.is_software() {
@@ -34,7 +31,7 @@ pub fn prefers_f64(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) 
     Ok(records.get(&gpu.abilities.info).faster_in_f64 != Some(false))
 }
 
-/// Those on record, which are measured first if there are none.
+/// The adapter's speeds on record, which are measured first if there are none.
 pub fn speeds(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) -> Result<Speeds> {
     let adapter = &gpu.abilities.info;
     let (speeds, mut stored) = match records.get(adapter).speeds {
@@ -46,11 +43,11 @@ pub fn speeds(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) -> Re
                 record.faster_in_f64.get_or_insert(in_f64);
                 record.speeds = Some(speeds);
             };
-            (speeds, records.update(adapter, note))
+            (speeds, records.update(adapter, control, note))
         }
     };
     if gpu.options.adapter.is_none() {
-        stored = stored.and(records.set_usual(adapter));
+        stored = stored.and(records.set_usual(adapter, control));
     }
     if let Err(error) = stored {
         control.notify(format!("{error}; the GPU will be timed again next time"));
@@ -63,23 +60,22 @@ fn measure(gpu: &Arc<Gpu>, control: &Control) -> Result<Speeds> {
     let trial = Trial::new(control)?;
     let limbs = gpu.limb_variant()?.map(Arithmetic::Double);
     let on_gpu = |arithmetic: Option<_>| arithmetic.map(|it| trial.on_gpu(gpu, it)).transpose();
-    let (in_limbs, in_f64) = (on_gpu(limbs)?, on_gpu(gpu.has_f64().then_some(Arithmetic::F64))?);
+    let in_limbs = on_gpu(limbs)?;
+    let in_f64 = on_gpu(gpu.has_f64().then_some(Arithmetic::F64))?;
     let point_seconds = in_limbs.or(in_f64).ok_or(GpuError::FailsSelfTest)?;
     let (on_cpu, counted) = trial.on_cpu()?;
     let thread_seconds = on_cpu * rayon::current_num_threads() as f64;
     let in_threads = |seconds: Option<f64>| seconds.map_or(0.0, |it| thread_seconds / it);
-    let operations =
-        counted.work.steps as f64 * STEP_OPERATIONS + counted.work.jumps as f64 * JUMP_OPERATIONS;
     Ok(Speeds {
-        opening_seconds: gpu.opening.as_secs_f64().min(LONGEST_OPENING_SECONDS),
-        thread_slowness: thread_seconds / forecast::point_seconds(&counted),
+        opening_seconds: gpu.opening.as_secs_f64().min(MAX_OPENING_SECONDS),
+        thread_slowness: thread_seconds / cost::point_seconds(&counted),
         threads_in_f64: in_threads(in_f64),
         threads_in_limbs: in_threads(in_limbs),
-        operations_per_second: operations / counted.samples.len() as f64 / point_seconds,
+        operations_per_second: cost::point_operations(&counted) / point_seconds,
     })
 }
 
-/// Its methods give the seconds for each point.
+/// A frame to be timed. Its methods give the seconds for each point.
 struct Trial<'a> {
     view: View,
     task: Task,
@@ -123,7 +119,7 @@ impl<'a> Trial<'a> {
             let least = |least: Duration, _| sample(&points).map(|time| least.min(time));
             let time = (0..RUNS).try_fold(Duration::MAX, least)?;
             best = best.min(time.as_secs_f64() / points.len() as f64);
-            if time > LONG_ENOUGH {
+            if time > MIN_TIMED {
                 break;
             }
         }

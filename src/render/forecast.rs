@@ -4,34 +4,28 @@
 //! plan does not vary with load.
 
 use super::adapter_records::Speeds;
+use super::cost::{
+    GPU_LOADING_SECONDS, GPU_OPENING_SECONDS, USUAL_POINT_SECONDS, orbit_step_seconds,
+    point_seconds,
+};
 use crate::engine::Tile;
 use crate::numeric::FloatExp;
 use crate::orbit::{Orbit, Span};
 
 /// Once an orbit has taken this long, the GPU is opened beside it.
 const LONG_ORBIT_SECONDS: f64 = 0.03;
-/// To load a shader and its buffers.
-const LOADING_SECONDS: f64 = 0.05;
 /// A job that takes this many openings looks at the adapter, which may have changed, in any case.
 const OPENINGS_IN_LONG_JOB: f64 = 20.0;
 /// Until an adapter has been measured, it is worth a look.
 const ASSUMED: Speeds = Speeds {
-    opening_seconds: 0.16,
+    opening_seconds: GPU_OPENING_SECONDS,
     thread_slowness: 1.0,
     threads_in_f64: f64::INFINITY,
     threads_in_limbs: f64::INFINITY,
     operations_per_second: f64::INFINITY,
 };
 
-/// A recent x86 core's time for a point of a usual deep view, and for its parts.
-const USUAL_POINT_SECONDS: f64 = 500e-9;
-const STEP_SECONDS: f64 = 1.2e-9;
-const JUMP_SECONDS: f64 = 15e-9;
-const REST_OF_POINT_SECONDS: f64 = 30e-9;
-/// An orbit's step, and what each bit of the pitch adds to it.
-const ORBIT_STEP_SECONDS: f64 = 130e-9;
-const BIT_SECONDS: f64 = 0.12e-9;
-
+/// The expected cost of one job.
 #[derive(Clone, Copy)]
 pub struct Forecast {
     points: u64,
@@ -47,6 +41,7 @@ impl Forecast {
         Self { points, point_seconds: USUAL_POINT_SECONDS, no_f64, speeds }
     }
 
+    /// With the cost of a point taken from a `probe` of the frame.
     pub fn probed(self, probe: &Tile) -> Self {
         Self { point_seconds: point_seconds(probe), ..self }
     }
@@ -55,20 +50,23 @@ impl Forecast {
         Self { speeds, ..self }
     }
 
-    /// Once it is open.
+    /// Whether the GPU is the faster once it is open.
     pub fn gpu_is_faster(&self) -> bool {
         self.share_saved() > 0.0
     }
 
+    /// Whether the GPU repays its opening.
     pub fn favours_gpu(&self) -> bool {
         self.seconds_saved() > self.speeds.opening_seconds
     }
 
     pub fn is_long(&self) -> bool {
-        self.cpu_seconds() > OPENINGS_IN_LONG_JOB * (self.speeds.opening_seconds + LOADING_SECONDS)
+        self.cpu_seconds()
+            > OPENINGS_IN_LONG_JOB * (self.speeds.opening_seconds + GPU_LOADING_SECONDS)
     }
 
-    /// `None` if the job has no use even for an open GPU, or its orbit cannot hide the opening.
+    /// After how many steps of the orbit to open the GPU. `None` if the job has no use even
+    /// for an open GPU, or its orbit cannot hide the opening.
     pub fn steps_before_opening(&self, pitch: FloatExp, span: Span) -> Option<u64> {
         let steps_in = |seconds: f64| (seconds / orbit_step_seconds(pitch)).ceil() as u64;
         let opening = steps_in(self.speeds.opening_seconds);
@@ -82,9 +80,9 @@ impl Forecast {
         self.seconds_saved() > (self.speeds.opening_seconds - hidden.max(0.0)).max(0.0)
     }
 
-    /// By an open GPU.
+    /// What a GPU that is already open would save.
     fn seconds_saved(&self) -> f64 {
-        self.cpu_seconds() * self.share_saved() - LOADING_SECONDS
+        self.cpu_seconds() * self.share_saved() - GPU_LOADING_SECONDS
     }
 
     fn share_saved(&self) -> f64 {
@@ -96,14 +94,4 @@ impl Forecast {
         self.points as f64 * self.point_seconds * self.speeds.thread_slowness
             / rayon::current_num_threads() as f64
     }
-}
-
-/// From the work that the CPU counted on a `probe`.
-pub fn point_seconds(probe: &Tile) -> f64 {
-    let seconds = probe.work.steps as f64 * STEP_SECONDS + probe.work.jumps as f64 * JUMP_SECONDS;
-    seconds / probe.samples.len() as f64 + REST_OF_POINT_SECONDS
-}
-
-fn orbit_step_seconds(pitch: FloatExp) -> f64 {
-    ORBIT_STEP_SECONDS - pitch.exponent as f64 * BIT_SECONDS
 }

@@ -112,7 +112,11 @@ impl Hardware {
             slot.losses.push(began);
             if gpu.abilities.outruns_cpu.is_none() {
                 // If it cannot be written, the next run has to learn it again.
-                _ = self.records.update(&gpu.abilities.info, AdapterRecord::shorten_submissions);
+                _ = self.records.update(
+                    &gpu.abilities.info,
+                    control,
+                    AdapterRecord::shorten_submissions,
+                );
             }
         }
         while let Some((old, name)) = &slot.lost {

@@ -10,12 +10,15 @@ use crate::view::Centre;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
+/// What decides an orbit: its centre, the pixel pitch, and how far it is followed.
+pub type WantedOrbit<'a> = (&'a Centre, FloatExp, Span);
+
 pub struct PreparedPlan {
     pub plan: Plan,
-    /// What takes over if the GPU is given up. Points keep their offsets.
+    /// The plan that takes over if the GPU is given up. Points keep their offsets under it.
     pub on_cpu: Plan,
     orbit: Mutex<Option<Arc<Orbit>>>,
-    /// The same orbit through its gate, if it ends there.
+    /// The orbit that traces follow, once an engine has needed it.
     traced_orbit: Mutex<Option<Arc<Orbit>>>,
     /// How many points fill the device that was used last.
     pub capacity: AtomicUsize,
@@ -32,8 +35,14 @@ impl PreparedPlan {
         };
         let on_cpu =
             Plan { engine, device: Device::Cpu, adapter: None, shader_f64: false, ..plan.clone() };
-        let (traced_orbit, capacity, is_cross_checked) = Default::default();
-        Self { plan, on_cpu, orbit: Mutex::new(orbit), traced_orbit, capacity, is_cross_checked }
+        Self {
+            plan,
+            on_cpu,
+            orbit: Mutex::new(orbit),
+            traced_orbit: Mutex::default(),
+            capacity: AtomicUsize::new(0),
+            is_cross_checked: AtomicBool::new(false),
+        }
     }
 
     /// The orbit that planning made or kept, if it needed one.
@@ -48,10 +57,10 @@ impl PreparedPlan {
         )
     }
 
-    /// The same, but computed by `follow`.
+    /// The same orbit, computed by `follow` if it is not known.
     pub fn orbit_from(
         &self,
-        follow: impl FnOnce((&Centre, FloatExp, Span)) -> Result<Arc<Orbit>>,
+        follow: impl FnOnce(WantedOrbit<'_>) -> Result<Arc<Orbit>>,
     ) -> Result<Arc<Orbit>> {
         let task = &self.plan.task;
         if let Some(orbit) = self.known_orbit().filter(|orbit| orbit.centre == task.reference) {
@@ -61,18 +70,23 @@ impl PreparedPlan {
         Ok(lock(&self.orbit).insert(orbit).clone())
     }
 
-    /// The same for tracing, which takes every step of a passage.
+    /// `None` if the plan traces nothing, or no engine has been built for it yet.
+    pub fn known_traced_orbit(&self) -> Option<Arc<Orbit>> {
+        lock(&self.traced_orbit).clone()
+    }
+
+    /// Traces take every step of a parabolic passage, so their orbit may not end at one.
     pub fn traced_orbit(
         &self,
-        follow: impl Fn((&Centre, FloatExp, Span)) -> Result<Arc<Orbit>>,
+        follow: impl Fn(WantedOrbit<'_>) -> Result<Arc<Orbit>>,
     ) -> Result<Arc<Orbit>> {
-        let orbit = self.orbit_from(&follow)?;
-        if !matches!(orbit.ending, Ending::Parabolic { .. }) {
-            return Ok(orbit);
-        } else if let Some(known) = lock(&self.traced_orbit).clone() {
+        if let Some(known) = self.known_traced_orbit() {
             return Ok(known);
         }
-        let whole = follow((&orbit.centre, orbit.pitch, Span::Through(self.plan.task.iterations)))?;
-        Ok(lock(&self.traced_orbit).insert(whole).clone())
+        let mut orbit = self.orbit_from(&follow)?;
+        if matches!(orbit.ending, Ending::Parabolic { .. }) {
+            orbit = follow((&orbit.centre, orbit.pitch, Span::Through(self.plan.task.iterations)))?;
+        }
+        Ok(lock(&self.traced_orbit).insert(orbit).clone())
     }
 }

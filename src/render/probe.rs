@@ -1,9 +1,10 @@
 //! The probe: a sparse grid that stands for a frame. A job's colour scale, its automatic iteration
 //! limit and the forecast of its cost all come from sampling it.
 
-use crate::view::{Grid, SUBPIXELS, Size};
+use crate::view::{Frame, Grid, SUBPIXELS, Size};
 
-const POINTS: f64 = 128.0 * 72.0;
+const STANDARD_ROWS: u32 = 72;
+const POINTS: f64 = 128.0 * STANDARD_ROWS as f64;
 /// A rough probe takes at most every third point each way.
 const ROUGH_STRIDE: f64 = 3.0;
 
@@ -34,4 +35,12 @@ pub fn rough_grid(size: Size) -> Grid {
         rows: (whole.rows - row).div_ceil(stride),
         jitter: None,
     }
+}
+
+/// The frame that stands for all sizes of a view in one shape. At 16:9 its pixels are the probe's
+/// points.
+pub fn standard_frame(frame: &Frame) -> Frame {
+    let aspect = f64::from(frame.size.width) / f64::from(frame.size.height);
+    let width = (aspect * f64::from(STANDARD_ROWS)).round().clamp(1.0, Size::MAX_SIDE.into());
+    Frame { view: frame.view.clone(), size: Size { width: width as u32, height: STANDARD_ROWS } }
 }

@@ -1,20 +1,21 @@
 //! A frozen plan, ready to be sampled.
 
 use super::hardware::Hardware;
-use super::planner::{self, Planner};
+use super::orbits::{FAR_PIXELS, orbit_serves};
 use super::prepared::PreparedPlan;
-use super::probe;
 use super::request::{EngineChoice, Plan, Request};
 use super::scheduler::{Attempt, Scheduler};
+use super::{limit, planner, probe, submission};
 use crate::control::Control;
-use crate::engine::{Device, EngineKind, SampleStore, Summary, Tile};
+use crate::engine::perturbation::CpuPerturbation;
+use crate::engine::{CpuEngine, Device, EngineKind, SampleStore, Status, Summary, Task, Tile};
 use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::{Frame, Lattice, Points};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-/// It is costly to make, and may be shared between threads.
+/// A plan with its reference orbit. It is costly to make, and may be shared between threads.
 pub struct Renderer {
     pub scheduler: Arc<Scheduler>,
     prepared: PreparedPlan,
@@ -49,7 +50,7 @@ impl Renderer {
         request: &Request,
         orbit: &mut Option<Arc<Orbit>>,
     ) -> Result<Self> {
-        let plan = Planner::new(attempt, request, orbit).plan()?;
+        let plan = planner::plan(attempt, request, orbit)?;
         Self::warmed_up(attempt, plan, orbit.clone(), request.workload)
     }
 
@@ -70,10 +71,10 @@ impl Renderer {
         let scheduler = attempt.scheduler.clone();
         let prepared =
             PreparedPlan::new(plan, orbit, scheduler.choices.engine == EngineChoice::Direct);
-        attempt.warm_up(&prepared, points).map(|()| Self { scheduler, prepared })
+        submission::warm_up(attempt, &prepared, points).map(|()| Self { scheduler, prepared })
     }
 
-    /// The one that was made, or its twin on the CPU once the job has left the GPU.
+    /// The plan that was made, or its twin on the CPU once the job has left the GPU.
     pub fn plan(&self) -> &Plan {
         self.scheduler.plan_in_force(&self.prepared)
     }
@@ -86,7 +87,7 @@ impl Renderer {
     pub fn serves(&self, frame: &Frame) -> bool {
         let Plan { engine, task, .. } = &self.prepared.plan;
         match self.orbit().filter(|_| *engine == EngineKind::Perturbation) {
-            Some(orbit) => planner::orbit_serves(&orbit, frame, planner::FAR_PIXELS),
+            Some(orbit) => orbit_serves(&orbit, frame, FAR_PIXELS),
             None => {
                 frame.pitch() >= task.pitch
                     && self.lattice(frame).origin.norm() <= frame.radius() * 4.0
@@ -117,7 +118,7 @@ impl Renderer {
         picks: usize,
         attempt: Attempt<'_>,
     ) -> Result<(SampleStore, Summary)> {
-        attempt.submit(&self.prepared, points, picks, false)
+        submission::submit(attempt, &self.prepared, points, picks, false)
     }
 
     /// As [`Self::submit`], but brings the samples to the host, a tile at a time.
@@ -127,7 +128,7 @@ impl Renderer {
         picks: usize,
         attempt: Attempt<'_>,
     ) -> Result<(Tile, Summary)> {
-        let (store, summary) = attempt.submit(&self.prepared, points, picks, true)?;
+        let (store, summary) = submission::submit(attempt, &self.prepared, points, picks, true)?;
         Ok((store.into_host()?, summary))
     }
 
@@ -138,6 +139,32 @@ impl Renderer {
 
     pub fn render(&self, frame: &Frame, control: &Control) -> Result<Tile> {
         self.sample(&self.centres(frame), control)
+    }
+
+    /// How many of `points` are undecided, when so many `reached_limit`.
+    ///
+    /// The direct engines prove nothing interior, so all of the set reaches their limit. For them,
+    /// perturbation samples up to `max_resampled` of the points again, and its share is taken.
+    pub fn undecided(
+        &self,
+        points: &Points,
+        reached_limit: u64,
+        max_resampled: usize,
+        control: &Control,
+    ) -> Result<u64> {
+        if reached_limit == 0 || self.plan().engine == EngineKind::Perturbation {
+            return Ok(reached_limit);
+        }
+        let resampled = points.select(&points.spread(max_resampled));
+        let task = Task { detail: false, ..self.plan().task.clone() };
+        let tile = self.scheduler.run(&control.part(), |attempt| {
+            attempt.on_cores(|| {
+                let engine = CpuPerturbation::new(&task, self.prepared.orbit(attempt.control)?);
+                engine.sample(&resampled, attempt.control)
+            })
+        })?;
+        let share = limit::share_of(Status::LimitReached, &tile.samples);
+        Ok(reached_limit.min((share * points.len() as f64).round() as u64))
     }
 
     /// Samples the frame's [probe](probe).

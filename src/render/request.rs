@@ -64,8 +64,9 @@ pub struct Request {
     pub frame: Frame,
     /// `None` is automatic.
     pub iterations: Option<u64>,
+    /// Whether samples carry their distance and final angle.
     pub detail: bool,
-    /// It needs `detail`.
+    /// What to find by following each point again, which needs `detail`.
     pub tracing: Tracing,
     pub choices: Choices,
     /// About how many points the whole job will sample, which decides whether a GPU is worth
@@ -77,8 +78,14 @@ impl Request {
     /// One sample a pixel, with everything automatic.
     pub fn new(frame: Frame) -> Self {
         let workload = frame.size.pixels();
-        let (tracing, choices) = Default::default();
-        Self { frame, iterations: None, detail: false, tracing, choices, workload }
+        Self {
+            frame,
+            iterations: None,
+            detail: false,
+            tracing: Tracing::default(),
+            choices: Choices::default(),
+            workload,
+        }
     }
 }
 
@@ -93,6 +100,7 @@ pub struct Plan {
     /// Whether shaders use f64.
     pub shader_f64: bool,
     pub task: Task,
-    #[serde(default)]
+    /// Whether Hadal chose the task's limit, and so answers for the points that it leaves undecided.
+    pub has_automatic_limit: bool,
     pub tracing: Tracing,
 }

@@ -1,21 +1,15 @@
-//! The one way to the engines. It builds them, checks and counts their work, and recovers from
-//! faults of the GPU: on a new device if it can, and else on the CPU.
+//! One job's dealings with the hardware: its priority, where its time went, and recovery from faults
+//! of the GPU, on a new device if possible and else on the CPU.
 
-use super::cross_check::{CrossCheck, MAX_IN_SUBMISSION};
+use super::adapter_records::AdapterRecord;
+use super::cross_check::CrossCheck;
 use super::hardware::Hardware;
-use super::prepared::PreparedPlan;
+use super::prepared::{PreparedPlan, WantedOrbit};
 use super::request::{Choices, Plan};
 use crate::control::{Control, lock};
-use crate::engine::mpfr::Mpfr;
-use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation, Table};
-use crate::engine::{
-    CpuEngine, Device, EngineKind, GpuEngine, GpuTile, SampleStore, Summary, Tile,
-};
-use crate::engine::{direct, fixed, trace};
+use crate::engine::Summary;
 use crate::error::{Error, GpuError, Result};
-use crate::numeric::FloatExp;
-use crate::orbit::{Milestone, Orbit, Reuse, Span};
-use crate::view::{Centre, Points};
+use crate::orbit::{Milestone, Orbit, Reuse};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -50,12 +44,12 @@ impl Totals {
     }
 }
 
-/// One job's. It may be shared between threads.
+/// It serves one job, which may have several plans, and may be shared between threads.
 pub struct Scheduler {
     pub hardware: Hardware,
     pub choices: Choices,
     has_left_gpu: AtomicBool,
-    cross_check: CrossCheck,
+    pub(super) cross_check: CrossCheck,
     totals: Mutex<Totals>,
 }
 
@@ -66,16 +60,16 @@ pub struct Attempt<'a> {
     pub control: &'a Control,
 }
 
-enum Engine {
-    Cpu(Box<dyn CpuEngine>),
-    Gpu(Box<GpuEngine>),
-}
-
 impl Scheduler {
     /// The user's `choices` say whether the CPU may take over from the GPU.
     pub fn new(hardware: &Hardware, choices: Choices) -> Arc<Self> {
-        let (has_left_gpu, cross_check, totals) = Default::default();
-        Arc::new(Self { hardware: hardware.clone(), choices, has_left_gpu, cross_check, totals })
+        Arc::new(Self {
+            hardware: hardware.clone(),
+            choices,
+            has_left_gpu: AtomicBool::new(false),
+            cross_check: CrossCheck::default(),
+            totals: Mutex::default(),
+        })
     }
 
     pub fn has_left_gpu(&self) -> bool {
@@ -118,12 +112,13 @@ impl Scheduler {
                 Err(error) => return Err(error),
             }
         } else if fault.is_wrong_result() {
-            let records = &hardware.records;
-            let noted = (hardware.gpu()).and_then(|gpu| {
-                records.update(&gpu.abilities.info, |it| it.gave_wrong_samples = true)
-            });
-            noted
-                .unwrap_or_else(|error| control.notify(format!("{error}; the fault is forgotten")));
+            let distrust = |record: &mut AdapterRecord| record.gave_wrong_samples = true;
+            let gpu = hardware.gpu();
+            if let Err(error) =
+                gpu.and_then(|gpu| hardware.records.update(&gpu.abilities.info, control, distrust))
+            {
+                control.notify(format!("{error}; the fault is forgotten"));
+            }
         }
         if !self.choices.may_leave_gpu() {
             return Err(fault.into());
@@ -146,21 +141,27 @@ impl Attempt<'_> {
 
     /// Adds the time that `work` takes to one of the job's totals.
     pub fn timed<T>(self, total: fn(&mut Totals) -> &mut Duration, work: impl FnOnce() -> T) -> T {
-        let (began, outcome) = (Instant::now(), work());
+        let began = Instant::now();
+        let outcome = work();
         *total(&mut lock(&self.scheduler.totals)) += began.elapsed();
         outcome
+    }
+
+    /// Counts `work` as waiting for the adapter, its self-test or its shaders.
+    pub fn starting_up<T>(self, work: impl FnOnce() -> T) -> T {
+        self.timed(|totals| &mut totals.startup, work)
     }
 
     /// A reference orbit, which takes what it can from an `earlier` one or from the cache.
     pub(super) fn orbit(
         self,
-        (centre, pitch, span): (&Centre, FloatExp, Span),
+        (centre, pitch, span): WantedOrbit<'_>,
         earlier: Option<&Orbit>,
         milestone: Option<Milestone<'_>>,
     ) -> Result<Arc<Orbit>> {
         let reuse = Reuse { earlier, cache: self.scheduler.hardware.cache.as_ref() };
         let follow = || Orbit::watched(centre, pitch, span, milestone, reuse, self.control);
-        let orbit = self.timed(|it| &mut it.reference, || self.on_cores(follow))?;
+        let orbit = self.timed(|totals| &mut totals.reference, || self.on_cores(follow))?;
         lock(&self.scheduler.totals).reference_cached |= orbit.is_cached;
         Ok(Arc::new(orbit))
     }
@@ -170,133 +171,5 @@ impl Attempt<'_> {
         let mut totals = lock(&self.scheduler.totals);
         totals.counted += summary.computed() as u64;
         totals.undecided += summary.blocks.iter().map(|it| u64::from(it.undecided)).sum::<u64>();
-    }
-
-    /// Gets the plan's engine ready for a job of so many `points`.
-    pub(super) fn warm_up(self, prepared: &PreparedPlan, points: u64) -> Result<()> {
-        match self.engine(prepared)? {
-            Engine::Gpu(engine) => self.timed(|it| &mut it.startup, || engine.warm_up(points)),
-            Engine::Cpu(_) => Ok(()),
-        }
-    }
-
-    /// Samples any number of points. All come back computed, and a GPU's are cross-checked. The
-    /// summary has at least so many `picks`, which are the first of the points' spread.
-    pub(super) fn submit(
-        self,
-        prepared: &PreparedPlan,
-        points: &Points,
-        picks: usize,
-        to_host: bool,
-    ) -> Result<(SampleStore, Summary)> {
-        self.control.check()?;
-        let engine = self.engine(prepared)?;
-        let picks = points.spread(picks.max(MAX_IN_SUBMISSION));
-        let sample = || {
-            let store = self.sample(&engine, points, to_host)?;
-            let summary = self.timed(|it| &mut it.output, || Summary::of(&store, &picks))?;
-            match (points.len() - summary.computed().min(points.len()), &engine) {
-                (0, _) => Ok((store, summary)),
-                (missing, Engine::Gpu(_)) => {
-                    Err(GpuError::Uncomputed { missing, of: points.len() }.into())
-                }
-                (missing, _) => Err(Error::Failed(format!("{missing} samples were not computed"))),
-            }
-        };
-        if matches!(engine, Engine::Cpu(_)) {
-            return sample();
-        }
-        let Totals { startup, reference, pixels, .. } = self.scheduler.totals();
-        let checked = points.select(&picks[..picks.len().min(MAX_IN_SUBMISSION)]);
-        let (check, job_time) = (&self.scheduler.cross_check, startup + reference + pixels);
-        check.beside(prepared, &checked, job_time, self.control, sample, |it| &it.1.picks)
-    }
-
-    fn sample(self, engine: &Engine, points: &Points, to_host: bool) -> Result<SampleStore> {
-        let on_gpu = |engine: &GpuEngine, points: &Points| {
-            self.timed(|it| &mut it.pixels, || engine.sample(points, self.control))
-        };
-        let capacity = match engine {
-            Engine::Gpu(engine) if !to_host && points.len() <= GpuTile::capacity(engine.gpu()) => {
-                return on_gpu(engine, points).map(SampleStore::Gpu);
-            }
-            Engine::Gpu(engine) => engine.capacity(),
-            Engine::Cpu(engine) => engine.capacity(),
-        };
-        let mut whole = Tile::default();
-        for part in &points.split(capacity) {
-            whole.append(match engine {
-                Engine::Gpu(engine) => on_gpu(engine, part)
-                    .and_then(|tile| self.timed(|it| &mut it.output, || tile.read())),
-                Engine::Cpu(engine) => self.timed(
-                    |it| &mut it.pixels,
-                    || self.on_cores(|| engine.sample(part, self.control)),
-                ),
-            }?);
-            whole.reserve_for(points.len());
-        }
-        Ok(SampleStore::Host(whole))
-    }
-
-    fn engine(self, prepared: &PreparedPlan) -> Result<Engine> {
-        let engine = self.untraced_engine(prepared)?;
-        let &Plan { tracing, shader_f64, ref task, .. } = self.scheduler.plan_in_force(prepared);
-        if !tracing.is_needed() {
-            return Ok(engine);
-        }
-        let orbit = prepared.traced_orbit(|wanted| self.orbit(wanted, None, None))?;
-        let limit = task.iterations;
-        Ok(match engine {
-            Engine::Cpu(engine) => {
-                Engine::Cpu(Box::new(trace::Traced { engine, orbit, tracing, limit }))
-            }
-            Engine::Gpu(mut engine) => {
-                let gpu = self.scheduler.hardware.gpu()?;
-                let arithmetic = Arithmetic::new(&gpu, shader_f64)?;
-                let tracer = || trace::on_gpu(tracing, limit, orbit, gpu, arithmetic);
-                engine.tracer = Some(Box::new(self.timed(|it| &mut it.startup, tracer)?));
-                Engine::Gpu(engine)
-            }
-        })
-    }
-
-    fn untraced_engine(self, prepared: &PreparedPlan) -> Result<Engine> {
-        let Scheduler { hardware, choices, .. } = &**self.scheduler;
-        let Plan { engine: kind, device, shader_f64, task, .. } =
-            self.scheduler.plan_in_force(prepared);
-        let orbit = || prepared.orbit_from(|wanted| self.orbit(wanted, None, None));
-        let orbit = (*kind == EngineKind::Perturbation).then(orbit).transpose()?;
-        if *device == Device::Cpu {
-            let engine: Box<dyn CpuEngine> = match (kind, orbit) {
-                (_, Some(orbit)) => Box::new(CpuPerturbation::new(task, orbit)),
-                (EngineKind::Fixed, _) => Box::new(fixed::on_cpu(task)?),
-                _ => Box::new(Mpfr::new(task)),
-            };
-            prepared.capacity.store(engine.capacity(), Relaxed);
-            return Ok(Engine::Cpu(engine));
-        }
-        let gpu = self.timed(|it| &mut it.startup, || hardware.gpu())?;
-        if hardware.keeps_failing() {
-            return Err(GpuError::Lost("again and again".into()).into());
-        } else if choices.may_leave_gpu()
-            && hardware.records.get(&gpu.abilities.info).gave_wrong_samples
-        {
-            return Err(GpuError::Distrusted.into());
-        }
-        let engine = match (kind, orbit) {
-            (_, Some(orbit)) => {
-                let arithmetic =
-                    self.timed(|it| &mut it.startup, || Arithmetic::new(&gpu, *shader_f64))?;
-                self.timed(|it| &mut it.reference, || Table::of(&gpu, &orbit, arithmetic))?;
-                self.timed(
-                    |it| &mut it.startup,
-                    || perturbation::on_gpu(task, orbit, gpu, arithmetic),
-                )
-            }
-            (EngineKind::Fixed, _) => self.timed(|it| &mut it.startup, || fixed::on_gpu(task, gpu)),
-            _ => self.timed(|it| &mut it.startup, || direct::on_gpu(*kind, task, gpu)),
-        }?;
-        prepared.capacity.store(engine.capacity(), Relaxed);
-        Ok(Engine::Gpu(Box::new(engine)))
     }
 }

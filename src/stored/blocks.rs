@@ -9,9 +9,16 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-/// The checksum of a block. It also serves for a file that another program wrote.
+/// The CRC-32 of a block.
 pub fn checksum(bytes: &[u8]) -> u32 {
     crc32fast::hash(bytes)
+}
+
+/// The same for a whole file, such as one that another program wrote, without holding it in memory.
+pub fn checksum_of_file(path: &Path) -> io::Result<u32> {
+    let mut reader = flate2::CrcReader::new(File::open(path)?);
+    io::copy(&mut reader, &mut io::sink())?;
+    Ok(reader.crc().sum())
 }
 
 impl StoredFormat {

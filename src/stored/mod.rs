@@ -7,7 +7,7 @@ mod blocks;
 mod eviction;
 mod text;
 
-pub use blocks::{BlockReader, checksum};
+pub use blocks::{BlockReader, checksum, checksum_of_file};
 pub use eviction::{Quota, mark_used};
 pub use text::{Usable, first_usable, read_text};
 

@@ -27,6 +27,14 @@ pub enum Fault {
     HealsOverflow,
     /// Each submission is held up, as by a present that waits for the display.
     WaitsBeforeSubmitting(Duration),
+    /// The tracer does this to each `trace` that it has finished.
+    SpoilsTraces(&'static str),
+    /// The compiler misreads a piece of one shader.
+    Rewrites {
+        shader: &'static str,
+        from: &'static str,
+        to: &'static str,
+    },
 }
 
 /// Each fault that gives wrong samples, with a zoom into seahorse valley at which it does.
@@ -122,6 +130,14 @@ impl Driver for TestGpu {
             ) => prefixed(wgsl, "paint_with", "no_such_function();"),
             (Fault::MisplacesShownSamples, "window/colour_blocks") => {
                 wgsl.replace("incoming_samples[index]", "incoming_samples[index ^ 255u]")
+            }
+            (Fault::SpoilsTraces(statement), "runner/pass") => {
+                let stored = "(*point).trace = trace;";
+                wgsl.replace(stored, &format!("if is_done {{ {statement} }} {stored}"))
+            }
+            (Fault::Rewrites { shader, from, to }, _) if name == shader => {
+                assert!(wgsl.contains(from), "{name} has no {from:?}");
+                wgsl.replace(from, to)
             }
             _ => wgsl.to_owned(),
         };

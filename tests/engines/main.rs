@@ -1,23 +1,18 @@
-//! Every engine against rug, the arithmetic under them, verification, and faults of the GPU.
+//! Every engine against rug, and the arithmetic under them.
 
 #[path = "../common/mod.rs"]
 mod common;
 
-mod commands;
-mod faults;
 mod fixed;
 mod fixed_limbs;
 mod float_limbs;
 mod ladder;
-mod learning;
 mod oracle;
 mod scene;
-mod scheduler;
 mod shaders;
 mod subject;
 mod suite;
 mod trace;
-mod verify;
 
 use common::test_gpu::{Fault, TestGpu};
 use hadal::unsupported::gpu::Gpu;

@@ -16,9 +16,10 @@ pub use request::{Escape, Smoothing, Tracing, TrapShape, Window};
 use super::{CpuEngine, Status, Tile};
 use crate::control::Control;
 use crate::error::Result;
-use crate::orbit::Orbit;
-use crate::view::Points;
-use course::Courses;
+use crate::numeric::{ComplexExp, FloatExp};
+use crate::orbit::{ESCAPE_RADIUS, Orbit};
+use crate::view::{Lattice, Points};
+use course::{Bounds, Courses, Place};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -53,4 +54,21 @@ impl CpuEngine for Traced {
         })?;
         Ok(tile)
     }
+}
+
+/// |z| of the point at `site` after so many iterations, or where it escaped if that came first.
+pub fn modulus_at(orbit: &Orbit, lattice: Lattice, site: [i32; 2], iteration: u64) -> FloatExp {
+    let courses = Courses::new(orbit, lattice, f64::MANTISSA_DIGITS.into());
+    let course = courses.of(site);
+    let bounds = Bounds {
+        last_landing: iteration,
+        last_step: iteration,
+        floor: FloatExp::ZERO,
+        ceiling: ESCAPE_RADIUS,
+    };
+    let mut at = Place::new(ComplexExp::ZERO);
+    while at.iteration < iteration && !at.has_escaped() {
+        course.advance::<false>(&mut at, &bounds);
+    }
+    at.z.norm()
 }

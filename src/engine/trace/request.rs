@@ -59,7 +59,7 @@ impl Tracing {
         self != Self::default()
     }
 
-    pub(super) fn follows_escapes(self) -> bool {
+    pub fn follows_escapes(self) -> bool {
         self.atom || self.window.is_some() || self.escape.is_some()
     }
 

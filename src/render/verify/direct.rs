@@ -3,16 +3,8 @@
 use crate::control::Control;
 use crate::engine::{Device, EngineKind, Sample, Status, Task, fixed};
 use crate::error::Result;
-use crate::render::{Choices, Plan, Renderer, Scheduler};
+use crate::render::{Choices, Plan, Renderer, Scheduler, cost};
 use std::time::Duration;
-
-/// One lane of a GPU takes about this long for an instruction that waits on the last.
-const GPU_OPERATION_SECONDS: f64 = 1e-9;
-/// What a discrete GPU takes to open and to compile the kernel.
-const GPU_START_SECONDS: f64 = 2.0;
-/// A core's time for a step in MPFR: a constant, and a part for each limb of fixed point.
-const STEP_SECONDS: f64 = 100e-9;
-const LIMB_SECONDS: f64 = 30e-9;
 
 /// Fixed point on the GPU where that is quicker, and otherwise MPFR. Where there is a choice, it
 /// is not the engine that made the `samples`.
@@ -46,11 +38,13 @@ fn gpu_is_quicker(renderer: &Renderer, task: &Task, samples: &[Sample], budget: 
         |sample| if sample.is(Status::Escaped) { sample.count } else { task.iterations } as f64,
     );
     let limbs = fixed::limbs_for(task);
-    let step_seconds = STEP_SECONDS + LIMB_SECONDS * limbs as f64;
+    let step_seconds = cost::mpfr_step_seconds(limbs);
     let on_cpu = steps.clone().sum::<f64>() * step_seconds / rayon::current_num_threads() as f64;
     let opening = match renderer.plan().device {
         Device::Gpu => 0.0,
-        Device::Cpu if renderer.scheduler.choices.may_leave_gpu() => GPU_START_SECONDS,
+        Device::Cpu if renderer.scheduler.choices.may_leave_gpu() => {
+            cost::GPU_FIXED_POINT_START_SECONDS
+        }
         Device::Cpu => return false,
     };
     // Its one batch is lost if it runs out of time, so it must fit the budget easily.
@@ -58,7 +52,7 @@ fn gpu_is_quicker(renderer: &Renderer, task: &Task, samples: &[Sample], budget: 
     to_beat > 0.0
         && renderer.scheduler.hardware.gpu().is_ok_and(|gpu| {
             let operations = f64::from(fixed::Multiplier::new(&gpu, limbs).operations_per_step());
-            let on_gpu = steps.fold(0.0, f64::max) * operations * GPU_OPERATION_SECONDS;
+            let on_gpu = steps.fold(0.0, f64::max) * operations * cost::GPU_OPERATION_SECONDS;
             gpu.abilities.outruns_cpu != Some(false) && on_gpu < to_beat
         })
 }

@@ -7,5 +7,5 @@ mod verdict;
 mod verifier;
 
 pub use tally::Tally;
-pub use verdict::{HigherLimit, Outcome, Verdict};
+pub use verdict::{Doubt, HigherLimit, Outcome, Verdict};
 pub use verifier::{DEFAULT_BUDGET, Verifier, verify};

@@ -1,21 +1,41 @@
 //! What a check found, and how it is put to the user.
 
-use super::tally::{MAX_SHIFT, Tally};
+use super::tally::Tally;
 use crate::engine::{Device, EngineKind};
+use crate::render::accuracy::MAX_SHIFT;
+use crate::render::limit::MAX_UNDECIDED;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Fewer pixels than this say too little about a picture.
-pub const MIN_CHECKED: usize = 20;
+const MIN_CHECKED: usize = 20;
 
+/// Whether a picture agrees with direct iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
+    /// Enough pixels were checked, and they agree to 0.01 pixel.
     Passed,
+    /// Too many pixels disagree.
     Failed,
-    Inconclusive,
+    /// The check proves nothing either way.
+    Inconclusive(Doubt),
+}
+
+/// Why a check proves nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Too much of the picture reached the iteration limit.
+    Undecided,
+    /// The time ran out before enough pixels were checked.
+    OutOfTime,
+    /// The picture has too few pixels that are clear of the set's edge.
+    TooFewPixels,
 }
 
 /// What raising the iteration limit would do.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum HigherLimit {
     /// Every pixel escaped or was proven interior.
     NoneReachedIt,
@@ -27,8 +47,8 @@ pub enum HigherLimit {
     OutOfTime,
 }
 
-/// It displays as two lines.
-#[derive(Clone, Debug, PartialEq)]
+/// What checking a picture against direct iteration has found. It displays as two lines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub tally: Tally,
     /// What iterated the pixels directly.
@@ -38,28 +58,71 @@ pub struct Verdict {
     pub horizon: Option<u64>,
     pub out_of_time: bool,
     pub higher_limit: HigherLimit,
+    /// The picture's iteration limit, and whether Hadal chose it.
+    pub limit: u64,
+    pub has_automatic_limit: bool,
+    /// How many of the picture's pixels were seen, and how many of those are undecided.
+    pub seen: u64,
+    pub undecided: u64,
 }
 
 impl Verdict {
     pub fn outcome(&self) -> Outcome {
+        let has_enough = self.tally.checked >= MIN_CHECKED;
+        let is_much_undecided = self.undecided_share() > MAX_UNDECIDED;
         if !self.tally.holds() {
             Outcome::Failed
-        } else if self.tally.checked < MIN_CHECKED {
-            Outcome::Inconclusive
-        } else {
+        } else if is_much_undecided && (self.has_automatic_limit || !has_enough) {
+            Outcome::Inconclusive(Doubt::Undecided)
+        } else if has_enough {
             Outcome::Passed
+        } else if self.out_of_time {
+            Outcome::Inconclusive(Doubt::OutOfTime)
+        } else {
+            Outcome::Inconclusive(Doubt::TooFewPixels)
         }
     }
 
     pub fn passed(&self) -> bool {
         self.outcome() == Outcome::Passed
     }
+
+    pub fn undecided_share(&self) -> f64 {
+        self.undecided as f64 / self.seen.max(1) as f64
+    }
+
+    /// The verdict on a picture of which these two checked separate parts.
+    #[must_use]
+    pub fn merge(self, other: Self) -> Self {
+        let seen = self.seen + other.seen;
+        let changed = |part: &Self| match part.higher_limit {
+            HigherLimit::Tried { share, .. } => share * part.seen as f64 / seen as f64,
+            _ => 0.0,
+        };
+        let higher_limit = match (self.higher_limit, other.higher_limit) {
+            (HigherLimit::OutOfTime, _) | (_, HigherLimit::OutOfTime) => HigherLimit::OutOfTime,
+            (HigherLimit::Tried { limit, .. }, _) | (_, HigherLimit::Tried { limit, .. }) => {
+                HigherLimit::Tried { limit, share: changed(&self) + changed(&other) }
+            }
+            _ => HigherLimit::NoneReachedIt,
+        };
+        Self {
+            tally: self.tally.merge(other.tally),
+            horizon: self.horizon.into_iter().chain(other.horizon).min(),
+            out_of_time: self.out_of_time || other.out_of_time,
+            higher_limit,
+            seen,
+            undecided: self.undecided + other.undecided,
+            ..self
+        }
+    }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { engine, device, undecided, seen, limit, .. } = self;
         let Tally { checked, off, one_sided, worst_shift, .. } = self.tally;
-        let (outcome, engine, device) = (self.outcome(), self.engine, self.device);
+        let outcome = self.outcome();
         write!(out, "{outcome}: {checked} pixels checked with {engine} on the {device}")?;
         if checked > 0 {
             write!(out, ", {off} off by over {MAX_SHIFT} pixel, worst shift {worst_shift:.4}")?;
@@ -70,8 +133,14 @@ impl fmt::Display for Verdict {
         if let Some(horizon) = self.horizon {
             write!(out, "; unescaped pixels were followed for {horizon} iterations")?;
         }
-        if outcome == Outcome::Inconclusive {
-            let why = if self.out_of_time { "time ran out" } else { "the picture has too few" };
+        if *undecided > 0 {
+            let percent = 100.0 * self.undecided_share();
+            write!(out, "; {undecided} of {seen} pixels ({percent:.1}%) are undecided")?;
+            write!(out, " at {limit} iterations, and prove nothing")?;
+        }
+        if let Outcome::Inconclusive(doubt @ (Doubt::OutOfTime | Doubt::TooFewPixels)) = outcome {
+            let is_late = doubt == Doubt::OutOfTime;
+            let why = if is_late { "time ran out" } else { "the picture has too few" };
             write!(out, "; {MIN_CHECKED} usable pixels are needed, but {why}")?;
         }
         write!(out, ".\n{}", self.higher_limit)
@@ -83,7 +152,7 @@ impl fmt::Display for Outcome {
         out.write_str(match self {
             Self::Passed => "passed",
             Self::Failed => "failed",
-            Self::Inconclusive => "inconclusive",
+            Self::Inconclusive(_) => "inconclusive",
         })
     }
 }

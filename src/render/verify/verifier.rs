@@ -5,9 +5,9 @@ use super::selection::Selection;
 use super::tally::Tally;
 use super::verdict::{HigherLimit, Verdict};
 use crate::control::{Control, lock};
-use crate::engine::{Device, MAX_ITERATIONS, Sample, Status, Task};
+use crate::engine::{Device, Sample, Status, Task};
 use crate::error::{Error, Result};
-use crate::render::{DeviceChoice, Renderer, Request};
+use crate::render::{DeviceChoice, Renderer, Request, limit};
 use crate::view::{Frame, Points};
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -18,11 +18,8 @@ pub const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 
 const MAX_CHECKED: usize = 1000;
 const MAX_RETRIED: usize = 250;
-/// How much higher a limit is tried, and how far past the slowest escape a pixel is followed.
+/// How much higher a limit is tried.
 const HIGHER: u64 = 16;
-const MIN_HORIZON: u64 = 1_000_000;
-/// A chaotic pixel may escape on either side of the limit, and shows itself only by escaping.
-const PAST_LIMIT: u64 = 2;
 
 /// Renders `frame` and checks it. `budget` bounds the check, not the render.
 pub fn verify(
@@ -33,7 +30,8 @@ pub fn verify(
 ) -> Result<Verdict> {
     let points = renderer.centres(frame);
     let verifier = renderer.scheduler.run(control, |attempt| {
-        let (mut verifier, tiles) = (Verifier::new(frame), points.split(renderer.capacity()));
+        let mut verifier = Verifier::new(frame);
+        let tiles = points.split(renderer.capacity());
         for (done, tile) in tiles.iter().enumerate() {
             control.report("pixels", done as f64 / tiles.len() as f64);
             verifier.observe(tile, &renderer.submit_to_host(tile, 0, attempt)?.0.samples);
@@ -52,8 +50,11 @@ pub struct Verifier {
 
 impl Verifier {
     pub fn new(frame: &Frame) -> Self {
-        let (all, at_limit) = (Selection::new(MAX_CHECKED), Selection::new(MAX_RETRIED));
-        Self { frame: frame.clone(), all, at_limit }
+        Self {
+            frame: frame.clone(),
+            all: Selection::new(MAX_CHECKED),
+            at_limit: Selection::new(MAX_RETRIED),
+        }
     }
 
     /// `samples` may go on past those of `points`.
@@ -83,7 +84,7 @@ impl Verifier {
         let (sites, claims) = self.all.pixels();
         let Task { iterations: limit, reference, .. } = renderer.plan().task.clone();
         let slowest = claims.iter().map(|claim| claim.count).max().unwrap_or(0);
-        let horizon = (limit * PAST_LIMIT).min(MIN_HORIZON.max(slowest * HIGHER));
+        let horizon = limit::horizon_of_check(limit, slowest);
         // The depth comes from the frame: the plan's idea of it is among the things being checked.
         let task = Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true };
         let direct = direct::renderer_for(renderer, task, &claims, time_left(), &control.part())?;
@@ -98,7 +99,8 @@ impl Verifier {
                 let truths = direct.sample(&points, timed)?;
                 let mut tally = lock(&tally);
                 tally.add(batch, &truths, limit);
-                let done = (tally.checked + tally.chaotic) as f64 / claims.len() as f64;
+                let done =
+                    (tally.checked + tally.chaotic + tally.undecided) as f64 / claims.len() as f64;
                 let spent = began.elapsed().div_duration_f64(budget).min(1.0);
                 control.report("verifying", spent.max(done));
                 Ok(())
@@ -114,7 +116,18 @@ impl Verifier {
             horizon: (any_unescaped && horizon < limit).then_some(horizon),
             out_of_time: finished.is_none(),
             higher_limit,
+            limit,
+            has_automatic_limit: renderer.plan().has_automatic_limit,
+            seen: self.all.offered,
+            undecided: self.undecided(renderer, control)?,
         })
+    }
+
+    /// Of the pixels that reached the limit, leaves out those that only lack a proof of the interior.
+    fn undecided(&self, renderer: &Renderer, control: &Control) -> Result<u64> {
+        let kept = Points::list(renderer.lattice(&self.frame), self.at_limit.pixels().0);
+        let undecided = renderer.undecided(&kept, kept.len() as u64, kept.len(), control)?;
+        Ok(self.at_limit.offered * undecided / kept.len().max(1) as u64)
     }
 
     fn raise_limit(&self, renderer: &Renderer, control: &Control) -> Result<HigherLimit> {
@@ -122,7 +135,8 @@ impl Verifier {
         if sites.is_empty() {
             return Ok(HigherLimit::NoneReachedIt);
         }
-        let limit = (renderer.plan().task.iterations * HIGHER).min(MAX_ITERATIONS);
+        let present = renderer.plan().task.iterations;
+        let limit = limit::raised(present, HIGHER).unwrap_or(present);
         let mut request = Request::new(self.frame.clone());
         request.iterations = Some(limit);
         request.choices.device = DeviceChoice::Cpu;

@@ -106,7 +106,7 @@ impl Needs {
         let frames =
             (frames_in_batch(settings) + settings.frames_in_encoders()).min(settings.frames.into());
         let bytes = strips + frames * settings.pixel_format().bytes(size) as u64;
-        memory::check_available("this video", bytes, "lower --size or --samples")
+        memory::check_available("this video", bytes)
     }
 }
 

@@ -84,6 +84,8 @@ fn verify_takes_the_flags_of_render() {
 fn verify_exits_with_0_only_on_a_pass() {
     assert_says(hadal("verify place.toml --size 16x9", &[], 0), &["passed", "worst shift"]);
     assert_says(hadal("verify place.toml --size 3x3", &[], 1), &["inconclusive", "--size"]);
+    let black = hadal("verify place.toml --size 16x9 --iterations 50", &[], 1);
+    assert_says(black, &["inconclusive", "144 of 144", "undecided", "--iterations 500"]);
     for budget in ["0", "-1", "soon", "nan", "1e400"] {
         assert_says(hadal(&format!("verify place.toml --budget {budget}"), &[], 2), &["seconds"]);
     }

@@ -4,8 +4,9 @@ use crate::common::test_gpu::{Fault, TestGpu, hardware_on};
 use crate::scene::{DENDRITE, Scene, VALLEY, sample};
 use crate::subject::{Subject, choices, placement, plan};
 use crate::{MODEST_GPU, assert_says};
+use hadal::unsupported::cli::explain;
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::{Device, EngineKind, Status, Tile};
+use hadal::unsupported::engine::{Device, EngineKind, Tile};
 use hadal::unsupported::error::{Error, Result};
 use hadal::unsupported::gpu::{Abilities, Driver, Gpu, GpuOptions, Wgpu};
 use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer};
@@ -29,7 +30,7 @@ fn start(
 #[track_caller]
 fn assert_gpu_error<T>(outcome: Result<T>, parts: &[&str]) {
     match outcome.map(drop) {
-        Err(error @ Error::Gpu(_)) => assert_says(error, parts),
+        Err(error @ Error::Gpu(_)) => assert_says(explain(&error), parts),
         other => panic!("expected an error of the GPU, and got {other:?}"),
     }
 }
@@ -273,16 +274,29 @@ fn floats_forced_onto_an_adapter_that_fails_the_self_test_are_refused() {
     assert_gpu_error(forced(EngineChoice::Perturbation), &["self-test", "--device cpu"]);
 }
 
-/// Smaller tiles cannot shorten one slow pixel, so work must be cut by iterations too.
 #[test]
-fn slow_pixels_bring_no_submission_near_a_watchdog() {
-    let (subject, gpu) = (Subject::gpu(EngineKind::Single), TestGpu::with(Fault::None));
-    let scene = Scene::new(["-1.768", "0"], "100", 4_000_000).sized(16, 16);
-    let renderer = subject.renderer_for(&scene.request(subject.choices()), &gpu.hardware());
-    gpu.submissions.lock().unwrap().clear();
-    let samples = scene.sample(&renderer).samples;
-    assert!(samples.iter().filter(|sample| sample.is(Status::LimitReached)).count() > 10);
-    let submissions = gpu.submissions.lock().unwrap();
-    let longest = submissions.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
-    assert!(!longest.is_zero() && longest < Duration::from_secs(2), "{longest:?}");
+fn waiting_for_the_display_is_not_taken_for_the_gpus_own_time() {
+    const WAIT: Duration = Duration::from_millis(50);
+    let gpu = TestGpu::with(Fault::WaitsBeforeSubmitting(WAIT)).hardware().gpu().unwrap();
+    let began = std::time::Instant::now();
+    let (_, took) = gpu.submit(|commands| commands.timed(|_| ())).unwrap().wait_timed().unwrap();
+    // However slow the machine, the wait and the pass do not overlap.
+    assert!(took + WAIT <= began.elapsed());
+}
+
+#[test]
+fn no_kernel_depends_on_overflow() {
+    let (scene, subject) = (Scene::new(VALLEY, "1e2", 1000), Subject::gpu(EngineKind::Single));
+    let hardware = TestGpu::with(Fault::HealsOverflow).hardware();
+    scene.assert_matches(
+        &scene.sample(&subject.renderer_for(&scene.request(subject.choices()), &hardware)),
+    );
+}
+
+#[test]
+fn a_panic_on_a_sound_device_is_a_bug_and_not_a_loss() {
+    let gpu = TestGpu::with(Fault::None).hardware().gpu().unwrap();
+    let draw = || gpu.faults.guarded::<()>(|| panic!("a bug"));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(draw)).is_err());
+    assert!(!gpu.faults.is_lost());
 }

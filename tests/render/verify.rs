@@ -8,8 +8,8 @@ use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Device, EngineKind, Sample};
 use hadal::unsupported::error::{Error, GpuError};
 use hadal::unsupported::export::{Still, request_for};
-use hadal::unsupported::render::verify::{HigherLimit, Outcome, Verdict, Verifier, verify};
-use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Renderer};
+use hadal::unsupported::render::verify::{Doubt, HigherLimit, Outcome, Verdict, Verifier, verify};
+use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware, Plan, Renderer};
 use std::time::Duration;
 
 const AMPLE: Duration = Duration::from_secs(600);
@@ -87,10 +87,31 @@ fn chaotic_pixels_near_the_limit_are_not_held_against_a_picture() {
 }
 
 #[test]
+fn undecided_pixels_are_counted_and_prove_nothing() {
+    let scene = Scene::new(VALLEY, "1e14", 200).sized(16, 9);
+    let verdict = check(&FAST_PATH.renderer(&scene), &scene, AMPLE);
+    assert_eq!(verdict.outcome(), Outcome::Inconclusive(Doubt::Undecided));
+    assert_says(&verdict, &["0 pixels checked", "144 of 144 pixels (100.0%) are undecided"]);
+}
+
+#[test]
+fn a_picture_that_its_automatic_limit_left_undecided_does_not_pass() {
+    let scene = Scene::new(VALLEY, "1e9", 400).sized(20, 12);
+    let given = FAST_PATH.renderer(&scene);
+    let plan = Plan { has_automatic_limit: true, ..given.plan().clone() };
+    let automatic = Renderer::from_plan(plan, &given.scheduler, &Control::default()).unwrap();
+    let outcomes = [given, automatic].map(|renderer| check(&renderer, &scene, AMPLE).outcome());
+    assert_eq!(outcomes, [Outcome::Passed, Outcome::Inconclusive(Doubt::Undecided)]);
+}
+
+#[test]
 fn too_few_pixels_are_inconclusive() {
     let scene = Scene::new(VALLEY, "1e9", 2000).sized(4, 4);
     let verdict = check(&FAST_PATH.renderer(&scene), &scene, AMPLE);
-    assert_eq!((verdict.outcome(), verdict.passed()), (Outcome::Inconclusive, false));
+    assert_eq!(
+        (verdict.outcome(), verdict.passed()),
+        (Outcome::Inconclusive(Doubt::TooFewPixels), false)
+    );
     assert_says(&verdict, &["inconclusive", "too few"]);
 }
 
@@ -99,7 +120,10 @@ fn too_little_time_is_inconclusive() {
     // Deep inside a minibrot, each pixel takes the judge a million steps.
     let scene = Scene::new(MINIBROT, "1e34", 1_000_000).sized(16, 9);
     let verdict = check(&FAST_PATH.renderer(&scene), &scene, Duration::from_millis(1));
-    assert_eq!((verdict.outcome(), verdict.out_of_time), (Outcome::Inconclusive, true));
+    assert_eq!(
+        (verdict.outcome(), verdict.out_of_time),
+        (Outcome::Inconclusive(Doubt::OutOfTime), true)
+    );
     assert_says(&verdict, &["time ran out"]);
 }
 

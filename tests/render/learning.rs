@@ -1,12 +1,13 @@
 //! What `--device auto` learns of simulated devices, whose times come from counted work.
 
 use crate::scene::{Scene, VALLEY};
-use crate::subject::{choices, plan};
+use crate::subject::{choices, hardware, plan};
+use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::Device;
 use hadal::unsupported::gpu::{Abilities, Driver, GpuOptions, Wgpu};
 use hadal::unsupported::render::{AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tempfile::{TempDir, tempdir};
 
@@ -22,6 +23,7 @@ struct Simulated {
     watchdog: Option<Duration>,
     openings: AtomicU32,
     resets: AtomicU32,
+    busy: Mutex<Duration>,
 }
 
 impl Driver for Simulated {
@@ -36,6 +38,7 @@ impl Driver for Simulated {
 
     fn time(&self, device: &wgpu::Device, _: Duration, operations: f64) -> Duration {
         let time = Duration::from_secs_f64(operations / self.rate + 1e-8);
+        *self.busy.lock().unwrap() += time;
         if self.watchdog.is_some_and(|patience| time > patience) {
             self.resets.fetch_add(1, Relaxed);
             device.destroy();
@@ -91,4 +94,55 @@ fn a_short_watchdog_is_learnt_and_does_not_strike_again() {
         driver.resets.swap(0, Relaxed)
     });
     assert!(matches!(resets, [1 | 2, 0]), "{resets:?}");
+}
+
+/// Smaller tiles cannot shorten one slow pixel, so work must be cut by iterations too.
+#[test]
+fn slow_pixels_bring_no_submission_near_a_watchdog() {
+    let patience = Duration::from_millis(200);
+    let driver = Arc::new(Simulated { rate: 1e9, watchdog: Some(patience), ..Default::default() });
+    let options = GpuOptions { driver: driver.clone(), ..GpuOptions::default() };
+    let hardware = Hardware::new(options, AdapterRecords::new(None));
+    let scene = Scene::new(["-1.768", "0"], "100", 4_000_000).sized(4, 4);
+    let request = scene.request(choices(EngineChoice::Single, DeviceChoice::Gpu));
+    scene.sample(&plan(&request, &hardware).0.unwrap());
+    assert!(*driver.busy.lock().unwrap() > 2 * patience);
+    assert_eq!(driver.resets.load(Relaxed), 0);
+}
+
+#[test]
+fn stored_records_open_and_hold_for_their_own_driver_only() {
+    let mut info = hardware().gpu().unwrap().abilities.info.clone();
+    (info.name, info.backend, info.driver) =
+        ("Example GPU".into(), wgpu::Backend::Vulkan, "Example".into());
+    for (format, threads, longest) in [(1, None, None), (2, Some(60.0), Some(12))] {
+        let records = AdapterRecords::new(Some(format!("tests/fixtures/adapters-{format}").into()));
+        let found = ["1.2", "1.3"].map(|version| {
+            let record =
+                records.get(&wgpu::AdapterInfo { driver_info: version.into(), ..info.clone() });
+            (record.faster_in_f64, record.gave_wrong_samples, record.longest_submission_ms)
+        });
+        assert_eq!(found, [(Some(false), true, longest), (None, false, None)]);
+        assert_eq!(records.usual_speeds().map(|it| it.threads_in_limbs), threads);
+    }
+}
+
+#[test]
+fn records_that_are_damaged_or_newer_are_kept_and_others_are_learnt_beside_them() {
+    let info = hardware().gpu().unwrap().abilities.info.clone();
+    for text in [r#"{"version": 9, "usual": null, "adapters": {}, "new": 1}"#, r#"{"version": 2, "#]
+    {
+        let home = tempdir().unwrap();
+        let path = home.path().join("adapters.json");
+        std::fs::write(&path, text).unwrap();
+        let records = || AdapterRecords::new(Some(home.path().into()));
+        let notices = [(); 2].map(|()| {
+            let control = Control::default();
+            records().update(&info, &control, |it| it.gave_wrong_samples = true).unwrap();
+            control.take_notices().len()
+        });
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+        assert!(records().get(&info).gave_wrong_samples);
+        assert_eq!(notices, [1, 0]);
+    }
 }

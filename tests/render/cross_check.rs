@@ -1,15 +1,14 @@
-//! The cross-check, what is remembered of an adapter, pacing and priorities.
+//! A GPU that computes wrongly is caught, and a sound one is not.
 
 use crate::assert_says;
 use crate::common::test_gpu::{Fault, TestGpu, WRONG_SAMPLES};
 use crate::scene::{SCENES, Scene, VALLEY, sample};
-use crate::subject::{Subject, choices, hardware, plan};
+use crate::subject::{choices, hardware, plan};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::{Device, EngineKind};
+use hadal::unsupported::engine::{Device, Escape, Tracing, Window};
 use hadal::unsupported::error::{Error, GpuError};
-use hadal::unsupported::priority::Priority;
 use hadal::unsupported::render::{
-    AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer, Scheduler,
+    AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer, Request, Scheduler,
 };
 use std::time::Duration;
 
@@ -66,6 +65,44 @@ fn chaotic_points_that_are_sampled_again_and_again_do_not_condemn_a_sound_gpu() 
 }
 
 #[test]
+fn a_wrong_trace_of_any_signal_is_caught() {
+    let none = Tracing::default();
+    let window = Tracing { window: Some(Window::default()), ..none };
+    let spoiled = [
+        (window, "trace.window ^= 0x4000u;"),
+        (window, "trace.window ^= 0x40000000u;"),
+        (Tracing { escape: Some(Escape::default()), ..none }, "trace.ending ^= 0x200u;"),
+        (Tracing { escape: Some(Escape::default()), ..none }, "trace.ending ^= 0x40000000u;"),
+        (Tracing { atom: true, ..none }, "trace.period += 1u;"),
+        (Tracing { cycle: true, ..none }, "trace.period += 1u;"),
+        (Tracing { cycle: true, ..none }, "trace.ending ^= 0x4000u;"),
+    ];
+    let scene = Scene::new(["-0.5", "0"], "1.8", 500).sized(32, 18);
+    for (tracing, statement) in spoiled {
+        let choices = choices(EngineChoice::Perturbation, DeviceChoice::Gpu);
+        let request = Request { detail: true, tracing, ..scene.request(choices) };
+        let render = |hardware: Hardware| {
+            plan(&request, &hardware).0.unwrap().render(&scene.frame, &Control::default()).map(drop)
+        };
+        render(hardware()).unwrap();
+        let outcome = render(TestGpu::with(Fault::SpoilsTraces(statement)).hardware());
+        let is_caught = matches!(outcome, Err(Error::Gpu(GpuError::WrongSamples { .. })));
+        assert!(is_caught, "{tracing:?} with {statement} gave {outcome:?}");
+    }
+}
+
+#[test]
+fn the_traces_of_a_sound_gpu_pass_however_sensitive_they_are() {
+    let window = Some(Window { iterations: 2, stripes: Window::MAX_STRIPES, ..Window::default() });
+    let tracing = Tracing { window, escape: Some(Escape::default()), atom: true, cycle: true };
+    for scene in SCENES.iter() {
+        let choices = choices(EngineChoice::Perturbation, DeviceChoice::Gpu);
+        let request = Request { detail: true, tracing, ..scene.request(choices) };
+        scene.sample(&plan(&request, &hardware()).0.unwrap());
+    }
+}
+
+#[test]
 fn an_adapter_that_gave_wrong_samples_is_avoided_by_later_runs() {
     let (home, (fault, zoom)) = (tempfile::tempdir().unwrap(), WRONG_SAMPLES[1]);
     let run = |fault, device| {
@@ -82,92 +119,6 @@ fn an_adapter_that_gave_wrong_samples_is_avoided_by_later_runs() {
     assert_eq!(device, Device::Cpu);
     assert_says(notices, &["given wrong samples before", "using the CPU"]);
     assert_eq!(run(Fault::None, DeviceChoice::Gpu).0, Device::Gpu);
-}
-
-#[test]
-fn stored_records_open_and_hold_for_their_own_driver_only() {
-    let mut info = hardware().gpu().unwrap().abilities.info.clone();
-    (info.name, info.backend, info.driver) =
-        ("Example GPU".into(), wgpu::Backend::Vulkan, "Example".into());
-    for (format, threads, longest) in [(1, None, None), (2, Some(60.0), Some(12))] {
-        let records = AdapterRecords::new(Some(format!("tests/fixtures/adapters-{format}").into()));
-        let found = ["1.2", "1.3"].map(|version| {
-            let record =
-                records.get(&wgpu::AdapterInfo { driver_info: version.into(), ..info.clone() });
-            (record.faster_in_f64, record.gave_wrong_samples, record.longest_submission_ms)
-        });
-        assert_eq!(found, [(Some(false), true, longest), (None, false, None)]);
-        assert_eq!(records.usual_speeds().map(|it| it.threads_in_limbs), threads);
-    }
-}
-
-#[test]
-fn no_kernel_depends_on_overflow() {
-    let (scene, subject) = (Scene::new(VALLEY, "1e2", 1000), Subject::gpu(EngineKind::Single));
-    let hardware = TestGpu::with(Fault::HealsOverflow).hardware();
-    scene.assert_matches(
-        &scene.sample(&subject.renderer_for(&scene.request(subject.choices()), &hardware)),
-    );
-}
-
-#[test]
-fn waiting_for_the_display_does_not_shrink_the_passes() {
-    let (scene, subject) = (
-        Scene::new(["-1.768", "0"], "100", 1_000_000).sized(4, 4),
-        Subject::gpu(EngineKind::Single),
-    );
-    let submissions = |fault| {
-        let driver = TestGpu::with(fault);
-        scene.sample(&subject.renderer_for(&scene.request(subject.choices()), &driver.hardware()));
-        driver.submissions.lock().unwrap().len()
-    };
-    let (plain, held_up) = (
-        submissions(Fault::None),
-        submissions(Fault::WaitsBeforeSubmitting(Duration::from_millis(100))),
-    );
-    // Taken for the GPU's own time, the wait would make each submission 64 times shorter.
-    assert!(held_up < 4 * plain, "{held_up} submissions against {plain}");
-}
-
-#[test]
-fn a_panic_on_a_sound_device_is_a_bug_and_not_a_loss() {
-    let gpu = TestGpu::with(Fault::None).hardware().gpu().unwrap();
-    let draw = || gpu.faults.guarded::<()>(|| panic!("a bug"));
-    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(draw)).is_err());
-    assert!(!gpu.faults.is_lost());
-}
-
-/// The background job never ends, and would keep every core.
-#[test]
-fn the_window_goes_before_background_work() {
-    let (hardware, subject) = (Hardware::default(), Subject::cpu(EngineKind::Mpfr));
-    let renderer =
-        |scene: &Scene| subject.renderer_for(&scene.request(subject.choices()), &hardware);
-    let (endless, quick) =
-        (Scene::new(["-0.1", "0"], "100", 1 << 40), Scene::new(VALLEY, "1e2", 1000));
-    let (slow, window, background) = (renderer(&endless), renderer(&quick), Control::default());
-    let draft = || window.sample(&quick.points(&window), &Control::new(Priority::Draft)).unwrap();
-    let alone = draft();
-    std::thread::scope(|scope| {
-        scope.spawn(|| slow.sample(&endless.points(&slow), &background));
-        std::thread::sleep(Duration::from_millis(100));
-        assert_eq!(draft().samples, alone.samples);
-        background.cancel();
-    });
-
-    let waits = || {
-        (0..400)
-            .filter(|_| {
-                std::thread::sleep(Duration::from_millis(1));
-                hardware.priorities.background_must_wait()
-            })
-            .count()
-    };
-    assert_eq!(waits(), 0);
-    let _running = hardware.priorities.start(Priority::Draft);
-    assert!(waits() > 200);
-    // It is slowed, and never stopped.
-    assert_eq!(sample(&window, &quick.points(&window)).samples, alone.samples);
 }
 
 /// As in `verify` on one core, or in a program that renders from a parallel iterator.
