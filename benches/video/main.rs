@@ -56,7 +56,8 @@ impl Args {
     fn video(&self) -> Result<Video> {
         let location = self.location.open()?.map_or_else(|| self.built_in(), Ok)?;
         let mut video = Video::new(location, FULL_HD, "unwritten.mp4".into());
-        (video.choices, video.strips) = (self.engine.choices(), self.strips.clone());
+        video.choices = self.engine.choices();
+        video.strips = self.strips.clone();
         video.seconds = matches!(self.case, Case::Dive | Case::Cpu).then_some(60.0);
         let first = video.location.view.zoom.to_wide() * FloatExp::new(1.0, -DEEP_DOUBLINGS);
         match self.case {
@@ -85,7 +86,8 @@ fn main() -> Result<()> {
     if args.case == Case::Flashes && args.look.is_empty() {
         args.look = looks::names().map(str::to_owned).collect();
     }
-    let (mut video, mut hardware) = (args.video()?, args.engine.hardware()?);
+    let mut video = args.video()?;
+    let mut hardware = args.engine.hardware()?;
     hardware.cache = None;
     if args.look.is_empty() {
         return measure(&video, &hardware);
@@ -98,41 +100,46 @@ fn main() -> Result<()> {
 }
 
 fn measure(request: &Video, hardware: &Hardware) -> Result<()> {
-    let (settings, control) = (request.settings()?, Control::default());
-    let (count, mut early_memory) = (f64::from(settings.frames), None);
+    let control = Control::default();
+    let mut flashes = Flashes::default();
+    let count = f64::from(request.frames());
+    let mut early_memory = None;
 
     let began = Instant::now();
-    let scheduler = Scheduler::new(hardware, settings.choices);
-    let video = FrameRenderer::new(&settings, None, &scheduler, &control)?;
+    let scheduler = Scheduler::new(hardware, request.choices);
+    let video = FrameRenderer::new(request, None, &scheduler, &control)?;
     let ready = began.elapsed().as_secs_f64();
     let mut discard = |frame: VideoFrame| {
-        if frame.index == settings.frames / 4 {
+        if frame.index == request.frames() / 4 {
             early_memory = peak_memory_kib();
         }
+        flashes.add(frame.index, frame.measurements.luma, request.fps);
         std::hint::black_box(frame.bytes);
         Ok(())
     };
     scheduler.run(&control, |attempt| {
         let mut compositor = video.compositor(attempt)?;
-        compositor.render(0..settings.frames, &mut discard)?;
+        compositor.render(0..request.frames(), &mut discard)?;
         compositor.complete_folder(None)
     })?;
     let total = began.elapsed().as_secs_f64();
 
-    let (plan, totals) = (video.as_ref().plan(), scheduler.totals());
-    let doublings = Dive::doublings(&settings.end, &settings.direction);
-    let (sampling, composing) = (totals.pixels, totals.output);
+    let plan = video.sampler.deepest.plan();
+    let totals = scheduler.totals();
+    let doublings = Dive::doublings(&request.end(), &request.direction);
+    let sampling = totals.pixels;
+    let composing = totals.output;
     let device = plan.adapter.clone().unwrap_or(format!("{} cores", rayon::current_num_threads()));
-    println!("{count} frames of {}, {doublings:.0} doublings, on {device}", settings.end.size);
+    println!("{count} frames of {}, {doublings:.0} doublings, on {device}", request.size);
     println!(
         "total       {total:.2} s, {:.2} times as fast as it plays",
-        count / settings.fps / total
+        count / request.fps / total
     );
     println!("start       {ready:.2} s, with the reference orbit and the survey");
     println!("strips      {sampling:.2?} for {}", video.sampler.strips_rendered());
     println!("checked     {} samples, in {:.2?}", totals.cross_checked, totals.cross_check);
     println!("frames      {composing:.2?}");
-    let Flashes { largest_step, most_swings, .. } = video.findings().flashes;
+    let Flashes { largest_step, most_swings, .. } = flashes;
     println!("luma        {largest_step:.2} levels in a frame, {most_swings} swings in a second");
     let filming = total - ready;
     println!("a second    {:.1} frames, {:.2} doublings", count / filming, doublings / filming);

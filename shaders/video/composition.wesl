@@ -1,7 +1,6 @@
 // How one frame is made from strips. Twin: `export/video/frames/composition.rs`.
 
-import package::constants::{MAX_EXPOSURES, MAX_RINGS, OVERLAP};
-import package::video::strip::ASPECT;
+import package::constants::{ASPECT, MAX_EXPOSURES, MAX_PAINTERS, MAX_RINGS, OVERLAP};
 
 struct Ring {
     start: u32,
@@ -23,7 +22,7 @@ struct Exposure {
 struct Geometry {
     size: vec2u,
     distance_axes: array<vec2f, 2>,
-    shares: array<f32, 4>,
+    shares: array<f32, MAX_PAINTERS>,
     top: u32,
     edge: f32,
     level: f32,
@@ -44,7 +43,7 @@ fn ring_width(ring: Ring) -> u32 {
     return ring_columns(ring) + OVERLAP;
 }
 
-// Three channels from 0 to 1, in 16 bits each.
+// Packs three channels from 0 to 1, in 16 bits each.
 fn packed_colour(colour: vec3f) -> vec2u {
     return vec2(pack2x16unorm(colour.rg), pack2x16unorm(colour.bb));
 }

@@ -1,20 +1,18 @@
 // Stores a band of samples in its strip. Twin: `StripLayout::pack`.
 
-import package::constants::GROUP_SIZE;
+import package::constants::{ASPECT, COUNT_SHIFT, FRACTION_SHIFT, GROUP_SIZE, ROW_PREFIX, UNESCAPED};
 import package::dispatch::group_number;
 import package::sample::{Detail, ESCAPED, Sample, count_plus, distance_of};
-import package::video::strip::{
-    ASPECT, COUNT_SHIFT, FRACTION_SHIFT, ROW_PREFIX, UNESCAPED, row_words, strip, words_at
-};
+import package::video::strip::{row_words, strip, words_at};
 
-// Twin: `export/video/map/sampler.rs`.
-struct Band {
+// Twin: `export/video/map/pack.rs`.
+struct StripBand {
     factors: vec2f,
     first_row: u32,
     points: u32,
 }
 
-@group(0) @binding(1) var<storage, read> band: Band;
+@group(0) @binding(1) var<storage, read> band: StripBand;
 @group(0) @binding(2) var<storage, read> samples: array<Sample>;
 @group(0) @binding(3) var<storage, read> details: array<Detail>;
 @group(0) @binding(4) var<storage, read_write> words: array<u32>;
@@ -34,7 +32,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let at = words_at(index % columns, row);
     let sample = samples[index];
     let has_escaped = sample.status == ESCAPED;
-    let count = select(vec2(UNESCAPED), count_plus(sample.count, COUNT_SHIFT), has_escaped);
+    let count = select(vec2u(UNESCAPED), count_plus(sample.count, COUNT_SHIFT), has_escaped);
     words[at.count] = count.x;
     if strip.is_wide != 0u {
         words[at.count + columns] = count.y;

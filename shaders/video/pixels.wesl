@@ -1,11 +1,9 @@
-// A frame's bytes, as its encoder takes them. Twin: `export/video/frames/pixels.rs`.
+// A frame's bytes, as its encoder takes them. Twin: `export/video/pixels.rs`.
 
 import package::colour::dither;
-import package::constants::{CHROMA_ROWS, GROUP_SIZE, VALUE_BYTES};
+import package::constants::{CHROMA_ROWS, GROUP_SIZE, LUMA, VALUE_BYTES};
 import package::dispatch::group_number;
 import package::video::composition::{geometry, unpacked_colour};
-
-const LUMA = vec3f(0.2126, 0.7152, 0.0722);
 
 @group(0) @binding(2) var<storage, read> encoded: array<vec2u>;
 @group(0) @binding(3) var<storage, read_write> bytes: array<u32>;
@@ -40,7 +38,7 @@ fn value_at(index: u32) -> f32 {
     return gain * (128.0 + 112.0 * (sum[channel] - dot(LUMA, sum)) / f32(rows) / (1.0 - LUMA[channel]));
 }
 
-// A thread for each word.
+// Each thread writes one word.
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_number(group) * GROUP_SIZE + lane;

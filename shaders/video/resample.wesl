@@ -1,7 +1,7 @@
 // Resamples a frame from its rings. Twin: `export/video/frames/cpu.rs`.
 
 import package::colour::srgb_encode;
-import package::constants::{CORE, GROUP_SIDE, MIN_REACH, MAX_REACH};
+import package::constants::{ARCTANGENT, CORE, GROUP_SIDE, MIN_REACH, MAX_REACH};
 import package::video::composition::{
     Exposure, Ring, geometry, packed_colour, ring_columns, ring_width, unpacked_colour
 };
@@ -17,12 +17,14 @@ fn bell(squared: f32) -> f32 {
     return rest * rest;
 }
 
+// Twin: `turns_of` in `export/video/map/mod.rs`.
 fn turns_of(place: vec2f) -> f32 {
     let size = abs(place);
     let slope = min(size.x, size.y) / max(size.x, size.y);
     let s = slope * slope;
-    let high = -0.07528964 + s * (0.042909614 + s * (-0.016165737 + s * 0.0028662257));
-    let series = 1.0 + s * (-0.33333145 + s * (0.19993551 + s * (-0.142089 + s * (0.10656264 + s * high))));
+    const a = ARCTANGENT;
+    let high = a[4] + s * (a[5] + s * (a[6] + s * a[7]));
+    let series = 1.0 + s * (a[0] + s * (a[1] + s * (a[2] + s * (a[3] + s * high))));
     var turns = slope * series / TURN;
     turns = select(turns, 0.25 - turns, size.y > size.x);
     turns = select(turns, 0.5 - turns, place.x < 0.0);

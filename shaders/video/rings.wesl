@@ -1,13 +1,13 @@
 // Colours what a frame's rings take from one strip. Twins: `export/video/{frames/cpu,map/strip}.rs`.
 
 import package::colour::paint_with;
-import package::constants::GROUP_SIZE;
+import package::constants::{ASPECT, COUNT_SHIFT, FRACTION_SHIFT, GROUP_SIZE, MAX_PAINTERS, UNESCAPED};
 import package::dispatch::group_number;
 import package::sample::{
     DISTANCE_OCTAVES, Detail, ESCAPED, INTERIOR, Sample, Trace, power_of_two, unescaped
 };
 import package::video::composition::{Ring, geometry, packed_colour, ring_columns, ring_width};
-import package::video::strip::{ASPECT, COUNT_SHIFT, FRACTION_SHIFT, UNESCAPED, Words, strip, words_at};
+import package::video::strip::{Words, strip, words_at};
 
 @group(0) @binding(2) var<storage, read> words: array<u32>;
 @group(0) @binding(3) var<storage, read_write> colours: array<vec2u>;
@@ -22,7 +22,7 @@ fn stored_sample(at: Words) -> Sample {
     return Sample(count, bitcast<f32>(words[at.fraction]) - FRACTION_SHIFT, ESCAPED);
 }
 
-// For a row whose radius is so many pixels.
+// The detail of a sample in a row whose radius is so many pixels.
 fn stored_detail(at: Words, pixels: f32) -> Detail {
     var detail = Detail();
     let columns = ASPECT * strip.rows;
@@ -49,7 +49,7 @@ fn paint_sample(ring: Ring, column: u32, row: u32) {
     let sample = stored_sample(at);
     let detail = stored_detail(at, exp2(geometry.edge - f32(row) / f32(ring.rows)));
     var colour = vec3f();
-    for (var look = 0u; look < 4u && geometry.shares[min(look, 3u)] > 0.0; look++) {
+    for (var look = 0u; look < MAX_PAINTERS && geometry.shares[min(look, MAX_PAINTERS - 1u)] > 0.0; look++) {
         colour += geometry.shares[look] * paint_with(look, sample, detail);
     }
     colours[ring.start + (row - ring.first) * ring_width(ring) + column] = packed_colour(colour);

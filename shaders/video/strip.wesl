@@ -1,11 +1,6 @@
 // Where a strip keeps its samples. Twin: `export/video/map/strip.rs`.
 
-const ASPECT = 9u;
-const ROW_PREFIX = 2u;
-// What a stored count exceeds a sample's by, and a stored fraction a sample's.
-const COUNT_SHIFT = 1021u;
-const FRACTION_SHIFT = 3.0;
-const UNESCAPED = 0xffffffffu;
+import package::constants::{ASPECT, ROW_PREFIX};
 
 struct StripLayout {
     number: u32,
@@ -22,7 +17,7 @@ fn row_words() -> u32 {
     return ROW_PREFIX + (2u + strip.is_wide + 3u * (strip.has_detail + strip.has_trace)) * ASPECT * strip.rows;
 }
 
-// Of a sample's words. The distance's second part, the count's high word and the trace each follow
+// Where a sample's words lie. The distance's second part, the count's high word and the trace each follow
 // a row's length after the one before.
 struct Words {
     distance: u32,

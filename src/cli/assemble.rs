@@ -1,9 +1,10 @@
 //! `hadal assemble`.
 
+use super::stats::StatsFlag;
 use super::watch::watch;
 use crate::error::Result;
-use crate::export::assemble;
-use crate::files::check_writable;
+use crate::export::{Assembled, assemble};
+use crate::files::Preflight;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -17,12 +18,18 @@ Examples:
 pub struct Args {
     /// The output that the shards were rendered for, with -o
     file: PathBuf,
+    #[command(flatten)]
+    stats: StatsFlag,
     /// Replace the file if it exists
     #[arg(short, long)]
     force: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    check_writable(&args.file, args.force)?;
-    watch(|control| assemble(&args.file, args.force, control))
+    let conclusion = args.stats.begin(args.force);
+    let others = conclusion.claim(Preflight::default());
+    match watch(|control| assemble(&args.file, args.force, others, control))? {
+        Assembled::Still(report) => conclusion.of_still(&report),
+        Assembled::Video(report) => conclusion.of_video(&report),
+    }
 }

@@ -4,17 +4,13 @@ use super::engine_flags::EngineFlags;
 use super::export_flags::ExportFlags;
 use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
-use super::stats;
-use super::verify::{BudgetFlag, announce};
+use super::verify::BudgetFlag;
 use super::watch::watch;
-use crate::engine::{EngineKind, MAX_ITERATIONS};
-use crate::error::{Error, Result};
+use crate::error::{ExportError, Result};
 use crate::export::print::{Dpi, PrintSize};
 use crate::export::{BitDepth, FileKind, Still};
-use crate::render::NOTABLE_UNDECIDED;
 use crate::view::Rect;
 use std::path::PathBuf;
-use std::time::Instant;
 
 #[derive(clap::Args)]
 #[command(
@@ -64,7 +60,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let began = Instant::now();
+    let conclusion = args.export.stats.begin(args.export.force);
     let location = args.frame.open_or_default(&args.location)?;
     let dpi = args.dpi.or(args.print_size.map(|_| Dpi::USUAL));
     let printed = args.print_size.zip(dpi).map(|(paper, dpi)| paper.pixels(dpi)).transpose()?;
@@ -79,39 +75,15 @@ pub fn run(args: Args) -> Result<()> {
         overwrite: args.export.force,
         ..Still::new(location, printed.unwrap_or(args.frame.size), args.output.clone())
     };
-    args.export.check_stats_path(&args.output)?;
-    if !FileKind::of_path(&still.output)?.has_colour() && still.samples > 1 {
+    still.check_with(conclusion.claim(super::export_flags::inputs(&args.location)))?;
+    let kind = FileKind::of_path(&still.output)?;
+    if kind == FileKind::Npy && still.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");
     }
-    if FileKind::of_path(&still.output)? != FileKind::Png && dpi.is_some() {
+    if kind != FileKind::Png && dpi.is_some() {
         eprintln!("hadal: only a .png records the dpi");
     }
-    let report = watch(|control| still.export(&args.engine.hardware()?, control))?;
-    if let Some(path) = &args.export.stats {
-        let own = serde_json::json!({
-            "bands": report.parts,
-            "bands_rendered": report.parts_rendered,
-            "undecided": report.totals.undecided(),
-        });
-        stats::write(path, &report, still.size, began, own)?;
-    }
-    // The other engines prove nothing interior, so that all of the set is undecided for them.
-    if report.plan.engine == EngineKind::Perturbation {
-        let share = report.totals.undecided().unwrap_or(0.0);
-        warn_of_undecided("the picture", share, report.plan.task.iterations);
-    }
-    report.verdict.as_ref().map_or(Ok(()), announce)
-}
-
-pub(super) fn warn_of_undecided(what: &str, share: f64, limit: u64) {
-    if share > NOTABLE_UNDECIDED {
-        eprintln!(
-            "hadal: {:.0}% of {what} ran out of iterations at {limit}, and is drawn as \
-             interior; try --iterations {}",
-            100.0 * share,
-            MAX_ITERATIONS.min(10 * limit),
-        );
-    }
+    conclusion.of_still(&watch(|control| still.export(&args.engine.hardware()?, control))?)
 }
 
 fn parse_samples(text: &str) -> Result<u32> {
@@ -122,6 +94,6 @@ fn parse_crop(text: &str) -> Result<Rect> {
     let numbers: Option<Vec<u32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
     match numbers.as_deref() {
         Some(&[x, y, width, height]) => Ok(Rect { x, y, width, height }),
-        _ => Err(Error::Input("a crop is written X,Y,W,H in pixels, as in 0,0,640,360".into())),
+        _ => Err(ExportError::MalformedCrop.into()),
     }
 }

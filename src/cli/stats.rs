@@ -1,54 +1,139 @@
-//! The file that `--stats` writes.
+//! How `render`, `video` and `assemble` end: their warnings, their exit code, and the file that
+//! `--stats` writes.
 
-use crate::error::{Error, Result};
-use crate::export::Report;
-use crate::files::{check_writable, write_atomically};
+use super::verify::announce;
+use crate::error::{ExportError, Result};
+use crate::export::video::VideoReport;
+use crate::export::{Report, Undecided};
+use crate::files::{Preflight, Role, write_atomically};
 pub use crate::platform::peak_memory_kib;
-use crate::view::Size;
+use crate::render::limit::MAX_UNDECIDED;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// Earlier statistics are replaced freely, but any other file needs `--force`.
-pub fn check_path(stats: &Path, output: &Path, force: bool) -> Result<()> {
-    if std::path::absolute(stats).ok() == std::path::absolute(output).ok() {
-        return Err(Error::Input("--stats and --output name the same file".into()));
-    }
-    let holds_stats = || {
-        let file = std::io::BufReader::new(std::fs::File::open(stats).ok()?);
-        serde_json::from_reader::<_, Value>(file).ok()?.get("total_ms").map(drop)
-    };
-    check_writable(stats, true)?;
-    check_writable(stats, force || holds_stats().is_some())
+#[derive(clap::Args)]
+pub struct StatsFlag {
+    /// Write the engine that ran and its timings, as JSON
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
 }
 
-/// `own` is an object of the fields that only this command has.
-pub fn write(path: &Path, report: &Report, size: Size, began: Instant, own: Value) -> Result<()> {
-    let Report { plan, totals, .. } = report;
-    let mut stats = json!({
-        "engine": plan.engine,
-        "device": plan.device,
-        "adapter": plan.adapter,
-        "shader_f64": plan.shader_f64,
-        "iterations": plan.task.iterations,
-        "width": size.width,
-        "height": size.height,
-        "startup_ms": ms(totals.startup),
-        "reference_ms": ms(totals.reference),
-        "reference_cached": totals.reference_cached,
-        "pixels_ms": ms(totals.pixels),
-        "output_ms": ms(totals.output + totals.encoder + report.joining),
-        "cross_checked": totals.cross_checked,
-        "cross_check_ms": ms(totals.cross_check),
-        "total_ms": ms(began.elapsed()),
-        "peak_memory_mib": peak_memory_kib().map(|kib| kib.div_ceil(1024)),
-    });
-    for (name, value) in own.as_object().into_iter().flatten() {
-        stats[name] = value.clone();
-    }
-    write_atomically(path, format!("{stats:#}\n").as_bytes(), true)
+/// The end of one command.
+pub struct Conclusion<'a> {
+    path: Option<&'a Path>,
+    force: bool,
+    began: Instant,
 }
 
+impl StatsFlag {
+    /// Starts the command's clock.
+    pub fn begin(&self, force: bool) -> Conclusion<'_> {
+        Conclusion { path: self.stats.as_deref(), force, began: Instant::now() }
+    }
+}
+
+impl Conclusion<'_> {
+    /// Adds the file of statistics to a preflight.
+    pub fn claim(&self, preflight: Preflight) -> Preflight {
+        match self.path {
+            Some(path) => preflight.writes(Role::Statistics, path, self.may_replace(path)),
+            None => preflight,
+        }
+    }
+
+    pub fn of_still(&self, report: &Report) -> Result<()> {
+        self.conclude(
+            report,
+            json!({ "bands": report.parts, "bands_rendered": report.parts_rendered }),
+        )
+    }
+
+    pub fn of_video(&self, report: &VideoReport) -> Result<()> {
+        let VideoReport { job, frames, strips_rendered, flashes } = report;
+        let own_stats = json!({
+            "frames": frames,
+            "strips_rendered": strips_rendered,
+            "parts": job.parts,
+            "parts_rendered": job.parts_rendered,
+            "encoder_ms": ms(job.totals.encoder + job.joining),
+            "largest_luma_step": flashes.largest_step,
+            "most_luma_swings": flashes.most_swings,
+        });
+        self.conclude(job, own_stats)
+    }
+
+    /// Says all that was found, and then gives the first failure.
+    fn conclude(&self, report: &Report, own_stats: Value) -> Result<()> {
+        if let Some(undecided) = report.undecided.filter(Undecided::is_notable) {
+            eprintln!("hadal: {undecided}; {}", advice_on(&undecided));
+        }
+        let verified = report.verdict.as_ref().map_or(Ok(()), announce);
+        if let Some(path) = self.path {
+            let text = format!("{:#}\n", self.statistics(report, own_stats));
+            write_atomically(path, text.as_bytes(), self.may_replace(path))?;
+        }
+        verified?;
+        if report.undecided.as_ref().is_some_and(Undecided::is_failure) {
+            return Err(ExportError::Undecided { max_share: MAX_UNDECIDED }.into());
+        }
+        Ok(())
+    }
+
+    /// Earlier statistics are replaced freely, but any other file needs `--force`.
+    fn may_replace(&self, path: &Path) -> bool {
+        let read = |file| serde_json::from_reader::<_, Value>(BufReader::new(file)).ok();
+        let holds_stats = || File::open(path).ok().and_then(read)?.get("total_ms").map(drop);
+        self.force || !path.is_file() || holds_stats().is_some()
+    }
+
+    /// `own_stats` is an object of the fields that only this kind of output has.
+    fn statistics(&self, report: &Report, own_stats: Value) -> Value {
+        let Report { size, plan, totals, .. } = report;
+        let mut stats = json!({
+            "engine": plan.engine,
+            "device": plan.device,
+            "adapter": plan.adapter,
+            "shader_f64": plan.shader_f64,
+            "iterations": plan.task.iterations,
+            "width": size.width,
+            "height": size.height,
+            "undecided": report.undecided.map(|undecided| undecided.share),
+            "verdict": report.verdict.as_ref().map(|verdict| verdict.outcome().to_string()),
+            "startup_ms": ms(totals.startup),
+            "reference_ms": ms(totals.reference),
+            "reference_cached": totals.reference_cached,
+            "pixels_ms": ms(totals.pixels),
+            "output_ms": ms(totals.output + totals.encoder + report.joining),
+            "cross_checked": totals.cross_checked,
+            "cross_check_ms": ms(totals.cross_check),
+            "total_ms": ms(self.began.elapsed()),
+            "peak_memory_mib": peak_memory_kib().map(|kib| kib.div_ceil(1024)),
+        });
+        for (name, value) in own_stats.as_object().into_iter().flatten() {
+            stats[name] = value.clone();
+        }
+        stats
+    }
+}
+
+fn advice_on(undecided: &Undecided) -> String {
+    match undecided.higher_limit() {
+        // Pixels too fine for a parabolic passage need an orbit that may not fit in memory.
+        Some(limit) if undecided.is_failure() => {
+            format!("try --iterations {limit}, or a smaller --size")
+        }
+        Some(limit) => format!("try --iterations {limit}"),
+        None => {
+            "no limit is higher, so zoom out, or move away from the edge of the cardioid or bulb"
+                .into()
+        }
+    }
+}
+
+/// A time in milliseconds, to the microsecond.
 pub fn ms(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
 }

@@ -4,17 +4,15 @@ use super::engine_flags::EngineFlags;
 use super::export_flags::ExportFlags;
 use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
-use super::render::warn_of_undecided;
-use super::stats;
 use super::watch::watch;
 use crate::error::Result;
 use crate::export::Video;
 use crate::export::video::{Audio, Codec, Direction, Encoder, Pace, Preset, Timeline};
+use crate::files::Role;
 use crate::formats::{parse_finite, parse_zoom};
 use crate::library::find_look;
 use crate::numeric::Decimal;
 use std::path::PathBuf;
-use std::time::Instant;
 
 #[derive(clap::Args)]
 #[command(
@@ -109,11 +107,12 @@ struct EncodingFlags {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let began = Instant::now();
+    let conclusion = args.export.stats.begin(args.export.force);
     let location = args.frame.require(&args.location)?;
-    args.export.check_stats_path(&args.output)?;
     let DirectionFlags { timeline, from, hold, rotate, cycle, pace, shutter, audio } =
         args.direction;
+    let inputs =
+        super::export_flags::inputs(&args.location).reads(Role::Timeline, timeline.as_deref());
     let timeline = timeline.map(|path| Timeline::read(&path, &location.view, &find_look));
     let timeline = timeline.transpose()?.unwrap_or_default();
     let EncodingFlags { codec, bit_depth, crf, preset, encoder } = args.encoding;
@@ -134,26 +133,11 @@ pub fn run(args: Args) -> Result<()> {
         overwrite: args.export.force,
         ..Video::new(location, args.frame.size, args.output)
     };
-    let report = watch(|control| video.export(&args.engine.hardware()?, control))?;
-    let ((undecided, limit), flashes) = (report.findings.undecided, &report.findings.flashes);
-    warn_of_undecided("one frame", undecided, limit);
-    let Some(path) = &args.export.stats else {
-        return Ok(());
-    };
-    let own = serde_json::json!({
-        "frames": report.frames,
-        "strips_rendered": report.strips_rendered,
-        "keyframes": report.strips_rendered,
-        "parts": report.job.parts,
-        "parts_rendered": report.job.parts_rendered,
-        "encoder_ms": stats::ms(report.job.totals.encoder + report.job.joining),
-        "undecided": undecided,
-        "largest_luma_step": flashes.largest_step,
-        "most_luma_swings": flashes.most_swings,
-    });
-    stats::write(path, &report.job, video.size, began, own)
+    video.check_with(conclusion.claim(inputs))?;
+    conclusion.of_video(&watch(|control| video.export(&args.engine.hardware()?, control))?)
 }
 
+/// A value above 1 is a shutter angle in degrees.
 fn parse_shutter(text: &str) -> Result<f64> {
     parse_finite(text).map(|value| if value > 1.0 { value / 360.0 } else { value })
 }

@@ -1,79 +1,146 @@
-//! PNG, compressed on all cores.
+//! Writes a PNG that carries its location, compressed on all cores.
 //!
-//! Strips of rows are deflated apart, each ending on a byte boundary, and simply follow one
-//! another in the file's one zlib stream. An encoded band is its strips, each after a [`Header`].
+//! Runs of rows are deflated apart, as in Mark Adler's pigz. Each ends on a byte boundary, so they
+//! can follow one another in the file's one zlib stream. An encoded band is its runs, each after a
+//! [`RunHeader`].
 
-use super::file_kind::{Band, BitDepth, Encoder, Parts, malformed_band};
 use super::print::Dpi;
 use crate::colour::srgb;
-use crate::error::{Error, Result, io_error};
-use crate::formats::PNG_KEYWORD;
-use crate::view::Rect;
+use crate::error::{Error, ExportError, Result, io_error};
+use crate::files::Draft;
+use crate::formats::{Format, Location, PNG_KEYWORD};
+use crate::view::{Rect, Size};
 use fearless_simd::{Level, dispatch};
 use flate2::{Compress, Compression, FlushCompress};
 use png::text_metadata::TEXtChunk;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::BufWriter;
+use std::ops::Range;
 use std::path::Path;
 
 const VERDICT_KEYWORD: &str = "Hadal verdict";
-const STRIP_PIXELS: usize = 1 << 16;
+/// One core filters and deflates about this many pixels at a time.
+const RUN_PIXELS: usize = 1 << 16;
 /// Dither leaves little for a longer search to find.
 const COMPRESSION: Compression = Compression::new(2);
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
 const LAST_EMPTY_BLOCK: [u8; 2] = [0x03, 0x00];
+/// The empty stored block with which a flush ends.
 const FLUSHED: [u8; 4] = [0x00, 0x00, 0xff, 0xff];
 const PAETH_FILTER: u8 = 4;
 const SUB_FILTER: u8 = 1;
 
-/// A strip's Adler-32 and its length before and after deflating, each little-endian.
-type Header = [[u8; 4]; 3];
+/// A run's Adler-32 and its length before and after deflating, each little-endian.
+type RunHeader = [[u8; 4]; 3];
 
+/// Bits in each channel of a PNG.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum BitDepth {
+    #[default]
+    #[value(name = "8")]
+    Eight,
+    #[value(name = "16")]
+    Sixteen,
+}
+
+/// All that a PNG holds besides its pixels.
 pub struct Png {
+    /// The part of the frame that it shows, which places the dither.
     pub area: Rect,
     pub bit_depth: BitDepth,
     pub dpi: Option<Dpi>,
-    /// The location in Hadal's format.
-    pub location: String,
-    /// The same for Kalles Fraktaler.
-    pub kfr: String,
+    pub location: Location,
 }
 
-impl Encoder for Png {
-    fn encode(&self, band: &Band) -> Result<Vec<u8>> {
-        let width = band.rect.width as usize;
-        let rows = STRIP_PIXELS.div_ceil(width);
-        let strips = band.colours.par_chunks(rows * width).enumerate().map(|(strip, colours)| {
-            let top = band.rect.y + (strip * rows) as u32;
-            let filtered = dispatch!(Level::new(), _ => self.filtered(colours, top));
-            deflate(&filtered)
+/// The pixels of a band, row by row.
+#[derive(Clone, Copy)]
+pub enum Pixels<'a> {
+    /// In linear light, which is quantised to the picture's depth.
+    Linear(&'a [[f32; 3]]),
+    /// As the file holds them.
+    Srgb(&'a [u8]),
+}
+
+/// Writes 8-bit sRGB pixels as a PNG that opens as `location`.
+pub fn write_png(
+    path: &Path,
+    size: Size,
+    rgb: &[u8],
+    location: &Location,
+    overwrite: bool,
+) -> Result<()> {
+    let mut draft = Draft::create(path, overwrite)?;
+    write_whole(draft.file(), path, size, rgb, location)?;
+    draft.sync()?;
+    draft.publish()
+}
+
+/// Like [`write_png`], into an open file. `path` is for messages.
+pub fn write_whole(
+    file: &mut File,
+    path: &Path,
+    size: Size,
+    rgb: &[u8],
+    location: &Location,
+) -> Result<()> {
+    let area = size.rect();
+    let png = Png { area, bit_depth: BitDepth::Eight, dpi: None, location: location.clone() };
+    png.write(file, path, std::iter::once(png.encode(area, Pixels::Srgb(rgb))), || None)
+}
+
+impl BitDepth {
+    /// A low estimate of the size of a PNG of so many `pixels`. Five built-in locations at 640×360
+    /// took 1.2 to 2.7 bytes a pixel in 8 bits, and 4.1 to 5.9 in 16.
+    pub(super) fn expected_bytes(self, pixels: u64) -> u64 {
+        match self {
+            Self::Eight => pixels,
+            Self::Sixteen => 4 * pixels,
+        }
+    }
+}
+
+impl Png {
+    /// The bytes of the `band`, which depend on no other band.
+    pub fn encode(&self, band: Rect, pixels: Pixels<'_>) -> Result<Vec<u8>> {
+        let height = band.height as usize;
+        let rows_in_run = RUN_PIXELS.div_ceil(band.width as usize);
+        let runs = (0..height).into_par_iter().step_by(rows_in_run).map(|first| {
+            let rows = first..height.min(first + rows_in_run);
+            deflate(&dispatch!(Level::new(), _ => self.filtered(band, pixels, rows)))
         });
-        Ok(strips.collect::<Result<Vec<_>>>()?.concat())
+        Ok(runs.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn write(&self, file: &mut File, path: &Path, bands: &mut dyn Parts) -> Result<()> {
+    /// Writes a whole file from its encoded `bands`, and then any `verdict`. `path` is for messages.
+    pub fn write(
+        &self,
+        file: &mut File,
+        path: &Path,
+        bands: impl Iterator<Item = Result<Vec<u8>>>,
+        verdict: impl FnOnce() -> Option<String>,
+    ) -> Result<()> {
         let failed = |error| match error {
             png::EncodingError::IoError(error) => io_error("write", path)(error),
-            other => Error::Failed(format!("cannot encode {}: {other}", path.display())),
+            other => encoding_error(&other.to_string()),
         };
         let mut writer = self.start(file).map_err(failed)?;
-        let (mut stream, mut adler) = (ZLIB_HEADER.to_vec(), 1);
-        while let Some(band) = bands.next()? {
-            adler = append_strips(&band, &mut stream, adler).ok_or_else(malformed_band)?;
+        let mut stream = ZLIB_HEADER.to_vec();
+        let mut adler = 1;
+        for band in bands {
+            adler = append_runs(&band?, &mut stream, adler).ok_or(ExportError::MalformedPart)?;
             writer.write_chunk(png::chunk::IDAT, &stream).map_err(failed)?;
             stream.clear();
         }
         let end = [&LAST_EMPTY_BLOCK[..], &adler.to_be_bytes()].concat();
         writer.write_chunk(png::chunk::IDAT, &end).map_err(failed)?;
-        if let Some(verdict) = bands.verdict() {
+        if let Some(verdict) = verdict() {
             writer.write_text_chunk(&TEXtChunk::new(VERDICT_KEYWORD, verdict)).map_err(failed)?;
         }
         writer.finish().map_err(failed)
     }
-}
 
-impl Png {
     fn start<'a>(
         &self,
         file: &'a mut File,
@@ -93,27 +160,38 @@ impl Png {
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         encoder
             .add_text_chunk("Software".into(), format!("Hadal {}", env!("CARGO_PKG_VERSION")))?;
-        encoder.add_text_chunk(PNG_KEYWORD.into(), self.location.clone())?;
-        encoder.add_text_chunk("Comment".into(), self.kfr.clone())?;
+        encoder.add_text_chunk(PNG_KEYWORD.into(), self.location.to_toml())?;
+        encoder
+            .add_text_chunk("Comment".into(), Format::KallesFraktaler.write(&self.location).text)?;
         encoder.write_header()
     }
 
-    /// Rows as PNG stores them. The first refers to none above it.
+    /// Some `rows` of a band, as PNG stores them. The first refers to none above it.
     #[inline(always)]
-    fn filtered(&self, colours: &[[f32; 3]], top: u32) -> Vec<u8> {
-        let width = self.area.width as usize;
+    fn filtered(&self, band: Rect, pixels: Pixels<'_>, rows: Range<usize>) -> Vec<u8> {
+        let width = band.width as usize;
         let step = if self.bit_depth == BitDepth::Eight { 3 } else { 6 };
         let length = width * step;
         // Each starts with a pixel of zeros. Under a row of zeros Paeth's prediction is Sub's.
-        let (mut row, mut above) = (vec![0; step + length], vec![0; step + length]);
-        let mut filtered = vec![0; colours.len() / width * (1 + length)];
-        let lines = filtered.chunks_mut(1 + length).zip(colours.chunks(width));
-        for (y, (line, colours)) in (top..).zip(lines) {
-            self.quantise(colours, y, &mut row[step..]);
-            line[0] = if y == top { SUB_FILTER } else { PAETH_FILTER };
-            let (line, here, up) =
-                (&mut line[1..][..length], &row[step..][..length], &above[step..][..length]);
-            let (left, corner) = (&row[..length], &above[..length]);
+        let mut row = vec![0; step + length];
+        let mut above = vec![0; step + length];
+        let mut filtered = vec![0; rows.len() * (1 + length)];
+        for (index, line) in rows.clone().zip(filtered.chunks_mut(1 + length)) {
+            match pixels {
+                Pixels::Linear(colours) => {
+                    let colours = &colours[index * width..][..width];
+                    self.quantise(colours, band.y + index as u32, &mut row[step..]);
+                }
+                Pixels::Srgb(bytes) => {
+                    row[step..].copy_from_slice(&bytes[index * length..][..length])
+                }
+            }
+            line[0] = if index == rows.start { SUB_FILTER } else { PAETH_FILTER };
+            let line = &mut line[1..][..length];
+            let left = &row[..length];
+            let here = &row[step..][..length];
+            let corner = &above[..length];
+            let up = &above[step..][..length];
             for k in 0..length {
                 line[k] = here[k].wrapping_sub(paeth(left[k], up[k], corner[k]));
             }
@@ -150,26 +228,31 @@ fn paeth(left: u8, up: u8, corner: u8) -> u8 {
     if miss(left) <= miss(nearer) { left } else { nearer }
 }
 
-/// In one call with room to spare: flate2's writer drops a flush that finds output waiting.
+/// It takes one call with room to spare, since flate2's writer drops a flush that finds output waiting.
 fn deflate(rows: &[u8]) -> Result<Vec<u8>> {
     let mut deflated = Vec::with_capacity(2 * rows.len() + 1024);
     let mut compress = Compress::new(COMPRESSION, false);
     let outcome = compress.compress_vec(rows, &mut deflated, FlushCompress::Sync);
     if outcome.is_err() || compress.total_in() < rows.len() as u64 || !deflated.ends_with(&FLUSHED)
     {
-        return Err(Error::Failed("cannot compress the picture".into()));
+        return Err(encoding_error("its rows do not compress"));
     }
-    let header: Header = [simd_adler32::adler32(&rows), rows.len() as u32, deflated.len() as u32]
-        .map(u32::to_le_bytes);
+    let header: RunHeader =
+        [simd_adler32::adler32(&rows), rows.len() as u32, deflated.len() as u32]
+            .map(u32::to_le_bytes);
     Ok([header.as_flattened(), &deflated].concat())
 }
 
-/// Gives the stream's Adler-32 so far, from that before the band.
-fn append_strips(mut band: &[u8], stream: &mut Vec<u8>, mut adler: u32) -> Option<u32> {
+fn encoding_error(reason: &str) -> Error {
+    ExportError::Encoding { format: "PNG", reason: reason.to_owned() }.into()
+}
+
+/// Appends a band's runs to the `stream`, and gives the stream's Adler-32 after them.
+fn append_runs(mut band: &[u8], stream: &mut Vec<u8>, mut adler: u32) -> Option<u32> {
     while !band.is_empty() {
-        let (header, rest) = band.split_at_checked(size_of::<Header>())?;
+        let (header, rest) = band.split_at_checked(size_of::<RunHeader>())?;
         let [checksum, raw_length, length] =
-            bytemuck::pod_read_unaligned::<Header>(header).map(u32::from_le_bytes);
+            bytemuck::pod_read_unaligned::<RunHeader>(header).map(u32::from_le_bytes);
         let (deflated, rest) = rest.split_at_checked(length as usize)?;
         stream.extend_from_slice(deflated);
         adler = join_adler(adler, checksum, raw_length);
@@ -196,12 +279,13 @@ mod tests {
     use std::io::Read;
 
     #[test]
-    fn strips_join_up_wherever_a_deflate_block_ends() {
+    fn runs_join_up_wherever_a_deflate_block_ends() {
         let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
         let noise: Vec<u8> = (0..140_000).map(|_| random.next_u32() as u8 % 50).collect();
         for length in (1..noise.len()).step_by(1013).chain([noise.len()]) {
-            let (strip, mut stream) = (deflate(&noise[..length]).unwrap(), ZLIB_HEADER.to_vec());
-            let adler = append_strips(&strip.repeat(2), &mut stream, 1).unwrap();
+            let run = deflate(&noise[..length]).unwrap();
+            let mut stream = ZLIB_HEADER.to_vec();
+            let adler = append_runs(&run.repeat(2), &mut stream, 1).unwrap();
             stream.extend(LAST_EMPTY_BLOCK.into_iter().chain(adler.to_be_bytes()));
             let mut inflated = Vec::new();
             flate2::read::ZlibDecoder::new(&stream[..]).read_to_end(&mut inflated).unwrap();

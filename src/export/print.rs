@@ -1,6 +1,6 @@
 //! Sizes on paper.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ExportError, Result};
 use crate::formats::parse_finite;
 use crate::view::Size;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,7 @@ impl Dpi {
         self.0
     }
 
+    /// The dots in one `unit` of length.
     pub fn in_a(self, unit: Unit) -> f64 {
         match unit {
             Unit::Centimetre => self.0 / 2.54,
@@ -45,7 +46,7 @@ impl Dpi {
         }
     }
 
-    /// As a PNG has it.
+    /// The dots in a metre, which is the unit that a PNG records.
     pub fn in_a_metre(self) -> u32 {
         (100.0 * self.in_a(Unit::Centimetre)).round() as u32
     }
@@ -55,9 +56,11 @@ impl TryFrom<f64> for Dpi {
     type Error = Error;
 
     fn try_from(dots: f64) -> Result<Self> {
-        let (least, most) = Self::RANGE.into_inner();
-        let fault = || Error::Input(format!("the dpi must be from {least} to {most}"));
-        Self::RANGE.contains(&dots).then_some(Self(dots)).ok_or_else(fault)
+        let (min, max) = Self::RANGE.into_inner();
+        Self::RANGE
+            .contains(&dots)
+            .then_some(Self(dots))
+            .ok_or(ExportError::Dpi { min, max }.into())
     }
 }
 
@@ -98,8 +101,6 @@ impl FromStr for PrintSize {
             let width = width.trim().trim_end_matches(unit.symbol());
             Some(Self { sides: [parse_finite(width).ok()?, parse_finite(height).ok()?], unit })
         };
-        Unit::ALL.into_iter().find_map(in_unit).ok_or_else(|| {
-            Error::Input("a print size is written WIDTHxHEIGHT and cm, mm or in: 60x40cm".into())
-        })
+        Unit::ALL.into_iter().find_map(in_unit).ok_or(ExportError::MalformedPrintSize.into())
     }
 }

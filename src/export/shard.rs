@@ -1,6 +1,6 @@
 //! One machine's share of a job.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ExportError, Result};
 
 /// Share `number` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,10 +16,7 @@ impl Shard {
         if count <= Self::MAX_COUNT && (1..=count).contains(&number) {
             return Ok(Self { number, count });
         }
-        Err(Error::Input(format!(
-            "a shard is written I/N, with I from 1 to N and N up to {}",
-            Self::MAX_COUNT
-        )))
+        Err(ExportError::MalformedShard { max_count: Self::MAX_COUNT }.into())
     }
 
     /// The shard that makes a part. Parts are dealt out in turn, since neighbours cost about the

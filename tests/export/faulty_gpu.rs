@@ -80,6 +80,22 @@ fn no_dropped_submission_changes_the_picture() {
 }
 
 #[test]
+fn wrong_colours_move_auto_to_the_cpu_and_fail_a_forced_gpu() {
+    // The first fault spoils each pass, and the second only those after the first.
+    for (from, to) in [("light.r", "light.b"), ("sum[1] +", "")] {
+        let hardware = TestGpu::with(Fault::Rewrites { shader: "accumulate", from, to }).hardware();
+        let forced = export("30", DeviceChoice::Gpu, &hardware).0.map(drop);
+        assert!(
+            matches!(forced, Err(Error::Gpu(GpuError::WrongColours { .. }))),
+            "{from}: {forced:?}"
+        );
+        let (outcome, notices) = export("30", DeviceChoice::Auto, &hardware);
+        assert!(outcome.unwrap() == on_cpu("30"), "{from}");
+        assert_says(&notices, "using the CPU");
+    }
+}
+
+#[test]
 fn an_error_in_the_colour_shader_is_reported() {
     let hardware = TestGpu::with(Fault::RefusesColourShaders).hardware();
     let forced = export("30", DeviceChoice::Gpu, &hardware).0.map(drop);

@@ -21,7 +21,7 @@ fn text_chunk(png: &[u8], keyword: &str) -> Option<String> {
 fn pngcheck_accepts_the_pictures() {
     let studio = Studio::with("in.toml", DENDRITE);
     for (arguments, kind) in [
-        ("--size 1x1", "1x1, 24-bit RGB"),
+        ("--size 1x1 --iterations 100", "1x1, 24-bit RGB"),
         ("--size 70000x3", "70000x3, 24-bit RGB"),
         ("--size 400x400 --bit-depth 16 --verify", "400x400, 48-bit RGB"),
     ] {
@@ -60,6 +60,34 @@ fn a_verdict_is_printed_and_recorded_only_on_request() {
         &studio.run("render in.toml --size 64x36 --verify --shard 1/2 -o d.npy", 0),
         "passed",
     );
+}
+
+#[test]
+fn an_assembled_picture_has_the_verdict_of_its_shards() {
+    let studio = Studio::with("in.toml", DENDRITE);
+    for (name, size, code, outcome) in
+        [("a.png", "32x18", 0, "passed"), ("b.png", "2x2", 1, "inconclusive")]
+    {
+        for shard in 1..=2 {
+            studio.run(
+                &format!("render in.toml --size {size} --verify -o {name} --shard {shard}/2"),
+                code,
+            );
+        }
+        let said = studio.run(&format!("assemble {name} --stats stats.json"), code);
+        let recorded = text_chunk(&studio.bytes(name), "Hadal verdict").unwrap();
+        assert!(said.starts_with(&recorded) && recorded.starts_with(outcome), "{said}");
+        assert_eq!(studio.stats()["verdict"], outcome);
+    }
+
+    studio.run("render in.toml --size 32x18 -o c.png --shard 1/2", 0);
+    studio.run("render in.toml --size 32x18 -o c.png --shard 2/2 --verify", 0);
+    let verdict = studio.bytes("c.png.parts/2.verdict");
+    std::fs::write(studio.path("c.png.parts/2.verdict"), "spoilt").unwrap();
+    assert_says(&studio.run("assemble c.png", 2), "not verified yet: shard 2/2");
+    std::fs::write(studio.path("c.png.parts/2.verdict"), verdict).unwrap();
+    assert_says(&studio.run("assemble c.png", 0), "only 1 of 2 shards were verified");
+    assert_eq!(text_chunk(&studio.bytes("c.png"), "Hadal verdict"), None);
 }
 
 #[test]

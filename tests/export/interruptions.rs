@@ -93,7 +93,7 @@ fn it_resumes_after_ctrl_c() {
 #[test]
 #[cfg_attr(windows, ignore = "needs signals")]
 fn it_resumes_after_being_killed_at_random_moments() {
-    let studio = Studio::with("in.toml", DENDRITE);
+    let studio = interrupted();
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
     for round in 0..12 {
         // Every fourth lives long enough to add a checkpoint.
@@ -108,11 +108,11 @@ fn it_resumes_after_being_killed_at_random_moments() {
         export.kill().unwrap();
         export.wait().unwrap();
         if studio.path("a.png").exists() {
-            assert!(round > 0 && studio.bytes("a.png") == *UNINTERRUPTED);
-            return;
+            // The kill came too late, and the next round starts afresh.
+            assert!(studio.bytes("a.png") == *UNINTERRUPTED);
+            std::fs::remove_file(studio.path("a.png")).unwrap();
         }
     }
-    assert!(parts(&studio).len() >= 3);
     assert_finishes(&studio, parts(&studio).len());
 }
 

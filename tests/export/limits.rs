@@ -41,3 +41,48 @@ fn a_limit_that_is_too_low_is_named_with_one_to_try() {
         assert_says(&said, "try --iterations 50000");
     }
 }
+
+#[test]
+fn every_engine_and_device_warns_in_the_same_words() {
+    let warning = |flags: &str| {
+        render("-0.745", "0.113", "100", &format!("--size 64x36 --iterations 30 {flags}")).0
+    };
+    let expected = warning("--device cpu");
+    assert_says(&expected, "ran out of iterations at 30");
+    for flags in ["--device gpu", "--engine mpfr", "--engine fixed --device cpu"] {
+        assert_eq!(warning(flags), expected, "{flags}");
+    }
+}
+
+#[test]
+fn an_automatic_limit_that_runs_out_writes_the_file_and_fails() {
+    // In the neck the counts are near π × 10²⁰, beyond any limit.
+    let studio = Studio::with("in.toml", "re = '-0.75'\nim = '0'\nzoom = '1e20'");
+    let job = "render in.toml --size 16x16 --stats stats.json";
+    let said = studio.run(&format!("{job} -o a.png"), 1);
+    assert_says(&said, "ran out of iterations at 1000000000000000");
+    assert!(said.contains("zoom out") && !said.contains("--iterations"), "{said}");
+    let undecided = studio.stats()["undecided"].clone();
+
+    for shard in 1..=2 {
+        studio.run(&format!("{job} -o b.png --shard {shard}/2"), 0);
+    }
+    assert_eq!(studio.run("assemble b.png --stats stats.json", 1), said);
+    assert_eq!(studio.stats()["undecided"], undecided);
+    assert!(studio.picture("a.png") == studio.picture("b.png"));
+    // The picture carries its limit, which then counts as given.
+    assert_says(&studio.run("render a.png --size 16x16 -o c.png", 0), "ran out of iterations");
+}
+
+#[test]
+fn stored_bands_count_towards_the_undecided_share() {
+    let studio = Studio::new();
+    let job =
+        "render seahorses --size 32x32 --iterations 200 -o a.png --shard 1/1 --stats stats.json";
+    let said = studio.run(job, 0);
+    let undecided = studio.stats()["undecided"].clone();
+    assert_says(&said, "ran out of iterations");
+    std::fs::remove_file(studio.path("a.png.parts/000003.part")).unwrap();
+    assert_eq!(studio.run(job, 0), said);
+    assert!(studio.stats()["undecided"] == undecided && studio.stats()["bands_rendered"] == 1);
+}

@@ -11,6 +11,8 @@ mod interruptions;
 mod layers;
 mod limits;
 mod looks;
+mod memory;
+mod paths;
 mod pictures;
 mod refusals;
 mod studio;

@@ -55,12 +55,22 @@ fn bad_input_is_refused_in_one_line() {
         ("--palette absent.map", "absent.map"),
         ("--palette in.toml", "holds no palette"),
         ("--stats a.png", "the same file"),
-        ("--stats in.toml", "--force replaces it"),
+        ("--stats in.toml", "the same file"),
+        ("--stats blank.png", "--force replaces it"),
         ("--stats nowhere/stats.json", "its folder does not exist"),
         ("--verify --budget 0", "seconds above 0"),
         ("--engine single", "single"),
     ] {
         assert_refused(&studio, WITHIN_A_MINUTE, &format!("in.toml -o a.png {flags}"), cause);
+    }
+}
+
+#[test]
+fn a_picture_that_the_disk_cannot_hold_is_refused() {
+    let studio = Studio::with("in.toml", ENDLESS);
+    for name in ["a.npy", "a.exr", "a.png --bit-depth 16", "a.exr --shard 1/2"] {
+        let arguments = format!("in.toml --size 1000000x1000000 -o {name}");
+        assert_refused(&studio, WITHIN_A_MINUTE, &arguments, "TiB in ., which has");
     }
 }
 

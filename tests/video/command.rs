@@ -29,23 +29,12 @@ fn a_missing_ffmpeg_is_reported_before_any_rendering() {
     succeed(hadal(folder.path(), TINY).args(["-o", "dive.png"]).env("PATH", folder.path()));
 }
 
-/// A folder whose `ffmpeg` is this shell script.
-#[cfg(unix)]
-fn with_ffmpeg(script: &str) -> tempfile::TempDir {
-    let programs = tempdir().unwrap();
-    // Made by a process of its own, since a script that another test's child holds open for
-    // writing cannot be started.
-    let write = "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg && chmod +x ffmpeg";
-    succeed(crate::command("sh", programs.path(), "-c").args([write, script]));
-    programs
-}
-
 #[cfg(unix)]
 #[test]
 fn an_ffmpeg_that_fails_is_quoted_and_leaves_no_video() {
     // It passes the trial, and fails on the first part.
     let script = "case \"$*\" in *null*) exec /bin/cat;; esac\necho No space >&2; exit 1";
-    let (folder, programs) = (tempdir().unwrap(), with_ffmpeg(script));
+    let (folder, programs) = (tempdir().unwrap(), crate::with_ffmpeg(script));
     let mut video = hadal(folder.path(), "video seahorses -o dive.mp4 --size 256x144");
     assert_fails(video.env("PATH", programs.path()), 1, "ffmpeg failed: No space");
     assert!(!folder.path().join("dive.mp4").exists());
@@ -56,7 +45,7 @@ fn an_ffmpeg_that_fails_is_quoted_and_leaves_no_video() {
 fn a_draft_that_a_killed_runs_ffmpeg_makes_late_is_removed() {
     let script = "case \"$*\" in *.draft*) : > .hadal-late.draft;; esac\n\
                   PATH=$REAL_PATH; exec ffmpeg \"$@\"";
-    let (folder, programs) = (tempdir().unwrap(), with_ffmpeg(script));
+    let (folder, programs) = (tempdir().unwrap(), crate::with_ffmpeg(script));
     let mut video = hadal(folder.path(), &format!("{TINY} -o dive.mp4"));
     video.env("REAL_PATH", std::env::var_os("PATH").unwrap());
     succeed(video.env("PATH", programs.path()));
@@ -96,7 +85,7 @@ fn bad_requests_are_refused_by_their_cause() {
             if cfg!(windows) { "(os error 2)" } else { "none.toml: No such file" },
         ),
         ("-o a.mp4 --shard 5/4", "I from 1 to N"),
-        ("-o a.png --engine single", "this view is deeper"),
+        ("-o a.png --engine single --seconds 1", "this view is deeper"),
     ] {
         assert_fails(&mut hadal(folder.path(), &format!("video ferns {flags}")), 2, cause);
     }
@@ -108,7 +97,7 @@ fn bad_requests_are_refused_by_their_cause() {
 #[test]
 fn a_video_that_does_not_fit_in_memory_is_refused() {
     let folder = tempdir().unwrap();
-    let script = "ulimit -d 2000000; exec \"$0\" video crab -o a.png --size 7680x4320 --device cpu";
+    let script = "ulimit -d 2000000; exec \"$0\" video crab -o a.png --seconds 0.2 --size 7680x4320 --device cpu";
     assert_fails(
         crate::command("sh", folder.path(), "-c").args([script, crate::HADAL]),
         2,
@@ -145,6 +134,45 @@ fn nothing_is_replaced_without_force() {
 }
 
 #[test]
+fn statistics_never_replace_a_frame_an_input_or_a_strip() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    fs::create_dir(folder.join("d")).unwrap();
+    fs::write(folder.join("film.toml"), "[[waypoint]]\ntime = 0.3").unwrap();
+    succeed(&mut crate::command("ffmpeg", folder, "-v error -f lavfi -i sine=d=0.3 song.mkv"));
+    let job = "video whole-set --size 32x18 --fps 10 --timeline film.toml --audio song.mkv --force";
+    for (flags, cause) in [
+        ("-o a.png --stats a-00002.png", "same file"),
+        ("-o a.png --stats d/../a-00003.png --shard 1/3", "same file"),
+        ("-o a.mp4 --stats d/../a.mp4", "same file"),
+        ("-o a.mp4 --stats film.toml", "same file"),
+        ("-o a.mp4 --stats song.mkv", "same file"),
+        ("-o song.mkv", "same file"),
+        ("-o a.mp4 --strips d --stats d/0000018.exr", "among the strips"),
+        ("-o a.mp4 --strips s/t --stats s", "same file"),
+        ("-o a.mp4 --strips a.mp4.parts", "same file"),
+    ] {
+        assert_fails(&mut hadal(folder, &format!("{job} {flags}")), 2, cause);
+        assert_eq!(names_in(folder), ["d", "film.toml", "song.mkv"], "{flags}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_video_is_written_through_a_link_and_keeps_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempdir().unwrap();
+    let target = folder.path().join("-d: 1%d/real.mp4");
+    fs::create_dir(target.parent().unwrap()).unwrap();
+    fs::write(&target, "old").unwrap();
+    fs::set_permissions(&target, PermissionsExt::from_mode(0o440)).unwrap();
+    symlink(&target, folder.path().join("a.mp4")).unwrap();
+    succeed(&mut hadal(folder.path(), &format!("{TINY} -o a.mp4 --force")));
+    assert!(folder.path().join("a.mp4").is_symlink() && decoded(folder.path(), "a.mp4").len() == 1);
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o440);
+}
+
+#[test]
 fn a_killed_video_resumes_and_comes_out_the_same() {
     for (output, frames) in [("dive.mp4", "dive.mp4"), ("dive.png", "dive-%05d.png")] {
         let [whole, resumed] = [(); 2].map(|()| tempdir().unwrap());
@@ -162,6 +190,18 @@ fn a_killed_video_resumes_and_comes_out_the_same() {
             // Another command is refused before it can discard the checkpoints.
             let mut other = hadal(resumed.path(), &words);
             assert_fails(other.args(["--rotate", "5"]), 2, "dive-00001.png already exists");
+            // A user's file may have taken the name of a finished frame, or of one to come.
+            for name in ["dive-00001.png", "dive-00032.png"] {
+                let path = resumed.path().join(name);
+                fs::write(&path, "precious").unwrap();
+                assert_fails(
+                    &mut hadal(resumed.path(), &words),
+                    2,
+                    &format!("{name} already exists"),
+                );
+                assert_eq!(fs::read(&path).unwrap(), b"precious");
+                fs::remove_file(path).unwrap();
+            }
         }
         succeed(&mut hadal(resumed.path(), &words));
 

@@ -88,8 +88,8 @@ fn the_usual_pace_dwells_where_the_picture_is_rich() {
     assert!(empty > 1.3 * rich, "{empty} against {rich}");
 
     request.direction.pace = Pace::Even;
-    let even = paced.redirected(&request.settings().unwrap(), &Default::default()).unwrap();
-    assert_eq!(even.dive().pose(150), request.settings().unwrap().dive().pose(150));
+    let even = paced.redirected(&request, &Default::default()).unwrap();
+    assert_eq!(even.dive().pose(150), request.dive().pose(150));
 }
 
 #[test]
@@ -149,7 +149,7 @@ proptest! {
             let (time, rotation) = (f64::from(frame) / request.fps, Some(rotation));
             request.direction.timeline.waypoints.push(Waypoint { time, rotation, ..Waypoint::default() });
         }
-        let dive = request.settings().unwrap().dive();
+        let dive = request.dive();
         let at = |frame: f64| dive.pose(frame).rotation;
         for pair in stops.windows(2) {
             let [(begins, from), (ends, to)] = [pair[0], pair[1]];

@@ -79,6 +79,30 @@ fn no_dropped_submission_changes_a_frame() {
 }
 
 #[test]
+fn a_fault_in_any_of_the_videos_own_shaders_is_caught() {
+    let expected = on_cpu("30");
+    for (shader, from, to) in [
+        ("video/pack", "= count.x;", "= count.x + 1u;"),
+        ("video/pack", "band.factors", "band.factors * 2.0"),
+        ("video/rings", "packed_colour(colour)", "packed_colour(colour.bgr)"),
+        ("video/resample", "turns_of(place)", "turns_of(place.yx)"),
+        ("video/pixels", "255.0 *", "240.0 *"),
+    ] {
+        let hardware = TestGpu::with(Fault::Rewrites { shader, from, to }).hardware();
+        let forced = export("30", DeviceChoice::Gpu, &hardware).0.map(drop);
+        assert!(
+            matches!(&forced, Err(Error::Gpu(fault)) if fault.is_wrong_result()),
+            "{to}: {forced:?}"
+        );
+        let (frames, notices) = export("30", DeviceChoice::Auto, &hardware);
+        assert!(
+            frames.unwrap() == expected && notices.contains("using the CPU"),
+            "{to}: {notices}"
+        );
+    }
+}
+
+#[test]
 fn an_error_in_the_frame_shader_is_reported() {
     let forced =
         export("1e3", DeviceChoice::Gpu, &TestGpu::with(Fault::RefusesColourShaders).hardware()).0;

@@ -1,6 +1,6 @@
 //! Videos do not flash.
 
-use crate::{film_with, hadal, place, renderer, stats, succeed, video};
+use crate::{frames_of, hadal, place, renderer, stats, succeed, video};
 use hadal::unsupported::colour::Colouring;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::export::video::Flashes;
@@ -35,10 +35,11 @@ fn the_usual_dive_to_the_crab_does_not_flash() {
         let weighted = bytes.iter().zip([0.2126, 0.7152, 0.0722].iter().cycle());
         3.0 * weighted.map(|(&it, weight)| f64::from(it) * weight).sum::<f64>() / bytes.len() as f64
     };
-    let frames = film_with(&dive, 0..dive.dive().frames(), &Control::default());
-    let found = flashes_of(frames.iter().map(luma), request.fps);
+    let frames = frames_of(&dive, 0..dive.dive().frames(), &Control::default());
+    let found = flashes_of(frames.iter().map(|frame| luma(&frame.bytes)), request.fps);
     assert!(found.largest_step <= 6.0 && found.most_swings <= 3, "{found:?}");
-    assert!((dive.findings().flashes.largest_step - found.largest_step).abs() < 1e-3);
+    let measured = flashes_of(frames.iter().map(|frame| frame.measurements.luma), request.fps);
+    assert!((measured.largest_step - found.largest_step).abs() < 1e-3);
 }
 
 #[test]

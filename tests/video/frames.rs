@@ -82,9 +82,9 @@ fn the_centre_and_the_corners_are_as_true_as_the_rest() {
 /// So slow a dive hardly changes from frame to frame, and anything sudden stands out. It looks at
 /// the frames around the first that shows each of these full `strips`, and the first that does not.
 fn assert_steady_where_strips_change(request: &Video, strips: &[u32]) {
-    let (settings, video) = (request.settings().unwrap(), renderer(request, &Hardware::default()));
-    let shown = |index| settings.geometry(video.dive(), index).strips(Tier::Full);
-    let all = Vec::from_iter(0..settings.frames);
+    let video = renderer(request, &Hardware::default());
+    let shown = |index| video.geometry(index).strips(Tier::Full);
+    let all = Vec::from_iter(0..request.frames());
     for &strip in strips {
         let comes = all.partition_point(|&index| shown(index).start > strip) as u32;
         let goes = all.partition_point(|&index| shown(index).end > strip) as u32;
@@ -111,7 +111,7 @@ fn nothing_pops_where_the_engine_changes() {
     let mut request = video(place("seahorses"), "64x36", 20_000);
     (request.choices.engine, request.choices.device) = (EngineChoice::Direct, DeviceChoice::Gpu);
     request.location.iterations = Some(1000);
-    let map = request.settings().unwrap().map;
+    let map = request.map().unwrap();
     let rung = |number| {
         let frame = map.frame_around(Tier::Full, number);
         let reference = frame.view.centre.clone();
@@ -232,7 +232,7 @@ fn edges_are_averaged_in_linear_light() {
     (request.samples, request.location.colouring) = (16, Some(Colouring::flat(white)));
     let picture = film(&request, &Hardware::default(), 0..1).concat();
     let dark = |byte: &u8| 1.0 - f64::from(Srgb([*byte; 3]).to_linear()[0]);
-    let pixel_area = request.settings().unwrap().end.pitch().to_f64().powi(2);
+    let pixel_area = request.end().pitch().to_f64().powi(2);
     let area = picture.iter().step_by(3).map(dark).sum::<f64>() * pixel_area;
     // The set's area, as pixel counting has found it. Averaging sRGB bytes would add about 3%.
     assert!((area / 1.5066 - 1.0).abs() < 0.008, "{area}");
@@ -262,7 +262,7 @@ fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
             Ok(())
         })
     };
-    dive.as_ref().scheduler.run(&control, keep).unwrap();
+    dive.sampler.deepest.scheduler.run(&control, keep).unwrap();
     let (mut steadied, mut refitted, size) = (0.0, 0.0, request.size);
     for pair in locations.windows(2) {
         let frame = Frame { view: pair[1].view.clone(), size };
@@ -271,7 +271,7 @@ fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
         // The later frame's points, coloured as each of the two frames would colour them.
         let [now, later] = [&pair[0], &pair[1]].map(|location| {
             let frame = Frame { view: location.view.clone(), size };
-            let scale = Scale::measure(&renderer, &frame, &control).unwrap();
+            let scale = Scale::of_samples(&renderer.probe(&frame, &control).unwrap(), size);
             [&request.location, location].map(|it| {
                 let painter = Painter::new(it.colouring.as_ref().unwrap(), &scale, size, false);
                 let colours = painter.paint_tile(&tile).into_iter();

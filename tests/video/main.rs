@@ -7,6 +7,7 @@ mod command;
 mod direction;
 mod encoding;
 mod faulty_gpu;
+mod findings;
 mod flashes;
 mod frames;
 mod orbit;
@@ -18,7 +19,7 @@ mod strips;
 use common::names_in;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::export::Video;
-use hadal::unsupported::export::video::FrameRenderer;
+use hadal::unsupported::export::video::{FrameRenderer, VideoFrame};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery;
 use hadal::unsupported::render::{Attempt, DeviceChoice, Hardware, Scheduler};
@@ -45,27 +46,31 @@ fn video(location: Location, size: &str, frames: u32) -> Video {
 
 fn renderer(request: &Video, hardware: &Hardware) -> FrameRenderer {
     let scheduler = Scheduler::new(hardware, request.choices);
-    FrameRenderer::new(&request.settings().unwrap(), None, &scheduler, &Control::default()).unwrap()
+    FrameRenderer::new(request, None, &scheduler, &Control::default()).unwrap()
 }
 
 /// The bytes of each frame.
 fn film_with(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<Vec<u8>> {
+    frames_of(video, frames, control).into_iter().map(|frame| frame.bytes).collect()
+}
+
+fn frames_of(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Vec<VideoFrame> {
     let render = |attempt: Attempt<'_>| {
         let mut made = Vec::new();
         video.compositor(attempt)?.render(frames.clone(), &mut |frame| {
-            made.push(frame.bytes);
+            made.push(frame);
             Ok(())
         })?;
         Ok(made)
     };
-    video.as_ref().scheduler.run(control, render).unwrap()
+    video.sampler.deepest.scheduler.run(control, render).unwrap()
 }
 
 fn film(request: &Video, hardware: &Hardware, frames: Range<u32>) -> Vec<Vec<u8>> {
     let (video, control) = (renderer(request, hardware), Control::default());
     let pictures = film_with(&video, frames, &control);
     assert_eq!(control.take_notices(), [""; 0]);
-    let totals = video.as_ref().scheduler.totals();
+    let totals = video.sampler.deepest.scheduler.totals();
     assert_eq!(totals.cross_checked > 0, request.choices.device == DeviceChoice::Gpu);
     pictures
 }
@@ -97,6 +102,17 @@ fn command(program: &str, folder: &Path, words: &str) -> Command {
 
 fn hadal(folder: &Path, words: &str) -> Command {
     command(HADAL, folder, words)
+}
+
+/// A folder whose `ffmpeg` is this shell script.
+#[cfg(unix)]
+fn with_ffmpeg(script: &str) -> tempfile::TempDir {
+    let programs = tempfile::tempdir().unwrap();
+    // Made by a process of its own, since a script that another test's child holds open for
+    // writing cannot be started.
+    let write = "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg && chmod +x ffmpeg";
+    succeed(command("sh", programs.path(), "-c").args([write, script]));
+    programs
 }
 
 /// Gives what it printed.

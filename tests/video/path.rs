@@ -1,7 +1,8 @@
 //! Where the frames look, and how strips cover them. Nothing is rendered here.
 
 use crate::{place, video};
-use hadal::unsupported::export::video::{Dive, Tier, VideoSettings};
+use hadal::unsupported::export::Video;
+use hadal::unsupported::export::video::{Dive, Geometry, Tier};
 use hadal::unsupported::view::{Size, View};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -14,7 +15,7 @@ fn depth(dive: &Dive, index: u32) -> f64 {
 fn a_dive_runs_from_the_whole_set_to_the_very_location() {
     let mut request = video(place("ferns"), "1920x1080", 3600);
     (request.direction.turn, request.location.view.rotation) = (90.0, 30.0);
-    let dive = request.settings().unwrap().dive();
+    let dive = request.dive();
     let (first, home) = (dive.frame(0).view, View::home());
     assert!(first.centre.offset_from(&home.centre, 1.0.into()).norm().to_f64() < 1e-9);
     assert!((first.zoom.to_wide() / home.zoom.to_wide()).log2().abs() < 1e-9);
@@ -25,7 +26,7 @@ fn a_dive_runs_from_the_whole_set_to_the_very_location() {
 
 #[test]
 fn the_speed_is_even_and_eases_at_both_ends() {
-    let dive = video(place("ferns"), "1920x1080", 3600).settings().unwrap().dive();
+    let dive = video(place("ferns"), "1920x1080", 3600).dive();
     let speeds: Vec<f64> = (1..3600).map(|at| depth(&dive, at) - depth(&dive, at - 1)).collect();
     let cruise = speeds[1800];
     assert!(speeds[121..3478].iter().all(|speed| (speed / cruise - 1.0).abs() < 1e-6));
@@ -36,7 +37,7 @@ fn the_speed_is_even_and_eases_at_both_ends() {
 
 #[test]
 fn an_upright_picture_starts_with_the_whole_set_in_view() {
-    let first = video(place("crab"), "1080x1920", 100).settings().unwrap().dive().frame(0);
+    let first = video(place("crab"), "1080x1920", 100).dive().frame(0);
     assert!((first.pitch() * 1080.0).to_f64() > 2.5);
 }
 
@@ -48,13 +49,13 @@ prop_compose! {
         (frames, samples, is_upright) in (1..40u32, 1..=16u32, any::<bool>()),
         turn in prop_oneof![Just(0.0), -2000.0..2000.0f64],
         (rotation, flip, shutter) in (-180.0..180.0f64, any::<bool>(), prop_oneof![Just(0.0), Just(1.0)]),
-    ) -> VideoSettings {
+    ) -> Video {
         let zoom = format!("{}e{}", 10f64.powf(decades - decades.floor()), decades.floor());
         let view = View { rotation, flip, ..View::new(&re.to_string(), &im.to_string(), &zoom).unwrap() };
         let mut request = video(view.into(), "1x1", frames);
         request.size = if is_upright { Size { width: height, height: width } } else { Size { width, height } };
         (request.samples, request.direction.turn, request.direction.shutter) = (samples, turn, shutter);
-        request.settings().unwrap()
+        request.checked().unwrap()
     }
 }
 
@@ -67,10 +68,12 @@ proptest! {
     })]
 
     #[test]
-    fn every_pixel_lies_in_its_rings_where_the_lattices_put_it(settings in videos()) {
-        let (dive, map, Size { width, height }) = (settings.dive(), &settings.map, settings.end.size);
-        for index in 0..settings.frames {
-            let (geometry, frame) = (settings.geometry(&dive, index), dive.frame(index));
+    fn every_pixel_lies_in_its_rings_where_the_lattices_put_it(request in videos()) {
+        let dive = request.dive();
+        let map = &request.map().unwrap();
+        let Size { width, height } = request.size;
+        for index in 0..request.frames() {
+            let (geometry, frame) = (Geometry::of(&request, map, &dive, index), dive.frame(index));
             prop_assert!(geometry.strips(Tier::Full).len() <= 6);
             let (rings, exposure) = (geometry.rings(), geometry.exposures()[0]);
             for (x, y) in [(0, 0), (width - 1, 0), (0, height - 1), (width * 2 / 5, height / 2)] {

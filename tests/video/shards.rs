@@ -5,6 +5,7 @@ use crate::{
     wait_until,
 };
 use hadal::unsupported::export::Shard;
+use hadal::unsupported::export::video::Parts;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -77,7 +78,9 @@ fn numbered_frames_are_checked_like_any_other_part() {
     fs::write(folder.join("dive-00001.png"), "spoilt").unwrap();
     fs::remove_file(folder.join("dive-00018.png")).unwrap();
     assert_fails(&mut assemble, 2, "frames are missing or damaged: shard 1/3, 3/3;");
-    succeed(&mut shard(1));
+    // It could as well be the user's own file.
+    assert_fails(&mut shard(1), 2, "dive-00001.png already exists");
+    succeed(shard(1).arg("--force"));
     succeed(&mut shard(3));
     succeed(&mut assemble);
     assert_eq!(names_in(folder), names_in(whole.path()));
@@ -85,12 +88,11 @@ fn numbered_frames_are_checked_like_any_other_part() {
 }
 
 #[test]
-fn shards_get_like_shares_of_a_dive_that_grows_dearer() {
+fn shards_get_like_shares_of_a_dive_that_grows_costlier() {
     for (frames, count) in [(600, 4), (3600, 4), (36_000, 16)] {
-        let order = video(place("crab"), "1920x1080", frames).settings().unwrap();
+        let order = Parts::of(&video(place("crab"), "1920x1080", frames));
         let cost = |number| {
-            let parts = (0..order.part_count())
-                .filter(|&part| order.shard_of(part, count) == Shard::new(number, count).unwrap());
+            let parts = order.made_by(Shard::new(number, count).ok()).into_iter();
             parts.flat_map(|part| order.frames_of(part)).map(f64::from).sum::<f64>()
         };
         let costs: Vec<f64> = (1..=count).map(cost).collect();

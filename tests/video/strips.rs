@@ -88,12 +88,19 @@ fn what_belongs_to_another_place_or_program_is_refused_by_name_and_kept() {
 }
 
 #[test]
-fn strips_that_the_disk_cannot_hold_are_refused() {
+fn strips_that_the_disk_cannot_hold_are_refused_and_the_kept_ones_stay() {
     let folder = tempdir().unwrap();
     // Five terabytes.
     fs::write(folder.path().join("deep.toml"), "re = '0'\nim = '1'\nzoom = '1e12000'").unwrap();
     let words = "video deep.toml -o a.png --seconds 1 --fps 2 --strips s --device cpu";
     assert_fails(&mut hadal(folder.path(), words), 2, "TiB in s, which has");
+    assert_eq!(names_in(folder.path()), ["deep.toml"]);
+
+    let small = format!("{words} --size 16x10 --from 5e11999 --force --stats stats.json");
+    succeed(&mut hadal(folder.path(), &small));
+    assert_fails(hadal(folder.path(), words).arg("--force"), 2, "TiB in s, which has");
+    succeed(&mut hadal(folder.path(), &small));
+    assert_eq!(stats(folder.path())["strips_rendered"], 0);
 }
 
 #[test]

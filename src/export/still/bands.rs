@@ -1,142 +1,194 @@
-//! Samples, colours and encodes a picture's bands.
+//! Samples and colours a picture's bands, for a file or for memory.
 
 use super::accumulator::Accumulator;
-use super::settings::{StillPlan, StillSettings};
+use super::file_kind::Channels;
+use super::plan::StillPlan;
+use super::request::Still;
 use crate::colour::Painter;
 use crate::engine::{SampleStore, Tile};
 use crate::error::Result;
-use crate::export::file_kind::Band;
 use crate::export::overlap::{Sink, overlap};
+use crate::export::report::Undecided;
 use crate::render::verify::{Verdict, Verifier};
 use crate::render::{Attempt, Renderer};
-use crate::view::{Grid, Jitter, Points};
+use crate::view::{Grid, Jitter, Points, Rect};
+use serde::{Deserialize, Serialize};
 
 /// About this many samples are shown to the verifier, which selects among them.
-const SHOWN: u64 = 1 << 16;
+const SHOWN_TO_VERIFIER: u64 = 1 << 16;
+/// A direct engine proves nothing interior, so about this many of a picture's points are sampled
+/// again to learn how many are truly undecided. The share then has a standard error under 0.2%.
+const RESAMPLED_IN_PICTURE: usize = 1 << 16;
+const MIN_RESAMPLED_IN_PASS: usize = 256;
 
-/// One sample in each pixel of a band.
-#[derive(Clone, Copy)]
-struct Pass {
-    jitter: Option<Jitter>,
-    painted: bool,
-    /// Whether the file stores these samples.
-    kept: bool,
+/// Whole rows of the picture.
+pub struct Band {
+    /// Where it lies in the frame.
+    pub rect: Rect,
+    /// Its pixels in linear light, if colour is wanted.
+    pub colours: Vec<[f32; 3]>,
+    /// The samples at its pixels' centres, if counts or distances are wanted.
+    pub centres: Tile,
+    pub census: Census,
 }
 
+/// How many samples some bands have, and how many of those are undecided.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Census {
+    samples: u64,
+    undecided: u64,
+}
+
+/// One attempt at a picture's bands.
 #[derive(Clone, Copy)]
 pub struct Bands<'a> {
-    pub settings: &'a StillSettings,
+    pub still: &'a Still,
+    pub channels: Channels,
     pub plan: &'a StillPlan,
     pub renderer: &'a Renderer,
     pub attempt: Attempt<'a>,
 }
 
+/// One sample in each pixel of a band.
+#[derive(Clone, Copy)]
+struct Pass {
+    jitter: Option<Jitter>,
+    is_painted: bool,
+    /// Whether these samples are the band's centres.
+    is_kept: bool,
+}
+
+impl Census {
+    pub fn add(&mut self, other: Self) {
+        self.samples += other.samples;
+        self.undecided += other.undecided;
+    }
+
+    /// `None` if there are no samples.
+    pub fn undecided(self, still: &Still, plan: &StillPlan) -> Option<Undecided> {
+        let limit = plan.sampling.task.iterations;
+        (self.samples > 0).then(|| Undecided {
+            share: self.undecided as f64 / self.samples as f64,
+            limit,
+            is_automatic: still.location.iterations.is_none(),
+            location_limit: limit,
+            is_of_video: false,
+            shard: still.shard,
+        })
+    }
+}
+
 impl Bands<'_> {
-    /// Encodes each `wanted` band for `sink` while the next is sampled. The verdict, if one is asked
-    /// for, also covers the `stored` bands.
+    /// Hands each of the `wanted` bands to `take` while the next is sampled. The verdict, if one is
+    /// asked for, also covers the `stored` bands.
     pub fn render(
         &self,
         wanted: &[u32],
         stored: &[u32],
-        sink: &mut Sink<'_, Vec<u8>>,
+        mut take: impl FnMut(&Band) -> Result<()>,
     ) -> Result<Option<Verdict>> {
-        let Self { settings, plan, renderer, attempt } = *self;
-        let (encoder, mut verifier) = (settings.encoder(plan), Verifier::new(&settings.frame));
-        // A band is freed after it is handed on, since freeing that much takes milliseconds.
-        let mut encode = |(part, sums, centres): (u32, Accumulator, Tile)| {
-            let colours = attempt.on_cores(|| sums.into_host())?;
-            let band = Band { rect: settings.band(plan, part), colours, centres };
-            sink(attempt.on_cores(|| encoder.encode(&band))?)
+        let Self { still, renderer, attempt, .. } = *self;
+        let mut verifier = Verifier::new(&still.frame());
+        // A band is freed only after it is handed on, since freeing that much takes milliseconds.
+        let mut finish = |(band, sums): (Band, Accumulator)| {
+            take(&Band { colours: attempt.on_cores(|| sums.into_host())?, ..band })
         };
         overlap(
             0,
             |sink| self.sample(wanted, &mut verifier, sink),
             |bands| {
-                let timed = |band: Result<_>| attempt.timed(|it| &mut it.output, || encode(band?));
-                bands.into_iter().try_for_each(timed)
+                bands.into_iter().try_for_each(|band| {
+                    attempt.timed(|totals| &mut totals.output, || finish(band?))
+                })
             },
         )?;
-        let Some(budget) = settings.verify else {
+        let Some(budget) = still.verify else {
             return Ok(None);
         };
         // Checkpoints hold only finished pixels, but the same plan gives the same samples again.
         for pass in self.passes() {
-            for &part in stored {
-                let shown = self.shown(&self.points(part, pass));
+            for &number in stored {
+                let shown = self.shown_to_verifier(&self.points(number, pass));
                 verifier.observe(&shown, &renderer.submit_to_host(&shown, 0, attempt)?.0.samples);
             }
         }
         verifier.conclude(renderer, budget, attempt.control).map(Some)
     }
 
+    /// Each band comes with its colours still in their accumulator.
     fn sample(
         &self,
-        parts: &[u32],
+        numbers: &[u32],
         verifier: &mut Verifier,
-        sink: &mut Sink<'_, (u32, Accumulator, Tile)>,
+        sink: &mut Sink<'_, (Band, Accumulator)>,
     ) -> Result<()> {
-        let (Self { renderer, attempt, .. }, passes) = (*self, self.passes());
-        let StillSettings { kind, frame, colouring, samples, .. } = self.settings;
-        let painter = (self.plan.scale.as_ref())
-            .map(|scale| Painter::new(colouring, scale, frame.size, frame.view.flip));
-        for (number, &part) in parts.iter().enumerate() {
-            let (mut sums, mut centres) = (Accumulator::default(), Tile::default());
+        let Self { still, plan, renderer, attempt, .. } = *self;
+        let passes = self.passes();
+        let painter = (plan.scale.as_ref())
+            .map(|scale| Painter::for_frame(&still.colouring(), scale, &still.frame()));
+        let passes_in_picture = plan.band_count(still) as usize * passes.len();
+        let max_resampled = (RESAMPLED_IN_PICTURE / passes_in_picture).max(MIN_RESAMPLED_IN_PASS);
+        for (bands_done, &number) in numbers.iter().enumerate() {
+            let mut sums = Accumulator::new(plan.samples);
+            let mut centres = Tile::default();
+            let mut census = Census::default();
             for (index, &pass) in passes.iter().enumerate() {
-                let done = (number * passes.len() + index) as f64;
-                attempt.control.report("pixels", done / (parts.len() * passes.len()) as f64);
-                let points = self.points(part, pass);
-                let shown = self.shown(&points);
-                let (store, summary) = match kind.has_counts() {
-                    true => renderer
-                        .submit_to_host(&points, shown.len(), attempt)
-                        .map(|(tile, it)| (SampleStore::Host(tile), it)),
-                    false => renderer.submit(&points, shown.len(), attempt),
-                }?;
-                attempt.count(&summary);
+                let passes_done = (bands_done * passes.len() + index) as f64;
+                attempt
+                    .control
+                    .report("pixels", passes_done / (numbers.len() * passes.len()) as f64);
+                let points = self.points(number, pass);
+                let shown = self.shown_to_verifier(&points);
+                let (store, summary) = if self.channels.keeps_centres() {
+                    let (tile, summary) = renderer.submit_to_host(&points, shown.len(), attempt)?;
+                    (SampleStore::Host(tile), summary)
+                } else {
+                    renderer.submit(&points, shown.len(), attempt)?
+                };
+                let at_limit = summary.blocks.iter().map(|block| u64::from(block.undecided)).sum();
+                let undecided =
+                    renderer.undecided(&points, at_limit, max_resampled, attempt.control)?;
+                census.add(Census { samples: points.len() as u64, undecided });
                 verifier.observe(&shown, &summary.picks.samples);
-                if let Some(painter) = painter.as_ref().filter(|_| pass.painted) {
-                    let add = || {
-                        sums.add(
-                            &store,
-                            painter,
-                            (*samples as f32).recip(),
-                            index + 1 == passes.len(),
-                        )
-                    };
-                    attempt.timed(|it| &mut it.output, || attempt.on_cores(add))?;
+                if let Some(painter) = painter.as_ref().filter(|_| pass.is_painted) {
+                    let add = || sums.add(&store, &points, &summary.picks, painter);
+                    attempt.timed(|totals| &mut totals.output, || attempt.on_cores(add))?;
                 }
-                if pass.kept {
+                if pass.is_kept {
                     centres = store.into_host()?;
                 }
             }
-            sink((part, sums, centres))?;
+            let rect = plan.band(still, number);
+            sink((Band { rect, colours: Vec::new(), centres, census }, sums))?;
         }
         Ok(())
     }
 
-    /// Those of the `points` that the verifier sees.
-    fn shown(&self, points: &Points) -> Points {
-        let StillSettings { area, samples, verify, .. } = self.settings;
-        let all = u64::from(area.width) * u64::from(area.height) * u64::from(*samples);
-        let count = verify.map_or(0, |_| points.len().div_ceil((all / SHOWN).max(1) as usize));
+    fn shown_to_verifier(&self, points: &Points) -> Points {
+        let all = self.still.pixels() * u64::from(self.plan.samples);
+        let stride = (all / SHOWN_TO_VERIFIER).max(1) as usize;
+        let count = self.still.verify.map_or(0, |_| points.len().div_ceil(stride));
         points.select(&points.spread(count))
     }
 
-    fn points(&self, part: u32, pass: Pass) -> Points {
-        let frame = &self.settings.frame;
-        let centres = frame.grid(self.settings.band(self.plan, part));
-        Points::grid(self.renderer.lattice(frame), Grid { jitter: pass.jitter, ..centres })
+    fn points(&self, number: u32, pass: Pass) -> Points {
+        let frame = self.still.frame();
+        let centres = frame.grid(self.plan.band(self.still, number));
+        Points::grid(self.renderer.lattice(&frame), Grid { jitter: pass.jitter, ..centres })
     }
 
     fn passes(&self) -> Vec<Pass> {
-        let (&StillSettings { kind, samples, .. }, seed) = (self.settings, self.plan.jitter_seed);
-        let kept = kind.has_counts();
+        let StillPlan { samples, jitter_seed: seed, .. } = *self.plan;
+        let is_kept = self.channels.keeps_centres();
         if samples == 1 {
-            return vec![Pass { jitter: None, painted: kind.has_colour(), kept }];
+            return vec![Pass { jitter: None, is_painted: self.channels.colour, is_kept }];
         }
-        let jittered =
-            |sample| Pass { jitter: Some(Jitter { seed, sample }), painted: true, kept: false };
-        let centres = kept.then_some(Pass { jitter: None, painted: false, kept });
+        let jittered = |sample| Pass {
+            jitter: Some(Jitter { seed, sample }),
+            is_painted: true,
+            is_kept: false,
+        };
+        let centres = is_kept.then_some(Pass { jitter: None, is_painted: false, is_kept });
         (0..samples).map(jittered).chain(centres).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! A smooth curve through waypoints that never overshoots: the monotone cubic of Fritsch and
 //! Butland, at rest at both ends.
 
-/// Times, which rise, and the values at them. There is at least one.
+/// It holds at least one point, each a time and a value. The times rise.
 #[derive(Clone, Debug)]
 pub struct Curve(Vec<(f64, f64)>);
 
@@ -25,21 +25,25 @@ impl Curve {
         let Some(&(ends, to)) = self.0.get(next) else {
             return from;
         };
-        let (span, rise) = (ends - begins, to - from);
+        let span = ends - begins;
+        let rise = to - from;
         let share = ((time - begins) / span).max(0.0);
         let [leaving, arriving] = [next - 1, next].map(|index| self.slope(index) * span);
-        let (square, cube) =
-            (3.0 * rise - 2.0 * leaving - arriving, leaving + arriving - 2.0 * rise);
+        let square = 3.0 * rise - 2.0 * leaving - arriving;
+        let cube = leaving + arriving - 2.0 * rise;
         (from + share * (leaving + share * (square + share * cube)))
             .clamp(from.min(to), from.max(to))
     }
 
+    /// A weighted harmonic mean of the secants on either side, or zero at a turning point or an end.
     fn slope(&self, index: usize) -> f64 {
         let Some(&[before, here, after]) = self.0.get(index.wrapping_sub(1)..index + 2) else {
             return 0.0;
         };
-        let (behind, ahead) = (here.0 - before.0, after.0 - here.0);
-        let (earlier, later) = ((here.1 - before.1) / behind, (after.1 - here.1) / ahead);
+        let behind = here.0 - before.0;
+        let ahead = after.0 - here.0;
+        let earlier = (here.1 - before.1) / behind;
+        let later = (after.1 - here.1) / ahead;
         if earlier * later <= 0.0 {
             return 0.0;
         }

@@ -2,7 +2,8 @@
 
 use super::curve::Curve;
 use super::pace::{Arrivals, Landmarks};
-use super::{Direction, Waypoint, smoothstep};
+use super::timeline::Waypoint;
+use super::{Direction, smoothstep};
 use crate::numeric::{Complex, ComplexExp, Decimal, FloatExp};
 use crate::view::{Frame, View};
 
@@ -12,7 +13,8 @@ const EASING_SECONDS: f64 = 2.0;
 const MAX_EASING: f64 = 0.2;
 /// The target slides to the middle of the picture during this many doublings.
 const PAN_DOUBLINGS: f64 = 4.0;
-/// In half-heights. The map is coarser far from the target, which must so stay near the picture.
+/// The target starts at most this many half-heights from the picture's centre, since the map is
+/// coarser far from it.
 const MAX_SHIFT: f64 = 1.25;
 /// A pace that the eye can follow.
 const USUAL_DOUBLINGS_A_SECOND: f64 = 2.0;
@@ -23,21 +25,21 @@ const DEGREES_LIKE_DOUBLING: f64 = 60.0;
 pub struct Dive {
     end: Frame,
     frames: u32,
-    /// Those before the hold.
+    /// The number of frames before the hold.
     moving: u32,
     fps: f64,
     turn: f64,
     cycle: f64,
     /// log₂ of the first zoom, and of the location's.
     depths: [f64; 2],
-    /// The first frame's.
+    /// The [shift](Pose::shift) of the first frame.
     shift: Complex,
     arrivals: Arrivals,
     /// It is constant unless the timeline leads the zoom.
     zooms: Curve,
     rotations: Curve,
     offsets: Curve,
-    /// Times, each with the number of its look.
+    /// The times at which the look changes, each with the number of the new look.
     looks: Vec<(f64, usize)>,
 }
 
@@ -46,20 +48,20 @@ pub struct Dive {
 pub struct Pose {
     /// log₂ of the zoom.
     pub depth: f64,
-    /// In degrees.
+    /// The rotation in degrees.
     pub rotation: f64,
-    /// From the target to the picture's centre, in half-heights along the plane's axes.
+    /// The offset from the target to the picture's centre, in half-heights along the plane's axes.
     pub shift: Complex,
 }
 
 impl Dive {
-    /// At an even pace.
+    /// A dive at an even pace.
     pub fn new(end: Frame, frames: u32, fps: f64, direction: &Direction) -> Self {
         let Direction { hold, turn, cycle, timeline, .. } = direction;
         let track = |start: f64, value: fn(&Waypoint) -> Option<f64>| {
             Curve::new(
                 start,
-                timeline.waypoints.iter().filter_map(|it| Some((it.time, value(it)?))),
+                timeline.waypoints.iter().filter_map(|point| Some((point.time, value(point)?))),
             )
         };
         let own = Pose::of(&end.view);
@@ -78,18 +80,19 @@ impl Dive {
             depths,
             shift: shift * (MAX_SHIFT / shift.norm().max(MAX_SHIFT)),
             arrivals: Arrivals::even(),
-            zooms: track(depths[0], |it| Some(it.zoom.as_ref()?.to_wide().log2())),
-            rotations: track(own.rotation, |it| it.rotation),
-            offsets: track(0.0, |it| it.offset),
+            zooms: track(depths[0], |point| Some(point.zoom.as_ref()?.to_wide().log2())),
+            rotations: track(own.rotation, |point| point.rotation),
+            offsets: track(0.0, |point| point.offset),
             looks: timeline.look_changes(),
             end,
         }
     }
 
-    /// The same, but easing at these landmarks.
+    /// The same dive, slowing down at these landmarks.
     #[must_use]
     pub fn paced(self, landmarks: &Landmarks) -> Self {
-        let ([first, last], seconds) = (self.depths, f64::from(self.moving) / self.fps);
+        let [first, last] = self.depths;
+        let seconds = f64::from(self.moving) / self.fps;
         Self { arrivals: Arrivals::new(landmarks, first, last - first, seconds), ..self }
     }
 
@@ -98,17 +101,17 @@ impl Dive {
         (Self::doublings(end, direction) / USUAL_DOUBLINGS_A_SECOND + EASING_SECONDS).ceil()
     }
 
-    /// From the first zoom to the location's.
+    /// The number of doublings from the first zoom to the location's.
     pub fn doublings(end: &Frame, direction: &Direction) -> f64 {
         end.view.zoom.to_wide().log2() - Self::first_depth(end, direction)
     }
 
     fn first_zoom(direction: &Direction) -> Option<&Decimal> {
-        let first = direction.timeline.waypoints.first().filter(|it| it.time == 0.0);
-        first.and_then(|it| it.zoom.as_ref()).or(direction.from.as_ref())
+        let first = direction.timeline.waypoints.first().filter(|point| point.time == 0.0);
+        first.and_then(|point| point.zoom.as_ref()).or(direction.from.as_ref())
     }
 
-    /// If none is given, where the whole set fits, in an upright picture too.
+    /// log₂ of the first zoom. If none is given, the whole set fits, even in an upright picture.
     fn first_depth(end: &Frame, direction: &Direction) -> f64 {
         let narrowness = (f64::from(end.size.width) / f64::from(end.size.height)).min(1.0);
         let whole = (View::home().zoom.to_wide() * narrowness).max(View::MIN_ZOOM.into());
@@ -129,7 +132,7 @@ impl Dive {
         index == 0 || index + 1 >= self.moving
     }
 
-    /// From 0 to 1 over the frames that move. The speed is even, and rises and falls at the ends as
+    /// Goes from 0 to 1 over the frames that move. The speed is even, and rises and falls at the ends as
     /// a smoothstep.
     fn progress(&self, index: f64) -> f64 {
         let last = f64::from(self.moving - 1);
@@ -146,8 +149,8 @@ impl Dive {
         if time <= 0.5 { covered(time) } else { 1.0 - covered(1.0 - time) }
     }
 
-    /// On the timeline. The last of so many `frames` shows the waypoint at their end, to which they
-    /// were rounded.
+    /// A frame's time on the timeline. The number of `frames` was rounded from a length, so the last
+    /// one is put half a frame past their end, where it is sure to show the last waypoint.
     fn time(&self, index: f64, frames: u32) -> f64 {
         let is_last = index >= f64::from(frames - 1);
         (if is_last { f64::from(frames) + 0.5 } else { index }) / self.fps
@@ -155,8 +158,10 @@ impl Dive {
 
     /// `index` counts frames from 0, and may lie between two.
     pub fn pose(&self, index: impl Into<f64>) -> Pose {
-        let (index, [first, last]) = (index.into(), self.depths);
-        let (progress, time) = (self.progress(index), self.time(index, self.moving));
+        let index = index.into();
+        let [first, last] = self.depths;
+        let progress = self.progress(index);
+        let time = self.time(index, self.moving);
         let depth = match self.zooms.is_constant() {
             true => last - (1.0 - self.arrivals.depth_at(progress)) * (last - first),
             false => self.zooms.at(time),
@@ -180,7 +185,7 @@ impl Dive {
         Frame { view: view.moved(ComplexExp::from(shift) * view.half_height()), ..self.end }
     }
 
-    /// How far the user has the palette turned.
+    /// How far the timeline and the cycle turn the palette in this frame.
     pub fn offset(&self, index: u32) -> f64 {
         let to_come = f64::from(self.frames - 1 - index) / self.fps;
         self.offsets.at(self.time(index.into(), self.frames)) - self.cycle * to_come
@@ -202,7 +207,7 @@ impl Dive {
 }
 
 impl Pose {
-    /// That of the location itself.
+    /// The pose in which the camera shows `view` itself.
     pub fn of(view: &View) -> Self {
         Self { depth: view.zoom.to_wide().log2(), rotation: view.rotation, shift: Complex::ZERO }
     }

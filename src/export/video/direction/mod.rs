@@ -12,10 +12,10 @@ pub use timeline::{Look, Timeline, Waypoint};
 use crate::numeric::Decimal;
 use serde::{Deserialize, Serialize};
 
-/// The user's say in it. The default is one dive from the whole set.
+/// How the user directs the camera and the colours. The default is one dive from the whole set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Direction {
-    /// The first zoom, on the target.
+    /// The zoom to start at, with the target already in the middle.
     pub from: Option<Decimal>,
     /// Seconds at rest at the end.
     pub hold: f64,

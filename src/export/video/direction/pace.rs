@@ -14,7 +14,6 @@ const STEPS_IN_DOUBLING: f64 = 8.0;
 pub enum Pace {
     /// Slower where the picture is rich, and faster where it is empty
     #[default]
-    #[value(alias = "auto")]
     Landmarks,
     /// The same speed all the way
     Even,
@@ -25,10 +24,12 @@ pub enum Pace {
 pub struct Landmarks {
     /// log₂ of the zoom at the first value. Each later one is a doubling deeper.
     pub first_depth: f64,
+    /// About the share of each picture that lies close to the edge of the set.
     pub detail: Vec<f64>,
 }
 
-/// The share of the time by which each of some even steps of depth is reached.
+/// The dive is cut into even steps of depth. This holds the share of the time by which each step
+/// is reached.
 #[derive(Clone, Debug)]
 pub struct Arrivals(Vec<f64>);
 
@@ -68,14 +69,16 @@ impl Arrivals {
     }
 }
 
-/// Two running means, each of which reaches `width` either way.
+/// Applies a running mean twice, which makes a triangular filter. Each reaches `width` either way.
 fn smoothed(mut values: Vec<f64>, width: f64) -> Vec<f64> {
-    let (reach, len) = (width as usize, values.len());
+    let reach = width as usize;
+    let len = values.len();
     for _ in 0..2 {
         let mut sums = vec![0.0];
         values.iter().enumerate().for_each(|(at, value)| sums.push(sums[at] + value));
         let mean = |at: usize| {
-            let (first, end) = (at.saturating_sub(reach), len.min(at + reach + 1));
+            let first = at.saturating_sub(reach);
+            let end = len.min(at + reach + 1);
             (sums[end] - sums[first]) / (end - first) as f64
         };
         values = (0..len).map(mean).collect();

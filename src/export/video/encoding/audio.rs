@@ -1,7 +1,8 @@
 //! A video's sound. It is added once, to the joined parts, and so cannot drift between them.
 
-use super::{Container, ffmpeg};
-use crate::error::{Error, Result};
+use super::codec::Container;
+use super::ffmpeg;
+use crate::error::{Error, Result, VideoError};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::Path;
@@ -12,7 +13,7 @@ const RATE: f64 = 4000.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audio {
-    /// Absolute, since ffmpeg and `assemble` may run elsewhere.
+    /// It is absolute, since ffmpeg and `assemble` may run elsewhere.
     path: OsString,
     pub seconds: f64,
 }
@@ -21,13 +22,17 @@ impl Audio {
     /// Decodes all of it, so that nothing in it can fail the video at its very end.
     pub fn open(path: &Path) -> Result<Self> {
         let refuse = |why: &dyn std::fmt::Display| {
-            Error::Input(format!("cannot use the audio {}: {why}", path.display()))
+            Error::from(VideoError::UnusableAudio {
+                path: path.to_owned(),
+                reason: why.to_string(),
+            })
         };
         let whole = std::path::absolute(path).map_err(|error| refuse(&error))?;
         if !std::fs::metadata(&whole).map_err(|error| refuse(&error))?.is_file() {
             return Err(refuse(&"it is not a plain file"));
         }
-        let (audio, mut command) = (Self { path: whole.into(), seconds: 0.0 }, ffmpeg::command(""));
+        let audio = Self { path: whole.into(), seconds: 0.0 };
+        let mut command = ffmpeg::command("");
         let decode = format!("-map 0:a:0 -ac 1 -ar {RATE} -f u8 pipe:1");
         audio.give_to(&mut command).args(decode.split(' ')).stdout(Stdio::piped());
         match ffmpeg::outcome(&mut command, |_| Ok(()))? {
@@ -39,15 +44,23 @@ impl Audio {
         }
     }
 
-    /// As an input, whose name cannot be read as an option or a protocol.
-    fn give_to<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        let name = OsString::from_iter(["file:".as_ref(), self.path.as_os_str()]);
-        command.args(["-protocol_whitelist", "file", "-i"]).arg(name)
+    pub fn path(&self) -> &Path {
+        self.path.as_ref()
     }
 
-    /// As the second input, cut or padded with silence to so many `seconds`.
-    pub(super) fn add_to(&self, command: &mut Command, container: Container, seconds: f64) {
-        let [_, codec] = container.arguments();
+    /// Makes it the next input of `command`.
+    fn give_to<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.args(["-protocol_whitelist", "file", "-i"]).arg(ffmpeg::file_argument(self.path()))
+    }
+
+    /// Makes it the second input of `command`, cut or padded with silence to so many `seconds`.
+    pub(in crate::export::video) fn add_to(
+        &self,
+        command: &mut Command,
+        container: Container,
+        seconds: f64,
+    ) {
+        let codec = container.audio_arguments();
         // Opus knows only some layouts, and AAC no rate above 96 kHz.
         let arguments = format!(
             "-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -af asetpts=N/SR/TB,\

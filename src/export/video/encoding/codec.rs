@@ -1,8 +1,8 @@
 //! Containers, codecs, and what ffmpeg is told for each.
 
 use super::ffmpeg;
-use crate::error::{Error, Result};
-use crate::export::video::frames::PixelFormat;
+use crate::error::{Result, VideoError};
+use crate::export::video::pixels::PixelFormat;
 use crate::view::Size;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -11,8 +11,9 @@ use std::path::Path;
 
 /// The encoders' output depends on their threads, which must not differ between hosts.
 const THREADS: u32 = 8;
-/// No encoder refuses this for being too small.
+/// The side of the trial's frame. No encoder refuses it for being too small.
 const TRIAL_SIDE: u32 = 256;
+/// SVT-AV1 refuses a shorter side, so libaom takes those.
 const MIN_SVT_SIDE: u32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,12 +82,12 @@ impl Container {
     pub fn of_path(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         serde_json::from_value(extension.to_string_lossy().into()).map_err(|_| {
-            let endings = Self::EXTENSIONS.join(", .");
-            Error::Input(format!("{} must end in one of .{endings}", path.display()))
+            VideoError::UnknownContainer { path: path.to_owned(), endings: &Self::EXTENSIONS }
+                .into()
         })
     }
 
-    /// The first is its default.
+    /// The codecs that it may hold. The first is its default.
     pub fn codecs(self) -> &'static [Codec] {
         use Codec::{Av1, H264, Hevc, Prores, Vp9};
         match self {
@@ -98,14 +99,22 @@ impl Container {
         }
     }
 
-    /// ffmpeg's name for it, and the codec of its sound.
-    pub(super) fn arguments(self) -> [&'static str; 2] {
-        const AAC: &str = "aac -b:a 320k";
+    /// What follows ffmpeg's `-f`.
+    pub(in crate::export::video) fn format_arguments(self) -> &'static str {
         match self {
-            Self::Mkv => ["matroska", "flac"],
-            Self::Webm => ["webm", "libopus -b:a 192k"],
-            Self::Mov => ["mov -movflags +faststart", AAC],
-            Self::Mp4 | Self::Png => ["mp4 -movflags +faststart", AAC],
+            Self::Mkv => "matroska",
+            Self::Webm => "webm",
+            Self::Mov => "mov -movflags +faststart",
+            Self::Mp4 | Self::Png => "mp4 -movflags +faststart",
+        }
+    }
+
+    /// What follows ffmpeg's `-c:a`.
+    pub(super) fn audio_arguments(self) -> &'static str {
+        match self {
+            Self::Mkv => "flac",
+            Self::Webm => "libopus -b:a 192k",
+            Self::Mov | Self::Mp4 | Self::Png => "aac -b:a 320k",
         }
     }
 }
@@ -137,15 +146,10 @@ impl Encoding {
         if self.encoder == Encoder::Hardware {
             ffmpeg::run(&mut ffmpeg::command("-version"), |_| Ok(()))?;
             let kinds =
-                Encoder::value_variants().iter().skip_while(|it| **it != self.encoder).skip(1);
+                Encoder::value_variants().iter().skip_while(|kind| **kind != self.encoder).skip(1);
             let working = |&encoder: &Encoder| Self { encoder, ..self }.tried(size, fps).ok();
-            return kinds.filter_map(working).next().ok_or_else(|| {
-                Error::Failed(format!(
-                    "no hardware encoder for {} works here; name one with --encoder to see why, or \
-                     leave that out",
-                    self.codec
-                ))
-            });
+            let none_works = || VideoError::NoHardwareEncoder { codec: self.codec.to_string() };
+            return Ok(kinds.filter_map(working).next().ok_or_else(none_works)?);
         }
         let size = Size { width: size.width.min(TRIAL_SIDE), height: size.height.min(TRIAL_SIDE) };
         let mut command = ffmpeg::command(&format!("{} -f null -", self.arguments(size, fps)));
@@ -153,8 +157,8 @@ impl Encoding {
         ffmpeg::run(&mut command, |input| input.write_all(&frame)).map(|()| self)
     }
 
-    /// From raw frames on the standard input.
-    pub(super) fn arguments(self, size: Size, fps: f64) -> String {
+    /// ffmpeg's arguments for encoding raw frames from its standard input.
+    pub fn arguments(self, size: Size, fps: f64) -> String {
         let format = self.pixel_format().name();
         let (device, upload) = match self.encoder {
             Encoder::Vaapi if self.ten_bits => ("-init_hw_device vaapi", ",format=p010,hwupload"),
@@ -187,7 +191,7 @@ impl Encoding {
             (Encoder::Software, Codec::Av1) if size.width.min(size.height) < MIN_SVT_SIDE => {
                 format!("libaom-av1 -crf {crf} -b:v 0 -cpu-used {}", by_preset(["8", "6", "4"]))
             }
-            // It takes zero for no rate factor at all.
+            // SVT-AV1 takes a rate factor of zero to mean that none was given.
             (Encoder::Software, Codec::Av1) => {
                 format!("libsvtav1 -crf {} -preset {}", crf.max(1), by_preset(["9", "6", "4"]))
             }

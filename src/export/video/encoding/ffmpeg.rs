@@ -1,9 +1,12 @@
 //! Runs ffmpeg.
 
-use crate::error::{Error, Result};
+use crate::error::{Result, VideoError};
+use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
 
+/// Only ffmpeg's first messages name the cause of a failure.
 const MAX_MESSAGES: usize = 3;
 
 /// `arguments` holds only Hadal's own words and numbers.
@@ -16,23 +19,26 @@ pub fn command(arguments: &str) -> Command {
     command
 }
 
+/// A path as an argument that cannot be read as an option or a protocol.
+pub fn file_argument(path: &Path) -> OsString {
+    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
+}
+
+/// Runs it to its end, while `feed` writes its input.
 pub fn run(
     command: &mut Command,
     feed: impl FnOnce(&mut ChildStdin) -> io::Result<()>,
 ) -> Result<()> {
-    outcome(command, feed)?.map(drop).map_err(|why| Error::Failed(format!("ffmpeg failed: {why}")))
+    outcome(command, feed)?.map(drop).map_err(|why| VideoError::Ffmpeg(why).into())
 }
 
-/// If it starts at all: what it wrote to a piped output, or why it failed.
+/// Fails if ffmpeg does not start. Otherwise it gives what ffmpeg wrote to a piped output, or why
+/// ffmpeg failed.
 pub fn outcome(
     command: &mut Command,
     feed: impl FnOnce(&mut ChildStdin) -> io::Result<()>,
 ) -> Result<Result<Vec<u8>, String>> {
-    let mut child = command.spawn().map_err(|error| {
-        Error::Failed(format!(
-            "cannot start ffmpeg: {error}; install it, or write numbered pictures with -o NAME.png"
-        ))
-    })?;
+    let mut child = command.spawn().map_err(VideoError::NoFfmpeg)?;
     let mut input = child.stdin.take().expect("the input is piped");
     // Its messages are read meanwhile, since a full pipe would stop it.
     let (fed, ended) = std::thread::scope(|scope| {

@@ -1,14 +1,8 @@
-//! Frames to files: through ffmpeg, or as numbered PNGs.
+//! What ffmpeg is told, and how it is run.
 
 mod audio;
 mod codec;
-mod ffmpeg;
-mod parts;
-mod pictures;
-mod recorder;
+pub mod ffmpeg;
 
 pub use audio::Audio;
 pub use codec::{Codec, Container, Encoder, Encoding, Preset};
-pub use parts::EncodedParts;
-pub use pictures::Pictures;
-pub use recorder::Recorder;

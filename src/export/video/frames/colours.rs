@@ -5,18 +5,18 @@
 //! Where the scale leaps, as when a terrace of low counts leaves the picture, a glide would race
 //! through the palette and flash. There the picture dissolves from one fit to a later one instead.
 
-use super::pixels::luma_of;
 use crate::colour::{Colouring, Painter, Scale, srgb};
 use crate::control::Control;
 use crate::engine::Tile;
 use crate::error::Result;
 use crate::export::video::direction::{Dive, Pose, smoothstep};
 use crate::export::video::map::Survey;
+use crate::export::video::pixels::luma_of;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// In doublings.
+/// The scale is fitted at frames that are this many doublings apart.
 const FIT_SPACING: f64 = 0.25;
 /// A palette that turned faster would make the whole picture pulse.
 const MAX_TURNS_A_SECOND: f64 = 0.25;
@@ -28,19 +28,21 @@ const FORECAST_SPACING: f64 = 0.02;
 /// Dissolves reach so many doublings each way from a leap, and each is about this long.
 const DISSOLVE_MARGIN: f64 = 0.9;
 const DISSOLVE_DOUBLINGS: f64 = 2.2;
-/// Fits that are made together. One is too small to keep many cores busy.
+/// So many fits are made together, since one is too small to keep many cores busy.
 const AT_ONCE: usize = 32;
-/// Later fits are made again when they are needed, so that memory stays flat.
+/// At most this many fits are kept. Later ones are made again
+/// when they are needed, so that memory stays flat.
 const MAX_KNOWN: usize = 4096;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColourPlan {
-    /// Added to each look's offset, at each fit.
+    /// What is added to each look's offset, at each fit.
     pub offsets: Vec<Vec<f64>>,
-    /// The first and the last fit of each, in order.
+    /// The first and the last fit of each dissolve, in order.
     pub dissolves: Vec<[usize; 2]>,
 }
 
+/// Fits the colour scale along a dive.
 pub struct Fitter {
     pub dive: Dive,
     pub survey: Arc<Survey>,
@@ -62,14 +64,22 @@ pub struct Fits {
 /// The two fits that a frame lies between.
 pub struct Between {
     fits: [usize; 2],
-    /// `None` where nothing escapes.
+    /// Their scales, which are `None` where nothing escapes.
     scales: [Option<Scale>; 2],
+}
+
+/// One look at one scale, with its share of a frame's colour.
+pub struct Blend {
+    pub colouring: Colouring,
+    pub scale: Scale,
+    pub share: f64,
 }
 
 impl Fitter {
     /// Its plan is still to be [made](Self::make_plan) or given.
     pub fn new(dive: Dive, looks: Vec<Colouring>, survey: Arc<Survey>) -> Self {
-        let (frames, plan) = (fitted_frames(&dive), ColourPlan::default());
+        let frames = fitted_frames(&dive);
+        let plan = ColourPlan::default();
         Self { dive, survey, plan, looks, frames, known: Vec::new() }
     }
 
@@ -79,9 +89,10 @@ impl Fitter {
         Ok(())
     }
 
-    /// `fits` is replaced if it lacks them.
+    /// Finds the two fits around a frame. `fits` is a cache, which is refilled if it lacks them.
     pub fn between(&self, frame: u32, fits: &mut Fits, control: &Control) -> Result<Between> {
-        let ([from, to], count) = (self.fits_around(frame), self.frames.len());
+        let [from, to] = self.fits_around(frame);
+        let count = self.frames.len();
         if from < fits.first || to >= fits.first + fits.scales.len() {
             let scales = self.scales(from..count.min(from + AT_ONCE).max(to + 1), control)?;
             *fits = Fits { first: from, scales };
@@ -90,19 +101,15 @@ impl Fitter {
         Ok(Between { fits: [from, to], scales })
     }
 
-    /// What a frame blends, with their shares: one look at one scale, or up to two at two. `turns`
+    /// What a frame blends: one look at one scale, or up to two at two. `turns`
     /// are added to the offsets.
-    pub fn colourings(
-        &self,
-        frame: u32,
-        between: &Between,
-        turns: f64,
-    ) -> Vec<(Colouring, Scale, f64)> {
-        let (pose, Between { fits, scales }) = (self.dive.pose(frame), between);
+    pub fn blends(&self, frame: u32, between: &Between, turns: f64) -> Vec<Blend> {
+        let pose = self.dive.pose(frame);
+        let Between { fits, scales } = between;
         let [behind, ahead] = fits.map(|number| pose.distance(&self.pose_of(number)));
         let share =
             if behind > 0.0 && fits[0] != fits[1] { behind / (behind + ahead) } else { 0.0 };
-        // Each has how far it is from the first fit to the second, and its share of the picture.
+        // A stage has a scale, how far that is from the first fit to the second, and its share of the picture.
         let stages = match scales {
             [Some(from), Some(to)]
                 if share > 0.0 && self.plan.dissolves.binary_search(fits).is_ok() =>
@@ -117,14 +124,12 @@ impl Fitter {
         };
         let mut blended = Vec::new();
         for (look, of_look) in self.dive.looks(frame) {
-            let (own, [from, to]) = (&self.looks[look], fits.map(|it| self.plan.offsets[look][it]));
+            let own = &self.looks[look];
+            let [from, to] = fits.map(|fit| self.plan.offsets[look][fit]);
             for (scale, along, of_stage) in &stages {
                 let offset = own.offset + from + (to - from) * along + turns;
-                blended.push((
-                    Colouring { offset, ..own.clone() },
-                    scale.clone(),
-                    of_look * of_stage,
-                ));
+                let colouring = Colouring { offset, ..own.clone() };
+                blended.push(Blend { colouring, scale: scale.clone(), share: of_look * of_stage });
             }
         }
         blended
@@ -135,37 +140,42 @@ impl Fitter {
     }
 
     fn fits_around(&self, frame: u32) -> [usize; 2] {
-        let (before, dissolves) =
-            (self.frames.partition_point(|&it| it <= frame) - 1, &self.plan.dissolves);
-        let dissolve = dissolves.get(dissolves.partition_point(|it| it[1] <= before));
+        let before = self.frames.partition_point(|&fitted| fitted <= frame) - 1;
+        let dissolves = &self.plan.dissolves;
+        let dissolve = dissolves.get(dissolves.partition_point(|&[_, last]| last <= before));
         let glide = [before, (before + 1).min(self.frames.len() - 1)];
-        dissolve.copied().filter(|it| it[0] <= before).unwrap_or(glide)
+        dissolve.copied().filter(|&[first, _]| first <= before).unwrap_or(glide)
     }
 
     fn scales(&self, fits: Range<usize>, control: &Control) -> Result<Vec<Option<Scale>>> {
         if let Some(known) = self.known.get(fits.clone()) {
             return Ok(known.to_vec());
         }
-        let (poses, end) = (Vec::from_iter(fits.map(|it| self.pose_of(it))), self.dive.end());
+        let poses = Vec::from_iter(fits.map(|fit| self.pose_of(fit)));
+        let end = self.dive.end();
         self.survey.probe(end, &poses, control, |_, tile| Scale::fit(tile, end.size))
     }
 
-    /// They are nothing at the deepest fit, and whole turns at the first.
+    /// The turns that cancel each look's flow. They are zero at the deepest fit and whole at the
+    /// first, so that both ends have the look's own colours.
     fn offsets(&mut self, fps: f64, control: &Control) -> Result<Vec<Vec<f64>>> {
-        let (count, mut before) = (self.frames.len(), None::<Scale>);
+        let count = self.frames.len();
+        let mut before = None::<Scale>;
         let mut offsets = vec![Vec::<f64>::new(); self.looks.len()];
         for first in (0..count).step_by(AT_ONCE) {
             control.report("colours", first as f64 / count as f64 / 2.0);
             let scales = self.scales(first..count.min(first + AT_ONCE), control)?;
             for (number, scale) in (first..).zip(&scales) {
                 let frames = self.frames[number] - self.frames[number.max(1) - 1];
-                let most = MAX_TURNS_A_SECOND * f64::from(frames.max(1)) / fps;
+                let max_turn = MAX_TURNS_A_SECOND * f64::from(frames.max(1)) / fps;
                 for (look, offsets) in self.looks.iter().zip(&mut offsets) {
                     let drift = before
                         .as_ref()
                         .zip(scale.as_ref())
                         .map_or(0.0, |(from, to)| from.drift(to, look));
-                    offsets.push(offsets.last().unwrap_or(&0.0) - most * (drift / most).tanh());
+                    offsets.push(
+                        offsets.last().unwrap_or(&0.0) - max_turn * (drift / max_turn).tanh(),
+                    );
                 }
                 before.clone_from(scale);
             }
@@ -173,7 +183,7 @@ impl Fitter {
                 self.known.extend(scales);
             }
         }
-        let depths = Vec::from_iter((0..count).map(|it| self.pose_of(it).depth));
+        let depths = Vec::from_iter((0..count).map(|fit| self.pose_of(fit).depth));
         let deepest = (0..count).max_by(|&a, &b| depths[a].total_cmp(&depths[b])).unwrap_or(0);
         let descent = (depths[deepest] - depths[0]).max(f64::MIN_POSITIVE);
         for offsets in &mut offsets {
@@ -188,17 +198,21 @@ impl Fitter {
 
     /// The fits from which a glide to the next would flash, as the survey forecasts it.
     fn leaps(&self, control: &Control) -> Result<Vec<usize>> {
-        let (end, mut fits, mut leaps) = (self.dive.end(), Fits::default(), Vec::new());
+        let end = self.dive.end();
+        let mut fits = Fits::default();
+        let mut leaps = Vec::new();
         let glides = (1..self.frames.len()).filter(|&to| self.frames[to] - self.frames[to - 1] > 1);
         for some in Vec::from_iter(glides).chunks(AT_ONCE) {
             control.report("colours", 0.5 + some[0] as f64 / self.frames.len() as f64 / 2.0);
-            let (mut frames, mut poses) = (Vec::new(), Vec::<Pose>::new());
+            let mut frames = Vec::new();
+            let mut poses = Vec::<Pose>::new();
             for &to in some {
-                let (first, last) = (self.frames[to - 1], self.frames[to]);
-                for (frame, pose) in (first..=last).map(|it| (it, self.dive.pose(it))) {
+                let first = self.frames[to - 1];
+                let last = self.frames[to];
+                for (frame, pose) in (first..=last).map(|frame| (frame, self.dive.pose(frame))) {
                     let spacing =
                         if frame == first || frame == last { 0.0 } else { FORECAST_SPACING };
-                    if poses.last().is_none_or(|it| it.distance(&pose) > spacing) {
+                    if poses.last().is_none_or(|last| last.distance(&pose) > spacing) {
                         frames.push((frame, self.between(frame, &mut fits, control)?));
                         poses.push(pose);
                     }
@@ -217,8 +231,9 @@ impl Fitter {
     }
 
     fn mean_luma(&self, frame: u32, between: &Between, tile: &Tile) -> f64 {
-        let (end, mut pixels) = (self.dive.end(), vec![[0.0; 3]; tile.samples.len()]);
-        for (colouring, scale, share) in self.colourings(frame, between, 0.0) {
+        let end = self.dive.end();
+        let mut pixels = vec![[0.0; 3]; tile.samples.len()];
+        for Blend { colouring, scale, share } in self.blends(frame, between, 0.0) {
             let painter = Painter::new(&colouring, &scale, end.size, end.view.flip);
             painter.add(&tile.samples, &tile.details, share as f32, &mut pixels);
         }
@@ -226,7 +241,8 @@ impl Fitter {
         255.0 * lumas.sum::<f64>() / pixels.len() as f64
     }
 
-    /// None passes a fit at which the camera rests, which keeps its own colours.
+    /// Covers the `leaps` with dissolves. None passes a fit at which
+    /// the camera rests, which keeps its own colours.
     fn dissolves(&self, leaps: &[usize]) -> Vec<[usize; 2]> {
         let mut travelled = vec![0.0];
         for to in 1..self.frames.len() {
@@ -253,9 +269,12 @@ impl Fitter {
     }
 }
 
-/// The first, the last, any where the camera comes to rest, and enough between them.
+/// The frames to fit: the first, the last, any where
+/// the camera comes to rest, and enough between them.
 fn fitted_frames(dive: &Dive) -> Vec<u32> {
-    let (mut frames, mut fitted, mut is_movable) = (vec![0], dive.pose(0), false);
+    let mut frames = vec![0];
+    let mut fitted = dive.pose(0);
+    let mut is_movable = false;
     for frame in 1..dive.frames() {
         let pose = dive.pose(frame);
         let distance = pose.distance(&fitted);
@@ -266,7 +285,8 @@ fn fitted_frames(dive: &Dive) -> Vec<u32> {
         }
         if rests || distance >= FIT_SPACING {
             frames.push(frame);
-            (fitted, is_movable) = (pose, !rests);
+            fitted = pose;
+            is_movable = !rests;
         }
     }
     frames

@@ -8,6 +8,7 @@
 use crate::colour::Painter;
 use crate::export::video::direction::{Dive, Pose};
 use crate::export::video::map::{ASPECT, COARSE_STRIDE, Map, StripLayout, Tier};
+use crate::export::video::request::Video;
 use crate::gpu::{Layout, layout};
 use crate::numeric::Complex;
 use crate::view::Size;
@@ -18,14 +19,16 @@ use std::ops::Range;
 /// The filter's radius is one pixel, held within these many samples: a narrower one would show
 /// their cells.
 pub const FILTER_SAMPLES: [f32; 2] = [1.3, 11.5];
-/// A ring's rows go on so far round again, so that no filter need wrap.
+/// Each row of a ring repeats this many colours after its end, so that no filter need wrap.
 pub const OVERLAP: u32 = 24;
 /// Within this many pixels of the target the map's cells are too bent for a filter along its axes.
 pub const CORE: f32 = 1.5;
-/// Nearer than this many pixels there is nothing to see.
+/// No sample is taken nearer to the target than this many pixels, where it would not show.
 const HOLE: f64 = 0.2;
 /// The innermost ring has at most this many rows in a doubling.
 const MIN_ROWS: u32 = 4;
+/// A frame blends up to two looks, each at up to two scales.
+pub const MAX_PAINTERS: usize = 4;
 pub const MAX_RINGS: usize = 16;
 pub const MAX_EXPOSURES: usize = 64;
 /// The corners move at most this many pixels between exposures, if there are enough of those.
@@ -33,20 +36,25 @@ const EXPOSURE_PIXELS: f64 = 1.25;
 /// The shutter closes before they have moved by this share of the frame's radius.
 const LONGEST_STREAK: f64 = 0.2;
 
+/// A colour on the GPU: red, green and blue in 16 bits each, and blue again.
+pub type PackedColour = [u32; 2];
+
+/// All that says how a frame looks, besides its strips.
 pub struct Composition {
     pub geometry: Geometry,
-    /// One, or up to four that are blended.
+    /// Their colours are blended by the geometry's shares.
     pub painters: Vec<Painter>,
 }
 
+/// Where a frame lies in the map.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Geometry {
     pub size: [u32; 2],
     /// See [`Map::distance_axes`].
     pub distance_axes: [[f32; 2]; 2],
-    /// Of the painters.
-    pub shares: [f32; 4],
+    /// Each painter's share of the colour.
+    pub shares: [f32; MAX_PAINTERS],
     /// The strip from whose outer edge rows are counted, and log₂ of that edge's radius in pixels.
     pub top: u32,
     pub edge: f32,
@@ -59,18 +67,19 @@ pub struct Geometry {
     exposures: [Exposure; MAX_EXPOSURES],
 }
 
+/// The map at one density, between two radii.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Ring {
-    /// Among the frame's colours.
+    /// The index of its first colour among the frame's.
     pub start: u32,
-    /// In a doubling.
+    /// The number of its rows in a doubling.
     pub rows: u32,
-    /// The rows that it has.
+    /// Its first row, counted from the top strip's edge, and the number of rows that it has.
     pub first: u32,
     pub count: u32,
     pub is_coarse: u32,
-    /// A strip's samples for each of its own, along one axis.
+    /// How many of a strip's samples lie between two of its own, along one axis.
     pub stride: f32,
 }
 
@@ -82,7 +91,7 @@ pub struct Exposure {
     corner: [f32; 2],
     across: [f32; 2],
     down: [f32; 2],
-    /// As the frame's, in this moment's pixels.
+    /// Like [`Geometry::edge`], in this moment's pixels.
     pub edge: f32,
     padding: f32,
 }
@@ -95,21 +104,27 @@ impl Geometry {
         layout!(Exposure: corner, across, down, edge, padding),
     ];
 
-    /// Of frame `index`, with about so many `samples` in a pixel.
-    pub fn new(map: &Map, dive: &Dive, index: u32, samples: u32, shutter: f64) -> Self {
-        let (size, flip, pose) = (dive.end().size, dive.end().view.flip, dive.pose(index));
+    /// The geometry of the frame of this `index`.
+    pub fn of(video: &Video, map: &Map, dive: &Dive, index: u32) -> Self {
+        let size = dive.end().size;
+        let flip = dive.end().view.flip;
+        let pose = dive.pose(index);
         let half = f64::from(size.height) / 2.0;
-        let moments = moments(dive, index, shutter);
+        let moments = moments(dive, index, video.direction.shutter);
         // The altitude of one pixel, and the radius of the furthest.
         let unit = |pose: &Pose| map.altitude(pose.depth) - half.log2();
-        let (mut lowest, mut highest, mut furthest) = (f64::MAX, f64::MIN, f64::from(CORE));
-        let placings: Vec<_> = moments.iter().map(|it| Placing::new(map, it, size, flip)).collect();
+        let mut lowest = f64::MAX;
+        let mut highest = f64::MIN;
+        let mut furthest = f64::from(CORE);
+        let placings: Vec<_> =
+            moments.iter().map(|pose| Placing::new(map, pose, size, flip)).collect();
         for (moment, placing) in moments.iter().zip(&placings) {
-            (lowest, highest) = (lowest.min(unit(moment)), highest.max(unit(moment)));
+            lowest = lowest.min(unit(moment));
+            highest = highest.max(unit(moment));
             furthest = furthest.max(placing.furthest(size));
         }
 
-        let density = f64::from(samples.max(2)).sqrt();
+        let density = f64::from(video.samples.max(2)).sqrt();
         let level = (f64::from(map.rows) / (density * LN_2)).log2();
         let rows_at = |level: u32| map.rows.div_ceil(1 << level);
         let last = (0..).find(|&level| rows_at(level) <= MIN_ROWS).unwrap_or(0);
@@ -119,14 +134,14 @@ impl Geometry {
             let radius = |ring: f64| (level - ring).exp2().clamp(CORE.into(), furthest);
             let outer = if ring == first { furthest } else { radius(f64::from(ring) - 1.0) };
             let inner = radius(f64::from(ring) + 1.0);
-            let least = f64::from(FILTER_SAMPLES[0]) / f64::from(rows_at(ring));
-            let reach = |radius: f64| (radius * LN_2).recip().max(least);
+            let min_reach = f64::from(FILTER_SAMPLES[0]) / f64::from(rows_at(ring));
+            let reach = |radius: f64| (radius * LN_2).recip().max(min_reach);
             let inner = if ring == last { HOLE.log2() } else { inner.log2() - reach(inner) };
             (highest + outer.log2() + reach(outer), lowest + inner)
         };
         let top = (first..=last).map(|ring| Map::strip_at(span(ring).0)).max().unwrap_or(0);
 
-        let mut it = Self {
+        let mut geometry = Self {
             size: [size.width, size.height],
             distance_axes: map.distance_axes(pose.rotation),
             shares: [1.0, 0.0, 0.0, 0.0],
@@ -137,26 +152,29 @@ impl Geometry {
             ..Self::zeroed()
         };
         for ring in first..=last {
-            let (rows, (outer, inner)) = (rows_at(ring), span(ring));
+            let rows = rows_at(ring);
+            let (outer, inner) = span(ring);
             let row =
                 |altitude: f64| ((f64::from(top) - altitude.max(0.0)) * f64::from(rows)) as u32;
             let tier = if 1 << ring >= COARSE_STRIDE { Tier::Coarse } else { Tier::Full };
-            it.rings[it.ring_count as usize] = Ring {
-                start: it.colours() as u32,
+            geometry.rings[geometry.ring_count as usize] = Ring {
+                start: geometry.colours() as u32,
                 rows,
                 first: row(outer),
                 count: row(inner) + 1 - row(outer),
                 is_coarse: (tier == Tier::Coarse).into(),
                 stride: map.rows_of(tier) as f32 / rows as f32,
             };
-            it.ring_count += 1;
+            geometry.ring_count += 1;
         }
-        for ((exposure, moment), placing) in it.exposures.iter_mut().zip(&moments).zip(placings) {
+        for ((exposure, moment), placing) in
+            geometry.exposures.iter_mut().zip(&moments).zip(placings)
+        {
             let [corner, across, down] = placing.0.map(|z| [z.re as f32, z.im as f32]);
             let edge = (f64::from(top) - unit(moment)) as f32;
             *exposure = Exposure { corner, across, down, edge, padding: 0.0 };
         }
-        it
+        geometry
     }
 
     #[inline(always)]
@@ -169,16 +187,18 @@ impl Geometry {
         &self.exposures[..self.exposure_count as usize]
     }
 
-    /// How many all its rings have.
+    /// The number of colours in all its rings.
     pub fn colours(&self) -> usize {
         self.rings().iter().map(|ring| ring.count as usize * ring.width() as usize).sum()
     }
 
     /// The strips of a tier that it shows.
     pub fn strips(&self, tier: Tier) -> Range<u32> {
-        let rings = self.rings().iter().filter(|it| (it.is_coarse != 0) == (tier == Tier::Coarse));
-        let spans = rings.map(|it| {
-            let [outer, inner] = [it.first, it.first + it.count - 1].map(|row| row / it.rows);
+        let rings =
+            self.rings().iter().filter(|ring| (ring.is_coarse != 0) == (tier == Tier::Coarse));
+        let spans = rings.map(|ring| {
+            let [outer, inner] =
+                [ring.first, ring.first + ring.count - 1].map(|row| row / ring.rows);
             self.top - inner..self.top - outer + 1
         });
         spans
@@ -197,14 +217,14 @@ impl Geometry {
     pub fn hides(&self, ring: &Ring, radius: f32, columns: &Range<usize>) -> bool {
         let step = std::f32::consts::TAU / ring.columns() as f32;
         let (down, right) = (step * (columns.start + columns.end) as f32 / 2.0).sin_cos();
-        self.exposures().iter().all(|it| {
-            let radius = radius * (it.edge - self.edge).exp2();
+        self.exposures().iter().all(|exposure| {
+            let radius = radius * (exposure.edge - self.edge).exp2();
             let margin = radius * step * (columns.len() as f32 / 2.0 + 3.0) + 3.0;
-            let [x, y] = [radius * right - it.corner[0], radius * down - it.corner[1]];
+            let [x, y] = [radius * right - exposure.corner[0], radius * down - exposure.corner[1]];
             let is_beyond = |axis: [f32; 2], side: u32| {
                 !(-margin..side as f32 + margin).contains(&(x * axis[0] + y * axis[1]))
             };
-            is_beyond(it.across, self.size[0]) || is_beyond(it.down, self.size[1])
+            is_beyond(exposure.across, self.size[0]) || is_beyond(exposure.down, self.size[1])
         })
     }
 
@@ -223,7 +243,18 @@ impl Ring {
         ASPECT * self.rows
     }
 
-    /// The colours in a row.
+    /// The row of its strip that one of its rows is taken from.
+    pub fn source_row(&self, row: u32) -> usize {
+        self.source((row % self.rows) as usize)
+    }
+
+    /// Takes a column, or a row within a doubling, to the strip's.
+    #[inline(always)]
+    pub fn source(&self, index: usize) -> usize {
+        (index as f32 * self.stride) as u32 as usize
+    }
+
+    /// The number of colours in a row.
     #[inline(always)]
     pub fn width(&self) -> u32 {
         self.columns() + OVERLAP
@@ -238,7 +269,7 @@ impl Exposure {
     }
 }
 
-/// An exposure's corner and steps.
+/// An exposure's corner and its two steps, in f64.
 struct Placing([Complex; 3]);
 
 impl Placing {
@@ -248,13 +279,13 @@ impl Placing {
         let middle = |side: u32| f64::from(side - 1) / 2.0;
         let centre = pose.shift * (f64::from(height) / 2.0);
         let corner = centre - across * middle(width) - down * middle(height);
-        Self([corner, across, down].map(|it| map.seen(it)))
+        Self([corner, across, down].map(|offset| map.seen(offset)))
     }
 
     fn furthest(&self, size: Size) -> f64 {
         let [corner, across, down] = self.0;
-        let (right, bottom) =
-            (across * f64::from(size.width - 1), down * f64::from(size.height - 1));
+        let right = across * f64::from(size.width - 1);
+        let bottom = down * f64::from(size.height - 1);
         let corners = [corner, corner + right, corner + bottom, corner + right + bottom];
         corners.into_iter().map(Complex::norm).fold(0.0, f64::max)
     }
@@ -265,7 +296,8 @@ fn moments(dive: &Dive, index: u32, shutter: f64) -> Vec<Pose> {
     if shutter == 0.0 || dive.is_at_rest(index) {
         return vec![dive.pose(index)];
     }
-    let (Size { width, height }, index) = (dive.end().size, f64::from(index));
+    let Size { width, height } = dive.end().size;
+    let index = f64::from(index);
     let radius = f64::from(width).hypot(height.into()) / 2.0;
     let [opens, closes] = [-0.5, 0.5].map(|side| dive.pose(index + side * shutter));
     let turned = (closes.rotation - opens.rotation).to_radians();

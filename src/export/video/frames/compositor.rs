@@ -3,25 +3,30 @@
 use super::colours::{Between, Fits};
 use super::composition::{Composition, Geometry};
 use super::needs::{STRIPS_AHEAD, TIERS, frames_in_batch};
-use super::{FrameRenderer, cpu, gpu};
+use super::renderer::FrameRenderer;
+use super::{cpu, gpu};
 use crate::colour::{Colouring, Painter};
-use crate::control::lock;
 use crate::engine::Device;
 use crate::error::{Error, GpuError, Result};
-use crate::export::Shard;
 use crate::export::overlap::{Sink, overlap};
+use crate::export::shard::Shard;
 use crate::export::video::map::{Strip, Tier};
+use crate::export::video::request::Video;
 use crate::formats::Location;
-use crate::gpu::{Gpu, STORAGE};
+use crate::gpu::Gpu;
 use crate::render::Attempt;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-/// What one attempt holds.
+/// A strip that covers less of a frame than this has no say in the frame's limit.
+const MIN_SHOWN_SHARE: f64 = 0.01;
+
+/// All that one attempt at the frames holds, on the host or on a GPU.
 pub struct Compositor<'a> {
-    of: &'a FrameRenderer,
+    renderer: &'a FrameRenderer,
     attempt: Attempt<'a>,
     resampler: Resampler,
     /// For each tier, the strips of the last frame.
@@ -35,30 +40,43 @@ enum Resampler {
 }
 
 pub struct VideoFrame {
-    /// From 0.
+    /// Its number, from 0.
     pub index: u32,
-    /// In the settings' pixel format.
+    /// Its pixels, in the format that the video's encoder takes.
     pub bytes: Vec<u8>,
     /// Its view, the limit of its strips, and the look that it has most of, with the palette turned
-    /// as it is here. Only PNGs have one.
+    /// as it is here. Only numbered pictures have one.
     pub location: Option<Location>,
+    pub measurements: Measurements,
 }
 
-/// A frame with all that it is made from.
-struct Order {
+/// What is measured in one frame.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Measurements {
+    /// The mean luma, from 0 to 255.
+    pub luma: f64,
+    /// The share of the frame that is undecided.
+    pub undecided: f64,
+    /// The highest iteration limit among the strips that make up the picture.
+    pub limit: u64,
+}
+
+/// A frame that is still to be made, with all that it is made from.
+struct PendingFrame {
     index: u32,
     geometry: Geometry,
     strips: Vec<Arc<Strip>>,
     between: Between,
 }
 
-impl<'a> Compositor<'a> {
-    /// Strips that the GPU has no room for stay on the host, whose resampler is its twin.
-    pub(super) fn new(of: &'a FrameRenderer, attempt: Attempt<'a>) -> Result<Self> {
+impl FrameRenderer {
+    /// Strips that the GPU has no room for stay on the host, whose resampler is the GPU's twin.
+    pub fn compositor<'a>(&'a self, attempt: Attempt<'a>) -> Result<Compositor<'a>> {
         let mut resampler = Resampler::Cpu(cpu::Resampler::default());
-        if of.sampler.deepest.plan().device == Device::Gpu {
+        if self.sampler.deepest.plan().device == Device::Gpu {
             let gpu = attempt.scheduler.hardware.gpu()?;
-            match attempt.timed(|it| &mut it.startup, || attempt.on_cores(|| on_gpu(of, &gpu))) {
+            let make = || attempt.on_cores(|| self.gpu_resampler(&gpu));
+            match attempt.timed(|totals| &mut totals.startup, make) {
                 Err(Error::Gpu(GpuError::OutOfMemory)) => attempt.control.notify(
                     "the graphics adapter cannot hold the strips; the CPU will resample them"
                         .into(),
@@ -67,10 +85,26 @@ impl<'a> Compositor<'a> {
             }
         }
         let on_gpu = matches!(resampler, Resampler::Gpu(_));
-        of.needs.check_memory(&of.settings, &of.sampler, on_gpu)?;
-        Ok(Self { of, attempt, resampler, held: Default::default(), fits: Fits::default() })
+        self.needs.check_memory(&self.video, &self.sampler, on_gpu)?;
+        Ok(Compositor {
+            renderer: self,
+            attempt,
+            resampler,
+            held: Default::default(),
+            fits: Fits::default(),
+        })
     }
 
+    /// Fails as out of memory unless everything that it will need fits.
+    fn gpu_resampler(&self, gpu: &Arc<Gpu>) -> Result<gpu::Resampler> {
+        if !self.needs.fit_on(gpu, &self.sampler)? {
+            return Err(GpuError::OutOfMemory.into());
+        }
+        gpu::Resampler::new(gpu, self.needs.colours, self.video.size, self.video.pixel_format())
+    }
+}
+
+impl Compositor<'_> {
     fn gpu(&self) -> Option<Arc<Gpu>> {
         match &self.resampler {
             Resampler::Gpu(resampler) => Some(resampler.gpu.clone()),
@@ -84,28 +118,29 @@ impl<'a> Compositor<'a> {
         frames: impl Iterator<Item = u32> + Clone + Send + Sync,
         sink: &mut Sink<'_, VideoFrame>,
     ) -> Result<()> {
-        let (of, gpu, ahead) = (self.of, self.gpu(), &self.attempt.control.part());
+        let renderer = self.renderer;
+        let gpu = self.gpu();
+        let ahead = &self.attempt.control.part();
         let attempt = Attempt { control: ahead, ..self.attempt };
+        // Each tier has a thread that gets its strips, in the order in which the frames need them.
         let feeder = |slot: usize| {
-            let (tier, frames, gpu) = (TIERS[slot], frames.clone(), gpu.as_ref());
+            let tier = TIERS[slot];
+            let frames = frames.clone();
+            let gpu = gpu.as_ref();
             let mut held: Vec<u32> = self.held[slot].keys().copied().collect();
             move |sink: &mut Sink<'_, Strip>| {
                 for index in frames {
-                    let wanted = of.settings.geometry(of.dive(), index).strips(tier);
-                    for number in wanted.clone().rev().filter(|it| !held.contains(it)) {
-                        sink(of.sampler.strip(
-                            (tier, number),
-                            of.limit(number).iterations,
-                            gpu,
-                            attempt,
-                        )?)?;
+                    let wanted = renderer.geometry(index).strips(tier);
+                    for number in wanted.clone().rev().filter(|number| !held.contains(number)) {
+                        let limit = renderer.limit(number).iterations;
+                        sink(renderer.sampler.strip((tier, number), limit, gpu, attempt)?)?;
                     }
                     held = wanted.collect();
                 }
                 Ok(())
             }
         };
-        let (full, coarse) = (feeder(0), feeder(1));
+        let [full, coarse] = [0, 1].map(feeder);
         let outcome = overlap(STRIPS_AHEAD - 1, full, |full| {
             overlap(STRIPS_AHEAD - 1, coarse, |coarse| {
                 let outcome = self.compose_all(frames.clone(), [full, coarse], sink);
@@ -113,24 +148,32 @@ impl<'a> Compositor<'a> {
                 outcome
             })
         });
-        self.unless_wrong(outcome)
+        self.discard_strips_if_wrong(outcome)
     }
 
-    /// Gives the folder, if there is one, the strips that it still lacks.
+    /// Gives the folder of strips, if there is one, those that it still lacks.
     pub fn complete_folder(&mut self, shard: Option<Shard>) -> Result<()> {
         self.held = Default::default();
-        let (Self { of, attempt, .. }, gpu) = (&*self, self.gpu());
-        let strips = of.to_keep(shard);
-        self.unless_wrong(strips.iter().enumerate().try_for_each(|(done, &strip)| {
+        let Self { renderer, attempt, .. } = *self;
+        let gpu = self.gpu();
+        let strips = renderer.strips_to_keep(shard);
+        let kept = strips.iter().enumerate().try_for_each(|(done, &(tier, number))| {
             attempt.control.report("strips", done as f64 / strips.len() as f64);
             attempt.control.check()?;
-            of.sampler.keep(strip, of.limit(strip.1).iterations, gpu.as_ref(), *attempt)
-        }))
+            let limit = renderer.limit(number).iterations;
+            renderer.sampler.keep((tier, number), limit, gpu.as_ref(), attempt)
+        });
+        self.discard_strips_if_wrong(kept)?;
+        // Another shard may be replacing a smaller strip just now.
+        match renderer.sampler.folder.as_ref().filter(|_| shard.is_none()) {
+            Some(folder) => folder.remove_smaller_strips(),
+            None => Ok(()),
+        }
     }
 
-    fn unless_wrong(&self, outcome: Result<()>) -> Result<()> {
+    fn discard_strips_if_wrong(&self, outcome: Result<()>) -> Result<()> {
         if matches!(&outcome, Err(Error::Gpu(fault)) if fault.is_wrong_result()) {
-            self.of.sampler.discard_sampled();
+            self.renderer.sampler.discard_sampled();
         }
         outcome
     }
@@ -141,18 +184,18 @@ impl<'a> Compositor<'a> {
         feeds: [Receiver<Result<Strip>>; 2],
         sink: &mut Sink<'_, VideoFrame>,
     ) -> Result<()> {
-        let (of, attempt, mut batch) = (self.of, self.attempt, Vec::<Order>::new());
+        let Self { renderer, attempt, .. } = *self;
+        let mut batch = Vec::<PendingFrame>::new();
         for index in frames {
             attempt.control.check()?;
-            let geometry = of.settings.geometry(of.dive(), index);
+            let geometry = renderer.geometry(index);
             // A batch has no full strip that its first frame lacks, so that no more are held.
-            let differs = |first: &Order| {
+            let differs = |first: &PendingFrame| {
                 let held = first.geometry.strips(Tier::Full);
                 !geometry.strips(Tier::Full).all(|number| held.contains(&number))
             };
-            if batch.len() as u64 == frames_in_batch(&of.settings)
-                || batch.first().is_some_and(differs)
-            {
+            let is_full = batch.len() as u64 == frames_in_batch(renderer.video.size);
+            if is_full || batch.first().is_some_and(differs) {
                 self.compose(std::mem::take(&mut batch), sink)?;
             }
             for ((held, feed), tier) in self.held.iter_mut().zip(&feeds).zip(TIERS) {
@@ -164,110 +207,107 @@ impl<'a> Compositor<'a> {
                 }
             }
             let fits = &mut self.fits;
-            let between = attempt.on_cores(|| of.fitter.between(index, fits, attempt.control))?;
+            let between =
+                attempt.on_cores(|| renderer.fitter.between(index, fits, attempt.control))?;
             let strips = self.held.iter().flat_map(BTreeMap::values).cloned().collect();
-            batch.push(Order { index, geometry, strips, between });
+            batch.push(PendingFrame { index, geometry, strips, between });
         }
         self.compose(batch, sink)
     }
 
-    /// On a GPU, earlier frames are read back while later ones are made.
-    fn compose(&mut self, batch: Vec<Order>, sink: &mut Sink<'_, VideoFrame>) -> Result<()> {
-        let (of, attempt, resampler) = (self.of, self.attempt, &mut self.resampler);
-        let (format, size) = (of.settings.pixel_format(), of.settings.end.size);
-        let finish = |order: &Order, colouring: Colouring, mut bytes: Vec<u8>| {
-            bytes.truncate(format.bytes(size));
-            let location = of.settings.encoding.is_none().then(|| Location {
-                view: of.dive().frame(order.index).view,
-                iterations: Some(order.limit()),
-                colouring: Some(colouring),
-            });
-            let luma = format.mean_luma(&bytes, size);
-            (VideoFrame { index: order.index, bytes, location }, luma)
-        };
+    /// On a GPU, earlier frames are read back while later ones are made, and the first of the batch
+    /// is checked against the CPU.
+    fn compose(&mut self, batch: Vec<PendingFrame>, sink: &mut Sink<'_, VideoFrame>) -> Result<()> {
+        let Self { renderer, attempt, .. } = *self;
+        let resampler = &mut self.resampler;
         let compose = || match resampler {
-            Resampler::Gpu(resampler) => (batch.par_iter())
-                .map(|order| {
-                    let (composition, colouring) = order.composition(of);
-                    Ok(finish(order, colouring, resampler.compose(&order.strips(), &composition)?))
-                })
-                .collect::<Result<Vec<_>>>(),
+            Resampler::Gpu(resampler) => {
+                let make = |frame: &PendingFrame| {
+                    let (composition, colouring) = frame.composition(renderer);
+                    let check = (frame.index == batch[0].index).then_some(frame.index);
+                    let bytes = resampler.compose(&frame.strips(), &composition, check)?;
+                    Ok(frame.finish(renderer, colouring, bytes))
+                };
+                batch.par_iter().map(make).collect::<Result<Vec<_>>>()
+            }
             Resampler::Cpu(resampler) => {
-                let compositions: Vec<_> = batch.par_iter().map(|it| it.composition(of)).collect();
+                let compositions: Vec<_> =
+                    batch.par_iter().map(|frame| frame.composition(renderer)).collect();
+                let format = renderer.video.pixel_format();
                 let frames =
-                    batch.iter().zip(compositions).map(|(order, (composition, colouring))| {
+                    batch.iter().zip(compositions).map(|(frame, (composition, colouring))| {
                         attempt.control.check()?;
-                        Ok(finish(
-                            order,
-                            colouring,
-                            resampler.compose(&order.strips(), &composition, format),
-                        ))
+                        let bytes = resampler.compose(&frame.strips(), &composition, format);
+                        Ok(frame.finish(renderer, colouring, bytes))
                     });
                 frames.collect()
             }
         };
-        let frames = attempt.timed(|it| &mut it.output, || attempt.on_cores(compose))?;
-        for (order, (frame, luma)) in batch.into_iter().zip(frames) {
-            let mut findings = lock(&of.findings);
-            findings.flashes.add(frame.index, luma, of.settings.fps);
-            if order.undecided(of) > findings.undecided.0 {
-                findings.undecided = (order.undecided(of), order.limit());
-            }
-            drop((findings, order));
-            sink(frame)?;
-        }
-        Ok(())
+        let frames = attempt.timed(|totals| &mut totals.output, || attempt.on_cores(compose))?;
+        // The strips are let go first, since the sink may wait for an encoder.
+        drop(batch);
+        frames.into_iter().try_for_each(sink)
     }
 }
 
-impl Order {
+impl PendingFrame {
     fn strips(&self) -> Vec<&Strip> {
         self.strips.iter().map(Arc::as_ref).collect()
     }
 
-    /// Each strip's number once, with its share of the frame.
+    /// The strips with their shares of the frame. A coarse one is left out if its full one is there.
     fn shares(&self) -> impl Iterator<Item = (&Strip, f64)> {
         let full = self.geometry.strips(Tier::Full);
-        let counts =
-            move |it: &&Strip| it.layout.is_coarse == 0 || !full.contains(&it.layout.number);
+        let counts = move |strip: &&Strip| {
+            strip.layout.is_coarse == 0 || !full.contains(&strip.layout.number)
+        };
         let strips = self.strips.iter().map(Arc::as_ref).filter(counts);
         strips.map(|strip| (strip, self.geometry.share_of(strip.layout.number)))
     }
 
-    fn undecided(&self, of: &FrameRenderer) -> f64 {
-        let doubtful = self.shares().filter(|(strip, _)| !of.limit(strip.layout.number).is_ample);
-        doubtful.map(|(strip, share)| strip.undecided * share).sum()
-    }
-
-    /// The highest among the strips that make up the picture.
-    fn limit(&self) -> u64 {
-        let shown = self.shares().filter(|(_, share)| *share > 0.01);
-        shown.map(|(strip, _)| strip.iterations).max().unwrap_or(self.strips[0].iterations)
-    }
-
-    /// With the colouring that it has most of.
-    fn composition(&self, of: &FrameRenderer) -> (Composition, Colouring) {
-        let (end, turns) = (&of.settings.end, of.dive().offset(self.index));
-        let mut blended = of.fitter.colourings(self.index, &self.between, turns);
-        blended.sort_by(|one, other| other.2.total_cmp(&one.2));
+    /// Also gives the colouring that the frame has most of.
+    fn composition(&self, renderer: &FrameRenderer) -> (Composition, Colouring) {
+        let Video { size, location, .. } = &renderer.video;
+        let turns = renderer.dive().offset(self.index);
+        let mut blends = renderer.fitter.blends(self.index, &self.between, turns);
+        blends.sort_by(|one, other| other.share.total_cmp(&one.share));
         let mut composition = Composition { geometry: self.geometry, painters: Vec::new() };
-        for (slot, (colouring, scale, share)) in
-            composition.geometry.shares.iter_mut().zip(&blended)
-        {
-            composition.painters.push(Painter::new(colouring, scale, end.size, end.view.flip));
-            *slot = *share as f32;
+        for (share, blend) in composition.geometry.shares.iter_mut().zip(&blends) {
+            composition.painters.push(Painter::new(
+                &blend.colouring,
+                &blend.scale,
+                *size,
+                location.view.flip,
+            ));
+            *share = blend.share as f32;
         }
-        (composition, blended.swap_remove(0).0)
+        (composition, blends.swap_remove(0).colouring)
     }
-}
 
-/// Fails as out of memory unless everything that it will need fits.
-fn on_gpu(of: &FrameRenderer, gpu: &Arc<Gpu>) -> Result<gpu::Resampler> {
-    let buffers = of.needs.buffers_on_gpu(&of.sampler);
-    if buffers.iter().any(|&bytes| bytes > gpu.largest_binding()) {
-        return Err(GpuError::OutOfMemory.into());
+    fn finish(
+        &self,
+        renderer: &FrameRenderer,
+        colouring: Colouring,
+        mut bytes: Vec<u8>,
+    ) -> VideoFrame {
+        let video = &renderer.video;
+        bytes.truncate(video.pixel_format().bytes(video.size));
+        let doubtful =
+            self.shares().filter(|(strip, _)| !renderer.limit(strip.layout.number).is_ample);
+        let shown = self.shares().filter(|(_, share)| *share > MIN_SHOWN_SHARE);
+        let measurements = Measurements {
+            luma: video.pixel_format().mean_luma(&bytes, video.size),
+            undecided: doubtful.fold(0.0, |sum, (strip, share)| sum + strip.undecided * share),
+            limit: shown
+                .map(|(strip, _)| strip.iterations)
+                .max()
+                .unwrap_or(self.strips[0].iterations),
+        };
+        let location = video.encoding().is_none().then(|| Location {
+            view: renderer.dive().frame(self.index).view,
+            iterations: Some(measurements.limit),
+            colouring: Some(colouring),
+        });
+        VideoFrame { index: self.index, bytes, location, measurements }
     }
-    let room = buffers.iter().map(|&bytes| gpu.pooled::<u8>(bytes as usize, STORAGE));
-    drop(room.collect::<Result<Vec<_>>>()?);
-    gpu::Resampler::new(gpu, of.needs.colours, of.settings.end.size, of.settings.pixel_format())
 }

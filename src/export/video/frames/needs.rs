@@ -1,20 +1,24 @@
 //! What a video's frames need: which strips, and how much memory.
 
-use super::composition::Geometry;
-use super::gpu::Colour;
+use super::composition::{Geometry, PackedColour};
 use crate::engine::{Detail, Sample};
-use crate::error::Result;
+use crate::error::{Error, GpuError, Result};
 use crate::export::video::direction::Dive;
 use crate::export::video::map::{Map, Sampler, Tier};
-use crate::export::video::settings::VideoSettings;
+use crate::export::video::parts::Recorders;
+use crate::export::video::pixels::Encoded;
+use crate::export::video::request::Video;
+use crate::gpu::{Gpu, STORAGE};
 use crate::memory;
-use crate::view::View;
+use crate::view::{Size, View};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
+/// The tiers that frames are made from.
 pub const TIERS: [Tier; 2] = [Tier::Full, Tier::Coarse];
-/// Strips of each tier that are made ahead of the frames.
+/// So many strips of each tier are made ahead of the frames.
 pub const STRIPS_AHEAD: usize = 2;
 /// Frames are made together, up to this many pixels and this many frames.
 const BATCH_PIXELS: u64 = 1 << 24;
@@ -28,25 +32,29 @@ const WHOLE_SET_RADIUS: f64 = 6.0;
 pub struct Needs {
     /// The strips that a folder keeps.
     pub kept: Range<u32>,
-    pub(super) shown: BTreeSet<(Tier, u32)>,
-    /// The most that one frame has: of the strips of each tier, and of colours in its rings.
+    /// The strips that any frame shows.
+    pub shown: BTreeSet<(Tier, u32)>,
+    /// The most strips of each tier that one frame shows.
     pub strips: [usize; 2],
+    /// The most colours that one frame has in its rings.
     pub colours: usize,
 }
 
 impl Needs {
-    pub fn of(settings: &VideoSettings, dive: &Dive) -> Self {
-        let (map, size) = (&settings.map, settings.end.size);
+    pub fn of(video: &Video, map: &Map, dive: &Dive) -> Self {
+        let size = video.size;
         let corner = (f64::from(size.width) / f64::from(size.height)).hypot(1.0);
         let home = View::home().zoom.to_wide().log2();
         let of_frame = |index: u32| {
-            let (geometry, pose) = (settings.geometry(dive, index), dive.pose(index));
+            let geometry = Geometry::of(video, map, dive, index);
+            let pose = dive.pose(index);
             let mut radius = (SPARE_RADIUS * (corner + pose.shift.norm())).log2();
             if pose.depth <= home {
                 radius = radius.max((WHOLE_SET_RADIUS / 2.0).log2() + pose.depth);
             }
             let strips = TIERS.map(|tier| geometry.strips(tier));
-            let keys = |(tier, numbers): (Tier, Range<u32>)| numbers.map(move |it| (tier, it));
+            let keys =
+                |(tier, numbers): (Tier, Range<u32>)| numbers.map(move |number| (tier, number));
             Self {
                 kept: map.innermost()..Map::strip_at(map.altitude(pose.depth) + radius) + 1,
                 strips: strips.each_ref().map(Range::len),
@@ -54,11 +62,7 @@ impl Needs {
                 colours: Geometry::colours(&geometry),
             }
         };
-        (0..settings.frames)
-            .into_par_iter()
-            .map(of_frame)
-            .reduce_with(Self::with)
-            .unwrap_or_default()
+        (0..dive.frames()).into_par_iter().map(of_frame).reduce_with(Self::with).unwrap_or_default()
     }
 
     fn with(mut self, other: Self) -> Self {
@@ -73,43 +77,54 @@ impl Needs {
     }
 
     pub fn shown(&self, tier: Tier) -> impl Iterator<Item = u32> {
-        self.shown.iter().filter(move |it| it.0 == tier).map(|it| it.1)
+        self.shown.iter().filter(move |(own, _)| *own == tier).map(|(_, number)| *number)
     }
 
     /// The bytes in each buffer that is held while frames are made.
-    pub fn buffers(&self, sampler: &Sampler, colour_bytes: usize) -> Vec<u64> {
-        let limit = sampler.deepest.plan().task.iterations;
+    fn buffers(&self, sampler: &Sampler, colour_bytes: usize) -> Vec<u64> {
         let strips = TIERS.into_iter().zip(self.strips).flat_map(|(tier, held)| {
             let count = self.shown(tier).count().min(held + STRIPS_AHEAD);
-            std::iter::repeat_n(sampler.layout(tier, 0, limit).bytes(), count)
+            std::iter::repeat_n(sampler.strip_bytes(tier), count)
         });
         strips.chain([(self.colours * colour_bytes) as u64]).collect()
     }
 
-    pub fn buffers_on_gpu(&self, sampler: &Sampler) -> Vec<u64> {
-        self.buffers(sampler, size_of::<Colour>())
+    /// Whether the `gpu` has room for all those buffers at once.
+    pub fn fit_on(&self, gpu: &Arc<Gpu>, sampler: &Sampler) -> Result<bool> {
+        let buffers = self.buffers(sampler, size_of::<PackedColour>());
+        if buffers.iter().any(|&bytes| bytes > gpu.largest_binding()) {
+            return Ok(false);
+        }
+        let room = buffers.iter().map(|&bytes| gpu.pooled::<u8>(bytes as usize, STORAGE));
+        match room.collect::<Result<Vec<_>>>() {
+            Err(Error::Gpu(GpuError::OutOfMemory)) => Ok(false),
+            reserved => reserved.map(|_| true),
+        }
     }
 
-    pub fn check_memory(
-        &self,
-        settings: &VideoSettings,
-        sampler: &Sampler,
-        on_gpu: bool,
-    ) -> Result<()> {
-        let (buffers, size) = (self.buffers(sampler, size_of::<[f32; 3]>()), settings.end.size);
-        let band = Sampler::HOST_BAND.min(settings.map.size_of(Tier::Full).pixels() as usize);
+    /// Refuses a video that the host's memory cannot hold.
+    pub fn check_memory(&self, video: &Video, sampler: &Sampler, on_gpu: bool) -> Result<()> {
+        let buffers = self.buffers(sampler, size_of::<[f32; 3]>());
+        let band = Sampler::HOST_BAND.min(sampler.map.size_of(Tier::Full).pixels() as usize);
         let sampling = (band * (size_of::<Sample>() + size_of::<Detail>())) as u64;
         let strips = match on_gpu {
-            true => u64::from(settings.strips.is_some()) * buffers[0],
-            false => buffers.iter().sum::<u64>() + sampling + 6 * size.pixels(),
+            // A strip passes through the host only on its way to the folder.
+            true => u64::from(video.strips.is_some()) * buffers[0],
+            false => {
+                buffers.iter().sum::<u64>()
+                    + sampling
+                    + size_of::<Encoded>() as u64 * video.size.pixels()
+            }
         };
-        let frames =
-            (frames_in_batch(settings) + settings.frames_in_encoders()).min(settings.frames.into());
-        let bytes = strips + frames * settings.pixel_format().bytes(size) as u64;
-        memory::check_available("this video", bytes)
+        let frames = frames_in_batch(video.size) + Recorders::of(video).frames_held();
+        let frame_bytes = video.pixel_format().bytes(video.size) as u64;
+        memory::check_available(
+            "this video",
+            strips + frames.min(video.frames().into()) * frame_bytes,
+        )
     }
 }
 
-pub fn frames_in_batch(settings: &VideoSettings) -> u64 {
-    (BATCH_PIXELS / settings.end.size.pixels()).clamp(1, MAX_IN_BATCH)
+pub fn frames_in_batch(size: Size) -> u64 {
+    (BATCH_PIXELS / size.pixels()).clamp(1, MAX_IN_BATCH)
 }

@@ -1,43 +1,46 @@
 //! A strip as an EXR file, with a label that says what it is and lets damage be noticed.
 
-use super::strip::{BIAS, Strip, StripLayout, Words};
+use super::strip::{Strip, StripLayout, Words};
 use super::{Map, Tier};
 use crate::engine::Tracing;
-use crate::error::{Error, Result, io_error};
+use crate::error::{Result, StoredError};
+use crate::export::exr as writer;
 use crate::formats::{Format, Location};
 use crate::gpu::Gpu;
-use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock};
-use exr::block::writer::ChunksWriter;
-use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
-use exr::meta::{BlockDescription, MetaData, header::Header};
+use crate::stored::{self, StoredFormat};
+use exr::meta::attribute::{AttributeValue, Text};
+use exr::meta::{MetaData, header::Header};
 use exr::prelude::Compression;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat { name: "strip", version: 1 };
+/// The attributes that hold the label as JSON, and its checksum.
 const LABEL: &str = "HadalStrip";
 const LABEL_CHECKSUM: &str = "HadalStripChecksum";
 /// What one thread reads, checks and sends to the GPU at a time.
 const PIECE_WORDS: usize = 1 << 20;
 
+/// What a strip's file says of itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Label {
     pub map: Map,
     pub tier: Tier,
     pub number: u32,
-    /// The limit that the user asked for, and the one that this strip had.
+    /// The limit that the user gave, if any.
     pub asked_iterations: Option<u64>,
+    /// The limit that this strip was sampled with.
     pub iterations: u64,
     pub tracing: Tracing,
     pub undecided: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredLabel {
     version: u32,
     #[serde(flatten)]
     label: Label,
@@ -45,12 +48,15 @@ struct Stored {
     checksum: u32,
 }
 
+/// What lies under a strip's name.
 pub enum Found {
     Sound(Box<StripFile>),
-    /// Or missing.
+    /// Nothing, or a file that cannot be read as a strip.
     Damaged,
-    /// Says what it is.
-    Foreign(&'static str),
+    /// An EXR that has no label.
+    Foreign,
+    /// A strip from a later release.
+    Newer,
 }
 
 /// A file whose header is sound.
@@ -70,56 +76,28 @@ impl Label {
 
     fn bare_header(&self) -> Header {
         let layout = self.layout();
-        let channels = layout.channels().into_iter().map(|(name, is_float)| {
-            ChannelDescription::named(
-                name,
-                if is_float { SampleType::F32 } else { SampleType::U32 },
-            )
-        });
-        let size = (layout.columns(), layout.rows as usize);
-        let mut header = Header::new("".into(), size, channels.collect()).with_encoding(
-            // Deflating would save a quarter, and take longer than sampling again on a GPU.
-            Compression::Uncompressed,
-            BlockDescription::ScanLines,
-            LineOrder::Increasing,
-        );
-        header.own_attributes.layer_name = None;
-        header
+        // Deflating would save a quarter, and take longer than sampling again on a GPU.
+        let compression = Compression::Uncompressed;
+        writer::header(layout.columns(), layout.rows as usize, &layout.channels(), compression)
     }
 
+    /// Writes the strip's whole file. `path` is for messages.
     pub fn write(&self, words: &[u32], file: &mut File, path: &Path) -> Result<()> {
         let checksum = combined(words.par_chunks(PIECE_WORDS).map(hash).collect());
-        let label = serde_json::json!(Stored { version: VERSION, label: self.clone(), checksum });
-        let (label, view) = (label.to_string(), self.map.view_of(self.number));
+        let label = StoredLabel { version: FORMAT.version, label: self.clone(), checksum };
+        let label = serde_json::json!(label).to_string();
+        let view = self.map.view_of(self.number);
         let location = Location { view, iterations: Some(self.iterations), colouring: None };
         let kfr = Format::KallesFraktaler.write(&location).text + "ExponentialMap: 1\r\n";
-        let text = |text: &str| AttributeValue::Text(Text::from_slice_unchecked(text.as_bytes()));
-        let limit = i32::try_from(self.iterations);
         let mut header = self.bare_header();
+        writer::add_parameters(&mut header, self.iterations, &kfr);
         header.own_attributes.other.extend([
-            (
-                "Iterations".into(),
-                limit.map_or(text(&self.iterations.to_string()), AttributeValue::I32),
-            ),
-            ("IterationsBias".into(), AttributeValue::I32(BIAS as i32)),
-            ("KallesFraktaler2+".into(), text(&kfr)),
-            (LABEL.into(), text(&label)),
-            (LABEL_CHECKSUM.into(), AttributeValue::I32(crc32fast::hash(label.as_bytes()) as i32)),
+            (LABEL.into(), writer::text(&label)),
+            (LABEL_CHECKSUM.into(), AttributeValue::I32(stored::checksum(label.as_bytes()) as i32)),
         ]);
-        let (headers, layout) = ([header].into_iter().collect(), self.layout());
-        let written = exr::block::write(BufWriter::new(file), headers, true, |_, writer| {
-            (0..layout.rows as usize).try_for_each(|row| {
-                let block = CompressedBlock::ScanLine(CompressedScanLineBlock {
-                    y_coordinate: row as i32,
-                    compressed_pixels_le: bytemuck::cast_slice(layout.row(words, row)).to_vec(),
-                });
-                writer.write_chunk(row, Chunk { layer_index: 0, compressed_block: block })
-            })
-        });
-        written.map_err(|error| match error {
-            exr::error::Error::Io(error) => io_error("write", path)(error),
-            other => Error::Failed(format!("cannot encode {}: {other}", path.display())),
-        })
+        let layout = self.layout();
+        let line = |row: usize| Ok(bytemuck::cast_slice(layout.row(words, row)).to_vec());
+        writer::write(file, path, header, (0..layout.rows as usize).map(line))
     }
 }
 
@@ -134,17 +112,18 @@ impl StripFile {
         let header = meta.headers.first()?;
         let attribute = |name: &str| header.own_attributes.other.get(&Text::from(name));
         let (text, sum) = match (attribute(LABEL), attribute(LABEL_CHECKSUM)) {
-            (None, None) => return Some(Found::Foreign("not a strip that Hadal made")),
+            (None, None) => return Some(Found::Foreign),
             (text, sum) => (text?.to_text().ok()?.as_slice(), sum?.to_i32().ok()?),
         };
-        (crc32fast::hash(text) as i32 == sum).then_some(())?;
-        let fields: serde_json::Value = serde_json::from_slice(text).ok()?;
-        if fields["version"] != VERSION {
-            return Some(Found::Foreign("a strip from a later release of Hadal"));
-        }
-        let Stored { label, checksum, .. } = serde_json::from_value(fields).ok()?;
+        (stored::checksum(text) as i32 == sum).then_some(())?;
+        let StoredLabel { label, checksum, .. } =
+            match FORMAT.parse_json(str::from_utf8(text).ok()?) {
+                Err(StoredError::Newer { .. }) => return Some(Found::Newer),
+                parsed => parsed.ok()?,
+            };
 
-        let (layout, wanted) = (label.layout(), label.bare_header());
+        let layout = label.layout();
+        let wanted = label.bare_header();
         let start = file.get_ref().metadata().ok()?.len().checked_sub(layout.bytes())?;
         let mut offsets = vec![0u64; layout.rows as usize];
         file.seek(SeekFrom::Start(start.checked_sub(size_of_val(&*offsets) as u64)?)).ok()?;
@@ -156,7 +135,7 @@ impl StripFile {
         is_sound.then(|| Found::Sound(Self { label, path: path.into(), checksum, start }.into()))
     }
 
-    /// Onto the `gpu`, if there is one. `None` if the rows are damaged.
+    /// Loads the strip, onto the `gpu` if there is one. It gives `None` if the rows are damaged.
     pub fn load(&self, gpu: Option<&Arc<Gpu>>) -> Result<Option<Strip>> {
         let layout = self.label.layout();
         let mut words = Words::new(&layout, gpu)?;
@@ -177,7 +156,8 @@ impl StripFile {
         self.each_piece(|_, _| Ok(())).unwrap_or(false)
     }
 
-    /// Says whether the rows were sound.
+    /// Shows `visit` each piece of the rows with the index of its first word, and says whether
+    /// they were sound.
     fn each_piece(&self, visit: impl Fn(usize, &[u32]) -> Result<()> + Sync) -> Result<bool> {
         thread_local! {
             /// Fresh memory would cost more than the reading.
@@ -185,7 +165,8 @@ impl StripFile {
         }
         let total = self.label.layout().words();
         let hashes = (0..total).into_par_iter().step_by(PIECE_WORDS).map(|first| {
-            let (mut room, len) = (PIECE.take(), PIECE_WORDS.min(total - first));
+            let mut room = PIECE.take();
+            let len = PIECE_WORDS.min(total - first);
             room.resize(room.len().max(len), 0);
             let hash = self.read(first, &mut room[..len]);
             let visited = visit(first, &room[..len]);
@@ -213,6 +194,7 @@ fn hash(words: &[u32]) -> crc32fast::Hasher {
     hasher
 }
 
+/// The checksum of pieces that were hashed side by side.
 fn combined(hashes: Vec<crc32fast::Hasher>) -> u32 {
     let mut whole = crc32fast::Hasher::new();
     hashes.iter().for_each(|piece| whole.combine(piece));

@@ -2,21 +2,22 @@
 //! looks for them. The other tiers have folders of their own.
 
 use super::exr::{Found, Label, StripFile};
+use super::strip::Strip;
 use super::{Map, Tier};
 use crate::control::Control;
 use crate::engine::Tracing;
-use crate::error::{Error, Result, creation_error, io_error};
-use crate::files::{Draft, check_writable};
+use crate::error::{Result, VideoError, creation_error};
+use crate::files::{Draft, Preflight, Role};
 use crate::view::View;
-use indicatif::HumanBytes;
 use std::fs::{self, File, TryLockError};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const TIERS: [Tier; 3] = [Tier::Full, Tier::Coarse, Tier::Survey];
-/// Enough for the deepest zoom.
+/// A strip's number has this many digits, which is enough for the deepest zoom.
 const DIGITS: usize = 7;
-const CLAIM_PAUSE: Duration = Duration::from_millis(10);
+const LOCK_PAUSE: Duration = Duration::from_millis(10);
 
 pub struct StripFolder {
     path: PathBuf,
@@ -26,76 +27,92 @@ pub struct StripFolder {
 }
 
 /// The right to make one strip, which other shards wait for.
-pub struct Claim {
+pub struct StripLock {
     _lock: File,
     path: PathBuf,
 }
 
 impl StripFolder {
+    /// Adds the folder at `path` to a preflight.
+    pub fn claim(preflight: Preflight, path: &Path) -> Preflight {
+        let is_own = |file: &Path| has_ending(file, "exr") || has_ending(file, "lock");
+        let claim = |preflight: Preflight, tier| {
+            preflight.manages(Role::Strips, &folder_of(path, tier), is_own)
+        };
+        TIERS.into_iter().fold(preflight, claim)
+    }
+
     /// The map of the strips in `path` if it is as fine as the one `wanted`, and else that one.
     /// Refuses a folder that holds anything else's. It writes nothing.
     pub fn choose_map(path: &Path, wanted: Map) -> Result<Map> {
         let mut best = wanted;
-        for file in strips_in(path)? {
-            let refusal = match StripFile::open(&file) {
+        for path in strips_in(path)? {
+            let map = match StripFile::open(&path) {
+                Found::Sound(file) => file.label.map,
                 Found::Damaged => continue,
-                Found::Foreign(what) => what.to_owned(),
-                Found::Sound(found) if is_same_place(&found.label.map.view, &best.view) => {
-                    best = if found.label.map.rows >= best.rows { found.label.map } else { best };
-                    continue;
-                }
-                Found::Sound(found) => {
-                    let View { centre, zoom, .. } = &found.label.map.view;
-                    let [re, im] = [&centre.re, &centre.im].map(|it| it.to_wide().to_f64());
-                    format!("a strip of another place (re {re}, im {im}, zoom {zoom})")
-                }
+                Found::Foreign => return Err(VideoError::NotAStrip { path }.into()),
+                Found::Newer => return Err(VideoError::NewerStrip { path }.into()),
             };
-            let name = file.display();
-            return Err(Error::Input(format!("{name} is {refusal}; give --strips another folder")));
+            if !is_same_place(&map.view, &best.view) {
+                let View { centre, zoom, .. } = &map.view;
+                let [re, im] = [&centre.re, &centre.im].map(|part| part.to_wide().to_f64());
+                return Err(
+                    VideoError::StripOfOtherPlace { path, re, im, zoom: zoom.to_string() }.into()
+                );
+            }
+            if map.rows >= best.rows {
+                best = map;
+            }
         }
         Ok(best)
     }
 
-    /// For strips of `map` under this limit, with these signals. Removes those of a smaller map.
-    pub fn open(
-        path: &Path,
-        map: &Map,
-        iterations: Option<u64>,
-        tracing: Tracing,
-        control: &Control,
-    ) -> Result<Self> {
-        let is_smaller = |file: &PathBuf| matches!(StripFile::open(file), Found::Sound(it) if it.label.map.rows < map.rows);
-        let smaller: Vec<_> = strips_in(path)?.into_iter().filter(is_smaller).collect();
-        for folder in TIERS.map(|tier| folder_of(path, tier)) {
-            fs::create_dir_all(&folder).map_err(creation_error(&folder))?;
-        }
-        if !smaller.is_empty() {
-            let name = path.display();
-            control.notify(format!("the strips in {name} are too small; making larger ones"));
-        }
-        smaller.iter().for_each(|file| _ = fs::remove_file(file));
-        Ok(Self { path: path.to_owned(), map: map.clone(), iterations, tracing })
+    /// A folder for the strips of `map` under this limit, with these traces. It writes nothing.
+    pub fn new(path: &Path, map: &Map, iterations: Option<u64>, tracing: Tracing) -> Self {
+        Self { path: path.to_owned(), map: map.clone(), iterations, tracing }
     }
 
-    /// Refuses to go on unless the disk has room for these strips, of so many bytes each.
-    pub fn check_room(&self, strips: impl Iterator<Item = (Tier, u32, u64)>) -> Result<()> {
-        let missing = |(tier, number, bytes): (Tier, u32, u64)| {
-            bytes.saturating_sub(fs::metadata(self.path_of(tier, number)).map_or(0, |it| it.len()))
+    /// Refuses to go on unless the strips of these `numbers` can be written, and fit. Each replaces
+    /// any file of its name.
+    pub fn check_room(&self, numbers: Range<u32>, bytes_of: impl Fn(Tier) -> u64) -> Result<()> {
+        let needed_by = |tier: Tier| {
+            let held = |number| self.path_of(tier, number).metadata().map_or(0, |file| file.len());
+            let bytes = bytes_of(tier);
+            numbers.clone().map(|number| bytes.saturating_sub(held(number))).sum::<u64>()
         };
-        let needed: u64 = strips.map(missing).sum();
-        if needed == 0 {
-            return Ok(());
+        let needed = TIERS.map(needed_by).into_iter().sum();
+        let mut preflight = Preflight::default().needs_room(Role::Strips, &self.path, needed);
+        // A folder that has all its strips may be read-only.
+        if needed > 0 && self.path.exists() {
+            preflight = preflight.writes(Role::Strips, &self.path_of(Tier::Full, 0), true);
         }
-        check_writable(&self.path_of(Tier::Full, 0), true)?;
-        let free = fs4::available_space(&self.path).map_err(io_error("read", &self.path))?;
-        if needed <= free {
-            return Ok(());
+        preflight.check()
+    }
+
+    /// Creates the folders. Any strips of a smaller map stay until larger ones take their place.
+    pub fn create(&self, control: &Control) -> Result<()> {
+        for folder in TIERS.map(|tier| folder_of(&self.path, tier)) {
+            fs::create_dir_all(&folder).map_err(creation_error(&folder))?;
         }
-        let (needed, free, name) = (HumanBytes(needed), HumanBytes(free), self.path.display());
-        Err(Error::Input(format!(
-            "the strips need {needed} in {name}, which has {free} free; lower --size or --samples, \
-             or leave out --strips"
-        )))
+        if self.smaller_strips()?.next().is_some() {
+            let name = self.path.display();
+            control.notify(format!("the strips in {name} are too small; making larger ones"));
+        }
+        Ok(())
+    }
+
+    /// Removes those strips of a smaller map that no larger one has replaced.
+    pub fn remove_smaller_strips(&self) -> Result<()> {
+        self.smaller_strips()?.for_each(|path| _ = fs::remove_file(path));
+        Ok(())
+    }
+
+    fn smaller_strips(&self) -> Result<impl Iterator<Item = PathBuf>> {
+        Ok(strips_in(&self.path)?.into_iter().filter(|path| self.is_smaller(path)))
+    }
+
+    fn is_smaller(&self, path: &Path) -> bool {
+        matches!(StripFile::open(path), Found::Sound(file) if file.label.map.rows < self.map.rows)
     }
 
     /// The file of this strip, if it has what the video needs. Its rows are not yet checked.
@@ -110,24 +127,27 @@ impl StripFolder {
         suits.then_some(file)
     }
 
-    pub fn has_file(&self, tier: Tier, number: u32) -> bool {
-        self.path_of(tier, number).exists()
+    /// Whether a file has this strip's name, other than one that is known to be too small.
+    pub fn has_unexplained_file(&self, tier: Tier, number: u32) -> bool {
+        let path = self.path_of(tier, number);
+        path.exists() && !self.is_smaller(&path)
     }
 
     /// Waits while another process makes this strip. Where the file system has no locks, both do.
-    pub fn claim(&self, tier: Tier, number: u32, control: &Control) -> Result<Claim> {
+    pub fn lock(&self, tier: Tier, number: u32, control: &Control) -> Result<StripLock> {
         let path = self.path_of(tier, number).with_extension("lock");
         let lock = File::create(&path).map_err(creation_error(&path))?;
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
             control.check()?;
-            std::thread::sleep(CLAIM_PAUSE);
+            std::thread::sleep(LOCK_PAUSE);
         }
-        Ok(Claim { _lock: lock, path })
+        Ok(StripLock { _lock: lock, path })
     }
 
     /// Does not wait for the disk: a strip that a power cut spoils fails its checksum.
-    pub fn save(&self, tier: Tier, strip: &super::Strip, words: &[u32]) -> Result<()> {
-        let (number, map) = (strip.layout.number, self.map.clone());
+    pub fn save(&self, tier: Tier, strip: &Strip, words: &[u32]) -> Result<()> {
+        let number = strip.layout.number;
+        let map = self.map.clone();
         let label = Label {
             map,
             tier,
@@ -152,7 +172,7 @@ impl StripFolder {
     }
 }
 
-impl Drop for Claim {
+impl Drop for StripLock {
     fn drop(&mut self) {
         _ = fs::remove_file(&self.path);
     }
@@ -169,19 +189,24 @@ fn folder_of(path: &Path, tier: Tier) -> PathBuf {
 /// Every EXR of every tier, in order.
 fn strips_in(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for folder in TIERS.map(|tier| folder_of(path, tier)).iter().filter(|it| it.exists()) {
-        let refuse =
-            |why| Error::Input(format!("cannot keep strips in {}: {why}", folder.display()));
-        let paths = fs::read_dir(folder).map_err(refuse)?.flatten().map(|entry| entry.path());
+    for folder in
+        TIERS.map(|tier| folder_of(path, tier)).into_iter().filter(|folder| folder.exists())
+    {
+        let entries = fs::read_dir(&folder)
+            .map_err(|source| VideoError::UnusableStripFolder { folder, source })?;
         files.extend(
-            paths.filter(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("exr"))),
+            entries.flatten().map(|entry| entry.path()).filter(|file| has_ending(file, "exr")),
         );
     }
     files.sort();
     Ok(files)
 }
 
-/// However the numbers are spelt.
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
+}
+
+/// Whether the centre and the zoom are the same, however their numbers are spelt.
 fn is_same_place(one: &View, other: &View) -> bool {
     one.zoom.to_wide() == other.zoom.to_wide()
         && one.centre.offset_from(&other.centre, one.half_height()).is_zero()

@@ -6,14 +6,16 @@
 
 mod exr;
 mod folder;
+mod pack;
 mod sampler;
 mod strip;
 mod survey;
 
 pub use folder::StripFolder;
-pub use sampler::{Sampler, pack_shader};
+pub use pack::pack_shader;
+pub use sampler::Sampler;
 pub use strip::{Strip, StripLayout, Words};
-pub use survey::{Limit, Survey};
+pub use survey::{StripLimit, Survey};
 
 use crate::numeric::{Complex, Decimal, FloatExp};
 use crate::view::{Centre, Frame, Points, Polar, SUBPIXELS, Size, View};
@@ -21,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-/// Columns for each row. With 2π / ln 2 the cells would be square.
+/// A strip has this many columns for each row. With 2π / ln 2 the cells would be square.
 pub const ASPECT: u32 = 9;
 /// A coarse strip has one in so many of a full one's rows and columns.
 pub const COARSE_STRIDE: u32 = 4;
@@ -34,16 +36,16 @@ const LOWEST_SHOWN: u32 = CORNER_STRIP - 4;
 /// With this many rows for each pixel of a frame's radius, and one sample a pixel, a strip has
 /// about as many samples as a frame of 16:9.
 const ROWS_FOR_PIXEL: f64 = 0.375;
-/// So that a strip can be halved four times.
+/// The rows are a multiple of this, so that a strip can be halved four times.
 const ROW_MULTIPLE: u32 = 16;
-/// It makes a survey's strip as large as a probe.
+/// With this many rows, a strip of the survey is as large as a probe.
 const SURVEY_ROWS: u32 = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
-    /// The location's. Its rotation and flip say only how the strips lie.
+    /// The location's view. Its rotation and flip say only how the strips lie.
     pub view: View,
-    /// Of a full strip.
+    /// The number of rows in a full strip.
     pub rows: u32,
 }
 
@@ -52,14 +54,14 @@ pub struct Map {
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
     Full,
-    /// For the middle of a frame, so that only a few full strips need be held.
+    /// It serves the middle of a frame, so that only a few full strips need be held.
     Coarse,
-    /// For the pace, the colour scale and the iteration limits.
+    /// It gives the pace, the colour scale and the iteration limits.
     Survey,
 }
 
 impl Map {
-    /// For frames like `end`, with so many `samples` a pixel.
+    /// The map for frames like `end`, with so many `samples` a pixel.
     pub fn new(end: &Frame, samples: u32) -> Self {
         let radius = f64::from(end.size.width).hypot(end.size.height.into()) / 2.0;
         let rows = (f64::from(samples).sqrt() * radius * ROWS_FOR_PIXEL).ceil() as u32;
@@ -83,7 +85,7 @@ impl Map {
         f64::from(ASPECT).hypot(1.0)
     }
 
-    /// That of half the height of a frame whose zoom is 2^`depth`.
+    /// The altitude of half the height of a frame whose zoom is 2^`depth`.
     pub fn altitude(&self, depth: f64) -> f64 {
         self.view.zoom.to_wide().log2() - depth + f64::from(OWN_STRIP) - Self::reach().log2()
     }
@@ -105,7 +107,7 @@ impl Map {
             * FloatExp::new(Self::reach(), i64::from(number) - i64::from(OWN_STRIP))
     }
 
-    /// Between the samples of a strip's innermost row.
+    /// The distance between the samples of a strip's innermost row.
     fn spacing(&self, tier: Tier, number: u32) -> FloatExp {
         self.radius(number) * (TAU / 2.0 / f64::from(self.size_of(tier).width))
     }
@@ -139,19 +141,22 @@ impl Map {
 
     /// Some `rows` of a strip, on the lattice of the [frame around it](Self::frame_around).
     pub fn points(&self, tier: Tier, number: u32, rows: Range<u32>, reference: &Centre) -> Points {
-        let (frame, Size { width, height }) = (self.frame_around(tier, number), self.size_of(tier));
+        let frame = self.frame_around(tier, number);
+        let Size { width, height } = self.size_of(tier);
         let outer = (self.radius(number) / frame.pitch()).to_f64() * f64::from(SUBPIXELS);
         let radius =
             |row: u32| (outer * (-f64::from(row) / f64::from(height)).exp2()).round() as i32;
         let direction = |column: u32| {
             let (down, right) = (TAU * f64::from(column) / f64::from(width)).sin_cos();
-            [right, down * self.downward()].map(|it| (it * f64::from(Polar::ONE)).round() as i32)
+            [right, down * self.downward()]
+                .map(|part| (part * f64::from(Polar::ONE)).round() as i32)
         };
-        let (directions, radii) = ((0..width).map(direction).collect(), rows.map(radius).collect());
+        let directions = (0..width).map(direction).collect();
+        let radii = rows.map(radius).collect();
         Points::polar(frame.lattice(reference), Polar { directions, radii })
     }
 
-    /// Takes the two parts of a sample's distance to the unit and the axes that its strip stores in
+    /// The factors that take the two parts of a sample's distance to the unit and the axes that its strip stores in
     /// the first row.
     pub fn distance_factors(&self, tier: Tier, number: u32) -> [f32; 2] {
         let pixels = (self.frame_around(tier, number).pitch() / self.radius(number)).to_f64();
@@ -169,7 +174,8 @@ impl Map {
     /// turned by `rotation`.
     pub fn distance_axes(&self, rotation: f64) -> [[f32; 2]; 2] {
         let right = Complex::from_degrees(self.view.rotation - rotation);
-        [right, right * Complex::new(0.0, -self.downward())].map(|it| [it.re as f32, it.im as f32])
+        [right, right * Complex::new(0.0, -self.downward())]
+            .map(|axis| [axis.re as f32, axis.im as f32])
     }
 
     fn downward(&self) -> f64 {
@@ -177,15 +183,27 @@ impl Map {
     }
 }
 
-/// How far round the map a place lies, from 0 to 1, by Abramowitz and Stegun's 4.4.49. A GPU's own
-/// arctangent may be too rough. Twin: `shaders/video/resample.wesl`.
+/// The coefficients of s to s⁸ in atan(x)/x, where s = x², from Abramowitz and Stegun's 4.4.49.
+pub const ARCTANGENT: [f32; 8] = [
+    -0.33333145,
+    0.19993551,
+    -0.142089,
+    0.10656264,
+    -0.07528964,
+    0.042909614,
+    -0.016165737,
+    0.0028662257,
+];
+
+/// How far round the map a place lies, from 0 to 1. It is a series, since a GPU's own arctangent
+/// may be too rough. Twin: `shaders/video/resample.wesl`.
 #[inline(always)]
 pub fn turns_of(x: f32, y: f32) -> f32 {
     let slope = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(1e-30);
     let s = slope * slope;
-    let high = -0.07528964 + s * (0.042909614 + s * (-0.016165737 + s * 0.0028662257));
-    let series =
-        1.0 + s * (-0.33333145 + s * (0.19993551 + s * (-0.142089 + s * (0.10656264 + s * high))));
+    let a = ARCTANGENT;
+    let high = a[4] + s * (a[5] + s * (a[6] + s * a[7]));
+    let series = 1.0 + s * (a[0] + s * (a[1] + s * (a[2] + s * (a[3] + s * high))));
     let turns = slope * series / std::f32::consts::TAU;
     let turns = if y.abs() > x.abs() { 0.25 - turns } else { turns };
     let turns = if x < 0.0 { 0.5 - turns } else { turns };

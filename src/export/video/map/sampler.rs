@@ -1,25 +1,27 @@
 //! Gets strips: from their folder if it has them, and else by sampling on the dive's one orbit.
 
+use super::folder::StripFolder;
+use super::pack::{StripBand, Target};
 use super::strip::{Strip, StripLayout, Words};
-use super::{Map, StripFolder, Tier};
+use super::{Map, Tier};
 use crate::control::{Control, lock};
-use crate::engine::{Device, EngineKind, GpuTile, SampleStore, Summary, Tracing};
+use crate::engine::{Device, EngineKind, GpuTile};
 use crate::error::Result;
-use crate::gpu::{Gpu, Shader, layout, rows_of};
+use crate::gpu::Gpu;
 use crate::render::{Attempt, DeviceChoice, EngineChoice, Plan, Renderer, Request, Scheduler};
-use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 /// A strip is sampled in bands of at most this many points, since a packed sample is half the size.
 const GPU_BAND: usize = 1 << 23;
-
-const GROUP_SIZE: usize = 64;
+/// A direct engine proves nothing interior, so this many of a band's points are sampled again to
+/// learn how many are truly undecided.
+const MAX_RESAMPLED: usize = 1 << 11;
 
 pub struct Sampler {
     pub map: Map,
     pub request: Request,
-    /// Planned for the location, so its orbit serves every strip.
+    /// It is planned for the location, so its orbit serves every strip.
     pub deepest: Renderer,
     pub folder: Option<StripFolder>,
     /// The strips that this run has sampled, and those that it has found sound in the folder.
@@ -27,22 +29,8 @@ pub struct Sampler {
     loaded: Mutex<BTreeSet<(Tier, u32)>>,
 }
 
-/// Twin: `shaders/video/pack.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Band {
-    factors: [f32; 2],
-    first_row: u32,
-    points: u32,
-}
-
-pub fn pack_shader() -> Shader {
-    (Shader::new("video/pack").constant("GROUP_SIZE", GROUP_SIZE))
-        .layout(layout!(Band: factors, first_row, points))
-        .layout(StripLayout::LAYOUT)
-}
-
 impl Sampler {
+    /// On the host a strip is sampled in bands of at most this many points.
     pub const HOST_BAND: usize = 1 << 21;
 
     /// With an `earlier` plan, it keeps to that plan's device and arithmetic.
@@ -58,8 +46,14 @@ impl Sampler {
         }
         let deepest = Renderer::in_job(scheduler, &request, None, control)?;
         keep_to(deepest.plan(), &mut request);
-        let (sampled, loaded) = Default::default();
-        Ok(Self { map: map.clone(), request, deepest, folder: None, sampled, loaded })
+        Ok(Self {
+            map: map.clone(),
+            request,
+            deepest,
+            folder: None,
+            sampled: Mutex::default(),
+            loaded: Mutex::default(),
+        })
     }
 
     /// How many full strips this run has sampled.
@@ -67,13 +61,18 @@ impl Sampler {
         lock(&self.sampled).iter().filter(|(tier, _)| *tier == Tier::Full).count() as u32
     }
 
-    pub fn layout(&self, tier: Tier, number: u32, limit: u64) -> StripLayout {
-        let Request { detail, tracing, .. } = &self.request;
-        let detail = *detail || tier == Tier::Survey;
-        StripLayout::new(&self.map, tier, number, limit, detail, Tracing::is_needed(*tracing))
+    /// The size of the largest strip of a tier.
+    pub fn strip_bytes(&self, tier: Tier) -> u64 {
+        self.layout(tier, 0, self.deepest.plan().task.iterations).bytes()
     }
 
-    /// The engine is the cheapest that suits this strip.
+    fn layout(&self, tier: Tier, number: u32, limit: u64) -> StripLayout {
+        let Request { detail, tracing, .. } = &self.request;
+        let detail = *detail || tier == Tier::Survey;
+        StripLayout::new(&self.map, tier, number, limit, detail, tracing.is_needed())
+    }
+
+    /// Plans one strip, with the cheapest engine that suits it.
     pub fn plan(
         &self,
         tier: Tier,
@@ -86,7 +85,7 @@ impl Sampler {
         Renderer::within(attempt, &request, &mut self.deepest.orbit())
     }
 
-    /// On the `gpu`, if there is one. `limit` is for a strip that must be sampled.
+    /// Gets a strip, onto the `gpu` if there is one. `limit` is used only if it must be sampled.
     pub fn strip(
         &self,
         (tier, number): (Tier, u32),
@@ -98,8 +97,8 @@ impl Sampler {
         if let Some(strip) = load()? {
             return Ok(strip);
         }
-        let claim = self.folder.as_ref().map(|it| it.claim(tier, number, attempt.control));
-        let _claim = claim.transpose()?;
+        let locking = self.folder.as_ref().map(|folder| folder.lock(tier, number, attempt.control));
+        let _lock = locking.transpose()?;
         match load()? {
             Some(made_meanwhile) => Ok(made_meanwhile),
             None => {
@@ -153,37 +152,39 @@ impl Sampler {
         gpu: Option<&Arc<Gpu>>,
         attempt: Attempt<'_>,
     ) -> Result<Strip> {
-        let Plan { task, engine, .. } = renderer.plan();
+        let Plan { task, .. } = renderer.plan();
         let layout = self.layout(tier, number, task.iterations);
-        let (factors, mut undecided) = (self.map.distance_factors(tier, number), 0.0);
-        let most = gpu.map_or(Self::HOST_BAND, |gpu| GPU_BAND.min(GpuTile::capacity(gpu)));
-        let bands = layout.rows.div_ceil((most / layout.columns()).max(1) as u32);
+        let factors = self.map.distance_factors(tier, number);
+        let mut undecided = 0;
+        let max_points = gpu.map_or(Self::HOST_BAND, |gpu| GPU_BAND.min(GpuTile::capacity(gpu)));
+        let bands = layout.rows.div_ceil((max_points / layout.columns()).max(1) as u32);
         let mut words = Words::new(&layout, gpu)?;
         for band in 0..bands {
             let rows = layout.rows * band / bands..layout.rows * (band + 1) / bands;
             let points = self.map.points(tier, number, rows.clone(), &task.reference);
-            let summary: Summary = match &mut words {
+            let summary = match &mut words {
                 Words::Host(words) => {
                     let (tile, summary) = renderer.submit_to_host(&points, 0, attempt)?;
                     attempt.on_cores(|| layout.pack(&tile, rows.start, factors, words));
                     summary
                 }
-                Words::Gpu { gpu, words, layout } => {
+                Words::Gpu { gpu, words, layout: layout_buffer } => {
                     let (store, summary) = renderer.submit(&points, 0, attempt)?;
-                    let band = Band { factors, first_row: rows.start, points: points.len() as u32 };
-                    pack_on_gpu(gpu, &store, band, [layout, words])?;
+                    let band =
+                        StripBand { factors, first_row: rows.start, points: points.len() as u32 };
+                    let target = Target { gpu, layout: &layout, layout_buffer, words };
+                    target.pack(band, &store, &points, &summary.picks)?;
                     summary
                 }
             };
-            undecided += summary.blocks.iter().map(|it| f64::from(it.undecided)).sum::<f64>();
+            let at_limit = summary.blocks.iter().map(|block| u64::from(block.undecided)).sum();
+            undecided += renderer.undecided(&points, at_limit, MAX_RESAMPLED, attempt.control)?;
         }
-        // The other engines prove nothing interior, so that all of the set is undecided for them.
-        let points = self.map.size_of(tier).pixels() as f64;
-        let undecided = if *engine == EngineKind::Perturbation { undecided / points } else { 0.0 };
+        let undecided = undecided as f64 / self.map.size_of(tier).pixels() as f64;
         let strip = Strip { layout, words, iterations: task.iterations, undecided };
         if let Some(folder) = &self.folder {
             let is_first = lock(&self.sampled).iter().all(|(other, _)| *other != tier);
-            if is_first && tier == Tier::Full && folder.has_file(tier, number) {
+            if is_first && tier == Tier::Full && folder.has_unexplained_file(tier, number) {
                 attempt.control.notify(format!(
                     "{} is damaged, or has another limit or other signals; such strips are made again",
                     folder.path_of(tier, number).display()
@@ -199,27 +200,6 @@ impl Sampler {
         lock(&self.sampled).insert((tier, number));
         Ok(strip)
     }
-}
-
-fn pack_on_gpu(
-    gpu: &Arc<Gpu>,
-    store: &SampleStore,
-    band: Band,
-    [layout, words]: [&wgpu::Buffer; 2],
-) -> Result<()> {
-    let packing = gpu.submit(|commands| {
-        let (samples, details) = store.on_gpu(commands)?;
-        let buffers = [
-            ("strip", layout),
-            ("band", &commands.upload(&[band])?),
-            ("samples", &samples),
-            ("details", &details.map_or_else(|| commands.scratch::<u32>(0), Ok)?),
-            ("words", words),
-        ];
-        let groups = rows_of((band.points as usize).div_ceil(GROUP_SIZE));
-        commands.dispatch(&pack_shader(), &buffers, groups)
-    });
-    packing?.wait()
 }
 
 /// Leaves the planner no choice that depends on the state of the machine.

@@ -6,45 +6,60 @@
 use super::{ASPECT, Map, Tier};
 use crate::engine::{Detail, Sample, Status, Tile, Trace};
 use crate::error::Result;
-use crate::gpu::{Gpu, Layout, PooledBuffer, layout};
+use crate::export::exr::{COUNT_BIAS, has_wide_counts};
+use crate::gpu::{Gpu, Layout, PooledBuffer, Shader, layout};
 use bytemuck::{Pod, Zeroable, cast};
 use rayon::prelude::*;
+use std::ops::Range;
 use std::sync::Arc;
 
-/// What `N + NF` exceeds the smooth count by.
-pub const BIAS: u64 = 1024;
 /// A sample's fraction lies between −3 and −2, and `NF` between 0 and 1.
-const FRACTION_SHIFT: u64 = 3;
+const FRACTION_SHIFT: f32 = 3.0;
+/// What `N` exceeds a sample's count by.
+const COUNT_SHIFT: u64 = COUNT_BIAS - FRACTION_SHIFT as u64;
+/// Each word of `N` is this where a point did not escape.
+const UNESCAPED: u32 = u32::MAX;
+/// The words before a row's channels.
 pub const ROW_PREFIX: usize = 2;
+pub const MAX_CHANNELS: usize = 9;
 
-/// Its members are words, since shaders read it too.
+/// Which strip this is, and which channels it has. Its members are words, since shaders read it too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct StripLayout {
     pub number: u32,
     pub rows: u32,
     pub is_coarse: u32,
-    /// Counts have two words.
+    /// Whether counts have two words.
     is_wide: u32,
     has_detail: u32,
     has_trace: u32,
 }
 
+/// What takes a sample's distance to the unit that its row stores, which shrinks with the radius.
+#[derive(Clone, Copy)]
+pub struct DistanceScale {
+    factors: [f32; 2],
+    growth: f32,
+}
+
+/// The samples of one doubling of the map.
 pub struct Strip {
     pub layout: StripLayout,
     pub words: Words,
     pub iterations: u64,
-    /// The share of its samples that reached that limit, where the engine can prove others interior.
+    /// The share of its samples that neither escaped within that limit nor are proven interior.
     pub undecided: f64,
 }
 
+/// A strip's rows, on the device that makes the frames.
 pub enum Words {
     Host(Vec<u32>),
     Gpu { words: PooledBuffer, layout: wgpu::Buffer, gpu: Arc<Gpu> },
 }
 
 impl Words {
-    /// Their contents are undefined.
+    /// Makes room for a strip, with undefined contents.
     pub fn new(layout: &StripLayout, gpu: Option<&Arc<Gpu>>) -> Result<Self> {
         let Some(gpu) = gpu else {
             return Ok(Self::Host(bytemuck::zeroed_vec(layout.words())));
@@ -63,10 +78,20 @@ impl StripLayout {
             number,
             rows: map.rows_of(tier),
             is_coarse: (tier == Tier::Coarse).into(),
-            is_wide: (limit + BIAS >= u64::from(u32::MAX)).into(),
+            is_wide: has_wide_counts(limit).into(),
             has_detail: detail.into(),
             has_trace: trace.into(),
         }
+    }
+
+    /// Supplies the constants that `shaders/video/strip.wesl` imports.
+    pub fn supply(shader: Shader) -> Shader {
+        shader
+            .constant("ASPECT", ASPECT)
+            .constant("ROW_PREFIX", ROW_PREFIX)
+            .constant("COUNT_SHIFT", COUNT_SHIFT)
+            .constant("FRACTION_SHIFT", FRACTION_SHIFT)
+            .constant("UNESCAPED", UNESCAPED)
     }
 
     pub fn columns(&self) -> usize {
@@ -77,23 +102,23 @@ impl StripLayout {
         self.has_detail != 0
     }
 
-    /// Their names in the order of a row, each with whether it holds floats.
-    pub fn channels(&self) -> Vec<(&'static str, bool)> {
-        let [detail, wide, trace] =
-            [self.has_detail, self.is_wide, self.has_trace].map(|it| it != 0);
-        let all = [
-            (detail, "DEX", true),
-            (detail, "DEY", true),
-            (!wide, "N", false),
-            (wide, "N0", false),
-            (wide, "N1", false),
-            (true, "NF", true),
-            (detail, "T", true),
-            (trace, "TraceEnding", false),
-            (trace, "TracePeriod", false),
-            (trace, "TraceWindow", false),
+    /// The names of its channels, in the order of a row.
+    pub fn channels(&self) -> Vec<&'static str> {
+        let detail = self.has_detail();
+        let groups: [(bool, &[&str]); 6] = [
+            (detail, &["DEX", "DEY"]),
+            (self.is_wide == 0, &["N"]),
+            (self.is_wide != 0, &["N0", "N1"]),
+            (true, &["NF"]),
+            (detail, &["T"]),
+            (self.has_trace != 0, &["TraceEnding", "TracePeriod", "TraceWindow"]),
         ];
-        all.into_iter().filter(|it| it.0).map(|(_, name, is_float)| (name, is_float)).collect()
+        groups
+            .into_iter()
+            .filter(|(is_there, _)| *is_there)
+            .flat_map(|(_, names)| names)
+            .copied()
+            .collect()
     }
 
     pub fn row_words(&self) -> usize {
@@ -119,43 +144,69 @@ impl StripLayout {
 
     /// Stores the rows that `tile` holds, from row `first` on.
     pub fn pack(&self, tile: &Tile, first: u32, factors: [f32; 2], words: &mut [u32]) {
-        let ([count, fraction, angle], columns) = (self.places(), self.columns());
+        let columns = self.columns();
         let rows = words.par_chunks_mut(self.row_words()).skip(first as usize);
         rows.zip(tile.samples.par_chunks(columns)).enumerate().for_each(
             |(at, (words, samples))| {
                 let row = first + at as u32;
-                let growth = (row as f32 / self.rows as f32).exp2();
+                let scale = self.distance_scale(row, factors);
                 let (prefix, words) = words.split_at_mut(ROW_PREFIX);
-                prefix.copy_from_slice(&[row, 4 * words.len() as u32]);
-                for (column, sample) in samples.iter().enumerate() {
-                    let mut put =
-                        |channel: usize, word: u32| words[channel * columns + column] = word;
-                    let (whole, rest) = match sample.is(Status::Escaped) {
-                        true => (sample.count + BIAS - FRACTION_SHIFT, sample.fraction + 3.0),
-                        false => (u64::MAX, 0.0),
-                    };
-                    put(count + self.is_wide as usize, (whole >> 32) as u32);
-                    put(count, whole as u32);
-                    put(fraction, rest.clamp(0.0, 1.0).to_bits());
-                    if let Some(detail) = tile.details.get(at * columns + column) {
-                        (0..2).for_each(|k| {
-                            put(k, (detail.distance[k] * factors[k] * growth).to_bits())
-                        });
-                        put(angle, detail.angle.to_bits());
-                        if self.has_trace != 0 {
-                            put(angle + 1, cast(detail.trace.ending));
-                            put(angle + 2, detail.trace.period);
-                            put(angle + 3, cast(detail.trace.window));
-                        }
-                    }
+                prefix.copy_from_slice(&self.row_prefix(row));
+                for (column, &sample) in samples.iter().enumerate() {
+                    let put = |channel: usize, word: u32| words[channel * columns + column] = word;
+                    self.pack_sample(sample, tile.details.get(at * columns + column), scale, put);
                 }
             },
         );
     }
 
+    /// Gives `put` each channel of one sample, and its word there.
+    #[inline(always)]
+    pub fn pack_sample(
+        &self,
+        sample: Sample,
+        detail: Option<&Detail>,
+        DistanceScale { factors, growth }: DistanceScale,
+        mut put: impl FnMut(usize, u32),
+    ) {
+        let [count, fraction, angle] = self.places();
+        let (whole, rest) = match sample.is(Status::Escaped) {
+            true => (sample.count + COUNT_SHIFT, sample.fraction + FRACTION_SHIFT),
+            false => (u64::MAX, 0.0),
+        };
+        // Without a channel of its own, the high word is overwritten by the low one.
+        put(count + self.is_wide as usize, (whole >> 32) as u32);
+        put(count, whole as u32);
+        put(fraction, rest.clamp(0.0, 1.0).to_bits());
+        let Some(detail) = detail else { return };
+        put(0, (detail.distance[0] * factors[0] * growth).to_bits());
+        put(1, (detail.distance[1] * factors[1] * growth).to_bits());
+        put(angle, detail.angle.to_bits());
+        if self.has_trace != 0 {
+            put(angle + 1, cast(detail.trace.ending));
+            put(angle + 2, detail.trace.period);
+            put(angle + 3, cast(detail.trace.window));
+        }
+    }
+
+    /// `factors` are the [first row's](Map::distance_factors).
+    pub fn distance_scale(&self, row: u32, factors: [f32; 2]) -> DistanceScale {
+        DistanceScale { factors, growth: (row as f32 / self.rows as f32).exp2() }
+    }
+
+    /// The row's number and its length in bytes.
+    pub fn row_prefix(&self, row: u32) -> [u32; ROW_PREFIX] {
+        [row, 4 * (self.row_words() - ROW_PREFIX) as u32]
+    }
+
+    /// Where the channels of one row lie among the words.
+    pub fn row_range(&self, row: usize) -> Range<usize> {
+        row * self.row_words() + ROW_PREFIX..(row + 1) * self.row_words()
+    }
+
     /// The channels of one row.
     pub fn row<'a>(&self, words: &'a [u32], row: usize) -> &'a [u32] {
-        &words[row * self.row_words()..][ROW_PREFIX..self.row_words()]
+        &words[self.row_range(row)]
     }
 
     #[inline(always)]
@@ -164,30 +215,32 @@ impl StripLayout {
         let [count, fraction, _] = self.places();
         let low = word(count);
         let high = if self.is_wide != 0 { word(count + 1) } else { 0 };
-        if low == u32::MAX && (self.is_wide == 0 || high == u32::MAX) {
+        if low == UNESCAPED && (self.is_wide == 0 || high == UNESCAPED) {
             return Sample::INTERIOR;
         }
         Sample {
-            count: (u64::from(high) << 32 | u64::from(low)).wrapping_sub(BIAS - FRACTION_SHIFT),
-            fraction: f32::from_bits(word(fraction)) - 3.0,
+            count: (u64::from(high) << 32 | u64::from(low)).wrapping_sub(COUNT_SHIFT),
+            fraction: f32::from_bits(word(fraction)) - FRACTION_SHIFT,
             status: Status::Escaped as u32,
         }
     }
 
-    /// For a frame in which this row's radius is so many `pixels`, and which has these
-    /// [axes](Map::distance_axes).
+    /// The matrix that takes a stored distance to the pixels of a frame, in which the row's radius
+    /// is so many `pixels` and which has these [axes](Map::distance_axes).
     pub fn distance_matrix(&self, pixels: f32, axes: [[f32; 2]; 2]) -> [[f32; 2]; 2] {
         let unit = 2.0 * pixels / (Map::reach() as f32 * self.rows as f32);
-        axes.map(|axis| axis.map(|it| it * unit))
+        axes.map(|axis| axis.map(|part| part * unit))
     }
 
     #[inline(always)]
     pub fn detail(&self, row: &[u32], column: usize, [right, up]: [[f32; 2]; 2]) -> Detail {
         const FURTHEST: f32 = (1u64 << Detail::DISTANCE_OCTAVES) as f32;
         let word = |channel: usize| row[channel * self.columns() + column];
-        let ([.., angle], x, y) = (self.places(), f32::from_bits(word(0)), f32::from_bits(word(1)));
-        let (x, y) = (x * right[0] + y * up[0], x * right[1] + y * up[1]);
-        // The painter squares it.
+        let [.., angle] = self.places();
+        let stored = [0, 1].map(|channel| f32::from_bits(word(channel)));
+        let x = stored[0] * right[0] + stored[1] * up[0];
+        let y = stored[0] * right[1] + stored[1] * up[1];
+        // The painter squares the distance, which must then neither overflow nor vanish.
         let extent = x.abs().max(y.abs()).max(1e-37);
         let held = extent.clamp(FURTHEST.recip(), FURTHEST) / extent;
         let trace = match self.has_trace {
@@ -203,7 +256,7 @@ impl StripLayout {
 }
 
 impl Strip {
-    /// Those of a strip that was asked for on the host.
+    /// The words of a strip that was asked for on the host.
     pub fn host_words(&self) -> &[u32] {
         match &self.words {
             Words::Host(words) => words,

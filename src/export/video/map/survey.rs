@@ -2,13 +2,15 @@
 //!
 //! They are sampled on the CPU: no GPU would be filled, and all shards agree on them.
 
-use super::{ASPECT, CORNER_STRIP, Map, Sampler, Strip, Tier, turns_of};
+use super::sampler::Sampler;
+use super::strip::Strip;
+use super::{ASPECT, CORNER_STRIP, Map, Tier, turns_of};
 use crate::control::{Control, lock};
 use crate::engine::{Status, Tile};
 use crate::error::Result;
 use crate::export::video::direction::{Landmarks, Pose};
 use crate::numeric::Complex;
-use crate::render::{Choices, Renderer, Request, probe};
+use crate::render::{Choices, Renderer, Request, limit, probe};
 use crate::view::{Frame, SUBPIXELS, Size};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -18,19 +20,17 @@ use std::sync::{Arc, Mutex};
 
 /// A frame is read from this many strips. Further in lies a thousandth of it.
 const STRIPS_IN_FRAME: u32 = 7;
-/// Others are sampled again when they are next needed, so that memory stays flat.
+/// At most this many strips are held. Others are sampled again when they are next needed, so
+/// that memory stays flat.
 const MAX_HELD: usize = 384;
 /// However short the video, so many strips are read.
 const MIN_READ: u32 = 64;
-/// Strips that are sampled together.
+/// So many strips are sampled together.
 const AT_ONCE: usize = 32;
 /// A sample counts as detail if the set is nearer than this share of its radius.
 const NEAR: f32 = 0.005;
 /// The eye rests on the strip whose outer edge lies this many doublings beyond the half-height.
-const SUBJECT_OCTAVES: f64 = 0.5;
-/// A strip's limit is never lowered below this, nor below this many times the highest count nearby.
-const MIN_LOWERED_LIMIT: u64 = 1 << 16;
-const HEADROOM: u64 = 64;
+const SUBJECT_DOUBLINGS: f64 = 0.5;
 
 pub struct Survey {
     pub sampler: Arc<Sampler>,
@@ -39,11 +39,11 @@ pub struct Survey {
     held: Mutex<BTreeMap<u32, Arc<Strip>>>,
 }
 
-/// A strip's.
+/// The iteration limit of one strip.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Limit {
+pub struct StripLimit {
     pub iterations: u64,
-    /// It is so far above the counts that no higher one would change the picture.
+    /// Whether it is so far above the counts that no higher one would change the picture.
     pub is_ample: bool,
 }
 
@@ -51,7 +51,7 @@ pub struct Limit {
 #[derive(Clone, Copy)]
 struct Reading {
     iterations: u64,
-    /// Zero if nothing escapes.
+    /// It is zero if nothing escapes.
     highest_count: u64,
     /// About the share of it that lies close to the set's edge.
     detail: f64,
@@ -72,20 +72,23 @@ impl Survey {
         numbers: Range<u32>,
         frames: u32,
         control: &Control,
-    ) -> Result<(Vec<Limit>, Landmarks)> {
-        // A few frames show little of a deep dive. Strips that are kept may serve more.
-        let most = self.sampler.folder.as_ref().map_or(MIN_READ.max(4 * frames), |_| u32::MAX);
-        let (stride, top) = ((numbers.len() as u32 / most).max(1), numbers.end - 1);
+    ) -> Result<(Vec<StripLimit>, Landmarks)> {
+        // A few frames show little of a deep dive, so only some strips are read. Kept strips may
+        // serve a longer video, so all of those are.
+        let max_read = self.sampler.folder.as_ref().map_or(MIN_READ.max(4 * frames), |_| u32::MAX);
+        let stride = (numbers.len() as u32 / max_read).max(1);
+        let top = numbers.end - 1;
         let is_read =
             |&number: &u32| number <= CORNER_STRIP || (top - number).is_multiple_of(stride);
-        let (read, mut found) = (Vec::from_iter(numbers.clone().rev().filter(is_read)), Vec::new());
+        let read = Vec::from_iter(numbers.clone().rev().filter(is_read));
+        let mut found = Vec::new();
         for some in read.chunks(AT_ONCE) {
             control.report("survey", found.len() as f64 / read.len() as f64);
             let strips = self.strips(some.iter().copied().collect(), control)?;
             found.par_extend(some.par_iter().map(|number| reading_of(&strips[number])));
         }
         let reading = |number: &u32| {
-            let next = read.partition_point(|it| it > number);
+            let next = read.partition_point(|other| other > number);
             let [inner, outer]: [Reading; 2] =
                 [found[next], found[next - usize::from(read[next] != *number)]];
             Reading {
@@ -96,20 +99,23 @@ impl Survey {
         };
         let numbers = Vec::from_iter(numbers.rev());
         let readings = Vec::from_iter(numbers.iter().map(reading));
-        // A deep location's limit may be in the billions. On the way there a few points on the
-        // set's edge would spend them all, to change nothing that can be seen.
-        let limit = |(at, own): (usize, &Reading)| {
+        let limit_of = |(at, own): (usize, &Reading)| {
             let nearby = &readings[at.max(1) - 1..readings.len().min(at + 3)];
-            let highest = nearby.iter().map(|it| it.highest_count).max().unwrap_or(0);
-            let ample = (highest * HEADROOM).max(MIN_LOWERED_LIMIT);
+            let highest = nearby.iter().map(|near| near.highest_count).max().unwrap_or(0);
+            let ample = limit::ample(highest);
             let is_ample =
                 own.highest_count > 0 && numbers[at] > CORNER_STRIP && ample <= own.iterations;
-            Limit { iterations: if is_ample { ample } else { own.iterations }, is_ample }
+            StripLimit { iterations: if is_ample { ample } else { own.iterations }, is_ample }
         };
-        let limits = readings.iter().enumerate().rev().map(limit).collect();
-        let first_depth = self.sampler.map.altitude(0.0) - f64::from(numbers[0]) + SUBJECT_OCTAVES;
-        let shown = readings.iter().zip(&numbers).take_while(|(_, it)| **it + 2 >= CORNER_STRIP);
-        Ok((limits, Landmarks { first_depth, detail: shown.map(|(it, _)| it.detail).collect() }))
+        let limits = readings.iter().enumerate().rev().map(limit_of).collect();
+        let first_depth =
+            self.sampler.map.altitude(0.0) - f64::from(numbers[0]) + SUBJECT_DOUBLINGS;
+        let shown =
+            readings.iter().zip(&numbers).take_while(|(_, number)| **number + 2 >= CORNER_STRIP);
+        Ok((
+            limits,
+            Landmarks { first_depth, detail: shown.map(|(reading, _)| reading.detail).collect() },
+        ))
     }
 
     /// Has `read` look at the probe of each pose, by its index, for frames like `end`. The
@@ -121,7 +127,9 @@ impl Survey {
         control: &Control,
         read: impl Fn(usize, &Tile) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let (map, size, own) = (&self.sampler.map, end.size, Pose::of(&end.view));
+        let map = &self.sampler.map;
+        let size = end.size;
+        let own = Pose::of(&end.view);
         let numbers = poses.iter().flat_map(|pose| strips_under(map, pose, size)).collect();
         let strips = self.strips(numbers, control)?;
         let probe = |(index, pose): (usize, &Pose)| {
@@ -148,27 +156,32 @@ impl Survey {
         // Each pass over the dive starts with the outermost.
         let mut held = lock(&self.held);
         held.extend(strips.clone());
-        let least = held.keys().rev().nth(MAX_HELD).copied().unwrap_or(0);
-        held.retain(|number, _| *number >= least || strips.contains_key(number));
+        let innermost_held = held.keys().rev().nth(MAX_HELD).copied().unwrap_or(0);
+        held.retain(|number, _| *number >= innermost_held || strips.contains_key(number));
         Ok(strips)
     }
 
     fn load_or_sample(&self, number: u32, control: &Control) -> Result<Strip> {
-        let (sampler, tier) = (&self.sampler, Tier::Survey);
+        let sampler = &self.sampler;
+        let tier = Tier::Survey;
         if let Some(strip) = sampler.load(tier, number, None)? {
             return Ok(strip);
         }
         let own_limit = (number <= CORNER_STRIP).then_some(self.renderer.plan().task.iterations);
-        let (frame, iterations) =
-            (sampler.map.frame_around(tier, number), self.request.iterations.or(own_limit));
+        let frame = sampler.map.frame_around(tier, number);
+        let iterations = self.request.iterations.or(own_limit);
         let request = Request { frame, iterations, ..self.request.clone() };
         let renderer = self.renderer.retarget(&request, control)?;
-        renderer.scheduler.run(control, |it| sampler.make(tier, number, &renderer, None, it))
+        renderer
+            .scheduler
+            .run(control, |attempt| sampler.make(tier, number, &renderer, None, attempt))
     }
 }
 
 fn reading_of(strip: &Strip) -> Reading {
-    let (layout, mut highest_count, [mut near, mut escaped]) = (strip.layout, 0, [0.0; 2]);
+    let layout = strip.layout;
+    let mut highest_count = 0;
+    let [mut near, mut escaped] = [0.0; 2];
     let in_radii = layout.distance_matrix(1.0, [[1.0, 0.0], [0.0, 1.0]]);
     let each = (f64::from(layout.rows) * layout.columns() as f64).recip();
     for row in (0..layout.rows as usize).map(|row| layout.row(strip.host_words(), row)) {
@@ -187,7 +200,7 @@ fn reading_of(strip: &Strip) -> Reading {
     Reading { iterations: strip.iterations, highest_count, detail }
 }
 
-/// Those that a frame of `size` is read from.
+/// The strips that a frame of `size` is read from.
 fn strips_under(map: &Map, pose: &Pose, size: Size) -> RangeInclusive<u32> {
     let corner = (f64::from(size.width) / f64::from(size.height)).hypot(1.0) + pose.shift.norm();
     let top = Map::strip_at(map.altitude(pose.depth) + corner.log2());
@@ -196,25 +209,30 @@ fn strips_under(map: &Map, pose: &Pose, size: Size) -> RangeInclusive<u32> {
 
 /// The samples that lie nearest to the points of a frame's probe.
 fn probe_of(map: &Map, strips: &BTreeMap<u32, Arc<Strip>>, pose: &Pose, size: Size) -> Tile {
-    let (grid, half) = (probe::grid(size), f64::from(size.height) / 2.0);
-    let (numbers, rows) = (strips_under(map, pose, size), map.rows_of(Tier::Survey));
+    let grid = probe::grid(size);
+    let half = f64::from(size.height) / 2.0;
+    let numbers = strips_under(map, pose, size);
+    let rows = map.rows_of(Tier::Survey);
     let strips: Vec<&Strip> = numbers.clone().rev().map(|number| &*strips[&number]).collect();
     let depth = f64::from(*numbers.end()) - map.altitude(pose.depth);
-    let (turn, axes) = (Complex::from_degrees(pose.rotation), map.distance_axes(pose.rotation));
+    let turn = Complex::from_degrees(pose.rotation);
+    let axes = map.distance_axes(pose.rotation);
     let unit = turn * (half * f64::from(SUBPIXELS)).recip();
     let [centre, across, up] =
-        [pose.shift, unit, unit * Complex::new(0.0, 1.0)].map(|it| map.seen(it));
+        [pose.shift, unit, unit * Complex::new(0.0, 1.0)].map(|offset| map.seen(offset));
     let radius = |row: u32| (half * (depth - f64::from(row) / f64::from(rows)).exp2()) as f32;
     let matrix = |row: u32| strips[0].layout.distance_matrix(radius(row), axes);
-    let (matrices, mut tile) =
-        (Vec::from_iter((0..rows * STRIPS_IN_FRAME).map(matrix)), Tile::default());
+    let matrices = Vec::from_iter((0..rows * STRIPS_IN_FRAME).map(matrix));
+    let mut tile = Tile::default();
     for [i, j] in (0..grid.rows).flat_map(|y| (0..grid.columns).map(move |x| grid.site(x, y))) {
         let place = centre + across * f64::from(i) + up * f64::from(j);
-        let (right, down) = (place.re as f32, place.im as f32);
+        let right = place.re as f32;
+        let down = place.im as f32;
         let doublings = depth as f32 - (right * right + down * down).log2() / 2.0;
         let row = ((doublings * rows as f32 + 0.5) as u32).min(rows * STRIPS_IN_FRAME - 1);
         let strip = strips[(row / rows) as usize];
-        let (layout, columns) = (strip.layout, ASPECT * rows);
+        let layout = strip.layout;
+        let columns = ASPECT * rows;
         let column = ((turns_of(right, down) * columns as f32 + 0.5) as u32 % columns) as usize;
         let words = layout.row(strip.host_words(), (row % rows) as usize);
         tile.samples.push(layout.sample(words, column));

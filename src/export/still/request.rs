@@ -1,0 +1,128 @@
+//! A request for one picture.
+
+use crate::colour::Colouring;
+use crate::engine::MAX_ITERATIONS;
+use crate::error::{ExportError, Result};
+use crate::export::png::BitDepth;
+use crate::export::print::Dpi;
+use crate::export::shard::Shard;
+use crate::formats::Location;
+use crate::render::{Choices, Request};
+use crate::view::{Frame, Rect, Size};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Still {
+    pub location: Location,
+    pub size: Size,
+    /// Renders only this part of the frame, with the colours that it has in the whole.
+    pub crop: Option<Rect>,
+    /// The number of samples in each pixel. One is taken at its centre, and more are jittered.
+    pub samples: u32,
+    pub bit_depth: BitDepth,
+    /// The resolution in print, which a PNG records.
+    pub dpi: Option<Dpi>,
+    pub choices: Choices,
+    /// The most time to spend checking a spread of the picture's own samples against direct
+    /// iteration; `None` checks nothing.
+    pub verify: Option<Duration>,
+    /// Renders only this share, which is assembled with the others later.
+    #[serde(skip)]
+    pub shard: Option<Shard>,
+    /// The file to write, whose ending chooses the format.
+    pub output: PathBuf,
+    pub overwrite: bool,
+    /// Whether finished bands are kept in `OUTPUT.parts` to resume from. A shard's always are.
+    pub checkpoints: bool,
+}
+
+impl Still {
+    pub const MAX_SAMPLES: u32 = 256;
+    /// The limit on pixels times samples.
+    pub const MAX_POINTS: u64 = 1_000_000_000_000;
+
+    /// The whole frame at one sample a pixel, with everything else automatic.
+    pub fn new(location: Location, size: Size, output: PathBuf) -> Self {
+        Self {
+            location,
+            size,
+            crop: None,
+            samples: 1,
+            bit_depth: BitDepth::default(),
+            dpi: None,
+            choices: Choices::default(),
+            verify: None,
+            shard: None,
+            output,
+            overwrite: false,
+            checkpoints: true,
+        }
+    }
+
+    /// Like [`Self::new`], for a picture that is only [rendered](Self::render) and needs no file.
+    pub fn in_memory(location: Location, size: Size) -> Self {
+        Self::new(location, size, PathBuf::new())
+    }
+
+    pub fn check_samples(samples: u32) -> Result<u32> {
+        match samples {
+            1..=Self::MAX_SAMPLES => Ok(samples),
+            _ => Err(ExportError::Samples { max: Self::MAX_SAMPLES }.into()),
+        }
+    }
+
+    /// Refuses values that are out of range, and spells out the crop and the colouring.
+    pub(super) fn checked(&self) -> Result<Self> {
+        let Size { width, height } = Size::new(self.size.width, self.size.height)?;
+        let samples = Self::check_samples(self.samples)?;
+        let area = self.area();
+        let fits = |start: u32, length: u32, side: u32| {
+            length > 0 && start.checked_add(length).is_some_and(|end| end <= side)
+        };
+        if !fits(area.x, area.width, width) || !fits(area.y, area.height, height) {
+            return Err(ExportError::CropOutsideFrame { width, height }.into());
+        }
+        if self.pixels() * u64::from(samples) > Self::MAX_POINTS {
+            return Err(ExportError::TooManyPoints { max: Self::MAX_POINTS }.into());
+        }
+        let iterations = self.location.iterations;
+        if iterations.is_some_and(|limit| !(1..=MAX_ITERATIONS).contains(&limit)) {
+            return Err(ExportError::Iterations { max: MAX_ITERATIONS }.into());
+        }
+        let view = self.location.view.clone().checked()?;
+        let location = Location { view, iterations, colouring: Some(self.colouring().checked()?) };
+        Ok(Self { location, crop: Some(area), ..self.clone() })
+    }
+
+    pub(super) fn frame(&self) -> Frame {
+        Frame { view: self.location.view.clone(), size: self.size }
+    }
+
+    /// The part of the frame that is rendered.
+    pub(super) fn area(&self) -> Rect {
+        self.crop.unwrap_or(self.size.rect())
+    }
+
+    /// The number of pixels in that part.
+    pub(super) fn pixels(&self) -> u64 {
+        u64::from(self.area().width) * u64::from(self.area().height)
+    }
+
+    pub(super) fn colouring(&self) -> Colouring {
+        self.location.colouring.clone().unwrap_or_default()
+    }
+}
+
+/// What a coloured picture of one sample a pixel asks of the renderer.
+pub fn request_for(location: &Location, size: Size, choices: Choices) -> Request {
+    let colouring = location.colouring.clone().unwrap_or_default();
+    Request {
+        iterations: location.iterations,
+        detail: colouring.needs_detail(),
+        tracing: colouring.tracing(),
+        choices,
+        ..Request::new(Frame { view: location.view.clone(), size })
+    }
+}
