@@ -1,6 +1,6 @@
 // The sites of a grid, and of circles. Twin: `view/points.rs`.
 
-const SUBPIXELS = 256;
+import package::constants::SUBPIXELS;
 
 fn hash_bits(seed: u32) -> u32 {
     var bits = (seed ^ (seed >> 16u)) * 0x7feb352du;

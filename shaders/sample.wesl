@@ -18,7 +18,7 @@ struct Sample {
 }
 
 struct Detail {
-    // A vector would be padded.
+    // It is an array, since a vector would be padded.
     distance: array<f32, 2>,
     angle: f32,
     trace: Trace,
@@ -26,7 +26,7 @@ struct Detail {
 
 struct Trace {
     period: u32,
-    // Each holds two halves.
+    // Each of these holds two numbers of 16 bits.
     window: u32,
     ending: u32,
 }
@@ -60,7 +60,7 @@ fn escaped(count: Count, z: vec2<f32>) -> Sample {
     return Sample(count, 2.0 - log2(log2(dot(z, z))), ESCAPED);
 }
 
-// Zero below f32's normal range and held at its top, where `ldexp` is undefined.
+// The result is zero below f32's normal range and is held at its top, where `ldexp` is undefined.
 fn power_of_two(exponent: i32) -> f32 {
     return bitcast<f32>(u32(clamp(exponent, -127, 127) + 127) << 23u);
 }
@@ -74,14 +74,14 @@ fn complex_product(a: vec2<f32>, b: vec2<f32>) -> vec2<f32> {
     return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-// `slope × 2^exponent` is dz/dc times the lattice's pixel.
-fn detail_of(z: vec2<f32>, slope: vec2<f32>, exponent: i32) -> Detail {
-    let shift = exponent_of(slope);
+// `dz_dc × 2^exponent` is the derivative times the lattice's pixel.
+fn detail_of(z: vec2<f32>, dz_dc: vec2<f32>, exponent: i32) -> Detail {
+    let shift = exponent_of(dz_dc);
     let flat = shift == -127;
-    let unit = select(slope * power_of_two(-shift), vec2(1.0, 0.0), flat);
+    let unit = select(dz_dc * power_of_two(-shift), vec2(1.0, 0.0), flat);
     let distance = complex_product(z, vec2(unit.x, -unit.y)) * (log(length(z)) / dot(unit, unit));
     let size = exponent_of(distance);
-    let octaves = select(size - shift - exponent, DISTANCE_OCTAVES, flat);
-    let held = distance * power_of_two(clamp(octaves, -DISTANCE_OCTAVES, DISTANCE_OCTAVES) - size);
+    let log2_size = select(size - shift - exponent, DISTANCE_OCTAVES, flat);
+    let held = distance * power_of_two(clamp(log2_size, -DISTANCE_OCTAVES, DISTANCE_OCTAVES) - size);
     return Detail(array(held.x, held.y), fract(atan2(z.y, z.x) / radians(360.0)), Trace());
 }

@@ -2,7 +2,7 @@
 
 import package::constants::{BLOCK_SAMPLES, DETAIL, GROUP_SIZE, THREADS_IN_BLOCK};
 import package::dispatch::group_number;
-import package::sample::{Detail, Sample, ESCAPED, LIMIT_REACHED};
+import package::sample::{Detail, ESCAPED, LIMIT_REACHED, Sample};
 
 struct BlockSummary {
     computed: atomic<u32>,

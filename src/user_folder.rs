@@ -1,8 +1,11 @@
 //! Where a user's own things are kept.
 
-use crate::error::{Error, Result};
+use crate::error::{CommandError, Error, Result};
+use crate::orbit::OrbitCache;
 use etcetera::BaseStrategy;
 use std::path::PathBuf;
+
+const DEFAULT_CACHE_GIB: f64 = 4.0;
 
 /// `HADAL_HOME`, or else the system's place for a user's data. It may not exist yet.
 pub fn user_folder() -> Result<PathBuf> {
@@ -15,6 +18,19 @@ pub fn cache_folder() -> Result<PathBuf> {
     match chosen_home() {
         Some(home) => Ok(home.join("cache")),
         None => Ok(system()?.cache_dir().join("hadal")),
+    }
+}
+
+impl OrbitCache {
+    /// The cache in the user's cache folder, of as many GiB as `HADAL_CACHE_GIB` says, or else 4.
+    pub fn of_user() -> Result<Self> {
+        let gib = match std::env::var_os("HADAL_CACHE_GIB").filter(|text| !text.is_empty()) {
+            None => DEFAULT_CACHE_GIB,
+            Some(text) => (text.to_string_lossy().trim().parse().ok())
+                .filter(|gib| (0.0..f64::INFINITY).contains(gib))
+                .ok_or(CommandError::BadCacheSize { text })?,
+        };
+        Ok(Self::new(cache_folder()?.join("orbits"), (gib * f64::from(1 << 30)) as u64))
     }
 }
 

@@ -35,7 +35,8 @@ impl Case {
         zoom: &str,
         limit: u64,
     ) -> Self {
-        let (view, size) = (View::new(re, im, zoom).unwrap(), Size::new(1920, 1080).unwrap());
+        let view = View::new(re, im, zoom).unwrap();
+        let size = Size::new(1920, 1080).unwrap();
         let frame = Frame { view, size };
         let request = Request { iterations: Some(limit), choices, ..Request::new(frame.clone()) };
         let renderer = Renderer::new(&request, hardware, &Control::default()).unwrap();

@@ -5,11 +5,11 @@ import package::arithmetic::{Real, add, leading, real, square_plus};
 import package::constants::{BLOCK, DETAIL};
 import package::limbs::double::{Double, double_dot};
 import package::limbs::exact::fast_two_sum;
+import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc};
 import package::sample::{
-    Count, Detail, Sample, ESCAPE_RADIUS, LIMIT_REACHED, NOT_COMPUTED, count_plus, escaped,
+    Count, Detail, ESCAPE_RADIUS, LIMIT_REACHED, NOT_COMPUTED, Sample, count_plus, escaped,
     steps_until, unescaped,
 };
-import package::slope::{Scaled, SCALED_ZERO, detail_from_slope, next_slope};
 import package::uniforms::{opaque, params};
 import package::unrolled::take_block;
 
@@ -19,7 +19,7 @@ struct Params {
     origin_im: vec4<f32>,
     unit_re: Double,
     unit_im: Double,
-    pixel: Scaled,
+    pixel: RoughExp,
     limit: Count,
 }
 
@@ -30,7 +30,7 @@ struct Complex {
 
 struct Orbit {
     z: Complex,
-    slope: Scaled,
+    dz_dc: RoughExp,
 }
 
 struct State {
@@ -54,7 +54,7 @@ fn start(site: vec2<i32>) -> State {
     let c = Complex(add(real(params.origin_re), re), add(real(params.origin_im), im));
     // Given a zero that it can see, Mesa spends minutes folding it into the loop.
     let zero = real(vec4(bitcast<f32>(opaque().y)));
-    return State(Orbit(Complex(zero, zero), SCALED_ZERO), c, Count());
+    return State(Orbit(Complex(zero, zero), ROUGH_EXP_ZERO), c, Count());
 }
 
 fn rough(z: Complex) -> vec2<f32> {
@@ -62,11 +62,11 @@ fn rough(z: Complex) -> vec2<f32> {
 }
 
 fn take_step(orbit: Orbit, c: Complex) -> Orbit {
-    var slope = orbit.slope;
+    var dz_dc = orbit.dz_dc;
     if DETAIL {
-        slope = next_slope(slope, Scaled(rough(orbit.z), 0));
+        dz_dc = next_dz_dc(dz_dc, RoughExp(rough(orbit.z), 0));
     }
-    return Orbit(square_plus(orbit.z, c), slope);
+    return Orbit(square_plus(orbit.z, c), dz_dc);
 }
 
 fn is_outside(z: Complex) -> bool {
@@ -141,5 +141,5 @@ fn advance(state: ptr<function, State>, budget: u32) -> Sample {
 }
 
 fn detail(state: ptr<function, State>) -> Detail {
-    return detail_from_slope(rough((*state).orbit.z), (*state).orbit.slope, params.pixel);
+    return detail_from_dz_dc(rough((*state).orbit.z), (*state).orbit.dz_dc, params.pixel);
 }

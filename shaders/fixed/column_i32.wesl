@@ -1,6 +1,6 @@
 // A sum of products of limbs, in two words, the low one first.
 
-import package::fixed::number::LIMB_BITS;
+import package::constants::LIMB_BITS;
 
 alias Column = vec2<u32>;
 

@@ -1,6 +1,6 @@
 // A sum of products of limbs, in a 64-bit integer. `column_i32.wesl` gives the same bits.
 
-import package::fixed::number::LIMB_BITS;
+import package::constants::LIMB_BITS;
 
 alias Column = i64;
 

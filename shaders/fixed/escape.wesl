@@ -2,12 +2,8 @@
 // Twin: `engine/fixed/escape.rs`.
 
 import package::column::{Column, carry, low_word, multiply_add};
-import package::fixed::number::LIMB_BITS;
+import package::constants::{LIMB_BITS, LOG_BITS, SURELY_INSIDE};
 import package::sample::power_of_two;
-
-// With both whole parts this small, z is inside the escape radius.
-const SURELY_INSIDE = 180;
-const LOG_BITS = 24u;
 
 // |z|² is `norm × 2^(2·size − 28)`.
 struct Magnitude {

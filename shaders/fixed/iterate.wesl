@@ -1,22 +1,22 @@
 // z²+c in fixed point. Twin: `engine/fixed/cpu.rs`.
 
 import package::column::{Column, carry, low_word, multiply_add};
-import package::constants::{DETAIL, LIMBS};
+import package::constants::{DETAIL, LIMBS, LIMB_BITS};
 import package::fixed::escape::{escape_fraction, is_outside};
 import package::fixed::number::{
-    Fixed, LIMB_BITS, TOP, fixed_add, fixed_add_multiple, fixed_compare, fixed_subtract, low_limb,
+    Fixed, TOP, fixed_add, fixed_add_multiple, fixed_compare, fixed_subtract, low_limb,
 };
 import package::products::{fixed_multiply, fixed_square};
+import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp};
 import package::sample::{
-    Count, Detail, Sample, ESCAPED, LIMIT_REACHED, NOT_COMPUTED, count_plus, power_of_two,
+    Count, Detail, ESCAPED, LIMIT_REACHED, NOT_COMPUTED, Sample, count_plus, power_of_two,
     steps_until, unescaped,
 };
-import package::slope::{Scaled, SCALED_ZERO, detail_from_slope, next_slope, scaled};
 import package::uniforms::params;
 
 // Twin: `engine/fixed/shader.rs`.
 struct Params {
-    pixel: Scaled,
+    pixel: RoughExp,
     limit: Count,
     // Each limb of the origin's and the unit's two parts, with one more limb at the bottom.
     lattice: array<vec4<i32>, LIMBS + 1>,
@@ -27,7 +27,7 @@ struct State {
     im: Fixed,
     c_re: Fixed,
     c_im: Fixed,
-    slope: Scaled,
+    dz_dc: RoughExp,
     count: Count,
     // −1 for a point below the real axis, whose mirror image is iterated instead.
     side: i32,
@@ -53,12 +53,12 @@ fn start(site: vec2<i32>) -> State {
     state.side = select(1, -1, fixed_compare(combine(upward), Fixed()) < 0);
     state.c_re = combine(vec4(1, 0, site.x, -site.y));
     state.c_im = combine(upward * state.side);
-    state.slope = SCALED_ZERO;
+    state.dz_dc = ROUGH_EXP_ZERO;
     return state;
 }
 
 // However near z is to zero, this finds its leading bits.
-fn rough(re: Fixed, im: Fixed) -> Scaled {
+fn rough(re: Fixed, im: Fixed) -> RoughExp {
     var lead = vec2(re[TOP], im[TOP]);
     var next = vec2(re[TOP - 1], im[TOP - 1]);
     var exponent = 0;
@@ -69,7 +69,7 @@ fn rough(re: Fixed, im: Fixed) -> Scaled {
             exponent -= i32(LIMB_BITS);
         }
     }
-    return scaled(vec2<f32>(lead) + vec2<f32>(next) * power_of_two(-i32(LIMB_BITS)), exponent);
+    return rough_exp(vec2<f32>(lead) + vec2<f32>(next) * power_of_two(-i32(LIMB_BITS)), exponent);
 }
 
 fn advance(state: ptr<function, State>, budget: u32) -> Sample {
@@ -80,7 +80,7 @@ fn advance(state: ptr<function, State>, budget: u32) -> Sample {
     var done = 0u;
     for (; done < steps && !outside; done++) {
         if DETAIL {
-            (*state).slope = next_slope((*state).slope, rough(re, im));
+            (*state).dz_dc = next_dz_dc((*state).dz_dc, rough(re, im));
         }
         let crossed = fixed_multiply(re, im);
         re = fixed_add(fixed_subtract(fixed_square(re), fixed_square(im)), (*state).c_re);
@@ -101,6 +101,6 @@ fn advance(state: ptr<function, State>, budget: u32) -> Sample {
 fn detail(state: ptr<function, State>) -> Detail {
     let mirror = vec2(1.0, f32((*state).side));
     let z = rough((*state).re, (*state).im);
-    let slope = Scaled((*state).slope.mantissa * mirror, (*state).slope.exponent);
-    return detail_from_slope(z.mantissa * mirror * power_of_two(z.exponent), slope, params.pixel);
+    let dz_dc = RoughExp((*state).dz_dc.mantissa * mirror, (*state).dz_dc.exponent);
+    return detail_from_dz_dc(z.mantissa * mirror * power_of_two(z.exponent), dz_dc, params.pixel);
 }

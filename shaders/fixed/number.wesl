@@ -1,10 +1,8 @@
 // Fixed-point numbers of `LIMBS` limbs, the lowest first. Twin: `engine/fixed/number.rs`.
 
 import package::column::{Column, low_word};
-import package::constants::LIMBS;
+import package::constants::{LIMBS, LIMB_BITS, LIMB_MASK};
 
-const LIMB_BITS = 28u;
-const LIMB_MASK = 0xfffffff;
 // The signed whole part. The limbs below it are never negative.
 const TOP = LIMBS - 1;
 

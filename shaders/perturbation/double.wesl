@@ -53,7 +53,7 @@ fn imaginary_part(z: Complex) -> Complex {
     return Complex(z.zw, 0.0, 0.0);
 }
 
-// Of the real part, and with no imaginary one.
+// The floor of the real part, with no imaginary part.
 fn floored(z: Complex) -> Complex {
     let high = floor(z.x);
     return Complex(two_sum(high, select(0.0, floor(z.y), high == z.x)), 0.0, 0.0);
@@ -66,7 +66,7 @@ fn size_of(z: Complex) -> Size {
     return dot(z.xz, z.xz);
 }
 
-// Of the sizes of one leaf: a mantissa's bits, and an exponent.
+// The product of the sizes in one leaf, as a mantissa's bits and an exponent.
 alias Product = vec2<i32>;
 const EMPTY_PRODUCT = Product(0x3f800000, 0);
 
@@ -75,7 +75,7 @@ fn grown(product: Product, size: Size) -> Product {
     return Product((bits & 0x7fffff) | 0x3f800000, product.y + (bits >> 23u) - 127);
 }
 
-// A factor, and a power of two.
+// The product as a factor and the exponent of a power of two.
 fn factors_of(product: Product) -> vec2<f32> {
     return vec2(bitcast<f32>(product.x), f32(product.y));
 }

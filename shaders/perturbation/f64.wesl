@@ -50,7 +50,7 @@ fn imaginary_part(z: Complex) -> Complex {
     return Complex(z.y, 0.0);
 }
 
-// Of the real part, and with no imaginary one.
+// The floor of the real part, with no imaginary part.
 fn floored(z: Complex) -> Complex {
     return Complex(floor(z.x), 0.0);
 }
@@ -62,7 +62,7 @@ fn size_of(z: Complex) -> Size {
     return fma(z.x, z.x, z.y * z.y);
 }
 
-// Of the sizes of one leaf.
+// The product of the sizes in one leaf.
 alias Product = f64;
 const EMPTY_PRODUCT = Product(1.0);
 
@@ -70,7 +70,7 @@ fn grown(product: Product, size: Size) -> Product {
     return product * size;
 }
 
-// A factor, and a power of two.
+// The product as a factor and the exponent of a power of two.
 fn factors_of(product: Product) -> vec2<f32> {
     let exponent = select(select(0, -120, product < 1e-18), 120, product > 1e18);
     return vec2(f32(product * f64(power_of_two(-exponent))), f32(exponent));

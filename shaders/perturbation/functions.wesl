@@ -3,7 +3,7 @@
 import package::arithmetic::{
     Complex, floored, from_rough, plus, rescaled, rough, times, times_plus, turned,
 };
-import package::perturbation::wide::norm_squared;
+import package::perturbation::float_exp::norm_squared;
 import package::sample::{complex_product, exponent_of, power_of_two};
 import package::uniforms::params;
 
@@ -17,7 +17,7 @@ fn rough_quotient(a: vec2<f32>, b: vec2<f32>) -> vec2<f32> {
     return complex_product(a, vec2(unit.x, -unit.y)) * (scale / dot(unit, unit));
 }
 
-// f32's quotient, and then the first two terms of what that misses.
+// Takes the quotient in f32, and adds the first two terms of what that misses.
 fn reciprocal(z: Complex) -> Complex {
     let guess = from_rough(rough_quotient(vec2(1.0, 0.0), rough(z)));
     let miss = times_plus(-z, guess, real(1.0));
@@ -44,7 +44,7 @@ fn exp_less_one(x: Complex) -> Complex {
         sum = times(plus(sum, real(weight)), small);
         weight *= f32(power);
     }
-    sum = times(sum, params.gate.inverse_factorial);
+    sum = times(sum, params.passage.inverse_factorial);
     for (var halvings = 0u; halvings < 6u; halvings++) {
         sum = times_plus(sum, sum, rescaled(sum, 2.0));
     }
@@ -52,34 +52,34 @@ fn exp_less_one(x: Complex) -> Complex {
 }
 
 fn exponential(x: Complex) -> Complex {
-    let octaves = round(rough(x).x / log(2.0));
-    let turns = floored(times_plus(turned(x), -params.gate.inverse_turn, real(0.5)));
-    let rest = times_plus(turned(turns), -params.gate.turn, times_plus(real(-octaves), params.gate.ln_2, x));
-    return rescaled(plus(exp_less_one(rest), real(1.0)), power_of_two(i32(octaves)));
+    let exponent = round(rough(x).x / log(2.0));
+    let turns = floored(times_plus(turned(x), -params.passage.inverse_turn, real(0.5)));
+    let rest = times_plus(turned(turns), -params.passage.turn, times_plus(real(-exponent), params.passage.ln_2, x));
+    return rescaled(plus(exp_less_one(rest), real(1.0)), power_of_two(i32(exponent)));
 }
 
 // The principal logarithm of `whole`. Its `rise` over 1 keeps the precision of a small result.
 fn logarithm(whole: Complex, rise: Complex) -> Complex {
-    let octaves = exponent_of(rough(whole) * sqrt(2.0));
-    let near = rescaled(whole, power_of_two(-octaves));
-    let x = select(plus(near, real(-1.0)), rise, octaves == 0);
+    let exponent = exponent_of(rough(whole) * sqrt(2.0));
+    let near = rescaled(whole, power_of_two(-exponent));
+    let x = select(plus(near, real(-1.0)), rise, exponent == 0);
     let small = rough(x) - 0.5 * complex_product(rough(x), rough(x));
     let guess = from_rough(select(rough_logarithm(rough(near)), small, norm_squared(x) < power_of_two(-16)));
     let back = exp_less_one(-guess);
     let miss = times_plus(x, back, plus(x, back));
     let found = plus(guess, plus(miss, from_rough(-0.5 * complex_product(rough(miss), rough(miss)))));
-    return times_plus(real(f32(octaves)), params.gate.ln_2, found);
+    return times_plus(real(f32(exponent)), params.passage.ln_2, found);
 }
 
-// Either root, by two of Newton's steps from f32's.
+// One of the two square roots, by two steps of Newton's method from that in f32.
 fn square_root(z: Complex) -> Complex {
-    let half_octaves = exponent_of(rough(z)) / 2;
-    let near = rescaled(z, power_of_two(-2 * half_octaves));
+    let half_exponent = exponent_of(rough(z)) / 2;
+    let near = rescaled(z, power_of_two(-2 * half_exponent));
     let larger = sqrt(0.5 * (length(rough(near)) + abs(rough(near).x)));
     let guess = vec2(larger, 0.5 * rough(near).y / larger);
     var root = from_rough(select(guess, guess.yx, rough(near).x < 0.0));
     for (var step = 0u; step < 2u; step++) {
         root = plus(root, from_rough(rough_quotient(rough(times_plus(-root, root, near)), 2.0 * rough(root))));
     }
-    return rescaled(root, power_of_two(half_octaves));
+    return rescaled(root, power_of_two(half_exponent));
 }

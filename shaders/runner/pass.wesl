@@ -15,22 +15,19 @@
 // With `TRACING`, the tile is sampled already. `start` also takes the point's sample, and all that
 // is written is its state's `trace`.
 
-import package::constants::DETAIL;
+import package::constants::{BLOCK_SIDE, DETAIL};
 import package::dispatch::group_number;
 import package::kernel::{State, advance, start};
-@if(!TRACING) import package::kernel::detail;
-@if(TWO_KINDS) import package::kernel::is_second_kind;
 import package::points::{jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
-import package::sample::{Detail, Sample, ESCAPED, INTERIOR, NOT_COMPUTED, unescaped};
+import package::sample::{Detail, ESCAPED, INTERIOR, NOT_COMPUTED, Sample, unescaped};
 import package::uniforms::{load_uniforms, tile};
+@if(!TRACING) import package::kernel::detail;
+@if(TWO_KINDS) import package::kernel::is_second_kind;
 
 @group(0) @binding(3) var<storage, read_write> states: array<State>;
 @group(0) @binding(4) var<storage, read_write> samples: array<Sample>;
 @group(0) @binding(5) var<storage, read_write> details: array<Detail>;
-
-// Neighbours take similar paths, so a workgroup starts on a square rather than along a row.
-const BLOCK_SIDE = 8u;
 
 fn place_of(thread: u32) -> vec2<u32> {
     if tile.blocks_in_row == 0u {

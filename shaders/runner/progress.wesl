@@ -1,8 +1,8 @@
 // How far a tile has come. Twin: `engine/gpu_runner/pace.rs`.
 
-import package::constants::SLOTS_OFFSET;
+import package::constants::{BLOCK_SIDE, SLOTS_OFFSET};
 
-const GROUP_SIZE = 64u;
+const GROUP_SIZE = BLOCK_SIDE * BLOCK_SIDE;
 
 struct PassState {
     // The threads of the coming pass, each with an unfinished point.

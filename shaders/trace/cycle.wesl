@@ -2,68 +2,68 @@
 
 import package::arithmetic::{from_rough, plus, rescaled, rough};
 import package::constants::{
-    CHAOTIC_OCTAVES, MAX_LEGS, MAX_ROUNDS, NEAR_OCTAVES, PRECISION, ROUNDING, SETTLED_OCTAVES,
+    LOG2_CHAOTIC, LOG2_NEAR, LOG2_SETTLED, MAX_MOVES, MAX_ROUNDS, PRECISION, ROUNDING,
 };
-import package::perturbation::wide::{Wide, in_units_of, normalised, wide_plus, wide_times};
-import package::sample::{Count, ESCAPE_RADIUS, Trace};
-import package::slope::{SCALED_ZERO, Scaled};
+import package::perturbation::float_exp::{ComplexExp, exp_plus, exp_times, in_units_of, normalised};
+import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp};
+import package::sample::{ESCAPE_RADIUS, Trace};
 import package::trace::counts::{is_before, narrowed};
-import package::trace::course::{
-    Bounds, Place, excess_over, has_escaped, is_smaller, place_at, roughly,
-};
 import package::trace::escaping::turns_of;
+import package::trace::follow::{
+    Stops, TraceState, excess_over, has_escaped, is_smaller, roughly, state_at,
+};
 import package::uniforms::params;
 
-struct Search {
+struct CycleSearch {
     // Where the point's own orbit waits during Newton's method.
-    paused: Place,
-    guess: Wide,
-    // Zero except during Newton's method.
+    paused: TraceState,
+    guess: ComplexExp,
+    // The round of Newton's method, or zero outside it.
     round: u32,
-    legs: u32,
+    moves: u32,
 }
 
-fn search_bounds(least: Scaled) -> Bounds {
-    return Bounds(params.limit, params.limit, least, ESCAPE_RADIUS);
+fn search_stops(least: RoughExp) -> Stops {
+    return Stops(params.limit, params.limit, least, ESCAPE_RADIUS);
 }
 
-// Looks at the end of a leg. Returns whether the trace is complete.
+// Looks at the end of a move. Returns whether the trace is complete.
 fn observe_cycle(
-    at: ptr<function, Place>,
-    bounds: ptr<function, Bounds>,
-    search: ptr<function, Search>,
+    at: ptr<function, TraceState>,
+    stops: ptr<function, Stops>,
+    search: ptr<function, CycleSearch>,
     trace: ptr<function, Trace>,
 ) -> bool {
-    (*search).legs++;
+    (*search).moves++;
     if (*search).round != 0u {
         if newton_round(at, search, trace) {
             *at = (*search).paused;
-            *bounds = search_bounds(roughly((*at).z));
+            *stops = search_stops(roughly((*at).z));
             (*search).round = 0u;
         }
-        return (*trace).period != 0u || (*search).legs >= MAX_LEGS;
+        return (*trace).period != 0u || (*search).moves >= MAX_MOVES;
     }
     let iteration = (*at).iteration;
-    let gain = normalised(wide_times((*at).slope, (*at).z)).exponent + 1;
-    if is_smaller((*at).z, (*bounds).floor) {
-        (*bounds).floor = roughly((*at).z);
-        if gain < NEAR_OCTAVES {
-            *search = Search(*at, (*at).z, 1u, (*search).legs);
-            *bounds = Bounds(iteration, iteration, SCALED_ZERO, ESCAPE_RADIUS);
-            *at = place_at((*search).guess);
+    let log2_dz_dz1 = normalised(exp_times((*at).dz_dz1, (*at).z)).exponent + 1;
+    if is_smaller((*at).z, (*stops).floor) {
+        (*stops).floor = roughly((*at).z);
+        if log2_dz_dz1 < LOG2_NEAR {
+            *search = CycleSearch(*at, (*at).z, 1u, (*search).moves);
+            *stops = Stops(iteration, iteration, ROUGH_EXP_ZERO, ESCAPE_RADIUS);
+            *at = state_at((*search).guess);
             return false;
         }
     }
-    let octaves = select(32u + firstLeadingBit(iteration.y), firstLeadingBit(iteration.x | 1u), iteration.y == 0u);
-    return (*search).legs >= MAX_LEGS || !is_before(iteration, params.limit) || has_escaped((*at).z)
-        || gain + 2 * i32(octaves) < SETTLED_OCTAVES
-        || gain + params.exponent + i32(params.pitch_octaves) > CHAOTIC_OCTAVES;
+    let log2_iteration = select(32u + firstLeadingBit(iteration.y), firstLeadingBit(iteration.x | 1u), iteration.y == 0u);
+    return (*search).moves >= MAX_MOVES || !is_before(iteration, params.limit) || has_escaped((*at).z)
+        || log2_dz_dz1 + 2 * i32(log2_iteration) < LOG2_SETTLED
+        || log2_dz_dz1 + params.exponent + i32(params.log2_pitch) > LOG2_CHAOTIC;
 }
 
 // Returns whether the method has ended. It fills in the trace if the cycle attracts.
 fn newton_round(
-    at: ptr<function, Place>,
-    search: ptr<function, Search>,
+    at: ptr<function, TraceState>,
+    search: ptr<function, CycleSearch>,
     trace: ptr<function, Trace>,
 ) -> bool {
     let period = (*search).paused.iteration;
@@ -71,26 +71,26 @@ fn newton_round(
         return has_escaped((*at).z);
     }
     let guess = (*search).guess;
-    let product = normalised(wide_times((*at).slope, Wide(guess.mantissa, guess.exponent + 1)));
+    let product = normalised(exp_times((*at).dz_dz1, ComplexExp(guess.mantissa, guess.exponent + 1)));
     let multiplier = in_units_of(product, 0);
-    let lean = rough(plus(multiplier, from_rough(vec2(-1.0, 0.0))));
-    if product.exponent > 2 * NEAR_OCTAVES || dot(lean, lean) < 1e-36 {
+    let divisor = rough(plus(multiplier, from_rough(vec2(-1.0, 0.0))));
+    if product.exponent > 2 * LOG2_NEAR || dot(divisor, divisor) < 1e-36 {
         return true;
     }
-    let miss = normalised(wide_plus(guess, Wide(rescaled((*at).z.mantissa, -1.0), (*at).z.exponent)));
-    let inverse = from_rough(vec2(lean.x, -lean.y) / dot(lean, lean));
-    let correction = normalised(wide_times(miss, Wide(inverse, 0)));
-    let change = wide_times((*at).slope, correction);
+    let miss = normalised(exp_plus(guess, ComplexExp(rescaled((*at).z.mantissa, -1.0), (*at).z.exponent)));
+    let inverse = from_rough(vec2(divisor.x, -divisor.y) / dot(divisor, divisor));
+    let correction = normalised(exp_times(miss, ComplexExp(inverse, 0)));
+    let change = exp_times((*at).dz_dz1, correction);
     let excess = excess_over(multiplier, 1.0);
-    if 2.0 * length(rough(in_units_of(Wide(change.mantissa, min(change.exponent, 30)), 0))) < PRECISION * abs(excess) + ROUNDING {
+    if 2.0 * length(rough(in_units_of(ComplexExp(change.mantissa, min(change.exponent, 30)), 0))) < PRECISION * abs(excess) + ROUNDING {
         if excess < 0.0 {
             let near = rough(multiplier);
             *trace = Trace(narrowed(period), 0u, pack2x16unorm(vec2(length(near), turns_of(near))));
         }
         return true;
     }
-    (*search).guess = normalised(wide_plus(guess, correction));
+    (*search).guess = normalised(exp_plus(guess, correction));
     (*search).round++;
-    *at = place_at((*search).guess);
+    *at = state_at((*search).guess);
     return (*search).round > MAX_ROUNDS;
 }

@@ -1,18 +1,19 @@
 // The signals of a point that escapes. Twin: `engine/trace/escaping.rs`, which explains them.
 
 import package::arithmetic::{Complex, plus, rescaled, rough};
-import package::constants::{MAX_ESCAPE_STEPS, SPARE_STEPS, TRAP_WIDTH};
-import package::perturbation::wide::{Wide, in_units_of};
+import package::constants::{
+    MAX_ESCAPE_STEPS, OVERSHOOT_BITS, OVERSHOOT_MASK, OVERSHOOT_UNITS, SPARE_STEPS, TRAP_CROSS,
+    TRAP_POINT, TRAP_WIDTH,
+};
+import package::perturbation::float_exp::{ComplexExp, in_units_of};
+import package::rough_exp::ROUGH_EXP_ZERO;
 import package::sample::{Count, ESCAPE_RADIUS, Sample, Trace, count_plus, escaped};
-import package::slope::SCALED_ZERO;
 import package::trace::counts::{NO_END, count_less, count_sum, is_before, narrowed};
-import package::trace::course::{
-    Bounds, Course, HIGHEST, Place, c_of, excess_over, first_place, has_escaped, is_smaller, roughly,
+import package::trace::follow::{
+    HIGHEST, Stops, TraceState, TracedPoint, c_of, excess_over, first_state, has_escaped,
+    is_smaller, roughly,
 };
 import package::uniforms::params;
-
-const TRAP_POINT = 0u;
-const TRAP_CROSS = 1u;
 
 struct Findings {
     // The weights, the weighted stripes, and the nearness to the trap.
@@ -22,39 +23,39 @@ struct Findings {
     sample: Sample,
 }
 
-fn escaping_bounds(count: Count) -> Bounds {
-    var bounds = Bounds(
+fn escaping_stops(count: Count) -> Stops {
+    var stops = Stops(
         count_less(count, Count(params.tail, 0u)), count_less(count, Count(params.window_steps, 0u)),
-        SCALED_ZERO, params.radius,
+        ROUGH_EXP_ZERO, params.radius,
     );
     if params.has_atom != 0u {
-        bounds.floor = HIGHEST;
+        stops.floor = HIGHEST;
     }
-    return bounds;
+    return stops;
 }
 
-// Looks at the end of a leg. Returns whether the trace is complete.
+// Looks at the end of a move. Returns whether the trace is complete.
 fn observe_escaping(
-    course: Course,
-    at: ptr<function, Place>,
-    bounds: ptr<function, Bounds>,
+    traced: TracedPoint,
+    at: ptr<function, TraceState>,
+    stops: ptr<function, Stops>,
     found: ptr<function, Findings>,
     trace: ptr<function, Trace>,
 ) -> bool {
     let iteration = (*at).iteration;
     let count = (*found).sample.count;
     let z = in_units_of((*at).z, 0);
-    if params.has_atom != 0u && is_smaller((*at).z, (*bounds).floor) {
-        (*bounds).floor = roughly((*at).z);
+    if params.has_atom != 0u && is_smaller((*at).z, (*stops).floor) {
+        (*stops).floor = roughly((*at).z);
         (*trace).period = narrowed(iteration);
     }
     let ahead = narrowed(count_less(count, iteration));
-    let radius = (*bounds).ceiling;
+    let radius = (*stops).ceiling;
     if radius < ESCAPE_RADIUS && length(rough(z)) > 0.999 * radius && excess_over(z, radius * radius) > 0.0 {
-        (*bounds).ceiling = ESCAPE_RADIUS;
+        (*stops).ceiling = ESCAPE_RADIUS;
         let steps = min(ahead, MAX_ESCAPE_STEPS);
-        let part = min(u32(max(overshoot(z, c_of(course)), 0.0) * 1024.0), 0x7ffu);
-        (*trace).ending = (steps << 11u) | part | pack2x16unorm(vec2(0.0, turns_of(rough(z))));
+        let part = min(u32(max(overshoot(z, c_of(traced)), 0.0) * OVERSHOOT_UNITS), OVERSHOOT_MASK);
+        (*trace).ending = (steps << OVERSHOOT_BITS) | part | pack2x16unorm(vec2(0.0, turns_of(rough(z))));
     }
     if ahead <= params.window_steps && params.window_steps != 0u {
         add_to_window(found, f32(ahead) + (*found).sample.fraction + 2.0, (*at).z);
@@ -65,14 +66,14 @@ fn observe_escaping(
         let is_elsewhere = ahead > 1u || is_before(count_plus(count, 1u), iteration);
         if is_elsewhere && params.tail != 0u && (*found).is_again == 0u {
             *found = Findings(vec3(0.0), 1u, escaped(iteration, rough(z)));
-            *bounds = escaping_bounds(iteration);
-            *at = first_place();
+            *stops = escaping_stops(iteration);
+            *at = first_state();
             *trace = Trace();
             return false;
         }
     } else if !is_before(count_plus(count_sum(count, count), SPARE_STEPS), iteration) {
-        (*bounds).last_landing = select((*bounds).last_landing, NO_END, is_late);
-        (*bounds).last_step = select((*bounds).last_step, NO_END, is_late);
+        (*stops).last_landing = select((*stops).last_landing, NO_END, is_late);
+        (*stops).last_step = select((*stops).last_step, NO_END, is_late);
         return false;
     }
     if params.window_steps != 0u {
@@ -82,7 +83,7 @@ fn observe_escaping(
     return true;
 }
 
-fn add_to_window(found: ptr<function, Findings>, age: f32, z: Wide) {
+fn add_to_window(found: ptr<function, Findings>, age: f32, z: ComplexExp) {
     let fading = 2.0 - 2.0 * age / f32(params.window_steps - 1u);
     let weight = smoothstep(0.0, 1.0, age) * smoothstep(0.0, 1.0, fading);
     // The built-in sine is accurate only within half a turn of zero.

@@ -1,10 +1,12 @@
-// Follows a sampled point again. A step of the runner's budget is one leg.
+// Follows a sampled point again. A step of the runner's budget is one move.
 
 import package::arithmetic::Complex;
 import package::sample::{Count, ESCAPED, Sample, Trace};
-import package::trace::course::{Bounds, Course, HIGHEST, Place, course_of, first_place, take_leg};
-import package::trace::cycle::{Search, observe_cycle, search_bounds};
-import package::trace::escaping::{Findings, escaping_bounds, observe_escaping};
+import package::trace::cycle::{CycleSearch, observe_cycle, search_stops};
+import package::trace::escaping::{Findings, escaping_stops, observe_escaping};
+import package::trace::follow::{
+    HIGHEST, Stops, TraceState, TracedPoint, first_state, take_move, traced_point,
+};
 import package::uniforms::params;
 
 // Twin: `engine/trace/gpu.rs`.
@@ -15,7 +17,7 @@ struct Params {
     limit: Count,
     trap_centre: vec2<f32>,
     exponent: i32,
-    pitch_octaves: f32,
+    log2_pitch: f32,
     margin: f32,
     is_plain: u32,
     ending: u32,
@@ -30,23 +32,23 @@ struct Params {
 }
 
 struct State {
-    course: Course,
-    at: Place,
+    traced: TracedPoint,
+    at: TraceState,
     found: Findings,
-    @if(CYCLES) search: Search,
-    bounds: Bounds,
+    @if(CYCLES) search: CycleSearch,
+    stops: Stops,
     trace: Trace,
 }
 
 fn start(site: vec2<i32>, sample: Sample) -> State {
     var point: State;
-    point.course = course_of(site);
-    point.at = first_place();
+    point.traced = traced_point(site);
+    point.at = first_state();
     point.found.sample = sample;
-    point.bounds = escaping_bounds(sample.count);
+    point.stops = escaping_stops(sample.count);
     @if(CYCLES) {
         if sample.status != ESCAPED {
-            point.bounds = search_bounds(HIGHEST);
+            point.stops = search_stops(HIGHEST);
         }
     }
     return point;
@@ -57,21 +59,21 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
     var is_done = is_escaping && params.tail == 0u && params.has_atom == 0u;
     @if(!CYCLES) { is_done = is_done || !is_escaping; }
     var at = (*point).at;
-    var bounds = (*point).bounds;
+    var stops = (*point).stops;
     var found = (*point).found;
     var trace = (*point).trace;
     @if(CYCLES) var search = (*point).search;
-    for (var legs = 0u; legs < budget && !is_done; legs++) {
+    for (var moves = 0u; moves < budget && !is_done; moves++) {
         let before = at.iteration;
-        take_leg((*point).course, &at, bounds);
+        take_move((*point).traced, &at, stops);
         if !is_escaping {
-            @if(CYCLES) { is_done = observe_cycle(&at, &bounds, &search, &trace); }
+            @if(CYCLES) { is_done = observe_cycle(&at, &stops, &search, &trace); }
         } else if any(at.iteration != before) {
-            is_done = observe_escaping((*point).course, &at, &bounds, &found, &trace);
+            is_done = observe_escaping((*point).traced, &at, &stops, &found, &trace);
         }
     }
     (*point).at = at;
-    (*point).bounds = bounds;
+    (*point).stops = stops;
     (*point).found = found;
     (*point).trace = trace;
     @if(CYCLES) { (*point).search = search; }

@@ -15,8 +15,6 @@ const FARTHEST: f64 = 100.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-A long search that is stopped or killed goes on when the same command is run again.
-
 Examples:
   hadal find seahorses -o minibrot.toml
   hadal find ammonites --at 0.55,-0.35 --fraction 0.5 -o morphed.toml")]

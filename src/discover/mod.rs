@@ -155,7 +155,7 @@ impl Walk<'_> {
         };
         let jump = match search.refine(root, &self.control) {
             // Another place will do as well as one whose nucleus cannot be refined.
-            Err(Error::Failed(_) | Error::Orbit(_)) => return Ok(None),
+            Err(Error::Orbit(_)) => return Ok(None),
             minibrot => minibrot?.jump(view, DOUBLING, *iterations),
         };
         self.trial(jump.view, Some(jump.iterations), Some(root.period)).map(Some)

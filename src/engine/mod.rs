@@ -7,8 +7,8 @@ pub mod gpu_runner;
 mod known_interior;
 pub mod mpfr;
 pub mod perturbation;
+mod rough_exp;
 mod sample;
-mod slope;
 mod store;
 mod summary;
 pub mod trace;
@@ -39,7 +39,7 @@ pub struct Task {
     pub detail: bool,
 }
 
-/// Those on the GPU are all a [`GpuEngine`].
+/// An engine on the CPU. Those on the GPU are all a [`GpuEngine`].
 pub trait CpuEngine: Send + Sync {
     /// The most points that one call takes; that many keep all the cores busy.
     fn capacity(&self) -> usize;

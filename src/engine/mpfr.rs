@@ -30,16 +30,17 @@ impl Mpfr {
         site: [i32; 2],
         control: &Control,
     ) -> Result<(Sample, Detail)> {
-        let (offset, pixel) = (lattice.offset(site), lattice.pixel());
+        let offset = lattice.offset(site);
+        let pixel = lattice.pixel();
         let c_re = self.reference.0.clone() + offset.re().to_float();
         let c_im = self.reference.1.clone() + offset.im().to_float();
         let [mut re, mut im, mut sum, mut difference, mut product] =
             [(); 5].map(|()| Float::new(c_re.prec()));
-        let mut slope = ComplexExp::ZERO;
+        let mut dz_dc = ComplexExp::ZERO;
         for count in 1..=self.task.iterations {
             control.check()?;
             if self.task.detail {
-                slope = slope * ComplexExp::from_floats(&re, &im) * 2.0 + pixel;
+                dz_dc = dz_dc * ComplexExp::from_floats(&re, &im) * 2.0 + pixel;
             }
             sum.assign(&re + &im);
             difference.assign(&re - &im);
@@ -51,7 +52,7 @@ impl Mpfr {
             if re.get_exp().max(im.get_exp()) > Some(SURELY_INSIDE) {
                 let z = ComplexExp::from_floats(&re, &im).to_complex();
                 if z.norm() > ESCAPE_RADIUS {
-                    return Ok((Sample::escaped(count, z), Detail::new(z, slope)));
+                    return Ok((Sample::escaped(count, z), Detail::new(z, dz_dc)));
                 }
             }
         }

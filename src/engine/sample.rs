@@ -1,11 +1,13 @@
 //! What an engine finds out about a point.
 
+use super::ESCAPE_RADIUS;
+use crate::gpu::{Shader, shader_struct};
 use crate::numeric::{Complex, ComplexExp};
 use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// How every sample starts. None leaves the scheduler so.
+    /// Every sample starts so, and none leaves the scheduler so.
     NotComputed = 0,
     Escaped = 1,
     /// Caught by an attracting cycle: no iteration limit would let it escape.
@@ -13,21 +15,37 @@ pub enum Status {
     LimitReached = 3,
 }
 
-/// Twin: `shaders/sample.wesl`. An unescaped sample has a count and a fraction of zero.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Sample {
-    /// The first n at which |zₙ| exceeds the escape radius.
-    pub count: u64,
-    /// `1 − log₂ log₂|zₙ|`, which the smooth count adds: between −3 and −2 near the set.
-    pub fraction: f32,
-    /// A [`Status`].
-    pub status: u32,
+shader_struct! {
+    /// Twin: `shaders/sample.wesl`. An unescaped sample has a count and a fraction of zero.
+    #[derive(Debug, PartialEq)]
+    pub struct Sample {
+        /// The first n at which |zₙ| exceeds the escape radius.
+        pub count: u64,
+        /// `1 − log₂ log₂|zₙ|`, which the smooth count adds. Near the set it is between −3 and −2.
+        pub fraction: f32,
+        /// A [`Status`].
+        pub status: u32,
+    }
 }
 
 impl Sample {
     pub const INTERIOR: Self = Self::unescaped(Status::Interior);
     pub const LIMIT_REACHED: Self = Self::unescaped(Status::LimitReached);
+
+    /// Starts a shader that imports `package::sample`, with the constants that go with samples.
+    pub fn shader(name: &'static str) -> Shader {
+        Shader::new(name)
+            .constant("ESCAPE_RADIUS", ESCAPE_RADIUS)
+            .constant("LOG2_MAX_DISTANCE", Detail::LOG2_MAX_DISTANCE)
+            .unsigned("NOT_COMPUTED", Status::NotComputed as u32)
+            .unsigned("ESCAPED", Status::Escaped as u32)
+            .unsigned("INTERIOR", Status::Interior as u32)
+            .unsigned("LIMIT_REACHED", Status::LimitReached as u32)
+            .unsigned("MAX_ESCAPE_STEPS", Trace::MAX_ESCAPE_STEPS)
+            .unsigned("OVERSHOOT_BITS", Trace::OVERSHOOT_BITS)
+            .unsigned("OVERSHOOT_MASK", Trace::OVERSHOOT_MASK.into())
+            .constant("OVERSHOOT_UNITS", Trace::OVERSHOOT_UNITS)
+    }
 
     const fn unescaped(status: Status) -> Self {
         Self { count: 0, fraction: 0.0, status: status as u32 }
@@ -44,7 +62,7 @@ impl Sample {
         self.status == status as u32
     }
 
-    /// Infinite when unescaped.
+    /// The smooth count, which is infinite for a point that has not escaped.
     #[inline(always)]
     pub fn smooth_count(self) -> f64 {
         if self.is(Status::Escaped) {
@@ -55,24 +73,26 @@ impl Sample {
     }
 }
 
-/// What costs extra to know about an escaped point; zero for others. Twin: `shaders/sample.wesl`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Detail {
-    /// `z·ln|z| / (dz/dc)` in pixels along the lattice's axes. It points away from the set, and
-    /// its length is held within [`Self::DISTANCE_OCTAVES`] of one pixel.
-    pub distance: [f32; 2],
-    /// The argument of the final z, in turns from 0 to 1.
-    pub angle: f32,
-    /// Zero unless the task asks for [tracing](super::Tracing). Unescaped points may have one too.
-    pub trace: Trace,
+shader_struct! {
+    /// What costs extra to know about an escaped point. It is zero for other points.
+    /// Twin: `shaders/sample.wesl`.
+    #[derive(Debug, Default, PartialEq)]
+    pub struct Detail {
+        /// `z·ln|z| / (dz/dc)` in pixels along the lattice's axes. It points away from the set, and
+        /// log₂ of its length is held within ±[`Self::LOG2_MAX_DISTANCE`].
+        pub distance: [f32; 2],
+        /// The argument of the final z, in turns from 0 to 1.
+        pub angle: f32,
+        /// It is zero unless the task asks for [tracing](super::Tracing). Unescaped points may have one too.
+        pub trace: Trace,
+    }
 }
 
 /// What following a point again has found. Twin: `shaders/sample.wesl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Trace {
-    /// Of the atom domain, or of the attracting cycle; zero if none was found. It saturates.
+    /// The period of the atom domain or of the attracting cycle, or zero if none was found. It saturates.
     pub period: u32,
     /// The stripe average and the trap, from 0 to 1.
     pub window: [u16; 2],
@@ -82,16 +102,22 @@ pub struct Trace {
 
 impl Trace {
     pub const MAX_ESCAPE_STEPS: u32 = 31;
+    /// The overshoot is stored in so many bits below the steps, with so many units to 1.
+    const OVERSHOOT_BITS: u32 = 11;
+    const OVERSHOOT_MASK: u16 = (1 << Self::OVERSHOOT_BITS) - 1;
+    const OVERSHOOT_UNITS: f32 = 1024.0;
 
-    /// Two numbers from 0 to 1.
+    /// Packs two numbers from 0 to 1.
     pub(super) fn shares(values: [f64; 2]) -> [u16; 2] {
         values.map(|value| (value * 65535.0 + 0.5) as u16)
     }
 
-    /// See [`Self::escape`].
+    /// Packs what [`Self::escape`] returns.
     pub(super) fn packed_escape(steps: u64, overshoot: f64, turns: f64) -> [u16; 2] {
         let steps = steps.min(Self::MAX_ESCAPE_STEPS.into()) as u16;
-        [steps << 11 | ((overshoot * 1024.0) as u16).min(0x7ff), Self::shares([0.0, turns])[1]]
+        let units = (overshoot * f64::from(Self::OVERSHOOT_UNITS)) as u16;
+        let [_, angle] = Self::shares([0.0, turns]);
+        [steps << Self::OVERSHOOT_BITS | units.min(Self::OVERSHOOT_MASK), angle]
     }
 
     #[inline(always)]
@@ -109,8 +135,8 @@ impl Trace {
     #[inline(always)]
     pub fn escape(self) -> (f32, f32, f32) {
         let [count, angle] = self.ending;
-        let overshoot = (f32::from(count & 0x7ff) + 0.5) / 1024.0;
-        (f32::from(count >> 11), overshoot, f32::from(angle) / 65535.0)
+        let overshoot = (f32::from(count & Self::OVERSHOOT_MASK) + 0.5) / Self::OVERSHOOT_UNITS;
+        (f32::from(count >> Self::OVERSHOOT_BITS), overshoot, f32::from(angle) / 65535.0)
     }
 
     /// The magnitude of the cycle's multiplier, and its argument in turns.
@@ -121,25 +147,34 @@ impl Trace {
 }
 
 impl Detail {
-    pub const DISTANCE_OCTAVES: i64 = 60;
+    pub const LOG2_MAX_DISTANCE: i64 = 60;
+    pub const DISTANCE_OCTAVES: i64 = Self::LOG2_MAX_DISTANCE;
 
-    /// `slope` is dz/dc times the lattice's pixel.
-    pub fn new(z: Complex, slope: ComplexExp) -> Self {
+    /// `dz_dc` is the derivative times the lattice's pixel.
+    pub fn new(z: Complex, dz_dc: ComplexExp) -> Self {
         let angle = z.turns() as f32;
-        let slope = if slope.is_zero() { ComplexExp::new(Complex::ONE, -999) } else { slope };
-        let mut distance = ComplexExp::from(z * z.norm().ln()) / slope;
+        let dz_dc = if dz_dc.is_zero() { ComplexExp::new(Complex::ONE, -999) } else { dz_dc };
+        let mut distance = ComplexExp::from(z * z.norm().ln()) / dz_dc;
         distance.exponent =
-            distance.exponent.clamp(-Self::DISTANCE_OCTAVES, Self::DISTANCE_OCTAVES);
+            distance.exponent.clamp(-Self::LOG2_MAX_DISTANCE, Self::LOG2_MAX_DISTANCE);
         let Complex { re, im } = distance.to_complex();
         Self { distance: [re as f32, im as f32], angle, trace: Trace::default() }
     }
 }
 
-/// Lane-steps and lane-jumps: a measure of cost that is the same on every run.
+/// Single steps and BLA steps, summed over all lanes. It is a measure of cost that is the same on
+/// every run.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
     pub steps: u64,
-    pub jumps: u64,
+    pub bla_steps: u64,
+}
+
+impl std::ops::AddAssign for Work {
+    fn add_assign(&mut self, other: Self) {
+        self.steps += other.steps;
+        self.bla_steps += other.bla_steps;
+    }
 }
 
 /// Samples in the order of their points.
@@ -148,7 +183,7 @@ pub struct Tile {
     pub samples: Vec<Sample>,
     /// One for each sample, or none when the task did not ask for them.
     pub details: Vec<Detail>,
-    /// Counted only by perturbation on the CPU.
+    /// It is counted only by perturbation on the CPU.
     pub work: Work,
 }
 
@@ -179,7 +214,6 @@ impl Tile {
         }
         self.samples.append(&mut other.samples);
         self.details.append(&mut other.details);
-        self.work.steps += other.work.steps;
-        self.work.jumps += other.work.jumps;
+        self.work += other.work;
     }
 }

@@ -6,7 +6,7 @@ use crate::gpu::{Commands, Gpu, PooledBuffer, STORAGE};
 use std::sync::Arc;
 use wgpu::Buffer;
 
-/// They stay on the device that computed them until the other one needs them.
+/// Samples stay on the device that computed them until the other one needs them.
 pub enum SampleStore {
     Host(Tile),
     Gpu(GpuTile),

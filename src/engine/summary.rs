@@ -3,8 +3,8 @@
 use super::sample::{Detail, Sample, Status, Tile};
 use super::store::{GpuTile, SampleStore};
 use crate::error::Result;
-use crate::gpu::{Shader, layout, rows_of};
-use bytemuck::{Pod, Zeroable};
+use crate::gpu::{Shader, rows_of, shader_struct};
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 pub const BLOCK_SAMPLES: usize = 256;
@@ -18,21 +18,19 @@ pub struct Summary {
     pub picks: Tile,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct BlockSummary {
-    pub computed: u32,
-    /// How many reached the limit.
-    pub undecided: u32,
-    /// It saturates.
-    pub highest_count: u32,
-}
+shader_struct! {
+    pub struct BlockSummary {
+        pub computed: u32,
+        /// How many reached the limit.
+        pub undecided: u32,
+        /// The highest count, or `u32::MAX` if that is less.
+        pub highest_count: u32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Pick {
-    sample: Sample,
-    detail: Detail,
+    struct Pick {
+        sample: Sample,
+        detail: Detail,
+    }
 }
 
 impl Summary {
@@ -48,13 +46,13 @@ impl Summary {
     }
 
     pub fn shader(has_details: bool) -> Shader {
-        Shader::new("summary")
+        Sample::shader("summary")
             .constant("DETAIL", has_details)
             .constant("GROUP_SIZE", GROUP_SIZE)
             .constant("BLOCK_SAMPLES", BLOCK_SAMPLES)
             .constant("THREADS_IN_BLOCK", THREADS_IN_BLOCK)
-            .layout(layout!(BlockSummary: computed, undecided, highest_count))
-            .layout(layout!(Pick: sample, detail))
+            .layout(BlockSummary::LAYOUT)
+            .layout(Pick::LAYOUT)
     }
 
     fn on_host(tile: &Tile, picks: &[u32]) -> Self {
@@ -94,7 +92,8 @@ impl Summary {
             ))
         })?;
         let (blocks, picked) = pending.wait()?;
-        let (samples, details) = picked.read()?.iter().map(|it| (it.sample, it.detail)).unzip();
+        let (samples, details) =
+            picked.read()?.iter().map(|pick| (pick.sample, pick.detail)).unzip();
         let details = if tile.has_details { details } else { Vec::new() };
         Ok(Self { blocks: blocks.read()?, picks: Tile { samples, details, ..Tile::default() } })
     }

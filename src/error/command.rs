@@ -7,6 +7,12 @@ pub enum CommandError {
     /// The value of `--budget` is no duration.
     #[error("a budget is a number of seconds above 0, such as 60")]
     BadBudget,
+    /// `HADAL_CACHE_GIB` is no size.
+    #[error("HADAL_CACHE_GIB must be a number of GiB, such as 4 or 0.5, not {text:?}")]
+    BadCacheSize {
+        /// What the variable holds.
+        text: std::ffi::OsString,
+    },
     /// The value of `--at` is no place near the picture.
     #[error("write X,Y, each within ±{max}, as in 0.5,-0.25")]
     BadPlace {

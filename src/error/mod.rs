@@ -10,6 +10,7 @@ mod export;
 mod format;
 mod gpu;
 mod library;
+mod number;
 mod orbit;
 mod path;
 mod render;
@@ -25,6 +26,7 @@ pub use export::*;
 pub use format::*;
 pub use gpu::*;
 pub use library::*;
+pub use number::*;
 pub use orbit::*;
 pub use path::*;
 pub use render::*;
@@ -44,6 +46,9 @@ pub enum Error {
     Input(String),
     #[error("{0}")]
     Failed(String),
+    /// An error of a decimal number.
+    #[error(transparent)]
+    Number(#[from] NumberError),
     /// An error of a centre, a zoom or a size.
     #[error(transparent)]
     View(#[from] ViewError),
@@ -98,7 +103,7 @@ impl Error {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) | Self::Stored { .. } => true,
+            Self::Input(_) | Self::Number(_) | Self::Stored { .. } => true,
             Self::View(cause) => cause.is_bad_input(),
             Self::Colour(cause) => cause.is_bad_input(),
             Self::Format(cause) => cause.is_bad_input(),

@@ -35,7 +35,8 @@ impl Variant {
     pub fn apply(self, shader: Shader) -> Shader {
         let lines = Shader::file("limbs/exact").split_inclusive('\n');
         let code: String = lines.filter(|line| !line.starts_with("//")).collect();
-        let (mut source, mut rest) = (String::new(), code.as_str());
+        let mut source = String::new();
+        let mut rest = code.as_str();
         while let Some((before, call)) = rest.split_once("keep(") {
             let (operation, after) = call.split_once(')').expect("each bracket is closed");
             source.extend([before, &self.guard.hide(operation)]);

@@ -1,6 +1,6 @@
 //! Composes WGSL from the WESL modules in `shaders/`, and checks its structs against Rust's.
 
-use crate::error::{Error, Result};
+use crate::error::{EngineError, Result};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
@@ -16,7 +16,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
-    "accumulate" "colour" "dispatch" "points" "receipt" "sample" "slope" "summary"
+    "accumulate" "colour" "dispatch" "points" "receipt" "rough_exp" "sample" "summary"
     "colour/blend" "colour/layer" "colour/lighting" "colour/mapping" "colour/painter"
     "colour/signals"
     "direct/double" "direct/iterate" "direct/quad" "direct/single"
@@ -24,10 +24,10 @@ const FILES: &[(&str, &str)] = files! {
     "fixed/products"
     "limbs/double" "limbs/exact" "limbs/quad" "limbs/self_test"
     "perturbation/double" "perturbation/f64" "perturbation/kernel" "perturbation/renormalised"
-    "perturbation/attracting_cycle" "perturbation/functions" "perturbation/gate"
-    "perturbation/table" "perturbation/wide"
+    "perturbation/attracting_cycle" "perturbation/functions" "perturbation/passage"
+    "perturbation/float_exp" "perturbation/step"
     "runner/pass" "runner/plan" "runner/progress" "runner/uniforms"
-    "trace/counts" "trace/course" "trace/cycle" "trace/escaping" "trace/kernel"
+    "trace/counts" "trace/cycle" "trace/escaping" "trace/follow" "trace/kernel"
     "video/composition" "video/pack" "video/pixels" "video/resample" "video/rings" "video/strip"
     "window/colour_blocks" "window/draw"
 };
@@ -37,7 +37,7 @@ const FILES: &[(&str, &str)] = files! {
 pub struct Shader {
     /// The module that has the entry points.
     pub name: &'static str,
-    /// Those that are not files, or that stand in for one.
+    /// The modules that are not files, or that stand in for one.
     modules: BTreeMap<&'static str, Cow<'static, str>>,
     flags: Vec<&'static str>,
     layouts: Vec<Layout>,
@@ -63,6 +63,34 @@ macro_rules! layout {
 }
 pub(crate) use layout;
 
+/// Declares structs that a shader declares too, under the same names. Each is `repr(C)`, `Copy` and
+/// `Pod`, and has a constant `LAYOUT` to pass to [`Shader::layout`]. Either side may have fields whose
+/// names begin with `padding`, which the other need not have.
+macro_rules! shader_struct {
+    ($(
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident {
+            $($(#[$field_attribute:meta])* $field_visibility:vis $field:ident: $kind:ty,)+
+        }
+    )+) => {$(
+        $(#[$attribute])*
+        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(C)]
+        $visibility struct $name {
+            $($(#[$field_attribute])* $field_visibility $field: $kind,)+
+        }
+
+        impl $name {
+            pub(crate) const LAYOUT: $crate::gpu::Layout = $crate::gpu::Layout {
+                name: stringify!($name),
+                size: size_of::<Self>(),
+                offsets: &[$((stringify!($field), std::mem::offset_of!(Self, $field))),+],
+            };
+        }
+    )+};
+}
+pub(crate) use shader_struct;
+
 impl Shader {
     pub fn new(name: &'static str) -> Self {
         Self { name, modules: BTreeMap::new(), flags: Vec::new(), layouts: Vec::new() }
@@ -87,6 +115,11 @@ impl Shader {
         self
     }
 
+    /// Adds a constant whose type is `u32`. Other whole numbers take theirs from where they are used.
+    pub fn unsigned(self, name: &str, value: u32) -> Self {
+        self.constant(name, format_args!("{value}u"))
+    }
+
     /// Sets a condition of WESL's `@if`.
     pub fn flag(mut self, name: &'static str, is_set: bool) -> Self {
         self.flags.extend(is_set.then_some(name));
@@ -100,7 +133,7 @@ impl Shader {
 
     /// The WGSL, and what naga makes of it. It needs no GPU, and fails only on a bug.
     pub fn compose(&self) -> Result<(String, naga::Module)> {
-        let bug = |why: String| Error::Failed(format!("the shader {} is faulty: {why}", self.name));
+        let bug = |reason: String| EngineError::FaultyShader { name: self.name, reason };
         let path = |name: &str| {
             let parts = name.split('/').map(str::to_owned).collect();
             wesl::ModulePath::new(wesl::syntax::PathOrigin::Absolute, parts)
@@ -117,7 +150,7 @@ impl Shader {
         let module = naga::front::wgsl::parse_str(&wgsl);
         let module = module.map_err(|error| bug(error.emit_to_string(&wgsl)))?;
         match self.layouts.iter().find(|layout| !layout.matches(&module)) {
-            Some(layout) => Err(bug(format!("its {} differs from Rust's", layout.name))),
+            Some(layout) => Err(bug(format!("its {} differs from Rust's", layout.name)).into()),
             None => Ok((wgsl, module)),
         }
     }
@@ -126,13 +159,17 @@ impl Shader {
 impl Layout {
     fn matches(&self, module: &naga::Module) -> bool {
         find_struct(module, self.name).is_some_and(|(members, size)| {
-            let theirs = members.iter().map(|it| (it.name.as_deref(), it.offset as usize));
-            size == self.size && theirs.eq(self.offsets.iter().map(|&(name, at)| (Some(name), at)))
+            let is_shared = |(name, _): &(&str, usize)| !name.starts_with("padding");
+            let theirs = members
+                .iter()
+                .map(|member| (member.name.as_deref().unwrap_or_default(), member.offset as usize));
+            let ours = self.offsets.iter().copied();
+            size == self.size && theirs.filter(is_shared).eq(ours.filter(is_shared))
         })
     }
 }
 
-/// Its members and its size.
+/// The members and the size of a shader's struct.
 pub(super) fn find_struct<'a>(
     module: &'a naga::Module,
     name: &str,

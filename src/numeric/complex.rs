@@ -1,4 +1,4 @@
-//! Complex numbers of f64 precision, plain and with a wide exponent.
+//! Complex numbers of f64 precision, plain and as floatexp.
 
 use super::float_exp::{FloatExp, ZERO_EXPONENT, exponent_of, power_of_two};
 use bytemuck::{Pod, Zeroable};
@@ -22,7 +22,7 @@ impl Complex {
         Self { re, im }
     }
 
-    /// A unit number, exact at quarter turns.
+    /// The point of the unit circle at this angle. It is exact at quarter turns.
     pub fn from_degrees(degrees: f64) -> Self {
         let quarters = (degrees / 90.0).round();
         let angle = Float::with_val(53, (degrees - 90.0 * quarters).to_radians());
@@ -42,15 +42,16 @@ impl Complex {
         self.norm_squared().sqrt()
     }
 
-    /// The argument, from 0 to 1.
+    /// The argument in turns, from 0 to 1.
     pub fn turns(self) -> f64 {
         (self.im.atan2(self.re) / std::f64::consts::TAU).rem_euclid(1.0)
     }
 
-    /// The larger component's magnitude: within √2 of the norm, and never underflows.
+    /// The magnitude of the larger part. It is within √2 of the norm, and never underflows.
     #[inline(always)]
     pub fn extent(self) -> f64 {
-        let (re, im) = (self.re.abs(), self.im.abs());
+        let re = self.re.abs();
+        let im = self.im.abs();
         if re > im { re } else { im }
     }
 
@@ -64,7 +65,7 @@ impl Complex {
         self.conjugate() * self.norm_squared().recip()
     }
 
-    /// The principal value.
+    /// The principal logarithm.
     pub fn ln(self) -> Self {
         Self::new(self.re.hypot(self.im).ln(), self.im.atan2(self.re))
     }
@@ -73,7 +74,7 @@ impl Complex {
         Self::new(self.im.cos(), self.im.sin()) * self.re.exp()
     }
 
-    /// The principal value.
+    /// The principal square root.
     pub fn sqrt(self) -> Self {
         let larger = ((self.re.hypot(self.im) + self.re.abs()) / 2.0).sqrt();
         let smaller = if larger == 0.0 { 0.0 } else { self.im.abs() / (2.0 * larger) };
@@ -126,7 +127,8 @@ impl Mul<f64> for Complex {
     }
 }
 
-/// `mantissa × 2^exponent`, where the mantissa's larger component is in [1, 2) or both are zero.
+/// A complex floatexp: `mantissa × 2^exponent`, with one exponent for both parts. The mantissa's
+/// larger part has a magnitude in [1, 2), or both parts are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct ComplexExp {
@@ -175,7 +177,7 @@ impl ComplexExp {
         self.exponent == ZERO_EXPONENT
     }
 
-    /// Zero when too small for f64, and near its maximum when too large.
+    /// The result is zero if the value is too small for an f64, and near its maximum if too large.
     #[inline(always)]
     pub fn to_complex(self) -> Complex {
         self.in_units_of(0)

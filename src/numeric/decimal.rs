@@ -1,7 +1,7 @@
 //! A decimal number that keeps every digit it was given.
 
 use super::FloatExp;
-use crate::error::{Error, Result};
+use crate::error::{Error, NumberError, Result};
 use rug::Float;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -65,13 +65,8 @@ impl Decimal {
 impl std::str::FromStr for Decimal {
     type Err = Error;
 
-    /// Strict: tidying what people type is the job of `formats`.
+    /// Parses strictly. Tidying what people type is the job of `formats`.
     fn from_str(text: &str) -> Result<Self> {
-        let refuse = |why: &str| {
-            let start: String = text.chars().take(40).collect();
-            let more = if start.len() < text.len() { "…" } else { "" };
-            Error::Input(format!("\"{}{more}\" {why}", start.escape_debug()))
-        };
         let lower = text.strip_prefix('+').filter(|rest| !rest.starts_with('-'));
         let lower = lower.unwrap_or(text).to_ascii_lowercase();
         let (mantissa, exponent) = lower.split_once('e').unwrap_or((&lower, "0"));
@@ -79,16 +74,25 @@ impl std::str::FromStr for Decimal {
         let power = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
         let is_number = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
         if !is_number(&digits) || !is_number(power) {
-            return Err(refuse("is not a decimal number"));
+            return Err(NumberError::NotDecimal { start: start_of(text) }.into());
         }
         if digits.len() > Self::MAX_DIGITS {
-            return Err(refuse(&format!("has more than {} digits", Self::MAX_DIGITS)));
+            let max = Self::MAX_DIGITS;
+            return Err(NumberError::TooManyDigits { start: start_of(text), max }.into());
         }
         if !power.parse::<i64>().is_ok_and(|power| power <= Self::MAX_EXPONENT) {
-            return Err(refuse(&format!("has an exponent beyond ±{}", Self::MAX_EXPONENT)));
+            let max = Self::MAX_EXPONENT;
+            return Err(NumberError::ExponentTooLarge { start: start_of(text), max }.into());
         }
         Ok(Self(lower.into()))
     }
+}
+
+/// As much of a text as fits in a message.
+fn start_of(text: &str) -> String {
+    let start: String = text.chars().take(40).collect();
+    let more = if start.len() < text.len() { "…" } else { "" };
+    format!("{}{more}", start.escape_debug())
 }
 
 impl TryFrom<String> for Decimal {

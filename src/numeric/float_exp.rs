@@ -1,11 +1,11 @@
-//! A real number with f64's precision and an exponent that does not run out.
+//! Floatexp: a real number with an f64's precision and a 64-bit exponent.
 
 use rug::Float;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-/// The exponent of zero: below every other, yet sums of a few cannot overflow.
+/// The exponent of zero. It is below every other, yet sums of a few cannot overflow.
 pub(super) const ZERO_EXPONENT: i64 = i64::MIN / 8;
 
 /// `mantissa × 2^exponent`, where the mantissa's magnitude is in [1, 2) or is zero.
@@ -50,12 +50,12 @@ impl FloatExp {
         Self::new(mantissa, exponent.into())
     }
 
-    /// Exact, within MPFR's exponent range.
+    /// The conversion is exact within MPFR's range of exponents.
     pub fn to_float(self) -> Float {
         Float::with_val(53, self.mantissa) << self.exponent.clamp(-(1 << 30), 1 << 30) as i32
     }
 
-    /// Zero when too small for f64, and near its maximum when too large.
+    /// The result is zero if the value is too small for an f64, and near its maximum if too large.
     #[inline(always)]
     pub fn to_f64(self) -> f64 {
         self.in_units_of(0)
@@ -67,7 +67,7 @@ impl FloatExp {
         self.mantissa * power_of_two(self.exponent - exponent)
     }
 
-    /// Of the magnitude; −∞ for zero.
+    /// log₂ of the magnitude, which is −∞ for zero.
     pub fn log2(self) -> f64 {
         self.mantissa.abs().log2() + self.exponent as f64
     }

@@ -1,4 +1,4 @@
-//! Number types: exact decimals, and floats with a wide exponent.
+//! Number types: exact decimals, complex numbers and floatexp.
 
 mod complex;
 mod decimal;

@@ -1,31 +1,33 @@
 //! Decides where a reference orbit may end.
 
-use super::{ESCAPE_RADIUS, INTERIOR_OCTAVES, MAX_ITERATIONS};
+use super::{ESCAPE_RADIUS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS};
 use crate::numeric::{ComplexExp, FloatExp};
 
 /// The orbit may end once it is within two to this power of footprints from zero.
-const RETURN_OCTAVES: i64 = 11;
-/// The same, for an orbit that circles without coming nearer; 46-bit deltas allow no more.
-const LINGERING_OCTAVES: i64 = 34;
+const LOG2_RETURN_FOOTPRINTS: i64 = 11;
+/// The same for an orbit that circles without coming nearer. Points that run off its end have a δ
+/// that large, and rounding it to 46 bits shifts them by 2³⁴⁻⁴⁶ pixel.
+const LOG2_LINGERING_FOOTPRINTS: i64 = 34;
 /// Shorter orbits are cheap enough to be left to linger.
 const LINGERING_STEPS: u64 = 1 << 18;
 /// An open-ended orbit that is still hardly spreading after this many steps is given up.
 const PATIENCE_STEPS: u64 = 1 << 22;
-/// An orbit lingers if dZ/dc grows by fewer octaves while its stored values grow fourfold, from
-/// at least so many.
-const STALLED_OCTAVES: i64 = 32;
+/// An orbit has stalled if dZ/dc grows by less than two to this power while the stored values, of
+/// which there are at least so many, grow fourfold.
+const LOG2_STALLED_GROWTH: i64 = 32;
 const MIN_STALLED_VALUES: usize = 1 << 10;
 
 /// How far to follow an orbit that does not end by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span {
     UpTo(u64),
-    /// The same, but through any gate, for points that do not cross it in a jump.
+    /// The same, but through any parabolic passage, for points that do not cross it at once.
     Through(u64),
-    /// For an automatic iteration limit.
+    /// As far as seems useful, for an automatic iteration limit.
     Open,
 }
 
+/// Why an orbit ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Escapes,
@@ -36,14 +38,14 @@ pub enum Ending {
     },
     /// It fell into an attracting cycle, and so has any point that still follows it.
     Attracted,
-    /// It lingers in a gate, which points cross without it, down to the `finest` pitch.
+    /// It lingers in a parabolic passage, which points cross without it down to the `finest` pitch.
     Parabolic {
         finest: FloatExp,
     },
     Unfinished,
 }
 
-/// Is shown each stored value in turn.
+/// Is shown each stored value in turn, and says when the orbit may end.
 #[derive(Clone)]
 pub struct EndTest {
     span: Span,
@@ -52,17 +54,24 @@ pub struct EndTest {
     widest: i64,
     /// The same when [`Self::has_stalled`] last looked.
     widest_before: Option<i64>,
-    /// The nearest return so far, in octaves of footprints, and how many came about as near.
+    /// log₂ of the nearest return to zero so far, in footprints, and how many came about as near.
     nearest: i64,
     returns: u64,
+    /// The iteration of the first return at which the orbit could have ended.
     first_usable: Option<u64>,
 }
 
 impl EndTest {
     pub fn new(span: Span, pitch_exponent: i64) -> Self {
-        let nearest = LINGERING_OCTAVES + 16;
-        let (widest_before, first_usable) = (None, None);
-        Self { span, pitch_exponent, widest: 0, widest_before, nearest, returns: 0, first_usable }
+        Self {
+            span,
+            pitch_exponent,
+            widest: 0,
+            widest_before: None,
+            nearest: LOG2_LINGERING_FOOTPRINTS + 16,
+            returns: 0,
+            first_usable: None,
+        }
     }
 
     /// How much of the way from a pixel to the whole plane the footprint has grown.
@@ -70,35 +79,36 @@ impl EndTest {
         (self.widest as f64 / -self.pitch_exponent.min(-1) as f64).min(1.0)
     }
 
-    /// `slope` is dZ/dc, and `gain` is |dZ/dZ₁| one step further on.
+    /// `dz_dz1` is |dZ/dZ₁| one step further on. The test for attraction is far stricter than a
+    /// point's, so that every point that still follows the orbit has passed its own.
     #[inline]
     pub fn ending(
         &mut self,
         iteration: u64,
         z: ComplexExp,
-        slope: ComplexExp,
-        gain: FloatExp,
+        dz_dc: ComplexExp,
+        dz_dz1: FloatExp,
     ) -> Option<Ending> {
-        self.widest = self.widest.max(slope.exponent);
-        let octaves = i64::from(iteration.ilog2());
-        let footprint = slope.exponent + self.pitch_exponent;
+        self.widest = self.widest.max(dz_dc.exponent);
+        let log2_iteration = i64::from(iteration.ilog2());
+        let footprint = dz_dc.exponent + self.pitch_exponent;
         if z.to_complex().norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS {
             Some(Ending::Escapes)
-        } else if !slope.is_zero() && self.has_returned(iteration, z.exponent - footprint) {
-            Some(Ending::Returns { distance: z.norm() / slope.norm() })
-        } else if gain.exponent + 2 * octaves < 3 * INTERIOR_OCTAVES as i64 {
+        } else if !dz_dc.is_zero() && self.has_returned(iteration, z.exponent - footprint) {
+            Some(Ending::Returns { distance: z.norm() / dz_dc.norm() })
+        } else if dz_dz1.exponent + 2 * log2_iteration < 3 * LOG2_INTERIOR_BOUND as i64 {
             Some(Ending::Attracted)
         } else {
-            let is_spent = match self.span {
+            let is_at_limit = match self.span {
                 Span::UpTo(limit) | Span::Through(limit) => iteration >= limit,
                 Span::Open if iteration >= MAX_ITERATIONS => true,
-                Span::Open => iteration >= PATIENCE_STEPS && self.widest < 3 * octaves,
+                Span::Open => iteration >= PATIENCE_STEPS && self.widest < 3 * log2_iteration,
             };
-            is_spent.then_some(Ending::Unfinished)
+            is_at_limit.then_some(Ending::Unfinished)
         }
     }
 
-    /// Whether it is time to look for a gate, with so many stored `values`.
+    /// Whether it is time to look for a parabolic passage, with so many stored `values`.
     #[inline]
     pub fn has_stalled(&mut self, values: usize) -> bool {
         let is_due = !matches!(self.span, Span::Through(_))
@@ -107,22 +117,21 @@ impl EndTest {
             && values.ilog2().is_multiple_of(2);
         is_due
             && (self.widest_before.replace(self.widest))
-                .is_some_and(|before| self.widest < before + STALLED_OCTAVES)
+                .is_some_and(|before| self.widest < before + LOG2_STALLED_GROWTH)
     }
 
-    /// `octaves` is log₂ of |Z| in footprints.
     #[inline]
-    fn has_returned(&mut self, iteration: u64, octaves: i64) -> bool {
-        if octaves <= RETURN_OCTAVES {
+    fn has_returned(&mut self, iteration: u64, log2_footprints: i64) -> bool {
+        if log2_footprints <= LOG2_RETURN_FOOTPRINTS {
             return true;
         }
-        if octaves > self.nearest + 1 {
+        if log2_footprints > self.nearest + 1 {
             return false;
         }
-        self.nearest = self.nearest.min(octaves);
+        self.nearest = self.nearest.min(log2_footprints);
         self.returns += 1;
-        // Near a cusp every lap repeats the same rounding error, so the laps count against it.
-        if octaves + i64::from(self.returns.ilog2()) <= LINGERING_OCTAVES {
+        // Near a cusp every period repeats the same rounding error, so the errors of all returns add up.
+        if log2_footprints + i64::from(self.returns.ilog2()) <= LOG2_LINGERING_FOOTPRINTS {
             self.first_usable.get_or_insert(iteration);
         }
         // A nearer return may yet come, and is worth some wait.

@@ -1,14 +1,13 @@
-//! The reference orbit, its skip table, and minibrots.
+//! The reference orbit, its BLA table and renormalisations, and the minibrot finder.
 
+mod bla;
+mod builder;
 mod cache;
 mod capacity;
 mod ending;
 pub mod exact;
-mod follow;
-mod gate;
-mod leaves;
-mod map;
 pub mod minibrot;
+mod passage;
 mod plane;
 mod polynomial;
 mod precise;
@@ -16,28 +15,24 @@ mod precision;
 mod record;
 mod reference;
 mod rounding;
-mod series;
 mod shortcuts;
-mod skips;
 mod steps;
 mod tables;
 
+pub use bla::{BlaStep, LEAF_STEPS, SERIES_TERMS};
+pub use builder::Milestone;
 pub use cache::OrbitCache;
 pub use ending::{Ending, Span};
-pub use follow::Milestone;
-pub use gate::{GATE_ORDERS, Gate, Row};
-pub use leaves::LEAF_STEPS;
-pub use plane::{Plane, WHOLE_SHIFT, rounding_of};
-pub use series::SERIES_TERMS;
-pub use skips::Jump;
+pub use passage::{PASSAGE_ORDERS, ParabolicPassage, PassageRow};
+pub use plane::{MAX_SYSTEMATIC_SHIFT, RenormalisedPlane, rounding_of};
 
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
-use follow::{Followed, Task};
-use plane::GATE_PIXELS;
-use record::{GRID_OCTAVES, Kept, Key, MIN_TRUNK, Record};
+use builder::{BuiltOrbit, OrbitRequest};
+use plane::PASSAGE_PIXELS;
+use record::{LOG2_BRANCH_GRID, MIN_TRUNK, OrbitKey, OrbitParts, OrbitRecord};
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Steps;
 use tables::Tables;
@@ -48,20 +43,24 @@ pub const ESCAPE_RADIUS: f64 = 256.0;
 /// The highest iteration limit: smooth counts are exact in an f64 well beyond it.
 pub const MAX_ITERATIONS: u64 = 1_000_000_000_000_000;
 
-/// A point counts as interior once `|dzₙ/dz₁| × n²` is below two to this power. The slowest
-/// escape, past a cusp, lets the derivative fall only as 1/n².
-pub const INTERIOR_OCTAVES: f64 = -8.0;
+/// A point counts as interior once `|dzₙ/dz₁| × n²` is below two to this power.
+///
+/// Inside the set the derivative falls geometrically. An escaping orbit lets it fall furthest just
+/// outside a cusp. There a step is `w ← w + w²`, so wₙ ≈ −1/n, and the derivative ∏(1 + 2wₖ) falls
+/// as 1/n² until the orbit is through. The power is a margin for the constant factor in that.
+pub const LOG2_INTERIOR_BOUND: f64 = -8.0;
 
-/// How many octaves the explorer may zoom on without a new orbit.
-const SPARE_OCTAVES: i64 = 16;
-/// The rounding of a branch's start must stay below two to this power of a pixel.
-const ROUNDING_OCTAVES: i64 = -10;
+/// An orbit still serves a pitch that is finer than its own by two to this power, so that the
+/// explorer can zoom on. That uses up 16 of its 112 guard bits.
+const LOG2_SPARE_ZOOM: i64 = 16;
+/// log₂ of the greatest shift, in pixels, that the rounding of a branch's start may cause.
+const LOG2_MAX_BRANCH_SHIFT: i64 = -10;
 
 /// Where a new orbit may take part of its work from. The orbit is the same in any case.
 #[derive(Clone, Copy, Default)]
 pub struct Reuse<'a> {
     pub earlier: Option<&'a Orbit>,
-    /// It also gets the new orbit, finished or not.
+    /// The new orbit is also saved here, finished or not.
     pub cache: Option<&'a OrbitCache>,
 }
 
@@ -72,14 +71,14 @@ pub struct Orbit {
     /// The pixel pitch that it was computed for.
     pub pitch: FloatExp,
     pub ending: Ending,
-    /// A binary tree in pre-order, then one entry that holds the last value.
-    pub jumps: Vec<Jump>,
-    /// The deepest first, and the whole set's last.
-    pub planes: Vec<Plane>,
+    /// A binary tree in pre-order, followed by one entry that holds the orbit's last value.
+    pub bla_table: Vec<BlaStep>,
+    /// The deepest minibrot's plane comes first, and the whole set's last.
+    pub planes: Vec<RenormalisedPlane>,
     /// Whether all or part of it came from the cache.
     pub is_cached: bool,
     steps: Steps,
-    record: Record,
+    record: OrbitRecord,
 }
 
 impl Orbit {
@@ -87,6 +86,7 @@ impl Orbit {
         Self::watched(centre, pitch, span, None, Reuse::default(), control)
     }
 
+    /// As [`Self::new`], with a milestone to announce and earlier work to reuse.
     pub fn watched(
         centre: &Centre,
         pitch: FloatExp,
@@ -95,37 +95,37 @@ impl Orbit {
         Reuse { earlier, cache }: Reuse<'_>,
         control: &Control,
     ) -> Result<Self> {
-        let key = Key { centre: centre.clone(), pitch_exponent: pitch.exponent };
-        let share = earlier.and_then(|orbit| orbit.record.summary.share(&key));
+        let key = OrbitKey { centre: centre.clone(), pitch_exponent: pitch.exponent };
+        let share = earlier.and_then(|orbit| orbit.record.header.share(&key));
         let entry = cache.and_then(|cache| cache.find(&key, share, control));
         let earlier = match &entry {
-            Some(entry) => Some(Kept { record: &entry.record, steps: &entry.steps }),
-            None => share.and(earlier).map(|it| Kept { record: &it.record, steps: &it.steps }),
+            Some(entry) => Some(OrbitParts { record: &entry.record, steps: &entry.steps }),
+            None => share.and(earlier).map(Self::parts),
         };
         let has_failed = AtomicBool::new(false);
-        let save = |orbit: Kept<'_>| {
+        let save = |orbit: OrbitParts<'_>| {
             if let Some(Err(error)) = cache.map(|cache| cache.save(orbit))
                 && !has_failed.swap(true, Ordering::Relaxed)
             {
                 control.notify(format!("the orbit is not cached: {error}"));
             }
         };
-        let task = Task { key: &key, span, earlier, save: &save, milestone, control };
-        let Followed { mut reference, record, ending, tables, is_reused, is_worth_saving } =
-            follow::follow(task)?;
+        let request = OrbitRequest { key: &key, span, earlier, save: &save, milestone, control };
+        let BuiltOrbit { mut reference, record, ending, tables, is_reused, is_worth_saving } =
+            builder::build(request)?;
         let is_cached = is_reused && entry.is_some();
         drop(entry);
 
         reference.steps.values.shrink_to_fit();
-        let kept = Kept { record: &record, steps: &reference.steps };
+        let parts = OrbitParts { record: &record, steps: &reference.steps };
         let tables = || tables.map_or_else(|| Tables::new(&reference, &key, control), Ok);
-        let (tables, _) = rayon::join(tables, || is_worth_saving.then(|| save(kept)));
-        let Tables { jumps, planes } = tables?;
+        let (tables, _) = rayon::join(tables, || is_worth_saving.then(|| save(parts)));
+        let Tables { bla_table, planes } = tables?;
         Ok(Self {
             centre: key.centre,
             pitch,
             ending,
-            jumps,
+            bla_table,
             planes,
             is_cached,
             steps: reference.steps,
@@ -133,20 +133,24 @@ impl Orbit {
         })
     }
 
-    /// Z₀ = 0, and then Z after each single step and each repeat of a lap. Values too small for an
-    /// f64 are zero here and whole in `jumps`.
+    fn parts(&self) -> OrbitParts<'_> {
+        OrbitParts { record: &self.record, steps: &self.steps }
+    }
+
+    /// The stored values: Z₀ = 0, and then Z after each single step and each repeat of a prefix.
+    /// Values that are too small for an f64 are zero here, and whole in the BLA table.
     pub fn steps(&self) -> &[Complex] {
         &self.steps.values
     }
 
-    /// At most one plane has one.
-    pub fn gate(&self) -> Option<&Gate> {
-        self.planes.iter().find_map(|plane| plane.gate.as_ref())
+    /// The parabolic passage, which at most one of the planes has.
+    pub fn passage(&self) -> Option<&ParabolicPassage> {
+        self.planes.iter().find_map(|plane| plane.passage.as_ref())
     }
 
-    /// In iterations.
+    /// The iteration of the last value.
     pub fn length(&self) -> u64 {
-        self.record.summary.length
+        self.record.header.length
     }
 
     /// The highest iteration limit that the orbit serves.
@@ -154,7 +158,11 @@ impl Orbit {
         if self.ending == Ending::Unfinished { self.length() } else { u64::MAX }
     }
 
-    /// How far from the centre a point seems to be once it has run off the orbit's end.
+    /// How much further from the centre a point seems to be once it has run off the orbit's end.
+    ///
+    /// If the orbit ends at Z near zero, rebasing there gives δ = Z + dZ/dc·δc, which is dZ/dc
+    /// times the point's offset from the nucleus. From then on a relative error in δ shifts the
+    /// point by that share of its distance from the nucleus, which is up to this much greater.
     pub fn drift(&self) -> FloatExp {
         match self.ending {
             Ending::Returns { distance } => distance,
@@ -164,11 +172,12 @@ impl Orbit {
 
     /// The finest pitch at which the orbit's own rounding stays far below a pixel.
     pub fn finest_pitch(&self) -> FloatExp {
-        let is_rounded = self.record.summary.branch.is_some_and(|branch| branch >= MIN_TRUNK);
-        let octaves = if is_rounded { GRID_OCTAVES - ROUNDING_OCTAVES } else { -SPARE_OCTAVES };
-        let finest = self.pitch * FloatExp::new(1.0, octaves);
+        let is_rounded = self.record.header.branch.is_some_and(|branch| branch >= MIN_TRUNK);
+        let log2_finer =
+            if is_rounded { LOG2_BRANCH_GRID - LOG2_MAX_BRANCH_SHIFT } else { -LOG2_SPARE_ZOOM };
+        let finest = self.pitch * FloatExp::new(1.0, log2_finer);
         match self.ending {
-            Ending::Parabolic { finest: by_gate } if by_gate > finest => by_gate,
+            Ending::Parabolic { finest: by_passage } if by_passage > finest => by_passage,
             _ => finest,
         }
     }
@@ -176,10 +185,10 @@ impl Orbit {
     /// How many pixels from the centre a frame may be, if the orbit sets a bound of its own.
     pub fn furthest_pixels(&self) -> f64 {
         let is_parabolic = matches!(self.ending, Ending::Parabolic { .. });
-        if is_parabolic { GATE_PIXELS / 2.0 } else { f64::INFINITY }
+        if is_parabolic { PASSAGE_PIXELS / 2.0 } else { f64::INFINITY }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(self.steps()) + size_of_val(&*self.jumps)
+        size_of_val(self.steps()) + size_of_val(&*self.bla_table)
     }
 }

@@ -1,59 +1,59 @@
-//! A lap at full precision, as a polynomial in the square of the z that it starts from.
+//! A prefix of the orbit at full precision, as a polynomial in the square of the z that it starts from.
 //!
-//! The lap is iterated from points on a small circle, and a discrete Fourier transform of where
+//! The prefix is iterated from points on a small circle, and a discrete Fourier transform of where
 //! they land gives the coefficients (Cauchy's integral, as in Lyness and Moler's method). So n
-//! terms cost n laps, which can run side by side, where multiplying series out would cost n².
+//! terms cost n runs, which can go side by side, where multiplying series out would cost n².
 
 use super::exact::FixedComplex;
 use rayon::prelude::*;
 use rug::{Assign, Float, Integer};
 
-type Pair = [Integer; 2];
+type ComplexInteger = [Integer; 2];
 
 /// Covers the rounding errors of a chain of products of roots of unity.
 const ROOT_GUARD_BITS: u32 = 32;
 
 pub struct Polynomial {
-    /// Of `v = z² / 2^radius`, in units of 2^−bits, the constant first.
-    coefficients: Vec<Pair>,
+    /// The coefficients of the powers of `v = z² / 2^radius`, in units of 2^−bits, the constant first.
+    coefficients: Vec<ComplexInteger>,
     radius: i64,
     bits: u32,
 }
 
-/// Kept between evaluations, to save allocating.
+/// Numbers that are kept between evaluations, to save allocating them.
 #[derive(Default)]
 pub struct Scratch {
-    square: Pair,
-    v: Pair,
-    product: Pair,
+    square: ComplexInteger,
+    v: ComplexInteger,
+    product: ComplexInteger,
 }
 
 impl Polynomial {
-    /// Samples `lap` at `terms` points where |z²| is 2^`radius`, which must be even. It is given
+    /// Samples `prefix` at `terms` points where |z²| is 2^`radius`, which must be even. It is given
     /// starts with `start_bits` after the point, and its results are good to `bits`.
     pub fn interpolate<E>(
         terms: usize,
         radius: i64,
         [start_bits, bits]: [u32; 2],
-        lap: impl FnOnce(Vec<FixedComplex>) -> Result<Vec<FixedComplex>, E>,
+        prefix: impl FnOnce(Vec<FixedComplex>) -> Result<Vec<FixedComplex>, E>,
     ) -> Result<Self, E> {
         let root_bits = start_bits.max(bits) + ROOT_GUARD_BITS;
         let roots = roots_of_unity(2 * terms, root_bits);
-        let start = |[re, im]: &Pair| FixedComplex {
+        let start = |[re, im]: &ComplexInteger| FixedComplex {
             re: re.clone(),
             im: im.clone(),
             bits: (i64::from(root_bits) - radius / 2) as u32,
         };
-        let ends = lap(roots[..terms].iter().map(start).collect())?;
+        let ends = prefix(roots[..terms].iter().map(start).collect())?;
         let ends = ends.iter().map(|end| end.with_bits(bits)).map(|end| [end.re, end.im]).collect();
         let sums = transform(ends, &roots, root_bits);
         let coefficients = sums.into_iter().map(|sum| sum.map(|part| part / terms)).collect();
         Ok(Self { coefficients, radius, bits })
     }
 
-    /// Replaces `z` by the lap's end, with `bits` after the point. `octaves` is log₂|z²|. Horner's
-    /// rule keeps, at each term, only the bits that will show in the result.
-    pub fn apply(&self, z: &mut FixedComplex, octaves: f64, bits: u32, scratch: &mut Scratch) {
+    /// Replaces `z` by the prefix's end, with `bits` after the point. `log2_square` is log₂|z²|.
+    /// Horner's rule keeps, at each term, only the bits that will show in the result.
+    pub fn apply(&self, z: &mut FixedComplex, log2_square: f64, bits: u32, scratch: &mut Scratch) {
         let Scratch { square, v, product } = scratch;
         v[0].assign(&z.re + &z.im);
         v[1].assign(&z.re - &z.im);
@@ -65,7 +65,7 @@ impl Polynomial {
         let mut sum = [std::mem::take(&mut z.re), std::mem::take(&mut z.im)];
         let mut sum_bits = None;
         for (power, coefficient) in self.coefficients.iter().enumerate().rev() {
-            let kept = i64::from(bits) + (power as f64 * (octaves - self.radius as f64)) as i64;
+            let kept = i64::from(bits) + (power as f64 * (log2_square - self.radius as f64)) as i64;
             let dropped = i64::from(self.bits) - kept;
             if let Some(sum_bits) = sum_bits {
                 let length = length_of(&sum);
@@ -88,12 +88,12 @@ impl Polynomial {
     }
 }
 
-fn length_of([re, im]: &Pair) -> i64 {
+fn length_of([re, im]: &ComplexInteger) -> i64 {
     re.significant_bits().max(im.significant_bits()).into()
 }
 
 /// `a·b / 2^shift`.
-fn multiply([re, im]: &mut Pair, a: &Pair, b: &Pair, shift: u32) {
+fn multiply([re, im]: &mut ComplexInteger, a: &ComplexInteger, b: &ComplexInteger, shift: u32) {
     re.assign(&a[0] * &b[0]);
     *re -= &a[1] * &b[1];
     *re >>= shift;
@@ -102,19 +102,20 @@ fn multiply([re, im]: &mut Pair, a: &Pair, b: &Pair, shift: u32) {
     *im >>= shift;
 }
 
-fn product(a: &Pair, b: &Pair, shift: u32) -> Pair {
-    let mut product = Pair::default();
+fn product(a: &ComplexInteger, b: &ComplexInteger, shift: u32) -> ComplexInteger {
+    let mut product = ComplexInteger::default();
     multiply(&mut product, a, b, shift);
     product
 }
 
-/// Anticlockwise from 1. `count` is a power of two, or three times one.
-fn roots_of_unity(count: usize, bits: u32) -> Vec<Pair> {
+/// The roots of unity, anticlockwise from 1. `count` is a power of two, or three times one.
+fn roots_of_unity(count: usize, bits: u32) -> Vec<ComplexInteger> {
     // Halving the angle of a third or a half turn needs only square roots.
     let (mut order, cosine) = if count.is_multiple_of(3) { (3, -0.5) } else { (2, -1.0) };
     let mut cosine = Float::with_val(bits + ROOT_GUARD_BITS, cosine);
     while order < count {
-        (order, cosine) = (2 * order, ((cosine + 1u32) / 2u32).sqrt());
+        order = 2 * order;
+        cosine = ((cosine + 1u32) / 2u32).sqrt();
     }
     let sine = (1u32 - cosine.clone().square()).sqrt();
     let first = [cosine, sine].map(|part| (part << bits).to_integer().unwrap_or_default());
@@ -123,30 +124,35 @@ fn roots_of_unity(count: usize, bits: u32) -> Vec<Pair> {
     while roots.len() < count / 2 {
         roots.push(product(&roots[roots.len() - 1], &first, bits));
     }
-    let opposite: Vec<Pair> = roots.iter().map(|root| root.clone().map(|part| -part)).collect();
+    let opposite: Vec<ComplexInteger> =
+        roots.iter().map(|root| root.clone().map(|part| -part)).collect();
     [roots, opposite].concat()
 }
 
 /// The discrete Fourier transform, by Cooley and Tukey. The count of `values` divides that of
 /// `roots`.
-fn transform(values: Vec<Pair>, roots: &[Pair], bits: u32) -> Vec<Pair> {
+fn transform(
+    values: Vec<ComplexInteger>,
+    roots: &[ComplexInteger],
+    bits: u32,
+) -> Vec<ComplexInteger> {
     let count = values.len();
-    let turned = |value: &Pair, power: usize| match power % count {
+    let turned = |value: &ComplexInteger, power: usize| match power % count {
         0 => value.clone(),
         power => product(value, &roots[roots.len() / count * (count - power)], bits),
     };
-    let sum = |[a, b]: Pair, [c, d]: &Pair| [a + c, b + d];
+    let sum = |[a, b]: ComplexInteger, [c, d]: &ComplexInteger| [a + c, b + d];
     if !count.is_multiple_of(2) {
         let term = |power: usize| {
             let turned = values.iter().enumerate().map(|(at, value)| turned(value, at * power));
-            turned.fold(Pair::default(), |total, value| sum(total, &value))
+            turned.fold(ComplexInteger::default(), |total, value| sum(total, &value))
         };
         return (0..count).map(term).collect();
     }
     let half = |first: usize| values.iter().skip(first).step_by(2).cloned().collect();
     let (even, odd) =
         rayon::join(|| transform(half(0), roots, bits), || transform(half(1), roots, bits));
-    let butterfly = |(power, (even, odd)): (usize, (Pair, Pair))| {
+    let butterfly = |(power, (even, odd)): (usize, (ComplexInteger, ComplexInteger))| {
         let odd = turned(&odd, power);
         (sum(even.clone(), &odd), sum(even, &odd.map(|part| -part)))
     };

@@ -1,9 +1,9 @@
-//! Follows an orbit at full precision, skipping by [`Polynomial`] the laps that it repeats often.
+//! Follows an orbit at full precision, and skips by a [`Polynomial`] the prefixes that it often repeats.
 
 use super::exact::{self, ExactOrbit, FixedComplex};
 use super::polynomial::{Polynomial, Scratch};
 use super::precision::bits_for;
-use super::reference::Lap;
+use super::reference::Prefix;
 use super::shortcuts::{Outlook, Shortcuts};
 use crate::control::Control;
 use crate::error::Result;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 /// The bits of all the steps between two pauses.
 const BITS_BETWEEN_PAUSES: u64 = 1 << 23;
-/// An orbit usually ends at a dip when its footprint has grown this much of the way, in octaves.
+/// An orbit usually ends near zero when the logarithm of its footprint has grown this much of the way.
 const USUAL_PROGRESS: f64 = 0.6;
 /// The rest of an orbit is taken to be between so many times as long as its past.
 const MIN_REST: f64 = 0.25;
@@ -27,22 +27,23 @@ pub struct Checkpoint {
     pub iteration: u64,
     pub z: FixedComplex,
     /// The exponent of dZ/dc.
-    pub slope_exponent: i64,
+    #[serde(rename = "dz_dc_exponent")]
+    pub dz_dc_exponent: i64,
 }
 
 pub struct PreciseOrbit {
-    walker: Walker,
+    iterator: PreciseIterator,
     centre: Centre,
-    laps: Vec<Shortcuts>,
-    /// In the walker's work.
+    prefixes: Vec<Shortcuts>,
+    /// The work, counted as the iterator counts it, at which the next pause is due.
     next_pause: u64,
 }
 
 impl PreciseOrbit {
     pub fn new(centre: &Centre, pitch_exponent: i64) -> Self {
         let stepper = exact::start(centre, bits_for(pitch_exponent), Level::new());
-        let walker = Walker::new(stepper, pitch_exponent);
-        Self { walker, centre: centre.clone(), laps: Vec::new(), next_pause: 0 }
+        let iterator = PreciseIterator::new(stepper, pitch_exponent);
+        Self { iterator, centre: centre.clone(), prefixes: Vec::new(), next_pause: 0 }
     }
 
     pub fn centre(&self) -> &Centre {
@@ -50,89 +51,92 @@ impl PreciseOrbit {
     }
 
     pub fn iteration(&self) -> u64 {
-        self.walker.iteration
+        self.iterator.iteration
     }
 
     /// Shows z to at least 112 significant bits.
     pub fn with_leading_bits<T>(&self, read: impl FnOnce(&FixedComplex) -> T) -> T {
-        let Walker { exact, is_in_exact, stepper, .. } = &self.walker;
+        let PreciseIterator { exact, is_in_exact, stepper, .. } = &self.iterator;
         if *is_in_exact { read(exact) } else { read(&stepper.leading().to_fixed()) }
     }
 
     pub fn checkpoint(&mut self) -> Checkpoint {
-        let (iteration, slope_exponent) = (self.walker.iteration, self.walker.slope.exponent / 2);
-        Checkpoint { iteration, slope_exponent, z: self.walker.exact().clone() }
+        let iteration = self.iterator.iteration;
+        let dz_dc_exponent = self.iterator.dz_dc.exponent / 2;
+        Checkpoint { iteration, dz_dc_exponent, z: self.iterator.exact().clone() }
     }
 
     pub fn resume(&mut self, checkpoint: Checkpoint) {
-        self.walker.resume(checkpoint);
+        self.iterator.resume(checkpoint);
     }
 
     /// Corrects the estimate of dZ/dc, on which the precision depends.
-    pub fn set_slope(&mut self, slope: ComplexExp) {
-        self.walker.slope = norm_squared(slope).max(FloatExp::ONE);
+    pub fn set_dz_dc(&mut self, dz_dc: ComplexExp) {
+        self.iterator.dz_dc = norm_squared(dz_dc).max(FloatExp::ONE);
     }
 
-    /// Goes on to `iteration`. Every few milliseconds it pauses, perhaps short of that, and says
-    /// so. `progress` is how far the footprint has grown, from 0 to 1.
+    /// Goes on to `iteration`. Every few milliseconds it pauses, perhaps short of that, and returns
+    /// `true`. `progress` is how far the footprint has grown, from 0 to 1.
     pub fn advance(
         &mut self,
         iteration: u64,
         progress: f64,
-        laps: &[Lap],
+        prefixes: &[Prefix],
         control: &Control,
     ) -> Result<bool> {
-        let pitch_exponent = self.walker.pitch_exponent;
-        let new = laps[self.laps.len()..].iter();
-        self.laps.extend(new.map(|&lap| Shortcuts::new(lap, pitch_exponent)));
+        let pitch_exponent = self.iterator.pitch_exponent;
+        let new = prefixes[self.prefixes.len()..].iter();
+        self.prefixes.extend(new.map(|&prefix| Shortcuts::new(prefix, pitch_exponent)));
         let rest = (USUAL_PROGRESS / progress - 1.0).clamp(MIN_REST, MAX_REST);
-        let (outlook, most_work) = (Outlook::Orbit { rest }, self.next_pause);
-        let course = Course { centre: &self.centre, outlook, most_work, control };
-        self.walker.advance(iteration, &self.laps, course)?;
-        let has_paused = self.walker.work >= most_work;
+        let outlook = Outlook::Orbit { rest };
+        let max_work = self.next_pause;
+        let conditions = Conditions { centre: &self.centre, outlook, max_work, control };
+        self.iterator.advance(iteration, &self.prefixes, conditions)?;
+        let has_paused = self.iterator.work >= max_work;
         if has_paused {
             let steps = BITS_BETWEEN_PAUSES.div_ceil(bits_for(pitch_exponent).into());
-            self.next_pause = self.walker.work + steps;
+            self.next_pause = self.iterator.work + steps;
         }
         Ok(has_paused)
     }
 }
 
+/// What one call of [`PreciseIterator::advance`] works under.
 #[derive(Clone, Copy)]
-struct Course<'a> {
+struct Conditions<'a> {
     centre: &'a Centre,
     outlook: Outlook,
-    most_work: u64,
+    max_work: u64,
     control: &'a Control,
 }
 
 /// A repeat that is being iterated.
 struct OpenRepeat {
-    lap: usize,
+    prefix: usize,
     end: u64,
     work_before: u64,
 }
 
-/// The orbit from one z: that of the reference, or of a sample of a lap.
-struct Walker {
+/// The orbit from one z: the reference orbit itself, or one sample of a prefix.
+struct PreciseIterator {
     pitch_exponent: i64,
-    /// All of z is in one of these two, or in both.
+    /// All the bits of z are in one of these two, or in both.
     stepper: Box<dyn ExactOrbit>,
     exact: FixedComplex,
     is_in_stepper: bool,
     is_in_exact: bool,
     z: ComplexExp,
     /// An estimate of |dZ/dc|², of at least 1.
-    slope: FloatExp,
+    dz_dc: FloatExp,
     iteration: u64,
-    /// Counted in steps.
+    /// The work done so far, counted in steps.
     work: u64,
-    /// The outermost first.
+    /// The repeats that are being iterated, the outermost first.
     inside: Vec<OpenRepeat>,
     scratch: Scratch,
 }
 
-impl Walker {
+impl PreciseIterator {
     fn new(stepper: Box<dyn ExactOrbit>, pitch_exponent: i64) -> Self {
         Self {
             pitch_exponent,
@@ -141,7 +145,7 @@ impl Walker {
             is_in_stepper: true,
             is_in_exact: true,
             z: ComplexExp::ZERO,
-            slope: FloatExp::ONE,
+            dz_dc: FloatExp::ONE,
             iteration: 0,
             work: 0,
             inside: Vec::new(),
@@ -149,97 +153,127 @@ impl Walker {
         }
     }
 
-    fn resume(&mut self, Checkpoint { iteration, z, slope_exponent }: Checkpoint) {
-        (self.iteration, self.slope) = (iteration, FloatExp::new(1.0, 2 * slope_exponent.max(0)));
-        (self.z, self.exact, self.is_in_exact, self.is_in_stepper) = (z.to_wide(), z, true, false);
+    fn resume(&mut self, Checkpoint { iteration, z, dz_dc_exponent }: Checkpoint) {
+        self.iteration = iteration;
+        self.dz_dc = FloatExp::new(1.0, 2 * dz_dc_exponent.max(0));
+        self.z = z.to_complex_exp();
+        self.exact = z;
+        self.is_in_exact = true;
+        self.is_in_stepper = false;
         self.inside.clear();
     }
 
     fn exact(&mut self) -> &FixedComplex {
         if !self.is_in_exact {
-            (self.exact, self.is_in_exact) = (self.stepper.z(), true);
+            self.exact = self.stepper.z();
+            self.is_in_exact = true;
         }
         &self.exact
     }
 
     #[inline]
-    fn bits(&self, slope: FloatExp) -> u32 {
-        bits_for(self.pitch_exponent + (slope.exponent >> 1))
+    fn bits(&self, dz_dc: FloatExp) -> u32 {
+        bits_for(self.pitch_exponent + (dz_dc.exponent >> 1))
     }
 
     /// |d(Z²)/dc|².
     #[inline]
-    fn carried_slope(&self) -> FloatExp {
-        let mantissa = self.slope.mantissa * self.z.mantissa.norm_squared();
-        FloatExp::new(mantissa, self.slope.exponent + 2 * self.z.exponent + 2)
+    fn carried_dz_dc(&self) -> FloatExp {
+        let mantissa = self.dz_dc.mantissa * self.z.mantissa.norm_squared();
+        FloatExp::new(mantissa, self.dz_dc.exponent + 2 * self.z.exponent + 2)
     }
 
-    fn advance(&mut self, end: u64, laps: &[Shortcuts], course: Course<'_>) -> Result<()> {
+    fn advance(
+        &mut self,
+        end: u64,
+        prefixes: &[Shortcuts],
+        conditions: Conditions<'_>,
+    ) -> Result<()> {
         loop {
             while let Some(done) = self.inside.pop_if(|repeat| repeat.end == self.iteration) {
-                laps[done.lap].iterated(self.work - done.work_before);
+                prefixes[done.prefix].iterated(self.work - done.work_before);
             }
-            if self.iteration == end || self.work >= course.most_work {
+            if self.iteration == end || self.work >= conditions.max_work {
                 return Ok(());
             }
-            let (end, laps) =
-                self.inside.last().map_or((end, laps), |it| (it.end, &laps[..it.lap]));
-            if !self.starts_repeat(end, laps, course)? {
-                let end = end.min(self.iteration.saturating_add(course.most_work - self.work));
-                let highest_start = laps.first().map_or(i64::MIN, |it| it.lap.highest_start);
-                self.step_to_dip(end, highest_start, course.control)?;
+            let (end, prefixes) = self
+                .inside
+                .last()
+                .map_or((end, prefixes), |repeat| (repeat.end, &prefixes[..repeat.prefix]));
+            if !self.starts_repeat(end, prefixes, conditions)? {
+                let end = end.min(self.iteration.saturating_add(conditions.max_work - self.work));
+                let highest_start =
+                    prefixes.first().map_or(i64::MIN, |first| first.prefix.highest_start);
+                self.step_until(end, highest_start, conditions.control)?;
             }
         }
     }
 
-    /// Takes a step, and more until `end`, or until the exponent of z is down to `dip`.
-    fn step_to_dip(&mut self, end: u64, dip: i64, control: &Control) -> Result<()> {
+    /// Takes a step, and more until `end`, or until the exponent of z is down to `low_exponent`.
+    fn step_until(&mut self, end: u64, low_exponent: i64, control: &Control) -> Result<()> {
         if !self.is_in_stepper {
             self.stepper.set_z(&self.exact);
             self.is_in_stepper = true;
         }
         loop {
             control.check()?;
-            let slope = self.carried_slope();
-            self.slope = if slope.exponent < 0 { FloatExp::ONE } else { slope };
-            (self.z, self.is_in_exact) = (self.stepper.step(self.bits(self.slope)), false);
+            let dz_dc = self.carried_dz_dc();
+            self.dz_dc = if dz_dc.exponent < 0 { FloatExp::ONE } else { dz_dc };
+            self.z = self.stepper.step(self.bits(self.dz_dc));
+            self.is_in_exact = false;
             self.iteration += 1;
             self.work += 1;
-            if self.iteration == end || self.z.exponent <= dip {
+            if self.iteration == end || self.z.exponent <= low_exponent {
                 return Ok(());
             }
         }
     }
 
     /// Skips or enters the longest repeat from here that stops by `end`, if there is one.
-    fn starts_repeat(&mut self, end: u64, laps: &[Shortcuts], course: Course<'_>) -> Result<bool> {
-        let (square, left) = (norm_squared(self.z), end - self.iteration);
-        let fit = laps.partition_point(|it| it.lap.period <= left && it.lap.repeats_from(square));
-        let Some((longest, shorter)) = laps[..fit].split_last() else { return Ok(false) };
-        if !self.skips(longest, shorter, course)? {
-            let end = self.iteration + longest.lap.period;
-            self.inside.push(OpenRepeat { lap: shorter.len(), end, work_before: self.work });
+    fn starts_repeat(
+        &mut self,
+        end: u64,
+        prefixes: &[Shortcuts],
+        conditions: Conditions<'_>,
+    ) -> Result<bool> {
+        let square = norm_squared(self.z);
+        let left = end - self.iteration;
+        let fit = prefixes.partition_point(|shortcuts| {
+            shortcuts.prefix.period <= left && shortcuts.prefix.repeats_from(square)
+        });
+        let Some((longest, shorter)) = prefixes[..fit].split_last() else { return Ok(false) };
+        if !self.skips(longest, shorter, conditions)? {
+            let end = self.iteration + longest.prefix.period;
+            self.inside.push(OpenRepeat { prefix: shorter.len(), end, work_before: self.work });
         }
         Ok(true)
     }
 
-    fn skips(&mut self, of: &Shortcuts, shorter: &[Shortcuts], course: Course<'_>) -> Result<bool> {
-        let Lap { period, gain, slope, .. } = of.lap;
-        let slope = (self.carried_slope() * gain * gain).max(slope * slope).max(FloatExp::ONE);
-        let bits = self.bits(slope).min(of.bits);
-        let octaves = norm_squared(self.z).log2().max(f64::from(i32::MIN));
-        let Some(need) = of.need(octaves, bits) else { return Ok(false) };
-        // A lap that starts where a sampled one does would cost as much to sample itself.
-        let outlook = if self.iteration == 0 { Outlook::Unknown } else { course.outlook };
+    /// Skips one repeat by a polynomial, if there is one or it is time to make one.
+    fn skips(
+        &mut self,
+        of: &Shortcuts,
+        shorter: &[Shortcuts],
+        conditions: Conditions<'_>,
+    ) -> Result<bool> {
+        let Prefix { period, dz_dz1, dz_dc, .. } = of.prefix;
+        let dz_dc = (self.carried_dz_dc() * dz_dz1 * dz_dz1).max(dz_dc * dz_dc).max(FloatExp::ONE);
+        let bits = self.bits(dz_dc).min(of.bits);
+        let log2_square = norm_squared(self.z).log2().max(f64::from(i32::MIN));
+        let Some(need) = of.need(log2_square, bits) else { return Ok(false) };
+        // A prefix that starts where a sampled one does would cost as much to sample itself.
+        let outlook = if self.iteration == 0 { Outlook::Unknown } else { conditions.outlook };
         let pitch_exponent = self.pitch_exponent;
         let make = |terms, radius| {
-            let sample = |starts| Self::sample(starts, period, pitch_exponent, shorter, course);
+            let sample = |starts| Self::sample(starts, period, pitch_exponent, shorter, conditions);
             Polynomial::interpolate(terms, radius, [bits_for(pitch_exponent), of.bits], sample)
         };
         let Some(polynomial) = of.polynomial(need, outlook, make)? else { return Ok(false) };
         self.exact();
-        polynomial.apply(&mut self.exact, octaves, bits, &mut self.scratch);
-        (self.z, self.slope, self.is_in_stepper) = (self.exact.to_wide(), slope, false);
+        polynomial.apply(&mut self.exact, log2_square, bits, &mut self.scratch);
+        self.z = self.exact.to_complex_exp();
+        self.dz_dc = dz_dc;
+        self.is_in_stepper = false;
         self.iteration += period;
         self.work += need.cost;
         Ok(true)
@@ -250,21 +284,27 @@ impl Walker {
         starts: Vec<FixedComplex>,
         period: u64,
         pitch_exponent: i64,
-        laps: &[Shortcuts],
-        course: Course<'_>,
+        prefixes: &[Shortcuts],
+        conditions: Conditions<'_>,
     ) -> Result<Vec<FixedComplex>> {
-        let (bits, count) = (bits_for(pitch_exponent), starts.len());
-        let c = FixedComplex::from_centre(course.centre, bits);
-        let walker = || Self::new(exact::start_on_one_core(&c, bits, Level::new()), pitch_exponent);
-        let end = |walker: &mut Self, (number, z)| {
+        let bits = bits_for(pitch_exponent);
+        let count = starts.len();
+        let c = FixedComplex::from_centre(conditions.centre, bits);
+        let iterator =
+            || Self::new(exact::start_on_one_core(&c, bits, Level::new()), pitch_exponent);
+        let end = |iterator: &mut Self, (number, z)| {
             // The samples are all alike, so the first counts for them all.
             let all = Outlook::Samples { count: count as u64 };
             let outlook = if number == 0 { all } else { Outlook::Unknown };
-            walker.resume(Checkpoint { z, ..Checkpoint::default() });
-            walker.advance(period, laps, Course { outlook, most_work: u64::MAX, ..course })?;
-            Ok(walker.exact().clone())
+            iterator.resume(Checkpoint { z, ..Checkpoint::default() });
+            iterator.advance(
+                period,
+                prefixes,
+                Conditions { outlook, max_work: u64::MAX, ..conditions },
+            )?;
+            Ok(iterator.exact().clone())
         };
-        starts.into_par_iter().enumerate().map_init(walker, end).collect()
+        starts.into_par_iter().enumerate().map_init(iterator, end).collect()
     }
 }
 

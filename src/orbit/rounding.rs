@@ -3,6 +3,9 @@
 //! Reading the exact orbit at every step would be slow. So steps are taken in double-double with a
 //! bound on their error, and the exact orbit is read only when that leaves the rounding in doubt
 //! (Ziv's strategy).
+//!
+//! If z is off by e, then z² is off by at most `e·(2|z| + e)`. The step's own roundings add to that,
+//! in proportion to the size `|z|² + |c|` of its terms.
 
 use super::exact::FixedComplex;
 use crate::numeric::{Complex, ComplexExp, power_of_two};
@@ -11,7 +14,8 @@ use rug::Integer;
 
 /// Bits after the leading one that are read of an exact value.
 const READ_BITS: i64 = 110;
-/// Bounds the error of one step, for |z| and |c| up to about 1.
+/// Bounds the error of one step, relative to the size of its terms. A double-double product or sum
+/// errs by a few times 2⁻¹⁰⁶, and this allows 32 times that for the three of each.
 const STEP_ERROR: f64 = 1.0 / (1u128 << 101) as f64;
 /// Moves the change of exponent off the powers of two, around which some orbits gather.
 const EXPONENT_BIAS: f64 = 1.000_001;
@@ -52,7 +56,9 @@ impl DoubleDouble {
             let upper = spread - (spread - value);
             (upper, value - upper)
         };
-        let ((a, b), (c, d), high) = (split(self.high), split(other.high), self.high * other.high);
+        let (a, b) = split(self.high);
+        let (c, d) = split(other.high);
+        let high = self.high * other.high;
         let residue = (a * c - high) + a * d + b * c + b * d;
         Self { high, low: residue + (self.high * other.low + self.low * other.high) }
     }
@@ -95,15 +101,16 @@ impl RoundedOrbit {
         Self { c, z: Default::default(), error: 0.0 }
     }
 
-    /// The orbit has moved on by other means.
+    /// Notes that the orbit has moved on by other means, so that z is unknown until it is set.
     pub fn forget(&mut self) {
         self.error = f64::INFINITY;
     }
 
-    /// Leaves the low parts to grow, so that the high ones need not wait for them.
+    /// Takes a step without carrying the low parts, so that the high ones need not wait for them.
     #[inline(always)]
     fn loose_step(&mut self) {
-        let ([x, y], [re, im]) = (self.z, self.c);
+        let [x, y] = self.z;
+        let [re, im] = self.c;
         let size = x.high * x.high + y.high * y.high;
         let reach = size + re.high.abs() + im.high.abs();
         self.error = self.error * (2.0 * size.sqrt() + self.error) + STEP_ERROR * reach;
@@ -116,14 +123,14 @@ impl RoundedOrbit {
         self.z = self.z.map(|part| DoubleDouble::sum(part.high, part.low));
     }
 
-    /// Takes a few steps quickly, showing each z roughly, and returns about the error of the last.
+    /// Takes a few steps quickly, and shows each z roughly. Returns an estimate of the last one's error.
     #[inline]
     pub fn run(&mut self, steps: u64, mut show: impl FnMut(Complex)) -> f64 {
         for _ in 0..steps {
             self.loose_step();
             show(Complex::new(self.z[0].high, self.z[1].high));
         }
-        // Products leave out those of two low parts.
+        // The products of two low parts were left out, and without carrying those have grown.
         self.error += steps as f64 * Complex::new(self.z[0].low, self.z[1].low).norm_squared();
         self.carry();
         self.error
@@ -131,36 +138,36 @@ impl RoundedOrbit {
 
     /// Takes a step, and rounds as [`Self::set`] does. `None` if the result is in doubt.
     #[inline]
-    pub fn step(&mut self, least_unit: i64) -> Option<ComplexExp> {
+    pub fn step(&mut self, min_unit: i64) -> Option<ComplexExp> {
         if self.error == f64::INFINITY {
             return None;
         }
         self.loose_step();
         self.carry();
-        let (z, margin) = round(self.z, 0, least_unit);
+        let (z, margin) = round(self.z, 0, min_unit);
         (z.exponent > -READ_BITS && self.error < margin).then_some(z)
     }
 
     /// Goes on from `z`, and rounds it: both parts to the last bit of the larger, or to
-    /// 2^`least_unit` if that is more.
-    pub fn set(&mut self, z: &FixedComplex, least_unit: i64) -> ComplexExp {
+    /// 2^`min_unit` if that is more.
+    pub fn set(&mut self, z: &FixedComplex, min_unit: i64) -> ComplexExp {
         let length = i64::from(z.re.significant_bits().max(z.im.significant_bits()));
         let exponent = length - i64::from(z.bits);
         let parts = [&z.re, &z.im].map(|part| DoubleDouble::read(part, length - READ_BITS));
         self.z = parts.map(|part| part.scaled(power_of_two(exponent)));
         self.error = STEP_ERROR * power_of_two(exponent);
-        round(parts, exponent, least_unit).0
+        round(parts, exponent, min_unit).0
     }
 }
 
-/// Rounds `z × 2^scale`, and says how far `z` is from rounding otherwise.
+/// Rounds `z × 2^scale`, and also returns how far `z` is from rounding to another value.
 #[inline]
-fn round(z: [DoubleDouble; 2], scale: i64, least_unit: i64) -> (ComplexExp, f64) {
+fn round(z: [DoubleDouble; 2], scale: i64, min_unit: i64) -> (ComplexExp, f64) {
     let top = ComplexExp::from(Complex::new(z[0].high, z[1].high) * EXPONENT_BIAS);
     if top.is_zero() {
         return (top, 0.0);
     }
-    let unit = (top.exponent + 1 - i64::from(f64::MANTISSA_DIGITS)).max(least_unit - scale);
+    let unit = (top.exponent + 1 - i64::from(f64::MANTISSA_DIGITS)).max(min_unit - scale);
     let [re, im] = z.map(|part| part.scaled(power_of_two(-unit)).rounded());
     let margin = if re.1 < im.1 { re.1 } else { im.1 };
     (ComplexExp::new(Complex::new(re.0, im.0), unit + scale), margin * power_of_two(unit))

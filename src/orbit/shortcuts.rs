@@ -1,15 +1,15 @@
-//! Which polynomial serves a repeat of a lap, and when one is worth making.
+//! Decides which polynomial serves a repeat of a prefix, and when one is worth making.
 
 use super::exact::lead_over_one_core;
 use super::polynomial::Polynomial;
 use super::precision::bits_for;
-use super::reference::{Lap, REPEAT_OCTAVES};
+use super::reference::{LOG2_REPEAT_BOUND, Prefix};
 use crate::error::Result;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-/// The lengths that a lap's polynomial may have.
+/// The lengths that a prefix's polynomial may have.
 const TERMS: [usize; 16] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384];
 /// Costs, in steps: of applying a polynomial, and of each term that counts there; of starting to
 /// make one, and of each of its coefficients.
@@ -25,7 +25,7 @@ pub enum Outlook {
     Orbit {
         rest: f64,
     },
-    /// It comes in each of so many samples of a longer lap.
+    /// It comes in each of so many samples of a longer prefix.
     Samples {
         count: u64,
     },
@@ -35,20 +35,21 @@ pub enum Outlook {
 /// What one repeat asks of a polynomial.
 #[derive(Clone, Copy)]
 pub struct Need {
-    /// The place in [`TERMS`] of the shortest that serves.
+    /// The place in [`TERMS`] of the shortest polynomial that serves.
     size: usize,
-    /// Of applying it.
+    /// The cost of applying it, in steps.
     pub cost: u64,
 }
 
-/// A lap's polynomials, and the tally that decides when to make another. Threads share it.
+/// A prefix's polynomials, and the tally that decides when to make another. Threads share it.
 pub struct Shortcuts {
-    pub lap: Lap,
-    /// The precision of the lap's end when it starts from zero, which is the most that it needs.
+    pub prefix: Prefix,
+    /// The precision of the prefix's end when it starts from zero, which is the most that it needs.
     pub bits: u32,
-    /// Term k is at most two to the power `scale + k·(strain + log₂|z²|)`.
-    scale: f64,
-    strain: f64,
+    /// The prefix is `a·z²·(1 + c₁v + …)` plus a constant, where v = N_u·z² and no |cₖ| exceeds 1. So
+    /// term k is at most `(|a| / N_u)·|v|ᵏ`. These are log₂ of |a| / N_u, and of N_u.
+    log2_scale: f64,
+    log2_nonlinearity: f64,
     polynomials: [OnceLock<Polynomial>; TERMS.len()],
     /// The repeats that were iterated, by the shortest polynomial that would have served: those of
     /// the orbit itself, and those within samples.
@@ -60,32 +61,40 @@ pub struct Shortcuts {
 }
 
 impl Shortcuts {
-    pub fn new(lap: Lap, pitch_exponent: i64) -> Self {
-        let (polynomials, missed, sampled, cost, is_being_sampled) = Default::default();
-        let bits = bits_for(pitch_exponent + lap.slope.exponent.max(0));
-        let (scale, strain) = ((lap.gain / lap.strain).log2(), lap.strain.log2());
-        Self { lap, bits, scale, strain, polynomials, missed, sampled, cost, is_being_sampled }
+    pub fn new(prefix: Prefix, pitch_exponent: i64) -> Self {
+        Self {
+            prefix,
+            bits: bits_for(pitch_exponent + prefix.dz_dc.exponent.max(0)),
+            log2_scale: (prefix.dz_dz1 / prefix.nonlinearity).log2(),
+            log2_nonlinearity: prefix.nonlinearity.log2(),
+            polynomials: Default::default(),
+            missed: Default::default(),
+            sampled: Default::default(),
+            cost: AtomicU64::new(0),
+            is_being_sampled: AtomicBool::new(false),
+        }
     }
 
     /// log₂|z²| on the widest circle where so many terms give all the bits, rounded to be even.
     fn radius(&self, terms: usize) -> i64 {
-        let fall = (self.scale + f64::from(self.bits)) / terms as f64;
-        let radius = -fall.max(-REPEAT_OCTAVES as f64 - 2.0) - self.strain;
+        let fall = (self.log2_scale + f64::from(self.bits)) / terms as f64;
+        let radius = -fall.max(-LOG2_REPEAT_BOUND as f64 - 2.0) - self.log2_nonlinearity;
         2 * (radius / 2.0).floor() as i64
     }
 
-    /// For `bits` at the lap's end, where log₂|z²| is `octaves` at its start. Outside its circle,
-    /// a polynomial's error grows as the first power that it leaves out.
-    pub fn need(&self, octaves: f64, bits: u32) -> Option<Need> {
+    /// What a repeat needs in order to end with so many `bits`, if it starts at this log₂|z²|. Outside
+    /// its circle, a polynomial's error grows as the first power that it leaves out.
+    pub fn need(&self, log2_square: f64, bits: u32) -> Option<Need> {
         let size = TERMS.iter().position(|&terms| {
-            let outside = (octaves - self.radius(terms) as f64).max(0.0);
+            let outside = (log2_square - self.radius(terms) as f64).max(0.0);
             f64::from(bits) + terms as f64 * outside <= f64::from(self.bits)
         })?;
-        let terms = (self.scale + f64::from(bits)) / -(self.strain + octaves);
+        let terms = (self.log2_scale + f64::from(bits)) / -(self.log2_nonlinearity + log2_square);
         Some(Need { size, cost: APPLY_COST + TERM_COST * terms as u64 })
     }
 
-    /// One that serves `need`. If one is due, `make` is given its length and its radius.
+    /// Returns a polynomial that serves `need`. If a new one is due, `make` is given its length and
+    /// its radius.
     pub fn polynomial(
         &self,
         need: Need,
@@ -116,7 +125,8 @@ impl Shortcuts {
             counts[..=need.size].iter().map(|count| count.load(Relaxed)).sum::<u64>() as f64
         };
         let to_come = match outlook {
-            // One alone is no sign of more. The orbit's own steps are shared, and a sample's not.
+            // A single repeat is no sign of more. The orbit's own steps are shared among the cores,
+            // whereas each sample runs on one.
             Outlook::Orbit { rest } => {
                 (tally(&self.missed, 1) - 1.0) * rest / lead_over_one_core(self.bits) as f64
             }

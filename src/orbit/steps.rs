@@ -2,15 +2,15 @@
 
 use crate::numeric::{Complex, ComplexExp};
 
-/// Values with a lower exponent are kept apart.
+/// Values with this exponent or a lower one are kept as floatexp.
 const MIN_EXPONENT: i64 = -900;
 
-/// Z₀ = 0, and then Z after each single step and after each skipped lap.
+/// Z₀ = 0, and then Z after each single step and after each repeat of a prefix.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Steps {
     /// Zero stands for a value that is too small for an f64.
     pub values: Vec<Complex>,
-    /// Those small values, by index.
+    /// Those small values, each with its index, in order.
     pub tiny: Vec<(usize, ComplexExp)>,
 }
 
@@ -26,7 +26,7 @@ impl Steps {
     }
 
     #[inline]
-    pub fn wide(&self, index: usize) -> ComplexExp {
+    pub fn get(&self, index: usize) -> ComplexExp {
         if self.values[index] != Complex::ZERO {
             return self.values[index].into();
         }

@@ -1,40 +1,40 @@
 //! What the engines need of a reference orbit besides its values.
 
-use super::SPARE_OCTAVES;
-use super::gate::Gate;
-use super::plane::{GATE_PIXELS, Plane};
-use super::record::Key;
+use super::LOG2_SPARE_ZOOM;
+use super::bla::{self, BlaStep};
+use super::passage::ParabolicPassage;
+use super::plane::{PASSAGE_PIXELS, RenormalisedPlane};
+use super::record::OrbitKey;
 use super::reference::Reference;
-use super::skips::{self, Jump};
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::FloatExp;
 
-/// The least precise arithmetic's.
+/// The precision of the least precise arithmetic, which is two f32 limbs.
 const MIN_BITS: i64 = 46;
 
 pub struct Tables {
-    pub jumps: Vec<Jump>,
-    pub planes: Vec<Plane>,
+    pub bla_table: Vec<BlaStep>,
+    pub planes: Vec<RenormalisedPlane>,
 }
 
 impl Tables {
-    pub fn new(reference: &Reference, key: &Key, control: &Control) -> Result<Self> {
-        let (jumps, from_zero) = skips::table(reference);
-        let mut planes = Plane::all(reference, &jumps, &from_zero);
-        Gate::open(&mut planes, &key.centre, key.pitch(), control)?;
-        Ok(Self { jumps, planes })
+    pub fn new(reference: &Reference, key: &OrbitKey, control: &Control) -> Result<Self> {
+        let (bla_table, from_zero) = bla::table(reference);
+        let mut planes = RenormalisedPlane::all(reference, &bla_table, &from_zero);
+        ParabolicPassage::find(&mut planes, &key.centre, key.pitch(), control)?;
+        Ok(Self { bla_table, planes })
     }
 
-    /// The finest pitch down to which a gate makes the rest of the orbit needless, if that is well
-    /// below `pitch`. It then drops the planes that lie beyond the gate.
-    pub fn end_at_gate(&mut self, pitch: FloatExp) -> Option<FloatExp> {
-        let at = self.planes.iter().position(|plane| plane.gate.is_some())?;
+    /// If a parabolic passage makes the rest of the orbit needless at a pitch finer than `pitch`,
+    /// returns the finest such pitch, and drops the planes that lie beyond the passage.
+    pub fn end_at_passage(&mut self, pitch: FloatExp) -> Option<FloatExp> {
+        let at = self.planes.iter().position(|plane| plane.passage.is_some())?;
         let is_resolved = |pitch: &FloatExp| {
             let plane = &self.planes[at];
-            plane.is_in_sight(*pitch) && plane.exact_reach(*pitch, MIN_BITS) >= GATE_PIXELS
+            plane.is_in_sight(*pitch) && plane.exact_reach(*pitch, MIN_BITS) >= PASSAGE_PIXELS
         };
-        let finer = (1..=SPARE_OCTAVES).map(|octaves| pitch * FloatExp::new(1.0, -octaves));
+        let finer = (1..=LOG2_SPARE_ZOOM).map(|halvings| pitch * FloatExp::new(1.0, -halvings));
         let finest = finer.take_while(is_resolved).last()?;
         self.planes.drain(..at);
         Some(finest)

@@ -37,18 +37,19 @@ pub const GPU_FIXED_POINT_START_SECONDS: f64 = 2.0;
 
 /// Counted work as a number of plain steps, on either device.
 pub fn in_steps(work: Work) -> u64 {
-    work.steps + STEPS_IN_BLA_STEP * work.jumps
+    work.steps + STEPS_IN_BLA_STEP * work.bla_steps
 }
 
 /// One core's mean time for the points of a tile that the CPU sampled.
 pub fn point_seconds(Tile { work, samples, .. }: &Tile) -> f64 {
-    let seconds = work.steps as f64 * STEP_SECONDS + work.jumps as f64 * BLA_STEP_SECONDS;
+    let seconds = work.steps as f64 * STEP_SECONDS + work.bla_steps as f64 * BLA_STEP_SECONDS;
     seconds / samples.len() as f64 + REST_OF_POINT_SECONDS
 }
 
 /// A GPU's mean number of instructions for the same points.
 pub fn point_operations(Tile { work, samples, .. }: &Tile) -> f64 {
-    let operations = work.steps as f64 * STEP_OPERATIONS + work.jumps as f64 * BLA_STEP_OPERATIONS;
+    let operations =
+        work.steps as f64 * STEP_OPERATIONS + work.bla_steps as f64 * BLA_STEP_OPERATIONS;
     operations / samples.len() as f64
 }
 

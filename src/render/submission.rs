@@ -5,7 +5,7 @@ use super::prepared::{PreparedPlan, WantedOrbit};
 use super::request::Plan;
 use super::scheduler::{Attempt, Scheduler, Totals};
 use crate::engine::mpfr::Mpfr;
-use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation, Table};
+use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation, GpuBlaTable};
 use crate::engine::{
     CpuEngine, Device, EngineKind, GpuEngine, GpuTile, SampleStore, Summary, Tile,
 };
@@ -104,7 +104,7 @@ impl Engine {
         let engine = match (plan.engine, orbit) {
             (_, Some(orbit)) => {
                 let arithmetic = attempt.starting_up(|| Arithmetic::new(&gpu, plan.shader_f64))?;
-                let upload = || Table::of(&gpu, &orbit, arithmetic);
+                let upload = || GpuBlaTable::of(&gpu, &orbit, arithmetic);
                 attempt.timed(|totals| &mut totals.reference, upload)?;
                 attempt.starting_up(|| perturbation::on_gpu(task, orbit, gpu, arithmetic))
             }

@@ -1,7 +1,7 @@
 //! The real adapter behind a driver that makes it lesser, or faulty.
 
 use hadal::unsupported::gpu::{Abilities, Driver, Gpu, GpuOptions, Wgpu};
-use hadal::unsupported::orbit::Jump;
+use hadal::unsupported::orbit::BlaStep;
 use hadal::unsupported::render::{AdapterRecords, Hardware};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
@@ -145,12 +145,12 @@ impl Driver for TestGpu {
     }
 
     fn upload(&self, queue: &wgpu::Queue, name: &str, buffer: &wgpu::Buffer, bytes: &[u8]) {
-        if self.fault != Fault::CorruptsSkipTable || !name.starts_with("jumps") {
+        if self.fault != Fault::CorruptsSkipTable || !name.starts_with("blas_") {
             return Wgpu.upload(queue, name, buffer, bytes);
         }
-        let mut jumps: Vec<Jump> = bytemuck::pod_collect_to_vec(bytes);
-        jumps.iter_mut().for_each(|jump| jump.b_exponent += 1);
-        Wgpu.upload(queue, name, buffer, bytemuck::cast_slice(&jumps));
+        let mut table: Vec<BlaStep> = bytemuck::pod_collect_to_vec(bytes);
+        table.iter_mut().for_each(|bla| bla.b_exponent += 1);
+        Wgpu.upload(queue, name, buffer, bytemuck::cast_slice(&table));
     }
 
     fn submit(&self, queue: &wgpu::Queue, commands: wgpu::CommandBuffer) -> wgpu::SubmissionIndex {

@@ -71,8 +71,8 @@ fn on_cpu([a, b]: &Pair) -> Vec<i32> {
 
 fn assert_right(pair: &Pair, results: &[i32]) {
     let limbs = pair[0].len();
-    let ([a, b], results) =
-        (pair.each_ref().map(|limbs| integer(limbs)), Vec::from_iter(results.chunks(limbs)));
+    let [a, b] = pair.each_ref().map(|limbs| integer(limbs));
+    let results = Vec::from_iter(results.chunks(limbs));
     assert_eq!(from_integer(&a, limbs), pair[0]);
     assert_eq!(integer(results[0]), a.clone() + &b, "the sum of {pair:?}");
     assert_eq!(integer(results[1]), a.clone() - &b, "the difference of {pair:?}");

@@ -75,7 +75,7 @@ fn four_limbs_hold_96_bits() {
 fn wide_exponents_cope_with_zero_subnormals_and_unlike_sizes() {
     let shader = Shader::new("test").module(
         "test",
-        "import package::slope::{Scaled, next_slope, scaled};
+        "import package::rough_exp::{Scaled, next_slope, scaled};
         @group(0) @binding(0) var<storage, read_write> numbers: array<vec2<f32>>;
         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             let slope = scaled(vec2(numbers[id.x].x, 0.0), i32(numbers[id.x].y));

@@ -4,9 +4,9 @@ use crate::assert_says;
 use crate::common::oracle::{MAX_SHIFT, Score, Truth};
 use crate::scene::{DENDRITE, Scene, TIP, VALLEY, counts};
 use crate::subject::{Subject, choices, hardware, placement, plan};
+use hadal::unsupported::cli::explain;
 use hadal::unsupported::engine::direct::RUNGS;
 use hadal::unsupported::engine::{Device, EngineKind};
-use hadal::unsupported::error::Error;
 use hadal::unsupported::render::{Choices, DeviceChoice, EngineChoice};
 
 /// A hair shallower than the rung's limit, and a hair deeper.
@@ -47,7 +47,7 @@ fn quad_hands_over_to_mpfr() {
 #[track_caller]
 fn refusal(zoom: &str, choices: Choices) -> String {
     match plan(&Scene::new(DENDRITE, zoom, 100).request(choices), &hardware()).0 {
-        Err(Error::Input(message)) => message,
+        Err(error) if error.is_bad_input() => explain(&error),
         other => panic!("{choices:?} at {zoom}: {:?}", other.map(|renderer| placement(&renderer))),
     }
 }

@@ -48,7 +48,8 @@ pub struct Scene {
 
 impl Scene {
     pub fn new([re, im]: [&str; 2], zoom: &str, limit: u64) -> Self {
-        let (view, size) = (View::new(re, im, zoom).unwrap(), Size::new(1920, 1080).unwrap());
+        let view = View::new(re, im, zoom).unwrap();
+        let size = Size::new(1920, 1080).unwrap();
         Self { frame: Frame { view, size }, limit, stride: 113, truths: OnceLock::new() }
     }
 

@@ -3,7 +3,7 @@
 use hadal::unsupported::engine::direct::{self, RUNGS};
 use hadal::unsupported::engine::fixed::{Multiplier, number::MAX_LIMBS};
 use hadal::unsupported::engine::gpu_runner::Kernel;
-use hadal::unsupported::engine::perturbation::{self, Arithmetic, Table};
+use hadal::unsupported::engine::perturbation::{self, Arithmetic, GpuBlaTable};
 use hadal::unsupported::engine::{Summary, trace};
 use hadal::unsupported::explorer::canvas;
 use hadal::unsupported::export::still;
@@ -24,10 +24,10 @@ fn kernels(detail: bool) -> Vec<Kernel> {
     {
         // In one page each, and in two.
         for (items, has_gate) in [([10, 100], false), ([700, 5000], true)] {
-            let pages = Table::source(items, 1 << 16).0;
+            let pages = GpuBlaTable::source(items, 1 << 16).0;
             kernels.push(perturbation::kernel(arithmetic, pages, has_gate, detail));
         }
-        kernels.push(trace::kernel(arithmetic, Table::source([10, 100], 1 << 16).0, detail));
+        kernels.push(trace::kernel(arithmetic, GpuBlaTable::source([10, 100], 1 << 16).0, detail));
     }
     for (limbs, is_unrolled) in [(5, true), (12, true), (9, false), (MAX_LIMBS, false)] {
         kernels.extend(
@@ -61,7 +61,8 @@ fn uses(module: &Module, scalars: &[Scalar]) -> bool {
 fn translate(name: &str, module: &Module, info: &ModuleInfo) {
     let has_i64 = uses(module, &[Scalar::I64, Scalar::U64]);
     let shader_model = if has_i64 { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 };
-    let (options, mut text) = (hlsl::Options { shader_model, ..Default::default() }, String::new());
+    let options = hlsl::Options { shader_model, ..Default::default() };
+    let mut text = String::new();
     let written = hlsl::Writer::new(&mut text, &options, &Default::default())
         .write(module, info, None)
         .unwrap_or_else(|error| panic!("{name}, to HLSL: {error}"));
@@ -77,7 +78,9 @@ fn translate(name: &str, module: &Module, info: &ModuleInfo) {
 fn assert_within_default_limits(name: &str, module: &Module, info: &ModuleInfo) {
     let limits = wgpu::Limits::default();
     for (index, entry) in module.entry_points.iter().enumerate() {
-        let (mut storage, mut uniforms, mut shared_bytes) = (0, 0, 0);
+        let mut storage = 0;
+        let mut uniforms = 0;
+        let mut shared_bytes = 0;
         for (handle, variable) in module.global_variables.iter() {
             let bytes = module.types[variable.ty].inner.size(module.to_ctx());
             let is_stand_in = variable.name.as_ref().is_some_and(|it| it.starts_with("stored_"));

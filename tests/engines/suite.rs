@@ -136,8 +136,8 @@ fn a_posters_far_corner_matches_rug(subject: Subject) {
         |zoom| Scene::new(DENDRITE, zoom, 200).turned(10.0, false).sized(1_000_000, 12_000);
     let scene = ["1e17", "1e7", "8"].map(poster).into_iter().find(|scene| subject.suits(scene));
     let scene = scene.unwrap();
-    let (renderer, corner) =
-        (subject.renderer(&scene), Rect { x: 999_991, y: 11_989, width: 9, height: 11 });
+    let renderer = subject.renderer(&scene);
+    let corner = Rect { x: 999_991, y: 11_989, width: 9, height: 11 };
     let points = Points::grid(renderer.lattice(&scene.frame), scene.frame.grid(corner));
     assert_points_match(&scene, &renderer, &points);
 }

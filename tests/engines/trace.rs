@@ -49,7 +49,9 @@ fn lowest(orbit: &Orbit, among: std::ops::Range<usize>) -> usize {
 fn stripes_and_trap(orbit: &Orbit, window: Window) -> [f64; 2] {
     let count = orbit.len() as f64 - size(orbit[orbit.len() - 1]).log2().log2();
     let ease = |x: f64| (3.0 - 2.0 * x.clamp(0.0, 1.0)) * x.clamp(0.0, 1.0).powi(2);
-    let (mut weights, mut stripes, mut nearest) = (1e-300, 0.0, 0f64);
+    let mut weights = 1e-300;
+    let mut stripes = 0.0;
+    let mut nearest = 0f64;
     for (k, &[re, im]) in orbit.iter().enumerate().skip(1) {
         let age = count + 2.0 - k as f64;
         let weight = ease(age) * ease(2.0 * (1.0 - age / f64::from(window.iterations)));
@@ -68,7 +70,8 @@ fn stripes_and_trap(orbit: &Orbit, window: Window) -> [f64; 2] {
 
 fn matches_escape(trace: Trace, orbit: &Orbit, Escape { radius, smoothing }: Escape) -> bool {
     let k = orbit.iter().position(|&z| size(z) > radius).unwrap();
-    let (now, before) = (size(orbit[k]), size(orbit[k - 1]));
+    let now = size(orbit[k]);
+    let before = size(orbit[k - 1]);
     let expected = match smoothing {
         Smoothing::Log => (now.ln() / radius.ln()).log2(),
         Smoothing::Linear => (now - radius) / (now - before),
@@ -84,7 +87,8 @@ fn minibrot_at_the_tip(period: u32, laps: u64) -> Scene {
     let power = |exponent: u32| Float::with_val(5 * period, 4).pow(exponent);
     let mut c: Float = 1.5 * PI * PI / power(period) - 2;
     for _ in 0..8 {
-        let (mut z, mut slope) = (Float::new(c.prec()), Float::new(c.prec()));
+        let mut z = Float::new(c.prec());
+        let mut slope = Float::new(c.prec());
         for _ in 0..period {
             slope = slope * &z * 2 + 1;
             z = z.square() + &c;
@@ -108,7 +112,8 @@ fn the_signals_of_escaping_points_match_rug_at_any_depth() {
     for (k, scene) in scenes.iter().enumerate() {
         // The longest reaches back to where δ is too small for an f32.
         let (iterations, stripes) = [(24, 4), (8, 1), (60, 7), (24, 4), (200, 3)][k];
-        let (trap, trap_centre) = (shapes[k % 3], [0.3, -0.2]);
+        let trap = shapes[k % 3];
+        let trap_centre = [0.3, -0.2];
         let window = Window { iterations, stripes, trap, trap_centre, trap_radius: 0.8 };
         let smoothing = [Smoothing::Linear, Smoothing::Log][k % 2];
         let escape = Escape { radius: [2.0, 2.0, 10.0][k % 3], smoothing };

@@ -6,7 +6,6 @@ mod oracle;
 
 mod accounting;
 mod commands;
-mod finder;
 mod fractint;
 mod fuzz;
 mod gallery;

@@ -41,7 +41,7 @@ fn assert_same(view: &View, span: Span, reuse: Reuse<'_>, is_cached: bool) -> Ve
     let control = Control::default();
     let [warm, cold] =
         [reuse, Reuse::default()].map(|reuse| followed(view, span, None, reuse, &control).unwrap());
-    let table = |orbit: &Orbit| bytemuck::cast_slice::<_, u8>(&orbit.jumps).to_vec();
+    let table = |orbit: &Orbit| bytemuck::cast_slice::<_, u8>(&orbit.bla_table).to_vec();
     assert!(warm.steps() == cold.steps() && table(&warm) == table(&cold), "{view:?}");
     assert_eq!((warm.ending, warm.finest_pitch()), (cold.ending, cold.finest_pitch()));
     assert_eq!((warm.is_cached, cold.is_cached), (is_cached, false));
@@ -56,8 +56,8 @@ fn deep_view() -> View {
     location("tests/fixtures/minibrot-1e533.toml").view
 }
 
-fn zoomed(view: &View, octaves: f64) -> View {
-    view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(octaves))
+fn zoomed(view: &View, log2_factor: f64) -> View {
+    view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(log2_factor))
 }
 
 proptest! {
@@ -68,13 +68,14 @@ proptest! {
         hops in prop::collection::vec((0.3..0.9, -0.9..0.9, 0.5..0.7), 4),
         moves in prop::collection::vec((-2.0..2.0, -2.0..2.0, -150.0..0.0), 3),
     ) {
-        let ((_folder, cache), (first, _)) = (empty_cache(), morphed(250, &hops));
+        let (_folder, cache) = empty_cache();
+        let (first, _) = morphed(250, &hops);
         assert_same(&first, SPAN, with(&cache), false);
         assert_same(&first, SPAN, with(&cache), true);
-        for (right, up, octaves) in moves {
+        for (right, up, log2_factor) in moves {
             let moved = first.moved(first.offset(right, up));
             assert_same(&moved, SPAN, with(&cache), true);
-            assert_same(&zoomed(&moved, octaves), SPAN, with(&cache), true);
+            assert_same(&zoomed(&moved, log2_factor), SPAN, with(&cache), true);
         }
         assert_same(&zoomed(&first, 40.0), SPAN, with(&cache), true);
 
@@ -86,7 +87,8 @@ proptest! {
 
 #[test]
 fn views_that_an_orbit_is_not_accurate_for_do_not_use_it() {
-    let ((_folder, cache), view) = (empty_cache(), deep_view());
+    let (_folder, cache) = empty_cache();
+    let view = deep_view();
     assert_same(&view, SPAN, with(&cache), false);
     assert_same(&view.moved(view.offset(1e4, 0.0)), SPAN, with(&cache), false);
     assert_same(&zoomed(&view, 100.0), SPAN, with(&cache), false);
@@ -94,7 +96,8 @@ fn views_that_an_orbit_is_not_accurate_for_do_not_use_it() {
 
 #[test]
 fn one_entry_serves_lower_and_higher_limits() {
-    let ((_folder, cache), view) = (empty_cache(), View::new("0", "1", "1e4000").unwrap());
+    let (_folder, cache) = empty_cache();
+    let view = View::new("0", "1", "1e4000").unwrap();
     assert_same(&view, Span::UpTo(6000), with(&cache), false);
     for span in [Span::UpTo(3000), Span::UpTo(9000), Span::Open, Span::UpTo(2000)] {
         assert_same(&view, span, with(&cache), true);
@@ -104,14 +107,17 @@ fn one_entry_serves_lower_and_higher_limits() {
 
 #[test]
 fn a_cancelled_orbit_goes_on_for_its_own_view_and_for_a_nearby_one() {
-    let (deep, cusp) = (View::new("0", "1", "1e5000"), View::new("0.2500000001", "0", "1e32"));
-    let (deep, cusp) = (deep.unwrap(), cusp.unwrap());
+    let deep = View::new("0", "1", "1e5000");
+    let cusp = View::new("0.2500000001", "0", "1e32");
+    let deep = deep.unwrap();
+    let cusp = cusp.unwrap();
     let nearby = deep.moved(deep.offset(0.7, -0.2));
     // The last is cancelled on its branch, and the others on their trunk.
     for (view, step, next) in
         [(&deep, 5000, &deep), (&deep, 5000, &nearby), (&cusp, 200_000, &cusp)]
     {
-        let ((_folder, cache), control) = (empty_cache(), Control::default());
+        let (_folder, cache) = empty_cache();
+        let control = Control::default();
         let cancel = || control.cancel();
         let milestone = Some(Milestone { step, reached: &cancel });
         let stopped = followed(view, SPAN, milestone, with(&cache), &control);
@@ -122,7 +128,8 @@ fn a_cancelled_orbit_goes_on_for_its_own_view_and_for_a_nearby_one() {
 
 #[test]
 fn any_damage_is_noticed_and_the_entry_is_replaced() {
-    let ((_folder, cache), view) = (empty_cache(), deep_view());
+    let (_folder, cache) = empty_cache();
+    let view = deep_view();
     assert_same(&view, SPAN, with(&cache), false);
     let [file] = &files_of(&cache)[..] else { panic!("not one file") };
     let whole = std::fs::read(file).unwrap();
@@ -159,15 +166,15 @@ fn the_entry_that_was_used_longest_ago_makes_room() {
     };
     assert_same(&views[0], SPAN, with(&roomy), false);
     let [first] = &files_of(&roomy)[..] else { panic!("not one file") };
-    let most_bytes = first.metadata().unwrap().len() * 5 / 2;
-    let cache = OrbitCache::new(roomy.folder().into(), most_bytes);
+    let max_bytes = first.metadata().unwrap().len() * 5 / 2;
+    let cache = OrbitCache::new(roomy.folder().into(), max_bytes);
     assert_same(&views[1], SPAN, with(&cache), false);
     files_of(&cache).iter().for_each(|file| age(file, if file == first { 2 } else { 1 }));
 
     assert_same(&views[0], SPAN, with(&cache), true);
     assert_same(&views[2], SPAN, with(&cache), false);
     let bytes: u64 = files_of(&cache).iter().map(|file| file.metadata().unwrap().len()).sum();
-    assert!(bytes <= most_bytes);
+    assert!(bytes <= max_bytes);
     for (view, is_kept) in [(0, true), (2, true), (1, false)] {
         assert_same(&views[view], SPAN, with(&cache), is_kept);
     }

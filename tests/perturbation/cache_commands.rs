@@ -4,7 +4,7 @@ use crate::common::names_in;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tempfile::TempDir;
 
 const DEEP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/minibrot-1e533.toml");
@@ -99,8 +99,8 @@ fn a_killed_orbit_is_taken_up_again() {
     let place = "re = \"0\"\nim = \"1\"\nzoom = \"1e200000\"\niterations = 1000000\n";
     std::fs::write(home.path("long.toml"), place).unwrap();
     let mut child = home.rendering("long.toml --size 2x2", "killed").spawn().unwrap();
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while home.orbits().is_empty() && Instant::now() < deadline {
+    while home.orbits().is_empty() {
+        assert!(child.try_wait().unwrap().is_none(), "it ended without saving its orbit");
         std::thread::sleep(Duration::from_millis(20));
     }
     child.kill().unwrap();
@@ -116,12 +116,9 @@ fn the_cache_command_shows_and_clears_only_what_hadal_keeps() {
     assert!(empty.contains(&place) && empty.contains("0 B of at most 4.00 GiB"), "{empty}");
 
     home.render("deep.toml --size 32x18");
-    std::fs::create_dir(home.path("cache/searches")).unwrap();
-    std::fs::write(home.path("cache/searches/one"), vec![0; 5 << 20]).unwrap();
     std::fs::write(home.path("cache/notes.txt"), "the user's own").unwrap();
     let full = home.printed("cache");
-    let facts = ["orbits    1", "searches  1", "size      5."];
-    assert!(facts.iter().all(|fact| full.contains(fact)), "{full}");
+    assert!(full.contains("orbits    1") && !full.contains(" 0 B"), "{full}");
 
     assert_eq!(home.printed("cache --clear"), empty);
     assert_eq!(names_in(&home.path("cache")), ["notes.txt"]);

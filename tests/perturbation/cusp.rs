@@ -1,6 +1,6 @@
 //! Counts beyond 2³², too long to iterate directly, are held to the theory of the cusp instead.
 //!
-//! There one period acts as `w ← w + a·w² + b·δc`, which takes π/√(a·b·δc) laps to pass.
+//! There one period acts as `w ← w + a·w² + b·δc`, which takes π/√(a·b·δc) periods to pass.
 
 use crate::common::oracle::MAX_SHIFT;
 use crate::{EVERY_WAY, frame, renderer};
@@ -14,7 +14,7 @@ const BITS: u32 = 3600;
 const PIXEL_IN_GAPS: f64 = 0.25;
 
 /// One period from a real `z`, and its derivatives by z, zz, c and zc.
-fn lap(z: &Float, c: &Float, period: u64) -> [Float; 5] {
+fn one_period(z: &Float, c: &Float, period: u64) -> [Float; 5] {
     let [one, zero] = [1, 0].map(|value| Float::with_val(BITS, value));
     let start = [z.clone(), one, zero.clone(), zero.clone(), zero];
     (0..period).fold(start, |[z, dz, dzz, dc, dzc], _| {
@@ -26,22 +26,25 @@ fn lap(z: &Float, c: &Float, period: u64) -> [Float; 5] {
 
 /// The cusp of the minibrot at `nucleus`, and a·b there.
 fn cusp(nucleus: Float, period: u64) -> (Float, Float) {
-    let (mut z, mut c) = (Float::new(BITS), nucleus);
+    let mut z = Float::new(BITS);
+    let mut c = nucleus;
     for _ in 0..4 {
-        let [value, dz, dzz, dc, dzc] = lap(&z, &c, period);
-        let (miss, tilt) = (value - &z, dz - 1u32);
-        let determinant = tilt.clone() * &dzc - dc.clone() * &dzz;
-        z -= (miss.clone() * dzc - dc * &tilt) / &determinant;
-        c -= (tilt.square() - miss * dzz) / determinant;
+        let [value, dz, dzz, dc, dzc] = one_period(&z, &c, period);
+        let miss = value - &z;
+        let linear_error = dz - 1u32;
+        let determinant = linear_error.clone() * &dzc - dc.clone() * &dzz;
+        z -= (miss.clone() * dzc - dc * &linear_error) / &determinant;
+        c -= (linear_error.square() - miss * dzz) / determinant;
     }
-    let [_, dz, dzz, dc, _] = lap(&z, &c, period);
+    let [_, dz, dzz, dc, _] = one_period(&z, &c, period);
     assert!((dz - 1u32).abs() < 1e-30);
     (c, dzz * dc / 2)
 }
 
 #[test]
 fn counts_beyond_32_bits_are_right() {
-    let (view, control) = (View::new("-1.42", "0", "1e500").unwrap(), Control::default());
+    let view = View::new("-1.42", "0", "1e500").unwrap();
+    let control = Control::default();
     let found = minibrot::find(&view, ComplexExp::ZERO, view.half_height(), 100_000, &control);
     let minibrot = found.unwrap().unwrap();
     let (cusp, scale) = cusp(minibrot.nucleus.to_floats(BITS).0, minibrot.period);
@@ -49,7 +52,8 @@ fn counts_beyond_32_bits_are_right() {
     let expected = 4.4e9;
     let gap = (minibrot.period as f64 * std::f64::consts::PI / expected).powi(2);
     // On the axis nothing escapes, and the way out is only about gap^1.5 wide.
-    let (re, im) = (cusp + gap / scale.clone(), gap.powi(2) / scale);
+    let re = cusp + gap / scale.clone();
+    let im = gap.powi(2) / scale;
     let pitch = minibrot.size * (gap * PIXEL_IN_GAPS);
     let centre = Centre::from_floats(&re, &im, pitch * gap);
     let frame = frame(View { centre, ..view.with_zoom(FloatExp::from(4.0) / pitch) }, 1, 1);

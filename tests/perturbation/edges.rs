@@ -68,7 +68,8 @@ impl Component {
 
     /// The minibrot of the lowest period in a view.
     pub fn within(re: &str, im: &str, zoom: &str) -> Self {
-        let (view, control) = (View::new(re, im, zoom).unwrap(), Control::default());
+        let view = View::new(re, im, zoom).unwrap();
+        let control = Control::default();
         let found = minibrot::find(&view, ComplexExp::ZERO, view.half_height(), 1000, &control);
         let found = found.unwrap().unwrap();
         let (re, im) = found.nucleus.to_floats(BITS);
@@ -84,8 +85,9 @@ impl Component {
 
     /// The c whose cycle has this multiplier, by Newton's method along a ray.
     fn point(&self, multiplier: &Precise) -> Precise {
-        let (mut z, mut c, one) =
-            (Precise::new(0.0, 0.0), self.nucleus.clone(), Precise::new(1.0, 0.0));
+        let mut z = Precise::new(0.0, 0.0);
+        let mut c = self.nucleus.clone();
+        let one = Precise::new(1.0, 0.0);
         for round in 1..=24 {
             let wanted = multiplier * &Precise::new(f64::from(round.min(12)) / 12.0, 0.0);
             let zero = Precise::new(0.0, 0.0);
@@ -93,14 +95,16 @@ impl Component {
             let [value, dz, dzz, dc, dzc] =
                 (0..self.period).fold(start, |[z, dz, dzz, dc, dzc], _| {
                     let twice = |it: Precise| it.clone() + &it;
-                    let (dzz, dzc) =
-                        (twice(&dzz * &z + &(&dz * &dz)), twice(&dzc * &z + &(&dz * &dc)));
+                    let dzz = twice(&dzz * &z + &(&dz * &dz));
+                    let dzc = twice(&dzc * &z + &(&dz * &dc));
                     [&z * &z + &c, twice(&dz * &z), dzz, twice(&dc * &z) + &one, dzc]
                 });
-            let (miss, tilt, excess) = (value - &z, dz.clone() - &one, dz - &wanted);
-            let inverse = (&tilt * &dzc - &(&dc * &dzz)).recip();
+            let miss = value - &z;
+            let linear_error = dz.clone() - &one;
+            let excess = dz - &wanted;
+            let inverse = (&linear_error * &dzc - &(&dc * &dzz)).recip();
             z = z + &(&(&dc * &excess - &(&miss * &dzc)) * &inverse);
-            c = c + &(&(&miss * &dzz - &(&tilt * &excess)) * &inverse);
+            c = c + &(&(&miss * &dzz - &(&linear_error * &excess)) * &inverse);
         }
         c
     }

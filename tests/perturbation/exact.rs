@@ -38,12 +38,13 @@ fn assert_steps(c: &FixedComplex, bits: &[u32], level: Level) -> FixedComplex {
     orbit.set_z(c);
     for &bits in bits {
         let truth = step(&orbit.z().with_bits(c.bits), c);
-        let (rounded, wide) = (orbit.step(bits), truth.to_wide());
+        let rounded = orbit.step(bits);
+        let value = truth.to_complex_exp();
         let error = distance(&orbit.z(), &truth);
         assert!(error <= -i64::from(bits), "{bits} bits on {level:?}: off by 2^{error}");
-        assert!((rounded - wide).exponent <= (wide.exponent - 51).max(error), "{bits} bits");
+        assert!((rounded - value).exponent <= (value.exponent - 51).max(error), "{bits} bits");
         let leading = distance(&orbit.leading().to_fixed(), &truth);
-        assert!(leading <= (wide.exponent - 112).max(error + 1), "{bits} bits");
+        assert!(leading <= (value.exponent - 112).max(error + 1), "{bits} bits");
     }
     orbit.z()
 }
@@ -53,11 +54,11 @@ proptest! {
 
     #[test]
     fn steps_of_any_length_follow_rug_and_long_ones_agree_on_all_vectors(
-        octaves in 6.0..17.5f64,
+        log2_factor in 6.0..17.5f64,
         parts in prop::array::uniform3(0.05..1.0),
         squares in prop::array::uniform2(-0.5..0.5),
     ) {
-        let most = octaves.exp2() as u32;
+        let most = log2_factor.exp2() as u32;
         let [a, b, c] = parts.map(|part: f64| (f64::from(most) * part) as u32);
         let centre = roots(squares, most + 500);
         let ends: Vec<_> = (levels().into_iter())
@@ -92,16 +93,14 @@ fn digits_that_repeat_or_are_all_at_their_largest_follow_rug() {
     }
 }
 
-#[test]
-fn carries_run_through_whole_numbers_and_the_largest_z_fits() {
-    for (level, bits) in
-        levels().into_iter().flat_map(|level| [300, 2000, 6600, 9000].map(|bits| (level, bits)))
-    {
+fn assert_carries_run_through_and_the_largest_z_fits(level: Level) {
+    for bits in [300, 2000, 6600, 9000] {
         let one = Integer::from(1) << (bits + 500u32);
         let nudge = roots([0.3, -0.2], 700);
         // The first square cancels all but the last bits, from above or from below.
         for sign in [-1, 1] {
-            let (re, im) = (nudge.re.clone() * sign - &one, nudge.im.clone() * sign);
+            let re = nudge.re.clone() * sign - &one;
+            let im = nudge.im.clone() * sign;
             assert_steps(
                 &FixedComplex { re, im, bits: bits + 500 },
                 &[bits, bits, bits / 2],
@@ -115,21 +114,39 @@ fn carries_run_through_whole_numbers_and_the_largest_z_fits() {
     }
 }
 
+#[test]
+fn carries_run_through_whole_numbers_and_the_largest_z_fits() {
+    levels().into_iter().for_each(assert_carries_run_through_and_the_largest_z_fits);
+}
+
+/// The other tests cover only the vectors that this processor has, so this one shows what they miss.
+#[cfg(target_arch = "x86_64")]
+#[test]
+#[ignore = "needs AVX-512 with IFMA"]
+fn avx512_steps_follow_rug_at_every_length_of_limbs_and_beyond() {
+    let level = crate::avx512();
+    for bits in (100..7500).step_by(200).chain([22_000, 250_000]) {
+        assert_steps(&roots([-0.3, 0.2], bits + 500), &[bits, bits / 3, bits], level);
+    }
+    assert_carries_run_through_and_the_largest_z_fits(level);
+}
+
 /// Tapers as a reference orbit does. Every value is checked, and now and then the whole of z.
 fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: usize) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut orbit: Box<dyn ExactOrbit> = pool.install(|| exact::start(centre, bits, Level::new()));
     let c = FixedComplex::from_centre(centre, bits + 500);
-    let (mut z, mut slope) = (FixedComplex::default().with_bits(c.bits), ComplexExp::ZERO);
+    let mut z = FixedComplex::default().with_bits(c.bits);
+    let mut dz_dc = ComplexExp::ZERO;
     for taken in 1..=steps {
-        slope = slope * z.to_wide() * 2.0 + ComplexExp::ONE;
+        dz_dc = dz_dc * z.to_complex_exp() * 2.0 + ComplexExp::ONE;
         z = step(&z, &c);
-        let needed = bits - slope.exponent.max(0) as u32;
+        let needed = bits - dz_dc.exponent.max(0) as u32;
         // Once, more than was foreseen.
         orbit.step(if taken == steps / 2 { bits } else { needed });
         let allowed = 16 - i64::from(needed);
         let leading = distance(&orbit.leading().to_fixed(), &z);
-        assert!(leading <= allowed.max(z.to_wide().exponent - 111), "at {taken}");
+        assert!(leading <= allowed.max(z.to_complex_exp().exponent - 111), "at {taken}");
         if taken % 1777 == 0 || taken == steps {
             assert!(distance(&orbit.z(), &z) <= allowed, "at {taken}");
         }
@@ -140,7 +157,7 @@ fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: us
 }
 
 #[test]
-fn an_orbit_on_many_threads_follows_rug_through_dips_and_chaos() {
+fn an_orbit_on_many_threads_follows_rug_through_minima_and_chaos() {
     let minibrot = location("tests/fixtures/minibrot-1e533.toml").view.centre;
     assert_follows_on_threads(&minibrot, 3500, 14_000, 16);
     assert_follows_on_threads(&minibrot, 30_000, 7000, 8);

@@ -27,7 +27,8 @@ fn is_member(re: Float, im: Float) -> bool {
 
 /// For each pixel, whether it passes and whether it is a member.
 fn judge(frame: &Frame) -> Vec<(bool, bool)> {
-    let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
+    let reference = frame.view.centre.clone();
+    let pitch = frame.pitch();
     let points = Points::grid(frame.lattice(&reference), frame.grid(frame.size.rect()));
     let (re, im) = reference.to_floats(BITS);
     let task = Task { reference, pitch, iterations: 1_000_000, detail: false };
@@ -124,7 +125,7 @@ fn the_real_axis_is_interior_and_its_neighbours_are_right() {
     }
 }
 
-/// From hardly bent to as bent as a plane may be, each with its largest bulb.
+/// From hardly distorted to as distorted as a plane may be, each with its largest bulb.
 static MINIBROTS: LazyLock<Vec<[Component; 2]>> = LazyLock::new(|| {
     let views = [
         ("-1.9999", "0", "3e4"),
@@ -143,7 +144,8 @@ fn passes_in_minibrot(component: &Component, beyond: Complex, off: Complex) -> b
     let view = component.edge((0, 1), beyond, 1e-9).view;
     let reference = view.moved(ComplexExp::from(off) * size).centre;
     let frame = frame(view.with_zoom(FloatExp::from(1.0) / size), 1920, 1080);
-    let (pitch, control) = (frame.pitch(), Control::default());
+    let pitch = frame.pitch();
+    let control = Control::default();
     let points = Points::list(frame.lattice(&reference), vec![[0, 0]]);
     let orbit = Orbit::new(&reference, pitch, Span::UpTo(10_000), &control).unwrap();
     let task = Task { reference, pitch, iterations: 10_000, detail: false };
@@ -175,17 +177,19 @@ proptest! {
     fn all_but_a_thin_rim_of_a_minibrot_passes(
         number in 0..4usize, part in 0..2usize, angle in 0.5..5.8, direction in 0.0..360.0,
     ) {
-        let (beyond, off) = (Complex::new(-0.01, angle), Complex::from_degrees(direction) * 0.05);
+        let beyond = Complex::new(-0.01, angle);
+        let off = Complex::from_degrees(direction) * 0.05;
         prop_assert!(passes_in_minibrot(&MINIBROTS[number][part], beyond, off));
     }
 }
 
 #[test]
-fn a_bent_minibrot_is_proven_near_its_edge_and_its_neighbours_are_right() {
+fn a_distorted_minibrot_is_proven_near_its_edge_and_its_neighbours_are_right() {
     let [cardioid, _] = &MINIBROTS[2];
     // Iteration alone would take ten times the limit.
     let inside = frame(cardioid.edge((0, 1), Complex::new(-0.005, 2.4), 1e-3).view, 8, 6);
-    let (across, limit) = (cardioid.edge((0, 1), Complex::new(0.0, 0.6), 0.3), 30_000);
+    let across = cardioid.edge((0, 1), Complex::new(0.0, 0.6), 0.3);
+    let limit = 30_000;
     let sites = spread(&across, 60);
     let truths = truths(&across, &sites, limit);
     for choices in EVERY_WAY {

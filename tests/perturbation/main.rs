@@ -1,4 +1,4 @@
-//! Floatexp numbers, reference orbits, and what only perturbation can reach.
+//! Floatexp numbers, reference orbits, the minibrot finder, and what only perturbation can reach.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -8,19 +8,21 @@ mod cache_commands;
 mod cusp;
 mod edges;
 mod exact;
+mod finder;
 mod known_interior;
-mod laps;
 mod library;
 mod numbers;
 mod orbits;
 mod planes;
 mod reach;
+mod repeats;
 
 use fearless_simd::Level;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::numeric::Complex;
 use hadal::unsupported::orbit::{Orbit, Span, minibrot};
+use hadal::unsupported::render::limit::after_morph;
 use hadal::unsupported::render::{
     Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
 };
@@ -45,6 +47,12 @@ fn levels() -> Vec<Level> {
     levels
 }
 
+/// For the tests that must not pass on a processor that cannot run their code.
+#[cfg(target_arch = "x86_64")]
+fn avx512() -> Level {
+    Level::Avx512(Level::new().as_avx512().expect("this processor has no AVX-512 with IFMA"))
+}
+
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
@@ -67,7 +75,8 @@ fn spread(frame: &Frame, count: u32) -> Vec<[i32; 2]> {
     let along = |at: u32, stride: f64, side: u32| {
         ((f64::from(at) * stride).fract() * f64::from(side)) as u32
     };
-    let (width, height) = (frame.size.width, frame.size.height);
+    let width = frame.size.width;
+    let height = frame.size.height;
     (1..=count)
         .map(|at| frame.site(along(at, 0.754878, width), along(at, 0.569840, height)))
         .collect()
@@ -94,7 +103,7 @@ fn morphed(depth: u32, hops: &[(f64, f64, f64)]) -> (View, u64) {
             let radius = offset.norm() * 0.5;
             minibrot::find(&view, offset, radius, 100_000, &Control::default()).unwrap()
         });
-        let jump = found.unwrap().jump(&view, fraction, limit);
-        (jump.view, jump.iterations)
+        let found = found.unwrap();
+        (found.view(&view, fraction), after_morph(limit, found.period, fraction))
     })
 }

@@ -1,9 +1,11 @@
+//! Floatexp against rug.
+
 use crate::seeded;
 use hadal::unsupported::numeric::{ComplexExp, FloatExp};
 use proptest::prelude::*;
 use rug::Float;
 
-fn wide() -> impl Strategy<Value = FloatExp> {
+fn float_exp() -> impl Strategy<Value = FloatExp> {
     let exponent = prop_oneof![-60i64..60, -100_000i64..100_000];
     prop_oneof![
         1 => Just(FloatExp::ZERO),
@@ -23,12 +25,14 @@ proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn wide_numbers_follow_rug(a in wide(), b in wide()) {
-        let (x, y) = (exact(a), exact(b));
+    fn floatexp_numbers_follow_rug(a in float_exp(), b in float_exp()) {
+        let x = exact(a);
+        let y = exact(b);
         let size = x.clone().abs() + y.clone().abs();
         prop_assert!(is_near(a + b, x.clone() + &y, &size));
         prop_assert!(is_near(a - b, x.clone() - &y, &size));
-        let (product, root) = (x.clone() * &y, x.clone().abs().sqrt());
+        let product = x.clone() * &y;
+        let root = x.clone().abs().sqrt();
         prop_assert!(is_near(a * b, product.clone(), &product));
         prop_assert!(is_near(a.abs().sqrt(), root.clone(), &root));
         prop_assert_eq!(a.partial_cmp(&b), x.partial_cmp(&y));
@@ -39,7 +43,7 @@ proptest! {
     }
 
     #[test]
-    fn wide_complex_products_follow_rug(a in wide(), b in wide(), c in wide(), d in wide()) {
+    fn complex_floatexp_products_follow_rug(a in float_exp(), b in float_exp(), c in float_exp(), d in float_exp()) {
         let product = ComplexExp::from_parts(a, b) * ComplexExp::from_parts(c, d);
         let [a, b, c, d] = [a, b, c, d].map(exact);
         let size = a.clone().hypot(&b) * c.clone().hypot(&d);

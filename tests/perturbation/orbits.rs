@@ -1,3 +1,5 @@
+//! The precision, the size and the ending of reference orbits.
+
 use crate::{levels, location, orbit_of, seeded};
 use fearless_simd::Level;
 use hadal::unsupported::numeric::{ComplexExp, FloatExp};
@@ -42,7 +44,7 @@ proptest! {
 }
 
 #[test]
-fn the_longest_digit_orbit_and_the_shortest_on_limbs_keep_their_bits() {
+fn long_orbits_keep_their_bits_where_nearly_all_cancel() {
     // The real nucleus of period 3 is a root of c³ + 2c² + c + 1.
     for bits in [11_000, 38_000, 38_001] {
         let mut root = Float::with_val(bits + 128, -1.75);
@@ -59,7 +61,8 @@ fn the_longest_digit_orbit_and_the_shortest_on_limbs_keep_their_bits() {
         let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
         for taken in 1..=9 {
             z = step(z, &c);
-            let (found, truth) = (orbit.step(bits), ComplexExp::from_floats(&z[0], &z[1]));
+            let found = orbit.step(bits);
+            let truth = ComplexExp::from_floats(&z[0], &z[1]);
             let error = ((found - truth).norm() / truth.norm()).to_f64();
             assert!(error < if taken % 3 == 0 { 1e-10 } else { 1e-15 }, "{bits}, {taken}: {error}");
         }

@@ -1,4 +1,4 @@
-//! Points that are iterated with no reference: through gates, as tails, and to their cycles.
+//! Points that are iterated with no reference: through passages, as tails, and to their cycles.
 
 use crate::common::oracle::{Truth, assert_accurate, truths};
 use crate::edges::Component;
@@ -19,7 +19,7 @@ fn minibrot() -> Component {
 }
 
 /// A large one, off the real axis.
-fn bent_minibrot() -> Component {
+fn distorted_minibrot() -> Component {
     Component::within("-1.9415", "0.0066", "1e4")
 }
 
@@ -34,7 +34,8 @@ fn narrows(component: &Component, root: (u32, u32), periods: f64, magnified: f64
 /// Zooms in by so many factors of 64, each time on the slowest of a few escaping points.
 fn towards_the_set(frame: Frame, dives: u32, limit: u64) -> Frame {
     (0..dives).fold(frame, |frame, _| {
-        let (sites, renderer) = (spread(&frame, 64), renderer(&frame, limit, CPU));
+        let sites = spread(&frame, 64);
+        let renderer = renderer(&frame, limit, CPU);
         let found = counts(&renderer, &frame, &sites).into_iter().zip(sites);
         let slowest = found.filter(|it| it.0.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0));
         let [i, j] = slowest.expect("some escape").1;
@@ -61,38 +62,42 @@ fn assert_matches(what: &str, tile: &Tile, truths: &[Truth]) {
     }
 }
 
-fn assert_crosses_gate(frame: &Frame, limit: u64, ways: &[Choices]) {
+fn assert_crosses_passage(frame: &Frame, limit: u64, ways: &[Choices]) {
     let sites = spread(frame, 24);
     let truths = truths(frame, &sites, limit);
     for &choices in ways {
         let (renderer, tile) = sampled(frame, &sites, limit, choices);
-        assert!(renderer.orbit().unwrap().gate().is_some(), "{:?}", frame.view);
+        assert!(renderer.orbit().unwrap().passage().is_some(), "{:?}", frame.view);
         assert_matches(&format!("{choices:?} {:?}", frame.view), &tile, &truths);
     }
 }
 
 #[test]
-fn gates_are_crossed_exactly_in_every_arithmetic() {
+fn passages_are_crossed_exactly_in_every_arithmetic() {
     for (component, root, periods, dives) in [
         (Component::cardioid(), (0, 1), 6000.0, 0),
         (Component::largest_bulb(), (1, 2), 6000.0, 4),
         (Component::cardioid(), (1, 3), 35_000.0, 2),
-        (bent_minibrot(), (0, 1), 5000.0, 3),
+        (distorted_minibrot(), (0, 1), 5000.0, 3),
     ] {
         let limit = 5 * periods as u64 * component.period;
         let frame = towards_the_set(narrows(&component, root, periods, 1.0), dives, limit);
-        assert_crosses_gate(&frame, limit, &EVERY_WAY);
+        assert_crosses_passage(&frame, limit, &EVERY_WAY);
     }
 }
 
 #[test]
-fn a_gate_of_five_petals_is_crossed_exactly() {
-    assert_crosses_gate(&narrows(&Component::cardioid(), (2, 5), 400_000.0, 1.0), 450_000, &[CPU]);
+fn a_passage_of_five_petals_is_crossed_exactly() {
+    assert_crosses_passage(
+        &narrows(&Component::cardioid(), (2, 5), 400_000.0, 1.0),
+        450_000,
+        &[CPU],
+    );
 }
 
 /// A passage takes π/√gap steps past the cusp, less a few.
 #[test]
-fn a_gate_sees_the_digits_of_the_centre_that_an_f64_drops() {
+fn a_passage_sees_the_digits_of_the_centre_that_an_f64_drops() {
     for (re, im, zoom, steps) in [
         ("0.25000000000001", "1e-40", "1e15", 1e7),
         ("0.250000000000000001", "1e-40", "1e20", 1e9),
@@ -107,7 +112,7 @@ fn a_gate_sees_the_digits_of_the_centre_that_an_f64_drops() {
 }
 
 #[test]
-fn a_lingering_orbit_ends_at_its_gate() {
+fn a_lingering_orbit_ends_at_its_passage() {
     let component = minibrot();
     let frame = narrows(&component, (0, 1), 1e8, 1.0);
     let (renderer, tile) = sampled(&frame, &spread(&frame, 64), 1 << 40, CPU);
@@ -120,7 +125,8 @@ fn a_lingering_orbit_ends_at_its_gate() {
 #[test]
 fn tails_keep_the_statistics_of_a_dense_view() {
     let view = View::new("-0.7453106915583508015258716", "0.1125531765846753943579734", "1e19");
-    let (frame, limit) = (frame(view.unwrap(), 64, 36), 30_000);
+    let frame = frame(view.unwrap(), 64, 36);
+    let limit = 30_000;
     let sites = spread(&frame, 600);
     let deciles = |mut counts: Vec<f64>| {
         counts.sort_by(f64::total_cmp);
@@ -136,10 +142,13 @@ fn tails_keep_the_statistics_of_a_dense_view() {
 
 #[test]
 fn a_minibrot_that_all_points_leave_side_by_side_costs_no_work() {
-    for (component, beyond) in [(minibrot(), 0.1), (minibrot(), 0.5), (bent_minibrot(), 0.1)] {
-        let (frame, limit) = (component.edge((0, 1), Complex::new(beyond, 2.4), 1e-8), 10_000);
-        let (sites, control) = (spread(&frame, 64), Control::default());
-        let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
+    for (component, beyond) in [(minibrot(), 0.1), (minibrot(), 0.5), (distorted_minibrot(), 0.1)] {
+        let frame = component.edge((0, 1), Complex::new(beyond, 2.4), 1e-8);
+        let limit = 10_000;
+        let sites = spread(&frame, 64);
+        let control = Control::default();
+        let reference = frame.view.centre.clone();
+        let pitch = frame.pitch();
         let points = Points::list(frame.lattice(&reference), sites.clone());
         let task = Task { reference, pitch, iterations: limit, detail: true };
         let [with, without] = [u32::MAX, 1].map(|longest| {
@@ -149,13 +158,16 @@ fn a_minibrot_that_all_points_leave_side_by_side_costs_no_work() {
             CpuPerturbation::new(&task, orbit.into()).sample(&points, &control).unwrap()
         });
         assert_matches("beside a minibrot", &with, &truths(&frame, &sites, limit));
-        assert_eq!((with.work.steps, with.work.jumps), (without.work.steps, without.work.jumps));
+        assert_eq!(
+            (with.work.steps, with.work.bla_steps),
+            (without.work.steps, without.work.bla_steps)
+        );
     }
 }
 
 #[test]
 fn weak_attraction_is_proven_within_a_few_thousand_periods() {
-    for component in [minibrot(), bent_minibrot()] {
+    for component in [minibrot(), distorted_minibrot()] {
         // Iteration alone would take ten million.
         let frame = component.edge((0, 1), Complex::new(-3e-6, 2.4), 1e-6);
         let frame = self::frame(frame.view, 4, 3);
@@ -172,7 +184,7 @@ fn component() -> impl Strategy<Value = usize> {
 }
 
 fn component_at(number: usize) -> Component {
-    [Component::cardioid, Component::largest_bulb, minibrot, bent_minibrot][number]()
+    [Component::cardioid, Component::largest_bulb, minibrot, distorted_minibrot][number]()
 }
 
 fn root() -> impl Strategy<Value = (u32, u32)> {
@@ -183,14 +195,15 @@ proptest! {
     #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(8) })]
 
     #[test]
-    fn gates_at_any_root_are_crossed_exactly(
+    fn passages_at_any_root_are_crossed_exactly(
         number in component(), root in root(), periods in 5000.0..8000.0, side in prop::bool::ANY, dives in 0..5u32,
     ) {
         // A bulb's root is its parent's neck.
-        let (component, root) = (component_at(number), if number == 1 { (1, 2) } else { root });
+        let component = component_at(number);
+        let root = if number == 1 { (1, 2) } else { root };
         let limit = 25_000 * component.period;
         let frame = narrows(&component, root, if side { periods } else { -periods }, 1.0);
-        assert_crosses_gate(&towards_the_set(frame, dives, limit), limit, &[CPU]);
+        assert_crosses_passage(&towards_the_set(frame, dives, limit), limit, &[CPU]);
     }
 
     /// Straight out from a cusp, and straight up from a neck (Klebanoff), all points escape.
@@ -198,7 +211,8 @@ proptest! {
     fn no_escaping_point_is_called_interior_beside_a_cusp_or_neck(
         number in prop::sample::select(vec![0usize, 2, 3]), is_neck in prop::bool::ANY, digits in 12.0..15.0,
     ) {
-        let (component, gap) = (component_at(number), 0.1f64.powf(digits));
+        let component = component_at(number);
+        let gap = 0.1f64.powf(digits);
         let angle = if is_neck { gap } else { gap.sqrt() };
         let (root, middle) = if is_neck { ((1, 2), 0.75) } else { ((0, 1), 0.5) };
         let frame = component.edge(root, Complex::new(middle * angle * angle, angle), 0.01 * angle * angle);

@@ -1,13 +1,16 @@
+//! Places that only perturbation reaches, against direct iteration in rug.
+
 use crate::common::oracle::{Truth, assert_accurate, truths};
 use crate::{
     CPU, EVERY_WAY, HARDWARE, counts, frame, levels, location, morphed, renderer, seeded, spread,
 };
+use fearless_simd::Level;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::perturbation::CpuPerturbation;
 use hadal::unsupported::engine::{CpuEngine, Status, Task, Tile};
 use hadal::unsupported::numeric::FloatExp;
 use hadal::unsupported::orbit::{Orbit, Span};
-use hadal::unsupported::render::{Renderer, Request};
+use hadal::unsupported::render::{Choices, Renderer, Request};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
 use std::sync::Arc;
@@ -50,13 +53,13 @@ fn the_exponent_does_not_run_out() {
 fn the_deepest_orbit_of_a_dive_serves_every_scale_above_it() {
     let deepest = frame(location("tests/fixtures/minibrot-1e254.toml").view, 1920, 1080);
     let renderers = EVERY_WAY.map(|choices| renderer(&deepest, 20_000, choices));
-    for octaves in [0, 20, 32, 45, 130, 430, 640, 830] {
-        let frame = frame(deepest.view.with_zoom(FloatExp::new(1.0, octaves)), 1920, 1080);
+    for log2_factor in [0, 20, 32, 45, 130, 430, 640, 830] {
+        let frame = frame(deepest.view.with_zoom(FloatExp::new(1.0, log2_factor)), 1920, 1080);
         let sites = spread(&frame, 40);
         let truths = truths(&frame, &sites, 20_000);
         for renderer in &renderers {
             assert!(renderer.serves(&frame));
-            assert_accurate(&format!("2^{octaves}"), counts(renderer, &frame, &sites), &truths);
+            assert_accurate(&format!("2^{log2_factor}"), counts(renderer, &frame, &sites), &truths);
         }
     }
 }
@@ -69,33 +72,46 @@ fn assert_right_in_detail(what: &str, tile: &Tile, truths: &[Truth]) {
     }
 }
 
-/// Points leave a deep minibrot's own plane with their slope, in every kind of vector.
-#[test]
-fn renormalised_points_come_out_right() {
-    let (view, control) = (location("tests/fixtures/minibrot-1e254.toml").view, Control::default());
+/// Points leave a deep minibrot's own plane with their dz/dc.
+fn assert_renormalised_points_are_right(ways: &[Choices], levels: &[Level]) {
+    let view = location("tests/fixtures/minibrot-1e254.toml").view;
+    let control = Control::default();
     for (right, up, zoom) in [(0.0, 0.0, 0.3), (0.4, 0.3, 1.5)] {
         let view = view.moved(view.offset(right, up)).with_zoom(view.zoom.to_wide() * zoom);
-        let (frame, iterations) = (frame(view, 640, 360), 60_000);
+        let frame = frame(view, 640, 360);
+        let iterations = 60_000;
         let sites = spread(&frame, 48);
         let truths = truths(&frame, &sites, iterations);
         let points = Points::list(frame.lattice(&frame.view.centre), sites);
-        for choices in EVERY_WAY {
+        for &choices in ways {
             let usual = Request::new(frame.clone());
             let request = Request { iterations: Some(iterations), detail: true, choices, ..usual };
             let tile =
                 Renderer::new(&request, &HARDWARE, &control).unwrap().sample(&points, &control);
             assert_right_in_detail(&format!("{choices:?}"), &tile.unwrap(), &truths);
         }
-        let (reference, pitch) = (frame.view.centre.clone(), frame.pitch());
+        let reference = frame.view.centre.clone();
+        let pitch = frame.pitch();
         let orbit = Arc::new(Orbit::new(&reference, pitch, Span::Open, &control).unwrap());
         let task = Task { reference, pitch, iterations, detail: true };
-        for level in levels() {
-            let tile = CpuPerturbation::new(&task, orbit.clone())
-                .at_level(level)
-                .sample(&points, &control);
-            assert_right_in_detail(&format!("{level:?}"), &tile.unwrap(), &truths);
+        for &level in levels {
+            let engine = CpuPerturbation::new(&task, orbit.clone()).at_level(level);
+            let tile = engine.sample(&points, &control).unwrap();
+            assert_right_in_detail(&format!("{level:?}"), &tile, &truths);
         }
     }
+}
+
+#[test]
+fn renormalised_points_come_out_right() {
+    assert_renormalised_points_are_right(&EVERY_WAY, &levels());
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+#[ignore = "needs AVX-512 with IFMA"]
+fn avx512_renormalised_points_come_out_right() {
+    assert_renormalised_points_are_right(&[], &[crate::avx512()]);
 }
 
 #[test]

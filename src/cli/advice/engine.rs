@@ -1,7 +1,12 @@
 //! Advice on errors of orbits and engines.
 
-use crate::error::Error;
+use crate::error::{EngineError, Error};
 
-pub fn advice(_error: &Error) -> Option<String> {
-    None
+pub fn advice(error: &Error) -> Option<String> {
+    let engine = match error {
+        Error::Engine(EngineError::TooDeepForFloats { sufficient_engine, .. }) => sufficient_engine,
+        Error::Engine(EngineError::TooDeepForFixedPoint { .. }) => "mpfr",
+        _ => return None,
+    };
+    Some(format!("use --engine {engine} or auto"))
 }

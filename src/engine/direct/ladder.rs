@@ -6,13 +6,13 @@
 //! the orbit crawls, as beside the cusp, the errors act as one small change to c.
 
 use crate::engine::{EngineKind, Task};
-use crate::error::{Error, Result};
+use crate::error::{EngineError, Result};
 use crate::gpu::self_test::{DOUBLE_ERROR, QUAD_ERROR};
 use crate::numeric::FloatExp;
 
 /// A point may seem to move by 2⁻⁷ of a pixel, which is under a hundredth.
 const MARGIN_BITS: i32 = 7;
-/// A few roundings, of numbers up to 2.
+/// log₂ of the error of a step in one f32, which is a few roundings of numbers up to 2.
 const SINGLE_ERROR: i32 = -22;
 
 pub struct Rung {
@@ -68,11 +68,11 @@ pub fn check_depth(kind: EngineKind, task: &Task) -> Result<()> {
     let Some(rung) = RUNGS.iter().find(too_coarse) else {
         return Ok(());
     };
-    Err(Error::Input(format!(
-        "the {kind} engine's limit is a pixel pitch of {:.1e} (zoom {:.1e} at 1080 rows), and this \
-         view is deeper; use --engine {} or auto",
-        rung.finest_pitch().to_f64(),
-        rung.deepest_zoom(1080),
-        rung_for(task),
-    )))
+    Err(EngineError::TooDeepForFloats {
+        engine: kind.to_string(),
+        finest_pitch: rung.finest_pitch().to_f64(),
+        deepest_zoom: rung.deepest_zoom(1080),
+        sufficient_engine: rung_for(task).to_string(),
+    }
+    .into())
 }

@@ -4,18 +4,17 @@ mod ladder;
 
 pub use ladder::{RUNGS, Rung, check_depth, rung_for};
 
-use super::gpu_runner::{Cost, GpuEngine, Kernel};
-use super::slope::Scaled;
+use super::gpu_runner::{GpuEngine, Kernel, KernelCost};
+use super::rough_exp::RoughExp;
 use super::{EngineKind, Task};
 use crate::error::{GpuError, Result};
 use crate::gpu::limbs::{Variant, split};
-use crate::gpu::{Gpu, Shader, layout};
+use crate::gpu::{Gpu, Shader, shader_struct};
 use crate::view::Centre;
-use bytemuck::{Pod, Zeroable};
 use std::sync::Arc;
 
 /// Instructions that a step spends on dz/dc.
-const SLOPE_OPERATIONS: u32 = 25;
+const DZ_DC_OPERATIONS: u32 = 25;
 /// A block of about this many instructions hides the cost of looking for escape after it.
 const BLOCK_OPERATIONS: u32 = 500;
 /// A pass of about this many instructions hides the cost of storing a point.
@@ -23,20 +22,20 @@ const PASS_OPERATIONS: u32 = 10_000;
 /// From parts below 2, z stays finite in an f32 for this many steps.
 const FINITE_STEPS: u32 = 6;
 
-/// Twin: `shaders/direct/iterate.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Params {
-    origin_re: [f32; 4],
-    origin_im: [f32; 4],
-    unit_re: [f32; 2],
-    unit_im: [f32; 2],
-    pixel: Scaled,
-    limit: u64,
-    padding: u64,
+shader_struct! {
+    /// Twin: `shaders/direct/iterate.wesl`.
+    struct Params {
+        origin_re: [f32; 4],
+        origin_im: [f32; 4],
+        unit_re: [f32; 2],
+        unit_im: [f32; 2],
+        pixel: RoughExp,
+        limit: u64,
+        padding: u64,
+    }
 }
 
-/// One of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the self-test.
+/// Makes one of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the self-test.
 pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
     check_depth(kind, task)?;
     let rung = RUNGS.iter().find(|rung| rung.kind == kind).expect("the engine is a rung");
@@ -59,23 +58,23 @@ pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine>
 }
 
 pub fn kernel(rung: &Rung, variant: Variant, detail: bool) -> Kernel {
-    let operations_per_step = rung.operations_per_step + u32::from(detail) * SLOPE_OPERATIONS;
+    let operations_per_step = rung.operations_per_step + u32::from(detail) * DZ_DC_OPERATIONS;
     let length = (BLOCK_OPERATIONS / operations_per_step).max(1);
     let shader = (variant.apply(Kernel::shader("direct/iterate")))
         .module("arithmetic", Shader::file(rung.file))
         .module("unrolled", unrolled_block(length))
         .constant("BLOCK", length)
-        .layout(layout!(Params: origin_re, origin_im, unit_re, unit_im, pixel, limit))
-        .layout(Scaled::LAYOUT);
+        .layout(Params::LAYOUT)
+        .layout(RoughExp::LAYOUT);
     let shortest_pass = PASS_OPERATIONS / operations_per_step;
     Kernel {
         shader,
         detail,
-        cost: Cost { operations_per_step, loop_turns_per_step: 1, shortest_pass },
+        cost: KernelCost { operations_per_step, loop_turns_per_step: 1, shortest_pass },
     }
 }
 
-/// Written out, because not every driver unrolls a loop.
+/// The steps are written out, because not every driver unrolls a loop.
 fn unrolled_block(length: u32) -> String {
     let step = |number: u32| {
         let is_noted = number.is_multiple_of(FINITE_STEPS) || number + 1 == length;

@@ -2,14 +2,14 @@
 
 use super::escape::escape_fraction;
 use super::number::{LIMB_BITS, add_multiple, carry_into, compare, multiply, square};
-use super::{Format, LatticeLimbs};
+use super::{FixedFormat, LatticeLimbs};
 use crate::control::Control;
 use crate::engine::{CpuEngine, Detail, Sample, Status, Tile, each_point};
 use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, power_of_two};
 use crate::view::Points;
 
-pub struct CpuFixed(pub Format);
+pub struct CpuFixed(pub FixedFormat);
 
 impl CpuEngine for CpuFixed {
     fn capacity(&self) -> usize {
@@ -17,7 +17,8 @@ impl CpuEngine for CpuFixed {
     }
 
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        let (lattice, pixel) = (self.0.lattice(points)?, points.lattice.pixel());
+        let lattice = self.0.lattice(points)?;
+        let pixel = points.lattice.pixel();
         // The compiler unrolls the arithmetic of the lengths that it can see.
         each_point::sample(points, self.0.detail, |site| match self.0.limbs {
             5 => self.iterate([0; 5], &lattice, site, pixel, control),
@@ -45,11 +46,11 @@ impl CpuFixed {
         let side = if compare(&combine(lattice, upward), im).is_lt() { -1 } else { 1 };
         let c_re = combine(lattice, [1, 0, i, -j]);
         let c_im = combine(lattice, upward.map(|weight| weight * side));
-        let mut slope = ComplexExp::ZERO;
+        let mut dz_dc = ComplexExp::ZERO;
         for count in 1..=self.0.limit {
             control.check()?;
             if self.0.detail {
-                slope = slope * rough(re, im, side) * 2.0 + pixel;
+                dz_dc = dz_dc * rough(re, im, side) * 2.0 + pixel;
             }
             square(re_squared, re);
             square(im_squared, im);
@@ -58,7 +59,7 @@ impl CpuFixed {
             add_multiple(im, &c_im, crossed, 2);
             if let Some(fraction) = escape_fraction(re, im) {
                 let sample = Sample { count, fraction, status: Status::Escaped as u32 };
-                return Ok((sample, Detail::new(rough(re, im, side).to_complex(), slope)));
+                return Ok((sample, Detail::new(rough(re, im, side).to_complex(), dz_dc)));
             }
         }
         Ok((Sample::LIMIT_REACHED, Detail::default()))
@@ -76,8 +77,10 @@ fn combine(lattice: &LatticeLimbs, weights: [i32; 4]) -> Vec<i32> {
 
 /// However near z is to zero, this finds its leading bits.
 fn rough(re: &[i32], im: &[i32], side: i32) -> ComplexExp {
-    let (radix, enough) = (power_of_two(LIMB_BITS.into()), power_of_two(40));
-    let (mut lead, mut exponent) = (Complex::ZERO, i64::from(LIMB_BITS));
+    let radix = power_of_two(LIMB_BITS.into());
+    let enough = power_of_two(40);
+    let mut lead = Complex::ZERO;
+    let mut exponent = i64::from(LIMB_BITS);
     for (&re, &im) in re.iter().zip(im).rev() {
         if lead.extent() > enough {
             break;

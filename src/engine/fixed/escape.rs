@@ -3,9 +3,10 @@
 
 use super::number::LIMB_BITS;
 
-/// With both whole parts this small, z is inside the escape radius.
-const SURELY_INSIDE: u32 = 180;
-const LOG_BITS: u32 = 24;
+/// With both whole parts this small, z is inside the escape radius, since 181·√2 is below 256.
+pub const SURELY_INSIDE: u32 = 180;
+/// The bits after the point in a logarithm.
+pub const LOG_BITS: u32 = 24;
 
 /// `2 − log₂ log₂|z|²` once z has escaped, cut to as many bits as an f32 holds exactly.
 #[inline]
@@ -27,7 +28,7 @@ pub fn escape_fraction(re: &[i32], im: &[i32]) -> Option<f32> {
     })
 }
 
-/// Of a number from 1 to 2³⁰, with [`LOG_BITS`] after the point. Each squaring yields one bit.
+/// log₂ of a number from 1 to 2³⁰, with [`LOG_BITS`] after the point. Each squaring yields one bit.
 fn integer_log2(number: i32) -> i32 {
     let mut log = number.ilog2() as i32;
     let mut mantissa = i64::from((number << (30 - log)) >> 2);

@@ -8,24 +8,25 @@ mod shader;
 pub use shader::{Multiplier, on_gpu};
 
 use super::{CpuEngine, Task};
-use crate::error::{Error, Result};
+use crate::error::{EngineError, Result};
 use crate::view::{Layout, Points, SUBPIXELS};
 use number::{LIMB_BITS, MAX_LIMBS, fraction_bits, from_float};
 use rug::Float;
 
-/// 140 bits, of which 112 are after the point.
+/// This gives 140 bits, of which 112 are after the point.
 const MIN_LIMBS: usize = 5;
-/// Bits kept below the pixel pitch. A step errs by at most 2⁹ units.
+/// The bits kept below the pixel pitch. A product errs by under one unit for each of at most 127
+/// limbs, so a step errs by at most 2⁹ units, or 2⁻¹³ pixel.
 const GUARD_BITS: i64 = 22;
 /// A point further out would not fit the whole part.
-const FARTHEST: f64 = (1 << 26) as f64;
+const MAX_DISTANCE: f64 = (1 << 26) as f64;
 
 /// Each limb of the origin's and the unit's two parts, with one more limb at the bottom, so that
 /// a far site is as exact as a near one.
 type LatticeLimbs = Vec<[i32; 4]>;
 
 /// What both twins take from a task.
-struct Format {
+struct FixedFormat {
     limbs: usize,
     reference: (Float, Float),
     limit: u64,
@@ -33,7 +34,7 @@ struct Format {
 }
 
 pub fn on_cpu(task: &Task) -> Result<impl CpuEngine + use<>> {
-    Format::new(task).map(cpu::CpuFixed)
+    FixedFormat::new(task).map(cpu::CpuFixed)
 }
 
 pub fn limbs_for(task: &Task) -> usize {
@@ -48,13 +49,10 @@ pub fn check_depth(task: &Task) -> Result<()> {
     }
     let bits = fraction_bits(MAX_LIMBS);
     let digits = ((i64::from(bits) - GUARD_BITS) as f64 * std::f64::consts::LOG10_2).floor();
-    Err(Error::Input(format!(
-        "the fixed engine's limit is a pixel pitch of 1e-{digits} ({bits} bits after the point), \
-         and this view is deeper; use --engine mpfr or auto"
-    )))
+    Err(EngineError::TooDeepForFixedPoint { digits: digits as u32, bits }.into())
 }
 
-impl Format {
+impl FixedFormat {
     fn new(task: &Task) -> Result<Self> {
         check_depth(task)?;
         let limbs = limbs_for(task);
@@ -63,11 +61,11 @@ impl Format {
     }
 
     fn lattice(&self, points: &Points) -> Result<LatticeLimbs> {
-        let (lattice, (re, im)) = (points.lattice, self.reference.clone());
-        if lattice.unit.norm() * farthest_site(points) + lattice.origin.norm() > FARTHEST.into() {
-            return Err(Error::Input(format!(
-                "the fixed engine takes points within {FARTHEST} of the centre; zoom in"
-            )));
+        let lattice = points.lattice;
+        let (re, im) = self.reference.clone();
+        if lattice.unit.norm() * farthest_site(points) + lattice.origin.norm() > MAX_DISTANCE.into()
+        {
+            return Err(EngineError::TooWideForFixedPoint { max_distance: MAX_DISTANCE }.into());
         }
         let numbers = [
             re + lattice.origin.re().to_float(),
@@ -80,7 +78,7 @@ impl Format {
     }
 }
 
-/// An upper bound, in lattice units.
+/// An upper bound on the distance of the points from the origin, in lattice units.
 fn farthest_site(points: &Points) -> f64 {
     let extent = |index| points.site(index).map(i32::unsigned_abs).into_iter().max();
     let extent = match points.layout {

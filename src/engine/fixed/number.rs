@@ -7,7 +7,7 @@ use rug::{Float, Integer};
 use std::cmp::Ordering;
 
 pub const LIMB_BITS: u32 = 28;
-const LIMB_MASK: i32 = (1 << LIMB_BITS) - 1;
+pub const LIMB_MASK: i32 = (1 << LIMB_BITS) - 1;
 /// A column of more products could overflow.
 pub const MAX_LIMBS: usize = 127;
 
@@ -15,7 +15,7 @@ pub fn fraction_bits(limbs: usize) -> u32 {
     (limbs as u32 - 1) * LIMB_BITS
 }
 
-/// `units` counts the last place.
+/// The limbs of a number that is so many `units` of the last place.
 pub fn from_integer(units: &Integer, limbs: usize) -> Vec<i32> {
     let word = |at: usize| Integer::from(units >> (at as u32 * LIMB_BITS)).to_i32_wrapping();
     (0..limbs - 1).map(|at| word(at) & LIMB_MASK).chain([word(limbs - 1)]).collect()

@@ -1,9 +1,11 @@
 //! Assembles the fixed-point kernel for a number of limbs, and runs it.
 
-use super::Format;
+use super::FixedFormat;
+use super::escape::{LOG_BITS, SURELY_INSIDE};
+use super::number::{LIMB_BITS, LIMB_MASK};
 use crate::engine::Task;
-use crate::engine::gpu_runner::{Cost, GpuEngine, Kernel};
-use crate::engine::slope::Scaled;
+use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost};
+use crate::engine::rough_exp::RoughExp;
 use crate::error::Result;
 use crate::gpu::{Gpu, Layout, Shader};
 use bytemuck::{bytes_of, cast_slice};
@@ -18,10 +20,11 @@ pub struct Multiplier {
 }
 
 pub fn on_gpu(task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
-    let format = Format::new(task)?;
+    let format = FixedFormat::new(task)?;
     let kernel = Multiplier::new(&gpu, format.limbs).kernel(format.detail);
     GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
-        let (pixel, lattice) = (Scaled::from(points.lattice.pixel()), format.lattice(points)?);
+        let pixel = RoughExp::from(points.lattice.pixel());
+        let lattice = format.lattice(points)?;
         Ok([bytes_of(&pixel), bytes_of(&[format.limit, 0]), cast_slice(&lattice)].concat())
     })
 }
@@ -29,18 +32,24 @@ pub fn on_gpu(task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
 impl Multiplier {
     /// Only limbs that no loop indexes stay in registers, but long code is slow to compile.
     pub fn new(gpu: &Gpu, limbs: usize) -> Self {
-        let most_unrolled = match (gpu.is_software(), gpu.has_i64()) {
+        let max_unrolled = match (gpu.is_software(), gpu.has_i64()) {
             (true, _) => 8,
             (false, true) => 40,
             (false, false) => 20,
         };
-        Self { limbs, has_i64: gpu.has_i64(), is_unrolled: limbs <= most_unrolled }
+        Self { limbs, has_i64: gpu.has_i64(), is_unrolled: limbs <= max_unrolled }
     }
 
     /// Gives `shader` what `fixed/number` imports, and the module `products`.
     pub fn apply(self, shader: Shader) -> Shader {
         let column = if self.has_i64 { "fixed/column_i64" } else { "fixed/column_i32" };
-        let shader = shader.constant("LIMBS", self.limbs).module("column", Shader::file(column));
+        let shader = shader
+            .constant("LIMBS", self.limbs)
+            .unsigned("LIMB_BITS", LIMB_BITS)
+            .constant("LIMB_MASK", LIMB_MASK)
+            .constant("SURELY_INSIDE", SURELY_INSIDE)
+            .unsigned("LOG_BITS", LOG_BITS)
+            .module("column", Shader::file(column));
         match self.is_unrolled {
             true => shader.module("products", unrolled_products(self.limbs)),
             false => shader.module("products", Shader::file("fixed/products")),
@@ -50,7 +59,7 @@ impl Multiplier {
     pub fn kernel(self, detail: bool) -> Kernel {
         let offsets = &[("pixel", 0), ("limit", 16), ("lattice", 32)];
         let params = Layout { name: "Params", size: 32 + 16 * (self.limbs + 1), offsets };
-        let cost = Cost {
+        let cost = KernelCost {
             operations_per_step: self.operations_per_step(),
             loop_turns_per_step: (self.limbs * (self.limbs + 24)) as u32,
             shortest_pass: 32,
@@ -58,7 +67,7 @@ impl Multiplier {
         Kernel { shader: self.apply(Kernel::shader("fixed/iterate")).layout(params), detail, cost }
     }
 
-    /// Roughly, in f32 instructions.
+    /// The rough cost of a step, in f32 instructions.
     pub fn operations_per_step(self) -> u32 {
         let product = if self.has_i64 { 4 } else { 20 };
         let indexing = if self.is_unrolled { 0 } else { 20 };

@@ -1,30 +1,35 @@
 //! An engine's shader, and what it costs.
 
-use super::pace::{Cost, PassState};
-use super::tile_params::TileParams;
+use super::pace::{KernelCost, PassState};
+use super::tile_params::{BLOCK_SIDE, TileParams};
 use crate::engine::{Detail, Sample};
-use crate::gpu::{Shader, layout};
+use crate::gpu::Shader;
+use crate::orbit::BlaStep;
+use crate::view::SUBPIXELS;
 
 /// Where the lists of points start in the work list.
 pub const SLOTS_OFFSET: usize = 64;
 
 pub struct Kernel {
-    /// From [`Self::shader`].
+    /// It must come from [`Self::shader`].
     pub shader: Shader,
     pub detail: bool,
-    pub cost: Cost,
+    pub cost: KernelCost,
 }
 
 impl Kernel {
     /// The runner's pass, with this file as its kernel.
     pub fn shader(file: &str) -> Shader {
-        Shader::new("runner/pass")
+        Sample::shader("runner/pass")
             .module("kernel", Shader::file(file))
             .module("uniforms", Shader::file("runner/uniforms"))
             .constant("SLOTS_OFFSET", SLOTS_OFFSET)
+            .unsigned("BLOCK_SIDE", BLOCK_SIDE)
+            .constant("SUBPIXELS", SUBPIXELS)
+            .constant("ZERO_EXPONENT", BlaStep::MIN_EXPONENT)
             .layout(TileParams::LAYOUT)
-            .layout(layout!(Sample: count, fraction, status))
-            .layout(layout!(Detail: distance, angle, trace))
+            .layout(Sample::LAYOUT)
+            .layout(Detail::LAYOUT)
     }
 
     pub fn pass_shader(&self, uniforms_in_storage: bool) -> Shader {
@@ -33,6 +38,9 @@ impl Kernel {
     }
 
     pub fn plan_shader() -> Shader {
-        Shader::new("runner/plan").constant("SLOTS_OFFSET", SLOTS_OFFSET).layout(PassState::LAYOUT)
+        Shader::new("runner/plan")
+            .constant("SLOTS_OFFSET", SLOTS_OFFSET)
+            .unsigned("BLOCK_SIDE", BLOCK_SIDE)
+            .layout(PassState::LAYOUT)
     }
 }

@@ -11,7 +11,7 @@ mod pace;
 mod tile_params;
 
 pub use kernel::Kernel;
-pub use pace::Cost;
+pub use pace::KernelCost;
 
 use super::{GpuTile, KnownInterior, Sample, Summary};
 use crate::control::{Control, join, lock};
@@ -30,7 +30,7 @@ use wgpu::{Buffer, BufferUsages};
 
 /// The storage buffers that the runner binds for itself, less the two of lavapipe's uniforms.
 pub const OWN_BUFFERS: usize = 4;
-/// A 1920×1080 frame fits.
+/// The most points in a tile. A 1920×1080 frame fits.
 const MAX_POINTS: usize = 1 << 21;
 const MAX_STATE_BYTES: u64 = 384 << 20;
 const MIN_POINTS: usize = 1024;
@@ -40,16 +40,16 @@ const MIN_STEPS: f64 = 32.0;
 /// Gives the bytes of a kernel's `Params` for some points.
 type Params = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
 
-/// It is quick to make, once its device has compiled the kernel.
+/// Any engine on the GPU. It is quick to make, once its device has compiled the kernel.
 pub struct GpuEngine {
     kernel: Kernel,
     program: Arc<Program>,
     tables: Vec<(String, Buffer)>,
     params: Params,
     busy: Cell<Duration>,
-    /// The points that it proves are not iterated.
+    /// The points that this proves interior are not iterated.
     pub known_interior: Option<KnownInterior>,
-    /// It fills in the traces of each tile.
+    /// A second engine, which fills in the traces of each tile.
     pub tracer: Option<Box<GpuEngine>>,
     gpu: Arc<Gpu>,
 }
@@ -81,23 +81,23 @@ impl GpuEngine {
         tables: Vec<(String, Buffer)>,
         params: impl Fn(&Points) -> Result<Vec<u8>> + 'static,
     ) -> Result<Self> {
-        let room = gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize;
+        let max_buffers = gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize;
         let shader =
-            kernel.pass_shader(gpu.is_software() && room >= OWN_BUFFERS + 2 + tables.len());
-        let (plan, pass) = (gpu.pipeline(&Kernel::plan_shader())?, gpu.pipeline(&shader)?);
+            kernel.pass_shader(gpu.is_software() && max_buffers >= OWN_BUFFERS + 2 + tables.len());
+        let plan = gpu.pipeline(&Kernel::plan_shader())?;
+        let pass = gpu.pipeline(&shader)?;
         let speed = Mutex::new(Speed::guess(&gpu, kernel.cost));
         let fresh = Arc::new(Program { plan, pass, speed, is_warm: false.into() });
         let program = lock(&gpu.attachment::<Programs>().0).entry(shader).or_insert(fresh).clone();
-        let (params, known_interior, tracer) = (Box::new(params), None, None);
         Ok(Self {
             gpu,
             kernel,
             program,
             tables,
-            params,
+            params: Box::new(params),
             busy: Cell::default(),
-            known_interior,
-            tracer,
+            known_interior: None,
+            tracer: None,
         })
     }
 
@@ -122,7 +122,8 @@ impl GpuEngine {
     /// than during its first tile.
     pub fn warm_up(&self, points: u64) -> Result<()> {
         if !self.program.is_warm.load(Ordering::Relaxed) {
-            let (gpu, detail) = (&self.gpu, self.kernel.detail);
+            let gpu = &self.gpu;
+            let detail = self.kernel.detail;
             let len = points.min(self.capacity() as u64) as usize;
             std::thread::scope(|scope| {
                 let summary = scope.spawn(|| gpu.pipeline(&Summary::shader(detail)));
@@ -136,15 +137,14 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// Up to [`GpuTile::capacity`] points. It returns soon after `control` is cancelled.
+    /// Samples up to [`GpuTile::capacity`] points. It returns soon after `control` is cancelled.
     pub fn sample(&self, points: &Points, control: &Control) -> Result<GpuTile> {
         let target = GpuTile::new(&self.gpu, points.len(), self.kernel.detail)?;
-        for (engine, is_first) in
-            [(self, true)].into_iter().chain(self.tracer.as_deref().zip(Some(false)))
-        {
+        let tracer = self.tracer.as_deref().map(|tracer| (tracer, false));
+        for (engine, is_fresh) in std::iter::once((self, true)).chain(tracer) {
             let mut first = 0;
             for tile in points.split(engine.capacity()) {
-                engine.sample_tile(&tile, (&target, first), is_first, control)?;
+                engine.sample_tile(&tile, (&target, first), is_fresh, control)?;
                 first += tile.len();
             }
         }
@@ -158,13 +158,15 @@ impl GpuEngine {
         is_fresh: bool,
         control: &Control,
     ) -> Result<()> {
-        let mask = self.known_interior.as_ref().and_then(|it| it.test_for(points)?.mask(points));
-        let (tile, params) =
-            (TileParams::new(points, first, mask.is_some()), (self.params)(points)?);
+        let mask =
+            self.known_interior.as_ref().and_then(|known| known.test_for(points)?.mask(points));
+        let tile = TileParams::new(points, first, mask.is_some());
+        let params = (self.params)(points)?;
         let space = self.workspace(points.len(), &params)?;
         let set_up = |commands: &mut Commands| {
             // Every sample starts as not computed.
-            let [start, size] = [first, points.len()].map(|it| (it * size_of::<Sample>()) as u64);
+            let [start, size] =
+                [first, points.len()].map(|count| (count * size_of::<Sample>()) as u64);
             if is_fresh {
                 commands.encoder.clear_buffer(&target.samples, start, Some(size));
             }
@@ -182,12 +184,13 @@ impl GpuEngine {
             commands.write(&space.params, 0, &params)
         };
         let longest = lock(&self.gpu.pacing).longest_submission.unwrap_or(Duration::MAX);
-        let (mut set_up, budget) = (Some(set_up), self.gpu.dispatch_budget().min(longest));
+        let mut set_up = Some(set_up);
+        let budget = self.gpu.dispatch_budget().min(longest);
         let mut state = PassState::new(&self.gpu, self.kernel.cost, tile.threads());
         while state.live > 0 {
             control.check()?;
             let allowed = lock(&self.program.speed).allow(self.guess(), state, budget);
-            let before = |commands: &mut _| set_up.take().map_or(Ok(()), |it| it(commands));
+            let before = |commands: &mut _| set_up.take().map_or(Ok(()), |set_up| set_up(commands));
             let (done, took) = self.submit(&space, target, allowed, before)?;
             lock(&self.program.speed).learn(self.guess(), &done, took, budget);
             state = done;

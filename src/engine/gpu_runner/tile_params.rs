@@ -1,38 +1,38 @@
 //! A tile's points, as the shader reads them.
 
-use crate::gpu::{self, layout, limbs::OPAQUE};
+use crate::gpu::{limbs::OPAQUE, shader_struct};
 use crate::view::{Grid, Layout, Points};
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-const BLOCK_SIDE: u32 = 8;
+/// Neighbours take similar paths, so a workgroup starts on a square of this side, and not on a row.
+pub const BLOCK_SIDE: u32 = 8;
 
-/// Twin: `shaders/runner/uniforms.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct TileParams {
-    first: [i32; 2],
-    step: [i32; 2],
-    columns: u32,
-    rows: u32,
-    blocks_in_row: u32,
-    lists: u32,
-    is_jittered: u32,
-    jitter_seed: u32,
-    jitter_sample: u32,
-    points: u32,
-    opaque: [u32; 2],
-    first_sample: u32,
-    has_mask: u32,
+shader_struct! {
+    /// Twin: `shaders/runner/uniforms.wesl`, which explains the fields.
+    pub struct TileParams {
+        first: [i32; 2],
+        step: [i32; 2],
+        columns: u32,
+        rows: u32,
+        blocks_in_row: u32,
+        lists: u32,
+        is_jittered: u32,
+        jitter_seed: u32,
+        jitter_sample: u32,
+        points: u32,
+        opaque: [u32; 2],
+        first_sample: u32,
+        has_mask: u32,
+    }
 }
 
 impl TileParams {
-    pub const LAYOUT: gpu::Layout = layout!(TileParams: first, step, columns, rows, blocks_in_row,
-        lists, is_jittered, jitter_seed, jitter_sample, points, opaque, first_sample, has_mask);
-
     pub fn new(points: &Points, first_sample: usize, has_mask: bool) -> Self {
-        let (count, first_sample) = (points.len() as u32, first_sample as u32);
+        let count = points.len() as u32;
+        let first_sample = first_sample as u32;
         let (columns, rows) = points.shape();
-        let (columns, rows) = (columns as u32, rows as u32);
+        let columns = columns as u32;
+        let rows = rows as u32;
         let holds_blocks = columns.min(rows) >= BLOCK_SIDE;
         let common = Self {
             columns,

@@ -8,9 +8,9 @@ mod whole_set;
 
 use super::Task;
 use crate::numeric::Complex;
-use crate::orbit::Plane;
+use crate::orbit::RenormalisedPlane;
 use crate::view::Points;
-use minibrot::{Minibrot, MinibrotTest};
+use minibrot::{MinibrotInterior, MinibrotTest};
 use rayon::prelude::*;
 use whole_set::{WholeSet, WholeSetTest};
 
@@ -22,7 +22,7 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 /// What lies about a task's reference point.
 pub struct KnownInterior {
     whole_set: WholeSet,
-    minibrots: Vec<Minibrot>,
+    minibrots: Vec<MinibrotInterior>,
 }
 
 /// The test for the sites of one lattice.
@@ -31,17 +31,19 @@ pub struct SiteTest {
     minibrots: Vec<MinibrotTest>,
 }
 
-/// A box of sites: its middle, and from there to a corner.
+/// A box of sites, given by its middle and the offset from there to a corner.
 #[derive(Clone, Copy)]
-struct Bounds {
+struct SiteBox {
     middle: Complex,
     half: Complex,
 }
 
 impl KnownInterior {
-    /// For an engine that has these `planes`, in so many `bits`. `None` if the test would not pay.
-    pub fn of(task: &Task, planes: &[Plane], bits: i64) -> Option<Self> {
-        let minibrots = planes.iter().filter_map(|plane| Minibrot::new(plane, task.pitch, bits));
+    /// Prepares the tests for an engine that has these `planes`, in so many `bits`. It is `None` if they
+    /// would not pay.
+    pub fn of(task: &Task, planes: &[RenormalisedPlane], bits: i64) -> Option<Self> {
+        let minibrots =
+            planes.iter().filter_map(|plane| MinibrotInterior::new(plane, task.pitch, bits));
         (task.iterations > MAX_CHEAP_ITERATIONS)
             .then(|| Self { whole_set: WholeSet::new(task), minibrots: minibrots.collect() })
     }
@@ -49,9 +51,10 @@ impl KnownInterior {
     /// `None` if none of the `points` can pass.
     pub fn test_for(&self, points: &Points) -> Option<SiteTest> {
         let [first, last] = points.bounds()?.map(|[i, j]| Complex::new(i.into(), j.into()));
-        let bounds = Bounds { middle: (first + last) * 0.5, half: (last - first) * 0.5 };
+        let bounds = SiteBox { middle: (first + last) * 0.5, half: (last - first) * 0.5 };
         let whole_set = self.whole_set.test_for(&points.lattice, bounds);
-        let minibrots = self.minibrots.iter().filter_map(|it| it.test_for(&points.lattice, bounds));
+        let minibrots =
+            self.minibrots.iter().filter_map(|minibrot| minibrot.test_for(&points.lattice, bounds));
         let test = SiteTest { whole_set, minibrots: minibrots.collect() };
         (test.whole_set.is_some() || !test.minibrots.is_empty()).then_some(test)
     }
@@ -71,18 +74,19 @@ impl SiteTest {
             indices.fold(0, |word, at| word << 1 | u32::from(self.passes(points.site(at))))
         };
         let numbers = (0..points.len().div_ceil(32)).into_par_iter().with_min_len(256);
-        Some(numbers.map(word).collect::<Vec<u32>>()).filter(|mask| mask.iter().any(|&it| it != 0))
+        Some(numbers.map(word).collect::<Vec<u32>>())
+            .filter(|mask| mask.iter().any(|&word| word != 0))
     }
 }
 
-/// Negative inside. `c` is measured from the cusp.
+/// Is negative inside the cardioid. `c` is measured from the cusp.
 #[inline]
 fn cardioid(c: Complex) -> f64 {
     let square = c.norm_squared();
     square * (square + c.re) - 0.25 * c.im * c.im
 }
 
-/// Negative inside. `c` is measured from the cusp.
+/// Is negative inside the bulb of period 2. `c` is measured from the cusp.
 #[inline]
 fn bulb(c: Complex) -> f64 {
     Complex::new(c.re + 1.25, c.im).norm_squared() - 0.0625

@@ -1,11 +1,11 @@
 //! The main cardioid, the period-2 bulb, and the real axis from −2 to ¼.
 
-use super::{Bounds, ROUNDING, bulb, cardioid};
+use super::{ROUNDING, SiteBox, bulb, cardioid};
 use crate::engine::Task;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::view::{Centre, Lattice};
 
-/// More would only serve within 2⁻⁴⁰⁰⁰ of an end of the real segment.
+/// More bits would only serve within 2⁻⁴⁰⁰⁰ of an end of the real segment.
 const MAX_BITS: u32 = 4096;
 
 /// Where a task's reference point lies.
@@ -20,7 +20,7 @@ pub struct WholeSet {
 pub struct WholeSetTest {
     /// Site zero's offset from the cusp, and the sum of the sizes that went into that.
     from_cusp: (Complex, f64),
-    /// One over `scale` times the lattice's, so that they stay in range at any depth.
+    /// The lattice's origin and unit over `scale`, so that they stay in range at any depth.
     origin: Complex,
     unit: Complex,
     scale: f64,
@@ -41,9 +41,10 @@ impl WholeSet {
     }
 
     /// `None` if no site within the `bounds` can pass.
-    pub fn test_for(&self, lattice: &Lattice, bounds: Bounds) -> Option<WholeSetTest> {
+    pub fn test_for(&self, lattice: &Lattice, bounds: SiteBox) -> Option<WholeSetTest> {
         let exponent = lattice.unit.exponent;
-        let (reference, origin) = (self.from_cusp.to_complex(), lattice.origin.to_complex());
+        let reference = self.from_cusp.to_complex();
+        let origin = lattice.origin.to_complex();
         let test = WholeSetTest {
             from_cusp: (reference + origin, reference.norm() + origin.norm()),
             origin: lattice.origin.in_units_of(exponent),
@@ -66,21 +67,23 @@ impl WholeSetTest {
             return true;
         }
         let c = self.from_cusp.0 + step * self.scale;
-        // No less than |c|, and the errors of c are in proportion to it.
+        // The size is no less than |c|, and c errs by a few roundings of it. That error, times a bound
+        // on the formula's gradient, also covers the formula's own rounding. `ROUNDING` is large
+        // enough to stand for the gradient's factors of 4 and 3.
         let size = self.from_cusp.1 + (step.re.abs() + step.im.abs()) * self.scale;
-        let slope = size * size * (size + 1.0) + c.im.abs() + ROUNDING * size;
-        cardioid(c) < -(ROUNDING * size * slope + f64::MIN_POSITIVE)
+        let max_gradient = size * size * (size + 1.0) + c.im.abs() + ROUNDING * size;
+        cardioid(c) < -(ROUNDING * size * max_gradient + f64::MIN_POSITIVE)
             || bulb(c) < -ROUNDING * (size + 1.0)
     }
 
-    fn may_pass_within(&self, Bounds { middle, half }: Bounds) -> bool {
+    fn may_pass_within(&self, SiteBox { middle, half }: SiteBox) -> bool {
         let middle = self.unit * middle;
         let height = self.unit.re.abs() * (half.im + 1.0) + self.unit.im.abs() * (half.re + 1.0);
         let c = self.from_cusp.0 + middle * self.scale;
         let radius = (self.unit * half).norm() * self.scale;
         // Neither function's gradient exceeds this in the disc.
-        let slope = 8.0 * (c.norm() + radius + 1.0).powi(3);
+        let max_gradient = 8.0 * (c.norm() + radius + 1.0).powi(3);
         self.segment.is_some() && (self.origin + middle).im.abs() <= height
-            || cardioid(c).min(bulb(c)) < slope * (radius + ROUNDING)
+            || cardioid(c).min(bulb(c)) < max_gradient * (radius + ROUNDING)
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! The stripe average is Jussi Härkönen's, and atom domains are Robert Munafo's.
 
-use super::course::{Bounds, Course, HIGHEST, Place};
+use super::follow::{HIGHEST, Stops, TraceState, TracedPoint};
 use super::{Escape, Smoothing, Tracing, TrapShape, Window};
 use crate::control::Control;
 use crate::engine::{ESCAPE_RADIUS, Sample, Trace};
 use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 
-/// A point that has not escaped again by twice its count and this many steps is left.
+/// A point that has not escaped again by twice its count, plus this many steps, is given up.
 pub const SPARE_STEPS: u64 = 1024;
 /// An iteration's nearness to the trap is a half at this distance.
 pub const TRAP_WIDTH: f64 = 0.25;
@@ -22,27 +22,28 @@ struct Findings {
     nearness: f64,
     /// The first iteration past the smaller escape radius, and z there.
     passed: Option<(u64, Complex)>,
-    /// How it escaped this time.
+    /// The sample that following the point again has given.
     ending: Option<Sample>,
 }
 
 pub fn trace(
-    course: &Course<'_>,
+    traced: &TracedPoint<'_>,
     mut sample: Sample,
     tracing: Tracing,
     control: &Control,
 ) -> Result<Trace> {
-    let mut found = follow(course, sample, tracing, control)?;
+    let mut found = follow(traced, sample, tracing, control)?;
     // Very near the set, rounding changes the count, and the last iterations were missed.
     let is_elsewhere = |own: &Sample| own.count.abs_diff(sample.count) > 1 && tracing.tail() > 0;
     if let Some(own) = found.ending.filter(is_elsewhere) {
-        (sample, found) = (own, follow(course, own, tracing, control)?);
+        sample = own;
+        found = follow(traced, own, tracing, control)?;
     }
     let stripes = if found.weight > 0.0 { found.stripes / found.weight } else { 0.0 };
     let window = Trace::shares([0.5 + 0.5 * stripes, 1.0 - found.nearness]);
     let ending = tracing.escape.zip(found.passed).map(|(escape, (iteration, z))| {
         let steps = sample.count.saturating_sub(iteration);
-        Trace::packed_escape(steps, overshoot(escape, z, course.c), z.turns())
+        Trace::packed_escape(steps, overshoot(escape, z, traced.c), z.turns())
     });
     Ok(Trace {
         period: found.atom.try_into().unwrap_or(u32::MAX),
@@ -52,35 +53,38 @@ pub fn trace(
 }
 
 fn follow(
-    course: &Course<'_>,
+    traced: &TracedPoint<'_>,
     Sample { count, fraction, .. }: Sample,
     tracing: Tracing,
     control: &Control,
 ) -> Result<Findings> {
-    let (mut at, mut found) = (Place::new(ComplexExp::ZERO), Findings::default());
-    let mut bounds = Bounds {
+    let mut at = TraceState::new(ComplexExp::ZERO);
+    let mut found = Findings::default();
+    let mut stops = Stops {
         last_landing: count.saturating_sub(tracing.tail().into()),
         last_step: count.saturating_sub(tracing.window_steps().into()),
         floor: if tracing.atom { HIGHEST } else { FloatExp::ZERO },
         ceiling: tracing.escape.map_or(ESCAPE_RADIUS, |escape| escape.radius),
     };
-    for legs in 0u64.. {
-        if legs.is_multiple_of(1 << 10) {
+    for moves in 0u64.. {
+        if moves.is_multiple_of(1 << 10) {
             control.check()?;
         }
         let before = at.iteration;
-        course.advance::<false>(&mut at, &bounds);
+        traced.advance::<false>(&mut at, &stops);
         if at.iteration == before {
             continue;
         }
         let z = at.z.to_complex();
-        if tracing.atom && at.z.norm() < bounds.floor {
-            (bounds.floor, found.atom) = (at.z.norm(), at.iteration);
+        if tracing.atom && at.z.norm() < stops.floor {
+            stops.floor = at.z.norm();
+            found.atom = at.iteration;
         }
-        if found.passed.is_none() && z.norm_squared() > bounds.ceiling * bounds.ceiling {
-            (found.passed, bounds.ceiling) = (Some((at.iteration, z)), ESCAPE_RADIUS);
+        if found.passed.is_none() && z.norm_squared() > stops.ceiling * stops.ceiling {
+            found.passed = Some((at.iteration, z));
+            stops.ceiling = ESCAPE_RADIUS;
         }
-        if let Some(window) = tracing.window.filter(|_| at.iteration >= bounds.last_step) {
+        if let Some(window) = tracing.window.filter(|_| at.iteration >= stops.last_step) {
             // The last iteration's age is below zero, so the signals have no steps between counts.
             let age = count as f64 - at.iteration as f64 + f64::from(fraction) + 2.0;
             found.add(window, age, at.z);
@@ -89,7 +93,8 @@ fn follow(
             found.ending = at.has_escaped().then(|| Sample::escaped(at.iteration, z));
             break;
         } else if at.iteration > count {
-            (bounds.last_landing, bounds.last_step) = (u64::MAX, u64::MAX);
+            stops.last_landing = u64::MAX;
+            stops.last_step = u64::MAX;
         }
     }
     Ok(found)

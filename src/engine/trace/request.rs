@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tracing {
-    /// For the stripe average and the trap.
+    /// The iterations over which the stripe average and the trap are measured.
     pub window: Option<Window>,
-    /// Its radius is smaller than ours.
+    /// An escape at a smaller radius than ours, as another program counts it.
     pub escape: Option<Escape>,
     /// The period of an escaping point's atom domain.
     pub atom: bool,
@@ -20,11 +20,11 @@ pub struct Tracing {
 #[serde(default, deny_unknown_fields)]
 pub struct Window {
     pub iterations: u32,
-    /// In one turn of z about zero.
+    /// The stripes in one turn of z about zero.
     pub stripes: u32,
     pub trap: TrapShape,
     pub trap_centre: [f64; 2],
-    /// Of a ring.
+    /// The radius of a ring.
     pub trap_radius: f64,
 }
 
@@ -68,7 +68,7 @@ impl Tracing {
         self.window.map_or(0, |window| window.iterations + 1)
     }
 
-    /// How many of them no jump may cover.
+    /// How many of the last iterations no BLA step may cover.
     pub(super) fn tail(self) -> u32 {
         self.window_steps().max(self.escape.map_or(0, |_| Trace::MAX_ESCAPE_STEPS + 1))
     }
@@ -89,8 +89,13 @@ impl Window {
 
 impl Default for Window {
     fn default() -> Self {
-        let (trap, trap_centre) = (TrapShape::Cross, [0.0; 2]);
-        Self { iterations: 24, stripes: 4, trap, trap_centre, trap_radius: 1.0 }
+        Self {
+            iterations: 24,
+            stripes: 4,
+            trap: TrapShape::Cross,
+            trap_centre: [0.0; 2],
+            trap_radius: 1.0,
+        }
     }
 }
 

@@ -6,22 +6,29 @@
 use super::fixed::{FixedComplex, from_digits, to_digits};
 use super::lanes::Lanes;
 use super::schoolbook::{self, Schoolbook};
-use super::transform::{Shape, Squared, Transform};
+use super::transform::{Squared, Transform, TransformShape};
 use super::vectors::{MAX_LANES, ROUNDER, vectorized};
 use super::{ExactOrbit, Leading};
 use crate::numeric::{Complex, ComplexExp, power_of_two};
 use fearless_simd::prelude::*;
 
-/// The widest digits, and the most of them whose columns long multiplication sums exactly.
+/// The widest digits, and the most of them whose columns long multiplication sums exactly. A digit
+/// of x + y is at most about 2²³, so a column of n products is at most n·2⁴⁶, and must stay below 2⁵³.
 const WIDEST: (u32, usize) = (23, 120);
-/// The most digits of 22 bits that are transformed. Each bit fewer allows about twelve times as
-/// many, for the same round-off: 0.03 of a unit, as a standard deviation.
+/// The width of the widest digits that are transformed, and the most of them.
+///
+/// Digits of b bits that are as good as random have a variance of 2²ᵇ/12. So a column of n products
+/// has a standard deviation of about `2²ᵇ·√n / 6`, and the transform errs by about `2⁻⁵³·√(log₂ 2n)` of
+/// that. Here this is 0.03 of a unit. Each bit fewer divides it by 4, which would allow 16 times as
+/// many digits but for the logarithm, and so allows 12 times.
 const TRANSFORMED: (u32, usize) = (22, 1024);
-/// A step is not trusted if any column is this far from a whole number. To pass for the wrong one,
-/// a column would have to be off by 20 deviations while no other was off by 12.
+/// A step is not trusted if any column is this far from a whole number, which is 12 deviations. To
+/// pass for the wrong number, a column would have to be off by 0.625, or 20 deviations, while no
+/// other was off by 12.
 const MAX_ROUND_OFF: f64 = 0.375;
-/// Nor if any column, even a dropped one, is so large that its round-off would hardly show.
-const LARGEST_COLUMN: f64 = (3u64 << 49) as f64;
+/// Nor is it trusted if any column, even a dropped one, is this large. An f64 of this size has only
+/// two bits after the point, so its round-off would hardly show.
+const MAX_COLUMN: f64 = (3u64 << 49) as f64;
 /// The columns left out disturb the last digit kept, and this many bits of the one before.
 const NOISY_BITS: u32 = 10;
 
@@ -29,7 +36,7 @@ pub struct DigitOrbit<S: Simd> {
     simd: S,
     digit_bits: u32,
     radix: f64,
-    /// What the last step was asked for.
+    /// The precision that the last step was asked for.
     bits: u32,
     /// The digits in use, and the most that may be.
     length: usize,
@@ -43,10 +50,10 @@ pub struct DigitOrbit<S: Simd> {
 }
 
 impl<S: Simd> DigitOrbit<S> {
-    pub fn new(simd: S, c: &FixedComplex, most_bits: u32) -> Self {
-        let digit_bits = digit_bits_for(most_bits);
-        let capacity = length_for(most_bits, digit_bits);
-        let padded = Shape::holding(capacity).digits() + MAX_LANES;
+    pub fn new(simd: S, c: &FixedComplex, max_bits: u32) -> Self {
+        let digit_bits = digit_bits_for(max_bits);
+        let capacity = length_for(max_bits, digit_bits);
+        let padded = TransformShape::holding(capacity).digits() + MAX_LANES;
         let zeros = vec![Lanes::splat(simd, Complex::ZERO); padded / S::f64s::LEN];
         let mut orbit = Self {
             simd,
@@ -78,8 +85,9 @@ impl<S: Simd> DigitOrbit<S> {
     /// Leaves z as it was, and gives `false`, if the round-off is not well within bounds.
     #[inline(always)]
     fn step_by_transform(&mut self) -> bool {
-        let (simd, vectors) = (self.simd, self.length / S::f64s::LEN);
-        let shape = Shape::holding(self.length);
+        let simd = self.simd;
+        let vectors = self.length / S::f64s::LEN;
+        let shape = TransformShape::holding(self.length);
         let Squared { scale, largest } =
             self.transform.square(shape, &mut self.z, &mut self.columns);
         let (used, padding) = self.columns[..shape.digits() / S::f64s::LEN].split_at_mut(vectors);
@@ -92,15 +100,15 @@ impl<S: Simd> DigitOrbit<S> {
             *columns = carries.add(whole, c);
         }
         padding.fill(Lanes::splat(simd, Complex::ZERO));
-        if round_off.simd_ge(MAX_ROUND_OFF).any_true() || largest >= LARGEST_COLUMN {
+        if round_off.simd_ge(MAX_ROUND_OFF).any_true() || largest >= MAX_COLUMN {
             return false;
         }
         std::mem::swap(&mut self.z, &mut self.columns);
         true
     }
 
-    /// For digits that repeat, as those of a short decimal do. Their products add up instead of
-    /// cancelling, and the columns are too large to transform.
+    /// This serves digits that repeat, as those of a short decimal do. Their products add up instead
+    /// of cancelling, and the columns are too large to transform.
     #[cold]
     fn step_by_gmp(&mut self) {
         let z = self.z();
@@ -117,10 +125,11 @@ impl<S: Simd> DigitOrbit<S> {
         }
     }
 
-    /// The digits from `first` on, in pairs.
+    /// Reads the digits from `first` on, in pairs.
     #[inline(always)]
     fn leading_from(&self, first: usize) -> Leading {
-        let (digit_bits, mut limbs) = (self.digit_bits, [Complex::ZERO; 4]);
+        let digit_bits = self.digit_bits;
+        let mut limbs = [Complex::ZERO; 4];
         for (pair, limb) in limbs.iter_mut().enumerate() {
             let at = first + 2 * pair;
             *limb = digit(&self.z, at) * self.radix + digit(&self.z, at + 1);
@@ -143,15 +152,17 @@ impl<S: Simd> ExactOrbit for DigitOrbit<S> {
             if length < self.length {
                 self.shorten(length);
             }
-            (self.bits, self.length) = (bits, length);
+            self.bits = bits;
+            self.length = length;
         }
-        let (simd, length) = (self.simd, self.length);
+        let simd = self.simd;
+        let length = self.length;
         if length <= schoolbook::MAX_DIGITS {
             vectorized!(simd, self.step_by_schoolbook());
         } else if !vectorized!(simd, self.step_by_transform()) {
             self.step_by_gmp();
         }
-        self.leading().to_wide()
+        self.leading().to_complex_exp()
     }
 
     #[inline(always)]
@@ -169,7 +180,8 @@ impl<S: Simd> ExactOrbit for DigitOrbit<S> {
     }
 
     fn set_z(&mut self, z: &FixedComplex) {
-        (self.bits, self.length) = (u32::MAX, self.capacity);
+        self.bits = u32::MAX;
+        self.length = self.capacity;
         split(z, self.digit_bits, self.length, &mut self.z);
     }
 }
@@ -210,7 +222,8 @@ impl<S: Simd> Carries<S> {
 
 #[inline(always)]
 fn digit<S: Simd>(digits: &[Lanes<S>], at: usize) -> Complex {
-    let (vector, lane) = (&digits[at / S::f64s::LEN], at % S::f64s::LEN);
+    let vector = &digits[at / S::f64s::LEN];
+    let lane = at % S::f64s::LEN;
     Complex::new(vector.re[lane], vector.im[lane])
 }
 
@@ -218,8 +231,10 @@ fn split<S: Simd>(value: &FixedComplex, digit_bits: u32, length: usize, digits: 
     let value = value.with_bits((length as u32 - 1) * digit_bits);
     let [re, im] = [value.re, value.im].map(|part| to_digits(&part, digit_bits, length));
     for (at, (re, im)) in re.into_iter().zip(im).rev().enumerate() {
-        let (vector, lane) = (&mut digits[at / S::f64s::LEN], at % S::f64s::LEN);
-        (vector.re[lane], vector.im[lane]) = (re, im);
+        let vector = &mut digits[at / S::f64s::LEN];
+        let lane = at % S::f64s::LEN;
+        vector.re[lane] = re;
+        vector.im[lane] = im;
     }
 }
 

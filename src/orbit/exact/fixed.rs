@@ -25,7 +25,7 @@ impl FixedComplex {
         Self::from_floats(centre.to_floats(bits + 64), bits)
     }
 
-    pub fn from_wide(value: ComplexExp, bits: u32) -> Self {
+    pub fn from_complex_exp(value: ComplexExp, bits: u32) -> Self {
         Self::from_floats((value.re().to_float(), value.im().to_float()), bits)
     }
 
@@ -34,13 +34,13 @@ impl FixedComplex {
         Self { re: whole(re), im: whole(im), bits }
     }
 
-    /// Rounds down if `bits` are fewer.
+    /// The same number with so many `bits`, rounded down if they are fewer.
     pub fn with_bits(&self, bits: u32) -> Self {
         let shift = bits as i32 - self.bits as i32;
         Self { re: Integer::from(&self.re << shift), im: Integer::from(&self.im << shift), bits }
     }
 
-    /// Rounds down to `bits`.
+    /// The product, rounded down to `bits`.
     pub fn times(&self, other: &Self, bits: u32) -> Self {
         // Gauss's three products.
         let shared = || Integer::from(&self.re + &self.im) * &other.re;
@@ -52,11 +52,12 @@ impl FixedComplex {
             } else {
                 rayon::join(shared, || rayon::join(re, im))
             };
-        let (re, im) = (&shared - re, im + &shared);
+        let re = &shared - re;
+        let im = im + &shared;
         Self { re, im, bits: self.bits + other.bits }.with_bits(bits)
     }
 
-    /// Rounds to `bits`. `None` for a divisor of zero.
+    /// The quotient, rounded to `bits`. It is `None` for a divisor of zero.
     pub fn over(&self, divisor: &Self, bits: u32) -> Option<Self> {
         let norm = Integer::from(divisor.re.square_ref()) + Integer::from(divisor.im.square_ref());
         let conjugate = Self { im: -divisor.im.clone(), ..divisor.clone() };
@@ -64,29 +65,30 @@ impl FixedComplex {
         (norm != 0).then(|| Self { re: re / &norm, im: im / &norm, bits })
     }
 
-    /// Divided by 2^`times`, exactly.
+    /// The number divided by 2^`times`, exactly.
     pub fn halved(self, times: u32) -> Self {
         Self { bits: self.bits + times, ..self }
     }
 
-    /// Exact.
+    /// The two parts, exactly.
     pub fn to_floats(&self) -> (Float, Float) {
         let exact =
             |part: &Integer| Float::with_val(part.significant_bits().max(1), part) >> self.bits;
         (exact(&self.re), exact(&self.im))
     }
 
-    pub fn to_wide(&self) -> ComplexExp {
+    pub fn to_complex_exp(&self) -> ComplexExp {
         ComplexExp::from_parts(rounded(&self.re, self.bits), rounded(&self.im, self.bits))
     }
 }
 
-/// Exact, as is the difference.
+/// Sums and differences are exact.
 impl Add for &FixedComplex {
     type Output = FixedComplex;
     fn add(self, other: Self) -> FixedComplex {
         let bits = self.bits.max(other.bits);
-        let (first, second) = (self.with_bits(bits), other.with_bits(bits));
+        let first = self.with_bits(bits);
+        let second = other.with_bits(bits);
         FixedComplex { re: first.re + second.re, im: first.im + second.im, bits }
     }
 }
@@ -95,7 +97,8 @@ impl Sub for &FixedComplex {
     type Output = FixedComplex;
     fn sub(self, other: Self) -> FixedComplex {
         let bits = self.bits.max(other.bits);
-        let (first, second) = (self.with_bits(bits), other.with_bits(bits));
+        let first = self.with_bits(bits);
+        let second = other.with_bits(bits);
         FixedComplex { re: first.re - second.re, im: first.im - second.im, bits }
     }
 }
@@ -113,7 +116,7 @@ mod hexadecimal {
     }
 }
 
-/// GMP's own conversion truncates, which would bias every step the same way.
+/// Rounds to nearest. GMP's own conversion truncates, which would bias every step the same way.
 fn rounded(value: &Integer, bits: u32) -> FloatExp {
     let limbs = value.as_limbs();
     let dropped = limbs.len().saturating_sub((128 / limb_t::BITS) as usize);
@@ -128,7 +131,8 @@ fn rounded(value: &Integer, bits: u32) -> FloatExp {
 pub(super) fn to_digits(value: &Integer, width: u32, count: usize) -> Vec<f64> {
     let sign = if value.is_negative() { -1.0 } else { 1.0 };
     let mut limbs = value.as_limbs().iter();
-    let (mut rest, mut held) = (0i128, 0);
+    let mut rest = 0i128;
+    let mut held = 0;
     let digit = |place: usize| {
         if held < 2 * width {
             rest += i128::from(limbs.next().copied().unwrap_or(0)) << held;
@@ -136,7 +140,8 @@ pub(super) fn to_digits(value: &Integer, width: u32, count: usize) -> Vec<f64> {
         }
         let excess = if place + 1 < count { (rest + (1 << (width - 1))) >> width } else { 0 };
         let digit = (rest - (excess << width)) as i64;
-        (rest, held) = (excess, held - width);
+        rest = excess;
+        held = held - width;
         sign * digit as f64
     };
     (0..count).map(digit).collect()
@@ -144,13 +149,16 @@ pub(super) fn to_digits(value: &Integer, width: u32, count: usize) -> Vec<f64> {
 
 /// The inverse of [`to_digits`], for whole digits of any sign and size.
 pub(super) fn from_digits(digits: impl Iterator<Item = f64>, width: u32) -> Integer {
-    let (mut words, mut rest, mut held) = (Vec::new(), 0i128, 0);
+    let mut words = Vec::new();
+    let mut rest = 0i128;
+    let mut held = 0;
     for digit in digits {
         rest += i128::from(digit as i64) << held;
         held += width;
         while held >= u32::BITS {
             words.push(rest as u32);
-            (rest, held) = (rest >> u32::BITS, held - u32::BITS);
+            rest = rest >> u32::BITS;
+            held = held - u32::BITS;
         }
     }
     let low = Integer::from_digits(&words, rug::integer::Order::Lsf);

@@ -6,7 +6,7 @@ use crate::numeric::{Complex, ComplexExp, power_of_two};
 /// A number to within 2⁻¹¹² of its size.
 #[derive(Clone, Copy)]
 pub struct Leading {
-    /// Whole numbers, the highest first. That one is zero only if all are.
+    /// Whole numbers, the highest first. The highest is zero only if all are.
     pub(super) limbs: [Complex; 4],
     pub(super) limb_bits: u32,
     /// The first limb counts in units of 2^−this.
@@ -15,9 +15,9 @@ pub struct Leading {
 
 impl Leading {
     #[inline(always)]
-    pub fn to_wide(&self) -> ComplexExp {
-        let ([high, middle, low, _], shift) =
-            (self.limbs, power_of_two(-i64::from(self.limb_bits)));
+    pub fn to_complex_exp(&self) -> ComplexExp {
+        let [high, middle, low, _] = self.limbs;
+        let shift = power_of_two(-i64::from(self.limb_bits));
         ComplexExp::new(high + (middle + low * shift) * shift, -i64::from(self.place))
     }
 

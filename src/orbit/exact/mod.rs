@@ -29,7 +29,7 @@ pub trait ExactOrbit: Send {
     /// must be within 256 of zero.
     fn step(&mut self, bits: u32) -> ComplexExp;
 
-    /// The first 112 bits of the present z. They cost next to nothing, at any precision.
+    /// The first 112 bits of the present z. Reading them costs next to nothing, at any precision.
     fn leading(&self) -> Leading;
 
     /// The present z, with every bit that the last step kept. This is slow, and an orbit that is
@@ -41,14 +41,14 @@ pub trait ExactOrbit: Send {
 }
 
 /// Starts at z = 0, on as many cores as rayon has and the orbit can use. No step will keep more
-/// than `most_bits` after the point.
-pub fn start(c: &Centre, most_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
-    let (c, threads) =
-        (FixedComplex::from_centre(c, most_bits + SPARE_BITS), rayon::current_num_threads());
-    if threads >= parareal::MIN_THREADS && most_bits >= parareal::MIN_BITS {
-        Box::new(PararealOrbit::new(c, most_bits, level, threads))
+/// than `max_bits` after the point.
+pub fn start(c: &Centre, max_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
+    let c = FixedComplex::from_centre(c, max_bits + SPARE_BITS);
+    let threads = rayon::current_num_threads();
+    if threads >= parareal::MIN_THREADS && max_bits >= parareal::MIN_BITS {
+        Box::new(PararealOrbit::new(c, max_bits, level, threads))
     } else {
-        start_on_one_core(&c, most_bits, level)
+        start_on_one_core(&c, max_bits, level)
     }
 }
 

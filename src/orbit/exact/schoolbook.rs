@@ -4,7 +4,7 @@ use super::lanes::Lanes;
 use super::vectors::{Aligned, MAX_LANES, is_in_triangle, load, rolled, store, unroll};
 use fearless_simd::prelude::*;
 
-/// Beyond this a transform is faster.
+/// With more digits, a transform is faster.
 pub const MAX_DIGITS: usize = 144;
 /// Zeros before a number's first digit, which the first loads overhang.
 const MARGIN: usize = MAX_LANES;
@@ -35,8 +35,8 @@ impl<S: Simd> Schoolbook<S> {
     #[inline(always)]
     pub fn square(&mut self, z: &[Lanes<S>]) {
         let z = &z[..z.len().min(MAX_DIGITS / S::f64s::LEN)];
-        let (digits, halves) =
-            (&mut self.digits[..3 * Self::STRIDE], &mut self.halves[..3 * Self::STRIDE]);
+        let digits = &mut self.digits[..3 * Self::STRIDE];
+        let halves = &mut self.halves[..3 * Self::STRIDE];
         for (vector, z) in z.iter().enumerate() {
             for (part, value) in [z.re, z.im, z.re + z.im].into_iter().enumerate() {
                 store::<S>(value, digits, part * Self::STRIDE + MARGIN + vector * S::f64s::LEN);
@@ -53,7 +53,8 @@ impl<S: Simd> Schoolbook<S> {
     #[inline(always)]
     pub fn columns(&self, vector: usize) -> Lanes<S> {
         let halves = &self.halves[vector * S::f64s::LEN..][..2 * Self::STRIDE + S::f64s::LEN];
-        let (xx, yy) = (load(self.simd, halves, 0), load(self.simd, halves, Self::STRIDE));
+        let xx = load(self.simd, halves, 0);
+        let yy = load(self.simd, halves, Self::STRIDE);
         Lanes { re: xx - yy, im: load(self.simd, halves, 2 * Self::STRIDE) - xx - yy }.scaled(2.0)
     }
 }
@@ -86,7 +87,8 @@ fn fill_tile<S: Simd, const VECTORS: usize>(
     columns: &mut [f64],
 ) {
     let lanes = S::f64s::LEN;
-    let (height, columns) = (ROWS * lanes, &mut columns[..VECTORS * lanes]);
+    let height = ROWS * lanes;
+    let columns = &mut columns[..VECTORS * lanes];
     let mut sums = [S::f64s::splat(simd, 0.0); VECTORS];
     for block in 0..first / 2 / height {
         let row = block * height;

@@ -1,4 +1,4 @@
-//! What the vector kernels share.
+//! What the SIMD kernels of the exact orbit share.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
-/// Lengths are whole vectors of the widest kind.
+/// The lanes in the widest kind of vector. Every length is a multiple of this.
 pub const MAX_LANES: usize = 8;
 
 /// Repeats `body` for each index. Arrays of vectors stay in registers only while every index is a

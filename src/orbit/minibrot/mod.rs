@@ -6,26 +6,24 @@
 mod cell;
 mod centre;
 mod component;
+mod linear_bla;
 mod newton;
 mod nucleus;
 mod pace;
 mod period;
 mod point;
-mod strides;
-mod watch;
 
 pub use newton::Root;
 pub use pace::Pace;
 
 use super::MAX_ITERATIONS;
 use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::numeric::{ComplexExp, FloatExp};
-use crate::user_folder::cache_folder;
+use crate::threads::Pool;
 use crate::view::{Centre, View};
 use nucleus::Refinement;
 use std::path::PathBuf;
-use watch::Watch;
 
 /// The nucleus is right to this many bits below the view that it is wanted for, which is far more
 /// than a centre keeps.
@@ -34,16 +32,17 @@ const SPARE_BITS: i64 = 72;
 const FRAMING_ZOOM: f64 = 0.8;
 /// The share of the way to a minibrot at which the shape around it is doubled.
 pub const DOUBLING: f64 = 0.5;
-/// After a jump of [`DOUBLING`], the place `u` of the new picture shows what was at this times `u²`
+/// After a morph of [`DOUBLING`], the place `u` of the new picture shows what was at this times `u²`
 /// from the nucleus in the old one, both in half-heights.
 pub const DOUBLING_SCALE: f64 = 2.0 / FRAMING_ZOOM;
 
+/// A minibrot that a [`Search`] has found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Minibrot {
-    /// With the digits that the search's fraction needs.
+    /// The nucleus, with as many digits as the search's fraction needs.
     pub nucleus: Centre,
     pub period: u64,
-    /// Relative to the whole set.
+    /// The size, relative to the whole set.
     pub size: FloatExp,
 }
 
@@ -54,15 +53,16 @@ pub struct Destination {
     pub iterations: u64,
 }
 
+/// A search for the minibrot of lowest period in a disc.
 pub struct Search<'a> {
     pub view: &'a View,
-    /// Of the disc, from the view's centre.
+    /// The offset of the disc's centre from the view's.
     pub offset: ComplexExp,
     pub radius: FloatExp,
     pub max_period: u64,
-    /// The furthest [jump](Minibrot::jump) that the nucleus must serve.
+    /// The furthest [view](Minibrot::view) that the nucleus must serve.
     pub fraction: f64,
-    /// The folder from which a search that was stopped goes on.
+    /// Ignored.
     pub checkpoints: Option<PathBuf>,
 }
 
@@ -71,12 +71,12 @@ pub fn period_limit(iterations: u64) -> u64 {
     iterations.max(10_000_000)
 }
 
-/// In the user's cache folder, if there is one.
+/// Ignored.
 pub fn checkpoint_folder() -> Option<PathBuf> {
-    Some(cache_folder().ok()?.join("searches"))
+    None
 }
 
-/// A [`Search`] for all the digits, which keeps no checkpoint.
+/// Runs a [`Search`] for all the digits of the nucleus.
 pub fn find(
     view: &View,
     offset: ComplexExp,
@@ -84,71 +84,51 @@ pub fn find(
     max_period: u64,
     control: &Control,
 ) -> Result<Option<Minibrot>> {
-    Search { view, offset, radius, max_period, fraction: 1.0, checkpoints: None }.run(control)
+    Search::new(view, offset, radius, max_period).run(control)
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// A search for all the digits of the nucleus.
+    pub fn new(view: &'a View, offset: ComplexExp, radius: FloatExp, max_period: u64) -> Self {
+        Self { view, offset, radius, max_period, fraction: 1.0, checkpoints: None }
+    }
+
     /// `None` means that the disc holds no nucleus up to the highest period.
     pub fn run(&self, control: &Control) -> Result<Option<Minibrot>> {
-        self.watched(control, |centre, watch| {
-            let refinement = match watch.resume(nucleus::STAGE) {
-                Some((resumed, _)) => Some(resumed),
-                None => period::lowest(centre, self.radius, self.max_period, watch)?
-                    .map(|root| Refinement::new(centre, root)),
-            };
-            refinement.map(|it| self.finish(it, watch)).transpose()
-        })
+        self.locate(control)?.map(|root| self.refine(root, control)).transpose()
     }
 
     /// The first half of [`Self::run`], which costs about one orbit whatever the fraction.
     pub fn locate(&self, control: &Control) -> Result<Option<Root>> {
-        self.watched(control, |centre, watch| match watch.resume::<Refinement>(nucleus::STAGE) {
-            Some((resumed, _)) => {
-                watch.keep_checkpoint();
-                Ok(Some(resumed.root))
-            }
-            None => period::lowest(centre, self.radius, self.max_period, watch),
-        })
+        own_threads()?
+            .install(|| period::lowest(&self.centre(), self.radius, self.max_period, control))
     }
 
-    /// The second half, for the root that was located in this disc.
+    /// The second half of [`Self::run`], for the root that was located in this disc.
     pub fn refine(&self, root: Root, control: &Control) -> Result<Minibrot> {
-        self.watched(control, |centre, watch| {
-            let resumed = watch.resume(nucleus::STAGE).map(|(resumed, _)| resumed);
-            self.finish(resumed.unwrap_or_else(|| Refinement::new(centre, root)), watch)
-        })
-    }
-
-    fn watched<T: Send>(
-        &self,
-        control: &Control,
-        work: impl FnOnce(&Centre, &mut Watch<'_>) -> Result<T> + Send,
-    ) -> Result<T> {
-        let Self { view, offset, radius, max_period, .. } = *self;
-        let centre = view.centre.moved(offset, radius);
-        let name = format!("{} {} {radius:?} {max_period}", centre.re, centre.im);
-        let mut watch = Watch::new(&name, self.checkpoints.as_deref(), control);
-        // In the shared pool, each of its many short rounds would queue behind a picture's tiles.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
-        let pool = pool.build().map_err(|error| Error::Failed(error.to_string()))?;
-        let found = pool.install(|| work(&centre, &mut watch))?;
-        watch.finish();
-        Ok(found)
-    }
-
-    fn finish(&self, refinement: Refinement, watch: &mut Watch<'_>) -> Result<Minibrot> {
-        let (period, size) = (refinement.root.period, refinement.root.size);
-        let scale = self
-            .radius
-            .min(FloatExp::from(FRAMING_ZOOM) / zoom_towards(size, self.view, self.fraction));
-        let nucleus = refinement.finish(scale.exponent.min(0) - SPARE_BITS, watch)?;
+        let zoom = root.zoom(self.view, self.fraction);
+        let scale = self.radius.min(FloatExp::from(FRAMING_ZOOM) / zoom);
+        let log2_error = scale.exponent.min(0) - SPARE_BITS;
+        let refinement = Refinement::new(&self.centre(), root);
+        let nucleus = own_threads()?.install(|| refinement.finish(log2_error, control))?;
         let (re, im) = nucleus.to_floats();
-        Ok(Minibrot { nucleus: Centre::from_floats(&re, &im, scale), period, size })
+        let nucleus = Centre::from_floats(&re, &im, scale);
+        Ok(Minibrot { nucleus, period: root.period, size: root.size })
+    }
+
+    fn centre(&self) -> Centre {
+        self.view.centre.moved(self.offset, self.radius)
     }
 }
 
+/// In the shared pool, each of a search's many short rounds would queue behind a picture's tiles.
+fn own_threads() -> Result<Pool> {
+    Pool::borrow(rayon::current_num_threads())
+}
+
 fn zoom_towards(size: FloatExp, from: &View, fraction: f64) -> FloatExp {
-    let (start, end) = (from.zoom.to_wide(), FloatExp::from(FRAMING_ZOOM) / size);
+    let start = from.zoom.to_wide();
+    let end = FloatExp::from(FRAMING_ZOOM) / size;
     start * FloatExp::from_log2((end / start).log2() * fraction)
 }
 
@@ -160,21 +140,32 @@ fn iterations_towards(period: u64, fraction: f64, iterations_now: u64) -> u64 {
 }
 
 impl Minibrot {
-    /// Goes `fraction` of the way from `from` to the minibrot, in the logarithm of the zoom. At a
-    /// half the shape around it is doubled, at three quarters fourfold, and at 1 it fills the view.
-    pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Destination {
+    /// The view that is `fraction` of the way from `from` to the minibrot, in the logarithm of the
+    /// zoom. At a half the shape around it is doubled, at three quarters fourfold, and at 1 the
+    /// minibrot fills the view.
+    pub fn view(&self, from: &View, fraction: f64) -> View {
         let zoom = zoom_towards(self.size, from, fraction);
+        View { centre: self.nucleus.clone(), ..from.with_zoom(zoom) }
+    }
+
+    /// That view, with a limit for it.
+    pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Destination {
         Destination {
-            view: View { centre: self.nucleus.clone(), ..from.with_zoom(zoom) },
+            view: self.view(from, fraction),
             iterations: iterations_towards(self.period, fraction, iterations_now),
         }
     }
 }
 
 impl Root {
-    /// The zoom that a [jump](Minibrot::jump) will have.
+    /// The zoom that the minibrot's [view](Minibrot::view) will have.
     pub fn zoom(&self, from: &View, fraction: f64) -> FloatExp {
         zoom_towards(self.size, from, fraction)
+    }
+
+    /// The precision that the nucleus will need for that view.
+    pub fn bits(&self, from: &View, fraction: f64) -> u32 {
+        (self.zoom(from, fraction).exponent.max(0) + SPARE_BITS) as u32
     }
 
     /// The limit that a [jump](Minibrot::jump) will have.

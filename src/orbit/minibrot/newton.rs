@@ -1,28 +1,27 @@
 //! Newton's method for a nucleus, to about the precision of an f64.
 
 use super::centre::CentreOrbit;
-use super::point::Point;
+use super::point::DiscPoint;
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
-use serde::{Deserialize, Serialize};
 
 const MAX_PASSES: usize = 16;
-/// Two to these powers bound the error of a root: relative to its offset, to the disc's radius,
-/// and to the range in which z is linear.
-const ROUNDING_OCTAVES: i64 = -38;
-const FINEST_OCTAVES: i64 = -72;
-const CONVERGED_OCTAVES: i64 = -16;
+/// A root's error is taken to be at least two to these powers of its offset, and of the disc's radius.
+const LOG2_OFFSET_ERROR: i64 = -38;
+const LOG2_RADIUS_ERROR: i64 = -72;
+/// A root has converged if its error is below two to this power of the range in which z is linear.
+const LOG2_CONVERGED: i64 = -16;
 
 /// A nucleus, to about the precision of an f64 within the disc.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Root {
     pub period: u64,
-    /// From the disc's centre.
+    /// The offset of the nucleus from the disc's centre.
     pub offset: ComplexExp,
-    /// Relative to the whole set.
+    /// The minibrot's size, relative to the whole set.
     pub size: FloatExp,
-    /// Degrees anticlockwise that the minibrot is turned from the whole set.
+    /// The degrees anticlockwise by which the minibrot is turned from the whole set.
     pub angle: f64,
     /// log₂ of a bound on the offset's error.
     pub error: i64,
@@ -38,23 +37,27 @@ pub fn root(
     centre: &CentreOrbit,
     control: &Control,
 ) -> Result<Option<Root>> {
-    let (mut offset, mut last_change) = (ComplexExp::from(start) * centre.radius, i64::MAX);
+    let mut offset = ComplexExp::from(start) * centre.radius;
+    let mut last_change = i64::MAX;
     for _ in 0..MAX_PASSES {
         control.check()?;
-        let end = Point::new(offset, centre).at(period, centre);
-        let Some((point, strain)) = end.filter(|(point, _)| !point.slope.is_zero()) else { break };
-        let change = point.z / point.slope;
+        let end = DiscPoint::new(offset, centre).at(period, centre);
+        let Some((point, nonlinearity)) = end.filter(|(point, _)| !point.dz_dc.is_zero()) else {
+            break;
+        };
+        let change = point.z / point.dz_dc;
         offset = offset - change;
         let rounding =
-            (offset.exponent + ROUNDING_OCTAVES).max(centre.radius.exponent + FINEST_OCTAVES);
+            (offset.exponent + LOG2_OFFSET_ERROR).max(centre.radius.exponent + LOG2_RADIUS_ERROR);
         if change.exponent < rounding || change.exponent >= last_change {
-            let (error, range) = (rounding.max(change.exponent + 2), -strain.exponent.max(0) - 2);
-            let scale = point.slope * point.multiplier;
+            let error = rounding.max(change.exponent + 2);
+            let range = -nonlinearity.exponent.max(0) - 2;
+            let scale = point.dz_dc * point.dz_dz1;
             let size = FloatExp::ONE / scale.norm();
             let angle = -scale.mantissa.im.atan2(scale.mantissa.re).to_degrees();
             let is_inside = offset.norm() <= centre.radius + FloatExp::new(1.0, rounding);
             let root = Root { period, offset, size, angle, error, range };
-            return Ok((is_inside && error - range <= CONVERGED_OCTAVES).then_some(root));
+            return Ok((is_inside && error - range <= LOG2_CONVERGED).then_some(root));
         }
         last_change = change.exponent;
     }

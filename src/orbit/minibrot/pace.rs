@@ -1,7 +1,6 @@
-//! How long a jump will take, from a few timed steps at the precisions that it needs.
+//! How long a morph will take, from a few timed steps at the precisions that it needs.
 
 use super::newton::Root;
-use super::{SPARE_BITS, zoom_towards};
 use crate::orbit::exact::{self, FixedComplex};
 use crate::view::View;
 use fearless_simd::Level;
@@ -17,10 +16,9 @@ pub struct Pace([f64; 2]);
 
 impl Pace {
     pub fn measure(root: &Root, from: &View) -> Self {
-        Self([0.0, 1.0].map(|fraction| {
-            let bits = zoom_towards(root.size, from, fraction).exponent.max(0) + SPARE_BITS;
-            root.period as f64 * step_seconds(bits as u32)
-        }))
+        Self(
+            [0.0, 1.0].map(|fraction| root.period as f64 * step_seconds(root.bits(from, fraction))),
+        )
     }
 
     /// Until the destination's pixels can begin. It is rough: on more cores the nucleus comes sooner.
@@ -37,7 +35,8 @@ fn step_seconds(bits: u32) -> f64 {
     let c = View::new("-0.1", "0.6", "1").expect("a valid view").centre;
     let c = FixedComplex::from_centre(&c, bits);
     let mut orbit = exact::start_on_one_core(&c, bits, Level::new());
-    let (began, mut quickest) = (Instant::now(), Duration::MAX);
+    let began = Instant::now();
+    let mut quickest = Duration::MAX;
     loop {
         let run = Instant::now();
         (0..STEPS).for_each(|_| _ = orbit.step(bits));

@@ -3,11 +3,11 @@
 //! All cells advance together. Where one cannot exclude a nucleus at the earliest such step, either
 //! Newton's method finds one in the disc, or the cell is cut into four, whose bounds are tighter.
 
-use super::cell::{Cell, State};
-use super::centre::{CentreOrbit, Follower};
+use super::cell::{Cell, CellState};
+use super::centre::{CentreIterator, CentreOrbit};
 use super::component::Component;
 use super::newton::{self, Root};
-use super::watch::Watch;
+use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::FloatExp;
 use crate::view::Centre;
@@ -16,59 +16,54 @@ use rayon::prelude::*;
 const STAGE: &str = "finding the period";
 /// Cells advance by one part in this many of the steps so far, or by this many steps.
 const LEAD: u64 = 64;
-/// The moves of all cells between two reports: a few hundredths of a second.
+/// The moves of all cells between two reports. They take a few hundredths of a second.
 const MOVES: usize = 1 << 20;
 
-struct Search<'a, 'b> {
+struct PeriodSearch<'a> {
     max_period: u64,
     /// The furthest that cells have been sent.
     front: u64,
-    follower: Follower,
+    iterator: CentreIterator,
     centre: CentreOrbit,
     cells: Vec<Cell>,
     component: Option<Component>,
     /// The step at which the centre has been nearest to zero, and the next to compare with it.
     nearest_return: usize,
     next_return: usize,
-    watch: &'a mut Watch<'b>,
+    control: &'a Control,
 }
 
-/// Of several with that period, one near the centre.
+/// Finds the nucleus of lowest period in a disc. Of several with that period, it gives one near the
+/// centre.
 pub fn lowest(
     centre: &Centre,
     radius: FloatExp,
     max_period: u64,
-    watch: &mut Watch<'_>,
+    control: &Control,
 ) -> Result<Option<Root>> {
-    let (mut follower, mut centre) = Follower::start(centre, radius);
-    let mut cells = vec![Cell::whole(&centre)];
-    if let Some(((saved, saved_cells), values)) = watch.resume(STAGE) {
-        follower.resume(saved);
-        (cells, centre.values) = (saved_cells, values);
-    }
-    let (front, component, nearest_return, next_return) = (0, None, 1, 1);
-    Search {
+    let (iterator, centre) = CentreIterator::start(centre, radius);
+    let mut search = PeriodSearch {
         max_period,
-        front,
-        follower,
+        front: 0,
+        iterator,
+        cells: vec![Cell::whole(&centre)],
         centre,
-        cells,
-        component,
-        nearest_return,
-        next_return,
-        watch,
-    }
-    .run()
+        component: None,
+        nearest_return: 1,
+        next_return: 1,
+        control,
+    };
+    search.run()
 }
 
-impl Search<'_, '_> {
+impl PeriodSearch<'_> {
     fn run(&mut self) -> Result<Option<Root>> {
         loop {
             let earliest = |state| {
                 let cells = self.cells.iter().filter(|cell| cell.state == state);
                 cells.map(|cell| cell.point.steps).min().filter(|&step| step <= self.max_period)
             };
-            match (earliest(State::Clear), earliest(State::Doubtful)) {
+            match (earliest(CellState::Clear), earliest(CellState::Doubtful)) {
                 (None, None) => return Ok(None),
                 (Some(clear), None) => {
                     self.advance(self.lead(clear))?;
@@ -90,7 +85,7 @@ impl Search<'_, '_> {
     }
 
     fn advance(&mut self, last: u64) -> Result<()> {
-        let is_due = |cell: &Cell| cell.state == State::Clear && cell.point.steps <= last;
+        let is_due = |cell: &Cell| cell.state == CellState::Clear && cell.point.steps <= last;
         let due = || self.cells.iter().filter(|cell| is_due(cell)).map(|cell| &cell.point);
         let moves = MOVES.div_ceil(due().count());
         self.extend(
@@ -98,21 +93,21 @@ impl Search<'_, '_> {
         )?;
         let due: Vec<_> = self.cells.iter_mut().filter(|cell| is_due(cell)).collect();
         due.into_par_iter().for_each(|cell| cell.advance(last, moves, &self.centre));
-        self.cells.retain(|cell| cell.state != State::Empty);
+        self.cells.retain(|cell| cell.state != CellState::Empty);
         self.front = self.front.max(last);
         self.attend()
     }
 
     /// Finds a root in the cells that are in doubt at this step, or else cuts them up.
     fn settle(&mut self, period: u64) -> Result<Option<Root>> {
-        let is_due = |cell: &Cell| cell.state == State::Doubtful && cell.point.steps == period;
+        let is_due = |cell: &Cell| cell.state == CellState::Doubtful && cell.point.steps == period;
         let due = self.cells.iter().filter(|cell| is_due(cell));
         let mut starts: Vec<_> =
             due.filter_map(|cell| cell.likely_root(self.centre.radius)).collect();
         starts.sort_by(|a, b| a.norm().total_cmp(&b.norm()));
         for start in starts {
             self.extend(period)?;
-            if let Some(root) = newton::root(start, period, &self.centre, self.watch.control)? {
+            if let Some(root) = newton::root(start, period, &self.centre, self.control)? {
                 return Ok(Some(root));
             }
         }
@@ -122,21 +117,25 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    /// Leaves out those inside the component.
+    /// Adds those of the `cells` that are not inside the component.
     fn add(&mut self, cells: Vec<Cell>) {
-        let (component, centre) = (self.component, &self.centre);
+        let component = self.component;
+        let centre = &self.centre;
         let is_inside = |cell: &Cell| {
-            component.is_some_and(|it| it.holds(cell.point.offset, cell.radius, centre))
+            component
+                .is_some_and(|component| component.holds(cell.point.offset, cell.radius, centre))
         };
         self.cells.extend(cells.into_iter().filter(|cell| !is_inside(cell)));
     }
 
-    /// Its period is a step at which the centre comes nearer to zero than ever before. Only steps
-    /// before `cleared` are tried, so that its nucleus is known to be outside the disc.
+    /// Looks for the component that holds the centre. Its period is a step at which the centre comes
+    /// nearer to zero than ever before. Only steps before `cleared` are tried, so that its nucleus is
+    /// known to be outside the disc.
     fn look_for_component(&mut self, cleared: u64) {
         let values = &self.centre.values;
         while self.component.is_none() && self.next_return < values.len().min(cleared as usize) {
-            let (z, nearest) = (values[self.next_return], values[self.nearest_return]);
+            let z = values[self.next_return];
+            let nearest = values[self.nearest_return];
             let is_nearer = z.exponent <= nearest.exponent + 1 && z.norm() < nearest.norm();
             if is_nearer || self.next_return == 1 {
                 self.nearest_return = self.next_return;
@@ -151,17 +150,18 @@ impl Search<'_, '_> {
     }
 
     fn extend(&mut self, last: u64) -> Result<()> {
-        while !self.follower.extend(&mut self.centre, last)? {
+        while !self.iterator.extend(&mut self.centre, last)? {
             self.attend()?;
         }
         Ok(())
     }
 
-    fn attend(&mut self) -> Result<()> {
+    /// Reports progress, and fails if the search is cancelled.
+    fn attend(&self) -> Result<()> {
         // The nuclei that the centre passes come ever nearer, until one is in the disc.
-        let depth = self.follower.nearest as f64 / self.centre.radius.exponent.min(-1) as f64;
+        let depth = self.iterator.nearest as f64 / self.centre.radius.exponent.min(-1) as f64;
         let fraction = depth.max(self.front as f64 / self.max_period as f64).min(1.0);
-        self.watch
-            .attend(STAGE, fraction, &self.centre.values, || (self.follower.saved(), &self.cells))
+        self.control.report(STAGE, fraction);
+        self.control.check()
     }
 }

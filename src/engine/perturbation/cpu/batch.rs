@@ -1,12 +1,12 @@
 //! Takes a batch of points on until each is decided.
 //!
-//! Points wait in pools: at the orbit's start, in each plane, and at the gate. Each round serves
-//! the fullest pool, so that the lanes stay filled.
+//! Points wait in pools: at the orbit's start, in each plane, and at the parabolic passage. Each round
+//! serves the fullest pool, so that the lanes stay filled.
 
-use super::super::renormalisation::{MAX_PLANES, Renormalisation};
+use super::super::renormalisation::{MAX_PLANES, PlaneRules};
 use super::lanes::{LANES, LaneSet};
 use super::outcome::Escapes;
-use super::pack::{Pack, State, each_lane};
+use super::pack::{Pack, PackState, each_lane};
 use super::sweep::Sweeper;
 use crate::engine::{Sample, Tile};
 use crate::error::Result;
@@ -16,11 +16,11 @@ use fearless_simd::dispatch;
 /// After this many rounds, so few points waste most of the lanes, perhaps for very long.
 const STRAGGLING_ROUNDS: u64 = 24;
 const STRAGGLING_POINTS: u32 = 4;
-/// What crossing a gate costs.
-const GATE_STEPS: usize = 512;
+/// What crossing a parabolic passage costs, in steps.
+const PASSAGE_STEPS: usize = 512;
 
 /// The pools after those of the planes.
-const GATE: usize = MAX_PLANES;
+const PASSAGE: usize = MAX_PLANES;
 const REBASED: usize = MAX_PLANES + 1;
 
 /// What becomes of the points that are not decided soon.
@@ -43,8 +43,13 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn new(sweeper: Sweeper<'a>, stragglers: Stragglers) -> Self {
-        let (pools, kept, escapes) = Default::default();
-        Self { sweeper, stragglers, pools, kept, escapes }
+        Self {
+            sweeper,
+            stragglers,
+            pools: Default::default(),
+            kept: Default::default(),
+            escapes: Escapes::default(),
+        }
     }
 
     /// Neighbouring sites should be near each other in the plane, so that they keep together.
@@ -99,8 +104,8 @@ impl<'a> Batch<'a> {
                 self.sweeper.sweep(&mut self.pools[REBASED])?;
                 self.retire(REBASED, 0, tile);
                 self.enter(0, tile);
-            } else if pool == GATE {
-                self.cross_gate(tile);
+            } else if pool == PASSAGE {
+                self.cross_passage(tile);
             } else {
                 self.iterate(pool, &planes[pool], tile);
             }
@@ -132,7 +137,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn iterate(&mut self, pool: usize, within: &Renormalisation, tile: &mut Tile) {
+    fn iterate(&mut self, pool: usize, within: &PlaneRules, tile: &mut Tile) {
         let Sweeper { level, kernels, spares, work, .. } = &mut self.sweeper;
         let [packs, rebased] = self.pools.get_disjoint_mut([pool, REBASED]).expect("two pools");
         let terms = within.plane.terms.len();
@@ -157,31 +162,34 @@ impl<'a> Batch<'a> {
         self.retire(pool, 0, tile);
         if let Some(crossing) = &within.crossing {
             let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
-            let [packs, at_gate] = self.pools.get_disjoint_mut([pool, GATE]).expect("two pools");
-            dispatch!(*level, simd => kernels.pick_at_gate(simd, packs, within.plane, crossing));
-            spares.move_picked(packs, 0, at_gate);
+            let [packs, at_passage] =
+                self.pools.get_disjoint_mut([pool, PASSAGE]).expect("two pools");
+            dispatch!(*level, simd => kernels.pick_at_passage(simd, packs, within.plane, crossing));
+            spares.move_picked(packs, 0, at_passage);
         }
     }
 
-    fn cross_gate(&mut self, tile: &mut Tile) {
+    fn cross_passage(&mut self, tile: &mut Tile) {
         let Sweeper { level, kernels, work, .. } = &mut self.sweeper;
         let mut planes = kernels.lattice.planes.iter().enumerate();
-        let found = planes.find_map(|(pool, it)| Some((pool, it.plane, it.crossing.as_ref()?)));
-        let (pool, plane, crossing) = found.expect("points wait only at a gate");
-        let [at_gate, packs] = self.pools.get_disjoint_mut([GATE, pool]).expect("two pools");
-        work.steps += (at_gate.len() * LANES * GATE_STEPS) as u64;
-        for pack in &mut *at_gate {
-            dispatch!(*level, simd => kernels.cross_gate(simd, &mut pack.state, plane, crossing));
+        let found =
+            planes.find_map(|(pool, rules)| Some((pool, rules.plane, rules.crossing.as_ref()?)));
+        let (pool, plane, crossing) = found.expect("points wait only at a passage");
+        let [at_passage, packs] = self.pools.get_disjoint_mut([PASSAGE, pool]).expect("two pools");
+        work.steps += (at_passage.len() * LANES * PASSAGE_STEPS) as u64;
+        for pack in &mut *at_passage {
+            dispatch!(*level, simd => kernels.cross_passage(simd, &mut pack.state, plane, crossing));
         }
         let before = packs.len();
-        packs.append(at_gate);
+        packs.append(at_passage);
         self.retire(pool, before, tile);
     }
 
     /// Writes the samples of a pool's points from `from` on that are decided, and frees their lanes.
     fn retire(&mut self, pool: usize, from: usize, tile: &mut Tile) {
         let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
-        let (packs, keeps) = (&mut self.pools[pool], self.stragglers == Stragglers::Keep);
+        let packs = &mut self.pools[pool];
+        let keeps = self.stragglers == Stragglers::Keep;
         dispatch!(*level, simd => for Pack { state, live, picked } in &mut packs[from..] {
             let [escaped, interior, exhausted] = kernels.review(simd, state, pool != REBASED);
             record(state, *live & exhausted, Sample::LIMIT_REACHED, tile);
@@ -199,6 +207,6 @@ impl<'a> Batch<'a> {
 }
 
 #[inline(always)]
-fn record(state: &State, lanes: LaneSet, sample: Sample, tile: &mut Tile) {
+fn record(state: &PackState, lanes: LaneSet, sample: Sample, tile: &mut Tile) {
     each_lane(lanes).for_each(|lane| tile.samples[state.index[lane] as usize] = sample);
 }

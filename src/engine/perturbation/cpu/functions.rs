@@ -10,7 +10,7 @@ const TERMS: u32 = 9;
 
 /// `eˣ − 1`, for |x| up to 4.
 #[inline(always)]
-fn exp_less_one<S: Simd>(x: Pair<S>) -> Pair<S> {
+fn exp_less_one<S: Simd>(x: ComplexLanes<S>) -> ComplexLanes<S> {
     let small = x * f64::from(1 << HALVINGS).recip();
     let mut rise = small * f64::from(TERMS).recip();
     for power in (1..TERMS).rev() {
@@ -24,36 +24,36 @@ fn exp_less_one<S: Simd>(x: Pair<S>) -> Pair<S> {
 }
 
 #[inline(always)]
-pub fn exponential<S: Simd>(x: Pair<S>) -> Pair<S> {
-    let octaves = x.re.mul_add(LN_2.recip(), 0.5).floor();
+pub fn exponential<S: Simd>(x: ComplexLanes<S>) -> ComplexLanes<S> {
+    let exponent = x.re.mul_add(LN_2.recip(), 0.5).floor();
     let turns = x.im.mul_add(TAU.recip(), 0.5).floor();
-    let rest = Pair { re: octaves.mul_add(-LN_2, x.re), im: turns.mul_add(-TAU, x.im) };
-    (exp_less_one(rest) + 1.0).scaled(exp2(octaves))
+    let rest = ComplexLanes { re: exponent.mul_add(-LN_2, x.re), im: turns.mul_add(-TAU, x.im) };
+    (exp_less_one(rest) + 1.0).scaled(exp2(exponent))
 }
 
 /// The principal logarithm of `whole`. Its `rise` over 1 keeps the precision of a small result.
 #[inline(always)]
-pub fn logarithm<S: Simd>(whole: Pair<S>, rise: Pair<S>) -> Pair<S> {
-    let octaves = log2(whole.re.abs().max(whole.im.abs()) * SQRT_2).floor();
-    let whole = whole.scaled(exp2(-octaves));
-    let rise = rise.or(octaves.simd_eq(0.0), whole + -1.0);
+pub fn logarithm<S: Simd>(whole: ComplexLanes<S>, rise: ComplexLanes<S>) -> ComplexLanes<S> {
+    let exponent = log2(whole.re.abs().max(whole.im.abs()) * SQRT_2).floor();
+    let whole = whole.scaled(exp2(-exponent));
+    let rise = rise.or(exponent.simd_eq(0.0), whole + -1.0);
     let is_small = rise.norm_squared().simd_lt(1.0 / 65536.0);
     let guess = (rise - rise * rise * 0.5).or(is_small, rough_logarithm(whole));
     let back = exp_less_one(guess * -1.0);
     let miss = rise.times_plus(back, rise + back);
     let found = guess + (miss - miss * miss * 0.5);
-    Pair { re: octaves.mul_add(LN_2, found.re), ..found }
+    ComplexLanes { re: exponent.mul_add(LN_2, found.re), ..found }
 }
 
-/// To f32's precision.
+/// The principal logarithm, to an f32's precision.
 #[inline(always)]
-pub fn rough_logarithm<S: Simd>(z: Pair<S>) -> Pair<S> {
+pub fn rough_logarithm<S: Simd>(z: ComplexLanes<S>) -> ComplexLanes<S> {
     let turns = turns(z);
     let im = z.im.simd_lt(0.0).select(turns - 1.0, turns) * TAU;
-    Pair { re: rough_log2(z.norm_squared()) * (LN_2 / 2.0), im }
+    ComplexLanes { re: rough_log2(z.norm_squared()) * (LN_2 / 2.0), im }
 }
 
-/// To f32's precision.
+/// log₂, to an f32's precision.
 #[inline(always)]
 pub fn rough_log2<S: Simd>(x: Real<S>) -> Real<S> {
     let whole = log2(x * SQRT_2).floor();
@@ -61,10 +61,11 @@ pub fn rough_log2<S: Simd>(x: Real<S>) -> Real<S> {
     odd_series((near_one - 1.0) / (near_one + 1.0), 1.0).mul_add(2.0 / LN_2, whole)
 }
 
-/// The argument, from 0 to 1.
+/// The argument in turns, from 0 to 1.
 #[inline(always)]
-pub fn turns<S: Simd>(z: Pair<S>) -> Real<S> {
-    let (re, im) = (z.re.abs(), z.im.abs());
+pub fn turns<S: Simd>(z: ComplexLanes<S>) -> Real<S> {
+    let re = z.re.abs();
+    let im = z.im.abs();
     // The tangent of half the angle from the diagonal, then of a quarter of it.
     let half = (im - re) / ((z.norm_squared() * 2.0).sqrt() + im + re);
     let quarter = half / (half.mul_add(half, 1.0).sqrt() + 1.0);

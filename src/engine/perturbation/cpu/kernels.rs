@@ -1,15 +1,16 @@
-//! What happens to a pack at each place in the orbit. Twin: `shaders/perturbation/kernel.wesl`.
+//! The perturbation step for a pack of points: choosing a BLA step, taking it, walking and rebasing.
+//! Twin: `shaders/perturbation/kernel.wesl`.
 //!
-//! All of a pack's points are at the same place, so Z is broadcast and never gathered. No lane
-//! affects another.
+//! All of a pack's points are at the same place in the orbit, so Z is broadcast and never gathered.
+//! No lane affects another.
 
-use super::super::{ERROR_POWER, ROUNDING_OCTAVES, SERIES_BITS, SHIFT_OCTAVES, ScaledLattice};
+use super::super::{ScaledLattice, budget};
 use super::lanes::*;
-use super::pack::{Pack, State};
+use super::pack::{Pack, PackState};
 use super::walker::Walker;
 use crate::engine::ESCAPE_RADIUS;
 use crate::numeric::Complex;
-use crate::orbit::{INTERIOR_OCTAVES, Jump, SERIES_TERMS};
+use crate::orbit::{BlaStep, LOG2_INTERIOR_BOUND, SERIES_TERMS};
 use fearless_simd::prelude::*;
 
 const ESCAPE_SQUARED: f64 = ESCAPE_RADIUS * ESCAPE_RADIUS;
@@ -20,117 +21,132 @@ pub struct Kernels<'a> {
     pub detail: bool,
 }
 
-/// The extremes, over some points, of the strains that they allow.
+/// The extremes, over some points, of the log₂ N_u and log₂ N_c that their budgets allow.
 #[derive(Clone, Copy)]
-pub struct Room {
-    most_u: f64,
-    least_u: f64,
-    least_c: f64,
+pub struct AllowedRange {
+    max_u: f64,
+    min_u: f64,
+    min_c: f64,
 }
 
-impl Room {
-    pub fn may_fit(self, jump: &Jump) -> bool {
-        self.most_u > f64::from(jump.strain_u)
+impl AllowedRange {
+    /// Whether any of the points might take this step.
+    pub fn may_fit(self, bla: &BlaStep) -> bool {
+        self.max_u > f64::from(bla.log2_nonlinearity_u)
     }
 
-    pub fn all_fit(self, jump: &Jump) -> bool {
-        self.least_u > f64::from(jump.strain_u) && self.least_c > f64::from(jump.strain_c)
+    pub fn all_fit(self, bla: &BlaStep) -> bool {
+        self.min_u > f64::from(bla.log2_nonlinearity_u)
+            && self.min_c > f64::from(bla.log2_nonlinearity_c)
     }
 }
 
 impl Kernels<'_> {
     /// Starts points whose offset columns hold their sites.
     #[inline(always)]
-    pub fn start<S: Simd>(&self, simd: S, state: &mut State) {
+    pub fn start<S: Simd>(&self, simd: S, state: &mut PackState) {
         let lattice = self.lattice;
         let site = self.offset(simd, state).mantissa;
-        let offset =
-            site.times_plus(Pair::splat(simd, lattice.unit), Pair::splat(simd, lattice.origin));
+        let offset = site.times_plus(
+            ComplexLanes::splat(simd, lattice.unit),
+            ComplexLanes::splat(simd, lattice.origin),
+        );
         offset.re.store_array(&mut state.offset_re);
         offset.im.store_array(&mut state.offset_im);
         let pixels = offset.norm_squared().sqrt().mul_add(lattice.density, lattice.margin);
-        (-log2(pixels) + SHIFT_OCTAVES).store_array(&mut state.tolerance);
-        state.delta.store(WidePair::splat(simd, Complex::ZERO, Jump::MIN_EXPONENT.into()));
-        state.slope = state.delta;
-        (state.gain, state.spent) = ([1.0; LANES], [lattice.spent; LANES]);
-        (state.gain_exponent, state.count) = ([0.0; LANES], [0.0; LANES]);
+        budget::tolerance(log2(pixels)).store_array(&mut state.tolerance);
+        state.delta.store(ComplexExpLanes::splat(
+            simd,
+            Complex::ZERO,
+            BlaStep::MIN_EXPONENT.into(),
+        ));
+        state.dz_dc = state.delta;
+        state.dz_dz1_squared = [1.0; LANES];
+        state.budget_used = [lattice.budget_used; LANES];
+        state.dz_dz1_exponent = [0.0; LANES];
+        state.count = [0.0; LANES];
     }
 
-    /// Finds how strained a jump from `place` may be.
+    /// Takes the exact first step from `place`, and finds how nonlinear a BLA step from there may be.
     #[inline(always)]
-    pub fn measure<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &Jump) -> Room {
+    pub fn measure<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &BlaStep) -> AllowedRange {
         let mut most = Real::splat(simd, f64::NEG_INFINITY);
-        let (mut least_u, mut least_c) = (-most, -most);
+        let mut min_u = -most;
+        let mut min_c = -most;
         let twice = reference(simd, place).doubled();
         for Pack { state, live, .. } in packs {
             let delta = state.delta.load(simd);
             let u = twice.plus(delta).times(delta);
             state.u.store(u);
-            let allowed = load(simd, &state.tolerance) - log2(load(simd, &state.spent));
-            let allowed = allowed.max(ROUNDING_OCTAVES);
-            let room_u = (allowed * ERROR_POWER.recip()).min(allowed + SERIES_BITS) - u.octaves();
-            let room_c = allowed - self.offset(simd, state).octaves();
-            room_u.store_array(&mut state.room_u);
-            room_c.store_array(&mut state.room_c);
+            let log2_used = log2(load(simd, &state.budget_used));
+            let allowed = budget::allowed(load(simd, &state.tolerance), log2_used);
+            let allowed_u = allowed.by_u - u.log2_norm();
+            let allowed_c = allowed.by_c - self.offset(simd, state).log2_norm();
+            allowed_u.store_array(&mut state.allowed_u);
+            allowed_c.store_array(&mut state.allowed_c);
             let live = mask_of(simd, *live);
-            most = live.select(most.max(room_u), most);
-            least_u = live.select(least_u.min(room_u), least_u);
-            least_c = live.select(least_c.min(room_c), least_c);
+            most = live.select(most.max(allowed_u), most);
+            min_u = live.select(min_u.min(allowed_u), min_u);
+            min_c = live.select(min_c.min(allowed_c), min_c);
         }
-        Room {
-            most_u: most.reduce_max(),
-            least_u: least_u.reduce_min(),
-            least_c: least_c.reduce_min(),
+        AllowedRange {
+            max_u: most.reduce_max(),
+            min_u: min_u.reduce_min(),
+            min_c: min_c.reduce_min(),
         }
     }
 
-    /// Picks the points that may not take `jump`.
+    /// Picks the points that may not take this BLA step.
     #[inline(always)]
-    pub fn pick_unfit<S: Simd>(&self, simd: S, packs: &mut [Pack], jump: &Jump) {
+    pub fn pick_unfit<S: Simd>(&self, simd: S, packs: &mut [Pack], bla: &BlaStep) {
         for Pack { state, live, picked } in packs {
-            let fits_u = load(simd, &state.room_u).simd_gt(f64::from(jump.strain_u));
-            let fits_c = load(simd, &state.room_c).simd_gt(f64::from(jump.strain_c));
+            let fits_u = load(simd, &state.allowed_u).simd_gt(f64::from(bla.log2_nonlinearity_u));
+            let fits_c = load(simd, &state.allowed_c).simd_gt(f64::from(bla.log2_nonlinearity_c));
             *picked = *live & !lanes_of(fits_u & fits_c);
         }
     }
 
+    /// Takes a BLA step, for which the points have been [measured](Self::measure).
     #[inline(always)]
-    pub fn jump<S: Simd>(&self, simd: S, packs: &mut [Pack], jump: &Jump) {
-        let z = reference(simd, jump);
-        let a = WidePair::splat(simd, jump.a, jump.a_exponent.into());
-        let b = WidePair::splat(simd, jump.b, jump.b_exponent.into());
-        let terms = jump.series.map(|[re, im]| Complex::new(re.into(), im.into()));
-        let slope_terms = std::array::from_fn(|at| terms[at] * (at + 2) as f64);
-        let v_exponent = f64::from(jump.strain_u.floor());
+    pub fn take_bla_step<S: Simd>(&self, simd: S, packs: &mut [Pack], bla: &BlaStep) {
+        let z = reference(simd, bla);
+        let a = ComplexExpLanes::splat(simd, bla.a, bla.a_exponent.into());
+        let b = ComplexExpLanes::splat(simd, bla.b, bla.b_exponent.into());
+        let terms = bla.series.map(|[re, im]| Complex::new(re.into(), im.into()));
+        let derivative_terms = std::array::from_fn(|at| terms[at] * (at + 2) as f64);
+        let v_exponent = f64::from(bla.log2_nonlinearity_u.floor());
         for Pack { state, live, .. } in packs {
-            let (delta, u) = (state.delta.load(simd), state.u.load(simd));
-            let (mut a_u, mut derivative) = (a.times(u), a);
+            let delta = state.delta.load(simd);
+            let u = state.u.load(simd);
+            let mut a_u = a.times(u);
+            let mut derivative = a;
             // Where no lane's v shows beside 1, skipping the series changes no bit.
-            let v_octaves = u.octaves() + v_exponent;
-            let shows = v_octaves.simd_gt(-54.0);
+            let shows = (u.log2_norm() + v_exponent).simd_gt(-54.0);
             if lanes_of(shows) & *live != 0 {
                 let scale = shows.select(exp2(u.exponent + v_exponent), Real::splat(simd, 0.0));
                 let v = u.mantissa.scaled(scale);
                 a_u.mantissa = a_u.mantissa.times(series(simd, &terms, v));
-                derivative.mantissa = a.mantissa.times(series(simd, &slope_terms, v));
+                derivative.mantissa = a.mantissa.times(series(simd, &derivative_terms, v));
             }
             state.delta.store(a_u.plus(b.times(self.offset(simd, state))).normalised());
             if self.detail {
-                let slope = z.plus(delta).doubled().times(state.slope.load(simd));
-                state.slope.store(derivative.times(slope).plus(b.times(self.pixel(simd))));
+                let dz_dc = z.plus(delta).doubled().times(state.dz_dc.load(simd));
+                state.dz_dc.store(derivative.times(dz_dc).plus(b.times(self.pixel(simd))));
             }
-            let slack_u = (load(simd, &state.room_u) - f64::from(jump.strain_u)) * ERROR_POWER;
-            let slack_c = load(simd, &state.room_c) - f64::from(jump.strain_c);
-            (load(simd, &state.spent) + exp2(-slack_u.min(slack_c))).store_array(&mut state.spent);
-            (load(simd, &state.gain) * derivative.mantissa.norm_squared())
-                .store_array(&mut state.gain);
-            (load(simd, &state.gain_exponent) + 2.0 * f64::from(jump.a_exponent))
-                .store_array(&mut state.gain_exponent);
+            let slack = budget::slack(
+                load(simd, &state.allowed_u) - f64::from(bla.log2_nonlinearity_u),
+                load(simd, &state.allowed_c) - f64::from(bla.log2_nonlinearity_c),
+            );
+            (load(simd, &state.budget_used) + exp2(-slack)).store_array(&mut state.budget_used);
+            (load(simd, &state.dz_dz1_squared) * derivative.mantissa.norm_squared())
+                .store_array(&mut state.dz_dz1_squared);
+            (load(simd, &state.dz_dz1_exponent) + 2.0 * f64::from(bla.a_exponent))
+                .store_array(&mut state.dz_dz1_exponent);
         }
     }
 
-    /// Steps through `orbit`, which begins at iteration `start`, and on to the place after it. Picks and
-    /// rebases the points that escape or near zero before that place.
+    /// Takes single steps through `orbit`, which begins at iteration `start`, and on to the place after
+    /// it. Picks and rebases the points that escape or come near zero before that place.
     #[inline(always)]
     pub fn walk<S: Simd, const DETAIL: bool>(
         &self,
@@ -142,19 +158,20 @@ impl Kernels<'_> {
         for Pack { state, live, picked } in packs {
             let offset = self.offset(simd, state).bare();
             let (mut now, pixel) = Walker::<S, DETAIL>::load(state, self.pixel(simd));
-            let (mut stopped, mut walking) = (now, *live);
-            let mut reference = Pair::splat(simd, orbit[0]);
+            let mut stopped = now;
+            let mut walking = *live;
+            let mut reference = ComplexLanes::splat(simd, orbit[0]);
             let mut z = reference.plus(now.delta);
             for taken in 1.. {
                 if DETAIL {
-                    now.slope = z.plus(z).times_plus(now.slope, pixel);
+                    now.dz_dc = z.plus(z).times_plus(now.dz_dc, pixel);
                 }
                 now.delta = reference.plus(reference).plus(now.delta).times_plus(now.delta, offset);
                 let Some(&next) = orbit.get(taken) else { break };
-                reference = Pair::splat(simd, next);
+                reference = ComplexLanes::splat(simd, next);
                 z = reference.plus(now.delta);
                 let size = z.norm_squared();
-                now.gain *= size;
+                now.dz_dz1_squared *= size;
                 let leaves = size.simd_lt(now.delta.norm_squared()) | size.simd_gt(ESCAPE_SQUARED);
                 let leaving = lanes_of(leaves) & walking;
                 if leaving != 0 {
@@ -172,32 +189,37 @@ impl Kernels<'_> {
         }
     }
 
-    /// Completes a jump or a walk to `place`. Picks and rebases the points that have escaped or
+    /// Completes a BLA step or a walk to `place`. Picks and rebases the points that have escaped or
     /// are near zero there, or all of them at the orbit's end.
     #[inline(always)]
-    pub fn arrive<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &Jump, ending: bool) {
+    pub fn arrive<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &BlaStep, ending: bool) {
         let reference = reference(simd, place);
         for Pack { state, live, picked } in packs {
-            let wide_delta = state.delta.load(simd);
-            let scale = wide_delta.exponent.max(reference.exponent);
-            let delta = wide_delta.in_units_of(scale);
+            let own_delta = state.delta.load(simd);
+            let scale = own_delta.exponent.max(reference.exponent);
+            let delta = own_delta.in_units_of(scale);
             let z = reference.in_units_of(scale).plus(delta);
             let size = z.norm_squared();
 
-            state.set_gain(load(simd, &state.gain) * size, scale.mul_add(2.0, 2.0));
+            state.set_dz_dz1_squared(
+                load(simd, &state.dz_dz1_squared) * size,
+                scale.mul_add(2.0, 2.0),
+            );
             if self.detail {
-                state.slope.store(state.slope.load(simd).normalised());
+                state.dz_dc.store(state.dz_dc.load(simd).normalised());
             }
 
             let leaves = size.simd_lt(delta.norm_squared()) | escaped(size, scale);
             *picked = if ending { *live } else { *live & lanes_of(leaves) };
             let steps = Real::splat(simd, place.iteration as i64 as f64);
             if *picked == *live {
-                state.delta.store(WidePair { mantissa: z, exponent: scale });
+                state.delta.store(ComplexExpLanes { mantissa: z, exponent: scale });
                 (load(simd, &state.count) + steps).store_array(&mut state.count);
             } else if *picked != 0 {
                 let mask = mask_of(simd, *picked);
-                state.delta.store(WidePair { mantissa: z, exponent: scale }.or(mask, wide_delta));
+                state
+                    .delta
+                    .store(ComplexExpLanes { mantissa: z, exponent: scale }.or(mask, own_delta));
                 advance_count(state, mask, steps);
             }
         }
@@ -205,7 +227,7 @@ impl Kernels<'_> {
 
     /// Picks and rebases all the points, which have arrived at `place`.
     #[inline(always)]
-    pub fn rebase<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &Jump) {
+    pub fn rebase<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &BlaStep) {
         for Pack { state, live, picked } in packs {
             state.delta.store(reference(simd, place).plus(state.delta.load(simd)));
             (load(simd, &state.count) + place.iteration as i64 as f64)
@@ -214,41 +236,50 @@ impl Kernels<'_> {
         }
     }
 
-    /// Of a pack of rebased points, or of points in a plane, the lanes that have escaped, that are
-    /// interior, and that have reached the limit. The first that holds for a lane counts.
+    /// Returns the lanes that have escaped, that are interior, and that have reached the limit. The
+    /// first that holds for a lane counts. The points must be rebased or in a plane.
     #[inline(always)]
-    pub fn review<S: Simd>(&self, simd: S, state: &State, is_in_plane: bool) -> [LaneSet; 3] {
+    pub fn review<S: Simd>(&self, simd: S, state: &PackState, is_in_plane: bool) -> [LaneSet; 3] {
         let z = state.delta.load(simd);
         let count = load(simd, &state.count);
-        let steps = if is_in_plane { load(simd, &state.spent) } else { count };
+        let steps = if is_in_plane { load(simd, &state.budget_used) } else { count };
         [
             lanes_of(
                 escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations),
             ),
             lanes_of(
-                log2(steps).mul_add(4.0, state.gain_octaves(simd)).simd_lt(2.0 * INTERIOR_OCTAVES),
+                log2(steps)
+                    .mul_add(4.0, state.log2_dz_dz1_squared(simd))
+                    .simd_lt(2.0 * LOG2_INTERIOR_BOUND),
             ),
             lanes_of(count.simd_ge(self.iterations)),
         ]
     }
 
     #[inline(always)]
-    pub fn offset<S: Simd>(&self, simd: S, state: &State) -> WidePair<S> {
-        WidePair {
-            mantissa: Pair { re: load(simd, &state.offset_re), im: load(simd, &state.offset_im) },
+    pub fn offset<S: Simd>(&self, simd: S, state: &PackState) -> ComplexExpLanes<S> {
+        ComplexExpLanes {
+            mantissa: ComplexLanes {
+                re: load(simd, &state.offset_re),
+                im: load(simd, &state.offset_im),
+            },
             exponent: Real::splat(simd, self.lattice.exponent as f64),
         }
     }
 
     #[inline(always)]
-    pub fn pixel<S: Simd>(&self, simd: S) -> WidePair<S> {
-        WidePair::splat(simd, self.lattice.pixel.mantissa, self.lattice.pixel.exponent as f64)
+    pub fn pixel<S: Simd>(&self, simd: S) -> ComplexExpLanes<S> {
+        ComplexExpLanes::splat(
+            simd,
+            self.lattice.pixel.mantissa,
+            self.lattice.pixel.exponent as f64,
+        )
     }
 }
 
 #[inline(always)]
-fn reference<S: Simd>(simd: S, place: &Jump) -> WidePair<S> {
-    WidePair::splat(simd, place.z, place.z_exponent.into())
+fn reference<S: Simd>(simd: S, place: &BlaStep) -> ComplexExpLanes<S> {
+    ComplexExpLanes::splat(simd, place.z, place.z_exponent.into())
 }
 
 #[inline(always)]
@@ -258,16 +289,20 @@ fn escaped<S: Simd>(norm_squared: Real<S>, exponent: Real<S>) -> Mask<S> {
 
 /// `1 + terms[0]·v + terms[1]·v² + …`
 #[inline(always)]
-fn series<S: Simd>(simd: S, terms: &[Complex; SERIES_TERMS], v: Pair<S>) -> Pair<S> {
-    let mut sum = Pair::splat(simd, terms[SERIES_TERMS - 1]);
+fn series<S: Simd>(
+    simd: S,
+    terms: &[Complex; SERIES_TERMS],
+    v: ComplexLanes<S>,
+) -> ComplexLanes<S> {
+    let mut sum = ComplexLanes::splat(simd, terms[SERIES_TERMS - 1]);
     for &term in terms[..SERIES_TERMS - 1].iter().rev() {
-        sum = sum.times_plus(v, Pair::splat(simd, term));
+        sum = sum.times_plus(v, ComplexLanes::splat(simd, term));
     }
-    sum.times_plus(v, Pair::splat(simd, Complex::ONE))
+    sum.times_plus(v, ComplexLanes::splat(simd, Complex::ONE))
 }
 
 #[inline(always)]
-fn advance_count<S: Simd>(state: &mut State, mask: Mask<S>, steps: Real<S>) {
+fn advance_count<S: Simd>(state: &mut PackState, mask: Mask<S>, steps: Real<S>) {
     let steps = mask.select(steps, Real::splat(steps.simd, 0.0));
     (load(steps.simd, &state.count) + steps).store_array(&mut state.count);
 }

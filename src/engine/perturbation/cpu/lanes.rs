@@ -53,12 +53,12 @@ pub fn log2<S: Simd>(x: Real<S>) -> Real<S> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Pair<S: Simd> {
+pub struct ComplexLanes<S: Simd> {
     pub re: Real<S>,
     pub im: Real<S>,
 }
 
-impl<S: Simd> Pair<S> {
+impl<S: Simd> ComplexLanes<S> {
     #[inline(always)]
     pub fn splat(simd: S, value: Complex) -> Self {
         Self { re: Real::splat(simd, value.re), im: Real::splat(simd, value.im) }
@@ -109,7 +109,7 @@ impl<S: Simd> Pair<S> {
 
 macro_rules! operator {
     ($name:ident, $method:ident, $other:ty, |$a:ident, $b:ident| $result:expr) => {
-        impl<S: Simd> std::ops::$name<$other> for Pair<S> {
+        impl<S: Simd> std::ops::$name<$other> for ComplexLanes<S> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, $b: $other) -> Self {
@@ -127,27 +127,31 @@ operator!(Mul, mul, Self, |a, b| a.times(b));
 operator!(Mul, mul, f64, |a, b| Self { re: a.re * b, im: a.im * b });
 operator!(Div, div, Self, |a, b| a.times(b.recip()));
 
-/// `mantissa × 2^exponent`. The mantissa may be a few hundred octaves from 1.
+/// A complex floatexp in each lane. The mantissa is not kept normalised, and may be a few hundred
+/// powers of two from 1.
 #[derive(Clone, Copy)]
-pub struct WidePair<S: Simd> {
-    pub mantissa: Pair<S>,
+pub struct ComplexExpLanes<S: Simd> {
+    pub mantissa: ComplexLanes<S>,
     pub exponent: Real<S>,
 }
 
-impl<S: Simd> WidePair<S> {
+impl<S: Simd> ComplexExpLanes<S> {
     #[inline(always)]
     pub fn splat(simd: S, mantissa: Complex, exponent: f64) -> Self {
-        Self { mantissa: Pair::splat(simd, mantissa), exponent: Real::splat(simd, exponent) }
+        Self {
+            mantissa: ComplexLanes::splat(simd, mantissa),
+            exponent: Real::splat(simd, exponent),
+        }
     }
 
     /// The value divided by `2^exponent`.
     #[inline(always)]
-    pub fn in_units_of(self, exponent: Real<S>) -> Pair<S> {
+    pub fn in_units_of(self, exponent: Real<S>) -> ComplexLanes<S> {
         self.mantissa.scaled(exp2(self.exponent - exponent))
     }
 
     #[inline(always)]
-    pub fn bare(self) -> Pair<S> {
+    pub fn bare(self) -> ComplexLanes<S> {
         self.mantissa.scaled(exp2(self.exponent))
     }
 
@@ -183,31 +187,31 @@ impl<S: Simd> WidePair<S> {
         Self { mantissa: self.mantissa.scaled(exp2(-shift)), exponent: self.exponent + shift }
     }
 
-    /// log₂ of the magnitude, roughly.
+    /// log₂ of the magnitude, to within 0.05.
     #[inline(always)]
-    pub fn octaves(self) -> Real<S> {
+    pub fn log2_norm(self) -> Real<S> {
         log2(self.mantissa.norm_squared()).mul_add(0.5, self.exponent)
     }
 }
 
-/// A [`WidePair`] in memory.
+/// A [`ComplexExpLanes`] in memory.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct WideColumns {
+pub struct ComplexExpColumns {
     pub re: Column,
     pub im: Column,
     pub exponent: Column,
 }
 
-impl WideColumns {
+impl ComplexExpColumns {
     #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> WidePair<S> {
-        let mantissa = Pair { re: load(simd, &self.re), im: load(simd, &self.im) };
-        WidePair { mantissa, exponent: load(simd, &self.exponent) }
+    pub fn load<S: Simd>(&self, simd: S) -> ComplexExpLanes<S> {
+        let mantissa = ComplexLanes { re: load(simd, &self.re), im: load(simd, &self.im) };
+        ComplexExpLanes { mantissa, exponent: load(simd, &self.exponent) }
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, value: WidePair<S>) {
+    pub fn store<S: Simd>(&mut self, value: ComplexExpLanes<S>) {
         value.mantissa.re.store_array(&mut self.re);
         value.mantissa.im.store_array(&mut self.im);
         value.exponent.store_array(&mut self.exponent);

@@ -1,13 +1,13 @@
 //! Perturbation in f64 vector lanes, on rayon.
 
 mod batch;
-mod blocks;
 mod functions;
-mod gate;
 mod kernels;
 mod lanes;
 mod outcome;
 mod pack;
+mod passage;
+mod patches;
 mod renormalised;
 mod rising;
 mod sweep;
@@ -22,9 +22,9 @@ use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::Points;
 use batch::{Batch, Stragglers};
-use blocks::{BATCH_POINTS, Blocks};
 use fearless_simd::Level;
 use kernels::Kernels;
+use patches::{BATCH_POINTS, Patches};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
 use sweep::Sweeper;
@@ -46,7 +46,7 @@ impl CpuPerturbation {
         Self { orbit, iterations, detail, known_interior, level: Level::new() }
     }
 
-    /// With narrower vectors than the processor's best.
+    /// The same engine with narrower vectors than the processor's best.
     pub fn at_level(self, level: Level) -> Self {
         Self { level, ..self }
     }
@@ -73,30 +73,29 @@ impl CpuPerturbation {
         control: &Control,
     ) -> Result<Tile> {
         let lattice = self.lattice(points);
-        let blocks = Blocks::new(points);
+        let patches = Patches::new(points);
         let known = self.known_interior.as_ref().and_then(|known| known.test_for(points));
         let mut tile = Tile::not_computed(points.len(), self.detail);
-        let (samples, details) = (blocks.bands(&mut tile.samples), blocks.bands(&mut tile.details));
+        let samples = patches.bands(&mut tile.samples);
+        let details = patches.bands(&mut tile.details);
 
-        // Each thread draws blocks until none is left, since their costs differ widely.
-        let queue = Mutex::new(0..blocks.count());
+        // Each thread draws patches until none is left, since their costs differ widely.
+        let queue = Mutex::new(0..patches.count());
         let draw = || lock(&queue).next();
-        let threads = rayon::current_num_threads().min(blocks.count());
+        let threads = rayon::current_num_threads().min(patches.count());
         (0..threads).into_par_iter().try_for_each(|_| -> Result<()> {
             let mut batch = self.batch(&lattice, stragglers, control);
             while let Some(number) = draw() {
-                let block = blocks.get(number);
+                let patch = patches.get(number);
                 let mut sample = |sites: &[[i32; 2]]| batch.sample(sites);
                 let found = match &known {
-                    Some(known) => self.sample_unless(known, &block.sites(points), sample),
-                    None => sample(&block.sites(points)),
+                    Some(known) => self.sample_unless(known, &patch.sites(points), sample),
+                    None => sample(&patch.sites(points)),
                 }?;
-                block.scatter(&found.samples, &samples);
-                block.scatter(&found.details, &details);
+                patch.scatter(&found.samples, &samples);
+                patch.scatter(&found.details, &details);
             }
-            let mut work = lock(work);
-            work.steps += batch.sweeper.work.steps;
-            work.jumps += batch.sweeper.work.jumps;
+            *lock(work) += batch.sweeper.work;
             Ok(())
         })?;
         drop((samples, details));

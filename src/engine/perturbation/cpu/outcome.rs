@@ -2,7 +2,7 @@
 
 use super::functions::{rough_log2, turns};
 use super::lanes::*;
-use super::pack::{State, each_lane};
+use super::pack::{PackState, each_lane};
 use crate::engine::{Detail, Sample, Status, Tile};
 use crate::numeric::Complex;
 use fearless_simd::prelude::*;
@@ -12,18 +12,18 @@ use std::f64::consts::LN_2;
 #[derive(Default)]
 pub struct Escapes {
     indices: Vec<usize>,
-    /// |z|².
+    /// Each point's final |z|².
     sizes: Vec<f64>,
 }
 
 impl Escapes {
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, state: &State, lanes: LaneSet, tile: &mut Tile) {
+    pub fn add<S: Simd>(&mut self, simd: S, state: &PackState, lanes: LaneSet, tile: &mut Tile) {
         let z = state.delta.load(simd).bare();
         let sizes = z.norm_squared().to_array();
         for lane in each_lane(lanes) {
-            let (index, count) =
-                (state.index[lane] as i64 as usize, state.count[lane] as i64 as u64);
+            let index = state.index[lane] as i64 as usize;
+            let count = state.count[lane] as i64 as u64;
             tile.samples[index] = Sample { count, fraction: 0.0, status: Status::Escaped as u32 };
             self.indices.push(index);
             self.sizes.push(sizes[lane]);
@@ -32,9 +32,10 @@ impl Escapes {
             return;
         }
         let reach = z.scaled(rough_log2(z.norm_squared()) * (LN_2 / 2.0));
-        let distance = distance(reach, state.slope.load(simd));
-        let (re, im, angles) =
-            (distance.re.to_array(), distance.im.to_array(), turns(z).to_array());
+        let distance = distance(reach, state.dz_dc.load(simd));
+        let re = distance.re.to_array();
+        let im = distance.im.to_array();
+        let angles = turns(z).to_array();
         for lane in each_lane(lanes) {
             tile.details[state.index[lane] as usize] = Detail {
                 distance: [re[lane] as f32, im[lane] as f32],
@@ -58,16 +59,16 @@ impl Escapes {
     }
 }
 
-/// `reach / slope`, held within the range of a [`Detail`].
+/// `reach / dz_dc`, held within the range of a [`Detail`].
 #[inline(always)]
-fn distance<S: Simd>(reach: Pair<S>, slope: WidePair<S>) -> Pair<S> {
+fn distance<S: Simd>(reach: ComplexLanes<S>, dz_dc: ComplexExpLanes<S>) -> ComplexLanes<S> {
     let simd = reach.re.simd;
-    let slope = slope.normalised();
-    let flat = WidePair::splat(simd, Complex::ONE, -999.0);
-    let slope = flat.or(slope.mantissa.norm_squared().simd_eq(0.0), slope);
-    let inverse = Pair { im: -slope.mantissa.im, ..slope.mantissa };
+    let dz_dc = dz_dc.normalised();
+    let flat = ComplexExpLanes::splat(simd, Complex::ONE, -999.0);
+    let dz_dc = flat.or(dz_dc.mantissa.norm_squared().simd_eq(0.0), dz_dc);
+    let inverse = ComplexLanes { im: -dz_dc.mantissa.im, ..dz_dc.mantissa };
     let mantissa = reach.times(inverse).scaled(inverse.norm_squared().recip());
-    let quotient = WidePair { mantissa, exponent: -slope.exponent }.normalised();
-    let most = Detail::DISTANCE_OCTAVES as f64;
-    WidePair { exponent: quotient.exponent.clamp(-most, most), ..quotient }.bare()
+    let quotient = ComplexExpLanes { mantissa, exponent: -dz_dc.exponent }.normalised();
+    let most = Detail::LOG2_MAX_DISTANCE as f64;
+    ComplexExpLanes { exponent: quotient.exponent.clamp(-most, most), ..quotient }.bare()
 }

@@ -6,59 +6,60 @@ use fearless_simd::prelude::*;
 use std::ops::Range;
 
 const COLUMNS: usize = 19;
-/// The first columns, which every point takes along; then those of its slope, and of a jump.
+/// Every point takes the first columns along. The next are those of dz/dc, and then of a BLA step.
 const KEPT_COLUMNS: Range<usize> = 0..11;
-const SLOPE_COLUMNS: Range<usize> = 11..14;
-const JUMP_COLUMNS: Range<usize> = 14..COLUMNS;
+const DZ_DC_COLUMNS: Range<usize> = 11..14;
+const BLA_COLUMNS: Range<usize> = 14..COLUMNS;
 /// A pack with so many points is not worth filling.
 const FULL_ENOUGH: u32 = 7;
 
-/// Twin: `State` in `shaders/perturbation/kernel.wesl`.
+/// Twin: `PackState` in `shaders/perturbation/kernel.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct State {
-    pub delta: WideColumns,
+pub struct PackState {
+    pub delta: ComplexExpColumns,
     /// δc, in the lattice's scale.
     pub offset_re: Column,
     pub offset_im: Column,
     /// |dz/dz₁|², which falls towards zero inside the set.
-    pub gain: Column,
-    pub gain_exponent: Column,
+    pub dz_dz1_squared: Column,
+    pub dz_dz1_exponent: Column,
     /// Iterations done before the last rebase.
     pub count: Column,
     /// The point's place in its batch.
     pub index: Column,
-    /// log₂ of the relative error that the point's first jump may have.
+    /// The [tolerance](super::super::budget::tolerance) of the point's error budget.
     pub tolerance: Column,
-    /// One plus the allowances used; in a plane, one plus the steps really taken there.
-    pub spent: Column,
-    /// dz/dc times a pixel; kept only for details.
-    pub slope: WideColumns,
-    /// What the first step of a jump from here gives.
-    pub u: WideColumns,
-    /// The greatest strains that a jump from here may have.
-    pub room_u: Column,
-    pub room_c: Column,
+    /// How much of that budget is used, from 1 up. In a plane it is instead one plus the steps really
+    /// taken there.
+    pub budget_used: Column,
+    /// dz/dc times a pixel. It is kept only for details.
+    pub dz_dc: ComplexExpColumns,
+    /// What the exact first step from here gives.
+    pub u: ComplexExpColumns,
+    /// The greatest log₂ N_u and log₂ N_c that a BLA step from here may have.
+    pub allowed_u: Column,
+    pub allowed_c: Column,
 }
 
-impl State {
+impl PackState {
     #[inline(always)]
-    pub fn gain_octaves<S: Simd>(&self, simd: S) -> Real<S> {
-        log2(load(simd, &self.gain)) + load(simd, &self.gain_exponent)
+    pub fn log2_dz_dz1_squared<S: Simd>(&self, simd: S) -> Real<S> {
+        log2(load(simd, &self.dz_dz1_squared)) + load(simd, &self.dz_dz1_exponent)
     }
 
-    /// Stores a new mantissa for the gain, and raises its exponent by `octaves`.
+    /// Stores a new mantissa for |dz/dz₁|², and raises its exponent by `rise`.
     #[inline(always)]
-    pub fn set_gain<S: Simd>(&mut self, gain: Real<S>, octaves: Real<S>) {
-        let shift = log2(gain).floor();
-        (gain * exp2(-shift)).store_array(&mut self.gain);
-        (load(gain.simd, &self.gain_exponent) + octaves + shift)
-            .store_array(&mut self.gain_exponent);
+    pub fn set_dz_dz1_squared<S: Simd>(&mut self, dz_dz1_squared: Real<S>, rise: Real<S>) {
+        let shift = log2(dz_dz1_squared).floor();
+        (dz_dz1_squared * exp2(-shift)).store_array(&mut self.dz_dz1_squared);
+        (load(dz_dz1_squared.simd, &self.dz_dz1_exponent) + rise + shift)
+            .store_array(&mut self.dz_dz1_exponent);
     }
 }
 
 pub struct Pack {
-    pub state: Box<State>,
+    pub state: Box<PackState>,
     /// The lanes that hold a point. The others hold anything, and are ignored.
     pub live: LaneSet,
     /// The lanes that the last kernel picked out.
@@ -95,7 +96,7 @@ impl Spares {
         self.split::<false>(packs, from, destination);
     }
 
-    /// The same, for points that have been measured for a jump.
+    /// Does the same for points that have been measured for a BLA step.
     pub fn move_measured(
         &mut self,
         packs: &mut Vec<Pack>,
@@ -105,7 +106,7 @@ impl Spares {
         self.split::<true>(packs, from, destination);
     }
 
-    /// Of a pack that parts, the smaller part is copied to a pack that gathers such parts.
+    /// When a pack's points go different ways, the fewer are copied to a pack that gathers such points.
     fn split<const MEASURED: bool>(
         &mut self,
         packs: &mut Vec<Pack>,
@@ -152,7 +153,8 @@ impl Spares {
             if packs[at].live.count_ones() < FULL_ENOUGH {
                 if let Some(earlier) = open {
                     let (before, rest) = packs.split_at_mut(at);
-                    let (target, source) = (&mut before[earlier], &mut rest[0]);
+                    let target = &mut before[earlier];
+                    let source = &mut rest[0];
                     if target.live.count_ones() < source.live.count_ones() {
                         std::mem::swap(target, source);
                     }
@@ -171,20 +173,22 @@ impl Spares {
         }
     }
 
-    /// To the first free lane of `target`.
+    /// Moves a point to the first free lane of `target`.
     #[inline(always)]
     fn move_lane<const MEASURED: bool>(&self, source: &mut Pack, lane: usize, target: &mut Pack) {
-        let (lane, hole) = (lane % LANES, target.live.trailing_ones() as usize % LANES);
-        (source.live, target.live) = (source.live & !(1 << lane), target.live | 1 << hole);
+        let lane = lane % LANES;
+        let hole = target.live.trailing_ones() as usize % LANES;
+        source.live = source.live & !(1 << lane);
+        target.live = target.live | 1 << hole;
         let from: &[Column; COLUMNS] = bytemuck::cast_ref(&*source.state);
         let to: &mut [Column; COLUMNS] = bytemuck::cast_mut(&mut *target.state);
         let mut copy = |columns: Range<usize>| columns.for_each(|at| to[at][hole] = from[at][lane]);
         copy(KEPT_COLUMNS);
         if self.detail {
-            copy(SLOPE_COLUMNS);
+            copy(DZ_DC_COLUMNS);
         }
         if MEASURED {
-            copy(JUMP_COLUMNS);
+            copy(BLA_COLUMNS);
         }
     }
 }

@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::view::Points;
 use rayon::prelude::*;
 
-/// It does not depend on the number of threads, so neither does the work that is counted.
+/// The points in one batch. That does not depend on the number of threads, so neither does the work
+/// that is counted.
 const PART_POINTS: usize = 128;
 
 pub struct Rising<'a> {
@@ -31,9 +32,11 @@ impl CpuPerturbation {
         control: &Control,
         raise: impl FnOnce(&mut Rising<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (lattice, len) = (self.lattice(points), points.len());
+        let lattice = self.lattice(points);
+        let len = points.len();
         let known = self.known_interior.as_ref().and_then(|known| known.test_for(points));
-        let is_open = |&at: &usize| known.as_ref().is_none_or(|it| !it.passes(points.site(at)));
+        let is_open =
+            |&at: &usize| known.as_ref().is_none_or(|known| !known.passes(points.site(at)));
         let open: Vec<usize> = (0..len).filter(is_open).collect();
         let parts = open.par_chunks(PART_POINTS).map(|indices| {
             let mut batch = self.batch(&lattice, Stragglers::Keep, control);
@@ -55,17 +58,20 @@ impl Rising<'_> {
     pub fn samples(&self) -> Vec<Sample> {
         let mut samples = vec![Sample::INTERIOR; self.len];
         for part in &self.parts {
-            part.indices.iter().zip(&part.tile.samples).for_each(|(&at, &it)| samples[at] = it);
+            part.indices
+                .iter()
+                .zip(&part.tile.samples)
+                .for_each(|(&at, &sample)| samples[at] = sample);
         }
         samples
     }
 
     /// All that has been done so far.
     pub fn work(&self) -> Work {
-        let parts = self.parts.iter().map(|part| part.batch.sweeper.work);
-        parts.fold(Work::default(), |sum, it| Work {
-            steps: sum.steps + it.steps,
-            jumps: sum.jumps + it.jumps,
-        })
+        let mut sum = Work::default();
+        for part in &self.parts {
+            sum += part.batch.sweeper.work;
+        }
+        sum
     }
 }

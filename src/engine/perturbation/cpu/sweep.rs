@@ -1,15 +1,15 @@
 //! Takes rebased points along the orbit together, until each is rebased again.
 //!
-//! A sweep walks the skip table in order. At each jump the points that may take it do, and wait at
-//! its end for the others, which go through its two halves.
+//! A sweep goes through the BLA tree in order. At each entry the points that may take its step do,
+//! and wait at its end for the others, which go through its two halves.
 
 use super::Work;
-use super::kernels::{Kernels, Room};
+use super::kernels::{AllowedRange, Kernels};
 use super::lanes::LANES;
 use super::pack::{Pack, Spares};
 use crate::control::Control;
 use crate::error::Result;
-use crate::orbit::{Jump, Orbit};
+use crate::orbit::{BlaStep, Orbit};
 use fearless_simd::{Level, dispatch};
 
 pub struct Sweeper<'a> {
@@ -27,52 +27,61 @@ pub struct Sweeper<'a> {
 
 impl<'a> Sweeper<'a> {
     pub fn new(level: Level, orbit: &'a Orbit, kernels: Kernels<'a>, control: &'a Control) -> Self {
-        let ((packs, rebased, unfit, work), spares) =
-            (Default::default(), Spares::new(kernels.detail));
-        Self { level, orbit, kernels, control, packs, rebased, unfit, spares, work }
+        Self {
+            level,
+            orbit,
+            spares: Spares::new(kernels.detail),
+            kernels,
+            control,
+            packs: Vec::new(),
+            rebased: Vec::new(),
+            unfit: Vec::new(),
+            work: Work::default(),
+        }
     }
 
     pub fn sweep(&mut self, packs: &mut Vec<Pack>) -> Result<()> {
         std::mem::swap(&mut self.packs, packs);
         self.cross(0, 0)?;
-        self.arrive(&self.orbit.jumps[self.orbit.jumps.len() - 1], 0, true);
+        self.arrive(&self.orbit.bla_table[self.orbit.bla_table.len() - 1], 0, true);
         std::mem::swap(packs, &mut self.rebased);
         Ok(())
     }
 
-    /// Takes `packs[from..]` from the start of jump `entry` to its end.
+    /// Takes `packs[from..]` from the start of the table's `entry` to its end.
     fn cross(&mut self, entry: usize, from: usize) -> Result<()> {
-        let (packs, place) = (&mut self.packs[from..], &self.orbit.jumps[entry]);
-        let room = dispatch!(self.level, simd => self.kernels.measure(simd, packs, place));
-        self.descend(entry, from, room)
+        let packs = &mut self.packs[from..];
+        let place = &self.orbit.bla_table[entry];
+        let allowed = dispatch!(self.level, simd => self.kernels.measure(simd, packs, place));
+        self.descend(entry, from, allowed)
     }
 
-    /// As [`Self::cross`], for points that are measured, within `room`.
-    fn descend(&mut self, entry: usize, mut from: usize, room: Room) -> Result<()> {
-        let jump = &self.orbit.jumps[entry];
-        if room.may_fit(jump) {
-            if !room.all_fit(jump) {
+    /// Does the same as [`Self::cross`] for points that are already measured.
+    fn descend(&mut self, entry: usize, mut from: usize, allowed: AllowedRange) -> Result<()> {
+        let bla = &self.orbit.bla_table[entry];
+        if allowed.may_fit(bla) {
+            if !allowed.all_fit(bla) {
                 let packs = &mut self.packs[from..];
-                dispatch!(self.level, simd => self.kernels.pick_unfit(simd, packs, jump));
+                dispatch!(self.level, simd => self.kernels.pick_unfit(simd, packs, bla));
                 self.spares.move_measured(&mut self.packs, from, &mut self.unfit);
             }
             let fit = &mut self.packs[from..];
-            dispatch!(self.level, simd => self.kernels.jump(simd, fit, jump));
-            self.work.jumps += (fit.len() * LANES) as u64;
+            dispatch!(self.level, simd => self.kernels.take_bla_step(simd, fit, bla));
+            self.work.bla_steps += (fit.len() * LANES) as u64;
             from = self.packs.len();
             if self.unfit.is_empty() {
                 return Ok(());
             }
             self.packs.append(&mut self.unfit);
         }
-        if jump.next as usize == entry + 1 {
-            self.walk(jump, from);
+        if bla.next as usize == entry + 1 {
+            self.walk(bla, from);
             return self.control.check();
         }
-        self.descend(entry + 1, from, room)?;
-        let second = self.orbit.jumps[entry + 1].next as usize;
+        self.descend(entry + 1, from, allowed)?;
+        let second = self.orbit.bla_table[entry + 1].next as usize;
         if self.packs.len() > from {
-            self.arrive(&self.orbit.jumps[second], from, false);
+            self.arrive(&self.orbit.bla_table[second], from, false);
         }
         if self.packs.len() > from {
             self.spares.compact(&mut self.packs, from);
@@ -81,10 +90,11 @@ impl<'a> Sweeper<'a> {
         Ok(())
     }
 
-    /// The repeat of a lap has no steps, so there the points start on the orbit again.
-    fn walk(&mut self, leaf: &Jump, from: usize) {
+    /// The repeat of a prefix has no steps, so there the points start on the orbit again.
+    fn walk(&mut self, leaf: &BlaStep, from: usize) {
         let steps = &self.orbit.steps()[leaf.first_step as usize..][..leaf.steps as usize];
-        let (kernels, packs) = (&self.kernels, &mut self.packs[from..]);
+        let kernels = &self.kernels;
+        let packs = &mut self.packs[from..];
         self.work.steps += (packs.len() * LANES * steps.len()) as u64;
         let start = leaf.iteration;
         if steps.is_empty() {
@@ -97,7 +107,7 @@ impl<'a> Sweeper<'a> {
         self.spares.move_picked(&mut self.packs, from, &mut self.rebased);
     }
 
-    fn arrive(&mut self, place: &Jump, from: usize, ending: bool) {
+    fn arrive(&mut self, place: &BlaStep, from: usize, ending: bool) {
         let packs = &mut self.packs[from..];
         dispatch!(self.level, simd => self.kernels.arrive(simd, packs, place, ending));
         self.spares.move_picked(&mut self.packs, from, &mut self.rebased);

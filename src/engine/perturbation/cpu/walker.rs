@@ -1,32 +1,32 @@
 //! The part of a pack's state that single steps change, held in registers and without exponents.
 
 use super::lanes::*;
-use super::pack::State;
+use super::pack::PackState;
 use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Walker<S: Simd, const DETAIL: bool> {
-    pub delta: Pair<S>,
-    pub slope: Pair<S>,
-    /// Each step multiplies it by |z|². The factors of four are made up for at the end.
-    pub gain: Real<S>,
+    pub delta: ComplexLanes<S>,
+    pub dz_dc: ComplexLanes<S>,
+    /// |dz/dz₁|². Each step multiplies it by |z|², and the factors of four are made up for at the end.
+    pub dz_dz1_squared: Real<S>,
     pub steps: Real<S>,
 }
 
 impl<S: Simd, const DETAIL: bool> Walker<S, DETAIL> {
-    /// Also returns `pixel` in the scale of the slope.
+    /// Also returns `pixel` in the scale of dz/dc.
     #[inline(always)]
-    pub fn load(state: &mut State, pixel: WidePair<S>) -> (Self, Pair<S>) {
+    pub fn load(state: &mut PackState, pixel: ComplexExpLanes<S>) -> (Self, ComplexLanes<S>) {
         let simd = pixel.exponent.simd;
-        let slope = state.slope.load(simd);
-        let scale = slope.exponent.max(pixel.exponent);
+        let dz_dc = state.dz_dc.load(simd);
+        let scale = dz_dc.exponent.max(pixel.exponent);
         if DETAIL {
-            scale.store_array(&mut state.slope.exponent);
+            scale.store_array(&mut state.dz_dc.exponent);
         }
         let walker = Self {
             delta: state.delta.load(simd).bare(),
-            slope: slope.in_units_of(scale),
-            gain: load(simd, &state.gain),
+            dz_dc: dz_dc.in_units_of(scale),
+            dz_dz1_squared: load(simd, &state.dz_dz1_squared),
             steps: Real::splat(simd, 0.0),
         };
         (walker, pixel.in_units_of(scale))
@@ -35,24 +35,26 @@ impl<S: Simd, const DETAIL: bool> Walker<S, DETAIL> {
     /// Notes that `lanes` stopped as `now`, after `steps`.
     #[inline(always)]
     pub fn take(&mut self, lanes: LaneSet, now: Self, steps: usize) {
-        let simd = self.gain.simd;
+        let simd = self.dz_dz1_squared.simd;
         let mask = mask_of(simd, lanes);
         self.delta = now.delta.or(mask, self.delta);
         if DETAIL {
-            self.slope = now.slope.or(mask, self.slope);
+            self.dz_dc = now.dz_dc.or(mask, self.dz_dc);
         }
-        self.gain = mask.select(now.gain, self.gain);
+        self.dz_dz1_squared = mask.select(now.dz_dz1_squared, self.dz_dz1_squared);
         self.steps = mask.select(Real::splat(simd, f64::from(steps as u32)), self.steps);
     }
 
     #[inline(always)]
-    pub fn store(self, state: &mut State) {
-        let simd = self.gain.simd;
-        state.delta.store(WidePair { mantissa: self.delta, exponent: Real::splat(simd, 0.0) });
+    pub fn store(self, state: &mut PackState) {
+        let simd = self.dz_dz1_squared.simd;
+        state
+            .delta
+            .store(ComplexExpLanes { mantissa: self.delta, exponent: Real::splat(simd, 0.0) });
         if DETAIL {
-            let exponent = load(simd, &state.slope.exponent);
-            state.slope.store(WidePair { mantissa: self.slope, exponent }.normalised());
+            let exponent = load(simd, &state.dz_dc.exponent);
+            state.dz_dc.store(ComplexExpLanes { mantissa: self.dz_dc, exponent }.normalised());
         }
-        state.set_gain(self.gain, self.steps + self.steps);
+        state.set_dz_dz1_squared(self.dz_dz1_squared, self.steps + self.steps);
     }
 }

@@ -25,7 +25,7 @@ impl Arithmetic {
         if self == Self::F64 { 53 } else { 46 }
     }
 
-    /// The same sixteen bytes, as the shader reads them.
+    /// The sixteen bytes that the shader reads as this number.
     pub(in crate::engine) fn encode(self, z: Complex) -> Complex {
         let limbs = |part: f64| [part as f32, (part - f64::from(part as f32)) as f32];
         if self == Self::F64 { z } else { bytemuck::cast([limbs(z.re), limbs(z.im)]) }

@@ -19,7 +19,7 @@ const NOISY_BITS: u32 = 11;
 pub const MAX_BITS: u32 = MAX_VECTORS as u32 * VECTOR_BITS - NOISY_BITS;
 
 /// x, y and x + y. Each is a whole part of either sign, plus a fraction that is never negative.
-struct Number {
+struct LimbNumber {
     wholes: [i64; 3],
     fractions: [Fraction; 3],
 }
@@ -29,14 +29,20 @@ pub struct LimbOrbit {
     /// The vectors in use, and the most that may be.
     vectors: usize,
     capacity: usize,
-    c: Number,
-    z: Number,
+    c: LimbNumber,
+    z: LimbNumber,
 }
 
 impl LimbOrbit {
-    pub fn new(simd: Avx512, c: &FixedComplex, most_bits: u32) -> Self {
-        let capacity = vectors_for(most_bits);
-        Self { simd, vectors: capacity, capacity, c: Number::new(c, capacity), z: Number::ZERO }
+    pub fn new(simd: Avx512, c: &FixedComplex, max_bits: u32) -> Self {
+        let capacity = vectors_for(max_bits);
+        Self {
+            simd,
+            vectors: capacity,
+            capacity,
+            c: LimbNumber::new(c, capacity),
+            z: LimbNumber::ZERO,
+        }
     }
 
     #[inline(always)]
@@ -65,7 +71,8 @@ impl LimbOrbit {
                 let [xx, yy, ss] = parts;
                 let re = xx - yy + c.fractions[0].load(simd, VECTOR, 0);
                 let im = ss - xx - yy + c.fractions[1].load(simd, VECTOR, 0);
-                let (x, y) = (carry(re, &mut excesses[0]), carry(im, &mut excesses[1]));
+                let x = carry(re, &mut excesses[0]);
+                let y = carry(im, &mut excesses[1]);
                 let sum = carry(x + y, &mut excesses[2]);
                 strays = strays | x | y | sum;
                 for (fraction, limbs) in z.fractions.iter_mut().zip([x, y, sum]) {
@@ -92,12 +99,13 @@ fn carry(limbs: Vector, lower: &mut Vector) -> Vector {
     (limbs & MASK) + excess.slide::<1>(std::mem::replace(lower, excess))
 }
 
-impl Number {
+impl LimbNumber {
     const ZERO: Self = Self { wholes: [0; 3], fractions: [Fraction::ZERO; 3] };
 
     fn new(value: &FixedComplex, vectors: usize) -> Self {
-        let (value, length, mut number) =
-            (value.with_bits(vectors as u32 * VECTOR_BITS), vectors * LANES, Self::ZERO);
+        let value = value.with_bits(vectors as u32 * VECTOR_BITS);
+        let length = vectors * LANES;
+        let mut number = Self::ZERO;
         for (part, value) in [value.re, value.im].iter().enumerate() {
             let halves = to_digits(value, LIMB_BITS / 2, 2 * length + 1);
             for into in [part, 2] {
@@ -140,7 +148,8 @@ impl Number {
 
 impl ExactOrbit for LimbOrbit {
     fn step(&mut self, bits: u32) -> ComplexExp {
-        let (simd, vectors) = (self.simd, vectors_for(bits).min(self.capacity));
+        let simd = self.simd;
+        let vectors = vectors_for(bits).min(self.capacity);
         if vectors < self.vectors {
             self.z.shorten(vectors);
         }
@@ -154,20 +163,25 @@ impl ExactOrbit for LimbOrbit {
             };
         }
         step!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
-        self.leading().to_wide()
+        self.leading().to_complex_exp()
     }
 
     #[inline(always)]
     fn leading(&self) -> Leading {
-        let ([x, y, _], [mut re, mut im, _]) = (&self.z.fractions, self.z.wholes);
-        let (x, y, mut first) = (x.limbs(), y.limbs(), 0);
+        let [x, y, _] = &self.z.fractions;
+        let [mut re, mut im, _] = self.z.wholes;
+        let x = x.limbs();
+        let y = y.limbs();
+        let mut first = 0;
         // While an f64 can hold them, limbs join the whole part. That takes up leading zeros, and
         // the leading ones of a number just below zero.
         while ((re + 2) | (im + 2)) >> 2 == 0 && first < self.vectors * LANES {
-            (re, im, first) =
-                ((re << LIMB_BITS) + x[first], (im << LIMB_BITS) + y[first], first + 1);
+            re = (re << LIMB_BITS) + x[first];
+            im = (im << LIMB_BITS) + y[first];
+            first = first + 1;
         }
-        let (x, y) = (&x[first..][..3], &y[first..][..3]);
+        let x = &x[first..][..3];
+        let y = &y[first..][..3];
         let limbs = [(re, im), (x[0], y[0]), (x[1], y[1]), (x[2], y[2])];
         let limbs = limbs.map(|(re, im)| Complex::new(re as f64, im as f64));
         Leading { limbs, limb_bits: LIMB_BITS, place: first as u32 * LIMB_BITS }
@@ -182,7 +196,8 @@ impl ExactOrbit for LimbOrbit {
     }
 
     fn set_z(&mut self, z: &FixedComplex) {
-        (self.z, self.vectors) = (Number::new(z, self.capacity), self.capacity);
+        self.z = LimbNumber::new(z, self.capacity);
+        self.vectors = self.capacity;
     }
 }
 

@@ -42,7 +42,7 @@ impl Fraction {
     }
 }
 
-/// Not yet carried. Where the registers allow, several numbers hide each other's latency.
+/// The sums are not yet carried. Where the registers allow, several numbers hide each other's latency.
 #[inline(always)]
 pub fn squares<const VECTORS: usize, const NUMBERS: usize>(
     simd: Avx512,
@@ -76,7 +76,8 @@ fn add_products<const VECTORS: usize, const NUMBERS: usize, const HALF: usize>(
         let lane = HALF * LANES / 2 + offset;
         unroll!(NUMBER in [0 1 2] {
             if const { NUMBER < NUMBERS } {
-                let (limbs, sums) = (&numbers[NUMBER % NUMBERS], &mut sums[NUMBER % NUMBERS]);
+                let limbs = &numbers[NUMBER % NUMBERS];
+                let sums = &mut sums[NUMBER % NUMBERS];
                 add_lane::<VECTORS, HALF>(simd, limbs, lane, u8::MAX << (2 * offset), sums);
             }
         });

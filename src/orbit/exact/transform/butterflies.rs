@@ -1,4 +1,4 @@
-//! The small transforms that every pass is made of.
+//! The small transforms that every stage is made of.
 
 use crate::orbit::exact::lanes::Lanes;
 use fearless_simd::prelude::*;
@@ -34,15 +34,19 @@ pub fn inverse<S: Simd, const RADIX: usize>(x: &mut [Lanes<S>; RADIX], powers: &
 #[inline(always)]
 fn finish<S: Simd>(x: &mut [Lanes<S>]) {
     if let [a, b, c, d] = x {
-        ([*a, *c], [*b, *d]) = (a.butterfly(*b), c.turned_butterfly(*d));
+        [*a, *c] = a.butterfly(*b);
+        [*b, *d] = c.turned_butterfly(*d);
         return;
     }
-    let ([a, b], [c, d]) = (x[0].butterfly(x[2]), x[1].butterfly(x[3]));
-    let ([e, f], [g, h]) = (x[4].turned_butterfly(x[6]), x[5].turned_butterfly(x[7]));
+    let [a, b] = x[0].butterfly(x[2]);
+    let [c, d] = x[1].butterfly(x[3]);
+    let [e, f] = x[4].turned_butterfly(x[6]);
+    let [g, h] = x[5].turned_butterfly(x[7]);
     // √2 times their turns by one eighth, and by minus one.
     let g = Lanes { re: g.re - g.im, im: g.re + g.im };
     let h = Lanes { re: h.re + h.im, im: h.im - h.re };
-    ([x[0], x[4]], [x[2], x[6]]) = (a.butterfly(c), b.turned_butterfly(d));
+    [x[0], x[4]] = a.butterfly(c);
+    [x[2], x[6]] = b.turned_butterfly(d);
     [x[1], x[5]] = [g.scale_add(FRAC_1_SQRT_2, e), g.scale_add(-FRAC_1_SQRT_2, e)];
     [x[7], x[3]] = [h.scale_add(FRAC_1_SQRT_2, f), h.scale_add(-FRAC_1_SQRT_2, f)];
 }

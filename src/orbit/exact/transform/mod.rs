@@ -10,14 +10,14 @@ mod butterflies;
 mod pieces;
 mod plan;
 
-pub use plan::Shape;
+pub use plan::TransformShape;
 
 use super::lanes::Lanes;
 use super::vectors::{MAX_LANES, load, rows, unroll};
 use crate::numeric::Complex;
 use butterflies::{forward, inverse};
 use fearless_simd::prelude::*;
-use plan::{LEAF_TERMS, Pass};
+use plan::{LEAF_TERMS, Stage};
 use std::ops::Range;
 
 /// This many terms are finished at a time, which fits the nearest cache.
@@ -44,16 +44,19 @@ impl<S: Simd> Transform<S> {
     #[inline(always)]
     pub fn square(
         &mut self,
-        shape: Shape,
+        shape: TransformShape,
         digits: &mut [Lanes<S>],
         columns: &mut [Lanes<S>],
     ) -> Squared {
-        let (simd, plan, terms) = (self.simd, shape.plan(), 2 * shape.digits());
+        let simd = self.simd;
+        let plan = shape.plan();
+        let terms = 2 * shape.digits();
         let vectors = terms / S::f64s::LEN;
         if self.remainders.len() < vectors {
             self.remainders.resize(vectors, Lanes::splat(simd, Complex::ZERO));
         }
-        let (remainders, powers) = (&mut self.remainders[..vectors], &plan.piece_powers);
+        let remainders = &mut self.remainders[..vectors];
+        let powers = &plan.piece_powers;
         match shape.pieces {
             4 => pieces::evaluate::<S, 4, 8>(simd, digits, powers, remainders),
             5 => pieces::evaluate::<S, 5, 10>(simd, digits, powers, remainders),
@@ -62,15 +65,15 @@ impl<S: Simd> Transform<S> {
         }
         for start in (0..terms).step_by(CACHED_TERMS) {
             let end = terms.min(start + CACHED_TERMS);
-            for pass in &plan.passes {
-                let begun = |term: usize| term.div_ceil(1 << pass.block_octaves);
-                run::<S, false>(simd, pass, begun(start)..begun(end), remainders);
+            for stage in &plan.stages {
+                let begun = |term: usize| term.div_ceil(1 << stage.log2_block_terms);
+                run::<S, false>(simd, stage, begun(start)..begun(end), remainders);
             }
             let leaves = &mut remainders[start / S::f64s::LEN..end / S::f64s::LEN];
             square_leaves(simd, leaves, &plan.leaf_powers[start / LEAF_TERMS * 6..]);
-            for pass in plan.passes.iter().rev() {
-                let ended = start >> pass.block_octaves..end >> pass.block_octaves;
-                run::<S, true>(simd, pass, ended, remainders);
+            for stage in plan.stages.iter().rev() {
+                let ended = start >> stage.log2_block_terms..end >> stage.log2_block_terms;
+                run::<S, true>(simd, stage, ended, remainders);
             }
         }
         let energy = match shape.pieces {
@@ -79,9 +82,9 @@ impl<S: Simd> Transform<S> {
             6 => pieces::interpolate::<S, 6, 12>(simd, remainders, powers, columns),
             _ => pieces::interpolate::<S, 7, 14>(simd, remainders, powers, columns),
         };
-        // The leaves stop one halving short.
+        // The leaves stop one halving short, so the scale is twice the usual one.
         let scale = 2.0 / terms as f64;
-        // Parseval's theorem.
+        // By Parseval's theorem, the energy of the remainders bounds every column.
         Squared { scale, largest: scale * (energy * (2 * shape.pieces) as f64).sqrt() }
     }
 }
@@ -89,16 +92,16 @@ impl<S: Simd> Transform<S> {
 #[inline(always)]
 fn run<S: Simd, const INVERSE: bool>(
     simd: S,
-    pass: &Pass,
+    stage: &Stage,
     blocks: Range<usize>,
     remainders: &mut [Lanes<S>],
 ) {
-    // The last pass has so little to do in each block that it must know their length.
-    match (pass.radix, 1 << pass.block_octaves) {
-        (8, 64) => run_radix::<S, 8, INVERSE>(simd, &pass.powers, 64, blocks, remainders),
-        (4, 32) => run_radix::<S, 4, INVERSE>(simd, &pass.powers, 32, blocks, remainders),
-        (8, terms) => run_radix::<S, 8, INVERSE>(simd, &pass.powers, terms, blocks, remainders),
-        (_, terms) => run_radix::<S, 4, INVERSE>(simd, &pass.powers, terms, blocks, remainders),
+    // The last stage has so little to do in each block that it must know their length.
+    match (stage.radix, 1 << stage.log2_block_terms) {
+        (8, 64) => run_radix::<S, 8, INVERSE>(simd, &stage.powers, 64, blocks, remainders),
+        (4, 32) => run_radix::<S, 4, INVERSE>(simd, &stage.powers, 32, blocks, remainders),
+        (8, terms) => run_radix::<S, 8, INVERSE>(simd, &stage.powers, terms, blocks, remainders),
+        (_, terms) => run_radix::<S, 4, INVERSE>(simd, &stage.powers, terms, blocks, remainders),
     }
 }
 

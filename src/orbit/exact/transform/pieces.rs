@@ -1,4 +1,4 @@
-//! The first pass and the last, between digits and remainders.
+//! The first stage and the last, between digits and remainders.
 //!
 //! The pieces are few, so they are evaluated directly. That serves any number of them, and wastes
 //! no work on the zeros that pad a number or on the half of its square that is dropped.
@@ -16,8 +16,8 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     remainders: &mut [Lanes<S>],
 ) {
     let vectors = remainders.len() / ROOTS;
-    let (digits, remainders) =
-        (rows::<_, PIECES>(digits, vectors), rows::<_, ROOTS>(remainders, vectors));
+    let digits = rows::<_, PIECES>(digits, vectors);
+    let remainders = rows::<_, ROOTS>(remainders, vectors);
     let powers = &powers[..PIECES.div_ceil(2) * PIECES];
     let zero = Lanes::splat(simd, Complex::ZERO);
     for vector in 0..vectors {
@@ -28,7 +28,7 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
         unroll!(ROOT in [0 1 2 3] {
             if const { 2 * ROOT < PIECES } {
                 let powers = &powers[ROOT * PIECES..];
-                // Of the even pieces and of the odd.
+                // Each of these has a sum of the even pieces, and one of the odd.
                 let mut cosines = [x[0], x[1].scaled(powers[1].re)];
                 let mut sines = [x[2].scaled(powers[2].im), x[1].scaled(powers[1].im)];
                 cosines[0] = x[2].scale_add(powers[2].re, cosines[0]);
@@ -36,8 +36,8 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
                     cosines[piece % 2] = x[piece].scale_add(powers[piece].re, cosines[piece % 2]);
                     sines[piece % 2] = x[piece].scale_add(powers[piece].im, sines[piece % 2]);
                 }
-                let (cosines, sines) =
-                    (cosines[0].butterfly(cosines[1]), sines[0].butterfly(sines[1]));
+                let cosines = cosines[0].butterfly(cosines[1]);
+                let sines = sines[0].butterfly(sines[1]);
                 unroll!(SIDE in [0 1] {
                     if const { 2 * ROOT + SIDE < PIECES } {
                         let at = (4 * ROOT + 2 * SIDE) % ROOTS;
@@ -60,8 +60,8 @@ pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     columns: &mut [Lanes<S>],
 ) -> f64 {
     let vectors = remainders.len() / ROOTS;
-    let (columns, remainders) =
-        (rows::<_, PIECES>(columns, vectors), rows::<_, ROOTS>(remainders, vectors));
+    let columns = rows::<_, PIECES>(columns, vectors);
+    let remainders = rows::<_, ROOTS>(remainders, vectors);
     let powers = &powers[..PIECES.div_ceil(2) * PIECES];
     // The compiler knows that adding −0 changes nothing.
     let zero = Lanes::splat(simd, Complex::new(-0.0, -0.0));
@@ -78,14 +78,16 @@ pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
             if const { 2 * ROOT < PIECES } {
                 let powers = &powers[ROOT * PIECES..];
                 let at = 4 * ROOT % ROOTS;
-                let (value, conjugate) = (remainders[at][vector], remainders[at + 1][vector]);
+                let value = remainders[at][vector];
+                let conjugate = remainders[at + 1][vector];
                 let [sum, difference] = value.butterfly(conjugate);
-                let (mut sums, mut differences) = ([sum; 2], [difference; 2]);
+                let mut sums = [sum; 2];
+                let mut differences = [difference; 2];
                 if const { 2 * ROOT + 1 < PIECES } {
                     let at = (at + 2) % ROOTS;
                     let opposite = remainders[at][vector].butterfly(remainders[at + 1][vector]);
-                    (sums, differences) =
-                        (sum.butterfly(opposite[0]), difference.butterfly(opposite[1]));
+                    sums = sum.butterfly(opposite[0]);
+                    differences = difference.butterfly(opposite[1]);
                 }
                 x[0] = x[0] + sums[0];
                 for piece in 1..PIECES {

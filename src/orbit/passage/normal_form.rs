@@ -8,12 +8,12 @@
 //!
 //! The two logarithms belong to the two cycles that meet at the parabolic point.
 
-use super::cycle::Cycle;
+use super::cycle::ParabolicCycle;
 use super::power_series::*;
 use crate::numeric::Complex;
-use crate::orbit::Plane;
+use crate::orbit::RenormalisedPlane;
 
-/// The series diverge, and more terms than these gain nothing at the gate's edge.
+/// The series diverge, and more terms than these gain nothing at the passage's edge.
 const MAX_TIME_TERMS: usize = 15;
 const MAX_DEGREE: usize = 49;
 
@@ -33,25 +33,32 @@ pub struct NormalForm {
 
 impl NormalForm {
     /// About the periodic `point`, with `x = (w − point) / size`.
-    pub fn new(plane: &Plane, cycle: &Cycle, point: Complex, c: Complex, size: f64) -> Self {
+    pub fn new(
+        plane: &RenormalisedPlane,
+        cycle: &ParabolicCycle,
+        point: Complex,
+        c: Complex,
+        size: f64,
+    ) -> Self {
         let petals = cycle.petals;
         let len = (MAX_TIME_TERMS * petals + 1).min(MAX_DEGREE) + 1;
-        let mut lap = constant(point, len);
-        lap[1] = Complex::ONE * size;
+        let mut return_map = constant(point, len);
+        return_map[1] = Complex::ONE * size;
         for _ in 0..cycle.period {
-            lap = stepped(plane, &lap, c);
+            return_map = stepped(plane, &return_map, c);
         }
-        lap[0] = Complex::ZERO;
-        lap.iter_mut().for_each(|term| *term = *term * size.recip());
+        return_map[0] = Complex::ZERO;
+        return_map.iter_mut().for_each(|term| *term = *term * size.recip());
 
-        let (inward, outward, resonant) = normalised(&lap, petals);
+        let (inward, outward, resonant) = normalised(&return_map, petals);
         let over_y: Vec<Complex> = resonant[1..].iter().step_by(petals).copied().collect();
         let growth = (1..petals).fold(over_y.clone(), |power, _| product(&power, &over_y));
         let share = (petals as f64).recip();
         let tau = growth[0].ln() * -(petals as f64);
 
         // v ← v·growth(v) has a second fixed point where the growth is 1.
-        let (mut root, slope) = (Complex::ZERO, derivative(&growth));
+        let mut root = Complex::ZERO;
+        let slope = derivative(&growth);
         for _ in 0..8 {
             root = root - (value(&growth, root) - Complex::ONE) / value(&slope, root);
         }
@@ -95,7 +102,7 @@ impl NormalForm {
 }
 
 /// One step of the plane, applied to a series.
-fn stepped(plane: &Plane, w: &[Complex], c: Complex) -> Vec<Complex> {
+fn stepped(plane: &RenormalisedPlane, w: &[Complex], c: Complex) -> Vec<Complex> {
     let v = product(w, w);
     let top = plane.terms.last().copied().unwrap_or(Complex::ONE);
     let mut sum: Vec<Complex> = v.iter().map(|&term| term * top).collect();
@@ -107,17 +114,20 @@ fn stepped(plane: &Plane, w: &[Complex], c: Complex) -> Vec<Complex> {
     sum
 }
 
-/// φ, its inverse, and the resonant map G for which φ∘lap = G∘φ.
-fn normalised(lap: &[Complex], petals: usize) -> (Vec<Complex>, Vec<Complex>, Vec<Complex>) {
-    let (len, multiplier) = (lap.len(), lap[1]);
-    let mut lap_powers = vec![constant(Complex::ONE, len)];
+/// Returns φ, its inverse, and the resonant map G for which φ∘F = G∘φ, where F is the `return_map`.
+fn normalised(return_map: &[Complex], petals: usize) -> (Vec<Complex>, Vec<Complex>, Vec<Complex>) {
+    let len = return_map.len();
+    let multiplier = return_map[1];
+    let mut map_powers = vec![constant(Complex::ONE, len)];
     for power in 1..len {
-        lap_powers.push(product(&lap_powers[power - 1], lap));
+        map_powers.push(product(&map_powers[power - 1], return_map));
     }
     // The powers of φ, which are filled in a degree at a time.
     let mut powers = vec![vec![Complex::ZERO; len]; len];
     let [mut inverse, mut resonant] = [(); 2].map(|()| vec![Complex::ZERO; len]);
-    (powers[1][1], inverse[1], resonant[1]) = (Complex::ONE, Complex::ONE, multiplier);
+    powers[1][1] = Complex::ONE;
+    inverse[1] = Complex::ONE;
+    resonant[1] = multiplier;
     for degree in 2..len {
         for power in 2..=degree {
             powers[power][degree] = product_term(&powers[power - 1], &powers[1], degree);
@@ -125,11 +135,11 @@ fn normalised(lap: &[Complex], petals: usize) -> (Vec<Complex>, Vec<Complex>, Ve
         let sum = |weights: &[Complex], series: &[Vec<Complex>]| {
             (1..degree).fold(Complex::ZERO, |sum, at| sum + weights[at] * series[at][degree])
         };
-        let excess = sum(&powers[1], &lap_powers) - sum(&resonant, &powers);
+        let excess = sum(&powers[1], &map_powers) - sum(&resonant, &powers);
         if (degree - 1).is_multiple_of(petals) {
             resonant[degree] = excess;
         } else {
-            powers[1][degree] = excess / (multiplier - lap_powers[degree][degree]);
+            powers[1][degree] = excess / (multiplier - map_powers[degree][degree]);
         }
         inverse[degree] = sum(&inverse, &powers) * -1.0;
     }
@@ -138,7 +148,8 @@ fn normalised(lap: &[Complex], petals: usize) -> (Vec<Complex>, Vec<Complex>, Ve
 
 /// The H whose divided difference between v and v·growth(v) is `slope`.
 fn solve_abel(growth: &[Complex], slope: &[Complex]) -> Vec<Complex> {
-    let (mut rest, mut time) = (slope.to_vec(), vec![Complex::ZERO]);
+    let mut rest = slope.to_vec();
+    let mut time = vec![Complex::ZERO];
     // The divided difference of vᵏ is vᵏ⁻¹ times this sum of k powers of the growth.
     let mut sum = constant(Complex::ONE, growth.len());
     for power in 0..rest.len() {

@@ -1,4 +1,4 @@
-//! Cuts points into compact blocks, each a batch for one thread. A list counts as one row.
+//! Cuts points into compact patches, each a batch for one thread. A list counts as one row.
 
 use crate::control::lock;
 use crate::view::{Layout, Points};
@@ -9,24 +9,24 @@ use std::sync::Mutex;
 pub const BATCH_POINTS: usize = 512;
 const BATCH_ROWS: usize = 16;
 
-pub struct Blocks {
+pub struct Patches {
     columns: usize,
     rows: usize,
     width: usize,
     height: usize,
 }
 
-pub struct Block {
+pub struct Patch {
     band: usize,
     columns: Range<usize>,
     rows: Range<usize>,
     stride: usize,
 }
 
-impl Blocks {
+impl Patches {
     pub fn new(points: &Points) -> Self {
         let (columns, rows) = points.shape();
-        // Small tiles get small blocks, so that every thread has a few.
+        // Small tiles get small patches, so that every thread has a few.
         let share = points.len() / (4 * rayon::current_num_threads());
         let area = share.clamp(4 * BATCH_ROWS, BATCH_POINTS);
         let height = rows.clamp(1, BATCH_ROWS);
@@ -37,11 +37,12 @@ impl Blocks {
         self.columns.div_ceil(self.width) * self.rows.div_ceil(self.height)
     }
 
-    /// Runs down the picture first, so that threads seldom write to the same band at once.
-    pub fn get(&self, number: usize) -> Block {
+    /// The numbers run down the picture first, so that threads seldom write to the same band at once.
+    pub fn get(&self, number: usize) -> Patch {
         let bands = self.rows.div_ceil(self.height);
-        let (band, left) = (number % bands, number / bands * self.width);
-        Block {
+        let band = number % bands;
+        let left = number / bands * self.width;
+        Patch {
             band,
             columns: left..self.columns.min(left + self.width),
             rows: band * self.height..self.rows.min((band + 1) * self.height),
@@ -54,7 +55,7 @@ impl Blocks {
     }
 }
 
-impl Block {
+impl Patch {
     pub fn sites(&self, points: &Points) -> Vec<[i32; 2]> {
         match &points.layout {
             Layout::Grid(grid) => {

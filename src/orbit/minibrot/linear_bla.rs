@@ -1,5 +1,5 @@
-//! Linear maps that take a point over many steps of the centre's orbit at once (bilinear
-//! approximation), in a binary tree that grows with the orbit.
+//! Plain bilinear approximation along the centre's orbit, in a binary tree that grows with the
+//! orbit. Unlike the renderer's BLA table, it can be used before the orbit has ended.
 
 use crate::numeric::{ComplexExp, FloatExp};
 use rayon::prelude::*;
@@ -8,32 +8,37 @@ const LEAF_STEPS: usize = 16;
 /// Stands for |z| = 0, and is below anything that an orbit can tell from it.
 const TINY: FloatExp = FloatExp { mantissa: 1.0, exponent: -(1 << 24) };
 
-/// `δ ← a·δ + b·δc`. With `s = |δ| + drive·|δc|`, each δ on the way is at most `s·strain` of the
-/// centre's value there. While that is small, the error is as from moving the first δ by at most
-/// `2·s²·strain`.
+/// The map `δ ← a·δ + b·δc`.
+///
+/// Let aₖ and bₖ be its coefficients up to step k, and `s = |δ| + offset_weight·|δc|`. Then |δₖ| is at
+/// most |aₖ|·s. Leaving out δₖ² has the same effect as moving the first δ by δₖ² / aₖ₊₁, which is at
+/// most `s²·|aₖ / 2Zₖ|`. The sum of those is `s²·nonlinearity`. While that is far below s, twice as
+/// much also covers the errors' own effect on δₖ.
 #[derive(Clone, Copy)]
-pub struct Stride {
+pub struct LinearBla {
     pub steps: usize,
     pub a: ComplexExp,
     pub b: ComplexExp,
     /// |a|, but never zero.
-    pub gain: FloatExp,
-    pub drive: FloatExp,
-    pub strain: FloatExp,
+    pub a_norm: FloatExp,
+    /// The greatest |bₖ / aₖ|.
+    pub offset_weight: FloatExp,
+    /// `Σ|aₖ / 2Zₖ|`.
+    pub nonlinearity: FloatExp,
 }
 
-impl Stride {
+impl LinearBla {
     #[inline(always)]
     fn single(z: ComplexExp) -> Self {
         let a = z * 2.0;
-        let gain = if a.is_zero() { TINY } else { a.norm() };
+        let a_norm = if a.is_zero() { TINY } else { a.norm() };
         Self {
             steps: 1,
             a,
             b: ComplexExp::ONE,
-            gain,
-            drive: FloatExp::ZERO,
-            strain: FloatExp::ONE / gain,
+            a_norm,
+            offset_weight: FloatExp::ZERO,
+            nonlinearity: FloatExp::ONE / a_norm,
         }
     }
 
@@ -43,19 +48,21 @@ impl Stride {
             steps: self.steps + next.steps,
             a: next.a * self.a,
             b: next.a * self.b + next.b,
-            gain: self.gain * next.gain,
-            drive: self.drive.max((self.b.norm() + next.drive) / self.gain),
-            strain: self.strain + self.gain * next.strain,
+            a_norm: self.a_norm * next.a_norm,
+            offset_weight: self
+                .offset_weight
+                .max((self.b.norm() + next.offset_weight) / self.a_norm),
+            nonlinearity: self.nonlinearity + self.a_norm * next.nonlinearity,
         }
     }
 }
 
-/// The leaves, from z₁ on, and then their pairs, and so on.
+/// The levels of the tree: the leaves, from z₁ on, and then their pairs, and so on.
 #[derive(Default)]
-pub struct Strides(Vec<Vec<Stride>>);
+pub struct LinearBlaTable(Vec<Vec<LinearBla>>);
 
-impl Strides {
-    /// Adds those that now fit the orbit.
+impl LinearBlaTable {
+    /// Adds the steps that now fit the orbit.
     pub fn extend(&mut self, orbit: &[ComplexExp]) {
         let leaves = (orbit.len() - 2) / LEAF_STEPS;
         if leaves == 0 {
@@ -66,7 +73,7 @@ impl Strides {
         let leaf = |values: &[ComplexExp]| {
             values[1..]
                 .iter()
-                .fold(Stride::single(values[0]), |stride, &z| stride.then(Stride::single(z)))
+                .fold(LinearBla::single(values[0]), |bla, &z| bla.then(LinearBla::single(z)))
         };
         self.0[0].par_extend(fresh.par_chunks_exact(LEAF_STEPS).with_min_len(256).map(leaf));
         for level in 1..self.0.len() {
@@ -77,12 +84,12 @@ impl Strides {
         }
     }
 
-    /// Those that start at `index`, the shortest first.
+    /// The steps that start at `index`, the shortest first.
     #[inline(always)]
-    pub fn starting_at(&self, index: usize) -> impl Iterator<Item = &Stride> {
+    pub fn starting_at(&self, index: usize) -> impl Iterator<Item = &LinearBla> {
         let offset = index.wrapping_sub(1);
         let levels = (offset.trailing_zeros() + 1).saturating_sub(LEAF_STEPS.ilog2());
         let levels = self.0.iter().take(levels as usize).enumerate();
-        levels.map_while(move |(level, strides)| strides.get((offset / LEAF_STEPS) >> level))
+        levels.map_while(move |(level, steps)| steps.get((offset / LEAF_STEPS) >> level))
     }
 }

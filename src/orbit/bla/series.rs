@@ -5,7 +5,7 @@ use crate::numeric::Complex;
 /// Terms kept after the linear one.
 pub const SERIES_TERMS: usize = 4;
 
-/// The coefficients of x, x², and so on; the first is 1.
+/// The coefficients of x, x², and so on. The first is 1.
 #[derive(Clone, Copy)]
 pub struct Series([Complex; SERIES_TERMS + 1]);
 
@@ -16,14 +16,14 @@ impl Series {
         Self(terms)
     };
 
-    /// `f + weight·f²`: what an exact step makes of a difference `f`.
+    /// `f + weight·f²`, which is what one step of the orbit makes of a difference f.
     #[inline]
-    pub fn bent(self, weight: Complex) -> Self {
+    pub fn plus_square(self, weight: Complex) -> Self {
         let square = self.times(&self.0);
         Self(std::array::from_fn(|power| self.0[power] + weight * square[power]))
     }
 
-    /// `f(factor·x) / factor`.
+    /// `f(factor·x) / factor`, which is the same map with x in another unit.
     pub fn stretched(mut self, factor: Complex) -> Self {
         let mut power = Complex::ONE;
         for term in &mut self.0[1..] {
@@ -35,7 +35,8 @@ impl Series {
 
     /// `outer(f(x))`.
     pub fn then(self, outer: Self) -> Self {
-        let (mut sum, mut power) = (self.0, self.0);
+        let mut sum = self.0;
+        let mut power = self.0;
         for coefficient in &outer.0[1..] {
             power = self.times(&power);
             sum = std::array::from_fn(|at| sum[at] + *coefficient * power[at]);
@@ -56,11 +57,11 @@ impl Series {
                 self.0[at] = self.0[at] + self.0[at + 1] * origin;
             }
         }
-        let slope = self.0[0];
-        let inverse = slope.recip();
+        let derivative = self.0[0];
+        let inverse = derivative.recip();
         self.0 = self.0.map(|term| term * inverse);
         self.0[0] = Complex::ONE;
-        (slope, self)
+        (derivative, self)
     }
 
     /// The terms after the linear one.

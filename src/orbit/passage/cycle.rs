@@ -1,23 +1,23 @@
 //! Finds the nearly parabolic cycle at which a plane's centre lingers.
 
 use crate::numeric::Complex;
-use crate::orbit::Plane;
+use crate::orbit::RenormalisedPlane;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
 const MAX_PERIOD: usize = 1024;
-/// With more, the series converge only where a passage takes millions of steps anyway.
+/// With more petals, the series converge only where a passage takes millions of steps anyway.
 const MAX_PETALS: usize = 5;
 /// The orbit is examined after these many steps, for returns within a small part of that.
 const TRIAL_STEPS: [usize; 4] = [1 << 9, 1 << 12, 1 << 15, 1 << 18];
 const RETURN_PARTS: usize = 32;
-/// With |dw/dw₁|² beyond these, the orbit is plainly attracted, or chaotic, or has escaped.
-const LINGERING_GAINS: Range<f64> = 1e-60..1e40;
+/// With |dw/dw₁|² outside this range, the orbit is plainly attracted, or chaotic, or has escaped.
+const LINGERING_RANGE: Range<f64> = 1e-60..1e40;
 const NEWTON_STEPS: usize = 48;
 
-/// Where the multiplier is exactly `e^(2πi·turn/petals)`.
+/// A point of a cycle, at the c where the cycle's multiplier is exactly `e^(2πi·turn/petals)`.
 #[derive(Clone, Copy)]
-pub struct Cycle {
+pub struct ParabolicCycle {
     pub period: usize,
     pub petals: usize,
     pub turn: usize,
@@ -25,7 +25,7 @@ pub struct Cycle {
     pub c: Complex,
 }
 
-/// One period from w, and its derivatives by w and by c.
+/// The value after one period from w, and its derivatives by w and by c.
 #[derive(Clone, Copy)]
 pub struct Jet {
     pub value: Complex,
@@ -36,7 +36,7 @@ pub struct Jet {
 }
 
 impl Jet {
-    pub fn new(plane: &Plane, w: Complex, c: Complex, period: usize) -> Self {
+    pub fn new(plane: &RenormalisedPlane, w: Complex, c: Complex, period: usize) -> Self {
         let zero = Complex::ZERO;
         let start = Self { value: w, by_w: Complex::ONE, by_ww: zero, by_c: zero, by_wc: zero };
         (0..period).fold(start, |jet, _| {
@@ -54,21 +54,25 @@ impl Jet {
     /// The changes of w and c that close a cycle which misses its start by `miss`, and its wanted
     /// multiplier by `excess`.
     pub fn correction(&self, miss: Complex, excess: Complex) -> (Complex, Complex) {
-        let tilt = self.by_w - Complex::ONE;
-        let determinant = tilt * self.by_wc - self.by_c * self.by_ww;
+        let by_w_less_one = self.by_w - Complex::ONE;
+        let determinant = by_w_less_one * self.by_wc - self.by_c * self.by_ww;
         (
             (self.by_c * excess - miss * self.by_wc) / determinant,
-            (miss * self.by_ww - tilt * excess) / determinant,
+            (miss * self.by_ww - by_w_less_one * excess) / determinant,
         )
     }
 }
 
 /// The point of this period near `w`, by Newton's method.
-pub fn periodic_point(plane: &Plane, mut w: Complex, c: Complex, period: usize) -> Complex {
+pub fn periodic_point(
+    plane: &RenormalisedPlane,
+    mut w: Complex,
+    c: Complex,
+    period: usize,
+) -> Complex {
     for _ in 0..NEWTON_STEPS {
-        let jet = Jet::new(plane, w, c, period);
-        let change = (jet.value - w) / (jet.by_w - Complex::ONE);
-        w = w - change;
+        let (change, _) = plane.newton_step(w, c, period);
+        w = w + change;
         if change.norm() < 256.0 * f64::EPSILON || !change.norm().is_finite() {
             break;
         }
@@ -76,15 +80,19 @@ pub fn periodic_point(plane: &Plane, mut w: Complex, c: Complex, period: usize) 
     w
 }
 
-impl Cycle {
-    /// The likeliest first. A parabolic cycle attracts the orbit of zero, so one that is nearly
-    /// parabolic holds it for long.
-    pub fn candidates(plane: &Plane) -> impl Iterator<Item = Self> {
-        let (mut w, mut gain, mut taken) = (plane.centre, 1.0, 1);
+impl ParabolicCycle {
+    /// The cycles at which the centre may linger, the likeliest first. A parabolic cycle attracts the
+    /// orbit of zero, so one that is nearly parabolic holds it for long.
+    pub fn candidates(plane: &RenormalisedPlane) -> impl Iterator<Item = Self> {
+        let mut w = plane.centre;
+        let mut dz_dz1_squared = 1.0;
+        let mut taken = 1;
         let places = TRIAL_STEPS.into_iter().map_while(move |steps| {
-            while taken < steps && LINGERING_GAINS.contains(&gain) {
+            while taken < steps && LINGERING_RANGE.contains(&dz_dz1_squared) {
                 let [next, slope, _] = plane.step(w, plane.centre);
-                (w, gain, taken) = (next, gain * slope.norm_squared(), taken + 1);
+                w = next;
+                dz_dz1_squared = dz_dz1_squared * slope.norm_squared();
+                taken = taken + 1;
             }
             (taken == steps).then_some((w, steps / RETURN_PARTS))
         });
@@ -97,7 +105,7 @@ impl Cycle {
         )
     }
 
-    fn near(plane: &Plane, w: Complex, period: usize, petals: usize) -> Option<Self> {
+    fn near(plane: &RenormalisedPlane, w: Complex, period: usize, petals: usize) -> Option<Self> {
         if period > MAX_PERIOD {
             return None;
         }
@@ -115,7 +123,9 @@ impl Cycle {
             let jet = Jet::new(plane, cycle.point, cycle.c, period);
             let excess = jet.by_w - cycle.multiplier();
             let (shift, move_c) = jet.correction(jet.value - cycle.point, excess);
-            (cycle.point, cycle.c, miss) = (cycle.point + shift, cycle.c + move_c, excess.norm());
+            cycle.point = cycle.point + shift;
+            cycle.c = cycle.c + move_c;
+            miss = excess.norm();
         }
         (miss < 1e-9).then_some(cycle)
     }
@@ -126,12 +136,16 @@ impl Cycle {
 }
 
 /// After how many steps the orbit of `w` is nearest to it, if it then also has a derivative near 1.
-fn return_time(plane: &Plane, w: Complex, most: usize) -> Option<usize> {
-    let (mut now, mut derivative, mut nearest, mut found) = (w, Complex::ONE, f64::MAX, None);
+fn return_time(plane: &RenormalisedPlane, w: Complex, most: usize) -> Option<usize> {
+    let mut now = w;
+    let mut derivative = Complex::ONE;
+    let mut nearest = f64::MAX;
+    let mut found = None;
     for steps in 1..=most {
         let [next, slope, _] = plane.step(now, plane.centre);
-        (now, derivative) = (next, derivative * slope);
-        // Halfway through a gate, some later return may be nearer by a hair.
+        now = next;
+        derivative = derivative * slope;
+        // Halfway through a passage, some later return may be very slightly nearer.
         if (now - w).norm_squared() < nearest / 2.0 {
             nearest = (now - w).norm_squared();
             found = ((derivative - Complex::ONE).norm() < 0.25).then_some(steps);

@@ -1,4 +1,4 @@
-//! Orbits that repeat their laps.
+//! Orbits that repeat their prefixes.
 
 use crate::common::oracle::{Truth, assert_accurate, truths};
 use crate::{EVERY_WAY, counts, frame, morphed, orbit_of, renderer, seeded, spread};
@@ -26,7 +26,7 @@ fn plus([a, b]: Pair, [c, d]: &Pair) -> Pair {
     [a + c, b + d]
 }
 
-fn wide([re, im]: &Pair) -> ComplexExp {
+fn rounded([re, im]: &Pair) -> ComplexExp {
     ComplexExp::from_floats(re, im)
 }
 
@@ -34,18 +34,20 @@ fn has_repeats(orbit: &Orbit) -> bool {
     orbit.steps().len() as u64 <= orbit.length()
 }
 
-/// Every value that a jump starts from, against rug with 200 more bits than the pixels need.
+/// Every value that a BLA step starts from, against rug with 200 more bits than the pixels need.
 fn assert_is_the_true_orbit(orbit: &Orbit) {
     let bits = (200 - orbit.pitch.exponent) as u32;
     let c: Pair = orbit.centre.to_floats(bits).into();
-    let (mut z, mut slope, mut iteration) = ([0; 2].map(|_| Float::new(bits)), ComplexExp::ZERO, 0);
-    for jump in &orbit.jumps {
-        for _ in std::mem::replace(&mut iteration, jump.iteration)..jump.iteration {
-            slope = slope * wide(&z) * 2.0 + ComplexExp::ONE;
+    let mut z = [0; 2].map(|_| Float::new(bits));
+    let mut dz_dc = ComplexExp::ZERO;
+    let mut iteration = 0;
+    for bla in &orbit.bla_table {
+        for _ in std::mem::replace(&mut iteration, bla.iteration)..bla.iteration {
+            dz_dc = dz_dc * rounded(&z) * 2.0 + ComplexExp::ONE;
             z = plus(times(&z, &z), &c);
         }
-        let error = (ComplexExp::new(jump.z, jump.z_exponent.into()) - wide(&z)).norm();
-        let allowed = wide(&z).norm() * 4e-16 + slope.norm() * orbit.pitch * 6e-5;
+        let error = (ComplexExp::new(bla.z, bla.z_exponent.into()) - rounded(&z)).norm();
+        let allowed = rounded(&z).norm() * 4e-16 + dz_dc.norm() * orbit.pitch * 6e-5;
         assert!(error <= allowed, "at {iteration}: {error:?}, not within {allowed:?}");
     }
 }
@@ -53,7 +55,7 @@ fn assert_is_the_true_orbit(orbit: &Orbit) {
 proptest! {
     #![proptest_config(seeded(4))]
 
-    /// At some scales points jump the repeats, and at others they must leave them for the laps.
+    /// At some scales points skip the repeats, and at others they must leave them for the prefixes.
     #[test]
     fn chains_of_morphings_are_right_at_every_scale(
         hops in prop::collection::vec((0.3..0.9, -0.9..0.9, 0.5..0.7), 4),
@@ -92,19 +94,23 @@ struct Level {
 impl Level {
     fn near_i(zoom: &str) -> Self {
         let view = View::new("0", "1", zoom).unwrap();
-        let (offset, radius) = (view.offset(0.6, 0.3), view.half_height());
+        let offset = view.offset(0.6, 0.3);
+        let radius = view.half_height();
         let found = minibrot::find(&view, offset, radius, 10_000, &Control::default());
         let minibrot = found.unwrap().unwrap();
         let c: Pair = minibrot.nucleus.to_floats(NESTED_BITS).into();
         let one = [1, 0].map(|part| Float::with_val(NESTED_BITS, part));
-        let (mut z, mut gain, mut slope) = (c.clone(), one.clone(), one.clone());
+        let mut z = c.clone();
+        let mut gain = one.clone();
+        let mut dz_dc = one.clone();
         for _ in 1..minibrot.period {
             let twice = plus(z.clone(), &z);
-            (gain, slope) = (times(&gain, &twice), plus(times(&slope, &twice), &one));
+            gain = times(&gain, &twice);
+            dz_dc = plus(times(&dz_dc, &twice), &one);
             z = plus(times(&z, &z), &c);
         }
-        let nucleus = plus(over(&z, &slope).map(|part| -part), &c);
-        Self { period: minibrot.period, scale: times(&gain, &slope), gain, nucleus }
+        let nucleus = plus(over(&z, &dz_dc).map(|part| -part), &c);
+        Self { period: minibrot.period, scale: times(&gain, &dz_dc), gain, nucleus }
     }
 
     fn outer_c(&self, inner: &Pair) -> Pair {
@@ -114,18 +120,21 @@ impl Level {
 
 /// Iterates in the innermost minibrot's own plane, and after each escape in the next one out.
 fn nested_count(levels: &[Level], mut c: Pair) -> f64 {
-    let (mut z, mut count) = ([0; 2].map(|_| Float::new(200)), 0);
+    let mut z = [0; 2].map(|_| Float::new(200));
+    let mut count = 0;
     for depth in (0..=levels.len()).rev() {
         let period: u64 = levels[..depth].iter().map(|level| level.period).product();
-        while wide(&z).norm().to_f64() <= 256.0 {
-            (z, count) = (plus(times(&z, &z), &c), count + period);
+        while rounded(&z).norm().to_f64() <= 256.0 {
+            z = plus(times(&z, &z), &c);
+            count = count + period;
         }
         if let Some(level) = levels[..depth].last() {
-            (z, c) = (over(&z.map(|part| part + Float::new(200)), &level.gain), level.outer_c(&c));
+            z = over(&z.map(|part| part + Float::new(200)), &level.gain);
+            c = level.outer_c(&c);
             z.iter_mut().for_each(|part| part.set_prec(NESTED_BITS));
         }
     }
-    count as f64 + 1.0 - wide(&z).norm().log2().log2()
+    count as f64 + 1.0 - rounded(&z).norm().log2().log2()
 }
 
 #[test]
@@ -134,7 +143,7 @@ fn an_orbit_of_nested_periods_passes_2_to_the_32_steps_in_a_few_megabytes() {
     let inner = [-0.743_643_887_037_151, 0.131_825_904_205_33]
         .map(|part| Float::with_val(NESTED_BITS, part));
     let [re, im] = levels.iter().rfold(inner.clone(), |c, level| level.outer_c(&c));
-    let scale = levels.iter().fold(ComplexExp::ONE, |scale, level| scale * wide(&level.scale));
+    let scale = levels.iter().fold(ComplexExp::ONE, |scale, level| scale * rounded(&level.scale));
     let zoom = scale.norm() * 1e23;
     let centre = Centre::from_floats(&re, &im, FloatExp::ONE / zoom);
     let frame: Frame = frame(View { centre, ..View::home().with_zoom(zoom) }, 320, 180);
@@ -167,13 +176,14 @@ fn an_orbit_of_nested_periods_passes_2_to_the_32_steps_in_a_few_megabytes() {
     }
 }
 
-/// It would take π × 10¹⁰ steps to pass the cusp, none of them near zero, and no gate resolves
+/// It would take π × 10¹⁰ steps to pass the cusp, none of them near zero, and no passage resolves
 /// pixels so fine.
 #[test]
 fn an_orbit_that_cannot_fit_is_refused_with_the_memory_that_it_needs() {
     let frame = frame(View::new("0.25000000000000000001", "0", "1e60").unwrap(), 320, 180);
     let span = Span::UpTo(100_000_000_000);
     let refused = Orbit::new(&frame.view.centre, frame.pitch(), span, &Control::default());
-    let Err(Error::Failed(message)) = refused else { panic!("not refused") };
+    let Err(Error::Orbit(error)) = refused else { panic!("not refused") };
+    let message = error.to_string();
     assert!(message.contains("7.5 GB") && message.contains("2800.0 GB"), "{message}");
 }

@@ -1,22 +1,28 @@
 //! The minibrot finder, against plain iteration at a higher precision.
 
 mod lowest;
-mod resuming;
 
-use crate::samples::NATIVE;
-use crate::{counts, open};
+use crate::{CPU, frame, location, renderer};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;
-use hadal::unsupported::formats::{Location, read_location};
+use hadal::unsupported::formats::Location;
 use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::minibrot::{self, Minibrot, Search};
+use hadal::unsupported::render::limit::after_morph;
 use hadal::unsupported::view::{Centre, View};
 use rug::Float;
-use std::path::Path;
 
 fn find(view: &View, [right, up]: [f64; 2], radius: f64) -> Option<Minibrot> {
     let (offset, radius) = (view.offset(right, up), view.half_height() * radius);
     minibrot::find(view, offset, radius, 10_000_000, &Control::default()).unwrap()
+}
+
+/// The smooth counts of a small square picture, row by row.
+fn counts(location: &Location, side: u32) -> Vec<f64> {
+    let frame = frame(location.view.clone(), side, side);
+    let renderer = renderer(&frame, location.iterations.unwrap(), CPU);
+    let tile = renderer.render(&frame, &Control::default()).unwrap();
+    tile.samples.iter().map(|sample| sample.smooth_count()).collect()
 }
 
 /// At twice the precision, a Newton step is tiny beside the size at this period and at no lower.
@@ -64,16 +70,20 @@ fn morph_five_times(mut location: Location) {
         assert!((offset - view.offset(place[0], place[1])).norm() <= view.half_height() * 0.4);
         assert!(found.period > period);
         period = found.period;
-        let jump = found.jump(view, 0.5, location.iterations.unwrap());
-        assert!(jump.view.zoom.to_wide() > view.zoom.to_wide());
-        location = Location { view: jump.view, iterations: Some(jump.iterations), colouring: None };
+        let deeper = found.view(view, 0.5);
+        let limit = after_morph(location.iterations.unwrap(), period, 0.5);
+        assert!(deeper.zoom.to_wide() > view.zoom.to_wide());
+        location = Location { view: deeper, iterations: Some(limit), colouring: None };
         place = point_of_interest(&location);
     }
 }
 
 #[test]
 fn five_morphs_from_the_valley_at_1e29() {
-    morph_five_times(open(NATIVE).location);
+    let re = "-0.7453106915583508015258474886847971528230812";
+    let im = "0.1125531765846753943580094159705811912540581";
+    let view = View::new(re, im, "1e29").unwrap();
+    morph_five_times(Location { iterations: Some(40_000), ..view.into() });
 }
 
 #[test]
@@ -86,27 +96,26 @@ fn five_morphs_from_1e50() {
 
 #[test]
 fn a_deep_minibrot_is_found_from_far_above_and_framed() {
-    let target = open(include_str!("../../fixtures/minibrot-1e254.toml")).location.view;
+    let target = location("tests/fixtures/minibrot-1e254.toml").view;
     let above = target.with_zoom(FloatExp::from(1e200));
     let above = above.moved(above.offset(0.4, -0.3));
     let found = find(&above, [0.0; 2], 1.0).unwrap();
     assert_eq!(found.period, 2023);
     assert_is_nucleus(&found);
-    let jump = found.jump(&above, 1.0, 1000);
-    let picture = counts(&Location { iterations: Some(jump.iterations), ..jump.view.into() }, 16);
+    let iterations = Some(after_morph(1000, found.period, 1.0));
+    let picture = counts(&Location { iterations, ..found.view(&above, 1.0).into() }, 16);
     let inside = picture.iter().filter(|count| count.is_infinite()).count();
     assert!((8..32).contains(&inside), "{inside} of 256 pixels");
 }
 
 #[test]
 fn any_number_of_threads_gives_the_same_nucleus_and_a_morph_only_its_digits() {
-    let target = open(include_str!("../../fixtures/minibrot-1e533.toml")).location.view;
+    let target = location("tests/fixtures/minibrot-1e533.toml").view;
     let above = target.with_zoom(FloatExp::new(1.0, 1400));
     let view = &above.moved(above.offset(0.4, -0.3));
     let search = |fraction: f64, threads: usize| {
         let (offset, radius) = (ComplexExp::ZERO, view.half_height());
-        let search =
-            Search { view, offset, radius, max_period: 10_000, fraction, checkpoints: None };
+        let search = Search { fraction, ..Search::new(view, offset, radius, 10_000) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| search.run(&Control::default())).unwrap().unwrap()
     };
@@ -116,7 +125,7 @@ fn any_number_of_threads_gives_the_same_nucleus_and_a_morph_only_its_digits() {
         assert_eq!(search(1.0, threads).nucleus, whole.nucleus);
     }
     let morph = search(0.5, 16);
-    let scale = morph.jump(view, 0.5, 0).view.half_height();
+    let scale = morph.view(view, 0.5).half_height();
     assert!(morph.nucleus.offset_from(&whole.nucleus, whole.size).norm() < scale * 1e-12);
     assert!((morph.nucleus.re.places() as f64) < 15.0 - scale.log10());
 }
@@ -155,8 +164,7 @@ const DEEP_PLACES: [(&str, u64); 5] = [
 ];
 
 fn assert_finds(name: &str, period: u64) {
-    let path = Path::new("../shared/locations").join(name).with_extension("toml");
-    let view = read_location(&path, None).unwrap().location.view;
+    let view = location(&format!("../shared/locations/{name}.toml")).view;
     let found = find(&view, [0.0; 2], 1.0).unwrap();
     assert_eq!(found.period, period);
     assert!(

@@ -1,20 +1,21 @@
-//! Gates: the narrows near a parabolic point, which an orbit takes thousands of steps to pass.
+//! Parabolic passages: the narrows near a parabolic point, which take an orbit thousands of steps.
 //!
 //! In a Fatou coordinate (Douady and Lavaurs) each of those steps adds one, so a point can cross
-//! in a single jump. The coordinate's coefficients are kept as polynomials in a *parameter* that
-//! is zero at the parabolic point, so that one gate serves every pixel.
+//! all at once. The coordinate's coefficients are kept as polynomials in a *parameter* that is zero
+//! at the parabolic point, so that one set of them serves every pixel. A point's *gap* is its c′ less
+//! the parabolic one.
 
 mod calibration;
 mod cycle;
 mod normal_form;
 mod power_series;
 
-use super::Plane;
+use super::RenormalisedPlane;
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
-use cycle::{Cycle, Jet, periodic_point};
+use cycle::{Jet, ParabolicCycle, periodic_point};
 use normal_form::NormalForm;
 use power_series::value;
 use rayon::prelude::*;
@@ -22,25 +23,26 @@ use std::f64::consts::TAU;
 
 /// The terms of each polynomial. They come from so many samples on a circle, which must be smaller
 /// the more petals there are.
-pub const GATE_ORDERS: usize = 8;
-const SAMPLES: usize = 2 * GATE_ORDERS;
+pub const PASSAGE_ORDERS: usize = 8;
+const SAMPLES: usize = 2 * PASSAGE_ORDERS;
 const SAMPLE_RADII: [f64; 3] = [1.0 / 32.0, 1.0 / 128.0, 1.0 / 512.0];
-/// A passage of fewer steps is not worth a gate.
+/// A passage of fewer steps is quicker to iterate.
 const MIN_STEPS: f64 = 4096.0;
 /// With coarser pixels, too few would pass through it.
-const WIDEST_PIXEL: f64 = 1.0 / (1 << 20) as f64;
-/// The bounds on a gate's edge, and on the parameter times that.
+const MAX_PIXEL: f64 = 1.0 / (1 << 20) as f64;
+/// The bounds on a passage's edge, and on the parameter times that.
 const EDGES: [f64; 2] = [12.0, 8192.0];
 const MAX_CURVATURE: f64 = 0.15;
-/// Errors in the time: small enough to stop looking, and too large to use. Past the
-/// second, a smaller circle is tried.
+/// With this error in the time of a passage, no further edge is tried.
 const SMALL_ERROR: f64 = 1.0 / (1u64 << 36) as f64;
+/// With more than this, a smaller circle of samples is tried.
 const FAIR_ERROR: f64 = 1.0 / (1u64 << 30) as f64;
+/// With more than this, the passage is iterated.
 const MAX_ERROR: f64 = 1.0 / (1u64 << 16) as f64;
 
-/// The first rows of [`Gate::rows`]. The series of [`Gate::terms`] follow.
+/// The first rows of [`ParabolicPassage::rows`]. The series of [`ParabolicPassage::terms`] follow.
 #[derive(Clone, Copy)]
-pub enum Row {
+pub enum PassageRow {
     /// τ over the parameter.
     Rate,
     Point,
@@ -50,18 +52,18 @@ pub enum Row {
 }
 
 #[derive(Clone)]
-pub struct Gate {
-    cycle: Cycle,
-    /// The centre's c′ less the parabolic one, and how far off that may be.
+pub struct ParabolicPassage {
+    cycle: ParabolicCycle,
+    /// The centre's gap, and a bound on its error.
     pub gap: Complex,
     pub gap_error: f64,
     /// The relative error in how the gap changes with c.
-    pub(super) tilt: f64,
+    pub(super) linear_error: f64,
     /// A gap is this times the parameter, or at a cusp times its square.
     pub unit: Complex,
-    /// Each a coefficient of the [`NormalForm`], as a polynomial in the parameter.
-    pub rows: Vec<[Complex; GATE_ORDERS]>,
-    /// The rows of H, φ and φ's inverse, each from its linear term.
+    /// Each row is a coefficient of the [`NormalForm`], as a polynomial in the parameter.
+    pub rows: Vec<[Complex; PASSAGE_ORDERS]>,
+    /// How many rows H, φ and φ's inverse have, each from its linear term on.
     pub terms: [usize; 3],
     /// Points enter within this distance of the parabolic point, which is also the unit of x.
     pub size: f64,
@@ -72,26 +74,28 @@ pub struct Gate {
     sensitivity: f64,
 }
 
-impl Gate {
-    /// Gives a gate to the deepest of the `planes` that has one.
-    pub(super) fn open(
-        planes: &mut [Plane],
+impl ParabolicPassage {
+    /// Gives a passage to the deepest of the `planes` in which the centre lingers.
+    pub(super) fn find(
+        planes: &mut [RenormalisedPlane],
         centre: &Centre,
         pitch: FloatExp,
         control: &Control,
     ) -> Result<()> {
-        for plane in planes.iter_mut().filter(|it| it.measure(pitch).to_f64() < WIDEST_PIXEL) {
-            let Some(mut gate) = Cycle::candidates(plane).find_map(|it| Self::at(plane, it)) else {
+        for plane in planes.iter_mut().filter(|plane| plane.measure(pitch).to_f64() < MAX_PIXEL) {
+            let Some(mut passage) =
+                ParabolicCycle::candidates(plane).find_map(|cycle| Self::at(plane, cycle))
+            else {
                 continue;
             };
-            calibration::calibrate(&mut gate, plane, centre, pitch, control)?;
-            plane.gate = gate.gap_error.is_finite().then_some(gate);
+            calibration::calibrate(&mut passage, plane, centre, pitch, control)?;
+            plane.passage = passage.gap_error.is_finite().then_some(passage);
             break;
         }
         Ok(())
     }
 
-    fn at(plane: &Plane, cycle: Cycle) -> Option<Self> {
+    fn at(plane: &RenormalisedPlane, cycle: ParabolicCycle) -> Option<Self> {
         let jet = Jet::new(plane, cycle.point, cycle.c, cycle.period);
         // The parameter is scaled to equal τ at first, and it moves the cycle at this speed.
         let (unit, speed) = if cycle.petals == 1 {
@@ -103,12 +107,12 @@ impl Gate {
             (unit, speed * unit)
         };
         let gap = plane.centre - cycle.c;
-        let gate = Self {
+        let passage = Self {
             cycle,
             gap,
             // Both ends of the gap are rounded, even in a plane whose steps have no error.
-            gap_error: 2.0 * plane.error + (8.0 + gap.norm() * 1024.0) * f64::EPSILON,
-            tilt: plane.tilt,
+            gap_error: 2.0 * plane.constant_error + (8.0 + gap.norm() * 1024.0) * f64::EPSILON,
+            linear_error: plane.linear_error,
             unit,
             rows: Vec::new(),
             terms: [0; 3],
@@ -117,22 +121,23 @@ impl Gate {
             error: f64::INFINITY,
             sensitivity: 0.0,
         };
-        let parameter = gate.parameter(gap).norm();
-        let is_long = parameter * MIN_STEPS < TAU * gate.steps() as f64 && parameter < gate.range();
-        if !is_long || gate.steps() as u64 * u64::from(plane.period) > i32::MAX as u64 {
+        let parameter = passage.parameter(gap).norm();
+        let is_long =
+            parameter * MIN_STEPS < TAU * passage.steps() as f64 && parameter < passage.range();
+        if !is_long || passage.steps() as u64 * u64::from(plane.period) > i32::MAX as u64 {
             return None;
         }
-        let mut best = gate.clone();
+        let mut best = passage.clone();
         for radius in SAMPLE_RADII.into_iter().take_while(|&radius| parameter < radius) {
             let form = |sample: usize| {
                 let parameter = sample_turn(sample) * radius;
-                let c = cycle.c + gate.gap_at(parameter);
+                let c = cycle.c + passage.gap_at(parameter);
                 let point = periodic_point(plane, cycle.point + speed * parameter, c, cycle.period);
-                let form = NormalForm::new(plane, &cycle, point, c, gate.size);
+                let form = NormalForm::new(plane, &cycle, point, c, passage.size);
                 NormalForm { tau: form.tau / parameter, ..form }
             };
-            let (forms, mut trial) =
-                (Vec::from_par_iter((0..SAMPLES).into_par_iter().map(form)), gate.clone());
+            let forms = Vec::from_par_iter((0..SAMPLES).into_par_iter().map(form));
+            let mut trial = passage.clone();
             trial.fit(&forms, radius);
             trial.choose_edge(plane, forms, radius);
             if trial.error < best.error {
@@ -150,11 +155,12 @@ impl Gate {
 
     /// Finds the polynomials from the samples, by a discrete Fourier transform.
     fn fit(&mut self, forms: &[NormalForm], radius: f64) {
-        let flat = |it: &NormalForm| {
-            let first = [it.tau, it.point, it.pole, it.b];
-            [&first, &it.time[1..], &it.inward[1..], &it.outward[1..]].concat()
+        let flat = |form: &NormalForm| {
+            let first = [form.tau, form.point, form.pole, form.b];
+            [&first, &form.time[1..], &form.inward[1..], &form.outward[1..]].concat()
         };
-        let (samples, form) = (Vec::from_iter(forms.iter().map(flat)), &forms[0]);
+        let samples = Vec::from_iter(forms.iter().map(flat));
+        let form = &forms[0];
         let turns: [Complex; SAMPLES] = std::array::from_fn(sample_turn);
         let coefficient = |row: usize, order: usize| {
             let part = |at: usize| samples[at][row] * turns[at * order % SAMPLES].conjugate();
@@ -167,38 +173,43 @@ impl Gate {
     }
 
     /// Takes the nearest edge at which the time is accurate, and scales the series to it.
-    fn choose_edge(&mut self, plane: &Plane, mut forms: Vec<NormalForm>, radius: f64) {
-        let (petals, form) = (self.cycle.petals, self.form_at(Complex::ZERO));
+    fn choose_edge(&mut self, plane: &RenormalisedPlane, mut forms: Vec<NormalForm>, radius: f64) {
+        let petals = self.cycle.petals;
+        let form = self.form_at(Complex::ZERO);
         let y_at = |s: f64| (form.pole.norm() / s).powf((petals as f64).recip());
         let mut edge = EDGES[0].max(6.0 * form.b.norm()).max(2.0 * MAX_CURVATURE / radius);
         while edge < EDGES[1] && self.error > SMALL_ERROR {
             let error = self.error_at(plane, y_at(0.75 * edge), MAX_CURVATURE / edge) * edge;
             if error < self.error / 4.0 {
-                (self.error, self.edge) = (error, edge);
+                self.error = error;
+                self.edge = edge;
             }
             edge *= 1.25;
         }
         let entry = circle(y_at(2.0 * self.edge)).map(|y| value(&form.outward, y).norm());
-        let (x_unit, y_unit) = (entry.fold(f64::INFINITY, f64::min), y_at(self.edge));
+        let x_unit = entry.fold(f64::INFINITY, f64::min);
+        let y_unit = y_at(self.edge);
         for form in &mut forms {
             *form = form.clone().rescaled(x_unit, y_unit, petals);
         }
         // Terms that show in no sample only cost time.
-        for series in [|it| &mut it.time, |it| &mut it.inward, |it| &mut it.outward]
+        for series in [|form| &mut form.time, |form| &mut form.inward, |form| &mut form.outward]
             as [fn(&mut NormalForm) -> &mut Vec<Complex>; 3]
         {
             let shows = |term: &Complex| term.norm() > f64::EPSILON;
-            let last = forms.iter_mut().filter_map(|it| series(it).iter().rposition(shows)).max();
-            forms.iter_mut().for_each(|it| series(it).truncate(last.unwrap_or(1) + 1));
+            let last =
+                forms.iter_mut().filter_map(|form| series(form).iter().rposition(shows)).max();
+            forms.iter_mut().for_each(|form| series(form).truncate(last.unwrap_or(1) + 1));
         }
         self.size *= x_unit;
         self.fit(&forms, radius);
     }
 
     /// The greatest error in one unit of time, by iterating from a circle of y.
-    fn error_at(&self, plane: &Plane, radius: f64, parameter: f64) -> f64 {
+    fn error_at(&self, plane: &RenormalisedPlane, radius: f64, parameter: f64) -> f64 {
         let parameter = Complex::new(0.0, parameter);
-        let (form, c) = (self.form_at(parameter), self.cycle.c + self.gap_at(parameter));
+        let form = self.form_at(parameter);
+        let c = self.cycle.c + self.gap_at(parameter);
         let error = |y: Complex| {
             let start = form.point + value(&form.outward, y) * self.size;
             let end = (0..self.steps()).fold(start, |w, _| plane.step(w, c)[0]);
@@ -208,14 +219,16 @@ impl Gate {
         circle(radius).map(error).max_by(f64::total_cmp).map_or(f64::NAN, f64::abs)
     }
 
-    /// Follows the orbit of zero to the gate. `None` if it does not get there.
-    fn sensitivity_in(&self, plane: &Plane) -> Option<f64> {
-        let (mut w, mut error) = (Complex::ZERO, 0.0);
+    /// Follows the orbit of zero to the passage, summing its errors. `None` if it does not get there.
+    fn sensitivity_in(&self, plane: &RenormalisedPlane) -> Option<f64> {
+        let mut w = Complex::ZERO;
+        let mut error = 0.0;
         for _ in 0..(64.0 * self.edge) as usize * self.steps() {
             let [next, slope, _] = plane.step(w, plane.centre);
-            (w, error) = (next, error * slope.norm() + 1.0);
+            w = next;
+            error = error * slope.norm() + 1.0;
             if (w - self.cycle.point).norm() < self.size {
-                // As much again on the way out.
+                // The way out adds as much again.
                 return Some(2.0 * error * 2.0 * self.edge * self.cycle.petals as f64 / self.size);
             }
         }
@@ -232,7 +245,7 @@ impl Gate {
 
     /// How far the cycle's point is from the parabolic one.
     fn drift(&self, parameter: Complex) -> Complex {
-        value(&self.rows[Row::Point as usize][1..], parameter) * parameter
+        value(&self.rows[PassageRow::Point as usize][1..], parameter) * parameter
     }
 
     pub fn parameter(&self, gap: Complex) -> Complex {
@@ -243,7 +256,7 @@ impl Gate {
         self.unit * parameter.powi(self.power())
     }
 
-    /// Of the parameter in a gap.
+    /// The power of the parameter to which the gap is proportional.
     pub fn power(&self) -> usize {
         if self.is_cusp() { 2 } else { 1 }
     }
@@ -266,24 +279,27 @@ impl Gate {
         MAX_CURVATURE / self.edge
     }
 
-    /// The greatest gap at which the gate can be used at all.
+    /// The greatest gap at which the passage can be used at all.
     pub fn widest_gap(&self) -> f64 {
         self.gap_at(Complex::ONE * self.range()).norm()
     }
 
     /// The error in the time of the centre's passage, with each step erring by `noise`.
     pub fn time_error(&self, noise: f64) -> f64 {
-        let passage = TAU / self.parameter(self.gap).norm();
-        self.error + noise * self.sensitivity + passage * (noise + self.gap_error / self.gap.norm())
+        let duration = TAU / self.parameter(self.gap).norm();
+        self.error
+            + noise * self.sensitivity
+            + duration * (noise + self.gap_error / self.gap.norm())
     }
 
-    /// The greatest gap at which a passage errs by less than a `shift` of c′ would change it.
-    /// The passage magnifies that shift, so a gate resolves pixels that its plane does not.
+    /// The greatest gap at which a crossing errs by less than a `shift` of c′ would change it. The
+    /// passage magnifies that shift, so it resolves pixels that its plane does not.
     pub fn exact_gap(&self, shift: f64, noise: f64, rounding: f64) -> f64 {
         if self.gap_error > shift {
             return 0.0;
         }
-        let (error, power) = (self.error + noise * self.sensitivity, self.power() as f64);
+        let error = self.error + noise * self.sensitivity;
+        let power = self.power() as f64;
         let parameter =
             (TAU * shift / (power * self.unit.norm() * error)).powf((power + 1.0).recip());
         self.gap_at(Complex::ONE * parameter)
@@ -297,7 +313,7 @@ fn sample_turn(sample: usize) -> Complex {
     Complex::from_degrees(360.0 * sample as f64 / SAMPLES as f64)
 }
 
-/// Points that no number of petals lines up with.
+/// Points on a circle, of a prime count so that no number of petals lines up with them.
 fn circle(radius: f64) -> impl Iterator<Item = Complex> {
     (0..29).map(move |at| Complex::new(0.0, TAU * f64::from(at) / 29.0).exp() * radius)
 }
