@@ -74,7 +74,8 @@ impl<const N: usize> Blending<'_, N> {
 
     #[inline(always)]
     fn by_colour(&mut self, blend: impl Fn(Colour, Colour) -> Colour) {
-        let ([red, green, blue], own) = (&mut *self.below, self.own);
+        let [red, green, blue] = &mut *self.below;
+        let own = self.own;
         for k in 0..N {
             let [r, g, b] = blend([red[k], green[k], blue[k]], [own[0][k], own[1][k], own[2][k]]);
             red[k] = mix(red[k], r, self.alpha[k]);
@@ -103,7 +104,8 @@ fn soft_light(below: f32, own: f32) -> f32 {
 
 #[inline(always)]
 fn hue(below: Colour, own: Colour) -> Colour {
-    let ((low, high), (own_low, own_high)) = (extremes(below), extremes(own));
+    let (low, high) = extremes(below);
+    let (own_low, own_high) = extremes(own);
     // A grey has no hue, and rounding must not give it one.
     let gain = (high - low) / (own_high - own_low).max(1e-3);
     with_luma([own[0] * gain, own[1] * gain, own[2] * gain], luma(below))
@@ -122,7 +124,8 @@ fn extremes([red, green, blue]: Colour) -> (f32, f32) {
 /// It gives up as much saturation as it must to stay within range.
 #[inline(always)]
 fn with_luma(colour: Colour, wanted: f32) -> Colour {
-    let (own, (low, high)) = (luma(colour), extremes(colour));
+    let own = luma(colour);
+    let (low, high) = extremes(colour);
     let room = (wanted / (own - low).max(1e-6)).min((1.0 - wanted) / (high - own).max(1e-6));
     let moved = |channel: f32| wanted + (channel - own) * room.min(1.0);
     [moved(colour[0]), moved(colour[1]), moved(colour[2])]

@@ -89,7 +89,8 @@ impl Fit {
     }
 
     fn fitted_count(&self, blank: Mapping, transfer: Transfer) -> (Mapping, f64, f64) {
-        let (scale, low) = (&self.scale, self.scale.low_count());
+        let scale = &self.scale;
+        let low = self.scale.low_count();
         let [middle, high] = [0.25..=0.75, 0.84..=0.99].map(|shares| scale.typical_rise(shares));
         let (shape, power, knee, turns) = match transfer {
             Transfer::Linear => (shape::STRAIGHT, 1.0, 1.0, 1.0),
@@ -160,7 +161,8 @@ impl Fit {
             Curve::DistanceRoot => 0.5,
             _ => 1.0,
         };
-        let (shape, knee) = (shape::CAPPED_POWER, (factor * self.width / 640.0) as f32);
+        let shape = shape::CAPPED_POWER;
+        let knee = (factor * self.width / 640.0) as f32;
         (Mapping { input, shape, power, knee, ..Mapping::zeroed() }, 0.0, FIXED_TURN.recip())
     }
 
@@ -174,8 +176,8 @@ impl Fit {
             Transfer::Auto | Transfer::Histogram => (shape::HISTOGRAM, 0.0, 0.0, 1.0),
             _ => (shape::STRAIGHT, 0.0, 1.0, DISTANCE_OCTAVES.recip()),
         };
-        let (shift, mut knots) =
-            (-middle - self.height.log2(), knots(&self.scale.distances, middle));
+        let shift = -middle - self.height.log2();
+        let mut knots = knots(&self.scale.distances, middle);
         // In an open frame, equal areas would spread the set's edge into a wide blur.
         for (share, knot) in knots.iter_mut().enumerate().filter(|_| transfer == Transfer::Auto) {
             let [lowest, highest] = AUTO_DISTANCE_OCTAVES;

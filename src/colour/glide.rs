@@ -19,8 +19,9 @@ impl Scale {
             from.turns_at(before) * (1.0 - share) + to.turns_at(after) * share
         };
         let between = |(&before, &after): (&f64, &f64)| {
-            let (wanted, mut low, mut high) =
-                (blend(before, after), before.min(after), before.max(after));
+            let wanted = blend(before, after);
+            let mut low = before.min(after);
+            let mut high = before.max(after);
             for _ in 0..HALVINGS {
                 let middle = low.midpoint(high);
                 *if blend(middle, middle) < wanted { &mut low } else { &mut high } = middle;

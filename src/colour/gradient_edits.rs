@@ -15,10 +15,13 @@ impl Gradient {
             let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
             ((bits ^ (bits >> 31)) >> 11) as f64 / (1u64 << 53) as f64
         };
-        let (first, apart, chroma) = (unit(), 0.25 + 0.5 * unit(), 0.08 + 0.1 * unit());
+        let first = unit();
+        let apart = 0.25 + 0.5 * unit();
+        let chroma = 0.08 + 0.1 * unit();
         let drifts = [unit(), unit()].map(|drift| 0.4 * (drift - 0.5));
         let colour = |(step, lightness): (usize, f64)| {
-            let (side, lightness) = (step / 5, lightness + 0.06 * (unit() - 0.5));
+            let side = step / 5;
+            let lightness = lightness + 0.06 * (unit() - 0.5);
             let hue = (first + apart * side as f64 + drifts[side] * lightness) * TAU;
             let chroma = chroma * (4.2 * lightness * (1.0 - lightness)).min(1.0);
             Srgb::from_linear(oklab::to_linear([lightness, chroma * hue.cos(), chroma * hue.sin()]))
@@ -55,8 +58,8 @@ impl Gradient {
 
     /// How many times an evenly spaced ring repeats a shorter one.
     pub fn repeats(&self) -> usize {
-        let (colours, is_plain) =
-            (&self.colours, self.positions.is_empty() && self.opacities.is_empty());
+        let colours = &self.colours;
+        let is_plain = self.positions.is_empty() && self.opacities.is_empty();
         let is_period = |period: &usize| {
             colours.len().is_multiple_of(*period)
                 && colours[*period..] == colours[..colours.len() - period]
@@ -69,7 +72,8 @@ impl Layer {
     /// The same look from one of its ring's repeats, turned that many times as fast.
     pub fn fold_repeats(&mut self) {
         let mut gradient = self.palette.gradient();
-        let (repeats, is_full) = (gradient.repeats(), gradient.colours.len() == TABLE_LENGTH);
+        let repeats = gradient.repeats();
+        let is_full = gradient.colours.len() == TABLE_LENGTH;
         gradient.colours.truncate(gradient.colours.len() / repeats);
         // With a colour for each entry of the table, only the table's own blend was ever seen.
         gradient.blend = match gradient.blend {

@@ -130,7 +130,8 @@ impl LayerPainter {
             _ => each(|k| fract(turns[k]) * LENGTH),
         };
         // Fetching is apart from unpacking, since only that is sure to run in vectors.
-        let (mut befores, mut afters) = ([0u64; N], [0u64; N]);
+        let mut befores = [0u64; N];
+        let mut afters = [0u64; N];
         for k in 0..N {
             let entry = nearest_whole(places[k].floor()) as usize;
             befores[k] = bytemuck::cast(self.table[entry % TABLE_LENGTH]);

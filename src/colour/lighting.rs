@@ -137,7 +137,8 @@ impl Lighting {
     #[inline(always)]
     fn shade_classically<const N: usize>(&self, it: &Signals<'_, N>, colours: &mut Colours<N>) {
         let Self { classic_light: [x, y], classic_relief: relief, classic_filament, .. } = *self;
-        let (mut gains, mut glints) = ([1.0; N], [0.0; N]);
+        let mut gains = [1.0; N];
+        let mut glints = [0.0; N];
         for k in 0..N {
             let gap = it.gap[k];
             let facing = (it.right[k] * x + it.up[k] * y) / (gap + GRAIN_PIXELS);
@@ -154,11 +155,13 @@ impl Lighting {
 
     #[inline(always)]
     fn shine<const N: usize>(&self, it: &Signals<'_, N>, colours: &mut Colours<N>) {
-        let (mut lamberts, mut glints) = ([0.0; N], [0.0; N]);
+        let mut lamberts = [0.0; N];
+        let mut glints = [0.0; N];
         for k in 0..N {
             let gap = it.gap[k];
             let tilt = self.depth * self.reach / (self.edge + gap) / (self.grain + gap);
-            let (x, y) = (it.right[k] * tilt, it.up[k] * tilt);
+            let x = it.right[k] * tilt;
+            let y = it.up[k] * tilt;
             let unit = (x * x + y * y + 1.0).sqrt().recip();
             let facing = |to: [f32; 3]| ((x * to[0] + y * to[1] + to[2]) * unit).max(0.0);
             lamberts[k] = self.diffuse * facing(self.lamp);

@@ -101,7 +101,8 @@ impl Mapping {
             input::WHOLE_COUNT => self.rises(it.samples, &it.steps),
             input::STEEPNESS => each(|k| gap(k).recip()),
             input::STEEPNESS_BY_AXES => each(|k| {
-                let (x, y) = ((it.right[k] / gap(k)).abs(), (it.up[k] / gap(k)).abs());
+                let x = (it.right[k] / gap(k)).abs();
+                let y = (it.up[k] / gap(k)).abs();
                 (x + y + (x + y + (x - y).abs()) * FRAC_1_SQRT_2) / gap(k)
             }),
             input::DISTANCE => each(|k| log2(gap(k)) + self.shift),
@@ -136,7 +137,8 @@ impl Mapping {
             // In halves, which more processors convert in vectors. The low one is signed, so that
             // a small fall below the origin stays exact.
             let steps = samples[k].count.wrapping_sub(self.origin);
-            let (low, high) = (steps as i32, (steps.wrapping_add(1 << 31) >> 32) as i32);
+            let low = steps as i32;
+            let high = (steps.wrapping_add(1 << 31) >> 32) as i32;
             let part = fractions[k] + self.shift;
             let part = if self.whole == 0 { part } else { part.floor() };
             rises[k] = (high as f32 * 4_294_967_296.0 + low as f32 + part).max(self.least);
@@ -200,7 +202,8 @@ impl Mapping {
             }
         }
         each(|k| {
-            let (below, above) = (knot(shares[k]), knot(shares[k] + 1));
+            let below = knot(shares[k]);
+            let above = knot(shares[k] + 1);
             let along = saturate((x[k] - below) / (above - below).max(1e-6));
             (shares[k] as f32 + along) / SHARES as f32
         })

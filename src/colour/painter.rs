@@ -95,7 +95,8 @@ impl Painter {
         weight: f32,
         pixels: &mut [[f32; 3]],
     ) {
-        let (level, mut details) = (Level::new(), details.chunks(BLOCK));
+        let level = Level::new();
+        let mut details = details.chunks(BLOCK);
         for (pixels, samples) in pixels.chunks_mut(BLOCK).zip(samples.chunks(BLOCK)) {
             let details = details.next().unwrap_or_default();
             dispatch!(level, _ => self.add_block::<BLOCK>(samples, details, weight, pixels));

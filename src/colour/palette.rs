@@ -234,7 +234,8 @@ impl Path {
     }
 
     fn straight(&self, stop: isize, weight: f64) -> [f64; 4] {
-        let (from, to) = (self.point(stop), self.point(stop + 1));
+        let from = self.point(stop);
+        let to = self.point(stop + 1);
         std::array::from_fn(|k| from[k] + (to[k] - from[k]) * weight)
     }
 
@@ -245,7 +246,8 @@ impl Path {
         std::array::from_fn(|axis| {
             let slope = |k: usize| (points[k + 1][axis] - points[k][axis]) / spans[k] * spans[1];
             let tangent = |a: f64, b: f64| if a * b > 0.0 { 2.0 * a * b / (a + b) } else { 0.0 };
-            let (leaving, arriving) = (tangent(slope(0), slope(1)), tangent(slope(1), slope(2)));
+            let leaving = tangent(slope(0), slope(1));
+            let arriving = tangent(slope(1), slope(2));
             points[1][axis]
                 + slope(1) * t * t * (3.0 - 2.0 * t)
                 + t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)

@@ -33,8 +33,8 @@ pub struct Scale {
 /// For a frame in which nothing escapes.
 impl Default for Scale {
     fn default() -> Self {
-        let (quantiles, [distances, stripes, traps]) =
-            ((0..=SHARES).map(|share| share as f64).collect(), Default::default());
+        let quantiles = (0..=SHARES).map(|share| share as f64).collect();
+        let [distances, stripes, traps] = Default::default();
         Self { quantiles, clearance: 0.0, distances, stripes, traps }
     }
 }

@@ -75,13 +75,17 @@ impl SignalReader {
         }
         for (k, detail) in details[..details.len().min(N)].iter().enumerate() {
             let [x, y] = detail.distance;
-            (it.right[k], it.up[k], it.angle[k]) = (x, y * self.upward, detail.angle);
+            it.right[k] = x;
+            it.up[k] = y * self.upward;
+            it.angle[k] = detail.angle;
             it.gap[k] = (x * x + y * y).sqrt();
         }
         if self.escape == TRACED_RADIUS {
             for (k, detail) in details[..details.len().min(N)].iter().enumerate() {
                 let (steps, overshoot, angle) = detail.trace.escape();
-                (it.steps[k], it.fraction[k], it.angle[k]) = (-steps, -steps - overshoot, angle);
+                it.steps[k] = -steps;
+                it.fraction[k] = -steps - overshoot;
+                it.angle[k] = angle;
             }
         } else if self.escape == LARGER_RADIUS {
             for k in 0..N {
@@ -92,7 +96,8 @@ impl SignalReader {
                 let linear =
                     (1.0 - exp2(self.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
                 it.fraction[k] = if self.is_linear == 0 { -level } else { steps - linear };
-                (it.steps[k], it.angle[k]) = (steps, fract(it.angle[k] * exp2(steps)));
+                it.steps[k] = steps;
+                it.angle[k] = fract(it.angle[k] * exp2(steps));
             }
         }
         it

@@ -171,14 +171,16 @@ impl LogMap {
 
     /// What multiplies the curve of a count's rise above the start.
     pub(super) fn gain(self) -> f64 {
-        let (bands, range) = (Self::BANDS - f64::from(self.start > 0), self.limit - self.start);
+        let bands = Self::BANDS - f64::from(self.start > 0);
+        let range = self.limit - self.start;
         let is_root = self.curve == LogMapCurve::Root;
         bands / if is_root { (range as f64).sqrt() } else { (range as f64).ln() }
     }
 
     /// The band of a count at the limit, from 1.
     pub fn last_band(self) -> u64 {
-        let (range, bands) = (self.limit - self.start, 255 - u64::from(self.start > 0));
+        let range = self.limit - self.start;
+        let bands = 255 - u64::from(self.start > 0);
         match self.curve {
             LogMapCurve::Log if range <= bands => range + u64::from(self.early),
             LogMapCurve::Root if range <= bands => range + 1,

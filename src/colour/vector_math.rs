@@ -78,7 +78,8 @@ pub fn sine(turns: f32) -> f32 {
 #[inline(always)]
 pub fn argument(x: f32, y: f32) -> f32 {
     // The tangent of half the angle from the diagonal, which needs few terms.
-    let (across, up) = (x.abs(), y.abs());
+    let across = x.abs();
+    let up = y.abs();
     let t = (up - across) / ((2.0 * (x * x + y * y)).sqrt() + up + across + 1e-30);
     let s = t * t;
     let tail = 1.0 / 5.0 - s * (1.0 / 7.0 - s * (1.0 / 9.0 - s * (1.0 / 12.5)));
@@ -95,7 +96,8 @@ mod tests {
     fn each_follows_the_standard_library_in_f64() {
         for step in -2000..2000 {
             let x = (step as f32 + 0.3) / 97.0;
-            let (wide, turn) = (f64::from(x), f64::from(x) * std::f64::consts::TAU);
+            let wide = f64::from(x);
+            let turn = f64::from(x) * std::f64::consts::TAU;
             assert!((f64::from(exp2(x)) / wide.exp2() - 1.0).abs() < 1e-6);
             assert!((f64::from(log2(wide.exp2() as f32)) - wide).abs() < 4e-6);
             assert!((f64::from(sine(x)) - turn.sin()).abs() < 2e-5);

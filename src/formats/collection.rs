@@ -5,7 +5,7 @@ use super::programs::{fractal_shark, fractint, fractint_colour, ultra_fractal};
 use super::syntax::entries::{self, Ending, Entry};
 use super::syntax::fields::line_error;
 use super::text::{excerpt, short_list};
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 
 /// Bounds the search for an entry that opens, since a damaged one may be slow to refuse.
 const MAX_ATTEMPTS: usize = 8;
@@ -34,11 +34,11 @@ pub struct Listed {
 /// Which entry to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick<'a> {
-    /// The first that can be used. A file with no entries takes only this.
+    /// The first entry that can be used. A file with no entries takes only this.
     First,
     /// What a user typed: a name, or else a number from 1.
     Typed(&'a str),
-    /// From 1, even if another entry has that number as its name.
+    /// The entry of this number, counted from 1, even if another entry has that number as its name.
     Number(usize),
 }
 
@@ -54,6 +54,7 @@ impl From<Option<&Listed>> for Pick<'_> {
     }
 }
 
+/// The entries of a file, in order.
 pub struct Collection(Vec<(Entry, Kind)>);
 
 impl Kind {
@@ -91,7 +92,7 @@ impl Collection {
         }
         let lines = fractal_shark::parse_lines(text);
         (!lines.is_empty())
-            .then(|| Self(lines.into_iter().map(|it| (it, Kind::FractalShark)).collect()))
+            .then(|| Self(lines.into_iter().map(|line| (line, Kind::FractalShark)).collect()))
     }
 
     pub fn program(&self) -> &'static str {
@@ -124,9 +125,7 @@ impl Collection {
         }
         let mut pictures: Vec<_> =
             (0..self.0.len()).filter(|&index| self.0[index].1.is_picture()).collect();
-        let first = *pictures
-            .first()
-            .ok_or_else(|| Error::Input("it has only formulas and notes, and no picture".into()))?;
+        let first = *pictures.first().ok_or(FormatError::OnlyNotes)?;
         pictures.sort_by_cached_key(|&index| {
             (self.has_other_formula(index), self.0[index].0.ending != Ending::Brace)
         });
@@ -138,10 +137,10 @@ impl Collection {
         {
             (index, outcome) = success;
         }
-        let Some(listing) = self.listing().filter(|_| self.listed().len() > 1) else {
+        let Some(listing) = self.listing() else {
             return outcome;
         };
-        let mut opened = outcome.map_err(|error| Error::Input(format!("{error}; {listing}")))?;
+        let mut opened = outcome.map_err(|error| self.among_entries(error))?;
         let which = match index == first {
             true => "the first entry was opened".to_owned(),
             false => format!(
@@ -172,9 +171,7 @@ impl Collection {
             }
             Kind::FractalShark | Kind::Other => Ok(None),
         };
-        if let Some(listing) =
-            self.listing().filter(|_| wanted == Pick::First && self.listed().len() > 1)
-        {
+        if let Some(listing) = self.listing().filter(|_| wanted == Pick::First) {
             warnings.push(format!("the colours of {} were taken; {listing}", self.name(index)));
         }
         let colouring = colouring.map_err(|error| self.within(index, error))?;
@@ -188,14 +185,8 @@ impl Collection {
             Kind::Fractint => fractint::read(entry),
             Kind::UltraFractal => ultra_fractal::read(entry),
             Kind::FractalShark => fractal_shark::read_line(entry),
-            Kind::Gradient | Kind::FractintColours => {
-                Err(Error::Input("it is a palette, not a location".into()))
-            }
-            Kind::Other => {
-                let listing =
-                    self.listing().map_or(String::new(), |listing| format!("; {listing}"));
-                Err(Error::Input(format!("it is a note or a formula, not a picture{listing}")))
-            }
+            Kind::Gradient | Kind::FractintColours => Err(FormatError::OnlyPalette.into()),
+            Kind::Other => Err(self.among_entries(FormatError::EntryIsNote)),
         };
         let mut opened = outcome.map_err(|error| self.within(index, error))?;
         opened.location.view =
@@ -205,7 +196,7 @@ impl Collection {
         Ok(opened)
     }
 
-    /// A quick test, which may miss some.
+    /// A quick test of the formula, which passes over compressed entries.
     fn has_other_formula(&self, index: usize) -> bool {
         let (entry, kind) = &self.0[index];
         match kind {
@@ -217,7 +208,8 @@ impl Collection {
 
     /// A missing `}` is an error at the end of the file, where more may be lost, and else a warning.
     fn check_ending(&self, index: usize) -> Result<Option<String>> {
-        let (entry, name) = (&self.0[index].0, self.name(index));
+        let entry = &self.0[index].0;
+        let name = self.name(index);
         let line = entry.lines.last().map_or(1, |(line, _)| *line);
         match entry.ending {
             Ending::Brace => Ok(None),
@@ -225,7 +217,7 @@ impl Collection {
                 Ok(Some(format!("the }} of {name} is missing after line {line}, and more may be")))
             }
             Ending::EndOfFile => {
-                Err(line_error(line, format_args!("{name} is cut short: its }} is missing")))
+                Err(line_error(line, FormatError::Unclosed { what: name, bracket: '}' }))
             }
         }
     }
@@ -234,12 +226,12 @@ impl Collection {
         match wanted {
             Pick::First => Ok(None),
             Pick::Number(number) if (1..=self.0.len()).contains(&number) => Ok(Some(number - 1)),
-            Pick::Number(number) => Err(Error::Input(format!("there is no entry {number}"))),
+            Pick::Number(number) => Err(FormatError::NoSuchEntry(number.to_string()).into()),
             Pick::Typed(text) => self.find(text).map(Some),
         }
     }
 
-    /// By name, else by number from 1.
+    /// The index of the entry that has this name, or else this number, counted from 1.
     fn find(&self, wanted: &str) -> Result<usize> {
         let wanted = wanted.trim();
         let lower = wanted.to_lowercase();
@@ -247,20 +239,33 @@ impl Collection {
             self.0.iter().position(|(entry, kind)| *kind != Kind::Other && matches(&entry.name))
         };
         let numbered =
-            || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|it| *it < self.0.len());
+            || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.0.len());
         let note = || self.0.iter().position(|(entry, _)| entry.name.to_lowercase() == lower);
         let named =
             find(&|name| name == wanted).or_else(|| find(&|name| name.to_lowercase() == lower));
-        named.or_else(numbered).or_else(note).ok_or_else(|| {
-            let listing = self.listing().unwrap_or_else(|| "it has only formulas and notes".into());
-            Error::Input(format!("there is no entry {}; {listing}", excerpt(wanted)))
-        })
+        let none = || self.among_entries(FormatError::NoSuchEntry(excerpt(wanted)));
+        named.or_else(numbered).or_else(note).ok_or_else(none)
     }
 
+    /// Adds the entries that can be picked, if there are any.
+    pub fn among_entries(&self, cause: impl Into<Error>) -> Error {
+        let cause = cause.into();
+        match self.listed().len() {
+            0 => cause,
+            count => {
+                FormatError::AmongEntries { count, names: self.names(), cause: cause.into() }.into()
+            }
+        }
+    }
+
+    /// For a warning that one of several entries was taken unasked.
     fn listing(&self) -> Option<String> {
-        let listed = self.listed();
-        let names = short_list(listed.iter().map(|entry| excerpt(&entry.name)));
-        (!listed.is_empty()).then(|| format!("the file's entries ({}) are {names}", listed.len()))
+        let count = self.listed().len();
+        (count > 1).then(|| format!("the file's entries ({count}) are {}", self.names()))
+    }
+
+    fn names(&self) -> String {
+        short_list(self.listed().iter().map(|entry| excerpt(&entry.name)))
     }
 
     fn name(&self, index: usize) -> String {
@@ -268,6 +273,6 @@ impl Collection {
     }
 
     fn within(&self, index: usize, error: Error) -> Error {
-        Error::Input(format!("entry {}: {error}", self.name(index)))
+        FormatError::InEntry { name: self.name(index), cause: error.into() }.into()
     }
 }

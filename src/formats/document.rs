@@ -11,25 +11,16 @@ use super::programs::{
 };
 use super::programs::{kalles_colour, mdz, native, rust_fractal, super_fractal_thing, xaos};
 use super::recognise::{Content, Program, of_kind, recognise};
-use super::review::review;
+use super::review::{Evidence, review};
 use super::syntax::fields::Fields;
-use super::text::{MAX_TEXT_BYTES, decode, excerpt, short_list};
+use super::text::{MAX_TEXT_BYTES, decode, short_list};
 use crate::colour::Colouring;
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-/// Binary files that are known by their first bytes, and why they are not read.
-const UNREAD_KINDS: [(&[u8], &str); 3] = [
-    (
-        imagina::BINARY_SIGNATURE,
-        "it is Imagina's binary .im, which is not read; save it as .imt or .kfr",
-    ),
-    (b"KFB", "it is a Kalles Fraktaler map, which holds counts and no location; open its .kfr"),
-    (b"GIF8", "it is a GIF, whose parameters are not read; if it is Fractint's, open its .par"),
-];
-
+/// A file or a paste whose format has been recognised.
 pub struct Document {
     content: Content,
     /// The file that it came from, which errors name.
@@ -39,29 +30,32 @@ pub struct Document {
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
-        let document = Self::from_file(path).map_err(|error| at_path(error, path))?;
+        let document = Self::from_file(path).map_err(FormatError::in_file(path))?;
         Ok(Self { path: Some(path.into()), ..document })
     }
 
-    /// From a file's content or pasted text.
+    /// Recognises a file's content or pasted text.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         if let Some(picture) = Picture::of(bytes) {
             return Self::from_picture(picture, Cursor::new(bytes));
-        } else if let Some((_, why)) =
-            UNREAD_KINDS.iter().find(|(start, _)| bytes.starts_with(start))
-        {
-            return Err(Error::Input((*why).into()));
         }
-        Ok(Self { content: recognise(&decode(bytes)?)?, path: None, picture: None })
+        match bytes {
+            [0xff, b'I', b'M', b'P', b'V', ..] => Err(FormatError::ImaginaBinary.into()),
+            [b'K', b'F', b'B', ..] => Err(FormatError::KallesMap.into()),
+            [b'G', b'I', b'F', b'8', ..] => Err(FormatError::Gif.into()),
+            _ => Ok(Self { content: recognise(&decode(bytes)?)?, path: None, picture: None }),
+        }
     }
 
     fn from_file(path: &Path) -> Result<Self> {
-        let unreadable = |error| Error::Input(format!("cannot read it: {error}"));
-        let mut file = File::open(path).map_err(unreadable)?;
+        let mut file = File::open(path).map_err(FormatError::CannotRead)?;
         let mut bytes = Vec::new();
-        (&mut file).take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        (&mut file)
+            .take(MAX_TEXT_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(FormatError::CannotRead)?;
         if let Some(picture) = Picture::of(&bytes).filter(|_| bytes.len() > MAX_TEXT_BYTES) {
-            file.rewind().map_err(unreadable)?;
+            file.rewind().map_err(FormatError::CannotRead)?;
             return Self::from_picture(picture, BufReader::new(file));
         }
         Self::parse(&bytes)
@@ -81,15 +75,7 @@ impl Document {
         self.path.as_deref()
     }
 
-    /// The one that a file of our own gives itself.
-    pub fn name(&self) -> Option<String> {
-        match &self.content {
-            Content::Native(toml) => toml.fields.find("name").map(|field| field.value.clone()),
-            _ => None,
-        }
-    }
-
-    /// What there is to pick from; nothing unless the format has entries.
+    /// The entries to pick from. Most formats have none.
     pub fn entries(&self) -> Vec<Listed> {
         match &self.content {
             Content::Collection(collection) => collection.listed(),
@@ -114,29 +100,33 @@ impl Document {
         // Negated angles would otherwise be written as -0.
         opened.location.view.rotation += 0.0;
         opened.warnings.extend(too_few_digits(&opened.location.view));
-        if let Some(path) = self.path().filter(|_| opened.format == rust_fractal::PROGRAM) {
-            opened.warnings.extend(rust_fractal::doubt_from_name(path));
-        }
         Ok(opened)
     }
 
     /// The colours of a palette or of a location, whatever its formula. They are a look, and so
     /// have no lock.
     pub fn palette(&self, entry: Pick) -> Result<OpenedPalette> {
-        let none = || Error::Input("it holds no palette".into());
+        let none = || FormatError::NoPalette.into();
         let palette = self.read_palette(entry).and_then(|palette| palette.ok_or_else(none));
         palette.map_err(|error| self.explained(error))
     }
 
     fn read_location(&self, entry: Pick) -> Result<Opened> {
-        let reviewed =
-            |mut opened: Opened, fields| review(fields, &mut opened.warnings).map(|()| opened);
+        let reviewed = |mut opened: Opened, fields, evidence| {
+            review(fields, evidence, &mut opened.warnings).map(|()| opened)
+        };
         let mut opened = match &self.content {
             _ if self.is_palette() => return Err(self.is_not_a_location()),
             Content::Collection(collection) => collection.location(entry)?,
-            _ if entry != Pick::First => return Err(no_entries()),
-            Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields)?,
-            Content::Fields(program, fields) => reviewed(reader_of(*program).1(fields)?, fields)?,
+            _ if entry != Pick::First => return Err(FormatError::NoEntries.into()),
+            Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields, Evidence::Weak)?,
+            Content::Fields(program, fields) => {
+                if let Some(path) = self.path().filter(|_| *program == Program::RustFractal) {
+                    rust_fractal::check_file_name(fields, path)?;
+                }
+                let (_, read) = reader_of(*program);
+                reviewed(read(fields)?, fields, program.evidence(fields))?
+            }
             Content::Links(links, around) => links::read_first(links, around)?,
             Content::Paste(paste, links) => read_paste(paste, links)?,
             Content::Map(_) => unreachable!("a map is a palette"),
@@ -149,7 +139,7 @@ impl Document {
         let mut warnings = Vec::new();
         let colouring = match &self.content {
             Content::Collection(collection) => return collection.palette(entry),
-            _ if entry != Pick::First => return Err(no_entries()),
+            _ if entry != Pick::First => return Err(FormatError::NoEntries.into()),
             Content::Map(palette) => return Ok(Some(*palette.clone())),
             Content::Native(toml) => native::colouring(toml)?.map(Colouring::unlocked),
             Content::Fields(Program::Kalles, fields) => kalles_colour::read(fields, &mut warnings)?,
@@ -161,14 +151,10 @@ impl Document {
     }
 
     fn is_not_a_location(&self) -> Error {
-        let entries = self.entries();
-        let names = short_list(entries.iter().map(|entry| excerpt(&entry.name)));
-        let listing = if entries.is_empty() {
-            names
-        } else {
-            format!("; its entries ({}) are {names}", entries.len())
-        };
-        Error::Input(format!("it is a palette, not a location{listing}"))
+        match &self.content {
+            Content::Collection(collection) => collection.among_entries(FormatError::OnlyPalette),
+            _ => FormatError::OnlyPalette.into(),
+        }
     }
 
     /// Adds the file's name, and the kind of file that it was taken for.
@@ -187,7 +173,7 @@ impl Document {
             (_, None, _) => None,
         };
         let error = kind.iter().fold(error, |error, kind| of_kind(error, kind));
-        self.path.iter().fold(error, |error, path| at_path(error, path))
+        self.path.iter().fold(error, |error, path| FormatError::in_file(path)(error))
     }
 }
 
@@ -217,12 +203,4 @@ fn read_paste(paste: &Paste, links: &[Link]) -> Result<Opened> {
         opened.warnings.push(format!("the coordinates were used, and not the link to {viewers}"));
     }
     Ok(opened)
-}
-
-fn no_entries() -> Error {
-    Error::Input("it has no entries to pick from".into())
-}
-
-fn at_path(error: Error, path: &Path) -> Error {
-    Error::Input(format!("{}: {error}", path.display()))
 }

@@ -4,7 +4,7 @@ use super::labels::{Role, is_in};
 use super::number::parse_finite;
 use super::syntax::fields::{Field, Fields};
 use super::text::{excerpt, plain_characters, words};
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 
 pub const JULIA: &str = "a Julia set";
 /// These mean a formula wherever they stand.
@@ -20,8 +20,14 @@ const DISTINCT_NAMES: [(&str, &str); 9] = [
     ("buddhabrot", "the Buddhabrot"),
 ];
 /// These are also ordinary words, so they count only on a line alone or beside a word of `NOUNS`.
-const COMMON_NAMES: &str = "barnsley buffalo celtic cubic lambda lyapunov magnet newton nova perpendicular phoenix quartic quintic";
-const NOUNS: &str = "fractal formula mandelbrot set";
+const COMMON_NAMES: &str = "barnsley buffalo celtic collatz cubic lambda lyapunov magnet manowar newton \
+    nova perpendicular phoenix quartic quintic ship sierpinski spider tetration zubieta";
+const NOUNS: &str = "fractal formula function location mandelbrot set type zoom";
+/// Any other word that ends in "brot" is a variant, such as the Simonbrot.
+const OWN_BROTS: &str = "brot mandelbrot minibrot microbrot minimandelbrot";
+/// A `Type` with one of these names describes a shape in the Mandelbrot set.
+const SHAPES: &str = "deep dendrite double elephant embedded julia midget minibrot morph seahorse spiral \
+    tree valley zoom";
 const ORDINALS: &str = "3rd 4th 5th 6th 7th 8th 9th third fourth fifth sixth";
 /// Next to these a name describes a shape in the Mandelbrot set, or a person.
 const HARMLESS_BEFORE: &str = "by cheers dear double embedded from hello hey hi like mini miniature \
@@ -30,20 +36,19 @@ const HARMLESS_AFTER: &str = "ish island islands like medallion medallions morph
     morphings morphs s said says shaped style wrote writes";
 
 pub fn other_formula(name: &str) -> Error {
-    Error::Input(format!("the formula is {name}; Hadal draws only the Mandelbrot set, z² + c"))
+    FormatError::OtherFormula(name.into()).into()
 }
 
-/// Refuses fields that give another formula. Returns whether one of them gives z² + c.
-pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>) -> Result<bool> {
-    let mut is_stated = false;
+/// Refuses fields that give another formula. Those that it cannot judge stay unread.
+pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>) -> Result<()> {
     for (field, role) in fields.filter(|(field, _)| !field.value.trim().is_empty()) {
         let name = match role {
-            Some(Role::Formula | Role::Kind) if is_mandelbrot(&field.value) => {
-                is_stated |= field.value.contains(char::is_alphabetic);
-                None
-            }
+            Some(Role::Formula | Role::Kind) if is_mandelbrot(&field.value) => None,
             Some(Role::Formula) => Some(describe(&field.value)),
-            Some(Role::Kind) => named_in(&field.value),
+            Some(Role::Kind) => match named_in(&field.value) {
+                None if !words(&field.value).iter().all(|word| is_in(SHAPES, word)) => continue,
+                name => name,
+            },
             Some(Role::Power) => match parse_finite(&field.value) {
                 Ok(power) => (power != 2.0).then(|| format!("power {power}")),
                 Err(_) => continue,
@@ -54,24 +59,18 @@ pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>)
         field.mark_read();
         name.map_or(Ok(()), |name| Err(other_formula(&name)))?;
     }
-    Ok(is_stated)
+    Ok(())
 }
 
 /// Refuses a program's own formula key unless each of its values is the Mandelbrot set.
 pub fn check_key(fields: &Fields, key: &str) -> Result<()> {
     let named = fields.list.iter().filter(|field| field.is(key));
-    check_fields(named.map(|field| (field, Some(Role::Formula)))).map(drop)
+    check_fields(named.map(|field| (field, Some(Role::Formula))))
 }
 
-/// Refuses free text that names another formula. That is only a warning where the input also
-/// states z² + c, since the name may then describe a shape.
-pub fn check_text(text: &str, is_stated: bool, warnings: &mut Vec<String>) -> Result<()> {
-    match named_in(text) {
-        Some(name) if !is_stated => return Err(other_formula(&name)),
-        Some(name) => warnings.push(format!("its text mentions {name}, but its formula is z² + c")),
-        None => {}
-    }
-    Ok(())
+/// Refuses free text that names another formula.
+pub fn check_text(text: &str) -> Result<()> {
+    named_in(text).map_or(Ok(()), |name| Err(other_formula(&name)))
 }
 
 /// A formula's name as it was given, after its usual name if that is spelt otherwise.
@@ -83,7 +82,7 @@ pub fn describe(value: &str) -> String {
 }
 
 /// Whether the value of a key such as `formula` is z² + c.
-fn is_mandelbrot(value: &str) -> bool {
+pub fn is_mandelbrot(value: &str) -> bool {
     const WORDS: &str = "the standard classic normal quadratic mandelbrot mandel mset m set fractal \
         power z zn z2 n c 0 1 2";
     let plain = plain_characters(value);
@@ -94,7 +93,7 @@ fn is_mandelbrot(value: &str) -> bool {
 }
 
 /// The first other formula that free text names.
-fn named_in(text: &str) -> Option<String> {
+pub fn named_in(text: &str) -> Option<String> {
     let plain = plain_characters(text);
     let mut previous_line = Vec::new();
     for line in plain.lines() {
@@ -111,6 +110,7 @@ fn named_in(text: &str) -> Option<String> {
     None
 }
 
+/// The formula that the word at this index of a line names, if it names one.
 fn name_at(words: &[String], at: usize, line_before: Option<&String>) -> Option<String> {
     let word = |at: usize| words.get(at).map_or("", String::as_str);
     let (name, end) = match (word(at), word(at + 1)) {
@@ -127,13 +127,14 @@ fn name_at(words: &[String], at: usize, line_before: Option<&String>) -> Option<
         return Some(format!("of the {before} power"));
     }
     let distinct = DISTINCT_NAMES.iter().find(|(known, _)| *known == name);
-    let stands_out = words.len() == 1 || is_in(NOUNS, word(end));
-    let common =
-        (stands_out && is_in(COMMON_NAMES, &name)).then(|| name[..1].to_uppercase() + &name[1..]);
+    let stands_out = words.len() == 1 || is_in(NOUNS, word(end)) || at > 0 && is_in(NOUNS, before);
+    let is_variant = name.is_ascii() && name.ends_with("brot") && !is_in(OWN_BROTS, &name);
+    let common = (stands_out && is_in(COMMON_NAMES, &name) || is_variant)
+        .then(|| name[..1].to_uppercase() + &name[1..]);
     distinct.map(|(_, title)| (*title).to_owned()).or(common)
 }
 
-/// As in `z^3 + c`.
+/// The power in a formula such as `z^3 + c`, unless it is 2.
 fn other_power(line: &str) -> Option<String> {
     let tight = line.to_lowercase().replace(' ', "").replace("**", "^");
     tight.split("z^").skip(1).find_map(|rest| {

@@ -1,6 +1,6 @@
 //! From other programs' radii, spans and corners to a centre and a zoom.
 
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::numeric::Decimal;
 use crate::view::{Centre, View};
 use rug::Float;
@@ -19,37 +19,35 @@ pub fn upright(centre: Centre, zoom: Decimal) -> View {
 pub fn derived_zoom(zoom: &Float) -> Result<Decimal> {
     let (negative, digits, exponent) = zoom.to_sign_string_exp(10, Some(20));
     let Some(exponent) = exponent.filter(|_| !negative) else {
-        return Err(Error::Input(
-            "the size of the view must be greater than 0, and within the limits".into(),
-        ));
+        return Err(FormatError::SizeOutOfRange.into());
     };
     let (first, rest) = digits.split_at(1);
     let mantissa = format!("{first}.{rest}");
     format!("{}e{}", mantissa.trim_end_matches('0').trim_end_matches('.'), exponent - 1).parse()
 }
 
-/// From the distance between the top and bottom edges.
+/// The zoom from the distance between the top and bottom edges.
 pub fn zoom_of_height(height: Float) -> Result<Decimal> {
     derived_zoom(&(4 / Float::with_val(ZOOM_PRECISION, height)))
 }
 
-/// From the distance between the centre and the top edge.
+/// The zoom from the distance between the centre and the top edge.
 pub fn zoom_of_radius(radius: &Decimal) -> Result<Decimal> {
     zoom_of_height(radius.to_float(ZOOM_PRECISION) * 2)
 }
 
-/// From the size of a pixel, as a power of two, in a window that is `rows` high.
+/// The zoom from the size of a pixel, as a power of two, in a window that is `rows` high.
 pub fn zoom_of_pixel(log2_pixel: f64, rows: u32) -> Result<Decimal> {
     zoom_of_height(Float::with_val(ZOOM_PRECISION, log2_pixel).exp2() * rows)
 }
 
-/// For programs that show at least a width and a height, whatever the window's shape. Also says
-/// whether the width decided the zoom, which then rests on [`ASSUMED_ASPECT`].
+/// The zoom of a program that shows at least a width and a height, whatever its window's shape.
+/// Also says whether the width decided the zoom, which then rests on [`ASSUMED_ASPECT`].
 pub fn zoom_of_spans(width: &Decimal, height: &Decimal) -> Result<(Decimal, bool)> {
     // Browser windows are often a little wider than 16:9, and their spans are in proportion.
-    const WIDEST_WINDOW: f64 = 2.5;
+    const MAX_WINDOW_ASPECT: f64 = 2.5;
     let [width, height] = [width, height].map(|span| span.to_float(ZOOM_PRECISION));
-    let is_by_width = width > height.clone() * WIDEST_WINDOW;
+    let is_by_width = width > height.clone() * MAX_WINDOW_ASPECT;
     Ok((zoom_of_height(if is_by_width { width / ASSUMED_ASPECT } else { height })?, is_by_width))
 }
 
@@ -63,14 +61,12 @@ impl Exact {
         let mut places = 0;
         for corner in corners {
             if corner.to_wide().abs() > View::MAX_COORDINATE.into() {
-                let limit = View::MAX_COORDINATE;
-                return Err(Error::Input(format!("the corners must be within {limit}")));
+                return Err(FormatError::CornersTooFar { max: View::MAX_COORDINATE }.into());
             }
             places = places.max(corner.places() + 1);
         }
         if places > Decimal::MAX_EXPONENT {
-            let limit = Decimal::MAX_EXPONENT;
-            return Err(Error::Input(format!("the corners have over {limit} places")));
+            return Err(FormatError::CornersTooPrecise { max: Decimal::MAX_EXPONENT }.into());
         }
         Ok(Self { places: places as usize })
     }

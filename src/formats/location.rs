@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     pub view: View,
-    /// `None` is automatic.
+    /// The iteration limit, or `None` for the automatic one.
     pub iterations: Option<u64>,
     /// `None` is the default colouring.
     pub colouring: Option<Colouring>,
@@ -36,12 +36,12 @@ impl Location {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filing {
     pub tags: Vec<String>,
-    /// In seconds since 1970.
+    /// When it was added, in seconds since 1970.
     pub added: Option<u64>,
 }
 
 impl Filing {
-    /// Commas set them apart.
+    /// The tags in a text that separates them with commas, sorted and without repeats.
     pub fn parse_tags(text: &str) -> Vec<String> {
         let tags = text.split(',').map(str::trim).filter(|tag| !tag.is_empty());
         std::collections::BTreeSet::from_iter(tags).into_iter().map(String::from).collect()
@@ -75,19 +75,21 @@ impl Opened {
         }
     }
 
-    /// `reading` says which of the possible scales was taken.
+    /// Warns that the scale is ambiguous. `reading` says which of the possible scales was taken.
     pub(super) fn warn_of_scale(&mut self, reading: impl std::fmt::Display) {
         self.is_scale_ambiguous = true;
         self.warnings.push(format!("the scale is ambiguous: {reading}"));
     }
 }
 
+/// Colours as they were read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OpenedPalette {
     pub colouring: Colouring,
     pub warnings: Vec<String>,
 }
 
+/// A location as the text of some format.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Written {
     pub text: String,

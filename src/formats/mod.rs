@@ -1,8 +1,8 @@
 //! Locations and palettes, ours and other programs'.
 //!
 //! `recognise` tells the formats apart, `syntax` reduces each to a list of fields, and `programs`
-//! gives those their meaning. Text of no known format goes to `paste`. `review` then names whatever
-//! bears on the view and was not read.
+//! gives those their meaning. Text of no known format goes to `paste`. `review` then accounts for
+//! whatever bears on the view and was not read.
 
 // Each module imports only from those above it.
 mod text;
@@ -44,11 +44,11 @@ pub use pictures::PNG_KEYWORD;
 pub use programs::native::write_colours as colours_to_toml;
 pub use text::{MAX_TEXT_BYTES, decode as decode_text};
 
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use programs::{fraktaler, kalles, native};
 use std::path::Path;
 
-/// For file dialogs. Reading goes by the content.
+/// The extensions that file dialogs and imports offer. Reading goes by a file's content.
 pub const LOCATION_EXTENSIONS: &[&str] = &[
     "toml", "kfr", "upr", "par", "ini", "xpf", "mdz", "fdn", "imt", "txt", "json", "md", "png",
     "exr", "jpg", "jpeg", "tif", "tiff",
@@ -60,13 +60,13 @@ impl Location {
         native::write(self, None, &Filing::default())
     }
 
-    /// The rest comes back as [`Opened::name`] and [`Opened::filing`].
+    /// The text of a bookmark. The name and the filing come back as [`Opened::name`] and [`Opened::filing`].
     pub fn to_named_toml(&self, name: &str, filing: &Filing) -> String {
         native::write(self, Some(name), filing)
     }
 }
 
-/// `entry` picks from a file that holds several, by name or by number from 1.
+/// Reads a file of any format. `entry` picks among several locations, by name or by number from 1.
 pub fn read_location(path: &Path, entry: Option<&str>) -> Result<Opened> {
     Document::read(path)?.location(entry.into())
 }
@@ -99,10 +99,7 @@ impl Format {
         [(".f3.toml", Self::Fraktaler3), (".toml", Self::Hadal), (".kfr", Self::KallesFraktaler)]
             .into_iter()
             .find_map(|(ending, format)| name.ends_with(ending).then_some(format))
-            .ok_or_else(|| {
-                let path = path.display();
-                Error::Input(format!("{path}: the name must end in .toml, .kfr or .f3.toml"))
-            })
+            .ok_or_else(|| FormatError::UnknownEnding(path.into()).into())
     }
 
     pub fn write(self, location: &Location) -> Written {

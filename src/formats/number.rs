@@ -3,7 +3,7 @@
 use super::geometry::{ZOOM_PRECISION, derived_zoom};
 use super::text::{excerpt, plain_characters};
 use crate::engine::MAX_ITERATIONS;
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::numeric::Decimal;
 use rug::Float;
 
@@ -18,19 +18,16 @@ pub const MULTIPLIERS: [(&str, u8); 7] = [
     ("M", 6),
 ];
 
-/// Keeps every digit. Spaces, line breaks and `×10^` are accepted, and a comma is not.
+/// Parses a number and keeps its every digit. Spaces, line breaks and `×10^` are accepted, and a comma is not.
 pub fn parse_decimal(text: &str) -> Result<Decimal> {
     let plain = plain_characters(text).to_ascii_lowercase();
     if plain.contains(',') {
-        return Err(Error::Input(format!(
-            "{} has a comma, which is ambiguous: write a decimal point, and no thousands separators",
-            excerpt(text.trim())
-        )));
+        return Err(FormatError::AmbiguousComma(excerpt(text.trim())).into());
     }
     let exponent = plain.split_once('e').map_or("", |(_, exponent)| exponent);
     let exponent = exponent.trim_start_matches([' ', '+', '-']).trim_end();
     if exponent.contains(' ') && !exponent.contains('\n') {
-        return Err(Error::Input(format!("{} is not one decimal number", excerpt(text.trim()))));
+        return Err(FormatError::SeveralNumbers(excerpt(text.trim())).into());
     }
     let mut tidy = plain.replace([' ', '\n', '_'], "").replace("**", "^");
     if tidy.contains("^(") || tidy.contains("^{") {
@@ -45,7 +42,7 @@ pub fn parse_decimal(text: &str) -> Result<Decimal> {
     tidy.parse()
 }
 
-/// Also takes a power of two such as `2^6900`, a times sign, `1,000,000` and `5 million`.
+/// Parses a decimal, or a power of two such as `2^6900`, a times sign, `1,000,000` and `5 million`.
 pub fn parse_zoom(text: &str) -> Result<Decimal> {
     let plain = plain_characters(text).replace("**", "^");
     let text = plain.trim_matches([' ', 'x', 'X', '×']);
@@ -62,20 +59,19 @@ pub fn parse_zoom(text: &str) -> Result<Decimal> {
 
 pub fn parse_iterations(text: &str) -> Result<u64> {
     let text = text.trim();
-    let refuse = |why: &str| Error::Input(format!("{} {why}", excerpt(text)));
     if is_grouped_by(text, '.') {
-        return Err(refuse("is ambiguous: write a whole number with no separators"));
+        return Err(FormatError::AmbiguousPoint(excerpt(text)).into());
     }
     let is_grouped = is_grouped_by(text, ',') || is_grouped_by(text, '\'');
     let digits = if is_grouped { text.replace([',', '\''], "") } else { text.to_owned() };
     let count = parse_multiplied(&digits)?.to_float(128);
     if !count.is_integer() || count < 1 || count > MAX_ITERATIONS {
-        return Err(refuse(&format!("is not a whole number from 1 to {MAX_ITERATIONS}")));
+        return Err(FormatError::NotALimit { text: excerpt(text), max: MAX_ITERATIONS }.into());
     }
     Ok(count.to_f64() as u64)
 }
 
-/// Degrees, unless the text ends in `rad`.
+/// Parses an angle into degrees, which is its unit unless the text ends in `rad`.
 pub fn parse_degrees(text: &str) -> Result<f64> {
     let text = text.trim().to_lowercase();
     let without = |units: &[&str]| units.iter().find_map(|unit| text.strip_suffix(unit));
@@ -87,7 +83,7 @@ pub fn parse_degrees(text: &str) -> Result<f64> {
 
 pub fn parse_finite(text: &str) -> Result<f64> {
     let value = parse_decimal(text)?.as_str().parse().ok().filter(|value: &f64| value.is_finite());
-    value.ok_or_else(|| Error::Input(format!("{} is too large", excerpt(text.trim()))))
+    value.ok_or_else(|| FormatError::NumberTooLarge(excerpt(text.trim())).into())
 }
 
 /// Whether the text starts as a number does. It may still fail to parse.

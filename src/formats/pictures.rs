@@ -1,7 +1,9 @@
 //! The location text that a picture carries.
 
-use super::text::MAX_TEXT_BYTES;
-use crate::error::{Error, Result};
+use super::formula;
+use super::labels::{Role, role_of_key};
+use super::text::{MAX_TEXT_BYTES, excerpt};
+use crate::error::{Error, FormatError, Result};
 use exr::meta::MetaData;
 use exr::meta::attribute::AttributeValue;
 use jfifdump::{JfifError, SegmentKind};
@@ -11,7 +13,7 @@ use tiff::tags::Tag;
 
 /// The keyword of the chunk that holds our TOML.
 pub const PNG_KEYWORD: &str = "Hadal";
-/// Fractadyne's, then Kalles Fraktaler's and Fraktaler 3's, then XaoS's.
+/// The keywords of Fractadyne, of Kalles Fraktaler and Fraktaler 3, and of XaoS.
 const OTHER_PNG_KEYWORDS: [&str; 3] = ["Fractadyne", "Comment", "Metadata"];
 /// Ours is first, because our files also carry Kalles Fraktaler's, which holds less.
 const EXR_ATTRIBUTES: [&str; 4] = ["Hadal", "Fraktaler3", "KallesFraktaler2+", "Fractadyne"];
@@ -25,7 +27,7 @@ pub enum Picture {
 }
 
 impl Picture {
-    /// Goes by the first bytes.
+    /// The kind of picture that starts with these bytes.
     pub fn of(bytes: &[u8]) -> Option<Self> {
         match bytes {
             [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
@@ -45,32 +47,31 @@ impl Picture {
         }
     }
 
-    /// The text's bytes. The pixels are not decoded.
+    /// The bytes of the picture's text. The pixels are not decoded.
     pub fn text(self, file: impl BufRead + Seek) -> Result<Vec<u8>> {
         let found = match self {
-            Self::Png => {
-                png_text(file).map(|text| text.map(String::into_bytes)).map_err(|it| it.to_string())
-            }
-            Self::Jpeg => jpeg_comments(file).map_err(|error| error.to_string()),
-            Self::Tiff => tiff_description(file).map_err(|error| error.to_string()),
-            Self::Exr => exr_attribute(file).map_err(|error| error.to_string()),
+            Self::Png => png_text(file)?.map(String::into_bytes),
+            Self::Jpeg => jpeg_comments(file).map_err(|error| self.damaged(error))?,
+            Self::Tiff => tiff_description(file).map_err(|error| self.damaged(error))?,
+            Self::Exr => exr_attribute(file).map_err(|error| self.damaged(error))?,
         };
-        let name = self.name();
-        let found = found.map_err(|cause| {
-            let cause = cause.replace(char::is_control, " ");
-            Error::Input(format!("the {name} is damaged, so no location can be read: {cause}"))
-        })?;
         found.filter(|text| !text.trim_ascii().is_empty()).ok_or_else(|| self.holds_no_location())
     }
 
     pub fn holds_no_location(self) -> Error {
-        Error::Input(format!("the {} holds no location", self.name()))
+        FormatError::PictureWithoutLocation { picture: self.name() }.into()
+    }
+
+    fn damaged(self, error: impl std::fmt::Display) -> Error {
+        let reason = error.to_string().replace(char::is_control, " ");
+        FormatError::DamagedPicture { picture: self.name(), reason }.into()
     }
 }
 
 /// A long text is split over several comment segments.
 fn jpeg_comments(file: impl BufRead) -> Result<Option<Vec<u8>>, JfifError> {
-    let (mut reader, mut text) = (jfifdump::Reader::new(file)?, Vec::new());
+    let mut reader = jfifdump::Reader::new(file)?;
+    let mut text = Vec::new();
     while text.len() <= MAX_TEXT_BYTES {
         match reader.next_segment()?.kind {
             SegmentKind::Comment(part) => text.extend(part),
@@ -94,9 +95,9 @@ fn tiff_description(file: impl BufRead + Seek) -> tiff::TiffResult<Option<Vec<u8
 
 fn exr_attribute(file: impl BufRead) -> exr::error::Result<Option<Vec<u8>>> {
     let headers = MetaData::read_from_buffered(file, false)?.headers;
-    let all = headers
-        .iter()
-        .flat_map(|it| it.own_attributes.other.iter().chain(&it.shared_attributes.other));
+    let all = headers.iter().flat_map(|header| {
+        header.own_attributes.other.iter().chain(&header.shared_attributes.other)
+    });
     Ok(EXR_ATTRIBUTES.iter().find_map(|wanted| {
         all.clone().find_map(|(name, value)| match value {
             AttributeValue::Text(text) if name.eq(wanted) => Some(text.as_slice().to_vec()),
@@ -105,15 +106,28 @@ fn exr_attribute(file: impl BufRead) -> exr::error::Result<Option<Vec<u8>>> {
     }))
 }
 
-fn png_text(file: impl BufRead + Seek) -> Result<Option<String>, DecodingError> {
-    let mut reader = Decoder::new(file).read_info()?;
+fn png_text(file: impl BufRead + Seek) -> Result<Option<String>> {
+    let damaged = |error: DecodingError| Picture::Png.damaged(error);
+    let mut reader = Decoder::new(file).read_info().map_err(damaged)?;
     // Ours comes before the pixels, so a poster opens without being read to its end.
-    if let Some(text) = png_chunk(reader.info(), PNG_KEYWORD)? {
+    if let Some(text) = png_chunk(reader.info(), PNG_KEYWORD).map_err(damaged)? {
         return Ok(Some(text));
     }
-    reader.finish()?;
-    let mut keywords = [PNG_KEYWORD].into_iter().chain(OTHER_PNG_KEYWORDS);
-    keywords.find_map(|keyword| png_chunk(reader.info(), keyword).transpose()).transpose()
+    reader.finish().map_err(damaged)?;
+    let info = reader.info();
+    for keyword in [PNG_KEYWORD].into_iter().chain(OTHER_PNG_KEYWORDS) {
+        if let Some(text) = png_chunk(info, keyword).map_err(damaged)? {
+            return Ok(Some(text));
+        }
+    }
+    // Some programs give each setting a chunk of its own. These at least tell why we cannot open it.
+    let chunks = info.uncompressed_latin1_text.iter();
+    let mut formulas = chunks.filter(|chunk| role_of_key(&chunk.keyword) == Some(Role::Formula));
+    formulas.try_for_each(|chunk| formula::check_text(&chunk.text))?;
+    match png_chunk(info, "Software").map_err(damaged)? {
+        Some(software) => Err(FormatError::PictureOfUnknownProgram(excerpt(&software)).into()),
+        None => Ok(None),
+    }
 }
 
 fn png_chunk(info: &Info, keyword: &str) -> Result<Option<String>, DecodingError> {

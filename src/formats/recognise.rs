@@ -7,20 +7,22 @@ use super::paste::reader::Paste;
 use super::programs::links::{self, Link};
 use super::programs::{deep_drill, fractadyne, fractal_shark, fractint_colour, fraktaler, imagina};
 use super::programs::{kalles, mdz, native, rust_fractal, super_fractal_thing, xaos};
+use super::review::Evidence;
 use super::syntax::fields::Fields;
 use super::syntax::toml::Toml;
 use super::syntax::wrapping::unwrap;
 use super::syntax::{ini, json, labelled, markup};
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 
+/// A text, parsed as the format that it was taken for.
 pub enum Content {
     Native(Toml),
     Fields(Program, Fields),
     Collection(Collection),
     Map(Box<OpenedPalette>),
-    /// With the text around them.
+    /// Web viewers' links, with the text around them.
     Links(Vec<Link>, Paste),
-    /// With any links that were found beside its coordinates.
+    /// Coordinates, with any links that were found beside them.
     Paste(Paste, Vec<Link>),
 }
 
@@ -39,6 +41,17 @@ pub enum Program {
     Xaos,
 }
 
+impl Program {
+    /// How sure it is that fields which were taken for this program's are its own.
+    pub fn evidence(self, fields: &Fields) -> Evidence {
+        match self {
+            Self::Fraktaler if !fraktaler::is_named(fields) => Evidence::Weak,
+            Self::DeepDrill | Self::RustFractal | Self::SuperFractalThing => Evidence::Weak,
+            _ => Evidence::Strong,
+        }
+    }
+}
+
 pub fn recognise(text: &str) -> Result<Content> {
     // Before any markup is removed, since a name in a valid file may contain anything.
     if let Some(content) = Toml::parse(text).ok().and_then(from_toml) {
@@ -47,7 +60,7 @@ pub fn recognise(text: &str) -> Result<Content> {
     let text = &markup::unquoted(text);
     if let Some(palette) = fractint_colour::parse_map(text) {
         return palette
-            .map(|it| Content::Map(it.into()))
+            .map(|palette| Content::Map(palette.into()))
             .map_err(|error| of_kind(error, "a Fractint palette"));
     } else if let Some(fields) = mdz::parse(text) {
         return Ok(Content::Fields(Program::Mdz, fields));
@@ -76,7 +89,7 @@ pub fn recognise(text: &str) -> Result<Content> {
 
 /// Adds what the input was taken for.
 pub fn of_kind(error: Error, kind: &str) -> Error {
-    Error::Input(format!("{error} (read as {kind})"))
+    FormatError::ReadAs { kind: kind.into(), cause: error.into() }.into()
 }
 
 fn from_toml(toml: Toml) -> Option<Content> {
@@ -131,7 +144,8 @@ fn is_meant_as_toml(text: &str) -> bool {
     text.lines().map(str::trim).any(|line| {
         let line = line.to_ascii_lowercase();
         let (key, value) = line.split_once('=').unwrap_or_default();
-        let (key, value) = (key.trim_end(), value.trim_start());
+        let key = key.trim_end();
+        let value = value.trim_start();
         let is_quoted =
             value.starts_with('"') && !value.contains('=') && !value.ends_with([',', ';']);
         ["[location]", "[colouring]"].contains(&line.as_str())

@@ -1,6 +1,6 @@
 //! Bytes to text, within the limits on size.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 
 /// Room for a centre and a zoom of the most digits allowed. A picture may be any size.
 pub const MAX_TEXT_BYTES: usize = 8 << 20;
@@ -10,19 +10,18 @@ pub const MAX_ITEMS: usize = 500_000;
 /// Text within the limits, with plain line ends.
 pub fn decode(bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_TEXT_BYTES {
-        let limit = MAX_TEXT_BYTES >> 20;
-        Err(Error::Input(format!("it is over {limit} MiB, too large for a location")))
+        Err(FormatError::TooLarge { max_mebibytes: MAX_TEXT_BYTES >> 20 }.into())
     } else if bytes.iter().filter(|byte| b"\r\n\t ,.=:[{}(|&;".contains(byte)).count() > MAX_ITEMS {
         Err(too_many_items())
     } else if bytes.trim_ascii().is_empty() {
-        Err(Error::Input("it is empty".into()))
+        Err(FormatError::Empty.into())
     } else {
         Ok(encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
     }
 }
 
 pub fn too_many_items() -> Error {
-    Error::Input(format!("it has more than {MAX_ITEMS} words and lines"))
+    FormatError::TooManyItems { max: MAX_ITEMS }.into()
 }
 
 /// Undoes what word processors and web pages do to signs, quotes, spaces and exponents.
@@ -60,16 +59,16 @@ pub fn excerpt(text: &str) -> String {
 
 /// The first items of a list with commas, and the number of the others.
 pub fn short_list(items: impl IntoIterator<Item = String>) -> String {
-    const MOST: usize = 24;
+    const MAX_SHOWN: usize = 24;
     let mut items = items.into_iter();
-    let shown = Vec::from_iter(items.by_ref().take(MOST)).join(", ");
+    let shown = Vec::from_iter(items.by_ref().take(MAX_SHOWN)).join(", ");
     match items.count() {
         0 => shown,
         others => format!("{shown} and {others} more"),
     }
 }
 
-/// In lower case, split at punctuation and where camel case starts a new word.
+/// The words of a text in lower case, split at punctuation and where camel case starts a new word.
 pub fn words(text: &str) -> Vec<String> {
     let mut spaced = String::with_capacity(text.len());
     let mut previous = ' ';
@@ -91,7 +90,7 @@ impl LineIndex {
         Self(text.match_indices('\n').map(|(at, _)| at).collect())
     }
 
-    /// Counted from 1.
+    /// The number of the line, counted from 1.
     pub fn line_at(&self, offset: usize) -> usize {
         1 + self.0.partition_point(|&end| end < offset)
     }

@@ -1,41 +1,41 @@
 //! Picks the centre, the scale and the limit from labelled numbers.
 
-use super::scanner::IN_PROSE;
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::formats::geometry::{
     ZOOM_PRECISION, upright, view_of_bounds, zoom_of_height, zoom_of_radius,
 };
-use crate::formats::labels::{Meaning, Role, is_in, meaning_of, role_of};
-use crate::formats::location::Opened;
+use crate::formats::labels::{Meaning, Role, is_in, meaning_of};
 use crate::formats::number::{parse_decimal, parse_iterations, parse_zoom, starts_as_number};
 use crate::formats::syntax::fields::{Field, Fields, UNLABELLED, agreed};
-use crate::formats::text::{excerpt, short_list};
+use crate::formats::text::words;
 use crate::numeric::Decimal;
 use crate::view::{Centre, View};
 
 /// The whole set fits in this radius, so a larger unlabelled number is a zoom.
-const LARGEST_RADIUS: f64 = 4.0;
+const MAX_RADIUS: f64 = 4.0;
 /// A larger width or height is a count of pixels.
-const LARGEST_SPAN: f64 = 16.0;
+const MAX_SPAN: f64 = 16.0;
+/// People round the zoom and the radius, so two that differ by less than this factor agree.
+const AGREEMENT: f64 = 1.05;
 
-pub fn not_a_location() -> Error {
-    Error::Input("no location was found in it: one needs Re, Im and a zoom or a radius".into())
-}
-
-/// The fields whose labels have a meaning.
+/// The fields whose labels have a clear meaning.
 pub struct Parts<'a>(Vec<(&'a Field, Meaning)>);
+
+/// A scale whose label does not say how it is meant, and what it was taken for.
+pub type Guess<'a> = (&'a Field, Reading);
 
 impl<'a> Parts<'a> {
     pub fn of(fields: impl Iterator<Item = &'a Field>) -> Self {
-        Self(fields.filter_map(|field| Some((field, meaning_of(&field.key)?))).collect())
+        let labelled = fields.filter_map(|field| Some((field, meaning_of(&field.key)?)));
+        Self(labelled.filter(|(_, meaning)| meaning.is_clear).collect())
     }
 
     pub fn get(&self, role: Role) -> Result<Option<&'a Field>> {
         self.get_if(role, |_| true)
     }
 
-    /// Numbers come before words, so that a reply's `Re: your post` is passed over, and exact
-    /// labels before others.
+    /// The usable field of this role. Numbers come before words, so that a reply's `Re: your post`
+    /// is passed over, and exact labels come before others.
     fn get_if(&self, role: Role, is_usable: impl Fn(&Field) -> bool) -> Result<Option<&'a Field>> {
         let rank = |(field, meaning): &(&Field, Meaning)| {
             (starts_as_number(&field.value), meaning.is_exact)
@@ -47,12 +47,13 @@ impl<'a> Parts<'a> {
             .map(rank)
             .max()
             .filter(|&(is_number, is_exact)| is_number || is_exact);
-        agreed(candidates.filter(|it| Some(rank(it)) == best).map(|(field, _)| *field))
+        agreed(candidates.filter(|part| Some(rank(part)) == best).map(|(field, _)| *field))
     }
 
-    pub fn view(&self, fields: &'a Fields, opened: &mut Opened) -> Result<View> {
+    pub fn view(&self, fields: &'a Fields) -> Result<(View, Option<Guess<'a>>)> {
         let is_numeric = |field: &Field| starts_as_number(&field.value);
-        let (re, im) = (self.get(Role::Re)?, self.get(Role::Im)?);
+        let re = self.get(Role::Re)?;
+        let im = self.get(Role::Im)?;
         let centre = match (re, im) {
             (Some(re), Some(im)) => {
                 let im = im.parse(|value| parse_decimal(value.trim_end_matches(['i', 'j'])))?;
@@ -63,13 +64,16 @@ impl<'a> Parts<'a> {
                     && (re.key.len() > 1 || fields.has("zoom"))
                     && !fields.has(UNLABELLED) =>
             {
-                return Err(missing("the imaginary part", fields));
+                return Err(FormatError::Missing("the imaginary part".into()).into());
             }
-            _ => return self.bounds()?.ok_or_else(not_a_location),
+            _ => return Ok((self.bounds()?.ok_or(FormatError::NoLocation)?, None)),
         };
-        let zoom =
-            self.zoom(fields, opened)?.ok_or_else(|| missing("the zoom or radius", fields))?;
-        Ok(upright(centre, zoom))
+        if let Some(zoom) = self.stated_zoom()? {
+            return Ok((upright(centre, zoom), None));
+        }
+        let missing = || FormatError::Missing("the zoom or radius".into());
+        let (field, reading) = self.guess_scale(fields)?.ok_or_else(missing)?;
+        Ok((upright(centre, reading.of(field)?), Some((field, reading))))
     }
 
     fn bounds(&self) -> Result<Option<View>> {
@@ -82,41 +86,45 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// From the least ambiguous of the scales that are given.
-    fn zoom(&self, fields: &'a Fields, opened: &mut Opened) -> Result<Option<Decimal>> {
-        if let Some(field) = self.get(Role::Zoom)? {
-            return Reading::Zoom.of(field).map(Some);
-        } else if let Some(field) = self.get(Role::Radius)? {
-            return Reading::Radius.of(field).map(Some);
+    /// The zoom, if it is given as a zoom or as a radius.
+    fn stated_zoom(&self) -> Result<Option<Decimal>> {
+        let read =
+            |role, reading: Reading| self.get(role)?.map(|field| reading.of(field)).transpose();
+        let zoom = read(Role::Zoom, Reading::Zoom)?;
+        let of_radius = read(Role::Radius, Reading::Radius)?;
+        if let (Some(zoom), Some(of_radius)) = (&zoom, &of_radius)
+            && (zoom.to_wide().log2() - of_radius.to_wide().log2()).abs() > AGREEMENT.log2()
+        {
+            return Err(FormatError::ConflictingViews("the zoom", "the radius").into());
         }
-        let Some((field, reading)) = self.ambiguous_scale(fields)? else {
-            return Ok(None);
-        };
-        let meaning = match reading {
-            Reading::Zoom => "the zoom",
-            Reading::Radius => "the radius, which is half the picture's height",
-            Reading::Height => "the picture's whole height",
-        };
-        opened.warn_of_scale(format_args!("{} was taken for {meaning}", excerpt(&field.value)));
-        reading.of(field).map(Some)
+        Ok(zoom.or(of_radius))
     }
 
-    fn ambiguous_scale(&self, fields: &'a Fields) -> Result<Option<(&'a Field, Reading)>> {
+    /// The least ambiguous of the other scales. Labels such as `z` and `zoom level` often count
+    /// doublings, so no guess is made at them.
+    fn guess_scale(&self, fields: &'a Fields) -> Result<Option<Guess<'a>>> {
         let at_most = |field: &Field, limit: f64| {
-            parse_zoom(&field.value).is_ok_and(|it| it.to_wide() <= limit.into())
+            parse_zoom(&field.value).is_ok_and(|number| number.to_wide() <= limit.into())
         };
-        let by_size = |field: &'a Field, largest_radius| {
-            let is_radius = at_most(field, largest_radius) && !field.value.ends_with(['x', '×']);
+        let by_size = |field: &'a Field, max_radius| {
+            let is_radius = at_most(field, max_radius) && !field.value.ends_with(['x', '×']);
             (field, if is_radius { Reading::Radius } else { Reading::Zoom })
         };
-        let is_span = |field: &Field| at_most(field, LARGEST_SPAN);
-        let is_height =
-            |field: &Field| is_span(field) && field.key.to_lowercase().ends_with("height");
-        Ok(if let Some(field) = self.get_if(Role::Scale, |it| starts_as_number(&it.value))? {
-            Some(by_size(field, LARGEST_RADIUS))
-        } else if let Some(field) = self.get_if(Role::Span, is_height)? {
+        let is_named = |field: &Field, names: &str| {
+            let words = words(&field.key);
+            words.iter().any(|word| is_in(names, word)) && !words.iter().any(|word| word == "half")
+        };
+        let span = |names| {
+            self.get_if(Role::Span, move |field| at_most(field, MAX_SPAN) && is_named(field, names))
+        };
+        let is_scale = |field: &Field| starts_as_number(&field.value) && is_named(field, "scale");
+        Ok(if let Some(field) = self.get_if(Role::Scale, is_scale)? {
+            Some(by_size(field, MAX_RADIUS))
+        } else if let Some(field) = span("height")? {
+            // The width then gives only the picture's shape.
+            span("width")?;
             Some((field, Reading::Height))
-        } else if let Some(field) = self.get_if(Role::Span, is_span)? {
+        } else if let Some(field) = span("size width diameter span")? {
             Some((field, Reading::Height))
         } else if let Some(field) = fields.unread().find(|field| field.key == UNLABELLED) {
             // Under labelled coordinates, as in Mandel Machine's posts, a bare number is a zoom.
@@ -126,39 +134,40 @@ impl<'a> Parts<'a> {
         })
     }
 
+    /// The iteration limit, or `None` if it is automatic.
     pub fn limit(&self, warnings: &mut Vec<String>) -> Result<Option<u64>> {
         if let Some(field) = self.get(Role::Limit)? {
             let is_automatic = is_in("auto automatic null", &field.value.to_lowercase());
             return (!is_automatic).then(|| field.parse(parse_iterations)).transpose();
         }
-        let is_count =
-            |it: &Field| !it.is_read() && !has_exponent(it) && parse_iterations(&it.value).is_ok();
-        let depth = self.get_if(Role::Depth, is_count)?;
-        warnings
-            .extend(depth.map(|it| format!("{} was taken for the iteration limit", it.quoted())));
-        depth.map(|field| field.parse(parse_iterations)).transpose()
-    }
-
-    /// A label such as "minibrot radius" was used for want of a better one, and may mean otherwise.
-    pub fn loose_labels(&self) -> Option<String> {
-        let is_loose = |(field, meaning): &&(&Field, Meaning)| {
-            let is_checked = matches!(meaning.role, Role::Radius | Role::Limit | Role::Rotation);
-            field.is_read() && !meaning.is_exact && is_checked
+        let is_count = |field: &Field| {
+            !field.is_read() && !has_exponent(field) && parse_iterations(&field.value).is_ok()
         };
-        let list = short_list(self.0.iter().filter(is_loose).map(|(field, _)| field.quoted()));
-        (!list.is_empty()).then(|| format!("read by the last words of the label: {list}"))
+        let Some(depth) = self.get_if(Role::Depth, is_count)? else {
+            return Ok(None);
+        };
+        warnings.push(format!("{} was taken for the iteration limit", depth.quoted()));
+        depth.parse(parse_iterations).map(Some)
     }
 }
 
 /// What a scale is taken for.
 #[derive(Clone, Copy)]
-enum Reading {
+pub enum Reading {
     Zoom,
     Radius,
     Height,
 }
 
 impl Reading {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Zoom => "the zoom",
+            Self::Radius => "the radius, which is half the picture's height",
+            Self::Height => "the picture's whole height",
+        }
+    }
+
     /// The zoom that the field then gives.
     fn of(self, field: &Field) -> Result<Decimal> {
         field.parse(|value| match (self, parse_zoom(value)?) {
@@ -171,14 +180,4 @@ impl Reading {
 
 fn has_exponent(field: &Field) -> bool {
     field.value.contains(['e', 'E', '^'])
-}
-
-fn missing(what: &str, fields: &Fields) -> Error {
-    let unknown =
-        fields.unread().filter(|field| field.key != IN_PROSE && starts_as_number(&field.value));
-    let unknown = short_list(
-        unknown.filter(|it| role_of(&it.key) != Some(Role::Limit)).map(Field::quoted).take(4),
-    );
-    let others = if unknown.is_empty() { unknown } else { format!("; not understood: {unknown}") };
-    Error::Input(format!("{what} is missing{others}"))
 }

@@ -1,81 +1,79 @@
-//! Makes a view of labelled numbers, and names every number that it did not use.
+//! Makes a view of labelled numbers, and refuses text with a number or a setting left over.
 
+use super::appearance::check_is_paste;
 use super::parts::Parts;
-use super::scanner::{AFTER_CENTRE, IN_PROSE, scan};
-use crate::error::Result;
+use super::scanner::{AFTER_CENTRE, Doubt, scan};
+use crate::error::{FormatError, Result};
 use crate::formats::formula;
-use crate::formats::labels::{Role, exact_role, is_in, role_of};
+use crate::formats::labels::{Role, clear_role, exact_role, is_remark, role_of};
 use crate::formats::location::Opened;
 use crate::formats::number::{parse_decimal, parse_degrees, starts_as_number};
-use crate::formats::syntax::fields::{Field, Fields, UNLABELLED};
+use crate::formats::syntax::fields::{Field, Fields, IN_PROSE, UNLABELLED, not_understood};
 use crate::formats::syntax::wrapping::unwrap;
-use crate::formats::text::{excerpt, plain_characters, short_list};
-use crate::view::View;
+use crate::formats::text::{excerpt, plain_characters};
 
-pub const FORMAT: &str = "plain coordinates";
+const FORMAT: &str = "plain coordinates";
 
 pub struct Paste {
-    /// The whole text is its prose.
+    /// Its prose is the whole text.
     pub fields: Fields,
+    /// It is JSON or a link, which a program wrote in its own sense of each word.
+    is_from_program: bool,
+    doubt: Option<Doubt>,
     warnings: Vec<String>,
 }
 
 impl Paste {
     pub fn of_text(text: &str) -> Result<Self> {
         let unwrapped = unwrap(text);
-        let (code, comments) = split_comments(&unwrapped.text);
+        let body = without_addresses_or_dates(&unwrapped.text);
+        let (code, comments) = split_comments(&body);
         let mut found = scan(&code)?;
         let is_coordinate =
             |field: &Field| field.key == UNLABELLED || role_of(&field.key) == Some(Role::Re);
         if found.fields.iter().any(is_coordinate) {
-            // A setting that was commented out is named, and not used.
-            let numbers =
-                scan(&comments)?.fields.into_iter().filter(|it| starts_as_number(&it.value));
-            found
-                .fields
-                .extend(numbers.map(|field| Field::new(IN_PROSE, &field.value, field.line)));
-        } else if code != unwrapped.text {
-            found = scan(&unwrapped.text)?;
+            // A number in a comment must not be used, but it must still be accounted for.
+            let in_comments = scan(&comments)?.fields.into_iter();
+            let numbers = in_comments
+                .filter(|field| starts_as_number(&field.value) && !is_remark(&field.key))
+                .map(|field| Field::new(IN_PROSE, &field.value, field.line));
+            found.fields.extend(numbers);
+        } else if !comments.trim().is_empty() {
+            found = scan(&body)?;
         }
-        if !unwrapped.doubtful_lines.is_empty() {
-            let lines = unwrapped.doubtful_lines.iter().map(|&line| {
-                format!(
-                    "line {line} ({})",
-                    excerpt(text.lines().nth(line - 1).unwrap_or_default().trim())
-                )
-            });
-            let lines = short_list(lines.take(5));
-            found.warnings.push(format!("taken for more digits of the line above: {lines}"));
-        }
-        if text.matches('{').count() > text.matches('}').count() {
-            found.warnings.push("a } is missing, so it may have been cut short".into());
+        let mut doubt = found.doubt;
+        let mut warnings = Vec::new();
+        let joins = &unwrapped.doubtful_joins;
+        if let Some(join) = joins.iter().find(|join| join.is_significant) {
+            doubt = Some(Doubt::new(join.line, &join.text, FormatError::DigitsOrNumber));
+        } else if let Some(join) = joins.first() {
+            let digits = format!("line {} ({})", join.line, excerpt(&join.text));
+            warnings.push(format!("taken for more digits of the line above: {digits}"));
         }
         let fields = Fields { prose: unwrapped.text, ..found.fields.into() };
-        Ok(Self { fields, warnings: found.warnings }.with_letters_resolved())
+        Ok(Self { fields, is_from_program: false, doubt, warnings }.with_letters_resolved())
     }
 
     /// From JSON or a link, where a value may hold a whole centre.
     pub fn of_fields(given: Fields) -> Result<Self> {
-        let mut fields = Fields::default();
+        let mut fields = Fields { prose: given.comments, ..Fields::default() };
         for field in given.list {
-            let parts = match role_of(&field.key) {
+            let parts = match clear_role(&field.key) {
                 Some(Role::Centre) => {
                     scan(&format!("centre: {}", plain_characters(&field.value)))?.fields
                 }
                 _ => Vec::new(),
             };
             if parts.is_empty() {
-                // A switch names a formula only when it is on, as in `"burningShip": true`.
-                let words = if is_in("true yes", &field.value) { &field.key } else { &field.value };
-                fields.prose.extend([words, "\n"]);
+                fields.prose.extend([field.name_given(), "\n"]);
                 fields.list.push(field);
             } else {
-                fields.list.extend(
-                    parts.iter().map(|part| Field::new(&part.key, &part.value, field.line)),
-                );
+                let parts = parts.iter().map(|part| Field::new(&part.key, &part.value, field.line));
+                fields.list.extend(parts);
             }
         }
-        Ok(Self { fields, warnings: Vec::new() }.with_letters_resolved())
+        let paste = Self { fields, is_from_program: true, doubt: None, warnings: Vec::new() };
+        Ok(paste.with_letters_resolved())
     }
 
     /// With no other centre, `r` and `i` or `a` and `b` are its parts, and `r` is no radius.
@@ -96,7 +94,7 @@ impl Paste {
         self.fields.list.iter().any(|field| is_centre(field) && starts_as_number(&field.value))
     }
 
-    /// `Re:`, `Im:` and `Zoom:` are how Kalles Fraktaler copies a location.
+    /// Whether it has `Re:`, `Im:` and `Zoom:`, which is how Kalles Fraktaler copies a location.
     pub fn is_from_kalles_fraktaler(&self) -> bool {
         let text = self.fields.prose.to_lowercase().replace(" :", ":");
         let has = |label: &str| {
@@ -107,27 +105,60 @@ impl Paste {
     }
 
     pub fn read(&self, is_axis_down: bool) -> Result<Opened> {
-        let stated = self.check_formula_keys()?;
+        self.check_formula()?;
+        self.check_form()?;
         let positional = self.positional()?;
-        let parts = Parts::of(self.fields.list.iter().chain(&positional));
-        let mut opened = Opened::new(FORMAT, View::home(), None);
-        opened.warnings.extend(self.warnings.iter().cloned());
-        formula::check_text(&self.fields.prose, stated, &mut opened.warnings)?;
+        let all = || self.fields.list.iter().chain(&positional);
+        let left_over = || all().filter(|field| !field.is_read() && !is_harmless(field));
+        // An unknown key is the likeliest cause of whatever else is amiss, so it is named first.
+        let has_coordinates = self.has_centre() || positional.len() > 1;
+        not_understood(left_over().filter(|field| match field.key.as_str() {
+            UNLABELLED => false,
+            IN_PROSE => has_coordinates,
+            key => clear_role(key).is_none(),
+        }))?;
 
-        let mut view = parts.view(&self.fields, &mut opened)?;
-        view.rotation = parts.get(Role::Rotation)?.map_or(Ok(0.0), |it| it.parse(parse_degrees))?;
+        let parts = Parts::of(all());
+        let (mut view, guess) = parts.view(&self.fields)?;
+        let rotation = parts.get(Role::Rotation)?;
+        view.rotation = rotation.map_or(Ok(0.0), |field| field.parse(parse_degrees))?;
         view.flip = parts.get(Role::Flip)?.map_or(Ok(is_axis_down), Field::flag)?;
-        opened.location.view = view;
-        opened.location.iterations = parts.limit(&mut opened.warnings)?;
-        opened.warnings.extend(parts.loose_labels());
-        opened.warnings.extend(not_used(self.fields.list.iter().chain(&positional)));
+        let mut warnings = self.warnings.clone();
+        let iterations = parts.limit(&mut warnings)?;
+        not_understood(left_over())?;
+
+        let mut opened = Opened { warnings, ..Opened::new(FORMAT, view, iterations) };
+        if let Some((field, reading)) = guess {
+            // Mu-Ency calls the limit Nmax, and gives the picture's whole size after its `@`.
+            if self.is_from_program || self.fields.has("nmax") {
+                return Err(FormatError::UnknownScale(field.quoted()).into());
+            }
+            let scale = excerpt(&field.value);
+            opened.warn_of_scale(format_args!("{scale} was taken for {}", reading.description()));
+        }
         Ok(opened)
     }
 
-    /// Returns whether one of them gives z² + c.
-    pub fn check_formula_keys(&self) -> Result<bool> {
+    /// Refuses a key or prose that names another formula.
+    pub fn check_formula(&self) -> Result<()> {
         // In a sentence, words such as "fractal" and "power" need not be labels.
-        formula::check_fields(self.fields.list.iter().map(|field| (field, exact_role(&field.key))))
+        formula::check_fields(
+            self.fields.list.iter().map(|field| (field, exact_role(&field.key))),
+        )?;
+        formula::check_text(&self.fields.prose)
+    }
+
+    /// Refuses text that is a program's file, is cut short, or can be read in two ways.
+    fn check_form(&self) -> Result<()> {
+        if self.is_from_program {
+            return Ok(());
+        }
+        let text = &self.fields.prose;
+        check_is_paste(text)?;
+        if text.matches('{').count() > text.matches('}').count() {
+            return Err(FormatError::Unclosed { what: "it".into(), bracket: '}' }.into());
+        }
+        self.doubt.as_ref().map_or(Ok(()), |doubt| Err(doubt.error()))
     }
 
     /// Without a labelled centre, bare numbers are the real part, the imaginary part and the scale.
@@ -141,31 +172,46 @@ impl Paste {
             with_comma.parse(parse_decimal)?;
         }
         let keys = ["re", "im", AFTER_CENTRE];
-        let is_location =
-            bare.len() <= keys.len() || bare.len() == 4 && bare[0].value.contains('.');
-        let named = keys.iter().zip(bare).filter(|_| is_location);
+        let named = keys.iter().zip(bare);
         Ok(named
             .map(|(key, field)| Field::new(key, &field.mark_read().value, field.line))
             .collect())
     }
 }
 
-/// The warning that names the numbers and switches among `fields` that were not read.
-pub fn not_used<'a>(fields: impl Iterator<Item = &'a Field>) -> Option<String> {
-    let unread = fields.filter(|field| !field.is_read());
-    let is_relevant = |field: &&Field| {
-        let is_setting = matches!(role_of(&field.key), Some(Role::Distortion));
-        is_setting || starts_as_number(field.value.trim_start_matches(['[', '"']))
+/// Whether a field that was not read is known to bear on neither the view nor the formula.
+fn is_harmless(field: &Field) -> bool {
+    let is_words = field.value.starts_with(char::is_alphabetic) && !starts_as_number(&field.value);
+    is_remark(&field.key)
+        || match clear_role(&field.key) {
+            // These are a reply's subject and the name of a place.
+            Some(Role::Re | Role::Centre) => is_words,
+            _ => field.value.contains("z^2") && formula::is_mandelbrot(&field.value),
+        }
+}
+
+/// Without web addresses, dates such as 2024-01-02, and the lines of a mail that say when it was
+/// sent. Each line keeps its number.
+fn without_addresses_or_dates(text: &str) -> String {
+    let is_date = |word: &str| {
+        let parts = word.trim_matches(['(', ')', ',', '.']).split('-');
+        parts.map(|part| part.parse::<u16>().map_or(0, |_| part.len())).eq([4, 2, 2])
     };
-    let quoted =
-        |field: &Field| if field.key == IN_PROSE { excerpt(&field.value) } else { field.quoted() };
-    let list = short_list(unread.filter(is_relevant).map(quoted));
-    (!list.is_empty()).then(|| format!("not used: {list}"))
+    let mut kept = String::with_capacity(text.len());
+    for line in text.lines() {
+        if !(line.ends_with(" wrote:") || line.starts_with("Date:") || line.starts_with("Sent:")) {
+            let words = line.split_inclusive(' ');
+            kept.extend(words.filter(|word| !word.contains("://") && !is_date(word.trim_end())));
+        }
+        kept.push('\n');
+    }
+    kept
 }
 
 /// The text without its `#` and `//` comments, and the comments alone. Both keep the line numbers.
 fn split_comments(text: &str) -> (String, String) {
-    let (mut code, mut comments) = (String::new(), String::new());
+    let mut code = String::new();
+    let mut comments = String::new();
     for line in text.lines() {
         let is_after_space = |(at, _): &(usize, &str)| *at == 0 || line[..*at].ends_with(' ');
         let starts = ["#", "//"]

@@ -1,14 +1,14 @@
-//! Pairs each number in free text with its label. No number is passed over.
+//! Pairs each number and setting in free text with its label. None is passed over.
 
 use super::tokens::{Kind, Token, Tokens};
-use crate::error::Result;
-use crate::formats::labels::{Role, is_about_something_else, is_in, meaning_of, role_of};
+use crate::error::{Error, FormatError, Result};
+use crate::formats::labels::{
+    Role, clear_role, exact_role, is_about_something_else, is_in, is_plain_word, is_remark, role_of,
+};
 use crate::formats::number::MULTIPLIERS;
-use crate::formats::syntax::fields::{Field, UNLABELLED};
-use crate::formats::text::excerpt;
+use crate::formats::syntax::fields::{Field, IN_PROSE, UNLABELLED, line_error};
+use crate::formats::text::{excerpt, words};
 
-/// The key of a number in a sentence.
-pub const IN_PROSE: &str = "the number";
 /// The key of an unlabelled number after a centre, as in `a + bi @ r`.
 pub const AFTER_CENTRE: &str = "scale";
 
@@ -22,10 +22,28 @@ const UNITS: &str = "° % rad radians deg degrees";
 #[derive(Default)]
 pub struct Scan {
     pub fields: Vec<Field>,
-    pub warnings: Vec<String>,
+    /// The first place that can be read in two ways.
+    pub doubt: Option<Doubt>,
 }
 
-/// The text must be in plain characters.
+/// Text that can be read in two ways. It is an error only if the text is taken for a paste.
+pub struct Doubt {
+    line: usize,
+    text: String,
+    cause: fn(String) -> FormatError,
+}
+
+impl Doubt {
+    pub fn new(line: usize, text: &str, cause: fn(String) -> FormatError) -> Self {
+        Self { line, text: excerpt(text), cause }
+    }
+
+    pub fn error(&self) -> Error {
+        line_error(self.line, (self.cause)(self.text.clone()))
+    }
+}
+
+/// Finds the fields of a text, which must be in plain characters.
 pub fn scan(text: &str) -> Result<Scan> {
     let tokens = Tokens::of(text)?;
     let mut scanner = Scanner { text, tokens, at: 0, label: None, found: Scan::default() };
@@ -40,12 +58,13 @@ pub fn scan(text: &str) -> Result<Scan> {
 struct Label<'a> {
     text: &'a str,
     start: usize,
-    has_separator: bool,
+    separator: Option<char>,
 }
 
 struct Scanner<'a> {
     text: &'a str,
     tokens: Tokens<'a>,
+    /// The index of the current token.
     at: usize,
     label: Option<Label<'a>>,
     found: Scan,
@@ -58,21 +77,33 @@ impl<'a> Scanner<'a> {
         }
         self.at += 1;
         if token.kind == Kind::Word {
-            let start = self.label.map_or(token.start, |label| label.start);
-            let text = &self.text[start..token.end()];
-            self.label = Some(Label { text, start, has_separator: false });
+            self.word(token);
         } else if token.is_one_of(SEPARATORS) {
             self.separator(token);
         } else if token.is_one_of("@") {
-            self.label =
-                Some(Label { text: AFTER_CENTRE, start: token.end(), has_separator: true });
+            self.expect_scale(token.end());
         } else if token.is_one_of("\n") {
             // Text copied from a dialog has each value under its label.
-            let is_known = |label: &Label| meaning_of(label.text).is_some_and(|it| it.is_exact);
             let is_above_number = self.tokens.number_from(self.at, "\n").is_some();
-            self.label = self.label.filter(|label| is_above_number && is_known(label));
+            self.label =
+                self.label.filter(|label| is_above_number && exact_role(label.text).is_some());
         } else if token.is_one_of(CLAUSE_ENDS) || self.text[token.start..].starts_with(". ") {
             self.label = None;
+        }
+    }
+
+    fn expect_scale(&mut self, start: usize) {
+        self.label = Some(Label { text: AFTER_CENTRE, start, separator: Some('@') });
+    }
+
+    fn word(&mut self, token: Token) {
+        let start = self.label.map_or(token.start, |label| label.start);
+        self.label = Some(Label { text: &self.text[start..token.end()], start, separator: None });
+        // People write no such words as `F075` or `fractal_gen`. One that is a key is kept as that.
+        let is_identifier = token.text.contains(|c: char| c == '_' || c.is_ascii_digit());
+        let is_key = self.tokens.is_mark(self.tokens.skip(self.at, "\"'"), SEPARATORS);
+        if is_identifier && !is_key && exact_role(token.text).is_none() {
+            self.push(IN_PROSE, token.text, token.line);
         }
     }
 
@@ -80,45 +111,83 @@ impl<'a> Scanner<'a> {
         let Some(label) = self.label.take() else { return };
         let mut next = self.tokens.skip(self.at, PADDING);
         next += usize::from(self.tokens.is_word(next, "about approx approximately around"));
-        let role = role_of(label.text);
         let is_signed = self.tokens.is_mark(next, "+-×");
         if self.tokens.number_from(next + usize::from(is_signed), "\n[(\"").is_some() {
-            (self.at, self.label) = (next, Some(Label { has_separator: true, ..label }));
-        } else if role.is_some_and(|role| role != Role::Centre) {
-            // The value is words, which last until the next label or coordinate.
-            let is_in_value = |at: &usize| {
-                let token = self.tokens[*at];
-                let is_coordinate = token.kind == Kind::Number && token.text.contains('.');
-                !token.is_one_of(",;\n")
-                    && !is_coordinate
-                    && !self.tokens.is_mark(at + 1, SEPARATORS)
-                    || self.tokens.is_mark(at + 1, SEPARATORS) && self.tokens.is_word(*at, "z")
-                    || token.is_one_of("=")
-            };
-            let end =
-                (next..self.tokens.len()).find(|at| !is_in_value(at)).unwrap_or(self.tokens.len());
+            self.at = next;
+            self.label = Some(Label { separator: token.text.chars().next(), ..label });
+            return;
+        }
+        let role = role_of(label.text);
+        if role == Some(Role::Formula) {
+            next = self.tokens.skip(next, "\n");
+        }
+        let end = self.end_of_words(next);
+        let is_setting = match role {
+            Some(role) => role != Role::Centre && end > next,
+            None if is_remark(label.text) => {
+                end > next && self.tokens[next..end].iter().all(|word| role_of(word.text).is_none())
+            }
+            None => token.is_one_of("=") || self.is_terse(label, next..end),
+        };
+        if is_setting {
             let value = if end > next { self.tokens.between(next, end - 1) } else { "" };
             self.push(label.text, value.trim_end_matches([' ', '"', '\'', '.', '}']), token.line);
             self.at = end;
         }
     }
 
+    /// Where a value in words ends: at the end of its clause, or at the next label or coordinate.
+    fn end_of_words(&self, start: usize) -> usize {
+        let is_in_value = |at: &usize| {
+            let token = self.tokens[*at];
+            let is_coordinate = token.kind == Kind::Number && token.text.contains('.');
+            // A formula may be written `z = z^2 + c`.
+            let is_label = self.tokens.is_mark(at + 1, SEPARATORS) && token.text != "z";
+            token.is_one_of("=") || !(token.is_one_of(",;\n") || is_coordinate || is_label)
+        };
+        (start..self.tokens.len()).find(|at| !is_in_value(at)).unwrap_or(self.tokens.len())
+    }
+
+    /// Whether a colon joins a key to its value, as in `Variant: ship`. In a sentence it has more
+    /// words around it, or leads up to the coordinates.
+    fn is_terse(&self, label: Label, value: std::ops::Range<usize>) -> bool {
+        const MAX_KEY_WORDS: usize = 3;
+        const MAX_VALUE_WORDS: usize = 2;
+        let ends_clause = value.end == self.tokens.len() || self.tokens.is_mark(value.end, ",;\n");
+        let value = &self.tokens[value];
+        let word_count = value.iter().filter(|token| token.kind == Kind::Word).count();
+        ends_clause
+            && label.text.split(' ').nth(MAX_KEY_WORDS).is_none()
+            && (1..=MAX_VALUE_WORDS).contains(&word_count)
+            && !value.iter().any(|token| token.kind == Kind::Number || token.is_one_of("!?"))
+    }
+
     fn number(&mut self, token: Token<'a>) {
-        let (first, label) = (self.at, self.label.take());
+        let first = self.at;
+        let label = self.label.take();
         let name = label.map_or("", |label| label.text);
-        let has_separator = label.is_some_and(|label| label.has_separator);
+        let has_separator = label.is_some_and(|label| label.separator.is_some());
+        if token.text == "2" && self.text[..token.start].ends_with("z^") {
+            self.at += 1;
+            return;
+        }
         // A single letter is a label only before a separator, except the x and y of a centre.
         let is_axis = is_in("x y X Y", name) && token.text.contains('.');
         let is_letter = name.rsplit(' ').next().is_some_and(|word| word.len() == 1);
-        let role = role_of(name).filter(|_| has_separator || is_axis || !is_letter);
+        let role = clear_role(name).filter(|_| has_separator || is_axis || !is_letter);
         if let Some(axis @ (Role::Re | Role::Im)) = role
             && self.range(axis)
         {
             return;
         }
-        let is_centre = role
-            .is_none_or(|role| matches!(role, Role::Centre | Role::Kind) || name.ends_with('z'));
-        if is_centre
+        if role.is_none_or(|role| role == Role::Centre) || name == AFTER_CENTRE {
+            self.doubt_groups(token);
+        }
+        let may_be_centre = match role {
+            Some(role) => matches!(role, Role::Centre | Role::Kind) || name.ends_with('z'),
+            None => label.is_none_or(|label| !self.is_unknown_key(label)),
+        };
+        if may_be_centre
             && !is_about_something_else(name)
             && self.centre(role == Some(Role::Centre), has_separator)
         {
@@ -133,6 +202,8 @@ impl<'a> Scanner<'a> {
         let value = format!("{sign}{}", self.tokens.between(first, last));
         let key = if role.is_some() || has_separator {
             name
+        } else if name.to_ascii_lowercase().ends_with("period") {
+            "period"
         } else if self.is_label_after(self.at) {
             self.at += 1;
             self.tokens[last + 1].text
@@ -144,6 +215,34 @@ impl<'a> Scanner<'a> {
             IN_PROSE
         };
         self.push(key, &value, token.line);
+    }
+
+    /// Whether words with no known meaning are a key or a function, rather than a title or prose.
+    fn is_unknown_key(&self, label: Label) -> bool {
+        let last = words(label.text.rsplit(' ').next().unwrap_or_default());
+        let is_call = self.text[label.start + label.text.len()..].starts_with('(');
+        label.separator == Some('=')
+            || label.separator.is_some() && last.len() > 1
+            || is_call && !last.iter().all(|word| is_plain_word(word))
+    }
+
+    /// Without a label of its own, `0.745 310` may be one number or two.
+    fn doubt_groups(&mut self, token: Token) {
+        let places = token.text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let is_group = |next: &Token| {
+            next.text.len() == places && next.text.bytes().all(|byte| byte.is_ascii_digit())
+        };
+        if matches!(places, 3..=5)
+            && self.tokens.get(self.at + 1).is_some_and(is_group)
+            && !self.is_label_after(self.at + 2)
+        {
+            let text = self.tokens.between(self.at, self.at + 1);
+            self.doubt(token.line, text, FormatError::GroupedDigits);
+        }
+    }
+
+    fn doubt(&mut self, line: usize, text: &str, cause: fn(String) -> FormatError) {
+        self.found.doubt.get_or_insert_with(|| Doubt::new(line, text, cause));
     }
 
     /// Reads the `[a, b]` or `a to b` of one axis.
@@ -176,8 +275,7 @@ impl<'a> Scanner<'a> {
         self.at = end;
         if self.tokens.number_from(end, ",;/|)]\n").is_some_and(|at| !self.is_label_after(at + 1)) {
             self.at = self.tokens.skip(end, ",;/|)]\n");
-            let start = self.tokens[self.at].start;
-            self.label = Some(Label { text: AFTER_CENTRE, start, has_separator: true });
+            self.expect_scale(self.tokens[self.at].start);
         }
         true
     }
@@ -185,8 +283,11 @@ impl<'a> Scanner<'a> {
     /// The `+ bi`, `+ b*i` or `+ ib` after the current number, and the index of the next token.
     fn imaginary_part(&self) -> Option<(String, usize)> {
         let after = self.tokens.skip(self.at + 1, "\n");
-        let sign =
-            self.tokens.get(after).filter(|token| token.is_one_of("+-")).map_or("", |it| it.text);
+        let sign = self
+            .tokens
+            .get(after)
+            .filter(|token| token.is_one_of("+-"))
+            .map_or("", |token| token.text);
         let start = self.tokens.skip(after + sign.len(), "\n");
         let is_prefixed = self.tokens.is_word(start, "i j");
         let at = self.tokens.number_from(start + usize::from(is_prefixed), "*·")?;
@@ -218,7 +319,7 @@ impl<'a> Scanner<'a> {
         is_pair.then(|| (self.tokens[at].text.trim_end_matches('i').to_owned(), at + 1))
     }
 
-    /// The minus of `Re: - 0.75`. In `Re - 0.75` the dash only separates.
+    /// The minus of `Re: - 0.75`. In `Re - 0.75` the dash may only separate.
     fn detached_sign(
         &mut self,
         at: usize,
@@ -230,16 +331,16 @@ impl<'a> Scanner<'a> {
             return "";
         }
         if !has_separator && is_coordinate {
-            let number = excerpt(token.text);
-            self.found.warnings.push(format!("the dash before {number} was not taken for a minus"));
+            self.doubt(token.line, token.text, FormatError::DashOrMinus);
         }
         if has_separator { "-" } else { "" }
     }
 
-    /// Digits may be set in groups, as in `0.745 310 691` and `1 000 000`.
+    /// The index of a number's last token. Its digits may be set in groups, as in `0.745 310 691` and `1 000 000`.
     fn last_of_groups(&mut self, first: usize) -> usize {
-        const LONGEST_GROUP: usize = 10;
-        let (has_point, mut last) = (self.tokens[first].text.contains('.'), first);
+        const MAX_GROUP_DIGITS: usize = 10;
+        let has_point = self.tokens[first].text.contains('.');
+        let mut last = first;
         while let Some(next) =
             self.tokens.number_from(last + 1, "").filter(|at| !self.is_label_after(at + 1))
         {
@@ -252,11 +353,8 @@ impl<'a> Scanner<'a> {
             if !is_open || !is_group || if has_point { group.len() < 3 } else { digits != 3 } {
                 break;
             }
-            if group.len() > LONGEST_GROUP && digits <= LONGEST_GROUP {
-                let text = excerpt(text);
-                self.found
-                    .warnings
-                    .push(format!("{text} was taken for more digits of the number before it"));
+            if group.len() > MAX_GROUP_DIGITS && digits <= MAX_GROUP_DIGITS {
+                self.doubt(self.tokens[next].line, text, FormatError::DigitsOrNumber);
             }
             last = next;
         }
@@ -270,7 +368,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// As in "5000 iterations".
+    /// Whether this token labels the number before it, as in "5000 iterations".
     fn is_label_after(&self, at: usize) -> bool {
         let word = self.tokens.get(at).filter(|token| token.kind == Kind::Word);
         word.is_some_and(|word| matches!(role_of(word.text), Some(Role::Limit | Role::Zoom)))

@@ -7,7 +7,7 @@ use crate::formats::text::{MAX_ITEMS, too_many_items};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
-    /// With whatever is attached to it, so that `1e6x` stays whole and `1.2.3` fails to parse.
+    /// A number keeps whatever is attached to it, so that `1e6x` stays whole and `1.2.3` fails to parse.
     Number,
     /// Punctuation, or the end of a line.
     Mark(char),
@@ -17,7 +17,7 @@ pub enum Kind {
 pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
-    /// A byte offset.
+    /// Its offset in the text, in bytes.
     pub start: usize,
     pub line: usize,
 }
@@ -87,7 +87,9 @@ impl<'a> Tokens<'a> {
 }
 
 fn split(text: &str) -> Result<Vec<Token<'_>>> {
-    let (mut tokens, mut start, mut line) = (Vec::new(), 0, 1);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut line = 1;
     while let Some(first) = text[start..].chars().next() {
         let rest = &text[start..];
         let (kind, after) = match after_number(rest) {
@@ -131,7 +133,7 @@ fn after_number(text: &str) -> Option<&str> {
         false => text
             .starts_with(['e', 'E'])
             .then_some(text)
-            .filter(|it| after_exponent(it).is_some())?,
+            .filter(|text| after_exponent(text).is_some())?,
     };
     let rest = after_exponent(rest).unwrap_or(rest);
     let mut rest = rest.trim_start_matches(|c| is_in_word(c) || "×°%".contains(c));
@@ -139,14 +141,18 @@ fn after_number(text: &str) -> Option<&str> {
         rest = more.trim_start_matches(is_in_word);
     }
     // A sign after the digits must not be lost.
-    Some(rest.strip_prefix('-').filter(|it| it.is_empty() || it.starts_with('\n')).unwrap_or(rest))
+    Some(
+        rest.strip_prefix('-')
+            .filter(|tail| tail.is_empty() || tail.starts_with('\n'))
+            .unwrap_or(rest),
+    )
 }
 
 fn after_mantissa(text: &str) -> &str {
     let mut rest = after_digits(text);
     // Thousands, decimal commas, fractions, dates and times stay whole. `0,0.5` and `0-1i` do not.
     while let Some(next) =
-        rest.strip_prefix([',', '\'', '/', ':', '-']).filter(|it| starts_with_digit(it))
+        rest.strip_prefix([',', '\'', '/', ':', '-']).filter(|tail| starts_with_digit(tail))
     {
         let after = after_digits(next);
         let has_point = after.strip_prefix('.').is_some_and(starts_with_digit);
@@ -156,21 +162,22 @@ fn after_mantissa(text: &str) -> &str {
         }
         rest = after;
     }
-    let is_fraction = |it: &&str| {
-        starts_with_digit(it) || it.starts_with(['e', 'E']) && after_exponent(it).is_some()
+    let is_fraction = |tail: &&str| {
+        starts_with_digit(tail) || tail.starts_with(['e', 'E']) && after_exponent(tail).is_some()
     };
     rest.strip_prefix('.').filter(is_fraction).map_or(rest, after_digits)
 }
 
-/// Takes `e-5`, ` E5`, `e.5`, ` × 10^5` and `^5`.
+/// The text after the exponent that it starts with: `e-5`, ` E5`, `e.5`, ` × 10^5` and `^5`.
 fn after_exponent(text: &str) -> Option<&str> {
     let trimmed = text.trim_start_matches(' ');
     if let Some(power) = trimmed.strip_prefix(['e', 'E']) {
         let power = power.strip_prefix(['.', '+', '-', ' ']).unwrap_or(power);
         return starts_with_digit(power).then(|| after_digits(power));
     }
-    let times_ten = trimmed.strip_prefix(['x', '×', '*', '·']).map(|it| it.trim_start_matches(' '));
-    let base = times_ten.and_then(|it| it.strip_prefix("10")).unwrap_or(text);
+    let times_ten =
+        trimmed.strip_prefix(['x', '×', '*', '·']).map(|tail| tail.trim_start_matches(' '));
+    let base = times_ten.and_then(|tail| tail.strip_prefix("10")).unwrap_or(text);
     let power = base.strip_prefix('^').or_else(|| base.strip_prefix("**"))?;
     let bracketed = power.strip_prefix(['(', '{']);
     let power = bracketed.unwrap_or(power);

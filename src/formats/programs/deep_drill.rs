@@ -15,6 +15,7 @@ pub fn recognises(fields: &Fields) -> bool {
     let is_bare = |key: &&str| fields.find(key).is_some_and(|field| !field.is_quoted);
     let has_own_form = fields.has("location.depth") || VIEW_KEYS.iter().any(is_bare);
     has_own_form
+        && fields.has_or_plainly_omits("location.zoom", &VIEW_KEYS)
         && !fraktaler::has_own_key(fields)
         && (fields.has_all(&VIEW_KEYS) || !fraktaler::has_other_labels(fields, &VIEW_KEYS))
 }

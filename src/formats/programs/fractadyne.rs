@@ -1,16 +1,16 @@
 //! Fractadyne's `.fdn`, which its pictures also carry.
 
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::formats::formula::{JULIA, check_key, other_formula};
 use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, upright, zoom_of_pixel};
 use crate::formats::location::Opened;
 use crate::formats::number::{parse_decimal, parse_finite};
 use crate::formats::syntax::fields::Fields;
-use crate::formats::text::excerpt;
 use crate::numeric::Decimal;
 use crate::view::Centre;
 
 pub const PROGRAM: &str = "Fractadyne";
+const FORMAT_VERSION: u32 = 1;
 /// Before this version the picture was 3 high at a zoom of 1, and since then it is 4 high.
 const FOUR_HIGH_SINCE: [u32; 3] = [0, 2, 21];
 /// The height of the window, which the file does not store.
@@ -22,6 +22,11 @@ pub fn recognises(fields: &Fields) -> bool {
 }
 
 pub fn read(fields: &Fields) -> Result<Opened> {
+    if let Some(field) = fields.get("format_version")?
+        && field.parse(parse_finite)? > f64::from(FORMAT_VERSION)
+    {
+        return Err(field.error(FormatError::NewerElsewhere { newest: FORMAT_VERSION }));
+    }
     check_key(fields, "fractal")?;
     if fields.flag("julia")? {
         return Err(other_formula(JULIA));
@@ -45,9 +50,6 @@ pub fn read(fields: &Fields) -> Result<Opened> {
             .warnings
             .push(format!("auto_iter is on, so the limit is automatic and not max_iter = {base}"));
     }
-    if fields.number_or("format_version", 1.0)? > 1.0 {
-        opened.warnings.push("its format_version is newer than 1, and was read as 1".into());
-    }
     Ok(opened)
 }
 
@@ -57,12 +59,12 @@ fn zoom(fields: &Fields) -> Result<(Decimal, Option<String>)> {
     const PLAUSIBLE_ROWS: std::ops::Range<f64> = 16.0..70_000.0;
     let log2_pixel = match (fields.get("upp_log2")?, fields.get("upp")?) {
         (Some(field), _) => Some(field.parse(parse_finite)?),
-        (None, field) => field.map(|it| it.parse(parse_finite)).transpose()?.map(f64::log2),
+        (None, field) => field.map(|field| field.parse(parse_finite)).transpose()?.map(f64::log2),
     };
     let stated = fields.get("zoom")?.filter(|field| !field.value.eq_ignore_ascii_case("inf"));
     let Some(field) = stated else {
         let log2_pixel =
-            log2_pixel.ok_or_else(|| Error::Input("zoom and upp_log2 are missing".into()))?;
+            log2_pixel.ok_or_else(|| FormatError::Missing("zoom or upp_log2".into()))?;
         let guess = format!(
             "only a pixel's size is given, and the window's height is a guess, {ASSUMED_ROWS} pixels"
         );
@@ -77,8 +79,8 @@ fn zoom(fields: &Fields) -> Result<(Decimal, Option<String>)> {
         zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * 4 / 3))?;
     }
     let rows = log2_pixel.map(|log2_pixel| (2.0 - zoom.to_wide().log2() - log2_pixel).exp2());
-    let conflict = rows
-        .filter(|rows| !PLAUSIBLE_ROWS.contains(rows))
-        .map(|_| format!("zoom = {} was used, but upp_log2 gives another", excerpt(&field.value)));
-    Ok((zoom, conflict))
+    if rows.is_some_and(|rows| !PLAUSIBLE_ROWS.contains(&rows)) {
+        return Err(FormatError::ConflictingViews("zoom", "upp_log2").into());
+    }
+    Ok((zoom, None))
 }

@@ -1,6 +1,6 @@
 //! FractalShark's copied text, which is mostly C++, and the lines of its `locations.txt`.
 
-use crate::error::Result;
+use crate::error::{FormatError, Result};
 use crate::formats::formula::check_text;
 use crate::formats::geometry::{upright, view_of_bounds};
 use crate::formats::location::Opened;
@@ -29,7 +29,9 @@ pub fn parse(text: &str) -> Option<Fields> {
     {
         return None;
     }
-    let (text, mut fields, mut waiting) = (unwrap(text).text, Fields::default(), None);
+    let text = unwrap(text).text;
+    let mut fields = Fields::default();
+    let mut waiting = None;
     for (content, line) in text.lines().zip(1..) {
         let lower = content.to_ascii_lowercase();
         let find =
@@ -57,14 +59,14 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     }
     let view =
         upright(fields.centre(CENTRE[0], CENTRE[1])?, fields.decimal(CENTRE[2])?).checked()?;
-    let disagrees = fields.has_all(&BOUNDS) && !is_nearly(&view, &bounds(fields)?.checked()?);
-    let mut opened = Opened::new(PROGRAM, view, iterations);
-    if disagrees {
-        opened.warn_of_scale(
-            "the centre and zoomFactor were used, but minX, maxX, minY and maxY give another view",
-        );
+    if fields.has_all(&BOUNDS) && !is_nearly(&view, &bounds(fields)?.checked()?) {
+        return Err(FormatError::ConflictingViews(
+            "its centre with zoomFactor",
+            "its bounding box",
+        )
+        .into());
     }
-    Ok(opened)
+    Ok(Opened::new(PROGRAM, view, iterations))
 }
 
 fn bounds(fields: &Fields) -> Result<View> {
@@ -86,10 +88,10 @@ pub fn parse_lines(text: &str) -> Vec<Entry> {
         let words: Vec<_> = line.split_whitespace().take(COLUMNS.len()).collect();
         let is_count = |at: usize| words[at].parse::<u64>().is_ok_and(|count| count > 0);
         let has_numbers =
-            words.len() == COLUMNS.len() && words.iter().all(|it| starts_as_number(it));
+            words.len() == COLUMNS.len() && words.iter().all(|word| starts_as_number(word));
         has_numbers
             && [0, 1, 7].into_iter().all(is_count)
-            && words[2..6].iter().any(|it| it.contains(['.', '-']))
+            && words[2..6].iter().any(|word| word.contains(['.', '-']))
     };
     let text = plain_characters(text);
     if !text.lines().any(is_location) {
@@ -110,11 +112,8 @@ pub fn read_line(entry: &Entry) -> Result<Opened> {
     let fields =
         Fields::from(Vec::from_iter(columns.map(|(key, value)| Field::new(key, value, *line))));
     if fields.list.len() < COLUMNS.len() {
-        return Err(line_error(
-            *line,
-            format_args!("is cut short: it needs {} numbers", COLUMNS.len()),
-        ));
+        return Err(line_error(*line, FormatError::TooFewColumns(COLUMNS.len())));
     }
-    check_text(&entry.name, false, &mut Vec::new())?;
+    check_text(&entry.name)?;
     read(&fields)
 }

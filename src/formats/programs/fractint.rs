@@ -1,12 +1,12 @@
 //! Fractint's `.par` entries.
 
 use super::fractint_colour::{self, DEFAULT_ITERATIONS};
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::formats::formula::other_formula;
 use crate::formats::geometry::{Exact, ZOOM_PRECISION, derived_zoom, zoom_of_height};
 use crate::formats::location::{Opened, dropped};
-use crate::formats::review::review;
-use crate::formats::syntax::entries::{Entry, words};
+use crate::formats::review::{Evidence, review};
+use crate::formats::syntax::entries::{Ending, Entry, words};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::text::excerpt;
 use crate::numeric::ComplexExp;
@@ -18,11 +18,11 @@ const ASPECT: f64 = 4.0 / 3.0;
 /// Corners are stored with few digits, so this much distortion is only their rounding.
 const ROUNDING: f64 = 0.01;
 
-/// False for formulas and notes, which have the same braces.
+/// Whether an entry is a picture. Formulas and notes have the same braces.
 pub fn is_picture(entry: &Entry) -> bool {
     let fields = words(&entry.lines);
     let starts_with_key =
-        fields.list.first().is_some_and(|it| it.is("reset") || !it.value.is_empty());
+        fields.list.first().is_some_and(|first| first.is("reset") || !first.value.is_empty());
     let has_view = fields.has_any(&["center-mag", "corners"]);
     !is_definition(entry)
         && (has_view
@@ -33,7 +33,7 @@ pub fn is_picture(entry: &Entry) -> bool {
 pub fn is_palette(entry: &Entry) -> bool {
     let fields = words(&entry.lines);
     !is_definition(entry)
-        && fields.find("colors").is_some_and(|it| !it.value.is_empty())
+        && fields.find("colors").is_some_and(|colours| !colours.value.is_empty())
         && !entry.name.contains('=')
 }
 
@@ -48,23 +48,33 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     fields.add_comment(&entry.name);
     check_formula(&fields)?;
     let (view, is_distorted) = match (fields.get("center-mag")?, fields.get("corners")?) {
-        (Some(field), _) => from_centre(field)?,
+        (Some(_), Some(_)) => {
+            return Err(FormatError::ConflictingViews("center-mag", "corners").into());
+        }
+        (Some(field), None) => from_centre(field)?,
         (None, Some(field)) => from_corners(field)?,
-        (None, None) if fields.has("type") => {
+        // With no view it shows the whole set, unless that part of the entry was lost.
+        (None, None) if fields.has("type") && entry.ending == Ending::Brace => {
             fields.check_spelling(&["center-mag", "corners", "colors"])?;
             (View::new("-0.5", "0", "1.3333333333")?, false)
         }
-        (None, None) => return Err(Error::Input("it has no center-mag or corners".into())),
+        (None, None) => return Err(FormatError::MissingPart("center-mag or corners".into()).into()),
     };
     let iterations = fields.iterations("maxiter")?.or(Some(DEFAULT_ITERATIONS));
     let mut opened = Opened::new(PROGRAM, view, iterations);
     opened.warnings.extend(dropped(&[
         (is_distorted, "stretch or skew"),
-        (fields.has_all(&["center-mag", "corners"]), "corners beside center-mag"),
         (fields.has("initorbit"), "initorbit"),
     ]));
     opened.location.colouring = fractint_colour::read(&fields, &mut opened.warnings)?;
-    review(&fields, &mut opened.warnings)?;
+    // Fractint keeps these from other types, and the Mandelbrot set uses none.
+    fields.skip(&["function", "formulaname"]);
+    let has_view = fields.has_any(&["center-mag", "corners"]);
+    review(
+        &fields,
+        if has_view { Evidence::Strong } else { Evidence::Weak },
+        &mut opened.warnings,
+    )?;
     Ok(opened)
 }
 
@@ -82,20 +92,28 @@ pub fn check_formula(fields: &Fields) -> Result<()> {
     } else if is_set("invert")? {
         return Err(other_formula("inverted (invert)"));
     }
+    // Starting from the pixel or from zero changes only the counts, by one.
+    let starts_at_pixel =
+        fields.text("initorbit")?.is_some_and(|start| start.starts_with(['p', 'P']));
+    if !starts_at_pixel && is_set("initorbit")? {
+        return Err(other_formula("started from another point (initorbit)"));
+    }
     Ok(())
 }
 
-/// Also says whether the picture was stretched or skewed.
+/// The view of a `center-mag`, and whether the picture was stretched or skewed.
 fn from_centre(field: &Field) -> Result<(View, bool)> {
     let numbers = field.slashed()?;
     let [re, im, magnification, rest @ ..] = &numbers[..] else {
-        return Err(field.error("needs x/y/magnification"));
+        return Err(field.error(FormatError::Needs("x/y/magnification")));
     };
     if rest.len() > 3 {
-        return Err(field.error("has more than six numbers"));
+        return Err(field.error(FormatError::Needs("at most six numbers")));
     }
     let extra = |index: usize| rest.get(index).map_or(0.0, |n| n.to_float(53).to_f64());
-    let (stretch, turn, skew) = (extra(0), extra(1), extra(2));
+    let stretch = extra(0);
+    let turn = extra(1);
+    let skew = extra(2);
     // Mirroring left and right is a flip and half a turn.
     let flip = stretch < 0.0;
     let view = View {
@@ -108,17 +126,19 @@ fn from_centre(field: &Field) -> Result<(View, bool)> {
     Ok((view, is_stretched || skew.to_radians().abs() > ROUNDING))
 }
 
+/// The view of `corners`, and whether the picture was stretched or skewed.
 fn from_corners(field: &Field) -> Result<(View, bool)> {
     let numbers = field.slashed()?;
     let [left, right, bottom, top, third_x, third_y] = match &numbers[..] {
         [left, right, bottom, top] => [left, right, bottom, top, left, bottom],
         [left, right, bottom, top, x, y] => [left, right, bottom, top, x, y],
-        _ => return Err(field.error("needs four or six numbers")),
+        _ => return Err(field.error(FormatError::Needs("four or six numbers"))),
     };
     let exact = Exact::for_corners(&numbers).map_err(|error| field.error(error))?;
     let edge =
         |x, y| (exact.float(x) - exact.float(third_x), exact.float(y) - exact.float(third_y));
-    let (up, across) = (edge(left, top), edge(right, bottom));
+    let up = edge(left, top);
+    let across = edge(right, bottom);
     let height = Float::with_val(ZOOM_PRECISION, up.0.hypot_ref(&up.1));
     let zoom = zoom_of_height(height).map_err(|error| field.error(error))?;
 

@@ -5,7 +5,7 @@
 use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, LogMap, LogMapCurve, Palette};
 use crate::colour::{Signal, Srgb, Transfer};
 use crate::engine::{Escape, Smoothing};
-use crate::error::Result;
+use crate::error::{FormatError, Result};
 use crate::formats::location::{OpenedPalette, dropped};
 use crate::formats::syntax::fields::{Fields, line_error};
 use crate::formats::text::plain_characters;
@@ -19,7 +19,7 @@ const DEFAULT_BAILOUT: f64 = 4.0;
 /// A fixed transfer turns the palette once in this many units.
 const TURN: f64 = 1024.0;
 
-/// Always [`MAP_LENGTH`] entries.
+/// A palette, which always has [`MAP_LENGTH`] entries.
 struct Map(Vec<[u8; 3]>);
 
 impl Map {
@@ -77,8 +77,9 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
         ["potential", "decomp", "distest", "ranges", "biomorph", "outside", "bailoutest"];
     let word = |key| Ok::<_, crate::error::Error>(fields.text(key)?.map(str::to_lowercase));
     let limit = fields.iterations("maxiter")?.unwrap_or(DEFAULT_ITERATIONS);
-    let bailout =
-        Some(fields.number_or("bailout", 0.0)?).filter(|it| *it != 0.0).unwrap_or(DEFAULT_BAILOUT);
+    let bailout = Some(fields.number_or("bailout", 0.0)?)
+        .filter(|given| *given != 0.0)
+        .unwrap_or(DEFAULT_BAILOUT);
     let logmap_word = word("logmap")?.filter(|word| !["n", "no", "0"].contains(&word.as_str()));
     let is_old = fields.find("reset").is_some_and(|field| is_before_20_02(&field.value));
     let logmap = logmap_word.as_ref().and_then(|word| parse_logmap(word, limit, is_old));
@@ -88,8 +89,9 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
         Some(word) => word.parse().ok(),
     };
     let colours = fields.get("colors")?.filter(|field| !field.value.starts_with('@'));
-    let map =
-        colours.map(|field| decode_colours(&field.value).ok_or_else(|| field.error("is damaged")));
+    let map = colours.map(|field| {
+        decode_colours(&field.value).ok_or_else(|| field.error(FormatError::DamagedValue))
+    });
     let map = map.transpose()?.map(Map::padded);
 
     let has_map = map.is_some();
@@ -123,7 +125,8 @@ fn decode_colours(mut text: &str) -> Option<Vec<[u8; 3]>> {
     while !text.is_empty() && colours.len() < MAP_LENGTH {
         let mut between = 0;
         if let Some((count, rest)) = text.strip_prefix('<').and_then(|rest| rest.split_once('>')) {
-            (between, text) = (count.parse::<u8>().ok()?.into(), rest);
+            between = count.parse::<u8>().ok()?.into();
+            text = rest;
         }
         let (code, rest) = text.split_at_checked(if text.starts_with('#') { 7 } else { 3 })?;
         let channel = |index: usize| match code.strip_prefix('#') {
@@ -146,22 +149,24 @@ pub fn parse_map(text: &str) -> Option<Result<OpenedPalette>> {
     /// Some real maps have it, where 255 was meant.
     const OVERFLOW: u16 = 256;
     let colour = |line: &str| {
-        let mut channels =
-            line.split_whitespace().map(|word| word.parse().ok().filter(|it| *it <= OVERFLOW));
+        let mut channels = line
+            .split_whitespace()
+            .map(|word| word.parse().ok().filter(|level| *level <= OVERFLOW));
         Some([channels.next()??, channels.next()??, channels.next()??])
     };
     let text = plain_characters(text);
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with(['#', ';']);
     let lines = || text.lines().zip(1..).filter(|(line, _)| is_content(line));
     (lines().take(2).filter_map(|(line, _)| colour(line)).count() == 2).then(|| {
-        let fault = "a colour needs three whole numbers from 0 to 255";
-        let checked = |(line, number)| colour(line).ok_or_else(|| line_error(number, fault));
+        let checked = |(line, number)| {
+            colour(line).ok_or_else(|| line_error(number, FormatError::MalformedColours))
+        };
         let colours: Vec<[u16; 3]> =
             lines().take(MAP_LENGTH).map(checked).collect::<Result<_>>()?;
         let overflows = colours.as_flattened().contains(&OVERFLOW);
         let warnings = Vec::from_iter(overflows.then(|| "a channel of 256 was read as 255".into()));
         let map = Map::padded(
-            colours.iter().map(|it| it.map(|channel| channel.min(255) as u8)).collect(),
+            colours.iter().map(|colour| colour.map(|channel| channel.min(255) as u8)).collect(),
         );
         // A map says nothing of counts, so ours serve, which need no tracing.
         Ok(OpenedPalette { colouring: map.banded(-1.0, 0.0).checked()?, warnings })

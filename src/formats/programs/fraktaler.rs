@@ -21,12 +21,19 @@ const VIEW_KEYS: [&str; 6] = [
 ];
 
 pub fn recognises(fields: &Fields) -> bool {
-    has_own_key(fields) || fields.has_any(&VIEW_KEYS) && !has_other_labels(fields, &VIEW_KEYS)
+    let has_own_form = fields.has_any(&VIEW_KEYS)
+        && fields.has_or_plainly_omits("location.zoom", &VIEW_KEYS)
+        && !has_other_labels(fields, &VIEW_KEYS);
+    has_own_form || has_own_key(fields)
 }
 
 pub fn has_own_key(fields: &Fields) -> bool {
-    fields.has_any(&VIEW_KEYS[3..])
-        || fields.find("program").is_some_and(|name| name.value.eq_ignore_ascii_case("fraktaler-3"))
+    fields.has_any(&VIEW_KEYS[3..]) || is_named(fields)
+}
+
+/// Whether the file says that this program wrote it.
+pub fn is_named(fields: &Fields) -> bool {
+    fields.find("program").is_some_and(|name| name.value.eq_ignore_ascii_case("fraktaler-3"))
 }
 
 /// Whether `[location]` has a key such as `re` or `radius`, as in a table that a person wrote.
@@ -58,7 +65,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         (fields.list.iter().any(|field| field.key.starts_with("colour.")), "the colouring shader"),
     ]));
     // Only the program itself is sure to omit a key because it has the default value.
-    if !fields.has("program") {
+    if !is_named(fields) {
         opened.warnings.extend(fields.defaults_used(&VIEW_KEYS[..4]));
     }
     Ok(opened)

@@ -1,6 +1,6 @@
 //! Imagina's `.imt`, whose coordinates and size are hexadecimal.
 
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result, ViewError};
 use crate::formats::formula::check_key;
 use crate::formats::geometry::{ZOOM_PRECISION, upright, zoom_of_height};
 use crate::formats::location::Opened;
@@ -11,7 +11,6 @@ use crate::view::{Centre, View};
 use rug::{Float, Integer};
 
 pub const PROGRAM: &str = "Imagina";
-pub const BINARY_SIGNATURE: &[u8] = b"\xffIMPV";
 /// Hexadecimal places, at log₁₀ 16 decimal places each, within the limit on a decimal's digits.
 const MAX_PLACES: i64 = 1_600_000;
 
@@ -34,17 +33,18 @@ pub fn read(fields: &Fields) -> Result<Opened> {
 
 /// GMP's form, in which `@` marks a decimal exponent of 16. Also gives the places after the point.
 fn parse_hexadecimal(text: &str) -> Result<(Float, i64)> {
-    let refuse = |why: &str| Error::Input(format!("{} {why}", excerpt(text)));
     let (mantissa, exponent) = text.split_once('@').unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = Integer::parse_radix([whole, fraction].concat(), 16);
     let (Ok(digits), Ok(exponent)) = (digits, exponent.trim().parse::<i32>()) else {
-        return Err(refuse("is not a hexadecimal number"));
+        return Err(FormatError::NotHexadecimal(excerpt(text)).into());
     };
     let places =
         fraction.bytes().filter(u8::is_ascii_hexdigit).count() as i64 - i64::from(exponent);
     if places.abs().max(mantissa.len() as i64) > MAX_PLACES {
-        return Err(refuse(&format!("has over {MAX_PLACES} hexadecimal places")));
+        return Err(
+            FormatError::TooManyHexadecimalPlaces { text: excerpt(text), max: MAX_PLACES }.into()
+        );
     }
     let precision = 4 * mantissa.len() as u32 + ZOOM_PRECISION;
     Ok((Float::with_val(precision, Integer::from(digits)) >> (4 * places as i32), places))
@@ -53,7 +53,7 @@ fn parse_hexadecimal(text: &str) -> Result<(Float, i64)> {
 fn to_decimal((value, places): (Float, i64)) -> Result<Decimal> {
     const SPARE_PLACES: f64 = 12.0;
     if *value.as_abs() > View::MAX_COORDINATE {
-        return Err(Error::Input(format!("must be within {}", View::MAX_COORDINATE)));
+        return Err(ViewError::CentreTooFar { max: View::MAX_COORDINATE }.into());
     }
     Ok(Decimal::from_float(&value, (places.max(0) as f64 * 16f64.log10() + SPARE_PLACES) as usize))
 }

@@ -42,8 +42,8 @@ pub fn recognises(fields: &Fields) -> bool {
     ];
     let has_palette = fields
         .find("Colors")
-        .is_some_and(|it| starts_as_number(&it.value) && it.value.contains(','));
-    let has_type = fields.find("FractalType").is_some_and(|it| starts_as_number(&it.value));
+        .is_some_and(|keys| starts_as_number(&keys.value) && keys.value.contains(','));
+    let has_type = fields.find("FractalType").is_some_and(|kind| starts_as_number(&kind.value));
     let has_other_centre = !fields.has_any(&["Re", "Im"]) && fields.has_any(&["x", "Imaginary"]);
     (has_palette || has_type || fields.has_any(&OWN_KEYS)) && !has_other_centre
 }
@@ -80,7 +80,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     // Newer versions write the old key as 0, and ignore it.
     if fields
         .find("Rotate")
-        .is_some_and(|it| parse_finite(&it.value).is_ok_and(|angle| angle == 0.0))
+        .is_some_and(|field| parse_finite(&field.value).is_ok_and(|angle| angle == 0.0))
     {
         fields.skip(&["Rotate"]);
     } else if is_old && rotation.abs() > 360.0 {
@@ -96,7 +96,8 @@ fn turned(degrees: f64, flip: bool) -> f64 {
 }
 
 fn check_formula(fields: &Fields) -> Result<()> {
-    let (kind, power) = (fields.number_or("FractalType", 0.0)?, fields.number_or("Power", 2.0)?);
+    let kind = fields.number_or("FractalType", 0.0)?;
+    let power = fields.number_or("Power", 2.0)?;
     let hybrid = fields.text("HybridFormula")?.and_then(|formula| formula.split_once('|'));
     let is_plain = hybrid.is_some_and(|(_, steps)| steps == PLAIN_HYBRID);
     let name = if kind != 0.0 {

@@ -3,12 +3,12 @@
 use crate::colour::{Blend, Channel, Colouring, Curve, Differences, FixedTransfer, Gradient};
 use crate::colour::{Layer, Mask, Mode, Palette, Signal, Slopes, Srgb, Transfer, Wave};
 use crate::engine::{ESCAPE_RADIUS, Escape, Smoothing};
-use crate::error::Result;
+use crate::error::{FormatError, Result};
 use crate::formats::location::dropped;
 use crate::formats::syntax::fields::{Field, Fields};
 
 const TABLE_LENGTH: f64 = 1024.0;
-/// By `ColorMethod`.
+/// The curve of each `ColorMethod`.
 const CURVES: [Curve; 12] = [
     Curve::Linear,
     Curve::SquareRoot,
@@ -66,7 +66,9 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
     let interior = fields.get("InteriorColor")?.map(colours).transpose()?;
     let settings = Settings {
         method: method.unwrap_or_default(),
-        divisor: Some(fields.number_or("IterDiv", 1.0)?).filter(|it| *it != 0.0).unwrap_or(1.0),
+        divisor: Some(fields.number_or("IterDiv", 1.0)?)
+            .filter(|given| *given != 0.0)
+            .unwrap_or(1.0),
         offset: fields.number_or("ColorOffset", 0.0)?,
         phase: fields.number_or("ColorPhaseStrength", 0.0)?,
         is_flat: fields.flag("Flat")?,
@@ -107,13 +109,13 @@ fn slopes(fields: &Fields) -> Result<Slopes> {
 fn waves(fields: &Fields) -> Result<(Vec<(i64, Channel)>, bool)> {
     let wave = |triple: &str| {
         let numbers: Option<Vec<i32>> =
-            triple.split_whitespace().map(|it| it.parse().ok()).collect();
+            triple.split_whitespace().map(|number| number.parse().ok()).collect();
         let [period, _, channel] = numbers?.try_into().ok()?;
         Some((period.into(), *CHANNELS.get(usize::try_from(channel).ok()?)?))
     };
     let list = |field: &Field| {
         let triples = field.value.split(',').filter(|triple| !triple.trim().is_empty());
-        let fault = || field.error("each wave needs a period, a start, and a channel from 0 to 2");
+        let fault = || field.error(FormatError::MalformedWave);
         triples.map(wave).collect::<Option<_>>().ok_or_else(fault)
     };
     let waves = fields.get("MultiColors")?.map(list).transpose()?;
@@ -122,8 +124,9 @@ fn waves(fields: &Fields) -> Result<(Vec<(i64, Channel)>, bool)> {
 
 impl Settings {
     fn colouring(&self) -> Colouring {
-        let (curve, escape) = (CURVES[self.method], self.escape);
-        // Otherwise its count is ours plus a constant, which the format's first version can say.
+        let curve = CURVES[self.method];
+        let escape = self.escape;
+        // Otherwise its count is ours plus a constant, which the transfer's shift can say.
         let has_own_escape = escape.radius < ESCAPE_RADIUS
             || escape.smoothing != Smoothing::Log
             || self.phase != 0.0;
@@ -168,9 +171,10 @@ impl Settings {
         if *is_averaged { vec![plain, Layer { opacity: 0.5, ..own }] } else { vec![own] }
     }
 
-    /// Those that come nearest to any colouring.
+    /// The settings that come nearest to a colouring.
     fn of(colouring: &Colouring) -> Self {
-        let (layers, first) = (&colouring.layers, &colouring.layers[0]);
+        let layers = &colouring.layers;
+        let first = &colouring.layers[0];
         let fixed = match first.transfer {
             Transfer::Fixed(fixed) => fixed,
             _ => FixedTransfer { shift: HIGH_RADIUS.log2().log2() - 1.0, ..Default::default() },
@@ -248,7 +252,8 @@ fn keys_of(layer: &Layer) -> Gradient {
     let gradient = layer.palette.gradient();
     let is_cosine = matches!(gradient.blend, Blend::Cosine | Blend::CosineSteps);
     let is_stepped = matches!(gradient.blend, Blend::CosineSteps | Blend::Steps);
-    let to_bytes = |[r, g, b, _]: [f32; 4]| Srgb([r, g, b].map(|it| (it * 255.0).round() as u8));
+    let to_bytes =
+        |[r, g, b, _]: [f32; 4]| Srgb([r, g, b].map(|level| (level * 255.0).round() as u8));
     let keys = match is_cosine && gradient.positions.is_empty() {
         true => gradient.colours,
         false => gradient.entries(layer.repeat).into_iter().map(to_bytes).collect(),
@@ -260,7 +265,9 @@ pub fn write(colouring: &Colouring, warnings: &mut Vec<String>) -> String {
     let settings = Settings::of(colouring);
     let kept = settings.colouring();
     let is_kept = |(own, kept): (&Layer, &Layer)| {
-        let make_up = |it: &Layer| (it.repeat, it.opacity, it.mask.is_some(), it.waves.clone());
+        let make_up = |layer: &Layer| {
+            (layer.repeat, layer.opacity, layer.mask.is_some(), layer.waves.clone())
+        };
         own.signal.is_count()
             && own.mode == Mode::Normal
             && make_up(own) == make_up(kept)
@@ -280,7 +287,8 @@ pub fn write(colouring: &Colouring, warnings: &mut Vec<String>) -> String {
         (colouring.transfer().is_fitted(), "fit to the frame"),
         (matches!(colouring.transfer(), Transfer::Logmap(_)), "logmap"),
     ];
-    let lost: Vec<_> = losses.iter().filter(|(is_lost, _)| *is_lost).map(|it| it.1).collect();
+    let lost: Vec<_> =
+        losses.iter().filter(|(is_lost, _)| *is_lost).map(|(_, name)| *name).collect();
     if !lost.is_empty() {
         warnings.push(format!("a .kfr keeps the palette, but not its {}", lost.join(" or its ")));
     }

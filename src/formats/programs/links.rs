@@ -1,16 +1,16 @@
 //! The links of web viewers. They are only parsed, never fetched.
 
 use super::xaos;
-use crate::error::Result;
-use crate::formats::formula::{self, other_formula};
+use crate::error::{FormatError, Result};
+use crate::formats::formula::other_formula;
 use crate::formats::geometry::{
     ASSUMED_ASPECT, ZOOM_PRECISION, derived_zoom, upright, zoom_of_pixel, zoom_of_spans,
 };
 use crate::formats::labels::role_of;
 use crate::formats::location::Opened;
-use crate::formats::number::{parse_decimal, parse_finite};
-use crate::formats::paste::reader::{Paste, not_used};
-use crate::formats::review::review;
+use crate::formats::number::{parse_decimal, parse_finite, starts_as_number};
+use crate::formats::paste::reader::Paste;
+use crate::formats::review::{Evidence, review};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::json;
 use crate::formats::text::{LineIndex, excerpt, short_list};
@@ -41,10 +41,12 @@ pub struct Link {
 
 /// The links in the text that lead to a known viewer, or that have a centre among their parameters.
 pub fn find(text: &str) -> Vec<Link> {
-    const MOST: usize = 16;
-    let (mut links, mut start, lines) = (Vec::new(), 0, LineIndex::of(text));
+    const MAX_LINKS: usize = 16;
+    let mut links = Vec::new();
+    let mut start = 0;
+    let lines = LineIndex::of(text);
     let is_edge = |c: char| c.is_whitespace() || "<>\"()[]".contains(c);
-    while start < text.len() && links.len() < MOST {
+    while start < text.len() && links.len() < MAX_LINKS {
         let rest = &text[start..];
         let word = rest.split(is_edge).next().unwrap_or_default();
         let address = word.split_once("://").map_or(word, |(_, address)| address);
@@ -52,7 +54,7 @@ pub fn find(text: &str) -> Vec<Link> {
         let known = VIEWERS
             .iter()
             .map(|(viewer, _)| *viewer)
-            .find(|it| *it == host.trim_start_matches("www."));
+            .find(|viewer| *viewer == host.trim_start_matches("www."));
         // XaoS leaves its brackets and spaces as they are.
         let is_xaos = known == Some(XAOS);
         let link = if is_xaos {
@@ -60,17 +62,16 @@ pub fn find(text: &str) -> Vec<Link> {
         } else {
             word.trim_end_matches(['.', ',', '!'])
         };
-        if let Some((_, query)) =
-            link.split_once(['?', '#']).filter(|_| known.is_some() || word.contains("://"))
-        {
+        let is_address = known.is_some() || word.contains("://") || is_host_name(&host);
+        if let Some((page, query)) = link.split_once(['?', '#']).filter(|_| is_address) {
             let line = lines.line_at(start);
-            let parameters = if is_xaos { xaos_commands(query) } else { parameters(query, line) };
-            if known.is_some()
-                || parameters
-                    .list
-                    .iter()
-                    .any(|it| role_of(&it.key).is_some() && it.value.contains('.'))
-            {
+            let mut parameters =
+                if is_xaos { xaos_commands(query) } else { parameters(query, line) };
+            // The page's name may be the only thing that names the formula.
+            parameters.add_comment(&page.replace(['/', '.'], "\n"));
+            let is_coordinate =
+                |field: &Field| role_of(&field.key).is_some() && field.value.contains('.');
+            if known.is_some() || parameters.list.iter().any(is_coordinate) {
                 let span = start..start + link.len();
                 links.push(Link { viewer: known.unwrap_or(OTHER_VIEWER), span, parameters });
             }
@@ -80,9 +81,14 @@ pub fn find(text: &str) -> Vec<Link> {
     links
 }
 
+fn is_host_name(word: &str) -> bool {
+    let is_domain = |domain: &str| !domain.is_empty() && domain.chars().all(char::is_alphabetic);
+    !word.contains(['=', ':']) && word.rsplit_once('.').is_some_and(|(_, domain)| is_domain(domain))
+}
+
 fn parameters(query: &str, line: usize) -> Fields {
     // Viewers write the plus of an exponent as it is, though a form would mean a space by it.
-    let query = query.replace('+', "%2b").replace(['#', '?'], "&");
+    let query = query.replace('+', "%2b").replace(['#', '?', ';'], "&");
     let pairs = form_urlencoded::parse(query.as_bytes());
     Vec::from_iter(pairs.map(|(key, value)| Field::new(&key, &value, line))).into()
 }
@@ -101,7 +107,7 @@ impl Link {
             return Ok(opened);
         };
         let mut opened = read(&self.parameters)?;
-        review(&self.parameters, &mut opened.warnings)?;
+        review(&self.parameters, Evidence::Weak, &mut opened.warnings)?;
         opened.format = self.viewer;
         Ok(opened)
     }
@@ -110,9 +116,10 @@ impl Link {
 /// The first link, with a warning of the other links and of the numbers around them.
 pub fn read_first(links: &[Link], around: &Paste) -> Result<Opened> {
     let mut opened = links[0].read()?;
-    formula::check_text(&around.fields.prose, false, &mut opened.warnings)?;
-    around.check_formula_keys()?;
-    opened.warnings.extend(not_used(around.fields.list.iter()));
+    around.check_formula()?;
+    let numbers = around.fields.unread().filter(|field| starts_as_number(&field.value));
+    let numbers = short_list(numbers.map(Field::quoted));
+    opened.warnings.extend((!numbers.is_empty()).then(|| format!("not used: {numbers}")));
     if links.len() > 1 {
         let others = short_list(links[1..].iter().map(|link| link.viewer.to_owned()));
         opened.warnings.push(format!("the first link was opened, and not those to {others}"));
@@ -128,15 +135,18 @@ fn read_xaos(commands: &Fields) -> Result<Opened> {
     Ok(opened)
 }
 
-/// `zoom` is the two full spans.
+/// Reads a link to csl.name, whose `zoom` is the picture's whole width and height.
 fn read_csl(parameters: &Fields) -> Result<Opened> {
     let pair = |key| {
         let field = parameters.require(key)?;
-        let (first, second) =
-            field.value.split_once(',').ok_or_else(|| field.error("needs two numbers"))?;
+        let (first, second) = field
+            .value
+            .split_once(',')
+            .ok_or_else(|| field.error(FormatError::Needs("two numbers")))?;
         field.parse(|_| Ok((parse_decimal(first)?, parse_decimal(second)?)))
     };
-    let ((re, im), (width, height)) = (pair("lookAt")?, pair("zoom")?);
+    let (re, im) = pair("lookAt")?;
+    let (width, height) = pair("zoom")?;
     let (zoom, is_by_width) = zoom_of_spans(&width, &height)?;
     let view = View { flip: true, ..upright(Centre { re, im }, zoom) };
     let mut opened = Opened::new(CSL, view, parameters.iterations("iterations")?);
@@ -146,21 +156,24 @@ fn read_csl(parameters: &Fields) -> Result<Opened> {
     Ok(opened)
 }
 
-/// `params` is JSON in base64, and the picture is 4 wide at a zoom of 1.
+/// Reads a link to bertbaron's viewer. `params` is JSON in base64, and the picture is 4 wide at a
+/// zoom of 1.
 fn read_bertbaron(parameters: &Fields) -> Result<Opened> {
     let field = parameters.require("params")?;
     let bytes = STANDARD_NO_PAD.decode(field.value.trim_end_matches('=')).ok();
     let fields = bytes.and_then(|bytes| json::parse(str::from_utf8(&bytes).ok()?));
-    let fields = fields.ok_or_else(|| field.error("is damaged or cut short"))?;
-    let [re, im] =
-        fixed_point(&fields, "center")?.try_into().map_err(|_| field.error("needs a center"))?;
-    let [zoom] =
-        fixed_point(&fields, "zoom")?.try_into().map_err(|_| field.error("needs a zoom"))?;
+    let fields = fields.ok_or_else(|| field.error(FormatError::DamagedValue))?;
+    let [re, im] = fixed_point(&fields, "center")?
+        .try_into()
+        .map_err(|_| field.error(FormatError::Needs("a center")))?;
+    let [zoom] = fixed_point(&fields, "zoom")?
+        .try_into()
+        .map_err(|_| field.error(FormatError::Needs("a zoom")))?;
     let zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * ASSUMED_ASPECT))?;
     let view = View { flip: true, ..upright(Centre { re, im }, zoom) };
     let mut opened = Opened::new(BERTBARON, view, fields.iterations("max_iter")?);
     opened.warn_of_scale("the link gives only the width, which was fitted to a 16:9 window");
-    review(&fields, &mut opened.warnings)?;
+    review(&fields, Evidence::Strong, &mut opened.warnings)?;
     Ok(opened)
 }
 
@@ -174,11 +187,14 @@ fn fixed_point(fields: &Fields, key: &str) -> Result<Vec<Decimal>> {
     };
     let number = |(whole, scale): (&Field, &Field)| {
         let bits = scale.mark_read().value.parse().ok().filter(|bits| *bits <= MAX_BITS);
-        let bits: u32 =
-            bits.ok_or_else(|| scale.error(format_args!("must be from 0 to {MAX_BITS}")))?;
+        let bits: u32 = bits.ok_or_else(|| {
+            scale.error(FormatError::OutOfRange { min: 0.0, max: MAX_BITS.into() })
+        })?;
         let digits = whole.parse(parse_decimal)?;
-        let digits: Integer =
-            digits.as_str().parse().map_err(|_| whole.error("is not a whole number"))?;
+        let digits: Integer = digits
+            .as_str()
+            .parse()
+            .map_err(|_| whole.error(FormatError::Needs("a whole number")))?;
         let value = Float::with_val(digits.significant_bits() + 2, digits) >> bits;
         let places = (f64::from(bits) * std::f64::consts::LOG10_2) as usize + SPARE_PLACES;
         // Parsing applies the limit on digits.
@@ -187,7 +203,7 @@ fn fixed_point(fields: &Fields, key: &str) -> Result<Vec<Decimal>> {
     all("bigInt").zip(all("scale")).map(number).collect()
 }
 
-/// `z` counts doublings, from a pixel of 2⁻⁵.
+/// Reads a link to mandelbrot.site, whose `z` counts doublings from a pixel of 2⁻⁵.
 fn read_site(parameters: &Fields) -> Result<Opened> {
     const ASSUMED_ROWS: u32 = 1080;
     /// Its settings for colour and sampling, some of whose names would suggest a size.

@@ -1,7 +1,7 @@
 //! MDZ's `.mdz`: `key value` lines, and then a palette.
 
 use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, Palette, Srgb, Transfer};
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 use crate::formats::formula::check_key;
 use crate::formats::geometry::{Exact, ZOOM_PRECISION, upright, zoom_of_height};
 use crate::formats::location::{Opened, dropped};
@@ -20,13 +20,16 @@ const COLOUR: &str = "palette entry";
 pub fn parse(text: &str) -> Option<Fields> {
     let starts_with = |line: &str, words: &str| {
         let mut found = line.split_whitespace();
-        words.split(' ').all(|word| found.next().is_some_and(|it| it.eq_ignore_ascii_case(word)))
+        words
+            .split(' ')
+            .all(|word| found.next().is_some_and(|found| found.eq_ignore_ascii_case(word)))
     };
     let text = unwrap(text).text;
     let line_of = |words| text.lines().position(|line| starts_with(line, words));
     let has_settings = || line_of("colour-scale").and(line_of("aspect")).map(|_| 0);
     let start = line_of(SIGNATURE).or_else(has_settings)?;
-    let (mut fields, mut is_in_palette) = (Fields::default(), false);
+    let mut fields = Fields::default();
+    let mut is_in_palette = false;
     for (content, line) in
         text.lines().zip(1..).filter(|(content, _)| !starts_with(content, SIGNATURE))
     {
@@ -55,7 +58,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     let field = fields.require("aspect")?;
     let aspect = field.parse(parse_finite)?;
     if !(1e-6..=1e6).contains(&aspect) {
-        return Err(field.error("must be from 1e-6 to 1e6"));
+        return Err(field.error(FormatError::OutOfRange { min: 1e-6, max: 1e6 }));
     }
     let aspect = fields.decimal("aspect")?;
     let view = match fields.has_any(&["cx", "cy", "size"]) {
@@ -68,7 +71,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     Ok(opened)
 }
 
-/// `size` is the longer side.
+/// The view of `cx`, `cy` and `size`, which is the picture's longer side.
 fn from_centre(fields: &Fields, aspect: &Decimal) -> Result<View> {
     let aspect = aspect.to_float(ZOOM_PRECISION).max(&rug::Float::with_val(2, 1));
     let height = fields.decimal("size")?.to_float(ZOOM_PRECISION) / aspect;

@@ -1,21 +1,21 @@
 //! Hadal's own TOML.
 
 use crate::colour::Colouring;
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::formats::labels::{Role, role_of_key};
 use crate::formats::location::{Filing, Location, Opened};
-use crate::formats::number::{parse_degrees, parse_zoom};
-use crate::formats::paste::parts::not_a_location;
+use crate::formats::number::{parse_degrees, parse_finite, parse_zoom};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::toml::Toml;
 use crate::formats::text::{excerpt, short_list};
 use crate::numeric::Decimal;
+use crate::stored::StoredFormat;
 use crate::view::View;
 use serde::Serialize;
 
 pub const PROGRAM: &str = "Hadal";
-/// The newest version. The second added layers, and the third says where a colour lock holds.
-const VERSION: u32 = 3;
+/// The second version added layers, and the third says where a colour lock holds.
+const FORMAT: StoredFormat = StoredFormat { name: "location", version: 3 };
 const COLOURING: &str = "colouring";
 const KEYS: [&str; 9] =
     ["version", "name", "re", "im", "zoom", "iterations", "rotation", "flip", COLOURING];
@@ -42,16 +42,13 @@ pub fn recognises(toml: &Toml) -> bool {
     let has_other_scale = || {
         let is_scale = |role| matches!(role, Role::Zoom | Role::Radius | Role::Span | Role::Scale);
         !fields.has("zoom")
-            && fields.list.iter().filter_map(|it| role_of_key(&it.key)).any(is_scale)
+            && fields.list.iter().filter_map(|field| role_of_key(&field.key)).any(is_scale)
     };
     let has_version =
         fields.find("version").is_some_and(|field| field.value.parse::<u32>().is_ok());
     let has_other_centre = !fields.has_any(&["re", "im"]) && fields.has_any(&["x", "real"]);
-    let is_plain = || {
-        fields.prose.is_empty()
-            && read(toml).is_ok()
-            && fields.unknown(&KEYS).all(|it| role_of_key(&it.key).is_none())
-    };
+    let is_plain =
+        || fields.prose.is_empty() && fields.unknown(&KEYS).next().is_none() && read(toml).is_ok();
     has_version && !has_other_centre
         || leading(fields, 1).has(COLOURING)
         || (is_quoted("re") || is_quoted("im")) && !has_other_scale()
@@ -63,7 +60,7 @@ pub fn read(toml: &Toml) -> Result<Opened> {
     let colouring = colouring(toml)?;
     let warnings = check_keys(fields)?.into_iter().collect();
     if !fields.has_any(&["re", "im", "zoom"]) {
-        return Err(not_a_location());
+        return Err(FormatError::NoLocation.into());
     }
     let view = View {
         centre: fields.centre("re", "im")?,
@@ -75,7 +72,8 @@ pub fn read(toml: &Toml) -> Result<Opened> {
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
     opened.location.colouring = colouring;
     let name = fields.get("name")?.map(|field| field.value.clone());
-    let [tags, added] = FILING_KEYS.map(|key| fields.find(key).map(|it| &it.mark_read().value));
+    let [tags, added] =
+        FILING_KEYS.map(|key| fields.find(key).map(|field| &field.mark_read().value));
     let filing = Filing {
         tags: tags.map(|tags| Filing::parse_tags(tags)).unwrap_or_default(),
         added: added.and_then(|added| added.parse().ok()),
@@ -93,11 +91,11 @@ pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
         key.starts_with(&prefix) && !known.contains(&key)
     };
     if let Some(stray) = given.list.iter().find(is_stray) {
-        let keys = Colouring::KEYS;
-        return Err(stray.error(format_args!("unknown key; that table takes {}", keys.join(", "))));
+        return Err(stray.error(FormatError::UnknownColouringKey(Colouring::KEYS)));
     }
     // Serde reads these, and refuses what it does not know.
-    let own = toml.fields.list.iter().filter(|it| it.key.to_ascii_lowercase().starts_with(&prefix));
+    let own =
+        toml.fields.list.iter().filter(|field| field.key.to_ascii_lowercase().starts_with(&prefix));
     own.for_each(|field| _ = field.mark_read());
     toml.table::<Colouring>(COLOURING)?.map(Colouring::checked).transpose()
 }
@@ -111,12 +109,13 @@ fn check_version(fields: &Fields) -> Result<()> {
     let Some(field) = fields.get("version")? else {
         return Ok(());
     };
-    match fields.number_or("version", 0.0)? {
-        version if version > f64::from(VERSION) => Err(Error::Input(format!(
-            "it is in format version {version}, from a newer Hadal; this one reads up to version {VERSION}"
-        ))),
-        version if version < 1.0 => Err(field.error("must be 1 or more")),
-        _ => Ok(()),
+    let newest = FORMAT.version;
+    match field.parse(parse_finite)? {
+        ..1.0 => Err(field.error(FormatError::OutOfRange { min: 1.0, max: newest.into() })),
+        version => {
+            let checked = FORMAT.check_version(version.ceil() as u32);
+            checked.map_err(|cause| FormatError::Newer { cause, newest }.into())
+        }
     }
 }
 
@@ -134,7 +133,7 @@ fn check_keys(fields: &Fields) -> Result<Option<String>> {
     let keys = leading(fields, 1);
     for (theirs, ours) in FOREIGN_KEYS {
         if let Some(field) = keys.get(theirs)? {
-            return Err(field.error(format_args!("unknown key; did you mean {ours}?")));
+            return Err(field.error(FormatError::Misspelt(ours.into())));
         }
     }
     keys.check_spelling(&KEYS)?;

@@ -1,7 +1,7 @@
 //! rust-fractal's TOML. Its imaginary axis points down.
 
 use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, Palette, Srgb, Transfer};
-use crate::error::Result;
+use crate::error::{FormatError, Result};
 use crate::formats::formula::{describe, other_formula};
 use crate::formats::labels::role_of_key;
 use crate::formats::location::{Opened, dropped};
@@ -28,11 +28,13 @@ pub fn recognises(fields: &Fields) -> bool {
     let is_quoted = |key: &str| fields.find(key).is_some_and(|field| field.is_quoted);
     let has_exponent =
         fields.find("zoom").is_none_or(|zoom| zoom.is_quoted && zoom.value.contains(['e', 'E']));
-    let has_own_form = (is_quoted("real") || is_quoted("imag")) && has_exponent;
+    let has_own_form = (is_quoted("real") || is_quoted("imag"))
+        && has_exponent
+        && fields.has_or_plainly_omits("zoom", &VIEW_KEYS);
     let has_palette = fields.find("palette").is_some_and(|field| field.triples().is_ok());
-    let has_other_labels = fields
-        .unknown(&VIEW_KEYS)
-        .any(|it| role_of_key(&it.key).is_some() && !OWN_KEYS.iter().any(|key| it.is(key)));
+    let has_other_labels = fields.unknown(&VIEW_KEYS).any(|field| {
+        role_of_key(&field.key).is_some() && !OWN_KEYS.iter().any(|key| field.is(key))
+    });
     (has_own_form || has_palette || fields.has_any(&OWN_KEYS))
         && (fields.has_all(&VIEW_KEYS[..3]) || !has_other_labels)
         && !fields.has_any(&["re", "im", "version"])
@@ -83,11 +85,14 @@ pub fn colouring(fields: &Fields) -> Result<Option<Colouring>> {
     colouring.checked().map(Some)
 }
 
-/// Its files seldom state their formula, so a name is all there is to go by.
-pub fn doubt_from_name(path: &Path) -> Option<String> {
-    let name = path.file_name()?.to_string_lossy().to_lowercase();
-    let (_, formula) = [("burning", "the Burning Ship"), ("cubic", "power 3")]
-        .into_iter()
-        .find(|(word, _)| name.contains(word))?;
-    Some(format!("the file's name suggests {formula}, but it is shown as the Mandelbrot set"))
+/// Refuses a file that is named after another formula. Its files seldom state theirs, and then the
+/// name is all there is to go by.
+pub fn check_file_name(fields: &Fields, path: &Path) -> Result<()> {
+    const NAMES: [(&str, &str, &str); 2] =
+        [("burning", "fractal_type", "the Burning Ship"), ("cubic", "fractal_power", "power 3")];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    match NAMES.into_iter().find(|(word, key, _)| name.contains(word) && !fields.has(key)) {
+        Some((.., formula)) => Err(FormatError::OtherFormulaInName(formula).into()),
+        None => Ok(()),
+    }
 }

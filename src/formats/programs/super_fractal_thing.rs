@@ -2,16 +2,18 @@
 
 use crate::error::Result;
 use crate::formats::geometry::{upright, zoom_of_radius};
+use crate::formats::labels::is_remark;
 use crate::formats::location::Opened;
 use crate::formats::number::parse_decimal;
-use crate::formats::syntax::fields::Fields;
+use crate::formats::syntax::fields::{Fields, UNLABELLED};
 
 pub const PROGRAM: &str = "SuperFractalThing";
+const KEYS: [&str; 4] = ["s", "r", "i", "iteration_limit"];
 
 pub fn recognises(fields: &Fields) -> bool {
     fields.has_all(&["r", "i"])
         && fields.has_any(&["s", "iteration_limit"])
-        && !fields.has_any(&["x", "re", "real"])
+        && fields.unknown(&KEYS).all(|field| field.key == UNLABELLED || is_remark(&field.key))
 }
 
 pub fn read(fields: &Fields) -> Result<Opened> {

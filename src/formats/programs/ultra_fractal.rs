@@ -1,12 +1,12 @@
 //! Ultra Fractal's `.upr` entries, whose first layer gives the view, and its `.ugr` gradients.
 
 use crate::colour::{Blend, Colouring, Gradient, Palette, Srgb, Stop};
-use crate::error::{Error, Result};
+use crate::error::{FormatError, Result};
 use crate::formats::formula::other_formula;
 use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom};
 use crate::formats::location::{Opened, dropped};
 use crate::formats::number::parse_finite;
-use crate::formats::review::review;
+use crate::formats::review::{Evidence, review};
 use crate::formats::syntax::entries::{Entry, logical_lines, words};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::text::{MAX_TEXT_BYTES, decode, excerpt};
@@ -18,7 +18,7 @@ pub const PROGRAM: &str = "Ultra Fractal";
 const COMPRESSED: &str = "::";
 const GRADIENT_STEPS: f64 = 400.0;
 
-/// In the order of the file; each layer repeats the names.
+/// An entry's sections, in the order of the file. Each layer repeats their names.
 struct Sections(Vec<(String, Fields)>);
 
 impl Sections {
@@ -41,7 +41,9 @@ impl Sections {
     }
 
     fn first(&self, name: &str) -> Result<&Fields> {
-        self.all(name).next().ok_or_else(|| Error::Input(format!("it has no {name} section")))
+        self.all(name)
+            .next()
+            .ok_or_else(|| FormatError::MissingPart(format!("{name} section")).into())
     }
 }
 
@@ -66,18 +68,20 @@ fn is_compressed(entry: &Entry) -> bool {
     entry.lines.first().is_some_and(|(_, line)| line.starts_with(COMPRESSED))
 }
 
-/// Base64 with the low bits first, of a CRC and a zlib stream.
+/// The lines of a compressed entry, which is a CRC and a zlib stream in base64, low bits first.
 fn inflate(entry: &Entry) -> Result<Vec<(usize, String)>> {
-    let damaged =
-        || Error::Input("its compressed text cannot be read; save it uncompressed".into());
-    let (mut bytes, mut bits, mut held) = (Vec::new(), 0, 0);
+    let damaged = || FormatError::DamagedCompression;
+    let mut bytes = Vec::new();
+    let mut bits = 0;
+    let mut held = 0;
     let symbols = entry.lines.iter().flat_map(|(_, line)| line.chars()).skip(COMPRESSED.len());
     for symbol in symbols.filter(|symbol| !" =".contains(*symbol)) {
         bits |= STANDARD.as_str().find(symbol).ok_or_else(damaged)? << held;
         held += 6;
         if held >= 8 {
             bytes.push(bits as u8);
-            (bits, held) = (bits >> 8, held - 8);
+            bits = bits >> 8;
+            held = held - 8;
         }
     }
     // The stream has a checksum of its own.
@@ -89,14 +93,16 @@ fn inflate(entry: &Entry) -> Result<Vec<(usize, String)>> {
 
 pub fn read(entry: &Entry) -> Result<Opened> {
     let sections = Sections::of(entry)?;
-    let (mapping, formula) = (sections.first("mapping")?, sections.first("formula")?);
+    let mapping = sections.first("mapping")?;
+    let formula = sections.first("formula")?;
     check_formula(formula)?;
     let mut first_layer = sections.0.iter().take_while(|(name, _)| name != "formula");
     if first_layer.any(|(name, _)| name == "transform") {
         return Err(other_formula("seen through a transformation"));
     }
     let field = mapping.require("center")?;
-    let [re, im] = field.slashed()?.try_into().map_err(|_| field.error("needs re/im"))?;
+    let [re, im] =
+        field.slashed()?.try_into().map_err(|_| field.error(FormatError::Needs("re/im")))?;
     let view = View {
         centre: Centre { re, im },
         zoom: derived_zoom(&(mapping.decimal("magn")?.to_float(ZOOM_PRECISION) * 4 / 3))?,
@@ -114,8 +120,8 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         (sections.first("outside").is_ok(), "the colouring algorithm (the gradient is kept)"),
     ]));
     opened.location.colouring = colouring(&sections, &mut Vec::new())?;
-    review(mapping, &mut opened.warnings)?;
-    review(formula, &mut opened.warnings)?;
+    review(mapping, Evidence::Strong, &mut opened.warnings)?;
+    review(formula, Evidence::Strong, &mut opened.warnings)?;
     Ok(opened)
 }
 
@@ -160,8 +166,9 @@ fn colouring(sections: &Sections, warnings: &mut Vec<String>) -> Result<Option<C
     if stops.is_empty() {
         return Ok(None);
     }
-    let has =
-        |key, is_set: fn(&str) -> bool| gradient.find(key).is_some_and(|it| is_set(&it.value));
+    let has = |key, is_set: fn(&str) -> bool| {
+        gradient.find(key).is_some_and(|field| is_set(&field.value))
+    };
     warnings.extend(dropped(&[(has("rotation", |steps| steps != "0"), "the gradient's rotation")]));
     let is_straight = has("smooth", |word| word.eq_ignore_ascii_case("no"));
     let blend = if is_straight { Blend::Linear } else { Blend::Oklab };

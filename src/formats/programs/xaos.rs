@@ -1,11 +1,11 @@
 //! XaoS's `.xpf`: a list of `(command arguments)`. Its imaginary axis points down.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 use crate::formats::formula::{JULIA, describe, other_formula};
 use crate::formats::geometry::zoom_of_spans;
 use crate::formats::location::{Opened, dropped};
 use crate::formats::number::{parse_decimal, starts_as_number};
-use crate::formats::syntax::fields::{Field, Fields};
+use crate::formats::syntax::fields::{Field, Fields, line_error};
 use crate::formats::text::{LineIndex, excerpt, plain_characters};
 use crate::numeric::Decimal;
 use crate::view::{Centre, View};
@@ -18,7 +18,9 @@ const ANIMATION: [&str; 7] =
 
 pub fn parse(text: &str) -> Fields {
     let text = plain_characters(text);
-    let (lines, mut fields, mut rest) = (LineIndex::of(&text), Fields::default(), text.as_str());
+    let lines = LineIndex::of(&text);
+    let mut fields = Fields::default();
+    let mut rest = text.as_str();
     while let Some(start) = rest.find(['(', ';']) {
         fields.prose.extend([&rest[..start], "\n"]);
         let inside = &rest[start + 1..];
@@ -49,7 +51,7 @@ const UNCLOSED: &str = "the last command";
 
 pub fn recognises(fields: &Fields) -> bool {
     let is_view =
-        |view: &Field| view.value.split(' ').filter(|it| starts_as_number(it)).count() >= 4;
+        |view: &Field| view.value.split(' ').filter(|word| starts_as_number(word)).count() >= 4;
     fields.has("initstate")
         || fields.find("view").is_some_and(is_view)
         || fields.find("formula").is_some_and(|formula| formula.value.starts_with('\''))
@@ -58,13 +60,15 @@ pub fn recognises(fields: &Fields) -> bool {
 pub fn read(fields: &Fields) -> Result<Opened> {
     check_formula(fields)?;
     if let Some(field) = fields.find(UNCLOSED) {
-        return Err(field.error("is cut short: its ) is missing"));
+        return Err(line_error(
+            field.line,
+            FormatError::Unclosed { what: UNCLOSED.into(), bracket: ')' },
+        ));
     }
-    let several = |_| Error::Input("it is an animation, with several views".into());
-    fields.get("view").map_err(several)?;
+    fields.get("view").map_err(|_| FormatError::Animation)?;
     let field = fields.require("view")?;
     let [re, im, width, height] =
-        numbers(field)?.try_into().map_err(|_| field.error("needs four numbers"))?;
+        numbers(field)?.try_into().map_err(|_| field.error(FormatError::Needs("four numbers")))?;
     let (zoom, is_by_width) = zoom_of_spans(&width, &height).map_err(|error| field.error(error))?;
     let rotation = -fields.number_or("angle", 0.0)?;
     let view = View { centre: Centre { re, im }, zoom, rotation, flip: true };
@@ -84,7 +88,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
 /// Checks every command, since an animation may give several.
 fn check_formula(fields: &Fields) -> Result<()> {
     let is_nonzero =
-        |field| Ok::<_, Error>(numbers(field)?.iter().any(|it| !it.to_wide().is_zero()));
+        |field| Ok::<_, Error>(numbers(field)?.iter().any(|number| !number.to_wide().is_zero()));
     let mut other_plane = None;
     for field in &fields.list {
         let name = field.value.trim_start_matches('\'');

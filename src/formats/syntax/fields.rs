@@ -1,16 +1,17 @@
 //! Keys and values, whatever syntax they came in, with errors that name the line.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 use crate::formats::labels::{Role, role_of_key};
 use crate::formats::number::{parse_decimal, parse_finite, parse_iterations};
-use crate::formats::text::excerpt;
+use crate::formats::text::{excerpt, short_list};
 use crate::numeric::Decimal;
 use crate::view::Centre;
 use std::cell::Cell;
-use std::fmt::Display;
 
 /// The key of a number that has no label.
 pub const UNLABELLED: &str = "number";
+/// The key of a number or an identifier in a sentence.
+pub const IN_PROSE: &str = "the number";
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -45,7 +46,7 @@ impl Field {
     /// The key and the value, for a message.
     pub fn quoted(&self) -> String {
         match self.key.as_str() {
-            UNLABELLED => excerpt(&self.value),
+            UNLABELLED | IN_PROSE => excerpt(&self.value),
             key => format!("{} = {}", excerpt(key).trim_matches('"'), excerpt(&self.value)),
         }
     }
@@ -54,8 +55,20 @@ impl Field {
         self.key.eq_ignore_ascii_case(key)
     }
 
-    pub fn error(&self, cause: impl Display) -> Error {
-        line_error(self.line, format_args!("{}: {cause}", excerpt(&self.key).trim_matches('"')))
+    /// The words that might name a formula. Those of a switch count only when it is on, as in
+    /// `burning_ship = true`.
+    pub fn name_given(&self) -> &str {
+        if ["true", "yes", "on", "1"].contains(&self.value.as_str()) {
+            &self.key
+        } else {
+            &self.value
+        }
+    }
+
+    /// Says that `cause` lies in this field.
+    pub fn error(&self, cause: impl Into<Error>) -> Error {
+        let key = excerpt(&self.key).trim_matches('"').to_owned();
+        line_error(self.line, FormatError::AtKey { key, cause: Box::new(cause.into()) })
     }
 
     pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
@@ -66,14 +79,14 @@ impl Field {
         match self.mark_read().value.trim().to_ascii_lowercase().as_str() {
             "true" | "yes" | "on" | "1" | "#t" => Ok(true),
             "false" | "no" | "off" | "0" | "#f" => Ok(false),
-            _ => Err(self.error(format_args!("{} is not true or false", excerpt(&self.value)))),
+            _ => Err(self.error(FormatError::NotASwitch(excerpt(&self.value)))),
         }
     }
 
     /// The numbers of a value such as `-0.75/0.1`.
     pub fn slashed(&self) -> Result<Vec<Decimal>> {
-        const MOST: usize = 16;
-        self.parse(|value| value.splitn(MOST, '/').map(parse_decimal).collect())
+        const MAX_NUMBERS: usize = 16;
+        self.parse(|value| value.splitn(MAX_NUMBERS, '/').map(parse_decimal).collect())
     }
 
     /// The colours of a list of channel values, three to a colour.
@@ -83,13 +96,21 @@ impl Field {
             items.map(str::parse::<u8>).collect::<Result<_, _>>().unwrap_or_default();
         match bytes.as_chunks() {
             (triples @ [_, ..], []) => Ok(triples.to_vec()),
-            _ => Err(self.error("each colour needs three whole numbers from 0 to 255")),
+            _ => Err(self.error(FormatError::MalformedColours)),
         }
     }
 }
 
-pub fn line_error(line: usize, cause: impl Display) -> Error {
-    Error::Input(format!("line {line}: {cause}"))
+pub fn line_error(line: usize, cause: impl Into<Error>) -> Error {
+    FormatError::AtLine { line, cause: Box::new(cause.into()) }.into()
+}
+
+/// Refuses these fields, if there are any.
+pub fn not_understood<'a>(fields: impl Iterator<Item = &'a Field>) -> Result<()> {
+    match short_list(fields.map(|field| format!("{} (line {})", field.quoted(), field.line))) {
+        list if list.is_empty() => Ok(()),
+        list => Err(FormatError::NotUnderstood(list).into()),
+    }
 }
 
 /// The first of some fields that mean the same, which must all have the same value.
@@ -99,12 +120,15 @@ pub fn agreed<'a>(fields: impl IntoIterator<Item = &'a Field>) -> Result<Option<
         return Ok(None);
     };
     match fields.find(|other| other.value != first.value) {
-        Some(other) => Err(other.error(format_args!("differs from line {}", first.line))),
+        Some(other) if other.line == first.line => {
+            Err(other.error(FormatError::GivenTwice(excerpt(&first.value), excerpt(&other.value))))
+        }
+        Some(other) => Err(other.error(FormatError::Differs { line: first.line })),
         None => Ok(Some(first)),
     }
 }
 
-/// Keys match in any letter case.
+/// The fields of a file, in order. Keys match in any letter case.
 #[derive(Clone, Debug, Default)]
 pub struct Fields {
     pub list: Vec<Field>,
@@ -125,7 +149,7 @@ impl Fields {
         self.comments.extend([comment, "\n"]);
     }
 
-    /// For a line with no key. A bare number becomes a field, since it may be lost digits.
+    /// Adds a line that has no key. A bare number becomes a field, since it may be lost digits.
     pub fn add_other_line(&mut self, content: &str, line: usize) {
         if Field::is_bare_number(content) {
             self.list.push(Field::new(UNLABELLED, content, line));
@@ -139,7 +163,7 @@ impl Fields {
     /// Refuses digits that belong to no key.
     pub fn check_all_labelled(&self) -> Result<()> {
         self.list.iter().find(|field| field.key == UNLABELLED).map_or(Ok(()), |stray| {
-            Err(line_error(stray.line, format_args!("{} belongs to no key", stray.quoted())))
+            Err(line_error(stray.line, FormatError::StrayNumber(stray.quoted())))
         })
     }
 
@@ -171,7 +195,12 @@ impl Fields {
         keys.iter().any(|key| self.has(key))
     }
 
-    /// Refuses a key that is given twice with different values.
+    /// Whether it has `key`, or else has only keys that are `known`. Then no other can stand for it.
+    pub fn has_or_plainly_omits(&self, key: &str, known: &[&str]) -> bool {
+        self.has(key) || self.unknown(known).next().is_none()
+    }
+
+    /// The field of this key. Refuses a key that is given twice with different values.
     pub fn get(&self, key: &str) -> Result<Option<&Field>> {
         self.get_any(&[key])
     }
@@ -182,7 +211,7 @@ impl Fields {
     }
 
     pub fn require(&self, key: &str) -> Result<&Field> {
-        self.get(key)?.ok_or_else(|| Error::Input(format!("{key} is missing")))
+        self.get(key)?.ok_or_else(|| FormatError::Missing(key.into()).into())
     }
 
     pub fn text(&self, key: &str) -> Result<Option<&str>> {
@@ -193,7 +222,7 @@ impl Fields {
         self.require(key)?.parse(parse_decimal)
     }
 
-    /// For a coordinate or a zoom that its program lets a file omit. The default is refused if
+    /// A coordinate or a zoom that its program lets a file omit. The default is refused if
     /// the value seems to be there under another name.
     pub fn decimal_or(&self, key: &str, default: &str) -> Result<Decimal> {
         if let Some(field) = self.get(key)? {
@@ -202,7 +231,7 @@ impl Fields {
         let as_zoom = |role| if role == Role::Radius { Role::Zoom } else { role };
         let role = role_of_key(key);
         match self.unread().find(|field| role_of_key(&field.key).map(as_zoom) == role) {
-            Some(other) => Err(other.error(format_args!("unknown key; did you mean {key}?"))),
+            Some(other) => Err(other.error(FormatError::Misspelt(key.into()))),
             None => default.parse(),
         }
     }
@@ -227,7 +256,7 @@ impl Fields {
         Ok(self.number_or(key, default)? != default)
     }
 
-    /// False when absent.
+    /// Whether a switch is on. One that is absent is off.
     pub fn flag(&self, key: &str) -> Result<bool> {
         self.get(key)?.map_or(Ok(false), Field::flag)
     }
@@ -247,7 +276,7 @@ impl Fields {
             let closest =
                 known.iter().filter(is_near).min_by_key(|meant| strsim::osa_distance(&key, meant));
             if let Some(meant) = closest {
-                return Err(field.error(format_args!("unknown key; did you mean {meant}?")));
+                return Err(field.error(FormatError::Misspelt(meant.to_string())));
             }
         }
         Ok(())

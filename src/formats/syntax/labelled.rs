@@ -16,7 +16,8 @@ pub fn parse(text: &str) -> Fields {
         };
         while let Some((value, next_key, next_rest)) = split_at_next_label(rest) {
             push(key, value);
-            (key, rest) = (next_key, next_rest);
+            key = next_key;
+            rest = next_rest;
         }
         push(key, rest.split(" #").next().unwrap_or_default());
     }

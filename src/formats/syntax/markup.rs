@@ -4,8 +4,8 @@ use crate::formats::labels::role_of;
 use crate::formats::number::starts_as_number;
 use crate::formats::text::plain_characters;
 
-const TAGS: &str =
-    "b blockquote br code div em font i li ol p pre quote size span strong td th tr tt u ul url";
+const TAGS: &str = "b blockquote br code div em font h1 h2 h3 i li ol p pre quote size span strong table tbody td \
+     th thead tr tt u ul url";
 const ENTITIES: [(&str, &str); 7] = [
     ("&minus;", "-"),
     ("&nbsp;", " "),
@@ -45,13 +45,14 @@ fn without_colour_codes(text: &str) -> String {
 }
 
 fn without_tags(text: &str) -> String {
-    const LONGEST_TAG: usize = 200;
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    const MAX_TAG_BYTES: usize = 200;
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some(start) = rest.find(['<', '[']) {
         plain.push_str(&rest[..start]);
         let (bracket, inside) = rest[start..].split_at(1);
         let close = if bracket == "<" { '>' } else { ']' };
-        let nearby = &inside[..inside.floor_char_boundary(LONGEST_TAG)];
+        let nearby = &inside[..inside.floor_char_boundary(MAX_TAG_BYTES)];
         let tag = nearby.split_once(close).map(|(tag, _)| tag).filter(|tag| is_tag(tag));
         plain.push_str(if tag.is_some() { " " } else { bracket });
         rest = &inside[tag.map_or(0, |tag| tag.len() + 1)..];
@@ -94,8 +95,8 @@ pub fn unstyled(text: &str) -> String {
 
 /// The separator and the labels, if the line heads the columns of a table of coordinates.
 fn column_labels(line: &str) -> Option<(char, Vec<String>)> {
-    const LONGEST_HEADING: usize = 300;
-    if line.len() > LONGEST_HEADING || line.contains('=') {
+    const MAX_HEADING_BYTES: usize = 300;
+    if line.len() > MAX_HEADING_BYTES || line.contains('=') {
         return None;
     }
     let mark = ['|', '\t', ';', ','].into_iter().find(|mark| line.contains(*mark))?;
@@ -105,10 +106,11 @@ fn column_labels(line: &str) -> Option<(char, Vec<String>)> {
     (known >= 2 && 2 * known >= labels.len() && !has_values).then_some((mark, labels))
 }
 
-/// For a table with its labels in the first column.
+/// A row as `label = value`, if its table has its labels in the first column.
 fn labelled_row(line: &str) -> Option<String> {
     let cells = line.contains('|').then(|| cells(line, '|'))?;
-    let (label, values) = (cells[0].trim_end_matches([':', '=']), &cells[1..]);
+    let label = cells[0].trim_end_matches([':', '=']);
+    let values = &cells[1..];
     let is_label = !label.contains([':', '=']) && !label.split(' ').any(starts_as_number);
     (is_label && !values.is_empty()).then(|| format!("{label} = {}", values.join(" | ")))
 }
@@ -128,14 +130,15 @@ fn without_bullet(line: &str) -> &str {
     after_bullet.filter(|rest| rest.starts_with(' ') && !starts_as_number(rest)).unwrap_or(line)
 }
 
-/// Stars between two digits are a power or a product, and stay.
+/// Without Markdown's emphasis. Stars between two digits are a power or a product, and stay.
 fn without_emphasis(text: &str) -> String {
     let text =
         plain_characters(text).replace(['`', '$'], "").replace("__", "").replace("\\times", "×");
     let mut plain = String::with_capacity(text.len());
     let mut rest = text.as_str();
     while let Some(start) = rest.find('*') {
-        let (before, after) = (&rest[..start], rest[start..].trim_start_matches('*'));
+        let before = &rest[..start];
+        let after = rest[start..].trim_start_matches('*');
         let is_operator = before.trim_end().ends_with(|c: char| c.is_ascii_digit() || c == 'z')
             && starts_as_number(after);
         plain.push_str(if is_operator { &rest[..rest.len() - after.len()] } else { before });

@@ -2,7 +2,7 @@
 
 use super::fields::{Field, Fields, line_error};
 use super::wrapping::unwrap;
-use crate::error::{Error, Result};
+use crate::error::{Error, FormatError, Result};
 use crate::formats::text::LineIndex;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
@@ -32,7 +32,7 @@ impl Toml {
         Ok(Self { fields, text: text.to_owned() })
     }
 
-    /// For what is not quite TOML: wrapped digits, curly quotes, lines of prose, and bare values
+    /// Parses what is not quite TOML: wrapped digits, curly quotes, lines of prose, and bare values
     /// such as `-.75`.
     pub fn parse_mended(text: &str) -> Result<Self> {
         let mut prose = String::new();
@@ -72,7 +72,7 @@ fn located(text: &str, error: &toml::de::Error) -> Error {
     let start = error.span().map_or(0, |span| span.start);
     let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
     let cause: String = error.message().chars().take(300).collect();
-    line_error(line, cause.replace(char::is_control, " "))
+    line_error(line, FormatError::Toml(cause.replace(char::is_control, " ")))
 }
 
 struct Flattener<'a> {
@@ -87,7 +87,7 @@ impl Flattener<'_> {
             let path = format!("{prefix}{}", key.get_ref().escape_debug());
             let line = self.lines.line_at(key.span().start);
             if path.len() > MAX_KEY_BYTES {
-                return Err(line_error(line, "the key is too long"));
+                return Err(line_error(line, FormatError::KeyTooLong));
             }
             self.value(&path, line, value)?;
         }

@@ -10,26 +10,39 @@ const SHORT_NUMBER: usize = 16;
 pub struct Unwrapped {
     /// In plain characters. An empty line stands in for each joined one, so line numbers hold.
     pub text: String,
-    /// Lines that were joined to a short line, and so may have been numbers of their own.
-    pub doubtful_lines: Vec<usize>,
+    pub doubtful_joins: Vec<DoubtfulJoin>,
+}
+
+/// A line that was joined to a short line, and so may have been a number of its own.
+pub struct DoubtfulJoin {
+    pub line: usize,
+    pub text: String,
+    /// It changed the number's magnitude, where more decimal places would only have refined it.
+    pub is_significant: bool,
 }
 
 pub fn unwrap(text: &str) -> Unwrapped {
     let plain = plain_characters(text);
     let mut lines =
         plain.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()).peekable();
-    let mut joined = Unwrapped { text: String::with_capacity(plain.len()), doubtful_lines: vec![] };
-    let (mut end, mut previous, mut current_line) = (LineEnd::default(), "", 1);
+    let mut joined = Unwrapped { text: String::with_capacity(plain.len()), doubtful_joins: vec![] };
+    let mut end = LineEnd::default();
+    let mut previous = "";
+    let mut current_line = 1;
     while let Some((line, number)) = lines.next() {
         if end.is_continued_by(line, previous, lines.peek().is_none()) {
             if end.length > 0 && previous.len() < SHORT_LINE && !previous.ends_with('\\') {
-                joined.doubtful_lines.push(number);
+                let is_whole = !end.has_point && !line.contains('.');
+                let is_significant = is_whole || end.has_exponent || line.contains(['e', 'E']);
+                let text = line.to_owned();
+                joined.doubtful_joins.push(DoubtfulJoin { line: number, text, is_significant });
             }
             joined.text.truncate(joined.text.trim_end_matches(['\\', ' ']).len());
             end = if is_digits(line) { end.extended(line) } else { LineEnd::of(line) };
         } else {
             joined.text.extend(std::iter::repeat_n('\n', number - current_line));
-            (end, current_line) = (LineEnd::of(line), number);
+            end = LineEnd::of(line);
+            current_line = number;
         }
         joined.text.push_str(line);
         previous = line;
