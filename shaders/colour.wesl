@@ -6,12 +6,12 @@ import package::colour::painter::painter;
 import package::colour::signals::read_signals;
 import package::sample::{Detail, LIMIT_REACHED, Sample};
 
-// Linear light. Where there is no detail it is zero.
+// The colour of a sample, in linear light. A sample that has no detail is given a zero one.
 fn paint(sample: Sample, detail: Detail) -> vec3f {
     return paint_with(0u, sample, detail);
 }
 
-// By one of several painters, which the buffer holds one after another.
+// The same by one of several painters, which the buffer holds one after another.
 fn paint_with(which: u32, sample: Sample, detail: Detail) -> vec3f {
     let signals = read_signals(painter[which].reader, sample, detail);
     let is_undecided = sample.status == LIMIT_REACHED;
@@ -29,7 +29,7 @@ fn srgb_encode(light: vec3f) -> vec3f {
     return select(curved, held * 12.92, held <= vec3f(0.0031308));
 }
 
-// In 8-bit levels.
+// What to add before rounding, in 8-bit levels. The pattern is Roberts's R2 sequence.
 fn dither(pixel: vec2u) -> f32 {
     let bits = pixel.x * 0xc13fa9a9u + pixel.y * 0x91e10da5u;
     return (f32(bits >> 16u) / 65535.0 - 0.5) * 0.98;

@@ -1,13 +1,9 @@
 // Blend modes, on sRGB values. Twin: `colour/blend.rs`.
 
-const MODE_NORMAL = 0u;
-const MODE_MULTIPLY = 1u;
-const MODE_SCREEN = 2u;
-const MODE_OVERLAY = 3u;
-const MODE_SOFT_LIGHT = 4u;
-const MODE_ADD = 5u;
-const MODE_HUE = 6u;
-const MODE_COLOUR = 7u;
+import package::constants::{
+    MODE_ADD, MODE_COLOUR, MODE_HUE, MODE_MULTIPLY, MODE_NORMAL, MODE_OVERLAY, MODE_SCREEN,
+    MODE_SOFTLIGHT
+};
 
 fn blended(mode: u32, below: vec3f, own: vec3f) -> vec3f {
     switch mode {
@@ -17,7 +13,7 @@ fn blended(mode: u32, below: vec3f, own: vec3f) -> vec3f {
         case MODE_OVERLAY: {
             return select(screened(2.0 * below - 1.0, own), 2.0 * below * own, below <= vec3(0.5));
         }
-        case MODE_SOFT_LIGHT: {
+        case MODE_SOFTLIGHT: {
             let cubic = ((16.0 * below - 12.0) * below + 4.0) * below;
             let lifted = select(sqrt(max(below, vec3(0.0))), cubic, below <= vec3(0.25));
             let room = select(lifted - below, below * (1.0 - below), own <= vec3(0.5));

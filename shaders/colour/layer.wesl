@@ -2,8 +2,9 @@
 
 import package::colour::blend::blended;
 import package::colour::mapping::{mapped_curve, sine_of_turns};
-import package::colour::painter::{PALETTE_LENGTH, painter};
+import package::colour::painter::painter;
 import package::colour::signals::Signals;
+import package::constants::PALETTE_LENGTH;
 
 fn lay_layer(which: u32, index: u32, signals: Signals, below: vec3f) -> vec3f {
     let layer = &painter[which].layers[index];

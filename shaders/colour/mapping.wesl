@@ -1,69 +1,49 @@
 // From a sample to a place on a palette. Twin: `colour/mapping.rs`, which explains the method.
 
-import package::colour::painter::{SCALE_SHARES, painter};
+import package::colour::painter::painter;
 import package::colour::signals::Signals;
-
-const INPUT_COUNT = 0u;
-const INPUT_WHOLE_COUNT = 1u;
-const INPUT_STEEPNESS = 2u;
-const INPUT_STEEPNESS_BY_AXES = 3u;
-const INPUT_DISTANCE = 4u;
-const INPUT_SLOPE = 5u;
-const INPUT_ANGLE = 6u;
-const INPUT_FIELD_LINES = 7u;
-const INPUT_STRIPES = 8u;
-const INPUT_TRAP = 9u;
-const INPUT_PERIOD = 10u;
-const INPUT_SCATTERED_PERIOD = 11u;
-const INPUT_MULTIPLIER = 12u;
-
-const SHAPE_STRAIGHT = 0u;
-const SHAPE_POWER = 1u;
-const SHAPE_MIRRORED_POWER = 2u;
-const SHAPE_HISTOGRAM = 3u;
-const SHAPE_LOG_LOG = 4u;
-const SHAPE_ARCTANGENT = 5u;
-const SHAPE_CAPPED_POWER = 6u;
-const SHAPE_EXPONENTIAL = 7u;
-const SHAPE_LOG_BANDS = 8u;
-const SHAPE_OLD_LOG_BANDS = 9u;
-
-const FIELD_LINES = 2.0;
-const GOLDEN_TURN = 0x9e3779b9u;
+import package::constants::{
+    FIELD_LINES, GOLDEN_TURN, INPUT_ANGLE, INPUT_COUNT, INPUT_DISTANCE, INPUT_FIELD_LINES,
+    INPUT_MULTIPLIER, INPUT_PERIOD, INPUT_SCATTERED_PERIOD, INPUT_SLOPE, INPUT_STEEPNESS,
+    INPUT_STEEPNESS_BY_AXES, INPUT_STRIPES, INPUT_TRAP, INPUT_WHOLE_COUNT, MAX_CAPPED_POWER,
+    SCALE_SHARES, SHAPE_ARCTANGENT, SHAPE_CAPPED_POWER, SHAPE_EXPONENTIAL, SHAPE_HISTOGRAM,
+    SHAPE_LOG_BANDS, SHAPE_LOG_LOG, SHAPE_MIRRORED_POWER, SHAPE_OLD_LOG_BANDS, SHAPE_POWER,
+    SHAPE_STRAIGHT
+};
 
 // `at` is the painter, its layer, and which of that layer's mappings.
 fn mapped_curve(at: vec3u, signals: Signals) -> f32 {
     return transfer_curve(at, mapping_input(at, signals));
 }
 
-fn mapping_input(at: vec3u, it: Signals) -> f32 {
+fn mapping_input(at: vec3u, signals: Signals) -> f32 {
     let mapping = &painter[at.x].layers[at.y].mappings[at.z];
-    let gap = max(it.gap, 1e-20);
-    let trace = it.detail.trace;
+    let gap = max(signals.gap, 1e-20);
+    let trace = signals.detail.trace;
     switch (*mapping).input {
         case INPUT_COUNT, INPUT_WHOLE_COUNT: {
-            let count = it.sample.count;
+            let count = signals.sample.count;
             let origin = (*mapping).origin;
             // The low word is taken as signed, so that a small fall below the origin stays exact.
             let low = bitcast<i32>(count.x - origin.x);
             let high = bitcast<i32>(count.y - origin.y - u32(count.x < origin.x) + u32(low < 0));
-            let part = select(it.steps, it.fraction, (*mapping).input == INPUT_COUNT) + (*mapping).shift;
+            let part = select(signals.steps, signals.fraction, (*mapping).input == INPUT_COUNT) + (*mapping).shift;
             let steps = f32(high) * 4294967296.0 + f32(low);
             return max(steps + select(floor(part), part, (*mapping).whole == 0u), (*mapping).least);
         }
         case INPUT_STEEPNESS: { return 1.0 / gap; }
         case INPUT_STEEPNESS_BY_AXES: {
-            let unit = abs(it.away / gap);
+            let unit = abs(signals.away / gap);
             return (unit.x + unit.y + (unit.x + unit.y + abs(unit.x - unit.y)) * sqrt(0.5)) / gap;
         }
         case INPUT_DISTANCE: { return log2(gap) + (*mapping).shift; }
         case INPUT_SLOPE: {
-            return select(fract(atan2(it.away.y, it.away.x) / radians(360.0)), 0.125, it.gap == 0.0);
+            return select(fract(atan2(signals.away.y, signals.away.x) / radians(360.0)), 0.125, signals.gap == 0.0);
         }
-        case INPUT_ANGLE: { return it.angle; }
+        case INPUT_ANGLE: { return signals.angle; }
         case INPUT_FIELD_LINES: {
-            let turns = it.detail.angle * FIELD_LINES;
-            let share = saturate(it.sample.fraction + 3.0);
+            let turns = signals.detail.angle * FIELD_LINES;
+            let share = saturate(signals.sample.fraction + 3.0);
             return 0.5 + 0.5 * mix(sine_of_turns(turns + 0.25), sine_of_turns(2.0 * turns + 0.25), share);
         }
         case INPUT_STRIPES: { return unpack2x16unorm(trace.window).x; }
@@ -87,7 +67,7 @@ fn transfer_curve(at: vec3u, x: f32) -> f32 {
         case SHAPE_LOG_LOG: { return log_1p(log_1p(x / knee) / (1.0 + log(knee))); }
         case SHAPE_ARCTANGENT: { return arctangent(x / (1.0 + knee * (knee + x))); }
         case SHAPE_CAPPED_POWER: {
-            let capped = min(select(sqrt(max(knee * x, 0.0)), knee * x, power == 1.0), 1024.0);
+            let capped = min(select(sqrt(max(knee * x, 0.0)), knee * x, power == 1.0), MAX_CAPPED_POWER);
             return select(capped, log_1p(knee * x), power == 0.0);
         }
         case SHAPE_EXPONENTIAL: { return exp2(clamp(power * x, -120.0, 120.0)); }
@@ -121,7 +101,7 @@ fn histogram_rank(at: vec3u, x: f32) -> f32 {
     return (f32(share) + saturate((x - below) / max(above - below, 1e-6))) / f32(SCALE_SHARES);
 }
 
-// The built-in one is accurate only within half a turn of zero.
+// The built-in sine is accurate only within half a turn of zero.
 fn sine_of_turns(turns: f32) -> f32 {
     return -sin((fract(turns) - 0.5) * radians(360.0));
 }

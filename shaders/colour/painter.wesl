@@ -1,7 +1,6 @@
 // All that decides a sample's colour. Twins: the structs of these names in `colour/`.
 
-const SCALE_SHARES = 63u;
-const PALETTE_LENGTH = 1024u;
+import package::constants::{MAX_LAYERS, MAX_WAVES, PALETTE_LENGTH, SCALE_SHARES};
 
 struct Mapping {
     origin: vec2u,
@@ -26,7 +25,7 @@ struct WaveTerm {
 }
 
 struct LayerPainter {
-    // The layer's own, and its mask's.
+    // The layer's mapping and its mask's.
     mappings: array<Mapping, 2>,
     middles: vec3f,
     wave_count: u32,
@@ -37,7 +36,7 @@ struct LayerPainter {
     smoothing: f32,
     twist: f32,
     padding: vec2f,
-    waves: array<WaveTerm, 32>,
+    waves: array<WaveTerm, MAX_WAVES>,
     table: array<vec2u, PALETTE_LENGTH>,
 }
 
@@ -82,7 +81,7 @@ struct Painter {
     padding: u32,
     reader: SignalReader,
     lighting: Lighting,
-    layers: array<LayerPainter, 8>,
+    layers: array<LayerPainter, MAX_LAYERS>,
 }
 
 @group(0) @binding(8) var<storage, read> painter: array<Painter>;

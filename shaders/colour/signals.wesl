@@ -1,10 +1,8 @@
 // What layers and lights read of a sample. Twin: `colour/signals.rs`.
 
 import package::colour::painter::SignalReader;
+import package::constants::{LARGER_RADIUS, TRACED_RADIUS};
 import package::sample::{Detail, ESCAPED, Sample, distance_of, escape_of};
-
-const LARGER_RADIUS = 1u;
-const TRACED_RADIUS = 2u;
 
 struct Signals {
     sample: Sample,
@@ -19,22 +17,22 @@ struct Signals {
 
 fn read_signals(reader: SignalReader, sample: Sample, detail: Detail) -> Signals {
     let away = distance_of(detail) * vec2(1.0, reader.upward);
-    var it = Signals(
+    var signals = Signals(
         sample, detail, f32(sample.status == ESCAPED), sample.fraction, 0.0, detail.angle, away,
         sqrt(dot(away, away)),
     );
     if reader.escape == TRACED_RADIUS {
         let found = escape_of(detail.trace);
-        it.steps = -found.x;
-        it.fraction = -found.x - found.y;
-        it.angle = found.z;
+        signals.steps = -found.x;
+        signals.fraction = -found.x - found.y;
+        signals.angle = found.z;
     } else if reader.escape == LARGER_RADIUS {
         let level = 1.0 - sample.fraction - reader.radius_level;
-        it.steps = max(1.0 + floor(-level), 0.0);
-        let octaves = reader.radius_octaves * exp2(level + it.steps);
+        signals.steps = max(1.0 + floor(-level), 0.0);
+        let octaves = reader.radius_octaves * exp2(level + signals.steps);
         let overshoot = (1.0 - exp2(reader.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
-        it.fraction = select(it.steps - overshoot, -level, reader.is_linear == 0u);
-        it.angle = fract(it.angle * exp2(it.steps));
+        signals.fraction = select(signals.steps - overshoot, -level, reader.is_linear == 0u);
+        signals.angle = fract(signals.angle * exp2(signals.steps));
     }
-    return it;
+    return signals;
 }

@@ -3,6 +3,7 @@
 use super::location::{LocationArg, warn};
 use crate::colour::{Colouring, Palette, looks};
 use crate::error::{LibraryError, Result};
+use crate::files::{Preflight, Role};
 use crate::formats::{Document, Location};
 use crate::library::{find_look, find_palette};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,14 @@ pub struct ColourFlags {
 impl ColourFlags {
     pub fn is_given(&self) -> bool {
         self.look.is_some() || self.palette.is_some()
+    }
+
+    /// The files that the location and its colours are read from.
+    pub fn inputs(&self, argument: &LocationArg) -> Preflight {
+        Preflight::default()
+            .reads(Role::Location, argument.location.as_deref())
+            .reads(Role::Colouring, self.look.as_deref())
+            .reads(Role::Colouring, self.palette.as_deref())
     }
 
     /// The location, or the one of `otherwise` if none was given, with the colours asked for.

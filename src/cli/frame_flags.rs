@@ -1,8 +1,9 @@
 //! The flags that say what is in a frame, which `render`, `video` and `verify` share.
 
 use super::colour_flags::ColourFlags;
-use super::location::{LocationArg, needed};
+use super::location::{DEFAULT_SIZE, LocationArg, needed};
 use crate::error::Result;
+use crate::files::Preflight;
 use crate::formats::{Location, parse_iterations};
 use crate::library::gallery;
 use crate::view::Size;
@@ -10,7 +11,7 @@ use crate::view::Size;
 #[derive(clap::Args)]
 pub struct FrameFlags {
     /// The size of the frame, in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
+    #[arg(long, value_name = "WxH", default_value_t = DEFAULT_SIZE)]
     pub size: Size,
     /// The iteration limit, in place of the location's
     #[arg(long, value_name = "N", value_parser = parse_iterations)]
@@ -28,6 +29,11 @@ impl FrameFlags {
     /// As [`Self::require`], but with no LOCATION it takes the gallery's default.
     pub fn open_or_default(&self, argument: &LocationArg) -> Result<Location> {
         self.open_or(argument, || Ok(gallery::default_location()))
+    }
+
+    /// The files that the location and its colours are read from.
+    pub fn inputs(&self, argument: &LocationArg) -> Preflight {
+        self.colours.inputs(argument)
     }
 
     fn open_or(

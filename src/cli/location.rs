@@ -1,10 +1,17 @@
 //! The LOCATION argument.
 
+use super::engine_flags::usual_hardware;
+use super::watch::watch;
 use crate::error::{Error, LibraryError, Result};
-use crate::files::write_atomically;
+use crate::files::{Preflight, Role, write_atomically};
 use crate::formats::{Document, Format, Location};
 use crate::library::{self, gallery};
+use crate::render::automatic_limit;
+use crate::view::{Frame, Size};
 use std::path::{Path, PathBuf};
+
+/// The size of a frame, unless another is asked for.
+pub const DEFAULT_SIZE: Size = Size { width: 1920, height: 1080 };
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct LocationArg {
@@ -71,11 +78,22 @@ fn built_in_names() -> Vec<&'static str> {
     gallery::GALLERY.iter().map(|built_in| built_in.name).collect()
 }
 
-/// Writes a location in the format that the path's ending asks for.
+/// Writes a location in the format that the path's ending asks for. If that needs an iteration
+/// limit, it gets the one that `render` would choose.
 pub fn save(location: &Location, path: &Path, overwrite: bool) -> Result<()> {
-    let written = Format::of_path(path)?.write(location);
+    let format = Format::of_path(path)?;
+    Preflight::default().writes(Role::Output, path, overwrite).check()?;
+    let mut location = location.clone();
+    let mut warnings = Vec::new();
+    if location.iterations.is_none() && !format.has_automatic_limit() {
+        let frame = Frame { view: location.view.clone(), size: DEFAULT_SIZE };
+        let limit = watch(|control| automatic_limit(&frame, &usual_hardware()?, control))?;
+        location.iterations = Some(limit);
+        warnings.push(format!("this format needs an iteration limit, so {limit} was written"));
+    }
+    let written = format.write(&location);
     write_atomically(path, written.text.as_bytes(), overwrite)?;
-    warn(path, &written.warnings);
+    warn(path, &[written.warnings, warnings].concat());
     Ok(())
 }
 

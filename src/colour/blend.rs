@@ -4,6 +4,7 @@
 use super::vector_math::{each, mix};
 use serde::{Deserialize, Serialize};
 
+/// How a layer's colour is combined with the colour below it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
@@ -121,7 +122,7 @@ fn extremes([red, green, blue]: Colour) -> (f32, f32) {
     (red.min(green).min(blue), red.max(green).max(blue))
 }
 
-/// It gives up as much saturation as it must to stay within range.
+/// The colour with another luma. It gives up as much saturation as it must to stay within range.
 #[inline(always)]
 fn with_luma(colour: Colour, wanted: f32) -> Colour {
     let own = luma(colour);

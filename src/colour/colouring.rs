@@ -5,15 +5,16 @@ use super::{Differences, Layer, Light, Lock, Palette, Signal, Slopes, Srgb, Tran
 use crate::engine::{ESCAPE_RADIUS, Escape, Tracing, Window};
 use crate::error::{ColourError, Result};
 
-/// Its stored form is in `stored.rs`, and its default is the first of the [looks](super::looks).
+/// Layers, light and grading. Its stored form is in `stored.rs`, and its default is the first of the [looks](super::looks).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Colouring {
     /// Multiplies how fast the palettes turn: the first layer's, and those of the count.
     pub density: f64,
-    /// Turns those of them that are rings, before their own densities; 1 is a whole turn.
+    /// Turns those of the same palettes that are rings, before their own densities apply. 1 is a
+    /// whole turn.
     pub offset: f64,
     pub interior: Srgb,
-    /// From the bottom up.
+    /// The layers, from the bottom up.
     pub layers: Vec<Layer>,
     /// From 0 to 1: how dark the set's filaments are drawn, a third of a pixel wide.
     pub distance_shading: f64,
@@ -22,11 +23,11 @@ pub struct Colouring {
     /// Where that light stands, in degrees anticlockwise from the picture's right.
     pub light_angle: f64,
     pub light: Option<Light>,
-    /// In stops.
+    /// Brightens the picture, in photographic stops.
     pub exposure: f64,
     pub contrast: f64,
     pub saturation: f64,
-    /// What stripes and traps look at.
+    /// The part of the orbit that stripes and traps look at.
     pub orbit: Window,
     /// Takes counts and angles as another program does.
     pub escape: Option<Escape>,
@@ -69,12 +70,12 @@ impl Colouring {
         Self { distance_shading: 0.7, slope_lighting: 0.5, ..Self::flat(Palette::default()) }
     }
 
-    /// The first layer's.
+    /// The first layer's palette.
     pub fn palette(&self) -> &Palette {
         &self.layers[0].palette
     }
 
-    /// The first layer's.
+    /// The first layer's transfer.
     pub fn transfer(&self) -> Transfer {
         self.layers[0].transfer
     }
@@ -121,7 +122,9 @@ impl Colouring {
         let is_early = |escape: &Escape| escape.radius < ESCAPE_RADIUS;
         Tracing {
             window: (self.uses(Signal::Stripes) || self.uses(Signal::Trap)).then_some(self.orbit),
-            escape: self.escape.filter(|it| is_early(it) && self.inputs().any(reads_escape)),
+            escape: self
+                .escape
+                .filter(|escape| is_early(escape) && self.inputs().any(reads_escape)),
             atom: self.uses(Signal::Atom),
             cycle: self.inputs().any(|(signal, _)| signal.is_inside()),
         }
@@ -153,16 +156,14 @@ impl Colouring {
             ("trap_centre", im, -4.0..=4.0),
             ("trap_radius", trap_radius, 0.0..=16.0),
         ]);
-        let escape = |it: Escape| ranges::check(&[("radius", it.radius, 2.0..=Escape::MAX_RADIUS)]);
-        let lock = |it: &Lock| {
-            ranges::check(&[("aspect", it.aspect, 1e-7..=1e7)]).and_then(|()| it.scale.check())
-        };
+        let escape =
+            |escape: Escape| ranges::check(&[("radius", escape.radius, 2.0..=Escape::MAX_RADIUS)]);
         let tables = [
             ("orbit", Some(orbit)),
             ("light", self.light.map(Light::check)),
             ("slopes", self.slopes.map(Slopes::check)),
             ("escape", self.escape.map(escape)),
-            ("lock", self.lock.as_ref().map(lock)),
+            ("lock", self.lock.as_ref().map(Lock::check)),
         ];
         for (table, outcome) in tables {
             outcome.transpose().map_err(ranges::inside(table))?;

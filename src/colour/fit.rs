@@ -22,17 +22,18 @@ const PERIODS: f64 = 256.0;
 /// A frame, as far as colours depend on it.
 pub struct Fit {
     pub scale: Scale,
-    /// In pixels.
+    /// The frame's width and height, in pixels.
     pub width: f64,
     pub height: f64,
     pub differences: Differences,
 }
 
-/// A mapping with neither gain nor phase, and those two in f64.
+/// A mapping whose gain and phase are kept apart in f64, until they are final.
 pub struct Fitted {
     mapping: Mapping,
-    /// The turns where the curve is zero, and for each unit of it.
+    /// The place on the palette where the curve is zero, in turns.
     pub start: f64,
+    /// The turns for each unit of the curve.
     pub gain: f64,
 }
 
@@ -42,7 +43,7 @@ impl Fitted {
         Self { start: self.start * density + offset, gain: self.gain * density, ..self }
     }
 
-    /// On a ring, whole turns are dropped while that is still exact.
+    /// The mapping in f32. On a ring, whole turns are dropped first, while that is still exact.
     pub fn mapping(&self, is_ring: bool) -> Mapping {
         let phase = if is_ring { self.start.rem_euclid(1.0) } else { self.start };
         let held = |value: f64| value.clamp(-1e18, 1e18) as f32;
@@ -147,9 +148,9 @@ impl Fit {
         (mapping, start / FIXED_TURN, gain / FIXED_TURN)
     }
 
-    /// The count's gradient is 1 / (ln 2 × distance).
+    /// Kalles Fraktaler's curves of steepness. The count's gradient is 1 / (ln 2 × distance).
     fn steepness(&self, curve: Curve) -> (Mapping, f64, f64) {
-        /// As Kalles Fraktaler has it.
+        /// Kalles Fraktaler rounds √2 to this.
         const ROUGH_SQRT_2: f64 = 1.414;
         let (input, factor) = match self.differences {
             Differences::Analytic => (input::STEEPNESS, 1.0),
@@ -181,13 +182,13 @@ impl Fit {
         // In an open frame, equal areas would spread the set's edge into a wide blur.
         for (share, knot) in knots.iter_mut().enumerate().filter(|_| transfer == Transfer::Auto) {
             let [lowest, highest] = AUTO_DISTANCE_OCTAVES;
-            let most = lowest + (highest - lowest) * share as f64 / SHARES as f64;
-            *knot = knot.min((most - middle) as f32);
+            let max_octaves = lowest + (highest - lowest) * share as f64 / SHARES as f64;
+            *knot = knot.min((max_octaves - middle) as f32);
         }
         (Mapping { shape, power, shift: shift as f32, knots, ..blank }, start, gain)
     }
 
-    /// For a signal that runs from 0 to 1, and for periods.
+    /// The mapping of a signal that runs from 0 to 1, or of a period.
     fn share(&self, blank: Mapping, transfer: Transfer) -> (Mapping, f64, f64) {
         let unit = if blank.input == input::PERIOD { PERIODS.recip() } else { 1.0 };
         let quantiles: &[f64] = match blank.input {
@@ -218,7 +219,7 @@ impl Fit {
     }
 }
 
-/// Each band's number falls on the middle of its colour.
+/// The mapping of Fractint's `logmap`. Each band's number falls on the middle of its colour.
 fn bands(blank: Mapping, logmap: LogMap) -> (Mapping, f64, f64) {
     let mapping = Mapping {
         // Fractint does not count the first step.

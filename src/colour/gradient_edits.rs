@@ -64,12 +64,16 @@ impl Gradient {
             colours.len().is_multiple_of(*period)
                 && colours[*period..] == colours[..colours.len() - period]
         };
-        (2..colours.len()).find(is_period).filter(|_| is_plain).map_or(1, |it| colours.len() / it)
+        (2..colours.len())
+            .find(is_period)
+            .filter(|_| is_plain)
+            .map_or(1, |period| colours.len() / period)
     }
 }
 
 impl Layer {
-    /// The same look from one of its ring's repeats, turned that many times as fast.
+    /// Replaces a ring that repeats by one of its repeats, turned that many times as fast. The
+    /// picture stays the same.
     pub fn fold_repeats(&mut self) {
         let mut gradient = self.palette.gradient();
         let repeats = gradient.repeats();

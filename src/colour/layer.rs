@@ -25,11 +25,12 @@ pub struct Layer {
     pub palette: Palette,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<Mask>,
-    /// They take the palette's place, for [`Signal::Waves`].
+    /// These take the palette's place if the signal is [`Signal::Waves`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub waves: Vec<Wave>,
 }
 
+/// What a layer measures of each sample.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Signal {
@@ -40,7 +41,7 @@ pub enum Signal {
     Distance,
     /// The direction away from the set.
     Slope,
-    /// Of the final z.
+    /// The argument of the final z.
     Angle,
     /// A wave of the final angle that runs on unbroken from one count to the next.
     FieldLines,
@@ -64,7 +65,7 @@ pub struct Mask {
     pub transfer: Transfer,
 }
 
-/// `middle + swing × sin(2π × turns / period)`. A channel is the mean of its waves.
+/// The wave `middle + swing × sin(2π × turns / period)`. A channel is the mean of its waves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Wave {
@@ -74,7 +75,7 @@ pub struct Wave {
     pub swing: f64,
 }
 
-/// Those of HSV.
+/// A channel of HSV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Channel {
@@ -114,7 +115,7 @@ impl Default for Wave {
 }
 
 impl Layer {
-    /// As many as Kalles Fraktaler has, and a few.
+    /// This leaves room for all that Kalles Fraktaler allows.
     pub const MAX_WAVES: usize = 32;
 
     /// The signals that it reads, each with its transfer.
@@ -189,10 +190,11 @@ impl Signal {
 
     /// The signals that can mask a layer of this one.
     pub fn masks(self) -> impl Iterator<Item = Self> {
-        let suits = move |it: &Self| *it != Self::Waves && it.is_inside() == self.is_inside();
+        let suits = move |mask: &Self| *mask != Self::Waves && mask.is_inside() == self.is_inside();
         Self::ALL.into_iter().filter(suits)
     }
 
+    /// Whether the transfer is defined for this signal.
     pub fn takes(self, transfer: Transfer) -> bool {
         self.is_count()
             || match transfer {

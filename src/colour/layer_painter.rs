@@ -8,17 +8,18 @@ use super::signals::Signals;
 use super::srgb::nearest_whole;
 use super::vector_math::{each, fract, mix, saturate, sine};
 use super::{Blend, Colouring, Layer, Mode};
-use crate::gpu::{Layout, layout};
+use crate::gpu::{Shader, layout};
 use bytemuck::{Pod, Zeroable};
 
 /// A mask whose ends are the same is this wide.
-const NARROWEST_MASK: f64 = 1e-9;
+const MIN_MASK_WIDTH: f64 = 1e-9;
 
+/// One layer of a colouring, fitted to a frame.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct LayerPainter {
-    /// The layer's own, and its mask's, which runs from 0 to 1 as the layer fades in. Without a
-    /// mask that has no gain.
+    /// The layer's mapping and its mask's. The second runs from 0 to 1 as the layer fades in, and
+    /// has a gain of zero if there is no mask.
     mappings: [Mapping; 2],
     /// Hue, saturation and lightness, before the waves are added.
     middles: [f32; 3],
@@ -29,15 +30,15 @@ pub struct LayerPainter {
     opacity: f32,
     /// 1 to blend neighbouring entries of the table, 0 for steps.
     smoothing: f32,
-    /// Turns for each turn of the final angle.
+    /// Turns of the palette for each turn of the final angle.
     twist: f32,
     padding: [f32; 2],
     waves: [WaveTerm; Layer::MAX_WAVES],
-    /// sRGB and alpha.
+    /// The palette, as sRGB and alpha.
     table: [[u16; 4]; TABLE_LENGTH],
 }
 
-/// `swing × sin(2π × (phase + frequency × curve))`
+/// One wave: `swing × sin(2π × (phase + frequency × curve))`
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct WaveTerm {
@@ -48,13 +49,20 @@ struct WaveTerm {
 }
 
 impl LayerPainter {
-    pub const LAYOUTS: [Layout; 2] = [
-        layout!(LayerPainter: mappings, middles, wave_count, mode, is_ring, is_inside,
-            opacity, smoothing, twist, padding, waves, table),
-        layout!(WaveTerm: channel, frequency, phase, swing),
-    ];
+    /// Gives a shader the layouts and the constants of its twin.
+    pub fn declare(mut shader: Shader) -> Shader {
+        for mode in Mode::ALL {
+            shader = shader.constant(&format!("MODE_{mode:?}").to_uppercase(), mode as u32);
+        }
+        shader
+            .constant("PALETTE_LENGTH", TABLE_LENGTH)
+            .constant("MAX_WAVES", Layer::MAX_WAVES)
+            .layout(layout!(WaveTerm: channel, frequency, phase, swing))
+            .layout(layout!(LayerPainter: mappings, middles, wave_count, mode, is_ring, is_inside,
+                opacity, smoothing, twist, padding, waves, table))
+    }
 
-    /// Becomes the colouring's layer of that `index`. It is too large to pass about.
+    /// Fills this in from the colouring's layer of that `index`. It is too large to return by value.
     pub fn set(&mut self, colouring: &Colouring, index: usize, fit: &Fit) {
         let layer = &colouring.layers[index];
         let mut fitted = fit.of(layer.signal, layer.transfer);
@@ -66,12 +74,13 @@ impl LayerPainter {
         self.mappings[0] = fitted.mapping(layer.repeat);
         if let Some(mask) = layer.mask {
             let span = mask.to - mask.from;
-            let gain = span.abs().max(NARROWEST_MASK).recip().copysign(span);
+            let gain = span.abs().max(MIN_MASK_WIDTH).recip().copysign(span);
             let fade = fit.of(mask.signal, mask.transfer).turned(gain, -mask.from * gain);
             self.mappings[1] = fade.mapping(false);
         }
         for (term, wave) in self.waves.iter_mut().zip(&layer.waves) {
-            let peers = layer.waves.iter().filter(|it| it.channel == wave.channel).count() as f64;
+            let peers =
+                layer.waves.iter().filter(|peer| peer.channel == wave.channel).count() as f64;
             self.middles[wave.channel as usize] += (wave.middle / peers) as f32;
             *term = WaveTerm {
                 channel: wave.channel as u32,
@@ -101,7 +110,8 @@ impl LayerPainter {
         let mut alpha = match self.is_inside {
             0 => signals.escaped,
             _ => {
-                let has_cycle: [f32; N] = signals.of_details(|it| (it.trace.period != 0).into());
+                let has_cycle: [f32; N] =
+                    signals.of_details(|detail| (detail.trace.period != 0).into());
                 each(|k| has_cycle[k] * (1.0 - signals.escaped[k]))
             }
         };
@@ -129,7 +139,7 @@ impl LayerPainter {
             0 => each(|k| saturate(turns[k]) * (LENGTH - 1.0)),
             _ => each(|k| fract(turns[k]) * LENGTH),
         };
-        // Fetching is apart from unpacking, since only that is sure to run in vectors.
+        // Fetching has a loop of its own, so that the unpacking is sure to run in vectors.
         let mut befores = [0u64; N];
         let mut afters = [0u64; N];
         for k in 0..N {

@@ -14,9 +14,9 @@ pub struct Light {
     pub depth: f64,
     /// How far from the set the slopes reach, as a multiple of the frame's open spaces.
     pub reach: f64,
-    /// In degrees anticlockwise from the picture's right.
+    /// The lamp's direction, in degrees anticlockwise from the picture's right.
     pub angle: f64,
-    /// In degrees above the picture.
+    /// The lamp's height, in degrees above the picture.
     pub elevation: f64,
     pub colour: Srgb,
     /// The lamp's share of the light. The rest is white, and comes from all sides.
@@ -28,6 +28,7 @@ pub struct Light {
     pub metallic: f64,
 }
 
+/// What gives the relief its height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Height {
@@ -42,7 +43,7 @@ pub enum Height {
 #[serde(default, deny_unknown_fields)]
 pub struct Slopes {
     pub power: f64,
-    /// In percent.
+    /// How strongly slopes are shaded, in percent.
     pub ratio: f64,
     /// Where shadows fall, in degrees clockwise from the picture's right.
     pub angle: f64,

@@ -5,33 +5,36 @@ use super::fit::Fit;
 use super::signals::Signals;
 use super::vector_math::{argument, each, exp2, log2, mix, saturate};
 use super::{Colouring, Differences, Height, srgb};
-use crate::gpu::{Layout, layout};
+use crate::gpu::{Shader, layout};
 use bytemuck::{Pod, Zeroable};
 use std::f64::consts::LN_2;
 
 /// The widest that the classic look draws a filament, in pixels.
 const FILAMENT_PIXELS: f64 = 0.3;
-/// The distance from the set at which its ground slopes by 45°, in frame heights.
+/// The distance from the set at which the classic look's ground slopes by 45°, in frame heights.
 const RELIEF: f64 = 0.02;
-/// It leaves slopes narrower than this many pixels unlit, since they would show only as grain.
+/// The classic look leaves narrower slopes unlit, since they would show only as grain.
 const GRAIN_PIXELS: f32 = 0.5;
-/// The same for a lamp, in frame heights, so that a poster resembles its preview.
+/// A lamp leaves narrower slopes unlit. This is in frame heights, so that a poster resembles its
+/// preview.
 const GRAIN: f64 = 1.0 / 3000.0;
 /// Contrast leaves this grey as it is.
 const MIDDLE_GREY: f32 = 0.18;
 
+/// The slopes, the lights and the grading of a colouring, fitted to a frame.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Lighting {
-    /// Towards the lamp, over the sine of its elevation, so that level ground has a light of 1.
+    /// The direction of the lamp, divided by the sine of its elevation so that level ground has a
+    /// light of 1.
     lamp: [f32; 3],
-    /// Zero without a lamp.
+    /// How far from the set the slopes reach, in pixels. It is zero if there is no lamp.
     reach: f32,
-    /// Halfway between the lamp and the eye.
+    /// Blinn's direction halfway between the lamp and the eye.
     halfway: [f32; 3],
     depth: f32,
     lamp_colour: [f32; 3],
-    /// Added to the distance, so that the slope has an end.
+    /// Added to the distance, so that the slope stays finite at the set.
     edge: f32,
     grain: f32,
     diffuse: f32,
@@ -53,10 +56,15 @@ pub struct Lighting {
 }
 
 impl Lighting {
-    pub const LAYOUT: Layout = layout!(Lighting: lamp, reach, halfway, depth, lamp_colour, edge,
-        grain, diffuse, specular, shininess, metallic, slope_ratio, shadow, classic_light,
-        classic_lighting, classic_relief, classic_shading, classic_filament, exposure, contrast,
-        saturation, padding);
+    /// Gives a shader the layout and the constants of its twin.
+    pub fn declare(shader: Shader) -> Shader {
+        shader.constant("GRAIN_PIXELS", GRAIN_PIXELS).constant("MIDDLE_GREY", MIDDLE_GREY).layout(
+            layout!(Lighting: lamp, reach, halfway, depth, lamp_colour, edge, grain,
+                diffuse, specular, shininess, metallic, slope_ratio, shadow, classic_light,
+                classic_lighting, classic_relief, classic_shading, classic_filament, exposure,
+                contrast, saturation, padding),
+        )
+    }
 
     pub fn new(colouring: &Colouring, fit: &Fit) -> Self {
         let towards = |degrees: f64, length: f64| {
@@ -84,7 +92,7 @@ impl Lighting {
             specular: light.specular as f32,
             shininess: light.shininess as f32,
             metallic: light.metallic as f32,
-            slope_ratio: colouring.slopes.map_or(0.0, |it| it.ratio as f32 / 100.0),
+            slope_ratio: colouring.slopes.map_or(0.0, |slopes| slopes.ratio as f32 / 100.0),
             shadow: towards(-slopes.angle, slopes.power * fit.width / 640.0 / per_count),
             classic_light: towards(colouring.light_angle, 1.0),
             classic_lighting: colouring.slope_lighting as f32,
@@ -122,10 +130,11 @@ impl Lighting {
     }
 
     #[inline(always)]
-    fn add_slopes<const N: usize>(&self, it: &Signals<'_, N>, colours: &mut Colours<N>) {
-        let gap = |k: usize| it.gap[k].max(1e-20);
+    fn add_slopes<const N: usize>(&self, signals: &Signals<'_, N>, colours: &mut Colours<N>) {
+        let gap = |k: usize| signals.gap[k].max(1e-20);
         let falls: [f32; N] = each(|k| {
-            let along = it.right[k] / gap(k) * self.shadow[0] + it.up[k] / gap(k) * self.shadow[1];
+            let along = signals.right[k] / gap(k) * self.shadow[0]
+                + signals.up[k] / gap(k) * self.shadow[1];
             (along / gap(k)).clamp(-1e6, 1e6)
         });
         let shares: [f32; N] = each(|k| argument(1.0, falls[k].abs()) * 4.0 * self.slope_ratio);
@@ -135,13 +144,17 @@ impl Lighting {
     }
 
     #[inline(always)]
-    fn shade_classically<const N: usize>(&self, it: &Signals<'_, N>, colours: &mut Colours<N>) {
+    fn shade_classically<const N: usize>(
+        &self,
+        signals: &Signals<'_, N>,
+        colours: &mut Colours<N>,
+    ) {
         let Self { classic_light: [x, y], classic_relief: relief, classic_filament, .. } = *self;
         let mut gains = [1.0; N];
         let mut glints = [0.0; N];
         for k in 0..N {
-            let gap = it.gap[k];
-            let facing = (it.right[k] * x + it.up[k] * y) / (gap + GRAIN_PIXELS);
+            let gap = signals.gap[k];
+            let facing = (signals.right[k] * x + signals.up[k] * y) / (gap + GRAIN_PIXELS);
             let lit = self.classic_lighting * facing * relief / (relief + gap);
             let shade = 1.0 - self.classic_shading * classic_filament / (classic_filament + gap);
             let shade = if gap == 0.0 { 1.0 } else { shade * shade };
@@ -154,14 +167,14 @@ impl Lighting {
     }
 
     #[inline(always)]
-    fn shine<const N: usize>(&self, it: &Signals<'_, N>, colours: &mut Colours<N>) {
+    fn shine<const N: usize>(&self, signals: &Signals<'_, N>, colours: &mut Colours<N>) {
         let mut lamberts = [0.0; N];
         let mut glints = [0.0; N];
         for k in 0..N {
-            let gap = it.gap[k];
+            let gap = signals.gap[k];
             let tilt = self.depth * self.reach / (self.edge + gap) / (self.grain + gap);
-            let x = it.right[k] * tilt;
-            let y = it.up[k] * tilt;
+            let x = signals.right[k] * tilt;
+            let y = signals.up[k] * tilt;
             let unit = (x * x + y * y + 1.0).sqrt().recip();
             let facing = |to: [f32; 3]| ((x * to[0] + y * to[1] + to[2]) * unit).max(0.0);
             lamberts[k] = self.diffuse * facing(self.lamp);
@@ -171,7 +184,7 @@ impl Lighting {
             *channel = each(|k| {
                 let lit = channel[k] * (1.0 - self.diffuse + tint * lamberts[k])
                     + tint * glints[k] * mix(1.0, channel[k], self.metallic);
-                if it.gap[k] == 0.0 { channel[k] } else { lit }
+                if signals.gap[k] == 0.0 { channel[k] } else { lit }
             });
         }
     }

@@ -5,7 +5,8 @@
 //! applied only by [`Painter::for_frame`](super::Painter::for_frame), which compares the two. Code
 //! that carries one along to another view by mistake gets a fresh fit, never a flat picture.
 
-use super::{Colouring, Scale};
+use super::{Colouring, Scale, ranges};
+use crate::error::Result;
 use crate::view::{Frame, Size, View};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,11 @@ impl Lock {
     fn new(holds: Holds, scale: &Scale, size: Size) -> Self {
         let aspect = f64::from(size.width) / f64::from(size.height);
         Self { holds, aspect, scale: scale.clone() }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        ranges::check(&[("aspect", self.aspect, 1e-7..=1e7)])?;
+        self.scale.check()
     }
 }
 
@@ -78,7 +84,7 @@ impl Colouring {
         Self { lock: None, ..self }
     }
 
-    /// Takes the place of this colouring with `look`. A lock that the user set stays.
+    /// This colouring replaced by `look`. A lock that the user set stays.
     #[must_use]
     pub fn with_look(&self, look: Self) -> Self {
         Self { lock: self.user_lock().cloned(), ..look }
@@ -96,7 +102,7 @@ impl Colouring {
         Self { lock: self.lock_in(view).cloned(), ..self }
     }
 
-    /// For the colouring that a file holds beside `view`.
+    /// Settles the lock of a colouring that a file holds beside `view`.
     pub(crate) fn read_beside(mut self, view: &View) -> Self {
         if let Some(lock) = self.lock.as_mut().filter(|lock| lock.holds == Holds::Nowhere) {
             lock.holds = Holds::InView(view.fingerprint());

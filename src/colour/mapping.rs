@@ -7,67 +7,89 @@ use super::scale::SHARES;
 use super::signals::Signals;
 use super::vector_math::{argument, each, exp2, log_1p, log2, mix, saturate, sine};
 use crate::engine::Sample;
-use crate::gpu::{Layout, layout};
+use crate::gpu::{Shader, layout};
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
-/// What is measured.
-pub mod input {
-    pub const COUNT: u32 = 0;
-    pub const WHOLE_COUNT: u32 = 1;
-    /// One over the distance in pixels.
-    pub const STEEPNESS: u32 = 2;
-    /// The sum of its parts along the axes and the diagonals.
-    pub const STEEPNESS_BY_AXES: u32 = 3;
-    /// log₂ of the distance in pixels.
-    pub const DISTANCE: u32 = 4;
-    pub const SLOPE: u32 = 5;
-    pub const ANGLE: u32 = 6;
-    pub const FIELD_LINES: u32 = 7;
-    pub const STRIPES: u32 = 8;
-    pub const TRAP: u32 = 9;
-    pub const PERIOD: u32 = 10;
-    /// The period times the golden ratio, in turns, so that no two near ones look alike.
-    pub const SCATTERED_PERIOD: u32 = 11;
-    pub const MULTIPLIER: u32 = 12;
-    pub const MULTIPLIER_ANGLE: u32 = 13;
+/// Declares a module of numbers that the shader switches on, with a list of them by name.
+macro_rules! codes {
+    ($(#[$doc:meta])* $module:ident { $($(#[$own_doc:meta])* $name:ident = $code:literal,)* }) => {
+        $(#[$doc])*
+        pub mod $module {
+            $($(#[$own_doc])* pub const $name: u32 = $code;)*
+            pub(super) const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+        }
+    };
 }
 
-/// The curve, of an input x.
-pub mod shape {
-    pub const STRAIGHT: u32 = 0;
-    /// ((1 + x / knee)^power − 1) / power, which is ln(1 + x / knee) at power 0.
-    pub const POWER: u32 = 1;
-    /// The same, continued below the origin by symmetry.
-    pub const MIRRORED_POWER: u32 = 2;
-    pub const HISTOGRAM: u32 = 3;
-    pub const LOG_LOG: u32 = 4;
-    pub const ARCTANGENT: u32 = 5;
-    /// With g = knee × x: g^power up to 1024, or ln(1 + g) at power 0.
-    pub const CAPPED_POWER: u32 = 6;
-    /// 2^(power × x).
-    pub const EXPONENTIAL: u32 = 7;
-    /// Fractint's bands, with `knee` as their gain.
-    pub const LOG_BANDS: u32 = 8;
-    pub const OLD_LOG_BANDS: u32 = 9;
-    pub const ROOT_BANDS: u32 = 10;
+codes! {
+    /// What a mapping measures.
+    input {
+        COUNT = 0,
+        WHOLE_COUNT = 1,
+        /// One over the distance in pixels.
+        STEEPNESS = 2,
+        /// The sum of the steepness along the axes and the diagonals.
+        STEEPNESS_BY_AXES = 3,
+        /// log₂ of the distance in pixels.
+        DISTANCE = 4,
+        SLOPE = 5,
+        ANGLE = 6,
+        FIELD_LINES = 7,
+        STRIPES = 8,
+        TRAP = 9,
+        PERIOD = 10,
+        /// The period times the golden ratio, in turns, so that no two near ones look alike.
+        SCATTERED_PERIOD = 11,
+        MULTIPLIER = 12,
+        MULTIPLIER_ANGLE = 13,
+    }
+}
+
+codes! {
+    /// The curve that a mapping applies to its input x.
+    shape {
+        STRAIGHT = 0,
+        /// ((1 + x / knee)^power − 1) / power, which is ln(1 + x / knee) at power 0.
+        POWER = 1,
+        /// The power curve, continued below the origin by symmetry.
+        MIRRORED_POWER = 2,
+        HISTOGRAM = 3,
+        LOG_LOG = 4,
+        ARCTANGENT = 5,
+        /// With g = knee × x: g^power up to 1024, or ln(1 + g) at power 0.
+        CAPPED_POWER = 6,
+        /// 2^(power × x).
+        EXPONENTIAL = 7,
+        /// Fractint's bands, with `knee` as their gain.
+        LOG_BANDS = 8,
+        OLD_LOG_BANDS = 9,
+        ROOT_BANDS = 10,
+    }
 }
 
 /// Field lines in each turn of the final angle.
 const FIELD_LINES: f32 = 2.0;
+/// 2³² over the golden ratio, as in Knuth's multiplicative hash.
 const GOLDEN_TURN: u32 = 0x9e37_79b9;
+/// Kalles Fraktaler caps its curves of distance here.
+const MAX_CAPPED_POWER: f32 = 1024.0;
 
-/// The place is `phase + gain × curve`. `fit.rs` makes them.
+/// Takes a signal to the place `phase + gain × curve(input)` on a palette. A [`Fit`](super::fit::Fit)
+/// makes one.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Mapping {
+    /// The count from which rises are measured.
     pub origin: u64,
     pub input: u32,
     /// Added to the input, which for a count is its rise from `origin`.
     pub shift: f32,
+    /// 1 to round a count down.
     pub whole: u32,
     pub shape: u32,
     pub power: f32,
+    /// The input about which the curve bends.
     pub knee: f32,
     /// The lowest rise at which the curve is defined.
     pub least: f32,
@@ -79,8 +101,21 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub const LAYOUT: Layout = layout!(Mapping: origin, input, shift, whole, shape, power, knee,
-        least, gain, phase, padding, knots);
+    /// Gives a shader the layout and the constants of its twin.
+    pub fn declare(mut shader: Shader) -> Shader {
+        for (prefix, codes) in [("INPUT", input::ALL), ("SHAPE", shape::ALL)] {
+            for (name, code) in codes {
+                shader = shader.constant(&format!("{prefix}_{name}"), code);
+            }
+        }
+        shader
+            .constant("FIELD_LINES", FIELD_LINES)
+            .constant("GOLDEN_TURN", GOLDEN_TURN)
+            .constant("MAX_CAPPED_POWER", MAX_CAPPED_POWER)
+            .constant("SCALE_SHARES", SHARES)
+            .layout(layout!(Mapping: origin, input, shift, whole, shape, power, knee, least, gain,
+                phase, padding, knots))
+    }
 
     #[inline(always)]
     pub fn curves<const N: usize>(&self, signals: &Signals<'_, N>) -> [f32; N] {
@@ -94,38 +129,38 @@ impl Mapping {
     }
 
     #[inline(always)]
-    fn inputs<const N: usize>(&self, it: &Signals<'_, N>) -> [f32; N] {
-        let gap = |k: usize| it.gap[k].max(1e-20);
+    fn inputs<const N: usize>(&self, signals: &Signals<'_, N>) -> [f32; N] {
+        let gap = |k: usize| signals.gap[k].max(1e-20);
         match self.input {
-            input::COUNT => self.rises(it.samples, &it.fraction),
-            input::WHOLE_COUNT => self.rises(it.samples, &it.steps),
+            input::COUNT => self.rises(signals.samples, &signals.fraction),
+            input::WHOLE_COUNT => self.rises(signals.samples, &signals.steps),
             input::STEEPNESS => each(|k| gap(k).recip()),
             input::STEEPNESS_BY_AXES => each(|k| {
-                let x = (it.right[k] / gap(k)).abs();
-                let y = (it.up[k] / gap(k)).abs();
+                let x = (signals.right[k] / gap(k)).abs();
+                let y = (signals.up[k] / gap(k)).abs();
                 (x + y + (x + y + (x - y).abs()) * FRAC_1_SQRT_2) / gap(k)
             }),
             input::DISTANCE => each(|k| log2(gap(k)) + self.shift),
-            input::SLOPE => each(|k| argument(it.right[k], it.up[k])),
-            input::ANGLE => it.angle,
+            input::SLOPE => each(|k| argument(signals.right[k], signals.up[k])),
+            input::ANGLE => signals.angle,
             input::FIELD_LINES => {
                 // The angle doubles from one count to the next, so a finer wave fades in.
-                let angles: [f32; N] = it.of_details(|detail| detail.angle * FIELD_LINES);
+                let angles: [f32; N] = signals.of_details(|detail| detail.angle * FIELD_LINES);
                 let mut shares = [0.0; N];
-                for (share, sample) in shares.iter_mut().zip(it.samples) {
+                for (share, sample) in shares.iter_mut().zip(signals.samples) {
                     *share = saturate(sample.fraction + 3.0);
                 }
                 let cosine = |turns: f32| sine(turns + 0.25);
                 each(|k| 0.5 + 0.5 * mix(cosine(angles[k]), cosine(2.0 * angles[k]), shares[k]))
             }
-            input::STRIPES => it.of_details(|detail| detail.trace.stripes()),
-            input::TRAP => it.of_details(|detail| detail.trace.trap()),
-            input::PERIOD => it.of_details(|detail| detail.trace.period as f32),
-            input::SCATTERED_PERIOD => it.of_details(|detail| {
+            input::STRIPES => signals.of_details(|detail| detail.trace.stripes()),
+            input::TRAP => signals.of_details(|detail| detail.trace.trap()),
+            input::PERIOD => signals.of_details(|detail| detail.trace.period as f32),
+            input::SCATTERED_PERIOD => signals.of_details(|detail| {
                 (detail.trace.period.wrapping_mul(GOLDEN_TURN) >> 8) as f32 / (1 << 24) as f32
             }),
-            input::MULTIPLIER => it.of_details(|detail| detail.trace.multiplier().0),
-            _ => it.of_details(|detail| detail.trace.multiplier().1),
+            input::MULTIPLIER => signals.of_details(|detail| detail.trace.multiplier().0),
+            _ => signals.of_details(|detail| detail.trace.multiplier().1),
         }
     }
 
@@ -165,8 +200,8 @@ impl Mapping {
             }
             shape::ARCTANGENT => each(|k| (x[k] / (1.0 + knee * (knee + x[k]))).atan()),
             shape::CAPPED_POWER if power == 0.0 => each(|k| log_1p(knee * x[k])),
-            shape::CAPPED_POWER if power == 1.0 => each(|k| (knee * x[k]).min(1024.0)),
-            shape::CAPPED_POWER => each(|k| (knee * x[k]).max(0.0).sqrt().min(1024.0)),
+            shape::CAPPED_POWER if power == 1.0 => each(|k| (knee * x[k]).min(MAX_CAPPED_POWER)),
+            shape::CAPPED_POWER => each(|k| (knee * x[k]).max(0.0).sqrt().min(MAX_CAPPED_POWER)),
             shape::EXPONENTIAL => each(|k| exp2(power * x[k])),
             shape::LOG_BANDS => each(|k| match x[k] {
                 ..=1.0 => 1.0,

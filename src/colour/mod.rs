@@ -1,4 +1,4 @@
-//! Samples to pixels. Nothing here iterates.
+//! Samples to pixels. No orbit is followed here: what a signal needs of one, an engine supplies.
 //!
 //! A [`Colouring`] is what the user chose, and a [`Scale`] is how the signals of one frame are
 //! spread. Together they make a [`Painter`], which colours samples on the CPU or in a shader.

@@ -15,8 +15,9 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-/// Samples that one core takes at a time, and that pass through each stage together.
+/// Samples that one core takes at a time.
 const RUN: usize = 4096;
+/// Samples that pass through each stage together.
 const BLOCK: usize = 128;
 /// How far the colour of a marked, undecided sample lies from the interior's.
 const UNDECIDED_SHARE: f32 = 0.3;
@@ -75,11 +76,13 @@ impl Painter {
     pub fn shader(name: &'static str) -> Shader {
         let own =
             layout!(Painter: interior, layer_count, undecided, padding, reader, lighting, layers);
-        let parts = [own, Mapping::LAYOUT, SignalReader::LAYOUT, Lighting::LAYOUT];
-        parts.into_iter().chain(LayerPainter::LAYOUTS).fold(Shader::new(name), Shader::layout)
+        let shader = Shader::new(name).layout(own).constant("MAX_LAYERS", Colouring::MAX_LAYERS);
+        let parts =
+            [SignalReader::declare, Mapping::declare, LayerPainter::declare, Lighting::declare];
+        parts.iter().fold(shader, |shader, declare| declare(shader))
     }
 
-    /// In linear light. With a zero `detail` there is no shading or lighting.
+    /// The colour of one sample, in linear light. With a zero `detail` there is no shading or lighting.
     pub fn paint(&self, sample: Sample, detail: Detail) -> [f32; 3] {
         let mut pixel = [[0.0; 3]];
         self.add_block::<1>(&[sample], &[detail], 1.0, &mut pixel);
@@ -111,7 +114,7 @@ impl Painter {
         });
     }
 
-    /// A whole tile in linear light.
+    /// The colours of a whole tile, in linear light.
     pub fn paint_tile(&self, tile: &Tile) -> Vec<[f32; 3]> {
         let mut pixels = vec![[0.0; 3]; tile.samples.len()];
         self.accumulate(tile, 1.0, &mut pixels);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Entries in the table that painters read, as in Kalles Fraktaler.
 pub(super) const TABLE_LENGTH: usize = 1024;
 
-/// Stored as a name or as a table.
+/// A ring or a ramp of colours. Files hold it as a name or as a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Palette {
@@ -26,11 +26,12 @@ pub struct Gradient {
     /// Where each colour stands on the ring, in order from 0 to 1. Empty means evenly spaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub positions: Vec<f64>,
-    /// Each colour's, from 0 to 1. Empty means opaque.
+    /// Each colour's opacity, from 0 to 1. Empty means opaque.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub opacities: Vec<f64>,
 }
 
+/// One colour of a gradient, and where it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stop {
     pub position: f64,
@@ -71,7 +72,7 @@ impl Palette {
         built_in(name).map(|(name, _)| Self::BuiltIn((*name).to_owned()))
     }
 
-    /// An unknown name, which a checked colouring never has, gives the default's colours.
+    /// The palette's colours. An unknown name, which a checked colouring never has, gives the default's colours.
     pub fn gradient(&self) -> Gradient {
         match self {
             Self::Custom(gradient) => gradient.clone(),
@@ -98,7 +99,7 @@ fn built_in(name: &str) -> Option<&'static (&'static str, &'static [u32])> {
     PALETTES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
 }
 
-// By hand, because an untagged enum would hide what is wrong with a table.
+// This is written out because an untagged enum would hide what is wrong with a table.
 impl<'de> Deserialize<'de> for Palette {
     fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct NameOrTable;
@@ -125,7 +126,7 @@ impl Gradient {
         Self { blend, colours, positions: Vec::new(), opacities: Vec::new() }
     }
 
-    /// From stops in any order.
+    /// The gradient of these stops, which may come in any order.
     pub fn from_stops(mut stops: Vec<Stop>, blend: Blend) -> Self {
         stops.sort_by(|a, b| a.position.total_cmp(&b.position));
         let is_opaque = stops.iter().all(|stop| stop.opacity == 1.0);
@@ -239,7 +240,7 @@ impl Path {
         std::array::from_fn(|k| from[k] + (to[k] - from[k]) * weight)
     }
 
-    /// A monotone cubic: straight blends would show a crease at each stop.
+    /// A monotone cubic, whose tangents are the harmonic means of the slopes. Straight blends would show a crease at each stop.
     fn curved(&self, stop: isize, t: f64) -> [f64; 4] {
         let points = [-1, 0, 1, 2].map(|k| self.point(stop + k));
         let spans = [-1, 0, 1].map(|k| self.span(stop + k));

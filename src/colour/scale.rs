@@ -13,7 +13,8 @@ pub(super) const SHARES: usize = 63;
 /// Keeps the curves finite in a frame of one count.
 pub(super) const MIN_SPREAD: f64 = 1e-3;
 
-/// Frozen for a whole picture, so that its parts meet without seams.
+/// The quantiles of a frame's signals. One scale serves a whole picture, so that its parts meet
+/// without seams.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scale {
@@ -30,7 +31,7 @@ pub struct Scale {
     pub(super) traps: Vec<f64>,
 }
 
-/// For a frame in which nothing escapes.
+/// The scale of a frame in which nothing escapes.
 impl Default for Scale {
     fn default() -> Self {
         let quantiles = (0..=SHARES).map(|share| share as f64).collect();
@@ -50,7 +51,7 @@ impl Scale {
         Self::fit(tile, size).unwrap_or_default()
     }
 
-    /// From samples spread evenly over a frame of `size`; `None` if none of them escaped.
+    /// The scale of samples that are spread evenly over a frame of `size`. `None` if none escaped.
     pub fn fit(tile: &Tile, size: Size) -> Option<Self> {
         let escaped = tile.samples.iter().filter(|sample| sample.is(Status::Escaped));
         let quantiles = quantiles_of(&sorted(escaped.map(|sample| sample.smooth_count())));
@@ -70,11 +71,12 @@ impl Scale {
         })
     }
 
-    /// Part of the way to `other`, from 0 to 1: for easing between the scales of a zoom.
+    /// The scale that lies a `share` of the way to `other`, for easing between those of a zoom.
     pub fn towards(&self, other: &Self, share: f64) -> Self {
         let between = |from: f64, to: f64| from * (1.0 - share) + to * share;
         let each = |from: &[f64], to: &[f64]| {
-            let quantile = |(k, &to): (usize, &f64)| from.get(k).map_or(to, |&it| between(it, to));
+            let quantile =
+                |(k, &to): (usize, &f64)| from.get(k).map_or(to, |&from| between(from, to));
             to.iter().enumerate().map(quantile).collect()
         };
         Self {
@@ -86,9 +88,12 @@ impl Scale {
         }
     }
 
-    /// For counts that are all higher by `lift`.
+    /// The scale of counts that are all higher by `lift`.
     pub(super) fn lifted(&self, lift: f64) -> Self {
-        Self { quantiles: self.quantiles.iter().map(|it| it + lift).collect(), ..self.clone() }
+        Self {
+            quantiles: self.quantiles.iter().map(|count| count + lift).collect(),
+            ..self.clone()
+        }
     }
 
     /// Takes from `other` the signals that were not sampled for this.
@@ -106,7 +111,7 @@ impl Scale {
     pub(super) fn check(&self) -> Result<()> {
         let lists = [&self.quantiles, &self.distances, &self.stripes, &self.traps];
         let is_sound = |list: &&Vec<f64>| {
-            [0, SHARES + 1].contains(&list.len()) && list.iter().all(|it| it.abs() <= 2e15)
+            [0, SHARES + 1].contains(&list.len()) && list.iter().all(|value| value.abs() <= 2e15)
         };
         if self.quantiles.is_empty() || !lists.iter().all(is_sound) {
             return Err(ColourError::MalformedScale { length: SHARES + 1 }.into());
@@ -119,7 +124,7 @@ impl Scale {
         self.quantiles.get(nearest_share(share)).copied().unwrap_or_default()
     }
 
-    /// Where fitted curves begin.
+    /// The count at which fitted curves begin.
     pub(super) fn low_count(&self) -> f64 {
         mean(self.quantiles_in(0.01..=0.08))
     }
@@ -135,7 +140,7 @@ impl Scale {
         indices.map(|index| self.quantile(index as f64 / SHARES as f64))
     }
 
-    /// In frame heights.
+    /// The median distance to the set, in frame heights.
     pub(super) fn typical_distance(&self) -> f64 {
         self.clearance.exp2()
     }

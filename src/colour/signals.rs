@@ -2,15 +2,17 @@
 
 use super::vector_math::{exp2, fract};
 use crate::engine::{Detail, ESCAPE_RADIUS, Escape, Sample, Smoothing, Status};
-use crate::gpu::{Layout, layout};
+use crate::gpu::{Shader, layout};
 use bytemuck::{Pod, Zeroable};
 
-/// Where counts and angles come from.
+/// Counts and angles are those of our own escape radius.
 const OWN_RADIUS: u32 = 0;
-/// Past our radius z is only squared, so a larger one needs no iterating.
+/// They are those of a larger radius. Past ours z is only squared, so that needs no iterating.
 const LARGER_RADIUS: u32 = 1;
+/// They are those of a smaller radius, which the tracer found.
 const TRACED_RADIUS: u32 = 2;
 
+/// Turns samples into [`Signals`], at the escape radius that the colouring asks for.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct SignalReader {
@@ -24,36 +26,42 @@ pub struct SignalReader {
     padding: [f32; 3],
 }
 
-/// Each is an array, so that the stages of painting are plain loops.
+/// The signals of a block of samples. Each is an array, so that the stages of painting are plain loops.
 pub struct Signals<'a, const N: usize> {
     pub samples: &'a [Sample],
-    /// It may be empty.
+    /// Empty if the samples have no details.
     pub details: &'a [Detail],
-    /// 1 or 0.
+    /// 1 for a sample that escaped, and otherwise 0.
     pub escaped: [f32; N],
     /// What the smooth count and the whole count add to a sample's own.
     pub fraction: [f32; N],
     pub steps: [f32; N],
     pub angle: [f32; N],
-    /// The way from the set, in pixels, and its length.
+    /// The distance vector, which points away from the set, and its length. All are in pixels.
     pub right: [f32; N],
     pub up: [f32; N],
     pub gap: [f32; N],
 }
 
 impl SignalReader {
-    pub const LAYOUT: Layout =
-        layout!(SignalReader: escape, is_linear, radius_octaves, radius_level, upward, padding);
+    /// Gives a shader the layout and the constants of its twin.
+    pub fn declare(shader: Shader) -> Shader {
+        shader
+            .constant("LARGER_RADIUS", LARGER_RADIUS)
+            .constant("TRACED_RADIUS", TRACED_RADIUS)
+            .layout(layout!(SignalReader: escape, is_linear, radius_octaves, radius_level, upward,
+                padding))
+    }
 
     pub fn new(escape: Option<Escape>, flip: bool) -> Self {
-        let radius_octaves = escape.map_or(ESCAPE_RADIUS, |it| it.radius).log2() as f32;
+        let radius_octaves = escape.map_or(ESCAPE_RADIUS, |escape| escape.radius).log2() as f32;
         Self {
             escape: match escape {
                 None => OWN_RADIUS,
                 Some(escape) if escape.radius < ESCAPE_RADIUS => TRACED_RADIUS,
                 Some(_) => LARGER_RADIUS,
             },
-            is_linear: escape.is_some_and(|it| it.smoothing == Smoothing::Linear).into(),
+            is_linear: escape.is_some_and(|escape| escape.smoothing == Smoothing::Linear).into(),
             radius_octaves,
             radius_level: radius_octaves.log2(),
             upward: if flip { -1.0 } else { 1.0 },
@@ -68,44 +76,45 @@ impl SignalReader {
         details: &'a [Detail],
     ) -> Signals<'a, N> {
         let [escaped, fraction, steps, angle, right, up, gap] = [[0.0; N]; 7];
-        let mut it = Signals { samples, details, escaped, fraction, steps, angle, right, up, gap };
+        let mut signals =
+            Signals { samples, details, escaped, fraction, steps, angle, right, up, gap };
         for (k, sample) in samples[..samples.len().min(N)].iter().enumerate() {
-            it.escaped[k] = sample.is(Status::Escaped).into();
-            it.fraction[k] = sample.fraction;
+            signals.escaped[k] = sample.is(Status::Escaped).into();
+            signals.fraction[k] = sample.fraction;
         }
         for (k, detail) in details[..details.len().min(N)].iter().enumerate() {
             let [x, y] = detail.distance;
-            it.right[k] = x;
-            it.up[k] = y * self.upward;
-            it.angle[k] = detail.angle;
-            it.gap[k] = (x * x + y * y).sqrt();
+            signals.right[k] = x;
+            signals.up[k] = y * self.upward;
+            signals.angle[k] = detail.angle;
+            signals.gap[k] = (x * x + y * y).sqrt();
         }
         if self.escape == TRACED_RADIUS {
             for (k, detail) in details[..details.len().min(N)].iter().enumerate() {
                 let (steps, overshoot, angle) = detail.trace.escape();
-                it.steps[k] = -steps;
-                it.fraction[k] = -steps - overshoot;
-                it.angle[k] = angle;
+                signals.steps[k] = -steps;
+                signals.fraction[k] = -steps - overshoot;
+                signals.angle[k] = angle;
             }
         } else if self.escape == LARGER_RADIUS {
             for k in 0..N {
                 // log₂ log₂|z| rises by one in each step.
-                let level = 1.0 - it.fraction[k] - self.radius_level;
+                let level = 1.0 - signals.fraction[k] - self.radius_level;
                 let steps = (1.0 + (-level).floor()).max(0.0);
                 let octaves = self.radius_octaves * exp2(level + steps);
                 let linear =
                     (1.0 - exp2(self.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
-                it.fraction[k] = if self.is_linear == 0 { -level } else { steps - linear };
-                it.steps[k] = steps;
-                it.angle[k] = fract(it.angle[k] * exp2(steps));
+                signals.fraction[k] = if self.is_linear == 0 { -level } else { steps - linear };
+                signals.steps[k] = steps;
+                signals.angle[k] = fract(signals.angle[k] * exp2(steps));
             }
         }
-        it
+        signals
     }
 }
 
 impl<const N: usize> Signals<'_, N> {
-    /// Zero where there are no details.
+    /// A value of each sample's detail, or zero where there are no details.
     #[inline(always)]
     pub fn of_details(&self, value: impl Fn(&Detail) -> f32) -> [f32; N] {
         let mut values = [0.0; N];

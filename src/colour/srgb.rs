@@ -47,7 +47,7 @@ impl From<Srgb> for String {
 /// Linear light to sRGB, both from 0 to 1.
 #[inline(always)]
 pub fn encode(linear: f32) -> f32 {
-    /// 1.055·s^(5/3) − 0.055.
+    /// Approximates 1.055·s^(5/3) − 0.055, where s is the fourth root of the light.
     const CURVE: [f32; 7] =
         [-0.05964175, 0.14077678, 1.3602256, -0.83896536, 0.63876945, -0.30603698, 0.06487332];
     let linear = linear.clamp(0.0, 1.0);
@@ -55,9 +55,10 @@ pub fn encode(linear: f32) -> f32 {
     if linear <= 0.003_130_8 { linear * 12.92 } else { curved }
 }
 
+/// sRGB to linear light, both from 0 to 1.
 #[inline(always)]
 pub fn decode(encoded: f32) -> f32 {
-    /// s^0.8.
+    /// Approximates s^0.8, where s is the square root of the base.
     const CURVE: [f32; 7] =
         [0.031431895, 1.3856672, -1.0283719, 1.2923286, -1.1181022, 0.55598485, -0.118940204];
     let base = (encoded + 0.055) * (1.0 / 1.055);
@@ -94,7 +95,7 @@ pub fn to_16_bits(linear: f32) -> u16 {
     nearest_whole(encode(linear) * 65535.0) as u16
 }
 
-/// For values from −½ to 2²². A cast would check the range, and so not run in vectors.
+/// Rounds a value from −½ to 2²². A cast would check the range, and so not run in vectors.
 #[inline(always)]
 pub(super) fn nearest_whole(value: f32) -> u32 {
     const UNIT_SPACED: f32 = (3 << 22) as f32;

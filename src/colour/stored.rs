@@ -16,7 +16,7 @@ macro_rules! stored {
         }
 
         impl Colouring {
-            /// Those of its table.
+            /// The keys of its table.
             pub const KEYS: &[&str] = &[$(stringify!($key)),*];
         }
     };
@@ -47,7 +47,7 @@ stored! {
 #[derive(Serialize)]
 struct Layers(Vec<Layer>);
 
-// By way of tables, so that an error can name its layer and its key.
+// Each layer is read as a table first, so that an error can name its layer and its key.
 impl<'de> Deserialize<'de> for Layers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let layer = |(table, number): (toml::Table, u32)| {
@@ -75,13 +75,13 @@ impl Serialize for Colouring {
             exposure: changed(self.exposure, blank.exposure),
             contrast: changed(self.contrast, blank.contrast),
             saturation: changed(self.saturation, blank.saturation),
-            differences: Some(self.differences).filter(|it| !is_default(it)),
+            differences: Some(self.differences).filter(|differences| !is_default(differences)),
             transfer: None,
             palette: None,
             layers: Some(Layers(self.layers.clone())),
             light: self.light,
             slopes: self.slopes,
-            orbit: Some(self.orbit).filter(|it| !is_default(it)),
+            orbit: Some(self.orbit).filter(|orbit| !is_default(orbit)),
             escape: self.escape,
             lock: self.lock.clone(),
         };

@@ -4,7 +4,7 @@ use super::ranges;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
-/// The first five follow the frame's own spread of the signal.
+/// How a signal becomes a place on a palette. The first five follow the frame's own spread of the signal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Transfer {
@@ -19,7 +19,7 @@ pub enum Transfer {
     Logmap(LogMap),
 }
 
-/// Other programs' way: the palette turns `curve(count + shift) / 1024` times.
+/// A transfer that ignores the frame, as other programs' do. The palette turns `curve(count + shift) / 1024` times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FixedTransfer {
@@ -97,7 +97,7 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Transfer {
-    /// Those that follow the frame, for a menu.
+    /// The transfers that are fitted to the frame.
     pub const FITTED: [Self; 5] =
         [Self::Auto, Self::Linear, Self::Root, Self::Log, Self::Histogram];
 

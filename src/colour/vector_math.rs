@@ -28,7 +28,7 @@ pub fn mix(from: f32, to: f32, share: f32) -> f32 {
     from + (to - from) * share
 }
 
-/// Finite at −1, where the roots' curves begin.
+/// ln(1 + x). It is finite at −1, where the roots' curves begin.
 #[inline(always)]
 pub fn log_1p(x: f32) -> f32 {
     let (octaves, excess) = split(1.0 + x);
@@ -41,7 +41,7 @@ pub fn log2(x: f32) -> f32 {
     log_near_one(excess) * LOG2_E + octaves
 }
 
-/// x = 2^octaves × (1 + excess), where that factor is within √2 of 1.
+/// Splits x into 2^octaves × (1 + excess), where that factor is within √2 of 1.
 #[inline(always)]
 fn split(x: f32) -> (f32, f32) {
     let bits = x.max(1e-30).to_bits() as i32;
@@ -49,7 +49,7 @@ fn split(x: f32) -> (f32, f32) {
     (octaves as f32, f32::from_bits((bits - (octaves << 23)) as u32) - 1.0)
 }
 
-/// ln m = 2 artanh((m − 1) / (m + 1)).
+/// ln m for m = 1 + excess, by the series of 2 artanh((m − 1) / (m + 1)).
 #[inline(always)]
 fn log_near_one(excess: f32) -> f32 {
     let ratio = excess / (2.0 + excess);
@@ -66,7 +66,7 @@ pub fn exp2(x: f32) -> f32 {
     (1.0 + y * (1.0 + y * (0.5 + y * tail))) * f32::from_bits(nearest_whole(whole + 127.0) << 23)
 }
 
-/// Of an angle in turns.
+/// The sine of an angle in turns.
 #[inline(always)]
 pub fn sine(turns: f32) -> f32 {
     let x = ((fract(turns - 0.25) - 0.5).abs() - 0.25) * TAU;

@@ -21,14 +21,15 @@ impl From<View> for Location {
 }
 
 impl Location {
-    /// The limit to write in a format that has no automatic one.
-    pub(super) fn fixed_iterations(&self, warnings: &mut Vec<String>) -> u64 {
-        self.iterations.unwrap_or_else(|| {
-            let decades = self.view.zoom.to_wide().log10().max(0.0) as u64;
-            let limit = 10_000 * (1 + decades);
-            warnings.push(format!("this format needs an iteration limit, so {limit} was written"));
-            limit
-        })
+    /// The lines of `keys` with the limit, for a format that has no automatic one. Without a limit
+    /// there are none.
+    pub(super) fn limit_lines(&self, keys: &[&str], warnings: &mut Vec<String>) -> String {
+        let Some(limit) = self.iterations else {
+            warnings
+                .push("this format has no automatic iteration limit, and none was written".into());
+            return String::new();
+        };
+        keys.iter().map(|key| format!("{key} {limit}\n")).collect()
     }
 }
 

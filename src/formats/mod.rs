@@ -102,6 +102,12 @@ impl Format {
             .ok_or_else(|| FormatError::UnknownEnding(path.into()).into())
     }
 
+    /// Whether its files can leave the iteration limit to their reader. For the others, give the
+    /// location the limit that it would be rendered with.
+    pub fn has_automatic_limit(self) -> bool {
+        self == Self::Hadal
+    }
+
     pub fn write(self, location: &Location) -> Written {
         match self {
             Self::Hadal => Written { text: location.to_toml(), warnings: Vec::new() },

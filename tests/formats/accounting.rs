@@ -67,15 +67,6 @@ const KEYS: &[&str] = &[
     "ymax",
 ];
 
-/// The byte ranges of a text's numbers.
-fn numbers_in(text: &str) -> Vec<std::ops::Range<usize>> {
-    let is_digit =
-        |at: usize| text.as_bytes().get(at).is_some_and(|it| b"0123456789.".contains(it));
-    let starts = (0..text.len())
-        .filter(|&at| text.as_bytes()[at].is_ascii_digit() && (at == 0 || !is_digit(at - 1)));
-    starts.map(|start| start..(start..).find(|&at| !is_digit(at)).unwrap()).collect()
-}
-
 /// Unless it is refused, `changed` opens as another location, or warns of one of the `names`.
 fn is_accounted_for(original: &str, changed: &str, names: &[&str]) -> bool {
     let before = open(original);
@@ -96,23 +87,21 @@ proptest! {
     }
 
     #[test]
-    fn every_number_in_a_paste_is_used_or_named(
-        parts in proptest::collection::vec(select(&[
-            "period 7", "Escape radius: 4", "at 1920 by 1080", "took 3.5 hours", "12", "Foo=1", "# zoom=3",
-            "(see 2)", "Size: 0.5", "\"n\": 5", "| a | 6 |", "- 8 frames", "Notes: 9 more",
-        ][..]), 0..4),
+    fn a_paste_with_a_number_left_over_is_refused(
+        stray in select(&[
+            "at 1920 by 1080", "took 3.5 hours", "Foo=1", "# zoom=3", "(see 2)", "\"n\": 5", "- 8 frames",
+        ][..]),
+        remarks in proptest::collection::vec(select(&["period 7", "Escape radius: 4", "Notes: 9 more"][..]), 0..3),
         centre in select(&["x=0.25 y=0.5 zoom=8", "0.25 + 0.5i @ 0.125", "Re: 0.25\nIm: 0.5\nZoom: 8", POST, TABLE][..]),
         gap in select(&["\n", ", ", "; ", "\n\n"][..]),
-        place in any::<prop::sample::Index>(),
-        which in any::<prop::sample::Index>(),
+        places in any::<[prop::sample::Index; 2]>(),
     ) {
-        let mut parts = parts;
-        parts.insert(place.index(parts.len() + 1), centre);
+        let mut parts = remarks;
+        for (part, place) in [centre, stray].into_iter().zip(places) {
+            parts.insert(place.index(parts.len() + 1), part);
+        }
         let text = parts.join(gap);
-        prop_assume!(parse_location(text.as_bytes(), None).is_ok());
-        let mut changed = text.clone();
-        changed.insert_str(which.get(&numbers_in(&text)).end, "73");
-        prop_assert!(is_accounted_for(&text, &changed, &["73"]), "{changed}");
+        prop_assert!(parse_location(text.as_bytes(), None).is_err(), "{text}");
     }
 }
 

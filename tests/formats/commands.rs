@@ -49,6 +49,19 @@ fn convert_goes_by_content_and_overwrites_only_on_request() {
 }
 
 #[test]
+fn convert_writes_the_limit_that_render_chooses() {
+    // The counts here start at 628,315.
+    let folder = Folder::with("neck.toml", "re = '-0.75'\nim = '0.000005'\nzoom = '1e11'");
+    folder.run("render neck.toml --size 32x18 --device cpu -o a.png", 0, "");
+    let chosen = folder.location("a.png").iterations.unwrap();
+    assert!(chosen > 628_315);
+    for name in ["a.kfr", "a.f3.toml"] {
+        folder.run(&format!("convert neck.toml -o {name}"), 0, &format!("{chosen} was written"));
+        assert_eq!(folder.location(name).iterations, Some(chosen));
+    }
+}
+
+#[test]
 fn convert_picks_an_entry() {
     let folder = Folder::with("many.par", PAR);
     folder.run("convert many.par --entry corners -o a.toml", 0, "");

@@ -10,6 +10,7 @@ mod fractint;
 mod fuzz;
 mod gallery;
 mod kalles_colours;
+mod library;
 mod pastes;
 mod programs;
 mod readers;
@@ -19,6 +20,7 @@ mod samples;
 mod shared;
 mod shared_cases;
 mod spellings;
+mod unknown_programs;
 
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;

@@ -31,7 +31,6 @@ fn labels_have_many_spellings_and_layouts() {
         "Real\nRE\nImaginary\nIM\nZoom\n1e6\nIterations\n5000",
         "Real\tRE\nImag\tIM\nZoom\t1e6\nIterations\t5000",
         "x RE y IM zoom 1e6 iterations 5000",
-        "mandel --real RE --imag=IM --zoom 1e6 --max-iter 5000",
         "Try this: center = (RE, IM), r = 2e-6, limit = 5000",
         "I found it at c = RE + IMi, at a zoom of about 1e6 with 5000 iterations.",
         "Centre: RE + i*IM\nZoom: 10**6\nIterations: 5000",
@@ -98,7 +97,7 @@ fn a_scale_that_was_guessed_is_said_to_be() {
         assert!(opened.is_scale_ambiguous && opened.location.iterations.is_none(), "{template}");
         assert_warns(&opened, reading);
     }
-    assert!(!opened("x=RE y=IM radius=2e-6 width=1920").is_scale_ambiguous);
+    assert!(!opened("x=RE y=IM radius=2e-6").is_scale_ambiguous);
 }
 
 #[test]
@@ -114,8 +113,8 @@ fn no_sign_is_lost() {
     ] {
         assert_eq!(geometry(&open(text)).0, [-0.125, -0.5, 2.0, 0.0], "{text}");
     }
-    assert_warns(&open("Real - 0.125\nImag - 0.5\nZoom - 2"), "not taken for a minus");
-    assert_warns(&open("- 0.125 - 0.5i @ 1"), "not taken for a minus");
+    refused("Real - 0.125\nImag - 0.5\nZoom - 2", "may or may not be a minus");
+    refused("- 0.125 - 0.5i @ 1", "may or may not be a minus");
     refused("Re = 0.125-\nIm = 0.5\nZoom = 2", "line 1");
 }
 
@@ -128,9 +127,7 @@ fn digits_may_be_wrapped_or_grouped() {
     }
     opened("Re = -0.745 310 691 558 350 801 525 84\nIm = IM\nZoom = 1 000 000");
 
-    let short = open("Re = -0.75\nIm = 0.1\nZoom = 100\n5000");
-    assert_eq!(geometry(&short).0[2], 100.0);
-    assert_warns(&short, "5000");
+    refused("Re = -0.75\nIm = 0.1\nZoom = 100\n5000", "not understood: \"5000\" (line 4)");
 }
 
 #[test]
@@ -148,10 +145,10 @@ fn what_is_unclear_is_refused() {
     refused("x=0.1 y=0.2 zoom=1,000", "comma");
     refused("x=0.1 y=0.2 zoom=2\nx=0.3 y=0.2 zoom=2", "line 2: x: differs from line 1");
     refused(r#"{"x": 0.1, "x": 0.3, "y": 0.2, "zoom": 2}"#, "differs");
-    assert_warns(&open(&JSON[..JSON.len() - 2]), "cut short");
+    refused(&JSON[..JSON.len() - 2], "cut short");
     refused("x=0.1 y=0.2 radius=1/1024", "not a decimal");
     refused("x=0.1 y=0.2 zoom=NaN", "not a decimal");
-    refused("x=0.1 y=0.2 log2 zoom=20", "missing; not understood: log2 zoom = \"20\"");
+    refused("x=0.1 y=0.2 log2 zoom=20", "not understood: log2 zoom = \"20\"");
     refused("x=0.1 y=0.2 escape radius=2", "zoom or radius is missing");
     refused("We met on 2024-01-02, 3 of us, at 10:30 for 2 hours.", "no location");
 }

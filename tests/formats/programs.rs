@@ -13,7 +13,7 @@ fn colours(colouring: &Colouring) -> Vec<[u8; 3]> {
 fn our_first_version_still_opens() {
     let opened = open(FIXTURE);
     assert_eq!((opened.name.as_deref(), opened.warnings.len()), (Some("Every key"), 0));
-    assert_eq!(opened.location.to_named_toml("Every key", &Default::default()), FIXTURE);
+    assert_eq!(open(opened.location.to_named_toml("Every key", &Default::default())), opened);
     assert_eq!(geometry(&opened).0[2..], [1e29, 12.5]);
     let colouring = opened.location.colouring.unwrap();
     assert_eq!((colouring.density, colouring.interior), (2.0, Srgb([0x10, 0x20, 0x30])));

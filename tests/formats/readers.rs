@@ -67,7 +67,7 @@ fn fractadyne_changed_its_zoom_and_once_had_none() {
     let old = open(FDN.replace("zoom=2e0", "zoom=inf").replace("center_re", "center_x"));
     assert!((geometry(&old).0[2] - 4.0 * 8.5f64.exp2() / 720.0).abs() < 1e-12);
     assert!(old.is_scale_ambiguous);
-    assert_warns(&open(FDN.replace("-8.5", "-85")), "upp_log2");
+    refused(FDN.replace("-8.5", "-85"), "zoom and upp_log2 give different views");
     let automatic = open(FDN.replace("auto_iter=0", "auto_iter=1"));
     assert_eq!(automatic.location.iterations, None);
     assert_warns(&automatic, "max_iter = 500");
@@ -84,7 +84,7 @@ fn fractal_shark_has_a_centre_or_a_box_or_both() {
     for text in [lines(&["Center", "zoom"]), lines(&["min", "max"]), older] {
         assert_eq!(geometry(&open(&text)), geometry(&open(FRACTAL_SHARK)), "{text}");
     }
-    assert!(open(FRACTAL_SHARK.replace("2e+00", "3")).is_scale_ambiguous);
+    refused(FRACTAL_SHARK.replace("2e+00", "3"), "different views");
     let second = parse_location(FRACTAL_SHARK_LINES.as_bytes(), Some("all")).unwrap();
     assert_eq!((geometry(&second).0[2], second.location.iterations), (1.0, Some(99)));
 }

@@ -80,7 +80,7 @@ fn the_deepest_zoom_opens_and_zooming_in_stops_there() {
 
 #[test]
 fn a_newer_version_says_so_whatever_it_holds() {
-    refused("version = 3\ncentre = [1, 2]\n[colouring]\nglow = 1", "version 3, from a newer Hadal");
+    refused("version = 4\ncentre = [1, 2]\n[colouring]\nglow = 1", "version 4, from a newer Hadal");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn check(path: &Path) {
         }
         "glitch_test_5.toml" => assert!(view().centre.im.as_str().ends_with("946e-07")),
         "olbaid5.toml" => assert_eq!((view().rotation, view().flip), (-38.0, true)),
-        "burning_ship_test.toml" => assert_warns(&open(), "name suggests the Burning Ship"),
+        "burning_ship_test.toml" => assert_refused(entry(None), "is the Burning Ship"),
         "2021-04-20-001.upr" => assert_zoom(&open(), (2.1559107e11f64 / 0.75).log10()),
         "demo.par" => {
             assert_eq!(

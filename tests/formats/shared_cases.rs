@@ -1,12 +1,27 @@
 //! The small files that imitate other programs, against the view that they all describe.
 
 use crate::{assert_refused, geometry};
-use hadal::unsupported::formats::{read_location, read_palette};
+use hadal::unsupported::formats::{Opened, read_location, read_palette};
 use hadal::unsupported::numeric::Decimal;
 use std::path::Path;
 use std::process::Command;
 
 const FOLDER: &str = "../shared/cases/files";
+
+fn assert_is_the_view(opened: &Opened, name: &str) {
+    let centre = &opened.location.view.centre;
+    let expected = ["-0.74531069155835080152584", "0.11255317658467539435800"];
+    for (part, expected) in [&centre.re, &centre.im].into_iter().zip(expected) {
+        assert_eq!(
+            part.to_float(200),
+            expected.parse::<Decimal>().unwrap().to_float(200),
+            "{name}"
+        );
+    }
+    let ([.., zoom, rotation], flip) = geometry(opened);
+    assert_eq!((zoom, rotation, flip), (1e6, 0.0, name.ends_with("-down")), "{name}");
+    assert_eq!(opened.location.iterations, (name != "open-complex-radius").then_some(5000));
+}
 
 #[test]
 #[ignore = "needs ../shared"]
@@ -24,26 +39,30 @@ fn shared_cases_open_as_the_view_or_name_their_cause() {
             }
             _ => {
                 let opened = read_location(&path, None).unwrap();
-                let centre = &opened.location.view.centre;
-                let expected = ["-0.74531069155835080152584", "0.11255317658467539435800"];
-                for (part, expected) in [&centre.re, &centre.im].into_iter().zip(expected) {
-                    assert_eq!(
-                        part.to_float(200),
-                        expected.parse::<Decimal>().unwrap().to_float(200),
-                        "{name}"
-                    );
-                }
-                let ([.., zoom, rotation], flip) = geometry(&opened);
-                assert_eq!((zoom, rotation, flip), (1e6, 0.0, name.ends_with("-down")), "{name}");
-                assert_eq!(
-                    opened.location.iterations,
-                    (name != "open-complex-radius").then_some(5000)
-                );
+                assert_is_the_view(&opened, name);
                 opened_count += 1;
             }
         }
     }
     assert!(opened_count >= 19);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_cases_of_unknown_programs_are_refused_or_open_as_the_view() {
+    let files = Path::new("../shared/cases/more-files").read_dir().unwrap();
+    let paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    assert!(paths.len() >= 19);
+    for path in paths.iter().filter(|path| !path.ends_with("README.md")) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        match read_location(path, None) {
+            Ok(opened) => {
+                assert!(name.starts_with("open-"), "{name}");
+                assert_is_the_view(&opened, name);
+            }
+            Err(error) => assert!(error.is_bad_input() && !error.to_string().contains("differs")),
+        }
+    }
 }
 
 #[test]

@@ -19,6 +19,13 @@ const VIEW_KEYS: [&str; 6] = [
     "transform.rotate",
     "transform.reflect",
 ];
+/// Each has a low default of its own, so all must be written.
+const LIMIT_KEYS: [&str; 4] = [
+    "bailout.iterations =",
+    "bailout.maximum_reference_iterations =",
+    "bailout.maximum_perturb_iterations =",
+    "bailout.maximum_bla_steps =",
+];
 
 pub fn recognises(fields: &Fields) -> bool {
     let has_own_form = fields.has_any(&VIEW_KEYS)
@@ -105,17 +112,14 @@ pub fn write(location: &Location) -> Written {
     if location.colouring.is_some() {
         warnings.push("a .f3.toml holds no palette, so the colouring was left out".into());
     }
-    let limit = location.fixed_iterations(&mut warnings);
+    let limits = location.limit_lines(&LIMIT_KEYS, &mut warnings);
     let rotate = toml::Value::Float(turned(*rotation, *flip));
     let text = format!(
         "program = \"fraktaler-3\"\n\
          location.real = \"{re}\"\n\
          location.imag = \"{im}\"\n\
          location.zoom = \"{zoom}\"\n\
-         bailout.iterations = {limit}\n\
-         bailout.maximum_reference_iterations = {limit}\n\
-         bailout.maximum_perturb_iterations = {limit}\n\
-         bailout.maximum_bla_steps = {limit}\n\
+         {limits}\
          transform.rotate = {rotate}\n\
          transform.reflect = {flip}\n"
     );

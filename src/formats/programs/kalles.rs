@@ -120,10 +120,10 @@ pub fn write(location: &Location) -> Written {
     let mut warnings = Vec::new();
     // Kalles Fraktaler needs a capital E in the zoom.
     let zoom = zoom.as_str().to_uppercase();
-    let limit = location.fixed_iterations(&mut warnings);
+    let limit = location.limit_lines(&["Iterations:"], &mut warnings);
     let colours = location.colouring.as_ref().map(|c| kalles_colour::write(c, &mut warnings));
     let text = format!(
-        "Re: {re}\nIm: {im}\nZoom: {zoom}\nIterations: {limit}\n{}Power: 2\nFractalType: 0\n\
+        "Re: {re}\nIm: {im}\nZoom: {zoom}\n{limit}{}Power: 2\nFractalType: 0\n\
          RotateAngle: {}\nStretchAngle: 0\nStretchAmount: 0\nImagPointsUp: {}\n\
          Version: {DEGREES_VERSION}\n",
         colours.unwrap_or_default(),

@@ -1,0 +1,13 @@
+//! Transfers, layers, light, looks and locks, on the CPU and in the shader.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../export/studio.rs"]
+#[allow(dead_code, reason = "only its pictures are used here")]
+mod studio;
+
+mod layers;
+mod locks;
+mod looks;
+mod transfers;
+mod twins;
