@@ -34,9 +34,13 @@ pub struct Scale {
 /// The scale of a frame in which nothing escapes.
 impl Default for Scale {
     fn default() -> Self {
-        let quantiles = (0..=SHARES).map(|share| share as f64).collect();
-        let [distances, stripes, traps] = Default::default();
-        Self { quantiles, clearance: 0.0, distances, stripes, traps }
+        Self {
+            quantiles: (0..=SHARES).map(|share| share as f64).collect(),
+            clearance: 0.0,
+            distances: Vec::new(),
+            stripes: Vec::new(),
+            traps: Vec::new(),
+        }
     }
 }
 

@@ -62,7 +62,7 @@ fn every_gradient_of_a_ugr_can_be_picked() {
     assert_refused(document.palette(Pick::Typed("Greens")), "\"Reds\", \"Blues\"");
     refused(
         UGR,
-        "a palette, not a location; its entries (2) are \"Reds\", \"Blues\" (read as Ultra",
+        "a palette, not a location; the file's entries (2) are \"Reds\", \"Blues\" (read as Ultra",
     );
 }
 

@@ -144,7 +144,7 @@ fn what_is_unclear_is_refused() {
     refused("x=-0,75 y=0,1 zoom=2", "comma");
     refused("x=0.1 y=0.2 zoom=1,000", "comma");
     refused("x=0.1 y=0.2 zoom=2\nx=0.3 y=0.2 zoom=2", "line 2: x: differs from line 1");
-    refused(r#"{"x": 0.1, "x": 0.3, "y": 0.2, "zoom": 2}"#, "differs");
+    refused(r#"{"x": 0.1, "x": 0.3, "y": 0.2, "zoom": 2}"#, "x: is given twice, as \"0.1\" and");
     refused(&JSON[..JSON.len() - 2], "cut short");
     refused("x=0.1 y=0.2 radius=1/1024", "not a decimal");
     refused("x=0.1 y=0.2 zoom=NaN", "not a decimal");

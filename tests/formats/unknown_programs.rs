@@ -20,7 +20,7 @@ fn command_lines() {
         ("./brot -x RE -y IM -s 4e-6 -m 5000", "command-line flags"),
         ("-cRE,IM,0.000004 -t5000 -f054", "command-line flags"),
         ("-cRE,IM,0.000004", "command-line flags"),
-        ("render.py RE IM 1e6 5000", "no location"),
+        ("render.py RE IM 1e6 5000", "not understood"),
         ("ship(RE, IM, 2e-6)", "no location"),
         ("draw_fractal((RE, IM), zoom=1e6)", "draw_fractal"),
     ]);
@@ -92,7 +92,7 @@ fn json_and_links() {
         (r#"{"center": [RE, IM, 0.5], "zoom": 20}"#, "not understood"),
         ("https://example.org/?z=6e5&c=RE+IMi&a=16:9", "a = \"16:9\""),
         ("https://example.org/?z=6e5&c=RE+IMi", "zoom or radius is missing"),
-        ("https://example.org/?zoom=6e5&c=-0.7+0.1i,RE+IMi", "re: is given twice"),
+        ("https://example.org/?zoom=6e5&c=-0.7+0.1i,RE+IMi", "not understood"),
         ("https://example.org/?x=RE&y=IM&zoom=20&f=2", "f = \"2\""),
         ("https://example.org/?x=RE&y=IM&zoom=20&abs", "abs"),
         ("https://example.org/burning-ship/?x=RE&y=IM&zoom=20", "Burning Ship"),

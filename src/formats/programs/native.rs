@@ -47,8 +47,10 @@ pub fn recognises(toml: &Toml) -> bool {
     let has_version =
         fields.find("version").is_some_and(|field| field.value.parse::<u32>().is_ok());
     let has_other_centre = !fields.has_any(&["re", "im"]) && fields.has_any(&["x", "real"]);
-    let is_plain =
-        || fields.prose.is_empty() && fields.unknown(&KEYS).next().is_none() && read(toml).is_ok();
+    let is_plain = || {
+        let mut others = fields.unknown(&KEYS);
+        !toml.is_mended && others.all(is_filing) && read(toml).is_ok()
+    };
     has_version && !has_other_centre
         || leading(fields, 1).has(COLOURING)
         || (is_quoted("re") || is_quoted("im")) && !has_other_scale()
@@ -119,6 +121,10 @@ fn check_version(fields: &Fields) -> Result<()> {
     }
 }
 
+fn is_filing(field: &Field) -> bool {
+    FILING_KEYS.iter().any(|key| field.is(key))
+}
+
 /// The keys, cut to their first few dotted parts.
 fn leading(fields: &Fields, parts: usize) -> Fields {
     let cut = |field: &Field| {
@@ -139,7 +145,7 @@ fn check_keys(fields: &Fields) -> Result<Option<String>> {
     keys.check_spelling(&KEYS)?;
     // Those that bear on the view or name a formula are left to the review.
     let unknown = keys.unknown(&KEYS).filter(|key| role_of_key(&key.key).is_none());
-    let unknown = unknown.filter(|field| !FILING_KEYS.iter().any(|key| field.is(key)));
+    let unknown = unknown.filter(|field| !is_filing(field));
     let unknown = short_list(unknown.map(|field| excerpt(&field.key)));
     Ok((!unknown.is_empty()).then(|| format!("unknown keys were ignored: {unknown}")))
 }

@@ -71,7 +71,8 @@ pub fn unstyled(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut heading: Option<(char, Vec<String>)> = None;
     for line in text.lines() {
-        let is_rule = line.contains("--") && line.chars().all(|c| "|:-+= ".contains(c));
+        let is_rule =
+            line.contains("--") && line.chars().all(|c| c.is_whitespace() || "|:-+=".contains(c));
         let labels = heading.as_ref().and_then(|(mark, labels)| {
             let values = cells(line, *mark);
             (values.len() == labels.len()).then(|| labels.iter().zip(values))

@@ -14,6 +14,8 @@ const ADDED_QUOTES: &str = "'''";
 
 pub struct Toml {
     pub fields: Fields,
+    /// The text was not quite TOML.
+    pub is_mended: bool,
     text: String,
 }
 
@@ -29,7 +31,7 @@ impl Toml {
                 fields.add_comment(comment);
             }
         }
-        Ok(Self { fields, text: text.to_owned() })
+        Ok(Self { fields, is_mended: false, text: text.to_owned() })
     }
 
     /// Parses what is not quite TOML: wrapped digits, curly quotes, lines of prose, and bare values
@@ -53,7 +55,7 @@ impl Toml {
             };
         let mut toml = Self::parse(&unwrap(text).text.lines().map(mend).collect::<String>())?;
         toml.fields.prose = prose;
-        Ok(toml)
+        Ok(Toml { is_mended: true, ..toml })
     }
 
     /// A top-level table, through serde, with its keys and words in lower case.
