@@ -14,9 +14,3 @@ pub struct ExportFlags {
     #[arg(short, long)]
     pub force: bool,
 }
-
-/// The file that the location is read from.
-pub fn inputs(argument: &super::location::LocationArg) -> crate::files::Preflight {
-    crate::files::Preflight::default()
-        .reads(crate::files::Role::Location, argument.location.as_deref())
-}

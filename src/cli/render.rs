@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
         overwrite: args.export.force,
         ..Still::new(location, printed.unwrap_or(args.frame.size), args.output.clone())
     };
-    still.check_with(conclusion.claim(super::export_flags::inputs(&args.location)))?;
+    still.check_with(conclusion.claim(args.frame.inputs(&args.location)))?;
     let kind = FileKind::of_path(&still.output)?;
     if kind == FileKind::Npy && still.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");

@@ -111,8 +111,7 @@ pub fn run(args: Args) -> Result<()> {
     let location = args.frame.require(&args.location)?;
     let DirectionFlags { timeline, from, hold, rotate, cycle, pace, shutter, audio } =
         args.direction;
-    let inputs =
-        super::export_flags::inputs(&args.location).reads(Role::Timeline, timeline.as_deref());
+    let inputs = args.frame.inputs(&args.location).reads(Role::Timeline, timeline.as_deref());
     let timeline = timeline.map(|path| Timeline::read(&path, &location.view, &find_look));
     let timeline = timeline.transpose()?.unwrap_or_default();
     let EncodingFlags { codec, bit_depth, crf, preset, encoder } = args.encoding;

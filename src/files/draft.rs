@@ -242,7 +242,10 @@ mod tests {
             late.publish_by(&share, false),
             Err(Error::Path(PathError::Exists { .. }))
         ));
-        assert_eq!([new, old].map(|it| std::fs::read_to_string(it).unwrap()), ["ours", "theirs"]);
+        assert_eq!(
+            [new, old].map(|path| std::fs::read_to_string(path).unwrap()),
+            ["ours", "theirs"]
+        );
     }
 
     #[test]
@@ -258,7 +261,7 @@ mod tests {
             rename(path, to, overwrite)
         };
         [&wanted, &second].iter().for_each(|path| std::fs::write(path, "theirs").unwrap());
-        let read = || [&wanted, &second, &third].map(|it| std::fs::read_to_string(it).unwrap());
+        let read = || [&wanted, &second, &third].map(|path| std::fs::read_to_string(path).unwrap());
 
         let error = draft_of(&wanted, true).publish_by(&scanner, true).unwrap_err().to_string();
         assert!(error.contains("saved as") && error.ends_with("a.b-3.png"), "{error}");

@@ -30,6 +30,7 @@ fn statistics_never_replace_the_picture_or_an_input() {
         ("alias.json", "same file"),
         ("here/in.toml", "the location name the same file"),
         ("twin.toml", "the location name the same file"),
+        ("grey.map", "the colouring name the same file"),
         ("x.png.parts", "same file"),
         ("kept/job.json", "among the checkpoints"),
     ] {

@@ -5,10 +5,9 @@ use crate::colour::Painter;
 use crate::engine::{GpuTile, SampleStore, Tile};
 use crate::error::Result;
 use crate::export::gather::gather;
-use crate::gpu::{Download, Pending, PooledBuffer, STORAGE, Shader, layout, rows_of};
+use crate::gpu::{Download, Pending, PooledBuffer, STORAGE, Shader, rows_of, shader_struct};
 use crate::render::check_colours;
 use crate::view::Points;
-use bytemuck::{Pod, Zeroable};
 
 const GROUP_SIZE: usize = 256;
 /// So many of the colours that a GPU adds in a band's first and last passes are checked.
@@ -42,18 +41,18 @@ struct ColourCheck {
     expected: Vec<Light>,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Pass {
-    pixels: u32,
-    weight: f32,
+shader_struct! {
+    struct Pass {
+        pixels: u32,
+        weight: f32,
+    }
 }
 
 pub fn shader(has_details: bool) -> Shader {
     Painter::shader("accumulate")
         .constant("DETAIL", has_details)
         .constant("GROUP_SIZE", GROUP_SIZE)
-        .layout(layout!(Pass: pixels, weight))
+        .layout(Pass::LAYOUT)
 }
 
 impl Accumulator {

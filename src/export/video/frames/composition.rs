@@ -9,10 +9,10 @@ use crate::colour::Painter;
 use crate::export::video::direction::{Dive, Pose};
 use crate::export::video::map::{ASPECT, COARSE_STRIDE, Map, StripLayout, Tier};
 use crate::export::video::request::Video;
-use crate::gpu::{Layout, layout};
+use crate::gpu::{Layout, shader_struct};
 use crate::numeric::Complex;
 use crate::view::Size;
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
@@ -46,63 +46,54 @@ pub struct Composition {
     pub painters: Vec<Painter>,
 }
 
-/// Where a frame lies in the map.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Geometry {
-    pub size: [u32; 2],
-    /// See [`Map::distance_axes`].
-    pub distance_axes: [[f32; 2]; 2],
-    /// Each painter's share of the colour.
-    pub shares: [f32; MAX_PAINTERS],
-    /// The strip from whose outer edge rows are counted, and log₂ of that edge's radius in pixels.
-    pub top: u32,
-    pub edge: f32,
-    /// A pixel's ring is this, less log₂ of its radius.
-    pub level: f32,
-    ring_count: u32,
-    exposure_count: u32,
-    padding: u32,
-    rings: [Ring; MAX_RINGS],
-    exposures: [Exposure; MAX_EXPOSURES],
-}
+shader_struct! {
+    /// Where a frame lies in the map.
+    pub struct Geometry {
+        pub size: [u32; 2],
+        /// See [`Map::distance_axes`].
+        pub distance_axes: [[f32; 2]; 2],
+        /// Each painter's share of the colour.
+        pub shares: [f32; MAX_PAINTERS],
+        /// The strip from whose outer edge rows are counted, and log₂ of that edge's radius in pixels.
+        pub top: u32,
+        pub edge: f32,
+        /// A pixel's ring is this, less log₂ of its radius.
+        pub level: f32,
+        ring_count: u32,
+        exposure_count: u32,
+        padding: u32,
+        rings: [Ring; MAX_RINGS],
+        exposures: [Exposure; MAX_EXPOSURES],
+    }
 
-/// The map at one density, between two radii.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Ring {
-    /// The index of its first colour among the frame's.
-    pub start: u32,
-    /// The number of its rows in a doubling.
-    pub rows: u32,
-    /// Its first row, counted from the top strip's edge, and the number of rows that it has.
-    pub first: u32,
-    pub count: u32,
-    pub is_coarse: u32,
-    /// How many of a strip's samples lie between two of its own, along one axis.
-    pub stride: f32,
-}
+    /// The map at one density, between two radii.
+    pub struct Ring {
+        /// The index of its first colour among the frame's.
+        pub start: u32,
+        /// The number of its rows in a doubling.
+        pub rows: u32,
+        /// Its first row, counted from the top strip's edge, and the number of rows that it has.
+        pub first: u32,
+        pub count: u32,
+        pub is_coarse: u32,
+        /// How many of a strip's samples lie between two of its own, along one axis.
+        pub stride: f32,
+    }
 
-/// One moment while the shutter is open. Places are in pixels from the target, on the map's axes.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Exposure {
-    /// The place of the first pixel, and the steps to the next across and down.
-    corner: [f32; 2],
-    across: [f32; 2],
-    down: [f32; 2],
-    /// Like [`Geometry::edge`], in this moment's pixels.
-    pub edge: f32,
-    padding: f32,
+    /// One moment while the shutter is open. Places are in pixels from the target, on the map's axes.
+    pub struct Exposure {
+        /// The place of the first pixel, and the steps to the next across and down.
+        corner: [f32; 2],
+        across: [f32; 2],
+        down: [f32; 2],
+        /// Like [`Geometry::edge`], in this moment's pixels.
+        pub edge: f32,
+        padding: f32,
+    }
 }
 
 impl Geometry {
-    pub const LAYOUTS: [Layout; 3] = [
-        layout!(Geometry: size, distance_axes, shares, top, edge, level, ring_count,
-            exposure_count, padding, rings, exposures),
-        layout!(Ring: start, rows, first, count, is_coarse, stride),
-        layout!(Exposure: corner, across, down, edge, padding),
-    ];
+    pub const LAYOUTS: [Layout; 3] = [Self::LAYOUT, Ring::LAYOUT, Exposure::LAYOUT];
 
     /// The geometry of the frame of this `index`.
     pub fn of(video: &Video, map: &Map, dive: &Dive, index: u32) -> Self {

@@ -8,6 +8,7 @@ use crate::control::Control;
 use crate::engine::Tracing;
 use crate::error::{Result, VideoError, creation_error};
 use crate::files::{Draft, Preflight, Role};
+use crate::render::limit::NOTABLE_UNDECIDED;
 use crate::view::View;
 use std::fs::{self, File, TryLockError};
 use std::ops::Range;
@@ -115,14 +116,16 @@ impl StripFolder {
         matches!(StripFile::open(path), Found::Sound(file) if file.label.map.rows < self.map.rows)
     }
 
-    /// The file of this strip, if it has what the video needs. Its rows are not yet checked.
-    pub fn find(&self, tier: Tier, number: u32) -> Option<Box<StripFile>> {
+    /// The file of this strip, if it has what the video needs. One that a lower `limit` left
+    /// undecided does not. Its rows are not yet checked.
+    pub fn find(&self, tier: Tier, number: u32, limit: u64) -> Option<Box<StripFile>> {
         let Found::Sound(file) = StripFile::open(&self.path_of(tier, number)) else {
             return None;
         };
         let label = &file.label;
         let suits = (&label.map, label.tier, label.number) == (&self.map, tier, number)
             && label.asked_iterations == self.iterations
+            && (label.iterations >= limit || label.undecided <= NOTABLE_UNDECIDED)
             && label.tracing.covers(self.tracing);
         suits.then_some(file)
     }
@@ -210,4 +213,25 @@ fn has_ending(path: &Path, ending: &str) -> bool {
 fn is_same_place(one: &View, other: &View) -> bool {
     one.zoom.to_wide() == other.zoom.to_wide()
         && one.centre.offset_from(&other.centre, one.half_height()).is_zero()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::strip::{StripLayout, Words};
+    use super::*;
+
+    #[test]
+    fn a_strip_that_a_lower_automatic_limit_left_undecided_is_not_used() {
+        let root = tempfile::tempdir().unwrap();
+        let map = Map { view: View::home(), rows: 16 };
+        let folder = StripFolder::new(root.path(), &map, None, Tracing::default());
+        let layout = StripLayout::new(&map, Tier::Full, 7, 1000, true, false);
+        for (undecided, serves_higher_limit) in [(0.0, true), (0.5, false)] {
+            let strip =
+                Strip { layout, words: Words::Host(Vec::new()), iterations: 1000, undecided };
+            folder.save(Tier::Full, &strip, &vec![0; layout.words()]).unwrap();
+            assert!(folder.find(Tier::Full, 7, 1000).is_some());
+            assert_eq!(folder.find(Tier::Full, 7, 2000).is_some(), serves_higher_limit);
+        }
+    }
 }

@@ -5,9 +5,8 @@ use super::strip::{MAX_CHANNELS, ROW_PREFIX, StripLayout};
 use crate::engine::{SampleStore, Tile};
 use crate::error::{GpuError, Result};
 use crate::export::gather::gather;
-use crate::gpu::{Gpu, Shader, layout, rows_of};
+use crate::gpu::{Gpu, Shader, rows_of, shader_struct};
 use crate::view::Points;
-use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -17,14 +16,14 @@ const CHECKED_SAMPLES: usize = 8;
 /// A distance is scaled by `exp2`, which WGSL allows an error of a few units in the last place.
 const DISTANCE_TOLERANCE: f32 = 1e-4;
 
-/// Some whole rows of a strip.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct StripBand {
-    /// See [`Map::distance_factors`](super::Map::distance_factors).
-    pub factors: [f32; 2],
-    pub first_row: u32,
-    pub points: u32,
+shader_struct! {
+    /// Some whole rows of a strip.
+    pub struct StripBand {
+        /// See [`Map::distance_factors`](super::Map::distance_factors).
+        pub factors: [f32; 2],
+        pub first_row: u32,
+        pub points: u32,
+    }
 }
 
 /// A strip's buffers on a GPU.
@@ -38,7 +37,7 @@ pub struct Target<'a> {
 pub fn pack_shader() -> Shader {
     StripLayout::supply(Shader::new("video/pack"))
         .constant("GROUP_SIZE", GROUP_SIZE)
-        .layout(layout!(StripBand: factors, first_row, points))
+        .layout(StripBand::LAYOUT)
         .layout(StripLayout::LAYOUT)
 }
 

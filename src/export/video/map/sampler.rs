@@ -85,7 +85,7 @@ impl Sampler {
         Renderer::within(attempt, &request, &mut self.deepest.orbit())
     }
 
-    /// Gets a strip, onto the `gpu` if there is one. `limit` is used only if it must be sampled.
+    /// Gets a strip, onto the `gpu` if there is one. A kept one may have another `limit`.
     pub fn strip(
         &self,
         (tier, number): (Tier, u32),
@@ -93,7 +93,7 @@ impl Sampler {
         gpu: Option<&Arc<Gpu>>,
         attempt: Attempt<'_>,
     ) -> Result<Strip> {
-        let load = || attempt.on_cores(|| self.load(tier, number, gpu));
+        let load = || attempt.on_cores(|| self.load(tier, number, limit, gpu));
         if let Some(strip) = load()? {
             return Ok(strip);
         }
@@ -116,7 +116,7 @@ impl Sampler {
         attempt: Attempt<'_>,
     ) -> Result<()> {
         let is_known = lock(&self.sampled).contains(&key) || lock(&self.loaded).contains(&key);
-        let file = || self.folder.as_ref()?.find(key.0, key.1);
+        let file = || self.folder.as_ref()?.find(key.0, key.1, limit);
         if is_known || file().is_some_and(|file| attempt.on_cores(|| file.has_sound_rows())) {
             return Ok(());
         }
@@ -135,9 +135,10 @@ impl Sampler {
         &self,
         tier: Tier,
         number: u32,
+        limit: u64,
         gpu: Option<&Arc<Gpu>>,
     ) -> Result<Option<Strip>> {
-        let file = self.folder.as_ref().and_then(|folder| folder.find(tier, number));
+        let file = self.folder.as_ref().and_then(|folder| folder.find(tier, number, limit));
         let strip = file.map_or(Ok(None), |file| file.load(gpu))?;
         lock(&self.loaded).extend(strip.as_ref().map(|_| (tier, number)));
         Ok(strip)

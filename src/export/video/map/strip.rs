@@ -7,8 +7,8 @@ use super::{ASPECT, Map, Tier};
 use crate::engine::{Detail, Sample, Status, Tile, Trace};
 use crate::error::Result;
 use crate::export::exr::{COUNT_BIAS, has_wide_counts};
-use crate::gpu::{Gpu, Layout, PooledBuffer, Shader, layout};
-use bytemuck::{Pod, Zeroable, cast};
+use crate::gpu::{Gpu, PooledBuffer, Shader, shader_struct};
+use bytemuck::cast;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,17 +23,18 @@ const UNESCAPED: u32 = u32::MAX;
 pub const ROW_PREFIX: usize = 2;
 pub const MAX_CHANNELS: usize = 9;
 
-/// Which strip this is, and which channels it has. Its members are words, since shaders read it too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct StripLayout {
-    pub number: u32,
-    pub rows: u32,
-    pub is_coarse: u32,
-    /// Whether counts have two words.
-    is_wide: u32,
-    has_detail: u32,
-    has_trace: u32,
+shader_struct! {
+    /// Which strip this is, and which channels it has. Its members are words, since shaders read it too.
+    #[derive(Debug, PartialEq, Eq)]
+    pub struct StripLayout {
+        pub number: u32,
+        pub rows: u32,
+        pub is_coarse: u32,
+        /// Whether counts have two words.
+        is_wide: u32,
+        has_detail: u32,
+        has_trace: u32,
+    }
 }
 
 /// What takes a sample's distance to the unit that its row stores, which shrinks with the radius.
@@ -70,9 +71,6 @@ impl Words {
 }
 
 impl StripLayout {
-    pub const LAYOUT: Layout =
-        layout!(StripLayout: number, rows, is_coarse, is_wide, has_detail, has_trace);
-
     pub fn new(map: &Map, tier: Tier, number: u32, limit: u64, detail: bool, trace: bool) -> Self {
         Self {
             number,
@@ -94,6 +92,7 @@ impl StripLayout {
             .constant("UNESCAPED", UNESCAPED)
     }
 
+    #[inline(always)]
     pub fn columns(&self) -> usize {
         (ASPECT * self.rows) as usize
     }
@@ -237,7 +236,7 @@ impl StripLayout {
         const FURTHEST: f32 = (1u64 << Detail::DISTANCE_OCTAVES) as f32;
         let word = |channel: usize| row[channel * self.columns() + column];
         let [.., angle] = self.places();
-        let stored = [0, 1].map(|channel| f32::from_bits(word(channel)));
+        let stored = [f32::from_bits(word(0)), f32::from_bits(word(1))];
         let x = stored[0] * right[0] + stored[1] * up[0];
         let y = stored[0] * right[1] + stored[1] * up[1];
         // The painter squares the distance, which must then neither overflow nor vanish.

@@ -164,10 +164,11 @@ impl Survey {
     fn load_or_sample(&self, number: u32, control: &Control) -> Result<Strip> {
         let sampler = &self.sampler;
         let tier = Tier::Survey;
-        if let Some(strip) = sampler.load(tier, number, None)? {
+        let location_limit = self.renderer.plan().task.iterations;
+        if let Some(strip) = sampler.load(tier, number, location_limit, None)? {
             return Ok(strip);
         }
-        let own_limit = (number <= CORNER_STRIP).then_some(self.renderer.plan().task.iterations);
+        let own_limit = (number <= CORNER_STRIP).then_some(location_limit);
         let frame = sampler.map.frame_around(tier, number);
         let iterations = self.request.iterations.or(own_limit);
         let request = Request { frame, iterations, ..self.request.clone() };
