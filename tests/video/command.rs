@@ -175,17 +175,31 @@ fn a_video_is_written_through_a_link_and_keeps_its_permissions() {
 #[test]
 fn a_killed_video_resumes_and_comes_out_the_same() {
     for (output, frames) in [("dive.mp4", "dive.mp4"), ("dive.png", "dive-%05d.png")] {
-        let [whole, resumed] = [(); 2].map(|()| tempdir().unwrap());
+        let whole = tempdir().unwrap();
         let words = format!(
             "video crab -o {output} --from 1e20 --size 64x36 --seconds 2 --fps 16 --stats stats.json"
         );
         succeed(&mut hadal(whole.path(), &words));
 
-        let mut doomed = hadal(resumed.path(), &words).spawn().unwrap();
-        let checkpoint = resumed.path().join(format!("{output}.parts/000001.part"));
-        wait_until("a checkpoint", || checkpoint.exists());
-        doomed.kill().unwrap();
-        assert!(!doomed.wait().unwrap().success());
+        let resumed = loop {
+            let folder = tempdir().unwrap();
+            let mut doomed = hadal(folder.path(), &words).spawn().unwrap();
+            let parts = folder.path().join(format!("{output}.parts"));
+            let mut ended = None;
+            wait_until("a checkpoint", || {
+                ended = doomed.try_wait().unwrap();
+                ended.is_some() || parts.join("000001.part").exists()
+            });
+            assert!(ended.is_none_or(|status| status.success()));
+            doomed.kill().unwrap();
+            doomed.wait().unwrap();
+            // If the kill came too late, it is tried again.
+            let is_finished =
+                ["dive.mp4", "dive-00032.png"].iter().any(|name| folder.path().join(name).exists());
+            if !is_finished {
+                break folder;
+            }
+        };
         if output == "dive.png" {
             // Another command is refused before it can discard the checkpoints.
             let mut other = hadal(resumed.path(), &words);

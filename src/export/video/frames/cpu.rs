@@ -328,8 +328,8 @@ impl Filter<'_> {
             for (column, weight) in across.into_iter().enumerate() {
                 line += f32x4::from_slice(simd, &channels[3 * column..][..4]) * weight;
             }
-            sum = sum + line * weight;
-            total = total + weight;
+            sum += line * weight;
+            total += weight;
         }
         sum * (total * across.iter().sum::<f32>()).recip()
     }
