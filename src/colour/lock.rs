@@ -5,9 +5,9 @@
 //! applied only by [`Painter::for_frame`](super::Painter::for_frame), which compares the two. Code
 //! that carries one along to another view by mistake gets a fresh fit, never a flat picture.
 
-use super::{Colouring, Scale, ranges};
+use super::{Scale, ranges};
 use crate::error::Result;
-use crate::view::{Frame, Size, View};
+use crate::view::Size;
 use serde::{Deserialize, Serialize};
 
 /// The fit of one frame, and the views in which it holds.
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 #[serde(deny_unknown_fields)]
 pub struct Lock {
     #[serde(default)]
-    holds: Holds,
+    pub(super) holds: Holds,
     /// That frame's width over its height, on which Kalles Fraktaler's distances depend.
     pub(super) aspect: f64,
     pub(super) scale: Scale,
@@ -23,10 +23,10 @@ pub struct Lock {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Holds {
+pub(super) enum Holds {
     /// The user set the lock.
     Everywhere,
-    /// The lock is automatic, and belongs to the view with this [fingerprint](View::fingerprint).
+    /// The lock is automatic, and belongs to the view with this [fingerprint](crate::view::View::fingerprint).
     InView(u32),
     /// A file that does not say who set its lock gets an automatic one, when its view is known.
     #[default]
@@ -34,7 +34,7 @@ enum Holds {
 }
 
 impl Lock {
-    fn new(holds: Holds, scale: &Scale, size: Size) -> Self {
+    pub(super) fn new(holds: Holds, scale: &Scale, size: Size) -> Self {
         let aspect = f64::from(size.width) / f64::from(size.height);
         Self { holds, aspect, scale: scale.clone() }
     }
@@ -42,81 +42,5 @@ impl Lock {
     pub(super) fn check(&self) -> Result<()> {
         ranges::check(&[("aspect", self.aspect, 1e-7..=1e7)])?;
         self.scale.check()
-    }
-}
-
-impl Colouring {
-    /// Whether the user has locked the colours, so that they hold wherever the view goes.
-    pub fn is_locked_by_user(&self) -> bool {
-        self.user_lock().is_some()
-    }
-
-    /// Keeps the colours that `frame` now has in every other view. `scale` is that frame's.
-    #[must_use]
-    pub fn locked_by_user(self, scale: &Scale, frame: &Frame) -> Self {
-        let lock = match self.lock_in(&frame.view) {
-            Some(present) => Lock { holds: Holds::Everywhere, ..present.clone() },
-            None => Lock::new(Holds::Everywhere, scale, frame.size),
-        };
-        Self { lock: Some(lock), ..self }
-    }
-
-    /// Keeps the colours that `frame` now has in frames of other shapes, until the view changes.
-    /// `scale` is that frame's.
-    #[must_use]
-    pub fn locked_to_view(self, scale: &Scale, frame: &Frame) -> Self {
-        if self.lock_in(&frame.view).is_some() {
-            return self;
-        }
-        let holds = Holds::InView(frame.view.fingerprint());
-        Self { lock: Some(Lock::new(holds, scale, frame.size)), ..self }
-    }
-
-    /// TEMPORARY: use `locked_by_user` or `locked_to_view`.
-    #[must_use]
-    pub fn locked(self, scale: &Scale, size: Size) -> Self {
-        Self { lock: self.lock.or_else(|| Some(Lock::new(Holds::Everywhere, scale, size))), ..self }
-    }
-
-    /// Without any lock, as a look is.
-    #[must_use]
-    pub fn unlocked(self) -> Self {
-        Self { lock: None, ..self }
-    }
-
-    /// This colouring replaced by `look`. A lock that the user set stays.
-    #[must_use]
-    pub fn with_look(&self, look: Self) -> Self {
-        Self { lock: self.user_lock().cloned(), ..look }
-    }
-
-    /// Without an automatic lock, for a zoom through many views.
-    #[must_use]
-    pub fn without_automatic_lock(self) -> Self {
-        Self { lock: self.user_lock().cloned(), ..self }
-    }
-
-    /// Without the automatic lock of any view but `view`.
-    #[must_use]
-    pub fn in_view(self, view: &View) -> Self {
-        Self { lock: self.lock_in(view).cloned(), ..self }
-    }
-
-    /// Settles the lock of a colouring that a file holds beside `view`.
-    pub(crate) fn read_beside(mut self, view: &View) -> Self {
-        if let Some(lock) = self.lock.as_mut().filter(|lock| lock.holds == Holds::Nowhere) {
-            lock.holds = Holds::InView(view.fingerprint());
-        }
-        self.in_view(view)
-    }
-
-    pub(super) fn user_lock(&self) -> Option<&Lock> {
-        self.lock.as_ref().filter(|lock| lock.holds == Holds::Everywhere)
-    }
-
-    /// The lock that is in force in `view`.
-    pub(super) fn lock_in(&self, view: &View) -> Option<&Lock> {
-        let is_own = |lock: &&Lock| lock.holds == Holds::InView(view.fingerprint());
-        self.user_lock().or_else(|| self.lock.as_ref().filter(is_own))
     }
 }

@@ -14,6 +14,7 @@ mod layer_painter;
 mod light;
 mod lighting;
 mod lock;
+mod locking;
 pub mod looks;
 mod mapping;
 mod oklab;

@@ -44,6 +44,12 @@ pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>)
     for (field, role) in fields.filter(|(field, _)| !field.value.trim().is_empty()) {
         let name = match role {
             Some(Role::Formula | Role::Kind) if is_mandelbrot(&field.value) => None,
+            // A coordinate names no formula, though it may follow the word "fractal".
+            Some(Role::Formula)
+                if Field::is_bare_number(&field.value) && field.value.contains('.') =>
+            {
+                continue;
+            }
             Some(Role::Formula) => Some(describe(&field.value)),
             Some(Role::Kind) => match named_in(&field.value) {
                 None if !words(&field.value).iter().all(|word| is_in(SHAPES, word)) => continue,
@@ -102,7 +108,7 @@ pub fn named_in(text: &str) -> Option<String> {
         let mut words = words(&prose.join(" "));
         words.retain(|word| !is_in("a an the", word));
         let name_at = |at| name_at(&words, at, previous_line.last());
-        if let Some(name) = (0..words.len()).find_map(name_at).or_else(|| other_power(line)) {
+        if let Some(name) = (0..words.len()).find_map(name_at).or_else(|| written_out(line)) {
             return Some(name);
         }
         previous_line = words;
@@ -134,12 +140,19 @@ fn name_at(words: &[String], at: usize, line_before: Option<&String>) -> Option<
     distinct.map(|(_, title)| (*title).to_owned()).or(common)
 }
 
-/// The power in a formula such as `z^3 + c`, unless it is 2.
-fn other_power(line: &str) -> Option<String> {
+/// A formula that a line writes out, such as `z^3 + c` or `sin(z) + c`, unless it is z² + c.
+fn written_out(line: &str) -> Option<String> {
+    const SQUARES: [&str; 6] = ["z^2", "z*z", "zn^2", "z_n^2", "z(n)^2", "z_{n}^2"];
     let tight = line.to_lowercase().replace(' ', "").replace("**", "^");
-    tight.split("z^").skip(1).find_map(|rest| {
-        let (power, _) = rest.split_once("+c")?;
-        let power = power.parse::<f64>().ok().filter(|power| *power != 2.0)?;
-        Some(format!("power {power:?}").trim_end_matches(".0").to_owned())
-    })
+    let (before, _) = tight.split_once("+c")?;
+    let power = before.rsplit_once("z^").and_then(|(_, power)| power.parse::<f64>().ok());
+    let has_z = ["z^", "(z", "|z"].iter().any(|mark| before.contains(mark));
+    match power {
+        Some(power) => {
+            (power != 2.0).then(|| format!("power {power:?}").trim_end_matches(".0").to_owned())
+        }
+        None => {
+            (has_z && !SQUARES.iter().any(|square| before.ends_with(square))).then(|| excerpt(line))
+        }
+    }
 }

@@ -83,7 +83,7 @@ const NEUTRAL: &str = "a about an and approx approximately around at axis c cent
 
 /// These lead up to a label in a sentence, as in "try zoom 5".
 const CONNECTIVES: &str = "also are but by for go here in into it its just my near need needs now only \
-    or please see so that then these this try used";
+    or please see set so that then these this try used";
 
 /// After one of these a label is about something other than the view, as in "escape radius".
 const OTHER_SUBJECTS: &str = "algorithm antialiasing auto average avg bailout bit bottom canvas color \
@@ -95,7 +95,7 @@ const OTHER_SUBJECTS: &str = "algorithm antialiasing auto average avg bailout bi
 
 /// The labels of what people write beside a location, and which changes neither it nor the formula.
 const REMARKS: &str = "author bailout bailoutradius by caption cc comment credit date description edit \
-    escaperadius field from key minibrotperiod name note notes parameter period property ps \
+    escaperadius field from key look minibrotperiod name note notes parameter period property ps \
     setting source subject title to";
 
 /// What a label names.

@@ -46,6 +46,7 @@ impl Program {
     pub fn evidence(self, fields: &Fields) -> Evidence {
         match self {
             Self::Fraktaler if !fraktaler::is_named(fields) => Evidence::Weak,
+            Self::Kalles if !kalles::has_own_key(fields) => Evidence::Weak,
             Self::DeepDrill | Self::RustFractal | Self::SuperFractalThing => Evidence::Weak,
             _ => Evidence::Strong,
         }

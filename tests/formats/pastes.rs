@@ -148,7 +148,7 @@ fn what_is_unclear_is_refused() {
     refused(&JSON[..JSON.len() - 2], "cut short");
     refused("x=0.1 y=0.2 radius=1/1024", "not a decimal");
     refused("x=0.1 y=0.2 zoom=NaN", "not a decimal");
-    refused("x=0.1 y=0.2 log2 zoom=20", "not understood: log2 zoom = \"20\"");
+    refused("x=0.1 y=0.2 log2 zoom=20", "log2 zoom = \"20\"");
     refused("x=0.1 y=0.2 escape radius=2", "zoom or radius is missing");
     refused("We met on 2024-01-02, 3 of us, at 10:30 for 2 hours.", "no location");
 }

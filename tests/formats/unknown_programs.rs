@@ -22,7 +22,8 @@ fn command_lines() {
         ("-cRE,IM,0.000004", "command-line flags"),
         ("render.py RE IM 1e6 5000", "not understood"),
         ("ship(RE, IM, 2e-6)", "no location"),
-        ("draw_fractal((RE, IM), zoom=1e6)", "draw_fractal"),
+        ("draw_fractal((RE, IM), zoom=1e6)", "no location"),
+        ("view RE IM 4e-6", "not understood: \"4e-6\""),
     ]);
 }
 
@@ -43,6 +44,12 @@ fn parameter_files() {
         ("x=RE\ny=IM\nzoom=20\nalgo=perp", "algo = \"perp\" (line 4)"),
         ("x=RE\ny=IM\nzoom=20\nflavour=", "flavour"),
         ("X: RE\nY: IM\nZoom: 20\nFolding: both axes", "Folding"),
+        ("center RE IM\nzoom 20\nabs on", "\"abs on\" (line 3)"),
+        ("Center RE IM\nZoom 20\nFractal Wings", "Fractal Wings"),
+        ("x=RE\ny=IM\nzoom=20\nconjugate", "conjugate"),
+        ("<View CenterX=\"RE\" CenterY=\"IM\" Zoom=\"20\">", "XML"),
+        ("X: RE\nY: IM\nZoom: 20\nAlgorithm: heart with folded axes", "Algorithm"),
+        ("K: RE + IMi\nZoom: 2", "K = "),
         ("x=RE y=IM zoom=20 mode=7", "mode = \"7\""),
         ("x=RE y=IM zoom=20 type=wings", "type = \"wings\""),
         ("x=RE y=IM zoom=20 jx=0.3 jy=0.5", "jx = \"0.3\""),
@@ -73,6 +80,7 @@ fn files_that_only_resemble_a_known_programs() {
         ("[location]\nreal = RE\nimag = IM\nmagnify = 1e6", "magnify"),
         ("[location]\nreal = RE\nimag = IM\nzoom = 20\n[fractal]\nname = Nova", "Nova"),
         ("[location]\nreal = RE\nimag = IM\nzoom = 20\n[view]\nangle = 30", "angle"),
+        ("Re: RE\nIm: IM\nZoom: 20\nColors: 1,2,3,\nAlgorithm: Buffalo", "Buffalo"),
         ("r=RE\ni=IM\ns=20\nq=3", "q = \"3\""),
         ("a { type=mandel x=RE y=IM zoom=20 }", "not understood: x"),
         ("a { type=mandel center-mag=RE/IM/20 initorbit=0.3/0 }", "initorbit"),
@@ -110,7 +118,9 @@ fn other_formulas() {
         ("Formula:\nWings\nx=RE y=IM zoom=20", "Wings"),
         ("z = sin(z) + c\nx=RE y=IM zoom=20", "sin(z)"),
         ("z^2 + 1/c\nx=RE y=IM zoom=20", "not understood"),
-        ("z = |z|^2 + c\nx=RE y=IM zoom=20", "not understood"),
+        ("z = |z|^2 + c\nx=RE y=IM zoom=20", "|z|^2"),
+        (r#"{"x": RE, "y": IM, "zoom": 20, "source": "abs(z)^2 + c"}"#, "abs(z)"),
+        ("x=RE y=IM zoom=20 # formula: wings", "wings"),
         ("z → conj(z)^2 + c\nx=RE y=IM zoom=20", "conj"),
         ("A Julia set\nFormula: z^2 + c\nc = RE + IMi, zoom 2", "Julia"),
         ("x=RE y=IM zoom=20 power=n", "power"),
@@ -122,6 +132,7 @@ fn numbers_that_can_be_read_in_two_ways() {
     all_refused(&[
         ("-0.745 310 691 + 0.112 553 176 i @ 0.000 002", "\"-0.745 310\" are set in groups"),
         ("Center: -0.745 310 + 0.112 553 i\nWidth: 0.000 004", "set in groups"),
+        ("c = -0.7453106 9155835 + 0.1125531 7658467i, zoom 1e6", "set in groups"),
         ("RE + IMi @ 0.001 250", "set in groups"),
         ("Re = RE\nIm = IM 5000\nZoom = 20", "may be more digits"),
         ("Re = RE\nIm = IM\nZoom = 1000000000000\n5000", "line 4: \"5000\" may be more digits"),
@@ -148,6 +159,8 @@ fn what_people_write_beside_a_location_still_opens() {
         "## Zoom parameters",
         "Location: Seahorse valley",
         "radius = 1",
+        "thanks Bob",
+        "Enjoy the trip: it is lovely!",
         "Enjoy!\n-Anna",
     ] {
         assert_eq!(open(format!("{words}\n{paste}")), open(paste), "{words}");

@@ -1,26 +1,55 @@
 //! Tells what a program wrote from what a person did, by its layout.
 
 use crate::error::{FormatError, Result};
-use crate::formats::labels::{is_in, is_plain_word};
+use crate::formats::formula::is_mandelbrot;
+use crate::formats::labels::{Role, exact_role, is_in, is_plain_word};
 use crate::formats::syntax::fields::line_error;
 use crate::formats::text::{excerpt, words};
 
 /// With the name of a program, these make a file's title, as in "Foo parameter file".
 const FILE_WORDS: &str = "config configuration exported file format generated parameter \
     parameters params preset session settings version";
+/// People write these on a line of their own.
+const GREETINGS: &str = "cheers enjoy hello hey hi look regards thanks";
 
-/// Refuses a command line, XML, and text that has a file's title or sections.
+/// Refuses a command line, XML, and text that has a file's title, sections or switches.
 pub fn check_is_paste(text: &str) -> Result<()> {
     if let Some(flag) = first_flag(text) {
         return Err(FormatError::CommandLine(excerpt(flag)).into());
     }
-    if ["</", "/>"].iter().any(|mark| text.replace("</a>", "").contains(mark)) {
+    if text.lines().any(is_xml) {
         return Err(FormatError::Xml.into());
     }
-    match text.lines().zip(1..).find(|(line, _)| is_title(line) || is_section(line)) {
-        Some((line, number)) => Err(line_error(number, FormatError::UnknownHeading(excerpt(line)))),
-        None => Ok(()),
+    for (line, number) in text.lines().zip(1..) {
+        if is_title(line) || is_section(line) {
+            return Err(line_error(number, FormatError::UnknownHeading(excerpt(line))));
+        } else if is_switch(line) {
+            return Err(
+                FormatError::NotUnderstood(format!("{} (line {number})", excerpt(line))).into()
+            );
+        }
     }
+    Ok(())
+}
+
+/// The HTML that forums use has been removed by now, but for links.
+fn is_xml(line: &str) -> bool {
+    let line = line.replace("</a>", "");
+    line.contains("</") || line.contains("/>") || line.starts_with('<') && line.contains("=\"")
+}
+
+/// Whether a line is a setting with no separator, such as `abs on` or `Formula wings`.
+fn is_switch(line: &str) -> bool {
+    if !line.chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c)) {
+        return false;
+    }
+    let (key, value) = line.split_once(' ').unwrap_or((line, ""));
+    let is_terse = key.starts_with(char::is_lowercase) && !value.contains(' ');
+    let is_formula = matches!(exact_role(key), Some(Role::Formula | Role::Kind));
+    let is_known = |word: &String| is_plain_word(word) || is_in(GREETINGS, word);
+    (is_terse && !is_in(GREETINGS, key) || is_formula && !value.contains(' '))
+        && !words(line).iter().all(is_known)
+        && !is_mandelbrot(line)
 }
 
 /// One word after a single dash may be a signature or an aside, unless the text starts with it.

@@ -32,12 +32,14 @@ impl Paste {
         let is_coordinate =
             |field: &Field| field.key == UNLABELLED || role_of(&field.key) == Some(Role::Re);
         if found.fields.iter().any(is_coordinate) {
-            // A number in a comment must not be used, but it must still be accounted for.
-            let in_comments = scan(&comments)?.fields.into_iter();
-            let numbers = in_comments
-                .filter(|field| starts_as_number(&field.value) && !is_remark(&field.key))
-                .map(|field| Field::new(IN_PROSE, &field.value, field.line));
-            found.fields.extend(numbers);
+            for field in scan(&comments)?.fields {
+                // A number in a comment must not be used, but it must still be accounted for.
+                if starts_as_number(&field.value) && !is_remark(&field.key) {
+                    found.fields.push(Field::new(IN_PROSE, &field.value, field.line));
+                } else if matches!(exact_role(&field.key), Some(Role::Formula | Role::Kind)) {
+                    found.fields.push(field);
+                }
+            }
         } else if !comments.trim().is_empty() {
             found = scan(&body)?;
         }
@@ -109,7 +111,7 @@ impl Paste {
         self.check_form()?;
         let positional = self.positional()?;
         let all = || self.fields.list.iter().chain(&positional);
-        let left_over = || all().filter(|field| !field.is_read() && !is_harmless(field));
+        let left_over = || all().filter(|field| !field.is_read() && !self.is_harmless(field));
         // An unknown key is the likeliest cause of whatever else is amiss, so it is named first.
         let has_coordinates = self.has_centre() || positional.len() > 1;
         not_understood(left_over().filter(|field| match field.key.as_str() {
@@ -161,6 +163,18 @@ impl Paste {
         self.doubt.as_ref().map_or(Ok(()), |doubt| Err(doubt.error()))
     }
 
+    /// Whether a field that was not read is known to bear on neither the view nor the formula.
+    fn is_harmless(&self, field: &Field) -> bool {
+        let is_words =
+            field.value.starts_with(char::is_alphabetic) && !starts_as_number(&field.value);
+        is_remark(&field.key)
+            || match clear_role(&field.key) {
+                // These are a reply's subject and the name of a place.
+                Some(Role::Re | Role::Centre) => is_words && !self.is_from_program,
+                _ => field.value.contains("z^2") && formula::is_mandelbrot(&field.value),
+            }
+    }
+
     /// Without a labelled centre, bare numbers are the real part, the imaginary part and the scale.
     fn positional(&self) -> Result<Vec<Field>> {
         let bare: Vec<_> =
@@ -177,17 +191,6 @@ impl Paste {
             .map(|(key, field)| Field::new(key, &field.mark_read().value, field.line))
             .collect())
     }
-}
-
-/// Whether a field that was not read is known to bear on neither the view nor the formula.
-fn is_harmless(field: &Field) -> bool {
-    let is_words = field.value.starts_with(char::is_alphabetic) && !starts_as_number(&field.value);
-    is_remark(&field.key)
-        || match clear_role(&field.key) {
-            // These are a reply's subject and the name of a place.
-            Some(Role::Re | Role::Centre) => is_words,
-            _ => field.value.contains("z^2") && formula::is_mandelbrot(&field.value),
-        }
 }
 
 /// Without web addresses, dates such as 2024-01-02, and the lines of a mail that say when it was

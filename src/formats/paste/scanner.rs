@@ -18,6 +18,8 @@ const CLAUSE_ENDS: &str = ",;|/!?{}&#\n";
 /// These may stand between a label and its value.
 const PADDING: &str = "\"'([~≈=>";
 const UNITS: &str = "° % rad radians deg degrees";
+/// People set digits in groups of three to ten.
+const MAX_GROUP_DIGITS: usize = 10;
 
 #[derive(Default)]
 pub struct Scan {
@@ -148,18 +150,17 @@ impl<'a> Scanner<'a> {
         (start..self.tokens.len()).find(|at| !is_in_value(at)).unwrap_or(self.tokens.len())
     }
 
-    /// Whether a colon joins a key to its value, as in `Variant: ship`. In a sentence it has more
-    /// words around it, or leads up to the coordinates.
+    /// Whether a colon joins a key to its value, as in `Folding: both axes`. In a sentence it has
+    /// more words before it, or leads up to the coordinates or to a full stop.
     fn is_terse(&self, label: Label, value: std::ops::Range<usize>) -> bool {
         const MAX_KEY_WORDS: usize = 3;
-        const MAX_VALUE_WORDS: usize = 2;
         let ends_clause = value.end == self.tokens.len() || self.tokens.is_mark(value.end, ",;\n");
         let value = &self.tokens[value];
-        let word_count = value.iter().filter(|token| token.kind == Kind::Word).count();
         ends_clause
             && label.text.split(' ').nth(MAX_KEY_WORDS).is_none()
-            && (1..=MAX_VALUE_WORDS).contains(&word_count)
-            && !value.iter().any(|token| token.kind == Kind::Number || token.is_one_of("!?"))
+            && value.iter().any(|token| token.kind == Kind::Word)
+            && !value.iter().any(|token| token.kind == Kind::Number)
+            && !value.last().is_some_and(|token| token.is_one_of(".!?"))
     }
 
     fn number(&mut self, token: Token<'a>) {
@@ -221,8 +222,10 @@ impl<'a> Scanner<'a> {
     fn is_unknown_key(&self, label: Label) -> bool {
         let last = words(label.text.rsplit(' ').next().unwrap_or_default());
         let is_call = self.text[label.start + label.text.len()..].starts_with('(');
+        let is_symbol = |word: &String| word.len() == 1 || word.contains(char::is_numeric);
+        let is_identifier = last.len() > 1 || last.iter().any(is_symbol);
         label.separator == Some('=')
-            || label.separator.is_some() && last.len() > 1
+            || label.separator.is_some() && is_identifier
             || is_call && !last.iter().all(|word| is_plain_word(word))
     }
 
@@ -232,7 +235,7 @@ impl<'a> Scanner<'a> {
         let is_group = |next: &Token| {
             next.text.len() == places && next.text.bytes().all(|byte| byte.is_ascii_digit())
         };
-        if matches!(places, 3..=5)
+        if (3..=MAX_GROUP_DIGITS).contains(&places)
             && self.tokens.get(self.at + 1).is_some_and(is_group)
             && !self.is_label_after(self.at + 2)
         {
@@ -265,15 +268,25 @@ impl<'a> Scanner<'a> {
     /// Reads `a + bi` or a pair of numbers, and the scale that may follow.
     fn centre(&mut self, is_labelled: bool, has_separator: bool) -> bool {
         let re = self.tokens[self.at];
-        let Some((im, end)) = self.imaginary_part().or_else(|| self.second_of_pair(is_labelled))
-        else {
+        let complex = self.imaginary_part();
+        // A word and three numbers are a program's command, whose scale is its own.
+        let may_have_scale = complex.is_some()
+            || is_labelled
+            || has_separator
+            || self.at > 0 && self.tokens.is_mark(self.at - 1, "(");
+        let Some((im, end)) = complex.or_else(|| self.second_of_pair(is_labelled)) else {
             return false;
         };
         let sign = self.detached_sign(self.at, has_separator, true);
         self.push("re", &format!("{sign}{}", re.text), re.line);
         self.push("im", &im, re.line);
         self.at = end;
-        if self.tokens.number_from(end, ",;/|)]\n").is_some_and(|at| !self.is_label_after(at + 1)) {
+        if may_have_scale
+            && self
+                .tokens
+                .number_from(end, ",;/|)]\n")
+                .is_some_and(|at| !self.is_label_after(at + 1))
+        {
             self.at = self.tokens.skip(end, ",;/|)]\n");
             self.expect_scale(self.tokens[self.at].start);
         }
@@ -338,7 +351,6 @@ impl<'a> Scanner<'a> {
 
     /// The index of a number's last token. Its digits may be set in groups, as in `0.745 310 691` and `1 000 000`.
     fn last_of_groups(&mut self, first: usize) -> usize {
-        const MAX_GROUP_DIGITS: usize = 10;
         let has_point = self.tokens[first].text.contains('.');
         let mut last = first;
         while let Some(next) =

@@ -27,25 +27,33 @@ const FRACTAL_TYPES: [&str; 10] = [
     "Perpendicular Buffalo",
 ];
 
-/// Whether it has a key that no one else uses. A paste of the coordinates alone has none.
+/// No other program has these.
+const OWN_KEYS: [&str; 9] = [
+    "IterDiv",
+    "ImagPointsUp",
+    "RotateAngle",
+    "StretchAmount",
+    "ColorMethod",
+    "SmoothMethod",
+    "UseHybridFormula",
+    "SeedR",
+    "SeedI",
+];
+
+/// Whether it has one of the program's keys. A paste of the coordinates alone has none.
 pub fn recognises(fields: &Fields) -> bool {
-    const OWN_KEYS: [&str; 9] = [
-        "IterDiv",
-        "ImagPointsUp",
-        "RotateAngle",
-        "StretchAmount",
-        "ColorMethod",
-        "SmoothMethod",
-        "UseHybridFormula",
-        "SeedR",
-        "SeedI",
-    ];
     let has_palette = fields
         .find("Colors")
         .is_some_and(|keys| starts_as_number(&keys.value) && keys.value.contains(','));
     let has_type = fields.find("FractalType").is_some_and(|kind| starts_as_number(&kind.value));
     let has_other_centre = !fields.has_any(&["Re", "Im"]) && fields.has_any(&["x", "Imaginary"]);
     (has_palette || has_type || fields.has_any(&OWN_KEYS)) && !has_other_centre
+}
+
+/// Whether it has a key that only this program writes.
+pub fn has_own_key(fields: &Fields) -> bool {
+    fields.has_any(&OWN_KEYS)
+        || fields.number_or("Version", 0.0).is_ok_and(|version| version >= DEGREES_VERSION)
 }
 
 /// Whether it has keys that are Kalles Fraktaler's when they follow its `Re:`, `Im:` and `Zoom:`.
