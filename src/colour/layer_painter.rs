@@ -8,44 +8,43 @@ use super::signals::Signals;
 use super::srgb::nearest_whole;
 use super::vector_math::{each, fract, mix, saturate, sine};
 use super::{Blend, Colouring, Layer, Mode};
-use crate::gpu::{Shader, layout};
-use bytemuck::{Pod, Zeroable};
+use crate::gpu::{Shader, shader_struct};
 
 /// A mask whose ends are the same is this wide.
 const MIN_MASK_WIDTH: f64 = 1e-9;
 
-/// One layer of a colouring, fitted to a frame.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct LayerPainter {
-    /// The layer's mapping and its mask's. The second runs from 0 to 1 as the layer fades in, and
-    /// has a gain of zero if there is no mask.
-    mappings: [Mapping; 2],
-    /// Hue, saturation and lightness, before the waves are added.
-    middles: [f32; 3],
-    wave_count: u32,
-    mode: u32,
-    is_ring: u32,
-    is_inside: u32,
-    opacity: f32,
-    /// 1 to blend neighbouring entries of the table, 0 for steps.
-    smoothing: f32,
-    /// Turns of the palette for each turn of the final angle.
-    twist: f32,
-    padding: [f32; 2],
-    waves: [WaveTerm; Layer::MAX_WAVES],
-    /// The palette, as sRGB and alpha.
-    table: [[u16; 4]; TABLE_LENGTH],
-}
+shader_struct! {
+    /// One layer of a colouring, fitted to a frame.
+    #[derive(Debug)]
+    pub struct LayerPainter {
+        /// The layer's mapping and its mask's. The second runs from 0 to 1 as the layer fades in, and
+        /// has a gain of zero if there is no mask.
+        mappings: [Mapping; 2],
+        /// Hue, saturation and lightness, before the waves are added.
+        middles: [f32; 3],
+        wave_count: u32,
+        mode: u32,
+        is_ring: u32,
+        is_inside: u32,
+        opacity: f32,
+        /// 1 to blend neighbouring entries of the table, 0 for steps.
+        smoothing: f32,
+        /// Turns of the palette for each turn of the final angle.
+        twist: f32,
+        padding: [f32; 2],
+        waves: [WaveTerm; Layer::MAX_WAVES],
+        /// The palette, as sRGB and alpha.
+        table: [[u16; 4]; TABLE_LENGTH],
+    }
 
-/// One wave: `swing × sin(2π × (phase + frequency × curve))`
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-struct WaveTerm {
-    channel: u32,
-    frequency: f32,
-    phase: f32,
-    swing: f32,
+    /// One wave: `swing × sin(2π × (phase + frequency × curve))`
+    #[derive(Debug)]
+    struct WaveTerm {
+        channel: u32,
+        frequency: f32,
+        phase: f32,
+        swing: f32,
+    }
 }
 
 impl LayerPainter {
@@ -57,9 +56,8 @@ impl LayerPainter {
         shader
             .constant("PALETTE_LENGTH", TABLE_LENGTH)
             .constant("MAX_WAVES", Layer::MAX_WAVES)
-            .layout(layout!(WaveTerm: channel, frequency, phase, swing))
-            .layout(layout!(LayerPainter: mappings, middles, wave_count, mode, is_ring, is_inside,
-                opacity, smoothing, twist, padding, waves, table))
+            .layout(WaveTerm::LAYOUT)
+            .layout(Self::LAYOUT)
     }
 
     /// Fills this in from the colouring's layer of that `index`. It is too large to return by value.

@@ -5,8 +5,7 @@ use super::fit::Fit;
 use super::signals::Signals;
 use super::vector_math::{argument, each, exp2, log2, mix, saturate};
 use super::{Colouring, Differences, Height, srgb};
-use crate::gpu::{Shader, layout};
-use bytemuck::{Pod, Zeroable};
+use crate::gpu::{Shader, shader_struct};
 use std::f64::consts::LN_2;
 
 /// The widest that the classic look draws a filament, in pixels.
@@ -21,49 +20,48 @@ const GRAIN: f64 = 1.0 / 3000.0;
 /// Contrast leaves this grey as it is.
 const MIDDLE_GREY: f32 = 0.18;
 
-/// The slopes, the lights and the grading of a colouring, fitted to a frame.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Lighting {
-    /// The direction of the lamp, divided by the sine of its elevation so that level ground has a
-    /// light of 1.
-    lamp: [f32; 3],
-    /// How far from the set the slopes reach, in pixels. It is zero if there is no lamp.
-    reach: f32,
-    /// Blinn's direction halfway between the lamp and the eye.
-    halfway: [f32; 3],
-    depth: f32,
-    lamp_colour: [f32; 3],
-    /// Added to the distance, so that the slope stays finite at the set.
-    edge: f32,
-    grain: f32,
-    diffuse: f32,
-    specular: f32,
-    shininess: f32,
-    metallic: f32,
-    slope_ratio: f32,
-    /// Where Kalles Fraktaler's shadows fall, times their power.
-    shadow: [f32; 2],
-    classic_light: [f32; 2],
-    classic_lighting: f32,
-    classic_relief: f32,
-    classic_shading: f32,
-    classic_filament: f32,
-    exposure: f32,
-    contrast: f32,
-    saturation: f32,
-    padding: [f32; 3],
+shader_struct! {
+    /// The slopes, the lights and the grading of a colouring, fitted to a frame.
+    #[derive(Debug)]
+    pub struct Lighting {
+        /// The direction of the lamp, divided by the sine of its elevation so that level ground has a
+        /// light of 1.
+        lamp: [f32; 3],
+        /// How far from the set the slopes reach, in pixels. It is zero if there is no lamp.
+        reach: f32,
+        /// Blinn's direction halfway between the lamp and the eye.
+        halfway: [f32; 3],
+        depth: f32,
+        lamp_colour: [f32; 3],
+        /// Added to the distance, so that the slope stays finite at the set.
+        edge: f32,
+        grain: f32,
+        diffuse: f32,
+        specular: f32,
+        shininess: f32,
+        metallic: f32,
+        slope_ratio: f32,
+        /// Where Kalles Fraktaler's shadows fall, times their power.
+        shadow: [f32; 2],
+        classic_light: [f32; 2],
+        classic_lighting: f32,
+        classic_relief: f32,
+        classic_shading: f32,
+        classic_filament: f32,
+        exposure: f32,
+        contrast: f32,
+        saturation: f32,
+        padding: [f32; 3],
+    }
 }
 
 impl Lighting {
     /// Gives a shader the layout and the constants of its twin.
     pub fn declare(shader: Shader) -> Shader {
-        shader.constant("GRAIN_PIXELS", GRAIN_PIXELS).constant("MIDDLE_GREY", MIDDLE_GREY).layout(
-            layout!(Lighting: lamp, reach, halfway, depth, lamp_colour, edge, grain,
-                diffuse, specular, shininess, metallic, slope_ratio, shadow, classic_light,
-                classic_lighting, classic_relief, classic_shading, classic_filament, exposure,
-                contrast, saturation, padding),
-        )
+        shader
+            .constant("GRAIN_PIXELS", GRAIN_PIXELS)
+            .constant("MIDDLE_GREY", MIDDLE_GREY)
+            .layout(Self::LAYOUT)
     }
 
     pub fn new(colouring: &Colouring, fit: &Fit) -> Self {

@@ -7,8 +7,7 @@ use super::scale::SHARES;
 use super::signals::Signals;
 use super::vector_math::{argument, each, exp2, log_1p, log2, mix, saturate, sine};
 use crate::engine::Sample;
-use crate::gpu::{Shader, layout};
-use bytemuck::{Pod, Zeroable};
+use crate::gpu::{Shader, shader_struct};
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 /// Declares a module of numbers that the shader switches on, with a list of them by name.
@@ -75,29 +74,30 @@ const GOLDEN_TURN: u32 = 0x9e37_79b9;
 /// Kalles Fraktaler caps its curves of distance here.
 const MAX_CAPPED_POWER: f32 = 1024.0;
 
-/// Takes a signal to the place `phase + gain × curve(input)` on a palette. A [`Fit`](super::fit::Fit)
-/// makes one.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Mapping {
-    /// The count from which rises are measured.
-    pub origin: u64,
-    pub input: u32,
-    /// Added to the input, which for a count is its rise from `origin`.
-    pub shift: f32,
-    /// 1 to round a count down.
-    pub whole: u32,
-    pub shape: u32,
-    pub power: f32,
-    /// The input about which the curve bends.
-    pub knee: f32,
-    /// The lowest rise at which the curve is defined.
-    pub least: f32,
-    pub gain: f32,
-    pub phase: f32,
-    pub padding: u32,
-    /// The input at each of the scale's quantiles.
-    pub knots: [f32; SHARES + 1],
+shader_struct! {
+    /// Takes a signal to the place `phase + gain × curve(input)` on a palette. A [`Fit`](super::fit::Fit)
+    /// makes one.
+    #[derive(Debug)]
+    pub struct Mapping {
+        /// The count from which rises are measured.
+        pub origin: u64,
+        pub input: u32,
+        /// Added to the input, which for a count is its rise from `origin`.
+        pub shift: f32,
+        /// 1 to round a count down.
+        pub whole: u32,
+        pub shape: u32,
+        pub power: f32,
+        /// The input about which the curve bends.
+        pub knee: f32,
+        /// The lowest rise at which the curve is defined.
+        pub least: f32,
+        pub gain: f32,
+        pub phase: f32,
+        pub padding: u32,
+        /// The input at each of the scale's quantiles.
+        pub knots: [f32; SHARES + 1],
+    }
 }
 
 impl Mapping {
@@ -113,8 +113,7 @@ impl Mapping {
             .constant("GOLDEN_TURN", GOLDEN_TURN)
             .constant("MAX_CAPPED_POWER", MAX_CAPPED_POWER)
             .constant("SCALE_SHARES", SHARES)
-            .layout(layout!(Mapping: origin, input, shift, whole, shape, power, knee, least, gain,
-                phase, padding, knots))
+            .layout(Self::LAYOUT)
     }
 
     #[inline(always)]

@@ -9,9 +9,9 @@ use super::signals::SignalReader;
 use super::vector_math::{each, mix};
 use super::{Colouring, Scale};
 use crate::engine::{Detail, Sample, Status, Tile};
-use crate::gpu::{Shader, layout};
+use crate::gpu::{Shader, shader_struct};
 use crate::view::{Frame, Size};
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
@@ -22,19 +22,20 @@ const BLOCK: usize = 128;
 /// How far the colour of a marked, undecided sample lies from the interior's.
 const UNDECIDED_SHARE: f32 = 0.3;
 
-/// Everything that decides a sample's colour, laid out as the shader reads it.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Painter {
-    /// The colour of samples that are proven interior, in sRGB.
-    interior: [f32; 3],
-    layer_count: u32,
-    /// The colour of samples that reached the iteration limit, in sRGB.
-    undecided: [f32; 3],
-    padding: u32,
-    reader: SignalReader,
-    lighting: Lighting,
-    layers: [LayerPainter; Colouring::MAX_LAYERS],
+shader_struct! {
+    /// Everything that decides a sample's colour, laid out as the shader reads it.
+    #[derive(Debug)]
+    pub struct Painter {
+        /// The colour of samples that are proven interior, in sRGB.
+        interior: [f32; 3],
+        layer_count: u32,
+        /// The colour of samples that reached the iteration limit, in sRGB.
+        undecided: [f32; 3],
+        padding: u32,
+        reader: SignalReader,
+        lighting: Lighting,
+        layers: [LayerPainter; Colouring::MAX_LAYERS],
+    }
 }
 
 impl Painter {
@@ -74,9 +75,8 @@ impl Painter {
 
     /// A shader that imports `colour`, which reads one painter or more from the buffer `painter`.
     pub fn shader(name: &'static str) -> Shader {
-        let own =
-            layout!(Painter: interior, layer_count, undecided, padding, reader, lighting, layers);
-        let shader = Shader::new(name).layout(own).constant("MAX_LAYERS", Colouring::MAX_LAYERS);
+        let shader =
+            Shader::new(name).layout(Self::LAYOUT).constant("MAX_LAYERS", Colouring::MAX_LAYERS);
         let parts =
             [SignalReader::declare, Mapping::declare, LayerPainter::declare, Lighting::declare];
         parts.iter().fold(shader, |shader, declare| declare(shader))

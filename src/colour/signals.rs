@@ -2,8 +2,7 @@
 
 use super::vector_math::{exp2, fract};
 use crate::engine::{Detail, ESCAPE_RADIUS, Escape, Sample, Smoothing, Status};
-use crate::gpu::{Shader, layout};
-use bytemuck::{Pod, Zeroable};
+use crate::gpu::{Shader, shader_struct};
 
 /// Counts and angles are those of our own escape radius.
 const OWN_RADIUS: u32 = 0;
@@ -12,18 +11,19 @@ const LARGER_RADIUS: u32 = 1;
 /// They are those of a smaller radius, which the tracer found.
 const TRACED_RADIUS: u32 = 2;
 
-/// Turns samples into [`Signals`], at the escape radius that the colouring asks for.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct SignalReader {
-    escape: u32,
-    is_linear: u32,
-    /// log₂ of the escape radius, and log₂ of that.
-    radius_octaves: f32,
-    radius_level: f32,
-    /// Turns the lattice's second axis into the picture's upward one.
-    upward: f32,
-    padding: [f32; 3],
+shader_struct! {
+    /// Turns samples into [`Signals`], at the escape radius that the colouring asks for.
+    #[derive(Debug)]
+    pub struct SignalReader {
+        escape: u32,
+        is_linear: u32,
+        /// log₂ of the escape radius, and log₂ of that.
+        radius_octaves: f32,
+        radius_level: f32,
+        /// Turns the lattice's second axis into the picture's upward one.
+        upward: f32,
+        padding: [f32; 3],
+    }
 }
 
 /// The signals of a block of samples. Each is an array, so that the stages of painting are plain loops.
@@ -49,8 +49,7 @@ impl SignalReader {
         shader
             .constant("LARGER_RADIUS", LARGER_RADIUS)
             .constant("TRACED_RADIUS", TRACED_RADIUS)
-            .layout(layout!(SignalReader: escape, is_linear, radius_octaves, radius_level, upward,
-                padding))
+            .layout(Self::LAYOUT)
     }
 
     pub fn new(escape: Option<Escape>, flip: bool) -> Self {

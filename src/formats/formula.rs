@@ -25,7 +25,7 @@ const COMMON_NAMES: &str = "barnsley buffalo celtic collatz cubic lambda lyapuno
 const NOUNS: &str = "fractal formula function location mandelbrot set type zoom";
 /// Any other word that ends in "brot" is a variant, such as the Simonbrot.
 const OWN_BROTS: &str = "brot mandelbrot minibrot microbrot minimandelbrot";
-/// A `Type` with one of these names describes a shape in the Mandelbrot set.
+/// These name shapes in the Mandelbrot set.
 const SHAPES: &str = "deep dendrite double elephant embedded julia midget minibrot morph seahorse spiral \
     tree valley zoom";
 const ORDINALS: &str = "3rd 4th 5th 6th 7th 8th 9th third fourth fifth sixth";
@@ -52,7 +52,7 @@ pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>)
             }
             Some(Role::Formula) => Some(describe(&field.value)),
             Some(Role::Kind) => match named_in(&field.value) {
-                None if !words(&field.value).iter().all(|word| is_in(SHAPES, word)) => continue,
+                None if !words(&field.value).iter().all(|word| is_shape(word)) => continue,
                 name => name,
             },
             Some(Role::Power) => match parse_finite(&field.value) {
@@ -85,6 +85,11 @@ pub fn describe(value: &str) -> String {
         Some(name) => format!("{name} ({})", excerpt(value)),
         None => excerpt(value),
     }
+}
+
+/// Whether a word in lower case names a shape in the Mandelbrot set, as in `Type: spiral`.
+pub fn is_shape(word: &str) -> bool {
+    is_in(SHAPES, word.trim_end_matches('s'))
 }
 
 /// Whether the value of a key such as `formula` is z² + c.

@@ -159,6 +159,8 @@ fn what_people_write_beside_a_location_still_opens() {
         "## Zoom parameters",
         "Location: Seahorse valley",
         "radius = 1",
+        "seahorse valley",
+        "// exported 2020-02-17",
         "thanks Bob",
         "Enjoy the trip: it is lovely!",
         "Enjoy!\n-Anna",

@@ -1,7 +1,7 @@
 //! Tells what a program wrote from what a person did, by its layout.
 
 use crate::error::{FormatError, Result};
-use crate::formats::formula::is_mandelbrot;
+use crate::formats::formula::{is_mandelbrot, is_shape};
 use crate::formats::labels::{Role, exact_role, is_in, is_plain_word};
 use crate::formats::syntax::fields::line_error;
 use crate::formats::text::{excerpt, words};
@@ -46,7 +46,7 @@ fn is_switch(line: &str) -> bool {
     let (key, value) = line.split_once(' ').unwrap_or((line, ""));
     let is_terse = key.starts_with(char::is_lowercase) && !value.contains(' ');
     let is_formula = matches!(exact_role(key), Some(Role::Formula | Role::Kind));
-    let is_known = |word: &String| is_plain_word(word) || is_in(GREETINGS, word);
+    let is_known = |word: &String| is_plain_word(word) || is_in(GREETINGS, word) || is_shape(word);
     (is_terse && !is_in(GREETINGS, key) || is_formula && !value.contains(' '))
         && !words(line).iter().all(is_known)
         && !is_mandelbrot(line)
@@ -70,7 +70,8 @@ fn is_title(line: &str) -> bool {
     }
     let (of_files, others): (Vec<_>, Vec<_>) =
         words(line).into_iter().partition(|word| is_in(FILE_WORDS, word));
-    !of_files.is_empty() && !others.iter().all(|word| is_plain_word(word))
+    !of_files.is_empty()
+        && others.iter().any(|word| word.starts_with(char::is_alphabetic) && !is_plain_word(word))
 }
 
 /// `[name]`, `name {` or YAML's `name:`, where the name is not one of a location's own.
