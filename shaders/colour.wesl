@@ -4,7 +4,8 @@ import package::colour::layer::lay_layer;
 import package::colour::lighting::finish_colour;
 import package::colour::painter::painter;
 import package::colour::signals::read_signals;
-import package::sample::{Detail, LIMIT_REACHED, Sample};
+import package::constants::LIMIT_REACHED;
+import package::sample::{Detail, Sample};
 
 // The colour of a sample, in linear light. A sample that has no detail is given a zero one.
 fn paint(sample: Sample, detail: Detail) -> vec3f {

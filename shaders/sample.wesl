@@ -1,12 +1,9 @@
-// What an engine finds out about a point. Twin: `engine/sample.rs`.
+// What an engine finds out about a point. Twin: `engine/sample.rs`. A shader that imports this module
+// gets its constants by starting from `Sample::shader`.
 
-const ESCAPE_RADIUS = 256.0;
-const DISTANCE_OCTAVES = 60;
-
-const NOT_COMPUTED = 0u;
-const ESCAPED = 1u;
-const INTERIOR = 2u;
-const LIMIT_REACHED = 3u;
+import package::constants::{
+    ESCAPED, LOG2_MAX_DISTANCE, MAX_ESCAPE_STEPS, OVERSHOOT_BITS, OVERSHOOT_MASK, OVERSHOOT_UNITS,
+};
 
 // 64 bits, the low word first.
 alias Count = vec2<u32>;
@@ -33,8 +30,8 @@ struct Trace {
 
 // The steps from a smaller escape radius to ours, the overshoot of that radius, and the angle there.
 fn escape_of(trace: Trace) -> vec3<f32> {
-    let overshoot = (f32(trace.ending & 0x7ffu) + 0.5) / 1024.0;
-    return vec3(f32((trace.ending >> 11u) & 0x1fu), overshoot, unpack2x16unorm(trace.ending).y);
+    let overshoot = (f32(trace.ending & OVERSHOOT_MASK) + 0.5) / OVERSHOOT_UNITS;
+    return vec3(f32((trace.ending >> OVERSHOOT_BITS) & MAX_ESCAPE_STEPS), overshoot, unpack2x16unorm(trace.ending).y);
 }
 
 fn distance_of(detail: Detail) -> vec2<f32> {
@@ -81,7 +78,7 @@ fn detail_of(z: vec2<f32>, dz_dc: vec2<f32>, exponent: i32) -> Detail {
     let unit = select(dz_dc * power_of_two(-shift), vec2(1.0, 0.0), flat);
     let distance = complex_product(z, vec2(unit.x, -unit.y)) * (log(length(z)) / dot(unit, unit));
     let size = exponent_of(distance);
-    let log2_size = select(size - shift - exponent, DISTANCE_OCTAVES, flat);
-    let held = distance * power_of_two(clamp(log2_size, -DISTANCE_OCTAVES, DISTANCE_OCTAVES) - size);
+    let log2_size = select(size - shift - exponent, LOG2_MAX_DISTANCE, flat);
+    let held = distance * power_of_two(clamp(log2_size, -LOG2_MAX_DISTANCE, LOG2_MAX_DISTANCE) - size);
     return Detail(array(held.x, held.y), fract(atan2(z.y, z.x) / radians(360.0)), Trace());
 }

@@ -1,8 +1,10 @@
 // Sums up samples that stay on the GPU, and copies out a few. Twin: `engine/summary.rs`.
 
-import package::constants::{BLOCK_SAMPLES, DETAIL, GROUP_SIZE, THREADS_IN_BLOCK};
+import package::constants::{
+    BLOCK_SAMPLES, DETAIL, ESCAPED, GROUP_SIZE, LIMIT_REACHED, THREADS_IN_BLOCK,
+};
 import package::dispatch::group_number;
-import package::sample::{Detail, ESCAPED, LIMIT_REACHED, Sample};
+import package::sample::{Detail, Sample};
 
 struct BlockSummary {
     computed: atomic<u32>,

@@ -1,8 +1,8 @@
 // What layers and lights read of a sample. Twin: `colour/signals.rs`.
 
 import package::colour::painter::SignalReader;
-import package::constants::{LARGER_RADIUS, TRACED_RADIUS};
-import package::sample::{Detail, ESCAPED, Sample, distance_of, escape_of};
+import package::constants::{ESCAPED, LARGER_RADIUS, TRACED_RADIUS};
+import package::sample::{Detail, Sample, distance_of, escape_of};
 
 struct Signals {
     sample: Sample,

@@ -2,14 +2,11 @@
 // `unrolled`, whose `take_block` is `BLOCK` steps.
 
 import package::arithmetic::{Real, add, leading, real, square_plus};
-import package::constants::{BLOCK, DETAIL};
+import package::constants::{BLOCK, DETAIL, ESCAPE_RADIUS, LIMIT_REACHED, NOT_COMPUTED};
 import package::limbs::double::{Double, double_dot};
 import package::limbs::exact::fast_two_sum;
 import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc};
-import package::sample::{
-    Count, Detail, ESCAPE_RADIUS, LIMIT_REACHED, NOT_COMPUTED, Sample, count_plus, escaped,
-    steps_until, unescaped,
-};
+import package::sample::{Count, Detail, Sample, count_plus, escaped, steps_until, unescaped};
 import package::uniforms::{opaque, params};
 import package::unrolled::take_block;
 

@@ -1,17 +1,14 @@
 // z²+c in fixed point. Twin: `engine/fixed/cpu.rs`.
 
 import package::column::{Column, carry, low_word, multiply_add};
-import package::constants::{DETAIL, LIMBS, LIMB_BITS};
+import package::constants::{DETAIL, ESCAPED, LIMBS, LIMB_BITS, LIMIT_REACHED, NOT_COMPUTED};
 import package::fixed::escape::{escape_fraction, is_outside};
 import package::fixed::number::{
     Fixed, TOP, fixed_add, fixed_add_multiple, fixed_compare, fixed_subtract, low_limb,
 };
 import package::products::{fixed_multiply, fixed_square};
 import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp};
-import package::sample::{
-    Count, Detail, ESCAPED, LIMIT_REACHED, NOT_COMPUTED, Sample, count_plus, power_of_two,
-    steps_until, unescaped,
-};
+import package::sample::{Count, Detail, Sample, count_plus, power_of_two, steps_until, unescaped};
 import package::uniforms::params;
 
 // Twin: `engine/fixed/shader.rs`.

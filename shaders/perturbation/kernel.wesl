@@ -6,7 +6,10 @@ import package::arithmetic::{
     Complex, EMPTY_PRODUCT, Product, Size, factors_of, from_site, grown, plus, rough, size_of,
     times_plus,
 };
-import package::constants::{DETAIL, LOG2_INTERIOR_BOUND, MAX_PLANES, ZERO_EXPONENT};
+import package::constants::{
+    DETAIL, ESCAPE_RADIUS, INTERIOR, LIMIT_REACHED, LOG2_INTERIOR_BOUND, MAX_PLANES, NOT_COMPUTED,
+    ZERO_EXPONENT,
+};
 import package::pages::{bla_at, step_at};
 import package::perturbation::attracting_cycle::search_for_cycle;
 import package::perturbation::float_exp::{
@@ -24,8 +27,7 @@ import package::rough_exp::{
     MAX_EXPONENT, ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp,
 };
 import package::sample::{
-    Count, Detail, ESCAPE_RADIUS, INTERIOR, LIMIT_REACHED, NOT_COMPUTED, Sample, complex_product,
-    count_plus, escaped, power_of_two, unescaped,
+    Count, Detail, Sample, complex_product, count_plus, escaped, power_of_two, unescaped,
 };
 import package::uniforms::params;
 

@@ -10,7 +10,7 @@ import package::pages::bla_at;
 import package::perturbation::float_exp::{ComplexExp, exp_plus, exp_times};
 import package::sample::{complex_product, power_of_two};
 
-// Twin: `orbit/bla/table.rs`.
+// Twin: `orbit/bla_table.rs`.
 struct BlaStep {
     z: Complex,
     a: Complex,

@@ -15,12 +15,12 @@
 // With `TRACING`, the tile is sampled already. `start` also takes the point's sample, and all that
 // is written is its state's `trace`.
 
-import package::constants::{BLOCK_SIDE, DETAIL};
+import package::constants::{BLOCK_SIDE, DETAIL, ESCAPED, INTERIOR, NOT_COMPUTED};
 import package::dispatch::group_number;
 import package::kernel::{State, advance, start};
 import package::points::{jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
-import package::sample::{Detail, ESCAPED, INTERIOR, NOT_COMPUTED, Sample, unescaped};
+import package::sample::{Detail, Sample, unescaped};
 import package::uniforms::{load_uniforms, tile};
 @if(!TRACING) import package::kernel::detail;
 @if(TWO_KINDS) import package::kernel::is_second_kind;

@@ -2,11 +2,12 @@
 
 import package::arithmetic::{from_rough, plus, rescaled, rough};
 import package::constants::{
-    LOG2_CHAOTIC, LOG2_NEAR, LOG2_SETTLED, MAX_MOVES, MAX_ROUNDS, PRECISION, ROUNDING,
+    ESCAPE_RADIUS, LOG2_CHAOTIC, LOG2_NEAR, LOG2_SETTLED, MAX_MOVES, MAX_ROUNDS, PRECISION,
+    ROUNDING,
 };
 import package::perturbation::float_exp::{ComplexExp, exp_plus, exp_times, in_units_of, normalised};
 import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp};
-import package::sample::{ESCAPE_RADIUS, Trace};
+import package::sample::Trace;
 import package::trace::counts::{is_before, narrowed};
 import package::trace::escaping::turns_of;
 import package::trace::follow::{

@@ -2,12 +2,12 @@
 
 import package::arithmetic::{Complex, plus, rescaled, rough};
 import package::constants::{
-    MAX_ESCAPE_STEPS, OVERSHOOT_BITS, OVERSHOOT_MASK, OVERSHOOT_UNITS, SPARE_STEPS, TRAP_CROSS,
-    TRAP_POINT, TRAP_WIDTH,
+    ESCAPE_RADIUS, MAX_ESCAPE_STEPS, OVERSHOOT_BITS, OVERSHOOT_MASK, OVERSHOOT_UNITS, SPARE_STEPS,
+    TRAP_CROSS, TRAP_POINT, TRAP_WIDTH,
 };
 import package::perturbation::float_exp::{ComplexExp, in_units_of};
 import package::rough_exp::ROUGH_EXP_ZERO;
-import package::sample::{Count, ESCAPE_RADIUS, Sample, Trace, count_plus, escaped};
+import package::sample::{Count, Sample, Trace, count_plus, escaped};
 import package::trace::counts::{NO_END, count_less, count_sum, is_before, narrowed};
 import package::trace::follow::{
     HIGHEST, Stops, TraceState, TracedPoint, c_of, excess_over, first_state, has_escaped,

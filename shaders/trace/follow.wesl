@@ -4,7 +4,9 @@
 import package::arithmetic::{
     Complex, from_rough, from_site, plus, rescaled, rough, square_plus, times, times_plus,
 };
-import package::constants::{LEAF_STEPS, LOG2_HIGHEST, LOG2_Z_PER_NONLINEARITY, TIE, ZERO_EXPONENT};
+import package::constants::{
+    ESCAPE_RADIUS, LEAF_STEPS, LOG2_HIGHEST, LOG2_Z_PER_NONLINEARITY, TIE, ZERO_EXPONENT,
+};
 import package::pages::{bla_at, step_at};
 import package::perturbation::float_exp::{
     ComplexExp, exp_plus, exp_times, in_units_of, log2_norm, norm_squared, normalised,
@@ -14,7 +16,7 @@ import package::perturbation::step::{
     series_argument, series_derivative, single_step, slack_of, tolerance_at,
 };
 import package::rough_exp::RoughExp;
-import package::sample::{Count, ESCAPE_RADIUS, count_plus, power_of_two};
+import package::sample::{Count, count_plus, power_of_two};
 import package::trace::counts::{count_less, count_sum, is_before};
 import package::uniforms::params;
 

@@ -1,7 +1,8 @@
 // Follows a sampled point again. A step of the runner's budget is one move.
 
 import package::arithmetic::Complex;
-import package::sample::{Count, ESCAPED, Sample, Trace};
+import package::constants::ESCAPED;
+import package::sample::{Count, Sample, Trace};
 import package::trace::cycle::{CycleSearch, observe_cycle, search_stops};
 import package::trace::escaping::{Findings, escaping_stops, observe_escaping};
 import package::trace::follow::{

@@ -1,8 +1,10 @@
 // Stores a band of samples in its strip. Twin: `StripLayout::pack`.
 
-import package::constants::{ASPECT, COUNT_SHIFT, FRACTION_SHIFT, GROUP_SIZE, ROW_PREFIX, UNESCAPED};
+import package::constants::{
+    ASPECT, COUNT_SHIFT, ESCAPED, FRACTION_SHIFT, GROUP_SIZE, ROW_PREFIX, UNESCAPED,
+};
 import package::dispatch::group_number;
-import package::sample::{Detail, ESCAPED, Sample, count_plus, distance_of};
+import package::sample::{Detail, Sample, count_plus, distance_of};
 import package::video::strip::{row_words, strip, words_at};
 
 // Twin: `export/video/map/pack.rs`.

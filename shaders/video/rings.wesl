@@ -1,11 +1,12 @@
 // Colours what a frame's rings take from one strip. Twins: `export/video/{frames/cpu,map/strip}.rs`.
 
 import package::colour::paint_with;
-import package::constants::{ASPECT, COUNT_SHIFT, FRACTION_SHIFT, GROUP_SIZE, MAX_PAINTERS, UNESCAPED};
-import package::dispatch::group_number;
-import package::sample::{
-    DISTANCE_OCTAVES, Detail, ESCAPED, INTERIOR, Sample, Trace, power_of_two, unescaped
+import package::constants::{
+    ASPECT, COUNT_SHIFT, ESCAPED, FRACTION_SHIFT, GROUP_SIZE, INTERIOR, LOG2_MAX_DISTANCE,
+    MAX_PAINTERS, UNESCAPED,
 };
+import package::dispatch::group_number;
+import package::sample::{Detail, Sample, Trace, power_of_two, unescaped};
 import package::video::composition::{Ring, geometry, packed_colour, ring_columns, ring_width};
 import package::video::strip::{Words, strip, words_at};
 
@@ -31,7 +32,7 @@ fn stored_detail(at: Words, pixels: f32) -> Detail {
         let away = bitcast<f32>(words[at.distance]) * (geometry.distance_axes[0] * unit)
             + bitcast<f32>(words[at.distance + columns]) * (geometry.distance_axes[1] * unit);
         let extent = max(max(abs(away.x), abs(away.y)), 1e-37);
-        let held = clamp(extent, power_of_two(-DISTANCE_OCTAVES), power_of_two(DISTANCE_OCTAVES)) / extent;
+        let held = clamp(extent, power_of_two(-LOG2_MAX_DISTANCE), power_of_two(LOG2_MAX_DISTANCE)) / extent;
         detail.distance = array(away.x * held, away.y * held);
         detail.angle = bitcast<f32>(words[at.angle]);
     }

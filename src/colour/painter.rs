@@ -76,7 +76,7 @@ impl Painter {
     /// A shader that imports `colour`, which reads one painter or more from the buffer `painter`.
     pub fn shader(name: &'static str) -> Shader {
         let shader =
-            Shader::new(name).layout(Self::LAYOUT).constant("MAX_LAYERS", Colouring::MAX_LAYERS);
+            Sample::shader(name).layout(Self::LAYOUT).constant("MAX_LAYERS", Colouring::MAX_LAYERS);
         let parts =
             [SignalReader::declare, Mapping::declare, LayerPainter::declare, Lighting::declare];
         parts.iter().fold(shader, |shader, declare| declare(shader))

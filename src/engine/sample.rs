@@ -148,7 +148,6 @@ impl Trace {
 
 impl Detail {
     pub const LOG2_MAX_DISTANCE: i64 = 60;
-    pub const DISTANCE_OCTAVES: i64 = Self::LOG2_MAX_DISTANCE;
 
     /// `dz_dc` is the derivative times the lattice's pixel.
     pub fn new(z: Complex, dz_dc: ComplexExp) -> Self {

@@ -1,13 +1,13 @@
 //! The reference orbit, its BLA table and renormalisations, and the minibrot finder.
 
 mod bla;
+mod bla_table;
 mod builder;
 mod cache;
 mod capacity;
 mod ending;
 pub mod exact;
 pub mod minibrot;
-mod passage;
 mod plane;
 mod polynomial;
 mod precise;
@@ -19,12 +19,15 @@ mod shortcuts;
 mod steps;
 mod tables;
 
-pub use bla::{BlaStep, LEAF_STEPS, SERIES_TERMS};
+pub use bla::{LEAF_STEPS, SERIES_TERMS};
+pub use bla_table::BlaStep;
 pub use builder::Milestone;
 pub use cache::OrbitCache;
 pub use ending::{Ending, Span};
-pub use passage::{PASSAGE_ORDERS, ParabolicPassage, PassageRow};
-pub use plane::{MAX_SYSTEMATIC_SHIFT, RenormalisedPlane, rounding_of};
+pub use plane::{
+    MAX_SYSTEMATIC_SHIFT, PASSAGE_ORDERS, ParabolicPassage, PassageRow, RenormalisedPlane,
+    rounding_of,
+};
 
 use crate::control::Control;
 use crate::error::Result;

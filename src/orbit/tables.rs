@@ -1,9 +1,8 @@
 //! What the engines need of a reference orbit besides its values.
 
 use super::LOG2_SPARE_ZOOM;
-use super::bla::{self, BlaStep};
-use super::passage::ParabolicPassage;
-use super::plane::{PASSAGE_PIXELS, RenormalisedPlane};
+use super::bla_table::{self, BlaStep};
+use super::plane::{PASSAGE_PIXELS, ParabolicPassage, RenormalisedPlane};
 use super::record::OrbitKey;
 use super::reference::Reference;
 use crate::control::Control;
@@ -20,7 +19,7 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(reference: &Reference, key: &OrbitKey, control: &Control) -> Result<Self> {
-        let (bla_table, from_zero) = bla::table(reference);
+        let (bla_table, from_zero) = bla_table::build(reference);
         let mut planes = RenormalisedPlane::all(reference, &bla_table, &from_zero);
         ParabolicPassage::find(&mut planes, &key.centre, key.pitch(), control)?;
         Ok(Self { bla_table, planes })

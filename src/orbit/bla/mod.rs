@@ -4,9 +4,7 @@
 mod leaves;
 mod map;
 mod series;
-mod table;
 
-pub use leaves::{LEAF_STEPS, leaf_end};
-pub use map::BlaMap;
+pub use leaves::{LEAF_STEPS, LOG2_UNEVEN_CUT, leaf_end};
+pub use map::{BlaMap, ratio};
 pub use series::SERIES_TERMS;
-pub use table::{BlaStep, table};

@@ -4,12 +4,11 @@
 //! come out exact, so every kind of vector gets the same bits.
 
 use super::fixed::{FixedComplex, from_digits, to_digits};
-use super::lanes::Lanes;
 use super::schoolbook::{self, Schoolbook};
 use super::transform::{Squared, Transform, TransformShape};
-use super::vectors::{MAX_LANES, ROUNDER, vectorized};
+use super::vectors::{Lanes, MAX_LANES, ROUNDER, vectorized};
 use super::{ExactOrbit, Leading};
-use crate::numeric::{Complex, ComplexExp, power_of_two};
+use crate::numeric::{Complex, ComplexExp, ComplexVector, F64Vector, power_of_two};
 use fearless_simd::prelude::*;
 
 /// The widest digits, and the most of them whose columns long multiplication sums exactly. A digit
@@ -54,7 +53,7 @@ impl<S: Simd> DigitOrbit<S> {
         let digit_bits = digit_bits_for(max_bits);
         let capacity = length_for(max_bits, digit_bits);
         let padded = TransformShape::holding(capacity).digits() + MAX_LANES;
-        let zeros = vec![Lanes::splat(simd, Complex::ZERO); padded / S::f64s::LEN];
+        let zeros = vec![Lanes::<S>::splat(simd, Complex::ZERO); padded / S::f64s::LEN];
         let mut orbit = Self {
             simd,
             digit_bits,
@@ -91,7 +90,7 @@ impl<S: Simd> DigitOrbit<S> {
         let Squared { scale, largest } =
             self.transform.square(shape, &mut self.z, &mut self.columns);
         let (used, padding) = self.columns[..shape.digits() / S::f64s::LEN].split_at_mut(vectors);
-        let rounder = Lanes::splat(simd, Complex::new(ROUNDER, ROUNDER));
+        let rounder = Lanes::<S>::splat(simd, Complex::new(ROUNDER, ROUNDER));
         let mut carries = Carries::new(simd, self.radix);
         let mut round_off = S::f64s::splat(simd, 0.0);
         for (columns, &c) in used.iter_mut().zip(&self.c).rev() {
@@ -99,7 +98,7 @@ impl<S: Simd> DigitOrbit<S> {
             round_off = round_off.max(columns.scale_add(-scale, whole).extent());
             *columns = carries.add(whole, c);
         }
-        padding.fill(Lanes::splat(simd, Complex::ZERO));
+        padding.fill(Lanes::<S>::splat(simd, Complex::ZERO));
         if round_off.simd_ge(MAX_ROUND_OFF).any_true() || largest >= MAX_COLUMN {
             return false;
         }
@@ -140,7 +139,7 @@ impl<S: Simd> DigitOrbit<S> {
     fn shorten(&mut self, length: usize) {
         let dropped = length / S::f64s::LEN..self.length / S::f64s::LEN;
         for digits in [&mut self.z, &mut self.columns] {
-            digits[dropped.clone()].fill(Lanes::splat(self.simd, Complex::ZERO));
+            digits[dropped.clone()].fill(Lanes::<S>::splat(self.simd, Complex::ZERO));
         }
     }
 }
@@ -197,7 +196,7 @@ struct Carries<S: Simd> {
 impl<S: Simd> Carries<S> {
     #[inline(always)]
     fn new(simd: S, radix: f64) -> Self {
-        Self { radix, excesses: [Lanes::splat(simd, Complex::ZERO); 2] }
+        Self { radix, excesses: [Lanes::<S>::splat(simd, Complex::ZERO); 2] }
     }
 
     #[inline(always)]
@@ -209,30 +208,35 @@ impl<S: Simd> Carries<S> {
     /// Moves each lane's excess one place up.
     #[inline(always)]
     fn carry(&mut self, round: usize, digits: Lanes<S>) -> Lanes<S> {
-        let excess = Lanes {
+        let excess = Lanes::<S> {
             re: digits.re.mul_add(self.radix.recip(), ROUNDER) - ROUNDER,
             im: digits.im.mul_add(self.radix.recip(), ROUNDER) - ROUNDER,
         };
         let lower = std::mem::replace(&mut self.excesses[round], excess);
         let carried =
-            Lanes { re: excess.re.slide::<1>(lower.re), im: excess.im.slide::<1>(lower.im) };
+            Lanes::<S> { re: excess.re.slide::<1>(lower.re), im: excess.im.slide::<1>(lower.im) };
         excess.scale_add(-self.radix, digits) + carried
     }
 }
 
 #[inline(always)]
-fn digit<S: Simd>(digits: &[Lanes<S>], at: usize) -> Complex {
-    let vector = &digits[at / S::f64s::LEN];
-    let lane = at % S::f64s::LEN;
+fn digit<V: F64Vector>(digits: &[ComplexVector<V>], at: usize) -> Complex {
+    let vector = &digits[at / V::LEN];
+    let lane = at % V::LEN;
     Complex::new(vector.re[lane], vector.im[lane])
 }
 
-fn split<S: Simd>(value: &FixedComplex, digit_bits: u32, length: usize, digits: &mut [Lanes<S>]) {
+fn split<V: F64Vector>(
+    value: &FixedComplex,
+    digit_bits: u32,
+    length: usize,
+    digits: &mut [ComplexVector<V>],
+) {
     let value = value.with_bits((length as u32 - 1) * digit_bits);
     let [re, im] = [value.re, value.im].map(|part| to_digits(&part, digit_bits, length));
     for (at, (re, im)) in re.into_iter().zip(im).rev().enumerate() {
-        let vector = &mut digits[at / S::f64s::LEN];
-        let lane = at % S::f64s::LEN;
+        let vector = &mut digits[at / V::LEN];
+        let lane = at % V::LEN;
         vector.re[lane] = re;
         vector.im[lane] = im;
     }

@@ -2,7 +2,6 @@
 
 mod digits;
 mod fixed;
-mod lanes;
 mod leading;
 #[cfg(target_arch = "x86_64")]
 mod limbs;

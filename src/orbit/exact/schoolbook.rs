@@ -1,7 +1,6 @@
 //! The leading columns of a square, by long multiplication.
 
-use super::lanes::Lanes;
-use super::vectors::{Aligned, MAX_LANES, is_in_triangle, load, rolled, store, unroll};
+use super::vectors::{Aligned, Lanes, MAX_LANES, is_in_triangle, load, rolled, store, unroll};
 use fearless_simd::prelude::*;
 
 /// With more digits, a transform is faster.
@@ -55,7 +54,7 @@ impl<S: Simd> Schoolbook<S> {
         let halves = &self.halves[vector * S::f64s::LEN..][..2 * Self::STRIDE + S::f64s::LEN];
         let xx = load(self.simd, halves, 0);
         let yy = load(self.simd, halves, Self::STRIDE);
-        Lanes { re: xx - yy, im: load(self.simd, halves, 2 * Self::STRIDE) - xx - yy }.scaled(2.0)
+        Lanes::<S> { re: xx - yy, im: load(self.simd, halves, 2 * Self::STRIDE) - xx - yy } * 2.0
     }
 }
 

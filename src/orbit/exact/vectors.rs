@@ -1,5 +1,6 @@
 //! What the SIMD kernels of the exact orbit share.
 
+use crate::numeric::ComplexVector;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use std::hint::black_box;
@@ -8,6 +9,9 @@ use std::ops::{Deref, DerefMut};
 
 /// The lanes in the widest kind of vector. Every length is a multiple of this.
 pub const MAX_LANES: usize = 8;
+
+/// A complex number in each lane of the widest vector that an instruction set has.
+pub type Lanes<S> = ComplexVector<<S as Simd>::f64s>;
 
 /// Repeats `body` for each index. Arrays of vectors stay in registers only while every index is a
 /// constant, and the compiler does not unroll loops this large by itself. Cases left out by a

@@ -34,7 +34,7 @@ pub fn exponential<S: Simd>(x: ComplexLanes<S>) -> ComplexLanes<S> {
 /// The principal logarithm of `whole`. Its `rise` over 1 keeps the precision of a small result.
 #[inline(always)]
 pub fn logarithm<S: Simd>(whole: ComplexLanes<S>, rise: ComplexLanes<S>) -> ComplexLanes<S> {
-    let exponent = log2(whole.re.abs().max(whole.im.abs()) * SQRT_2).floor();
+    let exponent = log2(whole.extent() * SQRT_2).floor();
     let whole = whole.scaled(exp2(-exponent));
     let rise = rise.or(exponent.simd_eq(0.0), whole + -1.0);
     let is_small = rise.norm_squared().simd_lt(1.0 / 65536.0);

@@ -70,9 +70,9 @@ impl Kernels<'_> {
     /// Takes the exact first step from `place`, and finds how nonlinear a BLA step from there may be.
     #[inline(always)]
     pub fn measure<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &BlaStep) -> AllowedRange {
-        let mut most = Real::splat(simd, f64::NEG_INFINITY);
-        let mut min_u = -most;
-        let mut min_c = -most;
+        let mut max_u = Real::splat(simd, f64::NEG_INFINITY);
+        let mut min_u = -max_u;
+        let mut min_c = -max_u;
         let twice = reference(simd, place).doubled();
         for Pack { state, live, .. } in packs {
             let delta = state.delta.load(simd);
@@ -85,12 +85,12 @@ impl Kernels<'_> {
             allowed_u.store_array(&mut state.allowed_u);
             allowed_c.store_array(&mut state.allowed_c);
             let live = mask_of(simd, *live);
-            most = live.select(most.max(allowed_u), most);
+            max_u = live.select(max_u.max(allowed_u), max_u);
             min_u = live.select(min_u.min(allowed_u), min_u);
             min_c = live.select(min_c.min(allowed_c), min_c);
         }
         AllowedRange {
-            max_u: most.reduce_max(),
+            max_u: max_u.reduce_max(),
             min_u: min_u.reduce_min(),
             min_c: min_c.reduce_min(),
         }
@@ -125,8 +125,8 @@ impl Kernels<'_> {
             if lanes_of(shows) & *live != 0 {
                 let scale = shows.select(exp2(u.exponent + v_exponent), Real::splat(simd, 0.0));
                 let v = u.mantissa.scaled(scale);
-                a_u.mantissa = a_u.mantissa.times(series(simd, &terms, v));
-                derivative.mantissa = a.mantissa.times(series(simd, &derivative_terms, v));
+                a_u.mantissa = a_u.mantissa * series(simd, &terms, v);
+                derivative.mantissa = a.mantissa * series(simd, &derivative_terms, v);
             }
             state.delta.store(a_u.plus(b.times(self.offset(simd, state))).normalised());
             if self.detail {
@@ -161,15 +161,15 @@ impl Kernels<'_> {
             let mut stopped = now;
             let mut walking = *live;
             let mut reference = ComplexLanes::splat(simd, orbit[0]);
-            let mut z = reference.plus(now.delta);
+            let mut z = reference + now.delta;
             for taken in 1.. {
                 if DETAIL {
-                    now.dz_dc = z.plus(z).times_plus(now.dz_dc, pixel);
+                    now.dz_dc = (z + z).times_plus(now.dz_dc, pixel);
                 }
-                now.delta = reference.plus(reference).plus(now.delta).times_plus(now.delta, offset);
+                now.delta = (reference + reference + now.delta).times_plus(now.delta, offset);
                 let Some(&next) = orbit.get(taken) else { break };
                 reference = ComplexLanes::splat(simd, next);
-                z = reference.plus(now.delta);
+                z = reference + now.delta;
                 let size = z.norm_squared();
                 now.dz_dz1_squared *= size;
                 let leaves = size.simd_lt(now.delta.norm_squared()) | size.simd_gt(ESCAPE_SQUARED);
@@ -198,7 +198,7 @@ impl Kernels<'_> {
             let own_delta = state.delta.load(simd);
             let scale = own_delta.exponent.max(reference.exponent);
             let delta = own_delta.in_units_of(scale);
-            let z = reference.in_units_of(scale).plus(delta);
+            let z = reference.in_units_of(scale) + delta;
             let size = z.norm_squared();
 
             state.set_dz_dz1_squared(

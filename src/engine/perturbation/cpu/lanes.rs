@@ -1,7 +1,7 @@
 //! Arithmetic on eight points at once. Everything is inlined into the kernels, which are compiled
 //! once for each instruction set.
 
-use crate::numeric::Complex;
+use crate::numeric::{Complex, ComplexVector};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
@@ -13,6 +13,7 @@ pub type Column = [f64; LANES];
 /// One bit for each lane.
 pub type LaneSet = u8;
 pub type Real<S> = f64x8<S>;
+pub type ComplexLanes<S> = ComplexVector<Real<S>>;
 pub type Mask<S> = mask64x8<S>;
 
 /// Adding this leaves a number's biased exponent and fraction in the low bits of the mantissa.
@@ -52,81 +53,6 @@ pub fn log2<S: Simd>(x: Real<S>) -> Real<S> {
     Real::from_bits((x.to_bits() >> LOG_SHIFT) | f64::from(1 << 20).to_bits()) - LOG_BIAS
 }
 
-#[derive(Clone, Copy)]
-pub struct ComplexLanes<S: Simd> {
-    pub re: Real<S>,
-    pub im: Real<S>,
-}
-
-impl<S: Simd> ComplexLanes<S> {
-    #[inline(always)]
-    pub fn splat(simd: S, value: Complex) -> Self {
-        Self { re: Real::splat(simd, value.re), im: Real::splat(simd, value.im) }
-    }
-
-    #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        Self { re: self.re + other.re, im: self.im + other.im }
-    }
-
-    /// `self` in the lanes of `mask`, and `other` elsewhere.
-    #[inline(always)]
-    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
-        Self { re: mask.select(self.re, other.re), im: mask.select(self.im, other.im) }
-    }
-
-    #[inline(always)]
-    pub fn scaled(self, factor: Real<S>) -> Self {
-        Self { re: self.re * factor, im: self.im * factor }
-    }
-
-    #[inline(always)]
-    pub fn times(self, other: Self) -> Self {
-        Self {
-            re: self.re.mul_sub(other.re, self.im * other.im),
-            im: self.re.mul_add(other.im, self.im * other.re),
-        }
-    }
-
-    #[inline(always)]
-    pub fn times_plus(self, other: Self, addend: Self) -> Self {
-        Self {
-            re: self.re.mul_sub(other.re, self.im.mul_sub(other.im, addend.re)),
-            im: self.re.mul_add(other.im, self.im.mul_add(other.re, addend.im)),
-        }
-    }
-
-    #[inline(always)]
-    pub fn norm_squared(self) -> Real<S> {
-        self.re.mul_add(self.re, self.im * self.im)
-    }
-
-    #[inline(always)]
-    pub fn recip(self) -> Self {
-        Self { im: -self.im, ..self }.scaled(self.norm_squared().recip())
-    }
-}
-
-macro_rules! operator {
-    ($name:ident, $method:ident, $other:ty, |$a:ident, $b:ident| $result:expr) => {
-        impl<S: Simd> std::ops::$name<$other> for ComplexLanes<S> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, $b: $other) -> Self {
-                let $a = self;
-                $result
-            }
-        }
-    };
-}
-
-operator!(Add, add, Self, |a, b| a.plus(b));
-operator!(Add, add, f64, |a, b| Self { re: a.re + b, im: a.im });
-operator!(Sub, sub, Self, |a, b| Self { re: a.re - b.re, im: a.im - b.im });
-operator!(Mul, mul, Self, |a, b| a.times(b));
-operator!(Mul, mul, f64, |a, b| Self { re: a.re * b, im: a.im * b });
-operator!(Div, div, Self, |a, b| a.times(b.recip()));
-
 /// A complex floatexp in each lane. The mantissa is not kept normalised, and may be a few hundred
 /// powers of two from 1.
 #[derive(Clone, Copy)]
@@ -158,15 +84,12 @@ impl<S: Simd> ComplexExpLanes<S> {
     #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
-        Self { mantissa: self.in_units_of(exponent).plus(other.in_units_of(exponent)), exponent }
+        Self { mantissa: self.in_units_of(exponent) + other.in_units_of(exponent), exponent }
     }
 
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
-        Self {
-            mantissa: self.mantissa.times(other.mantissa),
-            exponent: self.exponent + other.exponent,
-        }
+        Self { mantissa: self.mantissa * other.mantissa, exponent: self.exponent + other.exponent }
     }
 
     /// `self` in the lanes of `mask`, and `other` elsewhere.
@@ -183,7 +106,7 @@ impl<S: Simd> ComplexExpLanes<S> {
 
     #[inline(always)]
     pub fn normalised(self) -> Self {
-        let shift = log2(self.mantissa.re.abs().max(self.mantissa.im.abs())).floor();
+        let shift = log2(self.mantissa.extent()).floor();
         Self { mantissa: self.mantissa.scaled(exp2(-shift)), exponent: self.exponent + shift }
     }
 

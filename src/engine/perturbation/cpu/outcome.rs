@@ -67,7 +67,7 @@ fn distance<S: Simd>(reach: ComplexLanes<S>, dz_dc: ComplexExpLanes<S>) -> Compl
     let flat = ComplexExpLanes::splat(simd, Complex::ONE, -999.0);
     let dz_dc = flat.or(dz_dc.mantissa.norm_squared().simd_eq(0.0), dz_dc);
     let inverse = ComplexLanes { im: -dz_dc.mantissa.im, ..dz_dc.mantissa };
-    let mantissa = reach.times(inverse).scaled(inverse.norm_squared().recip());
+    let mantissa = (reach * inverse).scaled(inverse.norm_squared().recip());
     let quotient = ComplexExpLanes { mantissa, exponent: -dz_dc.exponent }.normalised();
     let most = Detail::LOG2_MAX_DISTANCE as f64;
     ComplexExpLanes { exponent: quotient.exponent.clamp(-most, most), ..quotient }.bare()

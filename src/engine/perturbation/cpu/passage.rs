@@ -1,6 +1,6 @@
 //! Takes points through a [`ParabolicPassage`] at once. Twin: `shaders/perturbation/passage.wesl`.
 //!
-//! `orbit/passage/normal_form.rs` defines the time t. A point circles between the two cycles, and
+//! `orbit/plane/passage/normal_form.rs` defines the time t. A point circles between the two cycles, and
 //! each turn moves Im t towards zero, until it passes near enough to the passage's edge to leave.
 
 use super::super::renormalisation::{EXIT_ROUNDS, LOG2_MIN_V, PassageRules};

@@ -76,18 +76,18 @@ impl Kernels<'_> {
             let mut walking = *live;
             for taken in 1..=LEAF_STEPS {
                 let w = now.delta;
-                let mut twice = w.plus(w);
+                let mut twice = w + w;
                 if PLAIN || plane.terms.is_empty() {
                     now.delta = ComplexLanes {
                         re: w.re.mul_sub(w.re, w.im.mul_sub(w.im, c.re)),
                         im: twice.re.mul_add(w.im, c.im),
                     };
                 } else {
-                    let v = w.times(w);
+                    let v = w * w;
                     let (factor, derivative) = series(&plane.terms, v);
                     now.delta = v.times_plus(factor, c);
                     now.dz_dz1_squared *= derivative.norm_squared();
-                    twice = twice.times(derivative);
+                    twice = twice * derivative;
                 }
                 if DETAIL {
                     now.dz_dc = twice.times_plus(now.dz_dc, pixel);

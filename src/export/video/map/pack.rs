@@ -2,7 +2,7 @@
 //! Twin: `shaders/video/pack.wesl`.
 
 use super::strip::{MAX_CHANNELS, ROW_PREFIX, StripLayout};
-use crate::engine::{SampleStore, Tile};
+use crate::engine::{Sample, SampleStore, Tile};
 use crate::error::{GpuError, Result};
 use crate::export::gather::gather;
 use crate::gpu::{Gpu, Shader, rows_of, shader_struct};
@@ -35,7 +35,7 @@ pub struct Target<'a> {
 }
 
 pub fn pack_shader() -> Shader {
-    StripLayout::supply(Shader::new("video/pack"))
+    StripLayout::supply(Sample::shader("video/pack"))
         .constant("GROUP_SIZE", GROUP_SIZE)
         .layout(StripBand::LAYOUT)
         .layout(StripLayout::LAYOUT)

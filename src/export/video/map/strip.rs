@@ -233,7 +233,7 @@ impl StripLayout {
 
     #[inline(always)]
     pub fn detail(&self, row: &[u32], column: usize, [right, up]: [[f32; 2]; 2]) -> Detail {
-        const FURTHEST: f32 = (1u64 << Detail::DISTANCE_OCTAVES) as f32;
+        const FURTHEST: f32 = (1u64 << Detail::LOG2_MAX_DISTANCE) as f32;
         let word = |channel: usize| row[channel * self.columns() + column];
         let [.., angle] = self.places();
         let stored = [f32::from_bits(word(0)), f32::from_bits(word(1))];

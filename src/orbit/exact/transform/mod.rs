@@ -12,9 +12,8 @@ mod plan;
 
 pub use plan::TransformShape;
 
-use super::lanes::Lanes;
-use super::vectors::{MAX_LANES, load, rows, unroll};
-use crate::numeric::Complex;
+use super::vectors::{Lanes, MAX_LANES, load, rows, unroll};
+use crate::numeric::{Complex, ComplexVector, F64Vector};
 use butterflies::{forward, inverse};
 use fearless_simd::prelude::*;
 use plan::{LEAF_TERMS, Stage};
@@ -53,7 +52,7 @@ impl<S: Simd> Transform<S> {
         let terms = 2 * shape.digits();
         let vectors = terms / S::f64s::LEN;
         if self.remainders.len() < vectors {
-            self.remainders.resize(vectors, Lanes::splat(simd, Complex::ZERO));
+            self.remainders.resize(vectors, Lanes::<S>::splat(simd, Complex::ZERO));
         }
         let remainders = &mut self.remainders[..vectors];
         let powers = &plan.piece_powers;
@@ -114,14 +113,14 @@ fn run_radix<S: Simd, const RADIX: usize, const INVERSE: bool>(
     remainders: &mut [Lanes<S>],
 ) {
     let stride = block_terms / S::f64s::LEN / RADIX;
-    let zeros = [Lanes::splat(simd, Complex::ZERO); RADIX];
+    let zeros = [Lanes::<S>::splat(simd, Complex::ZERO); RADIX];
     let mut rest = &mut remainders[blocks.start * RADIX * stride..];
     for values in
         powers[blocks.start * (RADIX - 1)..blocks.end * (RADIX - 1)].chunks_exact(RADIX - 1)
     {
         let mut powers = zeros;
         for (power, &value) in powers.iter_mut().zip(values) {
-            *power = Lanes::splat(simd, value);
+            *power = Lanes::<S>::splat(simd, value);
         }
         let block;
         (block, rest) = rest.split_at_mut(RADIX * stride);
@@ -163,7 +162,7 @@ fn square_leaves<S: Simd>(simd: S, leaves: &mut [Lanes<S>], powers: &[f64]) {
         let mut root = powers[0];
         for (low, high) in low.iter_mut().zip(&mut high) {
             (*low, *high) = square_pair(*low, *high, root);
-            root = Lanes { re: -root.im, im: root.re };
+            root = Lanes::<S> { re: -root.im, im: root.re };
         }
         inverse(&mut low, &powers);
         inverse(&mut high, &powers);
@@ -174,19 +173,24 @@ fn square_leaves<S: Simd>(simd: S, leaves: &mut [Lanes<S>], powers: &[f64]) {
 
 /// `(low + high·x)²` modulo `x² − root`.
 #[inline(always)]
-fn square_pair<S: Simd>(low: Lanes<S>, high: Lanes<S>, root: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+fn square_pair<V: F64Vector>(
+    low: ComplexVector<V>,
+    high: ComplexVector<V>,
+    root: ComplexVector<V>,
+) -> (ComplexVector<V>, ComplexVector<V>) {
     let twice = low + low;
-    let low_squared = Lanes { re: low.re.mul_sub(low.re, low.im * low.im), im: twice.re * low.im };
-    let high_squared = Lanes::<S> {
+    let low_squared =
+        ComplexVector { re: low.re.mul_sub(low.re, low.im * low.im), im: twice.re * low.im };
+    let high_squared = ComplexVector {
         re: high.re.mul_sub(high.re, high.im * high.im),
         im: (high.re + high.re) * high.im,
     };
-    (high_squared.mul_add(root, low_squared), twice * high)
+    (high_squared.times_plus(root, low_squared), twice * high)
 }
 
 /// The even terms, then the odd. Three of these give each leaf a lane.
 #[inline(always)]
-fn unzipped<S: Simd>(x: [Lanes<S>; LEAF_TERMS]) -> [Lanes<S>; LEAF_TERMS] {
+fn unzipped<V: F64Vector>(x: [ComplexVector<V>; LEAF_TERMS]) -> [ComplexVector<V>; LEAF_TERMS] {
     let mut y = x;
     unroll!(PAIR in [0 1 2 3] {
         (y[PAIR].re, y[PAIR + 4].re) = x[2 * PAIR].re.deinterleave(x[2 * PAIR + 1].re);
@@ -196,7 +200,7 @@ fn unzipped<S: Simd>(x: [Lanes<S>; LEAF_TERMS]) -> [Lanes<S>; LEAF_TERMS] {
 }
 
 #[inline(always)]
-fn zipped<S: Simd>(y: [Lanes<S>; LEAF_TERMS]) -> [Lanes<S>; LEAF_TERMS] {
+fn zipped<V: F64Vector>(y: [ComplexVector<V>; LEAF_TERMS]) -> [ComplexVector<V>; LEAF_TERMS] {
     let mut x = y;
     unroll!(PAIR in [0 1 2 3] {
         (x[2 * PAIR].re, x[2 * PAIR + 1].re) = y[PAIR].re.interleave(y[PAIR + 4].re);

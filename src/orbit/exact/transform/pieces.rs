@@ -4,8 +4,7 @@
 //! no work on the zeros that pad a number or on the half of its square that is dropped.
 
 use crate::numeric::Complex;
-use crate::orbit::exact::lanes::Lanes;
-use crate::orbit::exact::vectors::{rows, unroll};
+use crate::orbit::exact::vectors::{Lanes, rows, unroll};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
@@ -19,7 +18,7 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     let digits = rows::<_, PIECES>(digits, vectors);
     let remainders = rows::<_, ROOTS>(remainders, vectors);
     let powers = &powers[..PIECES.div_ceil(2) * PIECES];
-    let zero = Lanes::splat(simd, Complex::ZERO);
+    let zero = Lanes::<S>::splat(simd, Complex::ZERO);
     for vector in 0..vectors {
         let mut x = [zero; PIECES];
         for (piece, x) in x.iter_mut().enumerate() {
@@ -29,8 +28,8 @@ pub fn evaluate<S: Simd, const PIECES: usize, const ROOTS: usize>(
             if const { 2 * ROOT < PIECES } {
                 let powers = &powers[ROOT * PIECES..];
                 // Each of these has a sum of the even pieces, and one of the odd.
-                let mut cosines = [x[0], x[1].scaled(powers[1].re)];
-                let mut sines = [x[2].scaled(powers[2].im), x[1].scaled(powers[1].im)];
+                let mut cosines = [x[0], x[1] * powers[1].re];
+                let mut sines = [x[2] * powers[2].im, x[1] * powers[1].im];
                 cosines[0] = x[2].scale_add(powers[2].re, cosines[0]);
                 for piece in 3..PIECES {
                     cosines[piece % 2] = x[piece].scale_add(powers[piece].re, cosines[piece % 2]);
@@ -64,13 +63,13 @@ pub fn interpolate<S: Simd, const PIECES: usize, const ROOTS: usize>(
     let remainders = rows::<_, ROOTS>(remainders, vectors);
     let powers = &powers[..PIECES.div_ceil(2) * PIECES];
     // The compiler knows that adding −0 changes nothing.
-    let zero = Lanes::splat(simd, Complex::new(-0.0, -0.0));
+    let zero = Lanes::<S>::splat(simd, Complex::new(-0.0, -0.0));
     let mut largest = zero.re;
     for vector in 0..vectors {
         let mut energy = zero;
         for remainder in &remainders {
-            let Lanes { re, im } = remainder[vector];
-            energy = Lanes { re: re.mul_add(re, energy.re), im: im.mul_add(im, energy.im) };
+            let Lanes::<S> { re, im } = remainder[vector];
+            energy = Lanes::<S> { re: re.mul_add(re, energy.re), im: im.mul_add(im, energy.im) };
         }
         largest = largest.max(energy.re + energy.im);
         let mut x = [zero; PIECES];

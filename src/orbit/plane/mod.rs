@@ -5,8 +5,12 @@
 //! and `c′ = a·(b·δc + Z)`. A large minibrot is slightly distorted, and so its step has a short
 //! series.
 
-use super::bla::{BlaMap, BlaStep, SERIES_TERMS};
-use super::passage::ParabolicPassage;
+mod passage;
+
+pub use passage::{PASSAGE_ORDERS, ParabolicPassage, PassageRow};
+
+use super::bla::{BlaMap, SERIES_TERMS};
+use super::bla_table::BlaStep;
 use super::reference::Reference;
 use super::{ESCAPE_RADIUS, LEAF_STEPS};
 use crate::numeric::{Complex, ComplexExp, FloatExp};

@@ -4,12 +4,10 @@
 //! very places that it cannot pass, since its nonlinearity grows as 1/|Z|. So the tree is cut at the
 //! minima of |Z|, the lowest first, which makes its levels follow the orbit's nested periods.
 
-use super::leaves::LOG2_UNEVEN_CUT;
-use super::map::{BlaMap, ratio};
-use super::series::SERIES_TERMS;
+use super::bla::{BlaMap, LOG2_UNEVEN_CUT, SERIES_TERMS, ratio};
+use super::reference::{Leaf, Reference};
 use crate::gpu::shader_struct;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
-use crate::orbit::reference::{Leaf, Reference};
 use rayon::prelude::*;
 
 /// The orbit is cut into leaves in stretches of this many stored values, side by side.
@@ -98,7 +96,7 @@ struct Cut {
 
 /// Returns the tree in pre-order, followed by one entry that holds the last value. Also returns the
 /// maps of the steps that start from Z₀, which are the first entries, in full precision.
-pub fn table(reference: &Reference) -> (Vec<BlaStep>, Vec<BlaMap>) {
+pub fn build(reference: &Reference) -> (Vec<BlaStep>, Vec<BlaMap>) {
     let last = reference.steps.last_index();
     let stretches = (0..last).into_par_iter().step_by(STRETCH_STEPS);
     let mut cuts: Vec<Cut> = stretches

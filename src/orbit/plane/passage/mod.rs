@@ -76,7 +76,7 @@ pub struct ParabolicPassage {
 
 impl ParabolicPassage {
     /// Gives a passage to the deepest of the `planes` in which the centre lingers.
-    pub(super) fn find(
+    pub(in crate::orbit) fn find(
         planes: &mut [RenormalisedPlane],
         centre: &Centre,
         pitch: FloatExp,
