@@ -1,5 +1,5 @@
-// What an engine finds out about a point. Twin: `engine/sample.rs`. A shader that imports this module
-// gets its constants by starting from `Sample::shader`.
+// What an engine finds out about a point. Twin: `engine/sample.rs`. A shader that imports this
+// module gets its constants by starting from `Sample::shader`.
 
 import package::constants::{
     ESCAPED, LOG2_MAX_DISTANCE, MAX_ESCAPE_STEPS, OVERSHOOT_BITS, OVERSHOOT_MASK, OVERSHOOT_UNITS,
@@ -28,7 +28,8 @@ struct Trace {
     ending: u32,
 }
 
-// The steps from a smaller escape radius to ours, the overshoot of that radius, and the angle there.
+// The steps from a smaller escape radius to ours, the overshoot of that radius, and the angle
+// there.
 fn escape_of(trace: Trace) -> vec3<f32> {
     let overshoot = (f32(trace.ending & OVERSHOOT_MASK) + 0.5) / OVERSHOOT_UNITS;
     return vec3(f32((trace.ending >> OVERSHOOT_BITS) & MAX_ESCAPE_STEPS), overshoot, unpack2x16unorm(trace.ending).y);

@@ -12,7 +12,7 @@ struct BlockSummary {
     highest_count: atomic<u32>,
 }
 
-struct Pick {
+struct PickedSample {
     sample: Sample,
     detail: Detail,
 }
@@ -27,7 +27,7 @@ struct Request {
 @group(0) @binding(1) var<storage, read> samples: array<Sample>;
 @group(0) @binding(2) var<storage, read> details: array<Detail>;
 @group(0) @binding(3) var<storage, read_write> blocks: array<BlockSummary>;
-@group(0) @binding(4) var<storage, read_write> picks: array<Pick>;
+@group(0) @binding(4) var<storage, read_write> picks: array<PickedSample>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {

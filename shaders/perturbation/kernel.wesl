@@ -1,6 +1,6 @@
 // Perturbation for one point. Twin: `engine/perturbation/cpu/kernels.rs`. A step of the runner's
-// budget is one move: a BLA step, a walk through one leaf, as many steps in a plane, or the crossing
-// of a parabolic passage.
+// budget is one move: a BLA step, a walk through one leaf, as many steps in a plane, or the
+// crossing of a parabolic passage.
 
 import package::arithmetic::{
     Complex, EMPTY_PRODUCT, Product, Size, factors_of, from_site, grown, plus, rough, size_of,
@@ -196,7 +196,8 @@ fn take_move(point: ptr<function, State>, offset: ComplexExp, tolerance: f32) ->
     let u = first_step(reference, z, delta);
     let allowed = allowed_by(tolerance, (*point).budget_used) - vec2(log2_norm(u), log2_norm(offset));
 
-    // There is no `break`, since Mesa 22 forgets what a lane loaded in the turn in which it broke out.
+    // There is no `break`, since Mesa 22 forgets what a lane loaded in the turn in which it broke
+    // out.
     var slack = slack_at(entry, allowed);
     var is_leaf = bla_at(entry).next == entry + 1u;
     while slack <= 0.0 && !is_leaf {

@@ -140,8 +140,8 @@ fn plain_step(from_here: Walker, rules: LeafRules) -> Walker {
     return walked(from_here, square_plus(from_here.w, rules.c), rough(from_here.w), rules);
 }
 
-// A distorted plane's step from v = w². The series is in Estrin's form, since a lone point waits on every
-// product. Terms after the first `in_limbs` are so small that f32 will do.
+// A distorted plane's step from v = w². The series is in Estrin's form, since a lone point waits on
+// every product. Terms after the first `in_limbs` are so small that f32 will do.
 fn distorted_value(v: Complex, c: Complex, terms: array<Complex, 4>, count: u32, in_limbs: u32) -> Complex {
     var sum = terms[0];
     @if(!F64) if in_limbs < min(count, 2u) {
@@ -235,7 +235,8 @@ fn iterate_renormalised(point: ptr<function, State>, offset: ComplexExp, pixels:
     return taken * params.planes[plane].period;
 }
 
-// Gives the point its z, and an error budget that suits how far it now seems to be from the reference.
+// Gives the point its z, and an error budget that suits how far it now seems to be from the
+// reference.
 fn leave_plane(point: ptr<function, State>, plane: u32, tolerance: f32) {
     let log2_footprint = 0.5 * log2_dz_dz1_squared(point) + params.planes[plane].log2_pixel;
     let log2_pixels = log2(max(norm_squared((*point).delta), power_of_two(-126))) - log2_footprint;

@@ -44,7 +44,8 @@ fn log2_nonlinearities(entry: u32) -> vec2<f32> {
     return vec2(bla_at(entry).log2_nonlinearity_u, bla_at(entry).log2_nonlinearity_c);
 }
 
-// log₂ of the allowed error over a step's own, from how far its two terms are below what is allowed.
+// log₂ of the allowed error over a step's own, from how far its two terms are below what is
+// allowed.
 fn slack_of(spare: vec2<f32>) -> f32 {
     return min(spare.x * ERROR_POWER, spare.y);
 }

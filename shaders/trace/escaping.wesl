@@ -15,7 +15,7 @@ import package::trace::follow::{
 };
 import package::uniforms::params;
 
-struct Findings {
+struct TraceFindings {
     // The weights, the weighted stripes, and the nearness to the trap.
     sums: vec3<f32>,
     is_again: u32,
@@ -39,7 +39,7 @@ fn observe_escaping(
     traced: TracedPoint,
     at: ptr<function, TraceState>,
     stops: ptr<function, Stops>,
-    found: ptr<function, Findings>,
+    found: ptr<function, TraceFindings>,
     trace: ptr<function, Trace>,
 ) -> bool {
     let iteration = (*at).iteration;
@@ -65,7 +65,7 @@ fn observe_escaping(
     if has_escaped((*at).z) {
         let is_elsewhere = ahead > 1u || is_before(count_plus(count, 1u), iteration);
         if is_elsewhere && params.tail != 0u && (*found).is_again == 0u {
-            *found = Findings(vec3(0.0), 1u, escaped(iteration, rough(z)));
+            *found = TraceFindings(vec3(0.0), 1u, escaped(iteration, rough(z)));
             *stops = escaping_stops(iteration);
             *at = first_state();
             *trace = Trace();
@@ -83,7 +83,7 @@ fn observe_escaping(
     return true;
 }
 
-fn add_to_window(found: ptr<function, Findings>, age: f32, z: ComplexExp) {
+fn add_to_window(found: ptr<function, TraceFindings>, age: f32, z: ComplexExp) {
     let fading = 2.0 - 2.0 * age / f32(params.window_steps - 1u);
     let weight = smoothstep(0.0, 1.0, age) * smoothstep(0.0, 1.0, fading);
     // The built-in sine is accurate only within half a turn of zero.

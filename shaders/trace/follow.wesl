@@ -149,7 +149,8 @@ fn choose_bla_step(traced: TracedPoint, at: ptr<function, TraceState>, u: Comple
     let longest = count_less(stops.last_landing, (*at).iteration);
     var entry = (*at).entry;
     var slack = 0.0;
-    // There is no `break`, since Mesa 22 forgets what a lane loaded in the turn in which it broke out.
+    // There is no `break`, since Mesa 22 forgets what a lane loaded in the turn in which it broke
+    // out.
     for (var goes_on = true; goes_on; entry += u32(goes_on)) {
         let next = bla_at(entry).next;
         let terms = sizes + log2_nonlinearities(entry);
@@ -177,7 +178,8 @@ fn take_bla_step(traced: TracedPoint, at: ptr<function, TraceState>, u: ComplexE
     (*at).iteration = count_sum((*at).iteration, span);
 }
 
-// The squares of the floor and the ceiling. The ceiling is lowered a little, since f32 may not tell.
+// The squares of the floor and the ceiling. The ceiling is lowered a little, since f32 may not
+// tell.
 fn squares_of(stops: Stops) -> vec2<f32> {
     let low = stops.floor.mantissa * power_of_two(stops.floor.exponent);
     return vec2(dot(low, low), stops.ceiling * stops.ceiling * 0.99999);

@@ -4,7 +4,7 @@ import package::arithmetic::Complex;
 import package::constants::ESCAPED;
 import package::sample::{Count, Sample, Trace};
 import package::trace::cycle::{CycleSearch, observe_cycle, search_stops};
-import package::trace::escaping::{Findings, escaping_stops, observe_escaping};
+import package::trace::escaping::{TraceFindings, escaping_stops, observe_escaping};
 import package::trace::follow::{
     HIGHEST, Stops, TraceState, TracedPoint, first_state, take_move, traced_point,
 };
@@ -35,7 +35,7 @@ struct Params {
 struct State {
     traced: TracedPoint,
     at: TraceState,
-    found: Findings,
+    found: TraceFindings,
     @if(CYCLES) search: CycleSearch,
     stops: Stops,
     trace: Trace,

@@ -83,7 +83,8 @@ shader_struct! {
         pub distance: [f32; 2],
         /// The argument of the final z, in turns from 0 to 1.
         pub angle: f32,
-        /// It is zero unless the task asks for [tracing](super::Tracing). Unescaped points may have one too.
+        /// It is zero unless the task asks for [tracing](super::Tracing). Unescaped points may have
+        /// one too.
         pub trace: Trace,
     }
 }
@@ -92,7 +93,8 @@ shader_struct! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Trace {
-    /// The period of the atom domain or of the attracting cycle, or zero if none was found. It saturates.
+    /// The period of the atom domain or of the attracting cycle, or zero if none was found. It
+    /// saturates.
     pub period: u32,
     /// The stripe average and the trap, from 0 to 1.
     pub window: [u16; 2],

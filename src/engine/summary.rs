@@ -27,7 +27,7 @@ shader_struct! {
         pub highest_count: u32,
     }
 
-    struct Pick {
+    struct PickedSample {
         sample: Sample,
         detail: Detail,
     }
@@ -52,7 +52,7 @@ impl Summary {
             .constant("BLOCK_SAMPLES", BLOCK_SAMPLES)
             .constant("THREADS_IN_BLOCK", THREADS_IN_BLOCK)
             .layout(BlockSummary::LAYOUT)
-            .layout(Pick::LAYOUT)
+            .layout(PickedSample::LAYOUT)
     }
 
     fn on_host(tile: &Tile, picks: &[u32]) -> Self {
@@ -75,7 +75,7 @@ impl Summary {
             let request =
                 commands.upload(&[&[tile.len as u32, picks.len() as u32], picks].concat())?;
             let blocks = commands.scratch::<BlockSummary>(count)?;
-            let picked = commands.scratch::<Pick>(picks.len())?;
+            let picked = commands.scratch::<PickedSample>(picks.len())?;
             commands.encoder.clear_buffer(&blocks, 0, None);
             let buffers = [
                 ("request", &request),
@@ -88,7 +88,7 @@ impl Summary {
             commands.dispatch(&Self::shader(tile.has_details), &buffers, groups)?;
             Ok((
                 commands.download(&blocks, count)?,
-                commands.download::<Pick>(&picked, picks.len())?,
+                commands.download::<PickedSample>(&picked, picks.len())?,
             ))
         })?;
         let (blocks, picked) = pending.wait()?;

@@ -64,8 +64,8 @@ macro_rules! layout {
 pub(crate) use layout;
 
 /// Declares structs that a shader declares too, under the same names. Each is `repr(C)`, `Copy` and
-/// `Pod`, and has a constant `LAYOUT` to pass to [`Shader::layout`]. Either side may have fields whose
-/// names begin with `padding`, which the other need not have.
+/// `Pod`, and has a constant `LAYOUT` to pass to [`Shader::layout`]. Either side may have fields
+/// whose names begin with `padding`, which the other need not have.
 macro_rules! shader_struct {
     ($(
         $(#[$attribute:meta])*
@@ -115,7 +115,8 @@ impl Shader {
         self
     }
 
-    /// Adds a constant whose type is `u32`. Other whole numbers take theirs from where they are used.
+    /// Adds a constant whose type is `u32`. Other whole numbers take theirs from where they are
+    /// used.
     pub fn unsigned(self, name: &str, value: u32) -> Self {
         self.constant(name, format_args!("{value}u"))
     }

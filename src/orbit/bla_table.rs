@@ -1,8 +1,8 @@
 //! Builds the BLA table: a binary tree of steps along the reference orbit.
 //!
 //! A BLA step begins with one exact iteration, so it can start where Z is near zero. Those are the
-//! very places that it cannot pass, since its nonlinearity grows as 1/|Z|. So the tree is cut at the
-//! minima of |Z|, the lowest first, which makes its levels follow the orbit's nested periods.
+//! very places that it cannot pass, since its nonlinearity grows as 1/|Z|. So the tree is cut at
+//! the minima of |Z|, the lowest first, which makes its levels follow the orbit's nested periods.
 
 use super::bla::{BlaMap, LOG2_UNEVEN_CUT, SERIES_TERMS, ratio};
 use super::reference::{Leaf, Reference};
@@ -119,8 +119,8 @@ pub fn build(reference: &Reference) -> (Vec<BlaStep>, Vec<BlaMap>) {
     (bla_table, from_zero)
 }
 
-/// Writes the subtree over `cuts` to `tree`, which begins at entry `first` of the table, and returns
-/// the map of its root.
+/// Writes the subtree over `cuts` to `tree`, which begins at entry `first` of the table, and
+/// returns the map of its root.
 fn fill(
     reference: &Reference,
     cuts: &[Cut],

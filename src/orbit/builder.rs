@@ -108,8 +108,8 @@ struct OrbitBuilder<'a> {
     end_test: EndTest,
     is_on_branch: bool,
     is_reused: bool,
-    /// The orbit of the trunk's centre, or on the branch of the view's. It catches up only when
-    /// `rounded` is in doubt.
+    /// The precise orbit of the trunk's centre, or of the view's once the branch has begun. It
+    /// catches up only when `rounded` is in doubt.
     precise: Option<Box<PreciseOrbit>>,
     rounded: RoundedOrbit,
     computed: Option<Schedule>,

@@ -130,7 +130,8 @@ impl EndTest {
         }
         self.nearest = self.nearest.min(log2_footprints);
         self.returns += 1;
-        // Near a cusp every period repeats the same rounding error, so the errors of all returns add up.
+        // Near a cusp every period repeats the same rounding error, so the errors of all returns
+        // add up.
         if log2_footprints + i64::from(self.returns.ilog2()) <= LOG2_LINGERING_FOOTPRINTS {
             self.first_usable.get_or_insert(iteration);
         }

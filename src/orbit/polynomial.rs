@@ -1,4 +1,5 @@
-//! A prefix of the orbit at full precision, as a polynomial in the square of the z that it starts from.
+//! A prefix of the orbit at full precision, as a polynomial in the square of the z that it starts
+//! from.
 //!
 //! The prefix is iterated from points on a small circle, and a discrete Fourier transform of where
 //! they land gives the coefficients (Cauchy's integral, as in Lyness and Moler's method). So n
@@ -14,7 +15,8 @@ type ComplexInteger = [Integer; 2];
 const ROOT_GUARD_BITS: u32 = 32;
 
 pub struct Polynomial {
-    /// The coefficients of the powers of `v = z² / 2^radius`, in units of 2^−bits, the constant first.
+    /// The coefficients of the powers of `v = z² / 2^radius`, in units of 2^−bits, the constant
+    /// first.
     coefficients: Vec<ComplexInteger>,
     radius: i64,
     bits: u32,
@@ -22,7 +24,7 @@ pub struct Polynomial {
 
 /// Numbers that are kept between evaluations, to save allocating them.
 #[derive(Default)]
-pub struct Scratch {
+pub struct PolynomialScratch {
     square: ComplexInteger,
     v: ComplexInteger,
     product: ComplexInteger,
@@ -53,8 +55,14 @@ impl Polynomial {
 
     /// Replaces `z` by the prefix's end, with `bits` after the point. `log2_square` is log₂|z²|.
     /// Horner's rule keeps, at each term, only the bits that will show in the result.
-    pub fn apply(&self, z: &mut FixedComplex, log2_square: f64, bits: u32, scratch: &mut Scratch) {
-        let Scratch { square, v, product } = scratch;
+    pub fn apply(
+        &self,
+        z: &mut FixedComplex,
+        log2_square: f64,
+        bits: u32,
+        scratch: &mut PolynomialScratch,
+    ) {
+        let PolynomialScratch { square, v, product } = scratch;
         v[0].assign(&z.re + &z.im);
         v[1].assign(&z.re - &z.im);
         square[0].assign(&v[0] * &v[1]);

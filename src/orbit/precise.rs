@@ -1,7 +1,8 @@
-//! Follows an orbit at full precision, and skips by a [`Polynomial`] the prefixes that it often repeats.
+//! Follows an orbit at full precision, and skips by a [`Polynomial`] the prefixes that it often
+//! repeats.
 
 use super::exact::{self, ExactOrbit, FixedComplex};
-use super::polynomial::{Polynomial, Scratch};
+use super::polynomial::{Polynomial, PolynomialScratch};
 use super::precision::bits_for;
 use super::reference::Prefix;
 use super::shortcuts::{Outlook, Shortcuts};
@@ -15,7 +16,8 @@ use serde::{Deserialize, Serialize};
 
 /// The bits of all the steps between two pauses.
 const BITS_BETWEEN_PAUSES: u64 = 1 << 23;
-/// An orbit usually ends near zero when the logarithm of its footprint has grown this much of the way.
+/// An orbit usually ends near zero when the logarithm of its footprint has grown this much of the
+/// way.
 const USUAL_PROGRESS: f64 = 0.6;
 /// The rest of an orbit is taken to be between so many times as long as its past.
 const MIN_REST: f64 = 0.25;
@@ -133,7 +135,7 @@ struct PreciseIterator {
     work: u64,
     /// The repeats that are being iterated, the outermost first.
     inside: Vec<OpenRepeat>,
-    scratch: Scratch,
+    scratch: PolynomialScratch,
 }
 
 impl PreciseIterator {
@@ -149,7 +151,7 @@ impl PreciseIterator {
             iteration: 0,
             work: 0,
             inside: Vec::new(),
-            scratch: Scratch::default(),
+            scratch: PolynomialScratch::default(),
         }
     }
 

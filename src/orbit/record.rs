@@ -13,8 +13,8 @@ use crate::numeric::FloatExp;
 use crate::view::Centre;
 use serde::{Deserialize, Serialize};
 
-/// log₂ of the footprint over |Z| at which the trunk ends. Centres that share a trunk are within 2¹⁶
-/// footprints, so their values differ by under 2⁻⁹⁶ of |Z|, or 2⁻⁴³ of an f64's last bit.
+/// log₂ of the footprint over |Z| at which the trunk ends. Centres that share a trunk are within
+/// 2¹⁶ footprints, so their values differ by under 2⁻⁹⁶ of |Z|, or 2⁻⁴³ of an f64's last bit.
 pub const LOG2_TRUNK_FOOTPRINT: i64 = -112;
 /// A branch starts on a grid whose spacing is two to this power of the footprint. That moves the
 /// picture by under 0.0001 pixel.
@@ -47,7 +47,8 @@ impl OrbitKey {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OrbitHeader {
     pub key: OrbitKey,
-    /// The centre whose orbit the trunk is, and the coarsest pitch for which any of it was computed.
+    /// The centre whose orbit the trunk is, and the coarsest pitch for which any of it was
+    /// computed.
     pub trunk: OrbitKey,
     /// The iteration of the last value.
     pub length: u64,

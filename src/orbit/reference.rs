@@ -22,10 +22,11 @@ const MIN_PERIOD: u64 = 32;
 /// |δ| is at least about |Z|, which holds for any point that is allowed an error of 2⁻³³ or more.
 /// One that is allowed less may lose up to 12 bits of δ.
 pub const LOG2_REPEAT_BOUND: i64 = -11;
-/// A repeat takes over its prefix's dependence on c, which errs by `|a|·|Z²|·N_c`. That must be below
-/// two to this power of dZ/dc, which is the rounding of the least precise arithmetic.
+/// A repeat takes over its prefix's dependence on c, which errs by `|a|·|Z²|·N_c`. That must be
+/// below two to this power of dZ/dc, which is the rounding of the least precise arithmetic.
 const LOG2_DZ_DC_ERROR: i64 = -46;
-/// A prefix ends at each new minimum of |Z|, and whenever the orbit has grown by one part in this many.
+/// A prefix ends at each new minimum of |Z|, and whenever the orbit has grown by one part in this
+/// many.
 const PREFIX_GROWTH: u64 = 8;
 
 #[derive(Clone, Copy, Debug)]
@@ -95,8 +96,8 @@ impl OrbitPosition {
         self.dz_dz1 * doubled(self.norm)
     }
 
-    /// The position after `transition`, which ends at `z`. The present Z must not be zero, unless it is Z₀.
-    /// The bound grows as in [`BlaMap::then`].
+    /// The position after `transition`, which ends at `z`. The present Z must not be zero, unless
+    /// it is Z₀. The bound grows as in [`BlaMap::then`].
     #[inline]
     pub fn after(&self, transition: Transition, z: ComplexExp) -> Self {
         let mut dz_dz1 = self.dz_dz1;

@@ -4,8 +4,8 @@
 //! bound on their error, and the exact orbit is read only when that leaves the rounding in doubt
 //! (Ziv's strategy).
 //!
-//! If z is off by e, then z² is off by at most `e·(2|z| + e)`. The step's own roundings add to that,
-//! in proportion to the size `|z|² + |c|` of its terms.
+//! If z is off by e, then z² is off by at most `e·(2|z| + e)`. The step's own roundings add to
+//! that, in proportion to the size `|z|² + |c|` of its terms.
 
 use super::exact::FixedComplex;
 use crate::numeric::{Complex, ComplexExp, power_of_two};
@@ -15,7 +15,7 @@ use rug::Integer;
 /// Bits after the leading one that are read of an exact value.
 const READ_BITS: i64 = 110;
 /// Bounds the error of one step, relative to the size of its terms. A double-double product or sum
-/// errs by a few times 2⁻¹⁰⁶, and this allows 32 times that for the three of each.
+/// errs by a few times 2⁻¹⁰⁶, and this allows 32 times 2⁻¹⁰⁶ for the two of each in a part.
 const STEP_ERROR: f64 = 1.0 / (1u128 << 101) as f64;
 /// Moves the change of exponent off the powers of two, around which some orbits gather.
 const EXPONENT_BIAS: f64 = 1.000_001;
@@ -123,7 +123,8 @@ impl RoundedOrbit {
         self.z = self.z.map(|part| DoubleDouble::sum(part.high, part.low));
     }
 
-    /// Takes a few steps quickly, and shows each z roughly. Returns an estimate of the last one's error.
+    /// Takes a few steps quickly, and shows each z roughly. Returns an estimate of the last one's
+    /// error.
     #[inline]
     pub fn run(&mut self, steps: u64, mut show: impl FnMut(Complex)) -> f64 {
         for _ in 0..steps {

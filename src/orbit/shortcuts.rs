@@ -46,8 +46,8 @@ pub struct Shortcuts {
     pub prefix: Prefix,
     /// The precision of the prefix's end when it starts from zero, which is the most that it needs.
     pub bits: u32,
-    /// The prefix is `a·z²·(1 + c₁v + …)` plus a constant, where v = N_u·z² and no |cₖ| exceeds 1. So
-    /// term k is at most `(|a| / N_u)·|v|ᵏ`. These are log₂ of |a| / N_u, and of N_u.
+    /// The prefix is `a·z²·(1 + c₁v + …)` plus a constant, where v = N_u·z² and no |cₖ| exceeds 1.
+    /// So term k is at most `(|a| / N_u)·|v|ᵏ`. These are log₂ of |a| / N_u, and of N_u.
     log2_scale: f64,
     log2_nonlinearity: f64,
     polynomials: [OnceLock<Polynomial>; TERMS.len()],
@@ -82,8 +82,8 @@ impl Shortcuts {
         2 * (radius / 2.0).floor() as i64
     }
 
-    /// What a repeat needs in order to end with so many `bits`, if it starts at this log₂|z²|. Outside
-    /// its circle, a polynomial's error grows as the first power that it leaves out.
+    /// What a repeat needs in order to end with so many `bits`, if it starts at this log₂|z²|.
+    /// Outside its circle, a polynomial's error grows as the first power that it leaves out.
     pub fn need(&self, log2_square: f64, bits: u32) -> Option<Need> {
         let size = TERMS.iter().position(|&terms| {
             let outside = (log2_square - self.radius(terms) as f64).max(0.0);

@@ -1,5 +1,5 @@
-//! Exact orbits against rug, on every path: limbs, long multiplication, each shape of transform, GMP, and
-//! segments side by side.
+//! Exact orbits against rug, on every path: limbs, long multiplication, each shape of transform,
+//! GMP, and segments side by side.
 
 use crate::{levels, location, seeded};
 use fearless_simd::Level;
@@ -119,7 +119,8 @@ fn carries_run_through_whole_numbers_and_the_largest_z_fits() {
     levels().into_iter().for_each(assert_carries_run_through_and_the_largest_z_fits);
 }
 
-/// The other tests cover only the vectors that this processor has, so this one shows what they miss.
+/// The other tests cover only the vectors that this processor has, so this one shows what they
+/// miss.
 #[cfg(target_arch = "x86_64")]
 #[test]
 #[ignore = "needs AVX-512 with IFMA"]

@@ -176,8 +176,8 @@ fn an_orbit_of_nested_periods_passes_2_to_the_32_steps_in_a_few_megabytes() {
     }
 }
 
-/// It would take π × 10¹⁰ steps to pass the cusp, none of them near zero, and no passage resolves
-/// pixels so fine.
+/// It would take π × 10¹⁰ steps to pass the cusp, none of them near zero, and the pixels are too
+/// fine for crossing the passage at once.
 #[test]
 fn an_orbit_that_cannot_fit_is_refused_with_the_memory_that_it_needs() {
     let frame = frame(View::new("0.25000000000000000001", "0", "1e60").unwrap(), 320, 180);

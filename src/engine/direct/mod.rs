@@ -35,7 +35,8 @@ shader_struct! {
     }
 }
 
-/// Makes one of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the self-test.
+/// Makes one of the [`RUNGS`]. It is refused past its depth, and on an adapter that fails the
+/// self-test.
 pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
     check_depth(kind, task)?;
     let rung = RUNGS.iter().find(|rung| rung.kind == kind).expect("the engine is a rung");

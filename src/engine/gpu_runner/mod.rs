@@ -38,14 +38,14 @@ const MIN_POINTS: usize = 1024;
 const MIN_STEPS: f64 = 32.0;
 
 /// Gives the bytes of a kernel's `Params` for some points.
-type Params = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
+type ParamsWriter = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
 
 /// Any engine on the GPU. It is quick to make, once its device has compiled the kernel.
 pub struct GpuEngine {
     kernel: Kernel,
-    program: Arc<Program>,
+    compiled: Arc<CompiledKernel>,
     tables: Vec<(String, Buffer)>,
-    params: Params,
+    params: ParamsWriter,
     busy: Cell<Duration>,
     /// The points that this proves interior are not iterated.
     pub known_interior: Option<KnownInterior>,
@@ -55,9 +55,9 @@ pub struct GpuEngine {
 }
 
 #[derive(Default)]
-struct Programs(Mutex<HashMap<Shader, Arc<Program>>>);
+struct CompiledKernels(Mutex<HashMap<Shader, Arc<CompiledKernel>>>);
 
-struct Program {
+struct CompiledKernel {
     plan: Arc<Pipeline>,
     pass: Arc<Pipeline>,
     speed: Mutex<Speed>,
@@ -87,12 +87,13 @@ impl GpuEngine {
         let plan = gpu.pipeline(&Kernel::plan_shader())?;
         let pass = gpu.pipeline(&shader)?;
         let speed = Mutex::new(Speed::guess(&gpu, kernel.cost));
-        let fresh = Arc::new(Program { plan, pass, speed, is_warm: false.into() });
-        let program = lock(&gpu.attachment::<Programs>().0).entry(shader).or_insert(fresh).clone();
+        let fresh = Arc::new(CompiledKernel { plan, pass, speed, is_warm: false.into() });
+        let compiled =
+            lock(&gpu.attachment::<CompiledKernels>().0).entry(shader).or_insert(fresh).clone();
         Ok(Self {
             gpu,
             kernel,
-            program,
+            compiled,
             tables,
             params: Box::new(params),
             busy: Cell::default(),
@@ -114,14 +115,14 @@ impl GpuEngine {
     pub fn capacity(&self) -> usize {
         let bytes = self.gpu.largest_binding().min(MAX_STATE_BYTES) as usize;
         let by_time = self.guess().together * self.gpu.dispatch_budget().as_secs_f64() / MIN_STEPS;
-        let by_memory = bytes / self.program.pass.size_of("State");
+        let by_memory = bytes / self.compiled.pass.size_of("State");
         (by_time as usize).clamp(MIN_POINTS, MAX_POINTS).min(by_memory).max(1)
     }
 
     /// Has the driver allocate, clear and load everything for a job of so many `points` now, rather
     /// than during its first tile.
     pub fn warm_up(&self, points: u64) -> Result<()> {
-        if !self.program.is_warm.load(Ordering::Relaxed) {
+        if !self.compiled.is_warm.load(Ordering::Relaxed) {
             let gpu = &self.gpu;
             let detail = self.kernel.detail;
             let len = points.min(self.capacity() as u64) as usize;
@@ -132,7 +133,7 @@ impl GpuEngine {
                 self.submit(&self.workspace(len, &[0; 4096])?, &target, nothing, |_| Ok(()))?;
                 join(summary)
             })?;
-            self.program.is_warm.store(true, Ordering::Relaxed);
+            self.compiled.is_warm.store(true, Ordering::Relaxed);
         }
         Ok(())
     }
@@ -189,10 +190,10 @@ impl GpuEngine {
         let mut state = PassState::new(&self.gpu, self.kernel.cost, tile.threads());
         while state.live > 0 {
             control.check()?;
-            let allowed = lock(&self.program.speed).allow(self.guess(), state, budget);
+            let allowed = lock(&self.compiled.speed).allow(self.guess(), state, budget);
             let before = |commands: &mut _| set_up.take().map_or(Ok(()), |set_up| set_up(commands));
             let (done, took) = self.submit(&space, target, allowed, before)?;
-            lock(&self.program.speed).learn(self.guess(), &done, took, budget);
+            lock(&self.compiled.speed).learn(self.guess(), &done, took, budget);
             state = done;
         }
         Ok(())
@@ -209,7 +210,7 @@ impl GpuEngine {
             work_list: bytes(SLOTS_OFFSET + (points + 1) * size_of::<[u32; 4]>(), STORAGE)?,
             tile: bytes(size_of::<TileParams>(), BufferUsages::UNIFORM)?,
             params: bytes(params.len(), BufferUsages::UNIFORM)?,
-            states: bytes(points * self.program.pass.size_of("State"), STORAGE)?,
+            states: bytes(points * self.compiled.pass.size_of("State"), STORAGE)?,
             groups: bytes(size_of::<[u32; 3]>(), BufferUsages::INDIRECT)?,
         })
     }
@@ -234,7 +235,7 @@ impl GpuEngine {
             ("details", &target.details),
         ];
         buffers.extend(self.tables.iter().map(|(name, buffer)| (name.as_str(), buffer)));
-        let Program { plan, pass, .. } = &*self.program;
+        let CompiledKernel { plan, pass, .. } = &*self.compiled;
         let bindings = [plan.bind(&self.gpu, &buffers)?, pass.bind(&self.gpu, &buffers)?];
         let pending = self.gpu.submit(|commands| {
             before(commands)?;

@@ -13,8 +13,8 @@ const SOFTWARE_LOOP_TURNS: u32 = 60_000;
 const AIM: f64 = 0.75;
 /// No submission may take longer, which is half of the time that a watchdog allows.
 const MAX_SECONDS: f64 = 1.0;
-/// Without timestamps, waiting behind other work looks like slowness, so an estimate falls by no more
-/// than this factor.
+/// Without timestamps, waiting behind other work looks like slowness, so an estimate falls by no
+/// more than this factor.
 const MAX_SLOWDOWN: f64 = 64.0;
 
 /// The operations a second that are assumed of a discrete GPU. No device is assumed to do more.
@@ -117,8 +117,8 @@ impl Speed {
         }
     }
 
-    /// The speed rises only to what a submission has proved, since points that finish use less than their
-    /// budget, and falls when one overruns.
+    /// The speed rises only to what a submission has proved, since points that finish use less than
+    /// their budget, and falls when one overruns.
     pub fn learn(&mut self, guess: Self, done: &PassState, took: Duration, budget: Duration) {
         let cut = if took > budget { AIM * budget.div_duration_f64(took) } else { 1.0 };
         let revise = |speed: f64, guess: f64, proven: f32| {

@@ -1,4 +1,5 @@
-//! The cardioid and the largest bulb of a minibrot whose [`RenormalisedPlane`] is too rough to iterate in.
+//! The cardioid and the largest bulb of a minibrot whose [`RenormalisedPlane`] is too rough to
+//! iterate in.
 //!
 //! The plane's errors may be many pixels, and yet only a thin rim of the minibrot. So a point is
 //! proven interior if a disc around it, as large as those errors, lies inside one of the two.
@@ -12,8 +13,8 @@ use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::orbit::RenormalisedPlane;
 use crate::view::Lattice;
 
-/// The margin, as a multiple of the plane's own estimate of its error. True edges, found in 400 bits
-/// at some 4,000 places on minibrots of periods 8 to 249, lay up to three of those off.
+/// The margin, as a multiple of the plane's own estimate of its error. True edges, found in 400
+/// bits at some 4,000 places on minibrots of periods 8 to 249, lay up to three of those off.
 const MARGIN_IN_ERRORS: f64 = 8.0;
 /// The distortion moves no edge by more than this many times |t|. On the edges, the formulas below
 /// give at most 7/16 for the cardioid and 31/16 for the bulb.
@@ -80,8 +81,8 @@ impl MinibrotTest {
         }
     }
 
-    /// Whether `c` is inside by at least the `margin`. A negative margin admits all points that are so
-    /// near. Only points near an edge need to be straightened.
+    /// Whether `c` is inside by at least the `margin`. A negative margin admits all points that are
+    /// so near. Only points near an edge need to be straightened.
     #[inline]
     fn is_inside(&self, c: Complex, margin: f64) -> bool {
         let is_in_either = |margin: f64| is_in_cardioid(c, margin) || is_in_bulb(c, margin);
@@ -111,8 +112,8 @@ impl MinibrotTest {
 fn is_in_cardioid(c: Complex, margin: f64) -> bool {
     let c = c - CUSP;
     let reach = margin.abs();
-    // With r = |c|, the formula is `r⁴ + r²·Re c − (Im c)²/4`. The gradients of its terms are at most
-    // 4r³, 3r² and |Im c|/2, so their sum bounds how fast it can rise within reach.
+    // With r = |c|, the formula is `r⁴ + r²·Re c − (Im c)²/4`. The gradients of its terms are at
+    // most 4r³, 3r² and |Im c|/2, so their sum bounds how fast it can rise within reach.
     let size = c.norm() + reach;
     let max_gradient = size * size * (4.0 * size + 3.0) + 0.5 * (c.im.abs() + reach);
     cardioid(c) < -margin * max_gradient

@@ -39,8 +39,8 @@ struct SiteBox {
 }
 
 impl KnownInterior {
-    /// Prepares the tests for an engine that has these `planes`, in so many `bits`. It is `None` if they
-    /// would not pay.
+    /// Prepares the tests for an engine that has these `planes`, in so many `bits`. It is `None` if
+    /// they would not pay.
     pub fn of(task: &Task, planes: &[RenormalisedPlane], bits: i64) -> Option<Self> {
         let minibrots =
             planes.iter().filter_map(|plane| MinibrotInterior::new(plane, task.pitch, bits));

@@ -67,9 +67,9 @@ impl WholeSetTest {
             return true;
         }
         let c = self.from_cusp.0 + step * self.scale;
-        // The size is no less than |c|, and c errs by a few roundings of it. That error, times a bound
-        // on the formula's gradient, also covers the formula's own rounding. `ROUNDING` is large
-        // enough to stand for the gradient's factors of 4 and 3.
+        // The size is no less than |c|, and c errs by a few roundings of it. That error, times a
+        // bound on the formula's gradient, also covers the formula's own rounding. `ROUNDING` is
+        // large enough to stand for the gradient's factors of 4 and 3.
         let size = self.from_cusp.1 + (step.re.abs() + step.im.abs()) * self.scale;
         let max_gradient = size * size * (size + 1.0) + c.im.abs() + ROUNDING * size;
         cardioid(c) < -(ROUNDING * size * max_gradient + f64::MIN_POSITIVE)

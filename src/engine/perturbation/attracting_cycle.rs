@@ -14,13 +14,14 @@ pub const SEARCH_PARTS: u32 = 32;
 /// Near a parabolic cycle, each of Newton's steps only halves the distance.
 pub const NEWTON_STEPS: u32 = 24;
 /// The multiplier λ has settled once a step changes it by less than this share of its *attraction*
-/// 1 − |λ|². Even if each later change is half of the one before, they then cannot take λ out of the
-/// unit circle, which is at least half the attraction away.
+/// 1 − |λ|². Even if each later change is half of the one before, they then cannot take λ out of
+/// the unit circle, which is at least half the attraction away.
 pub const SETTLED: f64 = 1.0 / 64.0;
 /// With an attraction below this, which means |λ| above 4, a period is given up at once.
 pub const HOPELESS: f64 = -15.0;
-/// A rounding error in one period moves the cycle, and so λ, by about that error over |1 − λ|. So the
-/// attraction times |1 − λ| must exceed this, which is 2¹² roundings of the least precise arithmetic.
+/// A rounding error in one period moves the cycle, and so λ, by about that error over |1 − λ|. So
+/// the attraction times |1 − λ| must exceed this, which is 2¹² roundings of the least precise
+/// arithmetic.
 pub const MIN_ATTRACTION: f64 = 1.0 / (1u64 << 34) as f64;
 
 /// Whether a point is due for a search when its steps go from `before` to `after`.

@@ -1,19 +1,24 @@
 //! The error budget, which decides the BLA steps that a point may take.
 //! Twin: `shaders/perturbation/step.wesl`.
 //!
-//! While a point follows the reference closely, δ is about dz/dc·δc. A relative error ε in δ is then
-//! the same as moving the point by ε·|δc|. So for a point that is d pixels from the reference, an
-//! error of 2⁻⁹/d is a shift of 2⁻⁹ pixel. That error is the point's *tolerance*, and since it comes
-//! from pixels, a poster is as accurate as a preview.
+//! While a point follows the reference closely, δ is about dz/dc·δc. A relative error ε in δ is
+//! then the same as moving the point by ε·|δc|. So for a point that is d pixels from the reference,
+//! an error of 2⁻⁹/d is a shift of 2⁻⁹ pixel. That error is the point's *tolerance*, and since it
+//! comes from pixels, a poster is as accurate as a preview.
 //!
-//! No point knows how many steps it will take. So it counts its *budget used*, s, which starts at 1.
-//! A step may have an error of the tolerance over s. If it has only a share x of that, it adds x to
-//! s. Its shift is `2⁻⁹·x/s` pixel, and `x/s ≤ log₂(1 + x/s)`, so all shifts together come to at most
-//! `2⁻⁹·log₂ s`. That is below 0.01 pixel up to s = 34, and still below 0.04 at a million, even if
-//! every error were as large as its bound and all had the same direction.
+//! No point knows how many steps it will take. So it counts its *budget used*, s, which starts at
+//! 1. A step may have an error of the tolerance over s. If it has only a share x of that, it adds x
+//! to s. Its shift is `2⁻⁹·x/s` pixel, and `x/s ≤ log₂(1 + x/s)`, so all shifts together come to at
+//! most `2⁻⁹·log₂ s`. That is below 0.01 pixel up to s = 34, and still below 0.04 at a million,
+//! even if every error were as large as its bound and all had the same direction.
 //!
-//! `orbit/bla/map.rs` derives a step's error: `|v|⁵` from the series, where v is N_u·u, and `N_c·|δc|`
-//! from the offset. Everything here is a log₂, since these numbers have unbounded exponents.
+//! `orbit/bla/map.rs` derives a step's error: `|v|⁵` from the series, where v is N_u·u, and
+//! `N_c·|δc|` from the offset. The larger of the two stands for both.
+//!
+//! All this is to first order, and is no proof. Once an orbit has spread, δ stays bounded while
+//! dz/dc usually goes on growing, so later errors count for less than they are charged. The tests
+//! against direct iteration have the last word. Everything here is a log₂, since exponents are
+//! unbounded.
 
 use crate::numeric::FloatExp;
 use crate::orbit::{Orbit, SERIES_TERMS};

@@ -78,8 +78,8 @@ pub struct PassageRules<'a> {
 }
 
 impl<'a> PlaneRules<'a> {
-    /// The rules of the planes that are worth using, the deepest first. `bits` is the precision of the
-    /// arithmetic.
+    /// The rules of the planes that are worth using, the deepest first. `bits` is the precision of
+    /// the arithmetic.
     pub fn all(orbit: &'a Orbit, pitch: FloatExp, bits: i64) -> Vec<Self> {
         let (whole, minibrots) = orbit.planes.split_last().expect("the whole set has a plane");
         let in_sight = minibrots.iter().filter(|plane| plane.is_in_sight(pitch));

@@ -15,7 +15,7 @@ pub const SPARE_STEPS: u64 = 1024;
 pub const TRAP_WIDTH: f64 = 0.25;
 
 #[derive(Default)]
-struct Findings {
+struct TraceFindings {
     atom: u64,
     weight: f64,
     stripes: f64,
@@ -57,9 +57,9 @@ fn follow(
     Sample { count, fraction, .. }: Sample,
     tracing: Tracing,
     control: &Control,
-) -> Result<Findings> {
+) -> Result<TraceFindings> {
     let mut at = TraceState::new(ComplexExp::ZERO);
-    let mut found = Findings::default();
+    let mut found = TraceFindings::default();
     let mut stops = Stops {
         last_landing: count.saturating_sub(tracing.tail().into()),
         last_step: count.saturating_sub(tracing.window_steps().into()),
@@ -100,7 +100,7 @@ fn follow(
     Ok(found)
 }
 
-impl Findings {
+impl TraceFindings {
     #[inline]
     fn add(&mut self, window: Window, age: f64, z: ComplexExp) {
         let eased = |share: f64| {

@@ -67,7 +67,8 @@ pub struct Stops {
     pub last_landing: u64,
     /// The last iteration to which a run of single steps may go.
     pub last_step: u64,
-    /// A move stops at the first |z| below the floor, and single steps at the first above the ceiling.
+    /// A move stops at the first |z| below the floor, and single steps at the first above the
+    /// ceiling.
     pub floor: FloatExp,
     pub ceiling: f64,
 }
@@ -134,7 +135,8 @@ impl TraceState {
 }
 
 impl TracedPoint<'_> {
-    /// Takes one move: the longest BLA step that is accurate and within `stops`, or some single steps.
+    /// Takes one move: the longest BLA step that is accurate and within `stops`, or some single
+    /// steps.
     #[inline]
     pub fn advance<const DERIVATIVE: bool>(&self, at: &mut TraceState, stops: &Stops) {
         let most = stops.last_step.saturating_sub(at.iteration).clamp(1, LEAF_STEPS as u64) as u32;
@@ -227,8 +229,8 @@ impl TracedPoint<'_> {
         at.iteration += self.bla_table[at.entry].iteration - bla.iteration;
     }
 
-    /// Takes up to `most` single steps. A signal may force them on a δ of any size, so they are taken
-    /// in units of that size.
+    /// Takes up to `most` single steps. A signal may force them on a δ of any size, so they are
+    /// taken in units of that size.
     #[inline]
     fn walk<const DERIVATIVE: bool>(
         &self,

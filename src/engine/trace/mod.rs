@@ -1,8 +1,8 @@
 //! Signals that need more of a point's orbit than its end.
 //!
 //! Once an engine has sampled a point, it is followed again by perturbation, whichever engine that
-//! was. Its count is known by then, so BLA steps can stop short of the last iterations. The engines'
-//! kernels know nothing of this, and so cost the same whatever the colours.
+//! was. Its count is known by then, so BLA steps can stop short of the last iterations. The
+//! engines' kernels know nothing of this, and so cost the same whatever the colours.
 
 mod cycle;
 mod escaping;

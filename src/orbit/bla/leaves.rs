@@ -2,16 +2,18 @@
 
 use crate::numeric::Complex;
 
-/// The most single steps in a leaf. A point that cannot take the leaf's BLA step walks through them.
+/// The most single steps in a leaf. A point that cannot take the leaf's BLA step walks through
+/// them.
 pub const LEAF_STEPS: usize = 32;
 /// These two bounds let a point walk through a leaf with no exponent on its δ.
 ///
-/// The error budget never refuses a step at which N_u·|u| is below 2⁻²², or N_c·|δc| below 2⁻⁴⁶.
-/// So with N_u below 2³⁶, a point that is refused for its u has |u| above 2⁻⁵⁸. Within the leaf that
-/// shrinks at most to 2⁻⁷⁴, where even the lower of two f32 limbs is a normal number.
+/// The error budget refuses a step only if N_u·|u| is above 2⁻²², or N_c·|δc| above 2⁻⁴⁶.
+/// So with N_u below 2³⁶, a point that is refused for its u has |u| above 2⁻⁵⁸. Within the leaf
+/// that shrinks at most to 2⁻⁷⁴, where even the lower of two f32 limbs is a normal number.
 const MAX_LEAF_NONLINEARITY: f64 = (1u64 << 36) as f64;
 const MIN_LEAF_GROWTH: f64 = 1.0 / (1u64 << 16) as f64;
-/// A cut is made far from the best place for balance only if |Z| is lower there by two to this power.
+/// A cut is made far from the best place for balance only if |Z| is lower there by two to this
+/// power.
 pub const LOG2_UNEVEN_CUT: f32 = 4.0;
 
 /// Returns where the leaf from `start` ends. It goes as far as a leaf may within `steps`, and then

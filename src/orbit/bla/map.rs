@@ -13,8 +13,8 @@
 //! The *nonlinearity bounds* are `N_u = Σ|aₖ / 2Zₖ|` and `N_c = Σ|bₖ / 2Zₖ|`.
 //!
 //! First let δc be zero, and write y for δₖ / aₖ. Step k is then `y ← y + wₖ·y²`, with
-//! `wₖ = aₖ / 2Zₖ`. Term by term, that is no larger than `y / (1 − |wₖ|·y)`, and such maps compose by
-//! adding their |wₖ|. So the stretch is bounded term by term by `u / (1 − N_u·u)`. Hence no |cₖ|
+//! `wₖ = aₖ / 2Zₖ`. Term by term, that is no larger than `y / (1 − |wₖ|·y)`, and such maps compose
+//! by adding their |wₖ|. So the stretch is bounded term by term by `u / (1 − N_u·u)`. Hence no |cₖ|
 //! exceeds 1, and the terms left out make a relative error of at most `|v|⁵ / (1 − |v|)`.
 //!
 //! The offset adds bₖ·δc to δₖ, and the map leaves that out of δₖ². Relative to the step's result
@@ -60,13 +60,14 @@ impl BlaMap {
 
     /// Merges this stretch with the `second`, which starts from `z`.
     ///
-    /// Inside the merged stretch lie this one's values, then `z`, then the second's. A δ at `z` adds
-    /// `1 / |2z|` of itself to the sums there. It reaches the second stretch as u = 2z·δ, and so adds
-    /// `|2z|·N_u` of itself in that. The δ is |a| for each unit of u, and |b| for each unit of δc,
-    /// and the second stretch's own δc adds its N_c.
+    /// Inside the merged stretch lie this one's values, then `z`, then the second's. A δ at `z`
+    /// adds `1 / |2z|` of itself to the sums there. It reaches the second stretch as u = 2z·δ, and
+    /// so adds `|2z|·N_u` of itself in that. The δ is |a| for each unit of u, and |b| for each unit
+    /// of δc, and the second stretch's own δc adds its N_c.
     ///
     /// The first five terms of a composition depend only on the first five of its parts. So the
-    /// merged series is that of the whole stretch, and truncation errors do not pile up in the tree.
+    /// merged series is that of the whole stretch, and truncation errors do not pile up in the
+    /// tree.
     pub fn then(&self, z: ComplexExp, second: &Self) -> Self {
         let factor = z * 2.0;
         let per_delta = FloatExp::ONE / factor.norm() + factor.norm() * second.nonlinearity_u;
@@ -85,15 +86,16 @@ impl BlaMap {
         }
     }
 
-    /// Given a stretch that starts from zero, returns the same stretch started from a `z` near zero.
-    /// Its u is greater by z², so the series is expanded about that.
+    /// Given a stretch that starts from zero, returns the same stretch started from a `z` near
+    /// zero. Its u is greater by z², so the series is expanded about that.
     pub fn started_from(&self, z: ComplexExp) -> Self {
         let (derivative, series) = self.series.around((z * z * self.nonlinearity_u).to_complex());
         Self { a: self.a * derivative, series, ..*self }
     }
 }
 
-/// `part / nonlinearity`, or zero for a stretch of one step, which has no nonlinearity and no series.
+/// `part / nonlinearity`, or zero for a stretch of one step, which has no nonlinearity and no
+/// series.
 pub fn ratio(part: ComplexExp, nonlinearity: FloatExp) -> Complex {
     if nonlinearity.is_zero() {
         Complex::ZERO

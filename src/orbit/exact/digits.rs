@@ -12,14 +12,15 @@ use crate::numeric::{Complex, ComplexExp, ComplexVector, F64Vector, power_of_two
 use fearless_simd::prelude::*;
 
 /// The widest digits, and the most of them whose columns long multiplication sums exactly. A digit
-/// of x + y is at most about 2²³, so a column of n products is at most n·2⁴⁶, and must stay below 2⁵³.
+/// of x + y is at most about 2²³, so a column of n products is at most n·2⁴⁶, and must stay below
+/// 2⁵³.
 const WIDEST: (u32, usize) = (23, 120);
 /// The width of the widest digits that are transformed, and the most of them.
 ///
 /// Digits of b bits that are as good as random have a variance of 2²ᵇ/12. So a column of n products
-/// has a standard deviation of about `2²ᵇ·√n / 6`, and the transform errs by about `2⁻⁵³·√(log₂ 2n)` of
-/// that. Here this is 0.03 of a unit. Each bit fewer divides it by 4, which would allow 16 times as
-/// many digits but for the logarithm, and so allows 12 times.
+/// has a standard deviation of about `2²ᵇ·√n / 6`, and the transform errs by about
+/// `2⁻⁵³·√(log₂ 2n)` of that. Here this is 0.03 of a unit. Each bit fewer divides it by 4, which
+/// would allow 16 times as many digits but for the logarithm, and so allows 12 times.
 const TRANSFORMED: (u32, usize) = (22, 1024);
 /// A step is not trusted if any column is this far from a whole number, which is 12 deviations. To
 /// pass for the wrong number, a column would have to be off by 0.625, or 20 deviations, while no
@@ -106,8 +107,8 @@ impl<S: Simd> DigitOrbit<S> {
         true
     }
 
-    /// This serves digits that repeat, as those of a short decimal do. Their products add up instead
-    /// of cancelling, and the columns are too large to transform.
+    /// This serves digits that repeat, as those of a short decimal do. Their products add up
+    /// instead of cancelling, and the columns are too large to transform.
     #[cold]
     fn step_by_gmp(&mut self) {
         let z = self.z();

@@ -13,8 +13,8 @@ use std::f64::consts::SQRT_2;
 const SLACK: f64 = 1.0 / (1u64 << 38) as f64;
 /// Only cells on the rim get this small, around a nucleus that is just outside.
 const MIN_HALF_SIDE: f64 = 1.0 / (1u64 << 32) as f64;
-/// A cell's kth BLA step may add two to this power of the cell's image, over k, to the remainder. The
-/// sum of those shares grows only as a logarithm.
+/// A cell's kth BLA step may add two to this power of the cell's image, over k, to the remainder.
+/// The sum of those shares grows only as a logarithm.
 const LOG2_BLA_ERROR: i64 = -8;
 /// The polynomial's terms beyond the linear one. Where orbits circle for long, these cancel in a
 /// way that a remainder cannot.
@@ -115,8 +115,8 @@ impl Cell {
     /// Takes a step of all but the constant and the linear term, which are the point's.
     ///
     /// With z = z₀ + p + r, where p is the polynomial and r the remainder, z² has the polynomial
-    /// `2z₀·p + p²`. Its powers that are too high join the remainder, and so does `r·(2z₀ + 2p + r)`,
-    /// in which |p| + |r| is at most the `spread`.
+    /// `2z₀·p + p²`. Its powers that are too high join the remainder, and so does
+    /// `r·(2z₀ + 2p + r)`, in which |p| + |r| is at most the `spread`.
     fn square(&mut self, spread: FloatExp) {
         if spread.is_zero() {
             return;

@@ -10,10 +10,10 @@ const TINY: FloatExp = FloatExp { mantissa: 1.0, exponent: -(1 << 24) };
 
 /// The map `δ ← a·δ + b·δc`.
 ///
-/// Let aₖ and bₖ be its coefficients up to step k, and `s = |δ| + offset_weight·|δc|`. Then |δₖ| is at
-/// most |aₖ|·s. Leaving out δₖ² has the same effect as moving the first δ by δₖ² / aₖ₊₁, which is at
-/// most `s²·|aₖ / 2Zₖ|`. The sum of those is `s²·nonlinearity`. While that is far below s, twice as
-/// much also covers the errors' own effect on δₖ.
+/// Let aₖ and bₖ be its coefficients up to step k, and `s = |δ| + offset_weight·|δc|`. Then |δₖ| is
+/// at most |aₖ|·s. Leaving out δₖ² has the same effect as moving the first δ by δₖ² / aₖ₊₁, which
+/// is at most `s²·|aₖ / 2Zₖ|`. The sum of those is `s²·nonlinearity`. While that is far below s,
+/// twice as much also covers the errors' own effect on δₖ.
 #[derive(Clone, Copy)]
 pub struct LinearBla {
     pub steps: usize,

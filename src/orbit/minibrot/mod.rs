@@ -32,8 +32,8 @@ const SPARE_BITS: i64 = 72;
 const FRAMING_ZOOM: f64 = 0.8;
 /// The share of the way to a minibrot at which the shape around it is doubled.
 pub const DOUBLING: f64 = 0.5;
-/// After a morph of [`DOUBLING`], the place `u` of the new picture shows what was at this times `u²`
-/// from the nucleus in the old one, both in half-heights.
+/// After a morph of [`DOUBLING`], the place `u` of the new picture shows what was at this times
+/// `u²` from the nucleus in the old one, both in half-heights.
 pub const DOUBLING_SCALE: f64 = 2.0 / FRAMING_ZOOM;
 
 /// A minibrot that a [`Search`] has found.
@@ -173,8 +173,8 @@ impl Root {
         iterations_towards(self.period, fraction, iterations_now)
     }
 
-    /// The rotation at which [`DOUBLING_SCALE`] holds with no turn. Near the nucleus, the orbit at an
-    /// offset δ does a period later what the orbit at δ² over the minibrot's complex size did.
+    /// The rotation at which [`DOUBLING_SCALE`] holds with no turn. Near the nucleus, the orbit at
+    /// an offset δ does a period later what the orbit at δ² over the minibrot's complex size did.
     pub fn doubling_rotation(&self, from: &View) -> f64 {
         ((from.rotation + self.angle) / 2.0).rem_euclid(180.0)
     }

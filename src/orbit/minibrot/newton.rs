@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 const MAX_PASSES: usize = 16;
-/// A root's error is taken to be at least two to these powers of its offset, and of the disc's radius.
+/// A root's error is taken to be at least two to these powers of its offset, and of the disc's
+/// radius.
 const LOG2_OFFSET_ERROR: i64 = -38;
 const LOG2_RADIUS_ERROR: i64 = -72;
 /// A root has converged if its error is below two to this power of the range in which z is linear.

@@ -15,7 +15,8 @@ use rayon::prelude::*;
 
 const STAGE: &str = "refining the nucleus";
 const MAX_POINTS: usize = 16;
-/// Each point multiplies the error by its distance in linear ranges, and by up to two to this power.
+/// Each point multiplies the error by its distance in linear ranges, and by up to two to this
+/// power.
 const MARGIN_BITS: i64 = 4;
 /// Kept beyond a round's result, for the errors of all the steps and of the fit.
 const GUARD_BITS: i64 = 48;
@@ -68,7 +69,8 @@ impl Refinement {
         Ok(self.estimate)
     }
 
-    /// The rounds that are left, the last first. The late ones cost the most, so they get the most points.
+    /// The rounds that are left, the last first. The late ones cost the most, so they get the most
+    /// points.
     fn plan(&self, mut goal: i64) -> Vec<Round> {
         let max_points = rayon::current_num_threads().clamp(2, MAX_POINTS) as u64;
         let mut rounds = Vec::new();

@@ -21,7 +21,8 @@ impl Pace {
         )
     }
 
-    /// Until the destination's pixels can begin. It is rough: on more cores the nucleus comes sooner.
+    /// Until the destination's pixels can begin. It is rough: on more cores the nucleus comes
+    /// sooner.
     pub fn estimate(self, fraction: f64) -> Duration {
         let [start, end] = self.0;
         Duration::from_secs_f64(PERIODS * (start + (end - start) * fraction))

@@ -128,9 +128,9 @@ impl PeriodSearch<'_> {
         self.cells.extend(cells.into_iter().filter(|cell| !is_inside(cell)));
     }
 
-    /// Looks for the component that holds the centre. Its period is a step at which the centre comes
-    /// nearer to zero than ever before. Only steps before `cleared` are tried, so that its nucleus is
-    /// known to be outside the disc.
+    /// Looks for the component that holds the centre. Its period is a step at which the centre
+    /// comes nearer to zero than ever before. Only steps before `cleared` are tried, so that its
+    /// nucleus is known to be outside the disc.
     fn look_for_component(&mut self, cleared: u64) {
         let values = &self.centre.values;
         while self.component.is_none() && self.next_return < values.len().min(cleared as usize) {

@@ -17,7 +17,8 @@ use crate::numeric::{Complex, ComplexExp, FloatExp};
 
 /// A point has left a minibrot once |w| exceeds this.
 const MINIBROT_RADIUS: f64 = 2.5;
-/// A plane does not pay if its period is shorter, or its series' first term at that radius is greater.
+/// A plane does not pay if its period is shorter, or its series' first term at that radius is
+/// greater.
 const MIN_PERIOD: u64 = 8;
 const MAX_DISTORTION: f64 = 1.0 / 64.0;
 /// No view that has the minibrot in sight has its centre further off than this, in c′.
@@ -26,7 +27,8 @@ const MAX_DISTANCE: f64 = 4096.0;
 const COEFFICIENT_ERROR: f64 = 64.0 * f64::EPSILON;
 /// A centre that stays for so many periods is within about one over this of the minibrot.
 const STAYING_PERIODS: u32 = 4096;
-/// A minibrot is in sight if it is at least so many pixels large, and at most so many from the centre.
+/// A minibrot is in sight if it is at least so many pixels large, and at most so many from the
+/// centre.
 const MIN_PIXELS: f64 = 8.0;
 const MAX_PIXELS_AWAY: f64 = (1 << 14) as f64;
 /// The shift, in pixels, that the rounding of one step may cause.
@@ -65,8 +67,8 @@ pub struct RenormalisedPlane {
 }
 
 impl RenormalisedPlane {
-    /// Finds an orbit's planes, the deepest first and the whole set's last. `from_zero` has the maps
-    /// of the first entries of the `bla_table`.
+    /// Finds an orbit's planes, the deepest first and the whole set's last. `from_zero` has the
+    /// maps of the first entries of the `bla_table`.
     pub(super) fn all(
         reference: &Reference,
         bla_table: &[BlaStep],

@@ -1,7 +1,7 @@
 //! Takes a batch of points on until each is decided.
 //!
-//! Points wait in pools: at the orbit's start, in each plane, and at the parabolic passage. Each round
-//! serves the fullest pool, so that the lanes stay filled.
+//! Points wait in pools: at the orbit's start, in each plane, and at the parabolic passage. Each
+//! round serves the fullest pool, so that the lanes stay filled.
 
 use super::super::renormalisation::{MAX_PLANES, PlaneRules};
 use super::lanes::{LANES, LaneSet};
@@ -33,7 +33,7 @@ pub enum Stragglers {
     Keep,
 }
 
-pub struct Batch<'a> {
+pub struct PointBatch<'a> {
     pub sweeper: Sweeper<'a>,
     stragglers: Stragglers,
     pools: [Vec<Pack>; REBASED + 1],
@@ -41,7 +41,7 @@ pub struct Batch<'a> {
     escapes: Escapes,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> PointBatch<'a> {
     pub fn new(sweeper: Sweeper<'a>, stragglers: Stragglers) -> Self {
         Self {
             sweeper,
@@ -185,7 +185,8 @@ impl<'a> Batch<'a> {
         self.retire(pool, before, tile);
     }
 
-    /// Writes the samples of a pool's points from `from` on that are decided, and frees their lanes.
+    /// Writes the samples of a pool's points from `from` on that are decided, and frees their
+    /// lanes.
     fn retire(&mut self, pool: usize, from: usize, tile: &mut Tile) {
         let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
         let packs = &mut self.pools[pool];

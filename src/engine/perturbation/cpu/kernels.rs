@@ -1,4 +1,5 @@
-//! The perturbation step for a pack of points: choosing a BLA step, taking it, walking and rebasing.
+//! The perturbation step for a pack of points: choosing a BLA step, taking it, walking and
+//! rebasing.
 //! Twin: `shaders/perturbation/kernel.wesl`.
 //!
 //! All of a pack's points are at the same place in the orbit, so Z is broadcast and never gathered.
@@ -67,7 +68,8 @@ impl Kernels<'_> {
         state.count = [0.0; LANES];
     }
 
-    /// Takes the exact first step from `place`, and finds how nonlinear a BLA step from there may be.
+    /// Takes the exact first step from `place`, and finds how nonlinear a BLA step from there may
+    /// be.
     #[inline(always)]
     pub fn measure<S: Simd>(&self, simd: S, packs: &mut [Pack], place: &BlaStep) -> AllowedRange {
         let mut max_u = Real::splat(simd, f64::NEG_INFINITY);
@@ -145,8 +147,8 @@ impl Kernels<'_> {
         }
     }
 
-    /// Takes single steps through `orbit`, which begins at iteration `start`, and on to the place after
-    /// it. Picks and rebases the points that escape or come near zero before that place.
+    /// Takes single steps through `orbit`, which begins at iteration `start`, and on to the place
+    /// after it. Picks and rebases the points that escape or come near zero before that place.
     #[inline(always)]
     pub fn walk<S: Simd, const DETAIL: bool>(
         &self,
@@ -283,7 +285,7 @@ fn reference<S: Simd>(simd: S, place: &BlaStep) -> ComplexExpLanes<S> {
 }
 
 #[inline(always)]
-fn escaped<S: Simd>(norm_squared: Real<S>, exponent: Real<S>) -> Mask<S> {
+fn escaped<S: Simd>(norm_squared: Real<S>, exponent: Real<S>) -> LaneMask<S> {
     (norm_squared * exp2(exponent + exponent)).simd_gt(ESCAPE_SQUARED)
 }
 
@@ -302,7 +304,7 @@ fn series<S: Simd>(
 }
 
 #[inline(always)]
-fn advance_count<S: Simd>(state: &mut PackState, mask: Mask<S>, steps: Real<S>) {
+fn advance_count<S: Simd>(state: &mut PackState, mask: LaneMask<S>, steps: Real<S>) {
     let steps = mask.select(steps, Real::splat(steps.simd, 0.0));
     (load(steps.simd, &state.count) + steps).store_array(&mut state.count);
 }

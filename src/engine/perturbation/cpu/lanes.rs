@@ -14,7 +14,7 @@ pub type Column = [f64; LANES];
 pub type LaneSet = u8;
 pub type Real<S> = f64x8<S>;
 pub type ComplexLanes<S> = ComplexVector<Real<S>>;
-pub type Mask<S> = mask64x8<S>;
+pub type LaneMask<S> = mask64x8<S>;
 
 /// Adding this leaves a number's biased exponent and fraction in the low bits of the mantissa.
 const LOG_BIAS: f64 = (1 << 20) as f64 + 1023.0;
@@ -26,18 +26,18 @@ pub fn load<S: Simd>(simd: S, column: &Column) -> Real<S> {
 }
 
 #[inline(always)]
-pub fn lanes_of<S: Simd>(mask: Mask<S>) -> LaneSet {
+pub fn lanes_of<S: Simd>(mask: LaneMask<S>) -> LaneSet {
     mask.to_bitmask() as LaneSet
 }
 
 #[inline(always)]
-pub fn mask_of<S: Simd>(simd: S, lanes: LaneSet) -> Mask<S> {
-    Mask::from_bitmask(simd, lanes.into())
+pub fn mask_of<S: Simd>(simd: S, lanes: LaneSet) -> LaneMask<S> {
+    LaneMask::from_bitmask(simd, lanes.into())
 }
 
 /// Stores `value` in the lanes of `mask`.
 #[inline(always)]
-pub fn set<S: Simd>(column: &mut Column, mask: Mask<S>, value: Real<S>) {
+pub fn set<S: Simd>(column: &mut Column, mask: LaneMask<S>, value: Real<S>) {
     mask.select(value, load(value.simd, column)).store_array(column);
 }
 
@@ -94,7 +94,7 @@ impl<S: Simd> ComplexExpLanes<S> {
 
     /// `self` in the lanes of `mask`, and `other` elsewhere.
     #[inline(always)]
-    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+    pub fn or(self, mask: LaneMask<S>, other: Self) -> Self {
         let exponent = mask.select(self.exponent, other.exponent);
         Self { mantissa: self.mantissa.or(mask, other.mantissa), exponent }
     }

@@ -21,7 +21,7 @@ use crate::engine::{CpuEngine, KnownInterior, Sample, SiteTest, Status, Task, Ti
 use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::Points;
-use batch::{Batch, Stragglers};
+use batch::{PointBatch, Stragglers};
 use fearless_simd::Level;
 use kernels::Kernels;
 use patches::{BATCH_POINTS, Patches};
@@ -60,9 +60,9 @@ impl CpuPerturbation {
         lattice: &'a ScaledLattice,
         stragglers: Stragglers,
         control: &'a Control,
-    ) -> Batch<'a> {
+    ) -> PointBatch<'a> {
         let kernels = Kernels { lattice, iterations: self.iterations as f64, detail: self.detail };
-        Batch::new(Sweeper::new(self.level, &self.orbit, kernels, control), stragglers)
+        PointBatch::new(Sweeper::new(self.level, &self.orbit, kernels, control), stragglers)
     }
 
     fn pass(

@@ -30,8 +30,8 @@ pub struct PackState {
     pub index: Column,
     /// The [tolerance](super::super::budget::tolerance) of the point's error budget.
     pub tolerance: Column,
-    /// How much of that budget is used, from 1 up. In a plane it is instead one plus the steps really
-    /// taken there.
+    /// How much of that budget is used, from 1 up. In a plane it is instead one plus the steps
+    /// really taken there.
     pub budget_used: Column,
     /// dz/dc times a pixel. It is kept only for details.
     pub dz_dc: ComplexExpColumns,
@@ -106,7 +106,8 @@ impl Spares {
         self.split::<true>(packs, from, destination);
     }
 
-    /// When a pack's points go different ways, the fewer are copied to a pack that gathers such points.
+    /// When a pack's points go different ways, the fewer are copied to a pack that gathers such
+    /// points.
     fn split<const MEASURED: bool>(
         &mut self,
         packs: &mut Vec<Pack>,

@@ -1,7 +1,8 @@
 //! Takes points through a [`ParabolicPassage`] at once. Twin: `shaders/perturbation/passage.wesl`.
 //!
-//! `orbit/plane/passage/normal_form.rs` defines the time t. A point circles between the two cycles, and
-//! each turn moves Im t towards zero, until it passes near enough to the passage's edge to leave.
+//! `orbit/plane/passage/normal_form.rs` defines the time t. A point circles between the two cycles,
+//! and each turn moves Im t towards zero, until it passes near enough to the passage's edge to
+//! leave.
 
 use super::super::renormalisation::{EXIT_ROUNDS, LOG2_MIN_V, PassageRules};
 use super::functions::{exponential, logarithm, rough_logarithm};
@@ -22,7 +23,7 @@ pub struct EntryDisc<S: Simd> {
 
 impl<S: Simd> EntryDisc<S> {
     #[inline(always)]
-    pub fn holds(&self, w: ComplexLanes<S>) -> Mask<S> {
+    pub fn holds(&self, w: ComplexLanes<S>) -> LaneMask<S> {
         (w - self.middle).norm_squared().simd_lt(self.size_squared)
     }
 }
@@ -45,8 +46,8 @@ struct Time<S: Simd> {
 }
 
 impl<S: Simd> PointForm<'_, S> {
-    /// The value and the derivative of H, φ or φ's inverse, whose `number` is 0, 1 or 2. It uses at most
-    /// so many `orders` of the parameter, and for H twice as many terms.
+    /// The value and the derivative of H, φ or φ's inverse, whose `number` is 0, 1 or 2. It uses at
+    /// most so many `orders` of the parameter, and for H twice as many terms.
     #[inline(always)]
     fn series(
         &self,

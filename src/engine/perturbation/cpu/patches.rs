@@ -37,7 +37,8 @@ impl Patches {
         self.columns.div_ceil(self.width) * self.rows.div_ceil(self.height)
     }
 
-    /// The numbers run down the picture first, so that threads seldom write to the same band at once.
+    /// The numbers run down the picture first, so that threads seldom write to the same band at
+    /// once.
     pub fn get(&self, number: usize) -> Patch {
         let bands = self.rows.div_ceil(self.height);
         let band = number % bands;

@@ -161,7 +161,7 @@ impl Kernels<'_> {
         &self,
         simd: S,
         state: &mut PackState,
-        mask: Mask<S>,
+        mask: LaneMask<S>,
         z: ComplexExp,
         dz_dc: ComplexExp,
     ) {
@@ -176,7 +176,7 @@ impl Kernels<'_> {
     }
 
     #[inline(always)]
-    fn is_within<S: Simd>(&self, simd: S, state: &PackState, pixels: f64) -> Mask<S> {
+    fn is_within<S: Simd>(&self, simd: S, state: &PackState, pixels: f64) -> LaneMask<S> {
         let reach = pixels / self.lattice.density;
         self.offset(simd, state).mantissa.norm_squared().simd_lt(reach * reach)
     }

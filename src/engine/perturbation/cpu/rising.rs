@@ -1,7 +1,7 @@
 //! Samples under a limit that rises, with no point starting again.
 
 use super::CpuPerturbation;
-use super::batch::{Batch, Stragglers};
+use super::batch::{PointBatch, Stragglers};
 use crate::control::Control;
 use crate::engine::{Sample, Tile, Work};
 use crate::error::Result;
@@ -18,7 +18,7 @@ pub struct Rising<'a> {
 }
 
 struct Part<'a> {
-    batch: Batch<'a>,
+    batch: PointBatch<'a>,
     /// Which of the points the tile holds.
     indices: &'a [usize],
     tile: Tile,

@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 pub struct Walker<S: Simd, const DETAIL: bool> {
     pub delta: ComplexLanes<S>,
     pub dz_dc: ComplexLanes<S>,
-    /// |dz/dz₁|². Each step multiplies it by |z|², and the factors of four are made up for at the end.
+    /// |dz/dz₁|². Each step multiplies it by |z|², and the factors of four are made up for at the
+    /// end.
     pub dz_dz1_squared: Real<S>,
     pub steps: Real<S>,
 }

@@ -156,7 +156,8 @@ impl PlaneParams {
             radius_squared: (plane.radius * plane.radius) as f32,
             inside_margin: within.inside_margin as f32,
             log2_pixel: plane.measure(pixel.norm()).log2() as f32,
-            // In limbs a move here is costly, and neighbours on the reference would wait for each one.
+            // In limbs a move here is costly, and neighbours on the reference would wait for each
+            // one.
             moves: match arithmetic {
                 Arithmetic::F64 => 0,
                 Arithmetic::Double(_) if plane.terms.is_empty() => 1,

@@ -42,7 +42,8 @@ impl Fraction {
     }
 }
 
-/// The sums are not yet carried. Where the registers allow, several numbers hide each other's latency.
+/// The sums are not yet carried. Where the registers allow, several numbers hide each other's
+/// latency.
 #[inline(always)]
 pub fn squares<const VECTORS: usize, const NUMBERS: usize>(
     simd: Avx512,

@@ -4,8 +4,8 @@ use super::request::SlabRequest;
 use crate::numeric::FloatExp;
 use crate::orbit::exact::FixedComplex;
 
-/// The coarse pass keeps one in so many of the bits, and no fewer than `MIN_BITS`, which cost hardly
-/// more than any fewer.
+/// The coarse pass keeps one in so many of the bits, and no fewer than `MIN_BITS`, which cost
+/// hardly more than any fewer.
 const BITS_PART: u32 = 12;
 const MIN_BITS: u32 = 800;
 /// Segments start at marks. There are between half this many and this many for each segment.
@@ -14,7 +14,7 @@ const FIRST_STRIDE: usize = 16;
 
 /// A place in the slab, where a segment may start.
 #[derive(Clone)]
-pub struct Mark {
+pub struct CoarseMark {
     pub step: usize,
     pub z: FixedComplex,
     /// log₂ of how much an error grows from the slab's start to here.
@@ -24,7 +24,7 @@ pub struct Mark {
 /// Accuracy is counted in bits after the point, of an equivalent error at the slab's start.
 pub struct CoarsePass {
     /// Where each segment starts.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<CoarseMark>,
     pub steps: usize,
     /// log₂ of how much an error grows from the slab's start to its end.
     pub growth: i64,
@@ -41,7 +41,8 @@ impl CoarsePass {
         (request.bits / BITS_PART).max(MIN_BITS)
     }
 
-    /// Runs the pass. It stops before the errors would grow too far, or z would come too near to zero.
+    /// Runs the pass. It stops before the errors would grow too far, or z would come too near to
+    /// zero.
     pub fn new(request: &SlabRequest) -> Self {
         let bits = Self::bits(request);
         let max_steps = request.max_steps();
@@ -61,7 +62,7 @@ impl CoarsePass {
         while steps < max_steps && z.exponent <= 1 && !request.is_abandoned() {
             if steps & (stride - 1) == 0 {
                 let z = if steps == 0 { request.z.clone() } else { orbit.z() };
-                marks.push(Mark { step: steps, z, growth });
+                marks.push(CoarseMark { step: steps, z, growth });
                 if marks.len() > MARKS_PER_SEGMENT * request.segments {
                     stride *= 2;
                     marks.retain(|mark| mark.step.is_multiple_of(stride));

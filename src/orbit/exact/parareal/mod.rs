@@ -2,10 +2,10 @@
 //! and Turinici, 2001).
 //!
 //! A step is too short to share. But errors grow slowly, so a coarse pass at a small part of the
-//! precision tells roughly where z will be for a *slab* of thousands of steps. From those places the
-//! slab's segments are run side by side, and Newton's method joins their ends, doubling the
-//! precision each time.
-//! That is about four times the work, so it is done only where there are many cores.
+//! precision tells roughly where z will be for a *slab* of thousands of steps. From those places
+//! the slab's segments are run side by side, and Newton's method joins their ends, doubling the
+//! precision each time. That is about four times the work, so it is done only where there are many
+//! cores.
 
 mod coarse;
 mod request;
@@ -34,7 +34,7 @@ const WARM_UP_STEPS: usize = 512;
 pub struct PararealOrbit {
     /// The orbit on one core, which is up to date unless there is a slab.
     serial: Box<dyn ExactOrbit>,
-    /// What every slab's task starts from.
+    /// What every slab's request starts from.
     request: SlabRequest,
     /// The orbit has threads of its own, since the caller may be a worker of the shared pool, and
     /// waits for it.

@@ -4,8 +4,8 @@ use super::coarse::CoarsePass;
 use super::request::SlabRequest;
 use crate::orbit::exact::{FixedComplex, Leading};
 
-/// A slab ends with two steps at the full precision: one to whatever stopped its coarse pass, and one
-/// away from that.
+/// A slab ends with two steps at the full precision: one to whatever stopped its coarse pass, and
+/// one away from that.
 const CLOSING_STEPS: usize = 2;
 /// An error grows by fewer bits than this in those steps.
 const CLOSING_BITS: u32 = 16;

@@ -11,8 +11,8 @@ use rug::Float;
 
 /// Bits below the size of the minibrot, which is twice what the longest passage needs.
 const GUARD_BITS: i64 = 192;
-/// In a plane with a greater linear error, the gap's derivative by c is measured too, over so much of
-/// the gap.
+/// In a plane with a greater linear error, the gap's derivative by c is measured too, over so much
+/// of the gap.
 const MAX_LINEAR_ERROR: f64 = 1.0 / (1 << 28) as f64;
 const SLOPE_SHARE: f64 = 1.0 / 1024.0;
 const MAX_PASSES: usize = 6;

@@ -81,8 +81,8 @@ pub fn periodic_point(
 }
 
 impl ParabolicCycle {
-    /// The cycles at which the centre may linger, the likeliest first. A parabolic cycle attracts the
-    /// orbit of zero, so one that is nearly parabolic holds it for long.
+    /// The cycles at which the centre may linger, the likeliest first. A parabolic cycle attracts
+    /// the orbit of zero, so one that is nearly parabolic holds it for long.
     pub fn candidates(plane: &RenormalisedPlane) -> impl Iterator<Item = Self> {
         let mut w = plane.centre;
         let mut dz_dz1_squared = 1.0;

@@ -2,8 +2,8 @@
 //!
 //! In a Fatou coordinate (Douady and Lavaurs) each of those steps adds one, so a point can cross
 //! all at once. The coordinate's coefficients are kept as polynomials in a *parameter* that is zero
-//! at the parabolic point, so that one set of them serves every pixel. A point's *gap* is its c′ less
-//! the parabolic one.
+//! at the parabolic point, so that one set of them serves every pixel. A point's *gap* is its c′
+//! less the parabolic one.
 
 mod calibration;
 mod cycle;
@@ -219,7 +219,8 @@ impl ParabolicPassage {
         circle(radius).map(error).max_by(f64::total_cmp).map_or(f64::NAN, f64::abs)
     }
 
-    /// Follows the orbit of zero to the passage, summing its errors. `None` if it does not get there.
+    /// Follows the orbit of zero to the passage, summing its errors. `None` if it does not get
+    /// there.
     fn sensitivity_in(&self, plane: &RenormalisedPlane) -> Option<f64> {
         let mut w = Complex::ZERO;
         let mut error = 0.0;
