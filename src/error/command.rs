@@ -51,6 +51,9 @@ pub enum CommandError {
 impl CommandError {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::BadBudget | Self::BadPlace { .. } | Self::BadFraction)
+        matches!(
+            self,
+            Self::BadBudget | Self::BadCacheSize { .. } | Self::BadPlace { .. } | Self::BadFraction
+        )
     }
 }

@@ -29,7 +29,7 @@ pub struct Checkpoint {
     pub iteration: u64,
     pub z: FixedComplex,
     /// The exponent of dZ/dc.
-    #[serde(rename = "dz_dc_exponent")]
+    #[serde(rename = "slope_exponent")]
     pub dz_dc_exponent: i64,
 }
 

@@ -5,6 +5,7 @@ use crate::{GPU, cases};
 use hadal::unsupported::gpu::Shader;
 use hadal::unsupported::gpu::limbs::{Variant, join, split};
 use hadal::unsupported::gpu::self_test::{Operands, first_fault, fuses_multiply_add};
+use hadal::unsupported::orbit::BlaStep;
 use proptest::prelude::*;
 use rug::Float;
 
@@ -72,14 +73,14 @@ fn four_limbs_hold_96_bits() {
 
 /// `frexp` and `ldexp` go wrong on these, so the shaders use neither.
 #[test]
-fn wide_exponents_cope_with_zero_subnormals_and_unlike_sizes() {
-    let shader = Shader::new("test").module(
+fn floatexp_copes_with_zero_subnormals_and_unlike_sizes() {
+    let shader = Shader::new("test").constant("ZERO_EXPONENT", BlaStep::MIN_EXPONENT).module(
         "test",
-        "import package::rough_exp::{Scaled, next_slope, scaled};
+        "import package::rough_exp::{RoughExp, next_dz_dc, rough_exp};
         @group(0) @binding(0) var<storage, read_write> numbers: array<vec2<f32>>;
         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-            let slope = scaled(vec2(numbers[id.x].x, 0.0), i32(numbers[id.x].y));
-            let sum = next_slope(slope, Scaled(vec2(0.5, 0.0), 0));
+            let dz_dc = rough_exp(vec2(numbers[id.x].x, 0.0), i32(numbers[id.x].y));
+            let sum = next_dz_dc(dz_dc, RoughExp(vec2(0.5, 0.0), 0));
             numbers[id.x] = vec2(sum.mantissa.x, f32(sum.exponent));
         }",
     );
