@@ -5,11 +5,13 @@
 mod driver;
 
 use clap::Parser;
+use driver::Acting;
 use driver::Driver;
 use egui::{Key, Modifiers};
 use hadal::unsupported::cli::{engine_flags::EngineFlags, location::LocationArg};
 use hadal::unsupported::error::Result;
-use hadal::unsupported::explorer::canvas::{Phase, Shown};
+use hadal::unsupported::explorer::canvas::{DrawnSheet, Phase};
+use hadal::unsupported::explorer::keys::Command;
 use hadal::unsupported::explorer::navigation::{Place, magnified};
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
@@ -70,7 +72,8 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let target = args.location.open_or_default()?;
     let mut hardware = args.engine.hardware()?;
-    (hardware.options.beside_window, hardware.cache) = (true, None);
+    hardware.options.beside_window = true;
+    hardware.cache = None;
     let gpu = hardware.gpu()?;
     let poster = args.export.then(|| Still {
         samples: 4,
@@ -94,11 +97,11 @@ fn main() -> Result<()> {
 }
 
 fn fly(mut driver: Driver, doublings: f64, poster: Option<Still>) -> Log {
-    driver.session().panels_hidden = false;
-    // The size is the picture's, so the bars are added to it.
+    driver.apply(Command::HidePanels);
+    // That has shown the bars again. The size is the picture's, so the bars are added to it.
     driver.update();
-    driver.size.height += driver.size.height - driver.session().size.height;
-    driver.until("the first picture", |session| session.report.phase != Phase::Drawing);
+    driver.size.height += driver.size.height - driver.session().layout().size.height;
+    driver.until("the first picture", |session| session.drawing().report().phase != Phase::Drawing);
     driver.draw();
     let end = driver.session().view().zoom.to_wide().log2() + doublings;
     let began = Instant::now() - Duration::from_secs_f64(driver.clock);
@@ -113,21 +116,22 @@ fn fly(mut driver: Driver, doublings: f64, poster: Option<Still>) -> Log {
 }
 
 impl Pilot {
-    fn frame(&mut self) -> Vec<Shown> {
+    fn frame(&mut self) -> Vec<DrawnSheet> {
         std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
         let began = Instant::now();
         self.next_frame = (self.next_frame + FRAME).max(began);
         self.driver.clock = (began - self.began).saturating_sub(FRAME).as_secs_f64();
-        let session = self.driver.session();
-        if let Some(poster) = self.poster.as_ref().filter(|_| session.jobs.export.is_none()) {
-            session.export(poster.clone()).expect("the poster can be written");
+        if let Some(poster) =
+            self.poster.as_ref().filter(|_| self.driver.session().exports().due() == 0)
+        {
+            self.driver.export(poster.clone()).expect("the poster can be written");
             self.log.exports_begun += 1;
         }
         self.driver.update();
         self.log.input.push(milliseconds(began.elapsed()));
         let shown = self.driver.draw();
         self.log.composited.push(milliseconds(began.elapsed()));
-        let report = &self.driver.session().report;
+        let report = self.driver.session().drawing().report();
         assert_eq!(report.failure, None);
         let engine = report.plan.as_ref().map(|plan| format!("{} on {}", plan.engine, plan.device));
         self.log.engines.extend(engine.filter(|engine| self.log.engines.last() != Some(engine)));
@@ -138,9 +142,10 @@ impl Pilot {
         self.driver.set_key(Modifiers::NONE, Key::Space, true);
         let set_off = Instant::now();
         while self.driver.session().view().zoom.to_wide().log2() < log2_zoom {
-            let (shown, log) = (self.frame(), &mut self.log);
+            let shown = self.frame();
+            let log = &mut self.log;
             // The picture of a view at rest is current until that view is left.
-            let age = |sheet: &Shown| milliseconds(sheet.asked_at.max(set_off).elapsed());
+            let age = |sheet: &DrawnSheet| milliseconds(sheet.asked_at.max(set_off).elapsed());
             log.oldest_pixel.push(shown.iter().map(age).fold(0.0, f64::max));
             log.coarsest_pixel.push(shown.iter().map(|it| it.magnification).fold(0.0, f64::max));
             log.frames_with_gaps += usize::from(!shown.iter().any(|sheet| sheet.covers));
@@ -154,7 +159,7 @@ impl Pilot {
         let released = Instant::now();
         loop {
             self.frame();
-            if self.driver.session().report.phase != Phase::Drawing {
+            if self.driver.session().drawing().report().phase != Phase::Drawing {
                 return self.log.stops.push(milliseconds(released.elapsed()));
             }
         }
@@ -164,7 +169,8 @@ impl Pilot {
 impl Log {
     fn print(mut self) {
         let timely = self.composited.iter().filter(|&&time| time <= milliseconds(FRAME)).count();
-        let (frames, share) = (self.composited.len(), timely as f64 / self.composited.len() as f64);
+        let frames = self.composited.len();
+        let share = timely as f64 / self.composited.len() as f64;
         println!("engines: {}", self.engines.join(", then "));
         println!(
             "{frames} frames, {:.1}% within 16.7 ms, {} with gaps",

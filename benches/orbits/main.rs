@@ -6,6 +6,7 @@
 mod driver;
 
 use clap::{Parser, Subcommand};
+use driver::Acting;
 use driver::Driver;
 use egui::{Key, Modifiers};
 use fearless_simd::Level;
@@ -130,11 +131,13 @@ fn morph(location: &LocationArg, size: Size, cursor: &[f32], engine: &EngineFlag
     let (mut jumps, mut drafts) = ([0.0; RUNS], [0.0; RUNS]);
     for (jump, draft) in jumps.iter_mut().zip(&mut drafts) {
         let mut driver = Driver::new(hardware.clone(), start.clone(), engine.choices(), size);
-        driver.until("the first picture", |session| session.report.phase != Phase::Drawing);
+        driver.until("the first picture", |session| {
+            session.drawing().report().phase != Phase::Drawing
+        });
         driver.point_at(cursor.try_into().unwrap_or(middle));
         let pressed = Instant::now();
         driver.press(Modifiers::SHIFT, Key::M);
-        driver.until("the search", |session| !session.jobs.any());
+        driver.until("the search", |session| !session.has_jobs());
         if *driver.session().view() == start.view {
             return Err("no minibrot was found at the cursor".into());
         }

@@ -5,10 +5,12 @@
 mod driver;
 
 use clap::Parser;
+use driver::Acting;
 use driver::Driver;
 use hadal::unsupported::cli::{engine_flags::EngineFlags, location::LocationArg};
 use hadal::unsupported::colour::{Colouring, looks};
 use hadal::unsupported::error::Result;
+use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::explorer::canvas::Phase;
 use hadal::unsupported::view::Size;
 use std::time::Instant;
@@ -43,9 +45,9 @@ fn main() -> Result<()> {
     );
     let location = args.location.open_or_default()?;
     let mut driver = Driver::new(hardware, location, args.engine.choices(), args.size);
-    driver.session().antialias = false;
+    driver.apply(Action::SetAntialias(false));
     for (name, look) in looks::all() {
-        driver.session().set_colouring(look.clone());
+        driver.set_colouring(look.clone());
         driver.settle();
         driver.draw();
         let edit = |step: usize| {
@@ -62,10 +64,10 @@ fn main() -> Result<()> {
 /// In milliseconds. The canvas reports that it has finished only after it has recoloured.
 fn time_edit(driver: &mut Driver, colouring: Colouring) -> f64 {
     let began = Instant::now();
-    driver.session().set_colouring(colouring);
+    driver.set_colouring(colouring);
     driver.update();
     driver.update();
-    while driver.session().report.phase != Phase::Finished {
+    while driver.session().drawing().report().phase != Phase::Finished {
         driver.update();
     }
     driver.draw();

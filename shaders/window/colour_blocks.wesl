@@ -2,27 +2,26 @@
 // Twin: `explorer/canvas/sheet_buffers.rs`.
 
 import package::colour::{paint, srgb_dithered};
-import package::constants::SIDE;
+import package::constants::{BLEND, CLEAR, RECOLOUR, SIDE, STORE};
 import package::dispatch::group_number;
 import package::sample::{Detail, Sample};
 
-const CLEAR = 0u;
-const RECOLOUR = 1u;
-const STORE = 2u;
-const BLEND = 3u;
-
-struct Block {
+struct ListedBlock {
     slot: u32,
     // The jittered samples that the block holds already.
     extra_samples: u32,
 }
 
-struct BlockList {
+struct ListHeader {
     operation: u32,
     columns: u32,
     has_details: u32,
     length: u32,
-    blocks: array<Block>,
+}
+
+struct BlockList {
+    header: ListHeader,
+    blocks: array<ListedBlock>,
 }
 
 @group(0) @binding(0) var<storage, read> list: BlockList;
@@ -30,21 +29,22 @@ struct BlockList {
 @group(0) @binding(2) var<storage, read> incoming_details: array<Detail>;
 @group(0) @binding(3) var<storage, read_write> samples: array<Sample>;
 @group(0) @binding(4) var<storage, read_write> details: array<Detail>;
-// Linear light, in 16 bits a channel.
+// The running mean of each pixel's samples: linear light, in 16 bits a channel.
 @group(0) @binding(5) var<storage, read_write> means: array<vec2u>;
 @group(0) @binding(6) var<storage, read_write> pixels: array<u32>;
 
 @compute @workgroup_size(SIDE * SIDE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let number = group_number(group);
-    if number >= list.length {
+    if number >= list.header.length {
         return;
     }
     let block = list.blocks[number];
-    let corner = vec2u(block.slot % list.columns, block.slot / list.columns) * SIDE;
+    let columns = list.header.columns;
+    let corner = vec2u(block.slot % columns, block.slot / columns) * SIDE;
     let pixel = corner + vec2u(lane % SIDE, lane / SIDE);
-    let at = pixel.y * list.columns * SIDE + pixel.x;
-    let operation = list.operation;
+    let at = pixel.y * columns * SIDE + pixel.x;
+    let operation = list.header.operation;
     if operation == CLEAR {
         pixels[at] = 0u;
         return;
@@ -58,7 +58,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     } else {
         let index = number * SIDE * SIDE + lane;
         sample = incoming_samples[index];
-        if list.has_details != 0u {
+        if list.header.has_details != 0u {
             detail = incoming_details[index];
         }
     }

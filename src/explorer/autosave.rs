@@ -1,7 +1,7 @@
 //! Saves the last view, the history and the settings in the background, so that they outlive a
 //! crash.
 
-use super::Wake;
+use super::workers::Wake;
 use crate::error::{Error, Result};
 use crate::library::Library;
 use std::collections::{BTreeMap, HashSet};
@@ -15,16 +15,16 @@ const INTERVAL: Duration = Duration::from_millis(500);
 
 /// A newer save replaces one of the same file that still waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Saved {
+pub enum SavedFile {
     Visit(u64),
     LastView,
     Settings,
 }
 
-type Save = (Saved, Box<dyn FnOnce(&Library) -> Result<()> + Send>);
+type Save = (SavedFile, Box<dyn FnOnce(&Library) -> Result<()> + Send>);
 
 pub struct Autosave {
-    failures: Receiver<(Saved, Error)>,
+    failures: Receiver<(SavedFile, Error)>,
     writer: Option<(Sender<Save>, JoinHandle<()>)>,
 }
 
@@ -35,7 +35,8 @@ impl Autosave {
         let thread = std::thread::spawn(move || {
             let mut failing = HashSet::new();
             while let Ok(first) = saves.recv() {
-                let (began, mut waiting) = (Instant::now(), BTreeMap::from([first]));
+                let began = Instant::now();
+                let mut waiting = BTreeMap::from([first]);
                 while let Some(left) = INTERVAL.checked_sub(began.elapsed())
                     && let Ok((file, newer)) = saves.recv_timeout(left)
                 {
@@ -56,19 +57,23 @@ impl Autosave {
         Self { failures, writer: Some((sender, thread)) }
     }
 
-    pub fn offer(&self, file: Saved, save: impl FnOnce(&Library) -> Result<()> + Send + 'static) {
+    pub fn offer(
+        &self,
+        file: SavedFile,
+        save: impl FnOnce(&Library) -> Result<()> + Send + 'static,
+    ) {
         if let Some((sender, _)) = &self.writer {
             let _ = sender.send((file, Box::new(save)));
         }
     }
 
-    /// The first of any run of failures of one kind of file.
+    /// A failure to save. Of a run of failures of one kind of file, only the first is given.
     pub fn failure(&self) -> Option<String> {
         let (file, error) = self.failures.try_recv().ok()?;
         let what = match file {
-            Saved::Visit(_) => "The history",
-            Saved::LastView => "This view",
-            Saved::Settings => "The settings",
+            SavedFile::Visit(_) => "The history",
+            SavedFile::LastView => "This view",
+            SavedFile::Settings => "The settings",
         };
         Some(format!("{what} will not return after a restart: {error}"))
     }

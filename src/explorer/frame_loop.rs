@@ -1,8 +1,11 @@
 //! Runs the explorer a frame at a time, and draws it into any texture.
 
-use super::canvas::Shown;
-use super::panels::theme;
-use super::{Explorer, Start, Wake};
+use super::actions::Action;
+use super::app::Explorer;
+use super::canvas::DrawnSheet;
+use super::session::{Session, Start};
+use super::theme;
+use super::workers::Wake;
 use crate::control::Control;
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::Gpu;
@@ -11,9 +14,10 @@ use egui::epaint::ImageDelta;
 use std::sync::Arc;
 
 pub struct FrameLoop {
-    pub explorer: Explorer,
-    pub context: egui::Context,
-    /// The device and what draws the panels on it. `None` only while the device is replaced.
+    explorer: Explorer,
+    context: egui::Context,
+    /// The device and what draws the panels on it. This is `None` only while the device is
+    /// replaced.
     graphics: Option<(egui_wgpu::Renderer, Arc<Gpu>)>,
     /// The panels of the latest frame.
     meshes: Vec<egui::ClippedPrimitive>,
@@ -27,10 +31,28 @@ impl FrameLoop {
         format: wgpu::TextureFormat,
         wake: Wake,
     ) -> Result<Self> {
-        let (context, graphics) = (egui::Context::default(), graphics(hardware.gpu()?, format)?);
+        let context = egui::Context::default();
+        let graphics = graphics(hardware.gpu()?, format)?;
         theme::install(&context);
         let explorer = Explorer::new(start, hardware, format, wake)?;
         Ok(Self { explorer, context, graphics: Some(graphics), meshes: Vec::new() })
+    }
+
+    pub fn session(&self) -> &Session {
+        self.explorer.session()
+    }
+
+    pub fn context(&self) -> &egui::Context {
+        &self.context
+    }
+
+    pub fn apply(&mut self, action: impl Into<Action>) {
+        self.explorer.apply(action, &self.context);
+    }
+
+    /// Does what must go on while no frame is drawn, as in a minimised window.
+    pub fn tend(&mut self) {
+        self.explorer.tend();
     }
 
     /// The device that it draws with, which may have been lost.
@@ -47,9 +69,9 @@ impl FrameLoop {
         if let Some((panels, gpu)) = &mut self.graphics {
             let updated = gpu.faults.guarded(|| {
                 for (id, changes) in output.textures_delta.set.drain() {
-                    changes
-                        .iter()
-                        .for_each(|it| panels.update_texture(&gpu.device, &gpu.queue, id, it));
+                    for change in &changes {
+                        panels.update_texture(&gpu.device, &gpu.queue, id, change);
+                    }
                 }
                 output.textures_delta.free.drain().for_each(|id| panels.free_texture(&id));
                 Ok(())
@@ -61,7 +83,10 @@ impl FrameLoop {
     }
 
     /// Submits the drawing of the latest frame, unless the GPU fails.
-    pub fn draw(&mut self, target: &wgpu::Texture) -> Option<(wgpu::SubmissionIndex, Vec<Shown>)> {
+    pub fn draw(
+        &mut self,
+        target: &wgpu::Texture,
+    ) -> Option<(wgpu::SubmissionIndex, Vec<DrawnSheet>)> {
         let (panels, gpu) = self.graphics.as_mut()?;
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],
@@ -97,9 +122,9 @@ impl FrameLoop {
         &mut self,
         format: impl FnOnce(&Gpu) -> Result<wgpu::TextureFormat>,
     ) -> Result<()> {
-        self.explorer.canvas.close();
+        self.explorer.close_canvas();
         self.graphics = None;
-        let gpu = self.explorer.session.hardware.reopen(&Control::default())?;
+        let gpu = self.session().workers().hardware.reopen(&Control::default())?;
         let format = format(&gpu)?;
         self.explorer.start_canvas(format)?;
         let (panels, gpu) = self.graphics.insert(graphics(gpu, format)?);
@@ -111,11 +136,11 @@ impl FrameLoop {
         Ok(())
     }
 
-    /// A lost device is reported once it has been reopened.
+    /// Shows an error of drawing. A lost device is reported once it has been reopened.
     fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
         match &outcome {
             Ok(_) | Err(Error::Gpu(GpuError::Lost(_))) => {}
-            Err(error) => self.explorer.session.notices.warn(error),
+            Err(error) => self.apply(Action::Warn(error.to_string())),
         }
         outcome.ok()
     }

@@ -8,40 +8,41 @@ use super::settings::PanelSettings;
 use crate::view::Size;
 use egui::{Pos2, Rect, Vec2, vec2};
 
-/// In points.
+/// The height of a bar, in points.
 const BAR: f32 = 30.0;
+/// The smallest window that has room for the bars and a panel, in points.
 const MIN_WINDOW: Vec2 = vec2(640.0, 440.0);
-const LARGEST_PANEL_SHARE: f32 = 0.56;
+const MAX_PANEL_SHARE: f32 = 0.56;
 
 /// Rectangles are in points.
 #[derive(Clone, Copy, Debug)]
-pub struct Layout {
+pub struct WindowLayout {
     pub menu: Rect,
     pub status: Rect,
     pub panel: Rect,
     /// The part of the frame that is seen.
     pub picture: Rect,
-    /// Of the frame.
+    /// The frame's size, in pixels.
     pub size: Size,
     /// The frame's top left corner, in the window's pixels.
     pub origin: Vec2,
     pixels_per_point: f32,
 }
 
-impl Default for Layout {
+impl Default for WindowLayout {
     fn default() -> Self {
         Self::new(Rect::from_min_size(Pos2::ZERO, Vec2::ONE), 1.0, false, None)
     }
 }
 
-impl Layout {
+impl WindowLayout {
     pub fn new(window: Rect, scale: f32, has_bars: bool, panel: Option<PanelSettings>) -> Self {
         let in_whole_pixels = |points: f32| (points * scale).round() / scale;
         let bar = if has_bars { in_whole_pixels(BAR.min(window.height() / 4.0)) } else { 0.0 };
         let (menu, rest) = window.split_top_bottom_at_y(window.top() + bar);
         let (room, status) = rest.split_top_bottom_at_y(window.bottom() - bar);
         let width = panel.map_or(0.0, |panel| panel.width as f32);
-        let width = in_whole_pixels(width.min(LARGEST_PANEL_SHARE * window.width()));
+        let width = in_whole_pixels(width.min(MAX_PANEL_SHARE * window.width()));
         let (panel, picture) = if panel.is_some_and(|panel| panel.on_left) {
             room.split_left_right_at_x(room.left() + width)
         } else {
@@ -72,6 +73,6 @@ impl Layout {
 
 /// The most pixels to a point at which the bars and a panel still fit a window of so many pixels.
 /// It changes in steps, since each new scale draws the fonts again.
-pub fn largest_scale(pixels: Vec2) -> f32 {
+pub fn max_scale(pixels: Vec2) -> f32 {
     ((4.0 * (pixels / MIN_WINDOW).min_elem()).floor() / 4.0).max(1.0)
 }

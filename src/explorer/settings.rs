@@ -2,33 +2,34 @@
 
 use super::keys::{Keymap, Panel};
 use crate::discover;
-use crate::error::{Error, Result};
+use crate::error::{Result, WindowError};
 use crate::export::print::{Dpi, Unit};
 use crate::export::{BitDepth, Still};
-use crate::library::{Library, from_versioned_toml};
+use crate::library::Library;
 use crate::render::{Choices, DeviceChoice, EngineChoice};
+use crate::stored::{StoredFormat, read_text};
 use crate::view::Size;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 const FILE: &str = "settings.toml";
-const VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat { name: "settings", version: 1 };
 const MAX_RECENT_FILES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     version: u32,
-    /// On top of the system's own scale factor.
+    /// This multiplies the system's own scale factor.
     pub interface_scale: f64,
-    /// Doublings for a notch.
+    /// In doublings for a notch.
     pub wheel_speed: f64,
-    /// Doublings a second.
+    /// In doublings a second.
     pub flight_speed: f64,
     /// The exponent of the zoom that Discover aims at.
     pub discover_depth: f64,
-    /// The newest first.
+    /// The newest comes first.
     pub recent_files: Vec<PathBuf>,
     pub window: Option<WindowSettings>,
     pub panels: PanelSettings,
@@ -37,7 +38,7 @@ pub struct Settings {
     pub keys: Keymap,
 }
 
-/// In the system's logical pixels.
+/// The window's size, in the system's logical pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WindowSettings {
@@ -53,12 +54,12 @@ pub struct PanelSettings {
     pub open: Option<Panel>,
     pub on_left: bool,
     pub width: f64,
-    pub bookmark_order: Order,
+    pub bookmark_order: BookmarkOrder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Order {
+pub enum BookmarkOrder {
     Name,
     Depth,
     Date,
@@ -83,14 +84,14 @@ pub struct ExportSettings {
     pub verify: bool,
     pub dpi: Option<Dpi>,
     pub unit: Unit,
-    /// Of the last export.
+    /// The folder of the last export.
     pub folder: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            version: VERSION,
+            version: FORMAT.version,
             interface_scale: 1.0,
             wheel_speed: 0.5,
             flight_speed: 2.0,
@@ -107,7 +108,7 @@ impl Default for Settings {
 
 impl Default for PanelSettings {
     fn default() -> Self {
-        Self { open: None, on_left: false, width: 360.0, bookmark_order: Order::Name }
+        Self { open: None, on_left: false, width: 360.0, bookmark_order: BookmarkOrder::Name }
     }
 }
 
@@ -142,15 +143,16 @@ impl Settings {
         library.path(FILE)
     }
 
-    /// The usual ones, if there is no file.
+    /// Gives the usual settings if there is no file.
     pub fn load(library: &Library) -> Result<Self> {
-        let parse = |text: &str| from_versioned_toml::<Self>(text, VERSION)?.checked();
-        Ok(library.read(FILE, parse)?.unwrap_or_default())
+        let path = Self::path(library);
+        read_text(&path)?.map_or_else(|| Ok(Self::default()), |text| Self::parse(&path, &text))
     }
 
+    /// Refuses to replace a file that cannot be loaded, which the user may be about to mend.
     pub fn save(&self, library: &Library) -> Result<()> {
-        let text = toml::to_string(self).map_err(|error| Error::Failed(error.to_string()))?;
-        library.write(FILE, &text)
+        Self::load(library)?;
+        library.save(FILE, &toml::to_string(self).expect("every path is storable"), Self::parse)
     }
 
     pub fn add_recent_file(&mut self, path: &Path) {
@@ -159,6 +161,12 @@ impl Settings {
             self.recent_files.insert(0, path);
             self.recent_files.truncate(MAX_RECENT_FILES);
         }
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
+        let settings: Self = FORMAT.parse_toml(text).map_err(|cause| cause.at(path))?;
+        let in_file = |cause| WindowError::InSettings { path: path.into(), cause: Box::new(cause) };
+        Ok(settings.checked().map_err(in_file)?)
     }
 
     fn checked(self) -> Result<Self> {
@@ -170,8 +178,7 @@ impl Settings {
             ("panels.width", self.panels.width, Self::PANEL_WIDTHS),
         ] {
             if !range.contains(&value) {
-                let (least, most) = range.into_inner();
-                return Err(Error::Input(format!("{key} must be from {least} to {most}")));
+                return Err(WindowError::SettingOutOfRange { key, range }.into());
             }
         }
         Size::new(self.export.width, self.export.height)?;
@@ -203,7 +210,7 @@ impl ExportSettings {
     }
 }
 
-/// Absolute, and only if TOML can spell it.
+/// The absolute path, if TOML can spell it.
 fn storable(path: &Path) -> Option<PathBuf> {
     std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
 }

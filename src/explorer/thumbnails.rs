@@ -1,10 +1,9 @@
 //! Small pictures of locations, rendered in the background from the locations themselves.
 
-use super::Wake;
-use super::jobs::Job;
+use super::workers::{Job, Workers};
 use crate::control::Control;
 use crate::error::Result;
-use crate::export::render_image;
+use crate::export::{Channels, Still};
 use crate::formats::Location;
 use crate::render::{Choices, DeviceChoice, Hardware};
 use crate::view::Size;
@@ -12,34 +11,34 @@ use egui::{ColorImage, TextureHandle};
 
 const MAX_KEPT: usize = 200;
 
-type Subject = (Location, Size);
+#[derive(Clone, PartialEq)]
+struct Subject {
+    location: Location,
+    size: Size,
+}
 
+#[derive(Default)]
 pub struct Thumbnails {
-    /// The most recently used last. `None` where rendering failed.
+    /// The most recently used comes last. There is no texture where rendering failed.
     finished: Vec<(Subject, Option<TextureHandle>)>,
     /// What this frame has asked for and not got, in order.
     wanted: Vec<Subject>,
     job: Option<(Subject, Job<ColorImage>)>,
-    wake: Wake,
 }
 
 impl Thumbnails {
-    pub fn new(wake: Wake) -> Self {
-        Self { finished: Vec::new(), wanted: Vec::new(), job: None, wake }
-    }
-
     pub fn get(&mut self, location: &Location, size: Size) -> Option<TextureHandle> {
-        let is_it = |(own, own_size): &Subject| own == location && *own_size == size;
-        let Some(index) = self.finished.iter().rposition(|(subject, _)| is_it(subject)) else {
-            self.wanted.push((location.clone(), size));
+        let is_wanted = |subject: &Subject| subject.location == *location && subject.size == size;
+        let Some(index) = self.finished.iter().rposition(|(subject, _)| is_wanted(subject)) else {
+            self.wanted.push(Subject { location: location.clone(), size });
             return None;
         };
         self.finished[index..].rotate_left(1);
         self.finished.last()?.1.clone()
     }
 
-    /// Ends a frame: works on one of those that it asked for, and on no other.
-    pub fn work(&mut self, context: &egui::Context, hardware: &Hardware) {
+    /// Ends a frame: works on one of the thumbnails that it asked for, and on no other.
+    pub fn work(&mut self, context: &egui::Context, workers: &Workers) {
         let mut wanted = std::mem::take(&mut self.wanted);
         if let Some(outcome) = self.job.as_ref().and_then(|(_, job)| job.outcome())
             && let Some((subject, _)) = self.job.take()
@@ -52,8 +51,8 @@ impl Thumbnails {
         }
         self.job.take_if(|(subject, _)| !wanted.contains(subject));
         if let (None, Some(subject)) = (&self.job, wanted.first()) {
-            let (own, hardware) = (subject.clone(), hardware.clone());
-            let job = Job::spawn(&self.wake, move |control| render(&own, &hardware, control));
+            let own = subject.clone();
+            let job = workers.spawn(move |hardware, control| own.render(hardware, control));
             self.job = Some((subject.clone(), job));
         }
     }
@@ -63,13 +62,13 @@ impl Thumbnails {
     }
 }
 
-/// Always one sample a pixel on the CPU, so that no setting can make it heavy.
-fn render(
-    (location, size): &Subject,
-    hardware: &Hardware,
-    control: &Control,
-) -> Result<ColorImage> {
-    let choices = Choices { device: DeviceChoice::Cpu, ..Choices::default() };
-    let bytes = render_image(location, *size, choices, hardware, control)?;
-    Ok(ColorImage::from_rgb([size.width as usize, size.height as usize], &bytes))
+impl Subject {
+    /// It takes one sample a pixel on the CPU, so that no setting can make it heavy.
+    fn render(self, hardware: &Hardware, control: &Control) -> Result<ColorImage> {
+        let Self { location, size } = self;
+        let choices = Choices { device: DeviceChoice::Cpu, ..Choices::default() };
+        let still = Still { choices, ..Still::in_memory(location, size) };
+        let image = still.render(Channels::COLOUR, hardware, control)?;
+        Ok(ColorImage::from_rgb([size.width as usize, size.height as usize], &image.rgb))
+    }
 }

@@ -1,19 +1,18 @@
 //! The colour panel, and what its edits do to the picture.
 
+use crate::driver::Acting;
 use crate::driver::wait_for;
 use crate::harness::Window;
-use crate::picture::{assert_shows_its_export, differences, exported};
-use crate::{SMALL, lopsided, open};
-use egui::{Key, Modifiers};
+use crate::picture::{assert_alike_to_one_level, assert_shows_its_export, differences, exported};
+use crate::{CTRL, NONE, SMALL, lopsided, open};
+use egui::Key;
 use hadal::unsupported::colour::{Colouring, Curve, Gradient, Mode, Signal, Srgb, Transfer};
-use hadal::unsupported::formats::{Location, parse_palette};
+use hadal::unsupported::explorer::actions::ColourAction;
+use hadal::unsupported::formats::{Location, parse_location, parse_palette};
 use hadal::unsupported::library::{ColourKind, Library};
 use hadal::unsupported::view::Size;
 use image::GenericImageView;
 use tempfile::{TempDir, tempdir};
-
-const NONE: Modifiers = Modifiers::NONE;
-const CTRL: Modifiers = Modifiers::COMMAND;
 
 fn panel(colouring: Colouring, tab: &str) -> (Window, TempDir) {
     let home = tempdir().unwrap();
@@ -113,7 +112,7 @@ fn a_look_is_kept_by_name_and_chosen_again() {
 fn a_look_with_a_new_signal_gets_it_sampled() {
     let mut driver = open(lopsided());
     for look in ["gilt", "silk", "classic", "lantern"] {
-        driver.session().set_colouring(Colouring::look(look).unwrap());
+        driver.set_colouring(Colouring::look(look).unwrap());
         assert_shows_its_export(&mut driver);
     }
 }
@@ -123,19 +122,19 @@ fn locked_colours_look_the_same_and_hold_while_moving() {
     let mut driver = open(lopsided());
     driver.settle();
     let before = driver.picture();
-    driver.session().lock_colours(true);
+    driver.apply(ColourAction::Lock(true));
     driver.settle();
     assert_eq!(driver.picture(), before);
     let locked = driver.session().location();
-    assert_eq!(locked.to_toml().lines().next(), Some("version = 2"));
+    assert_eq!(locked.to_toml().lines().next(), Some("version = 3"));
 
     // A third of the height lower.
     let moved = Location { view: crate::at("-0.16", "1.008333333333333333", "50").view, ..locked };
-    driver.session().jump(moved);
+    driver.jump(moved);
     driver.settle();
     let after = driver.picture();
     let [kept, shown] =
-        [(&before, 30), (&after, 0)].map(|(it, top)| it.view(0, top, 150, 60).to_image());
+        [(&before, 30), (&after, 0)].map(|(picture, top)| picture.view(0, top, 150, 60).to_image());
     assert!(differences(&kept, &shown).filter(|&levels| levels > 1).count() < 90);
 }
 
@@ -143,7 +142,8 @@ fn locked_colours_look_the_same_and_hold_while_moving() {
 fn an_export_of_another_shape_has_the_windows_colours() {
     let mut driver = open(lopsided());
     driver.settle();
-    let (shown, size) = (driver.picture(), Size { width: 40, ..SMALL });
+    let shown = driver.picture();
+    let size = Size { width: 40, ..SMALL };
     let middle = shown.view(55, 0, size.width, size.height).to_image();
     let export = exported(driver.session().location_for(size), size, 1);
     assert!(differences(&middle, &export).filter(|&levels| levels > 1).count() < 36);
@@ -154,9 +154,64 @@ fn the_palette_cycles_and_stays_where_it_stops() {
     let mut driver = open(Location { colouring: Some(Colouring::classic()), ..lopsided() });
     driver.settle();
     let before = driver.picture();
-    driver.session().cycle_colours(Some(0.5));
+    driver.apply(ColourAction::Cycle(Some(0.5)));
     wait_for("the palette to turn", || differences(&driver.picture(), &before).max() > Some(50));
-    driver.session().cycle_colours(None);
+    driver.apply(ColourAction::Cycle(None));
     assert!(driver.session().colouring().offset > 0.0);
     assert_shows_its_export(&mut driver);
+}
+
+#[test]
+fn deleting_a_look_leaves_the_picture_alone_and_can_be_undone() {
+    let (mut window, home) = panel(Colouring::classic(), "Library");
+    window.fill("Name", "Dusk");
+    window.click("Keep the look");
+    let saved = || Library::at(home.path()).colours(ColourKind::Look).saved;
+    let kept = saved();
+    for label in ["Reset", "Replace the look", "Undo the change to “Dusk”", "Delete Dusk"] {
+        window.click(label);
+    }
+    assert!(saved().is_empty());
+    assert_eq!(window.session().colouring(), Colouring::default());
+    window.press(CTRL, Key::U);
+    assert!(saved() == kept && window.shows("Delete Dusk"));
+}
+
+#[test]
+fn the_status_line_shows_a_lock_that_the_user_set_and_no_look_carries_it() {
+    let (mut window, home) = panel(Colouring::classic(), "Library");
+    window.settle();
+    assert!(!window.shows("colours locked"));
+    window.click("Lock colours");
+    window.fill("Name", "Dusk");
+    for label in ["Keep the look", "Looks", "gilt"] {
+        window.click(label);
+    }
+    assert!(window.shows("colours locked"));
+    let look = Library::at(home.path()).colours(ColourKind::Look).saved.remove(0).colouring;
+    assert_eq!(look, Colouring::classic());
+    window.click("Lock colours");
+    assert!(!window.shows("colours locked"));
+}
+
+#[test]
+fn an_export_of_another_shape_reopens_in_its_colours_until_the_view_changes() {
+    let mut driver = open(lopsided());
+    driver.settle();
+    let size = Size { width: 40, ..SMALL };
+    let stored = driver.session().location_for(size);
+    let reopened = parse_location(stored.to_toml().as_bytes(), None).unwrap().location;
+    assert!(!reopened.colouring.as_ref().unwrap().is_locked_by_user());
+
+    driver.size = size;
+    driver.jump(reopened);
+    driver.settle();
+    assert_alike_to_one_level(&driver.picture(), &exported(stored, size, 1));
+    let deep = crate::at("0", "1", "1e30");
+    driver.jump(deep.clone());
+    driver.settle();
+    let unlike = differences(&driver.picture(), &exported(deep, size, 1))
+        .filter(|&levels| levels > 2)
+        .count();
+    assert!(unlike < 36, "{unlike} pixels differ from a fresh fit");
 }

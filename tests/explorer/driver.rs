@@ -1,8 +1,14 @@
 //! Drives the explorer without a window, for the tests and the flight benchmark.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
-use hadal::unsupported::explorer::canvas::{Phase, Shown};
+use hadal::unsupported::colour::Colouring;
+use hadal::unsupported::explorer::actions::{Action, ColourAction, Submission};
+use hadal::unsupported::explorer::canvas::{DrawnSheet, Phase};
+use hadal::unsupported::explorer::exports::Export;
+use hadal::unsupported::explorer::keys::Command;
+use hadal::unsupported::explorer::settings::Settings;
 use hadal::unsupported::explorer::{FrameLoop, Session, Start};
+use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::Library;
 use hadal::unsupported::render::{Choices, Hardware};
@@ -39,16 +45,54 @@ pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) {
     }
 }
 
+/// Acts on an explorer directly, where a test is not about the keys or the panels.
+pub trait Acting {
+    fn session(&self) -> &Session;
+
+    fn apply(&mut self, action: impl Into<Action>);
+
+    fn jump(&mut self, location: Location) {
+        self.apply(Action::Jump(Box::new(location)));
+    }
+
+    fn set_colouring(&mut self, colouring: Colouring) {
+        self.apply(ColourAction::Set(Box::new(colouring)));
+    }
+
+    fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.session().settings().clone();
+        change(&mut settings);
+        self.apply(Action::SetSettings(Box::new(settings)));
+    }
+
+    fn export(&mut self, still: Still) -> Result<(), String> {
+        self.apply(Submission::Export(Export::Still(Box::new(still))));
+        self.session().workspace().refusal().map_or(Ok(()), |refusal| Err(refusal.into()))
+    }
+}
+
+impl Acting for Driver {
+    fn session(&self) -> &Session {
+        self.frame_loop.session()
+    }
+
+    fn apply(&mut self, action: impl Into<Action>) {
+        self.frame_loop.apply(action);
+    }
+}
+
 impl Driver {
     /// With the panels hidden, so that the picture is all there is.
     pub fn new(hardware: Hardware, location: Location, choices: Choices, size: Size) -> Self {
-        let (home, wakes) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
-        let (location, choices) = (Some(location), Some(choices));
+        let home = tempfile::tempdir().unwrap();
+        let wakes = Arc::new(AtomicUsize::new(0));
+        let location = Some(location);
+        let choices = Some(choices);
         let start = Start { location, choices, library: Library::at(home.path()) };
         let counter = wakes.clone();
         let wake = Arc::new(move || _ = counter.fetch_add(1, Ordering::Relaxed));
         let mut frame_loop = FrameLoop::new(start, hardware, FORMAT, wake).unwrap();
-        frame_loop.explorer.session.panels_hidden = true;
+        frame_loop.apply(Command::HidePanels);
         Self {
             frame_loop,
             input: egui::RawInput::default(),
@@ -61,10 +105,6 @@ impl Driver {
             target: None,
             home,
         }
-    }
-
-    pub fn session(&mut self) -> &mut Session {
-        &mut self.frame_loop.explorer.session
     }
 
     /// Handles the input so far, after replacing a lost device as the window does.
@@ -91,7 +131,7 @@ impl Driver {
     }
 
     /// Draws, and waits until the pixels are there.
-    pub fn draw(&mut self) -> Vec<Shown> {
+    pub fn draw(&mut self) -> Vec<DrawnSheet> {
         let (submission, shown) = self.submit().unwrap();
         self.frame_loop
             .gpu()
@@ -101,8 +141,9 @@ impl Driver {
         shown
     }
 
-    pub fn submit(&mut self) -> Option<(wgpu::SubmissionIndex, Vec<Shown>)> {
-        let (Size { width, height }, gpu) = (self.size, self.frame_loop.gpu().clone());
+    pub fn submit(&mut self) -> Option<(wgpu::SubmissionIndex, Vec<DrawnSheet>)> {
+        let Size { width, height } = self.size;
+        let gpu = self.frame_loop.gpu().clone();
         self.target.take_if(|target| (target.width(), target.height()) != (width, height));
         let target = self.target.get_or_insert_with(|| {
             gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -121,12 +162,18 @@ impl Driver {
 
     /// What is on the screen, without the panels and the notices.
     pub fn picture(&mut self) -> image::RgbImage {
-        let session = self.session();
-        (session.panel, session.panels_hidden, session.notices) = (None, true, Default::default());
+        if !self.session().workspace().hides_panels() {
+            self.apply(Command::HidePanels);
+        }
+        for notice in self.session().notices().current().to_vec() {
+            self.apply(Action::Dismiss(notice.text));
+        }
         self.update();
         self.draw();
-        let (Size { width, height }, gpu) = (self.size, self.frame_loop.gpu());
-        let (target, stride) = (self.target.take().unwrap(), width.next_multiple_of(64));
+        let Size { width, height } = self.size;
+        let gpu = self.frame_loop.gpu();
+        let target = self.target.take().unwrap();
+        let stride = width.next_multiple_of(64);
         let buffer =
             gpu.buffer(u64::from(4 * stride * height), hadal::unsupported::gpu::STORAGE).unwrap();
         let layout =
@@ -144,7 +191,7 @@ impl Driver {
     }
 
     #[track_caller]
-    pub fn until(&mut self, what: &str, done: impl Fn(&mut Session) -> bool) {
+    pub fn until(&mut self, what: &str, done: impl Fn(&Session) -> bool) {
         wait_for(what, || {
             self.update();
             done(self.session())
@@ -155,9 +202,9 @@ impl Driver {
     #[track_caller]
     pub fn settle(&mut self) {
         self.until("the picture", |session| {
-            assert_eq!(session.report.failure, None);
-            let idle = !session.jobs.any() && session.navigator.is_still();
-            idle && session.report.phase == Phase::Finished
+            assert_eq!(session.drawing().report().failure, None);
+            let idle = !session.has_jobs() && session.navigator().is_still();
+            idle && session.drawing().report().phase == Phase::Finished
         });
     }
 
@@ -180,9 +227,9 @@ impl Driver {
 
     /// Over the middle, unless the pointer has been put elsewhere.
     pub fn wheel(&mut self, notches: f32) {
-        if self.session().cursor.is_none() {
+        if self.session().cursor().place().is_none() {
             self.update();
-            self.point_at(self.frame_loop.context.viewport_rect().center());
+            self.point_at(self.frame_loop.context().viewport_rect().center());
         }
         self.input.events.push(Event::MouseWheel {
             unit: egui::MouseWheelUnit::Line,

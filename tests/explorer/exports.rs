@@ -1,18 +1,25 @@
 //! The queue, test crops, print sizes, and quitting in the middle.
 
+use crate::driver::Acting;
+use crate::driver::wait_for;
 use crate::harness::Window;
 use crate::{CTRL, NONE, lopsided};
 use egui::Key;
 use hadal::unsupported::explorer::Quitting;
+use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::explorer::keys::Panel;
 use hadal::unsupported::export::Still;
 use hadal::unsupported::view::Size;
 use std::path::Path;
 use tempfile::tempdir;
 
+fn small_still(output: &Path) -> Still {
+    Still::new(lopsided(), Size { width: 16, height: 16 }, output.into())
+}
+
 fn queue(window: &mut Window, output: &Path, side: u32) {
     let still = Still::new(lopsided(), Size { width: side, height: side }, output.into());
-    window.session().export(Still { samples: 16, ..still }).unwrap();
+    window.export(Still { samples: 16, ..still }).unwrap();
     window.0.run_steps(2);
 }
 
@@ -28,27 +35,32 @@ fn quitting_asks_first_and_the_next_start_resumes_the_queue() {
     window.expect(" left");
     window.press(NONE, Key::Enter);
     assert!(window.shows("Waiting"), "a stray key stops nothing");
-    assert!(Window::open(home.path(), None).session().exports.entries.is_empty(), "they are taken");
+    assert!(
+        Window::open(home.path(), None).session().exports().entries().is_empty(),
+        "they are taken"
+    );
 
     window.press(CTRL, Key::Q);
     window.expect("2 exports are unfinished");
     window.press(NONE, Key::Enter);
-    assert_eq!(window.session().quitting, Quitting::No);
+    assert_eq!(window.session().workspace().quitting(), Quitting::No);
     window.press(CTRL, Key::Q);
     window.click("Quit now");
-    assert_eq!(window.session().quitting, Quitting::Now);
+    assert_eq!(window.session().workspace().quitting(), Quitting::Now);
     drop(window);
 
     let mut window = Window::open(home.path(), None);
-    assert_eq!(window.session().panel, Some(Panel::Exports));
+    assert_eq!(window.session().panel(), Some(Panel::Exports));
     window.click("Remove: huge.png");
     window.click("Resume: small.png");
     window.expect("Exported");
     assert_eq!(image::image_dimensions(small).unwrap(), (16, 16));
     window.press(CTRL, Key::Q);
-    assert_eq!(window.session().quitting, Quitting::Now);
+    assert_eq!(window.session().workspace().quitting(), Quitting::Now);
     drop(window);
-    assert!(Window::open(home.path(), None).session().exports.entries.is_empty() && !huge.exists());
+    assert!(
+        Window::open(home.path(), None).session().exports().entries().is_empty() && !huge.exists()
+    );
 }
 
 #[test]
@@ -67,7 +79,8 @@ fn a_test_crop_of_a_print_is_taken_where_it_was_put_and_records_its_dpi() {
     ] {
         window.fill(label, text);
     }
-    let (size, crop) = (window.session().settings.export.size(), home.path().join("crop.png"));
+    let size = window.session().settings().export.size();
+    let crop = home.path().join("crop.png");
     assert_eq!(size, Size { width: 2000, height: 10 });
     // An export of this shape takes the colours of the window, which a draft only nears.
     window.settle();
@@ -99,13 +112,38 @@ fn the_window_can_quit_once_its_exports_are_done() {
     // An export that ends badly keeps the window open.
     window.click("Stop: huge.png");
     window.expect("Exported");
-    assert_eq!(window.session().quitting, Quitting::No);
+    assert_eq!(window.session().workspace().quitting(), Quitting::No);
 
-    window.session().quitting = Quitting::AfterExports;
-    queue(&mut window, &home.path().join("last.png"), 16);
-    crate::driver::wait_for("the end", || {
-        window.0.step();
-        window.session().quitting == Quitting::Now
+    window.export(small_still(&home.path().join("last.png"))).unwrap();
+    window.apply(Action::Quit(Quitting::AfterExports));
+    // A hidden window gets no frames.
+    wait_for("the end", || {
+        window.0.state_mut().tend();
+        window.session().workspace().quitting() == Quitting::Now
     });
     assert!(home.path().join("last.png").exists());
+}
+
+#[test]
+fn the_queue_finishes_without_a_frame() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    let outputs = ["a.png", "b.png", "c.png"].map(|name| home.path().join(name));
+    outputs.iter().for_each(|output| window.export(small_still(output)).unwrap());
+    wait_for("the queue", || window.session().exports().due() == 0);
+    assert!(outputs.iter().all(|output| image::image_dimensions(output).is_ok()));
+    assert_eq!(home.path().join("exports").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn an_unreadable_record_is_reported_once_and_kept() {
+    for text in ["{\"version\":1,\"exp", "{\"version\":9}"] {
+        let home = tempdir().unwrap();
+        let record = home.path().join("exports/1.json");
+        std::fs::create_dir(home.path().join("exports")).unwrap();
+        std::fs::write(&record, text).unwrap();
+        let is_reported = || Window::open(home.path(), Some(lopsided())).shows("1.json");
+        assert!(is_reported() && !is_reported(), "{text}");
+        assert_eq!(std::fs::read_to_string(record).unwrap(), text);
+    }
 }

@@ -1,43 +1,49 @@
 //! A faulty GPU gives the right picture and a notice, or a failure in place of the picture.
 
 use crate::common::test_gpu::{Fault, TestGpu, VALLEY, WRONG_SAMPLES};
+use crate::driver::Acting;
 use crate::driver::Driver;
 use crate::picture::assert_shows_its_export;
 use crate::{SMALL, at, lopsided};
 use egui::{Key, Modifiers};
 use hadal::unsupported::engine::Device;
+use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::formats::Location;
-use hadal::unsupported::render::{Choices, DeviceChoice};
-use std::sync::Arc;
+use hadal::unsupported::gpu::{self, GpuOptions};
+use hadal::unsupported::render::{AdapterRecords, Choices, DeviceChoice, Hardware};
+use std::sync::{Arc, Mutex};
 
 fn open(gpu: &Arc<TestGpu>, location: Location, device: DeviceChoice) -> Driver {
     let mut driver =
         Driver::new(gpu.hardware(), location, Choices { device, ..Choices::default() }, SMALL);
-    driver.session().antialias = false;
+    driver.apply(Action::SetAntialias(false));
     driver
 }
 
 #[track_caller]
 fn wait_for_notice(driver: &mut Driver, part: &str) {
-    driver.until(part, |session| session.notices.current().iter().any(|it| it.text.contains(part)));
+    driver
+        .until(part, |session| session.notices().current().iter().any(|it| it.text.contains(part)));
 }
 
 #[track_caller]
 fn wait_for_failure(driver: &mut Driver, part: &str) {
-    driver
-        .until(part, |session| session.report.failure.as_ref().is_some_and(|it| it.contains(part)));
+    driver.until(part, |session| {
+        session.drawing().report().failure.as_ref().is_some_and(|it| it.contains(part))
+    });
 }
 
 #[test]
 fn wrong_samples_move_auto_to_the_cpu_and_fail_a_forced_gpu() {
     for (fault, zoom) in WRONG_SAMPLES {
-        let (gpu, location) = (TestGpu::with(fault), at(VALLEY[0], VALLEY[1], zoom));
+        let gpu = TestGpu::with(fault);
+        let location = at(VALLEY[0], VALLEY[1], zoom);
         let mut driver = open(&gpu, location.clone(), DeviceChoice::Auto);
         wait_for_notice(&mut driver, "using the CPU");
         assert_shows_its_export(&mut driver);
         driver.wheel(1.0);
         driver.settle();
-        assert_eq!(driver.session().report.plan.as_ref().unwrap().device, Device::Cpu);
+        assert_eq!(driver.session().drawing().report().plan.as_ref().unwrap().device, Device::Cpu);
         wait_for_failure(&mut open(&gpu, location, DeviceChoice::Gpu), "samples");
     }
 }
@@ -69,5 +75,42 @@ fn v_checks_the_samples_that_are_on_screen() {
         driver.drag(egui::PointerButton::Primary, Modifiers::NONE, [[75.0, 45.0], [112.0, 22.0]]);
         driver.press(Modifiers::NONE, Key::V);
         wait_for_notice(&mut driver, &format!("verification {verdict}"));
+    }
+}
+
+#[test]
+fn wrong_colours_are_caught() {
+    let from = "paint(sample, detail)";
+    let to = "paint(sample, detail).bgr";
+    let gpu = TestGpu::with(Fault::Rewrites { shader: "window/colour_blocks", from, to });
+    wait_for_failure(&mut open(&gpu, lopsided(), DeviceChoice::Cpu), "colour");
+}
+
+/// A driver that panics when it first compiles the shader of this name.
+struct Panicking(Mutex<Option<&'static str>>);
+
+impl gpu::Driver for Panicking {
+    fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
+        let is_due = self.0.lock().unwrap().take_if(|doomed| *doomed == name).is_some();
+        assert!(!is_due, "a planted bug");
+        gpu::Wgpu.compile(device, name, wgsl)
+    }
+}
+
+/// The shaders are compiled by the preparer, the sampler and the colouring thread.
+#[test]
+fn a_panic_in_any_thread_of_the_canvas_is_shown_and_drawing_again_recovers() {
+    for shader in ["limbs/self_test", "summary", "window/colour_blocks"] {
+        let options = GpuOptions {
+            driver: Arc::new(Panicking(Mutex::new(Some(shader)))),
+            ..GpuOptions::default()
+        };
+        let hardware = Hardware::new(options, AdapterRecords::new(None));
+        let choices = Choices { device: DeviceChoice::Gpu, ..Choices::default() };
+        let mut driver = Driver::new(hardware, lopsided(), choices, SMALL);
+        driver.apply(Action::SetAntialias(false));
+        wait_for_failure(&mut driver, "a planted bug");
+        driver.press(Modifiers::NONE, Key::F5);
+        assert_shows_its_export(&mut driver);
     }
 }

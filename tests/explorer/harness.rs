@@ -1,10 +1,12 @@
 //! Drives the panels through their labels, with egui_kittest.
 
+use crate::driver::Acting;
 use crate::driver::{FORMAT, wait_for};
 use crate::hardware;
 use egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
+use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::explorer::canvas::Phase;
 use hadal::unsupported::explorer::{Explorer, Session, Start, install_theme};
 use hadal::unsupported::formats::Location;
@@ -14,6 +16,17 @@ use std::sync::Arc;
 
 pub struct Window(pub Harness<'static, Explorer>);
 
+impl Acting for Window {
+    fn session(&self) -> &Session {
+        self.0.state().session()
+    }
+
+    fn apply(&mut self, action: impl Into<Action>) {
+        let context = self.0.ctx.clone();
+        self.0.state_mut().apply(action, &context);
+    }
+}
+
 impl Window {
     pub fn open(home: &Path, location: Option<Location>) -> Self {
         let start = Start { location, choices: None, library: Library::at(home) };
@@ -22,13 +35,9 @@ impl Window {
         let builder = Harness::builder().with_size([1000.0, 800.0]).with_pixels_per_point(0.25);
         let builder = builder.with_context_setup(install_theme).with_step_dt(1.0 / 60.0);
         let mut window = Self(builder.build_ui_state(|ui, explorer| explorer.ui(ui), explorer));
-        window.session().antialias = false;
+        window.apply(Action::SetAntialias(false));
         window.0.run_steps(4);
         window
-    }
-
-    pub fn session(&mut self) -> &mut Session {
-        &mut self.0.state_mut().session
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
@@ -84,7 +93,7 @@ impl Window {
     pub fn settle(&mut self) {
         wait_for("the picture", || {
             self.0.step();
-            self.session().report.phase == Phase::Finished
+            self.session().drawing().report().phase == Phase::Finished
         });
     }
 

@@ -1,9 +1,10 @@
 //! The tree of places.
 
+use crate::driver::Acting;
 use crate::harness::Window;
 use crate::{CTRL, LATER_HOME, NONE, at};
 use egui::Key;
-use hadal::unsupported::explorer::navigation::{History, MAX_PLACES, Stop};
+use hadal::unsupported::explorer::navigation::{History, MAX_PLACES, Viewpoint};
 use hadal::unsupported::library::{Arrival, Library};
 use tempfile::tempdir;
 
@@ -16,14 +17,14 @@ fn both_branches_outlive_a_restart_and_are_walked_by_keyboard() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(at("-1.7548", "0", "20")));
     for zoom in ["1e3", "1e4"] {
-        window.session().jump(at("0", "1", zoom));
+        window.jump(at("0", "1", zoom));
     }
     window.press(NONE, Key::P);
     let styled = window.session().location();
-    // Or else the first Undo would be the palette's.
-    window.session().colour_edits.leave_view();
-    (0..3).for_each(|_| window.press(CTRL, Key::Z));
-    window.session().jump(at("0", "1", "1e5"));
+    // Straight after the edit, Undo would be the palette's.
+    window.jump(at("0", "1", "2e4"));
+    (0..4).for_each(|_| window.press(CTRL, Key::Z));
+    window.jump(at("0", "1", "1e5"));
     drop(window);
 
     let mut window = Window::open(home.path(), None);
@@ -51,20 +52,20 @@ fn both_branches_outlive_a_restart_and_are_walked_by_keyboard() {
     window.click("History");
     window.click("Jump to 1.00e5");
     assert_eq!(zoom(&mut window), "1e5");
-    assert_eq!(window.session().navigator.history.outline().len(), 4);
+    assert_eq!(window.session().navigator().history().outline().len(), 5);
 }
 
 fn wait_for_period(window: &mut Window, period: u64) {
     crate::driver::wait_for("the first place's period", || {
         window.0.step();
-        let history = &window.session().navigator.history;
+        let history = window.session().navigator().history();
         history.get(history.outline()[0].id).unwrap().period == Some(period)
     });
 }
 
 #[test]
 fn a_full_history_drops_passing_views_before_morphs() {
-    let stop = |zoom: usize| Stop::of(at("0", "1", &zoom.to_string()));
+    let stop = |zoom: usize| Viewpoint::of(at("0", "1", &zoom.to_string()));
     let mut history = History::new(Default::default(), &stop(1));
     history.record(&stop(2), Arrival::Morph, Some(7));
     let morph = history.current();
@@ -89,10 +90,9 @@ fn the_first_format_of_the_history_opens_and_a_damaged_place_costs_only_itself()
     let home = tempdir().unwrap();
     let library = Library::at(home.path());
     visits.iter().for_each(|(&id, visit)| library.save_visit(id, Some(visit)).unwrap());
-    library
-        .write(&format!("history/{}.toml", visits.keys().next().unwrap()), "arrival = ")
-        .unwrap();
+    let first = library.path(&format!("history/{}.toml", visits.keys().next().unwrap()));
+    std::fs::write(first, "arrival = ").unwrap();
     let mut window = Window::open(home.path(), Some(at("0", "1", "1e15")));
     window.expect("Damaged places left out of the history: 1");
-    assert_eq!(window.session().navigator.history.outline().len(), 2);
+    assert_eq!(window.session().navigator().history().outline().len(), 2);
 }

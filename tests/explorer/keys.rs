@@ -1,18 +1,20 @@
 //! Keys on any layout, the menus, the focus and the labels.
 
+use crate::driver::Acting;
 use crate::harness::Window;
 use crate::{CTRL, NONE, at, lopsided, open};
 use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
-use hadal::unsupported::explorer::keys::{Action, Keymap, Panel, TABLE, commands, spell};
+use hadal::unsupported::explorer::actions::Action;
+use hadal::unsupported::explorer::keys::{Command, Keymap, MENUS, Panel, menu_items, spell};
 use tempfile::tempdir;
 
 #[test]
 fn every_key_reaches_its_own_command_and_is_in_the_manual() {
     for keymap in [false, true].map(Keymap::usual) {
         for &(keys, action) in keymap.bindings() {
-            assert_eq!(keymap.action_of(keys.logical_key, None, keys.modifiers), Some(action));
+            assert_eq!(keymap.command_of(keys.logical_key, None, keys.modifiers), Some(action));
         }
     }
     let manual = include_str!("../../docs/manual/explorer.md");
@@ -32,28 +34,29 @@ fn every_key_reaches_its_own_command_and_is_in_the_manual() {
 
 #[test]
 fn german_french_and_mac_keyboards_reach_their_commands() {
-    let (shift, cmd) = (Modifiers::SHIFT, Modifiers::MAC_CMD | CTRL);
+    let shift = Modifiers::SHIFT;
+    let cmd = Modifiers::MAC_CMD | CTRL;
     for (is_mac, held, typed, position, action) in [
         // German: + and − have keys of their own, Z and Y change places, and [ needs AltGr.
-        (false, NONE, Key::Plus, Key::CloseBracket, Action::ZoomIn),
-        (false, NONE, Key::Minus, Key::Slash, Action::ZoomOut),
-        (false, CTRL, Key::Z, Key::Y, Action::Undo),
-        (false, NONE, Key::OpenBracket, Key::Num8, Action::PreviousBookmark),
-        (false, shift, Key::Equals, Key::Num0, Action::ZoomIn),
+        (false, NONE, Key::Plus, Key::CloseBracket, Command::ZoomIn),
+        (false, NONE, Key::Minus, Key::Slash, Command::ZoomOut),
+        (false, CTRL, Key::Z, Key::Y, Command::Undo),
+        (false, NONE, Key::OpenBracket, Key::Num8, Command::PreviousBookmark),
+        (false, shift, Key::Equals, Key::Num0, Command::ZoomIn),
         // French: the digits and the full stop need Shift, and − shares the key of 6.
-        (false, shift, Key::Num6, Key::Num6, Action::Recall(6)),
-        (false, NONE, Key::Minus, Key::Num6, Action::ZoomOut),
-        (false, CTRL, Key::Minus, Key::Num6, Action::Store(6)),
-        (false, NONE, Key::Quote, Key::Num4, Action::Recall(4)),
-        (false, shift, Key::Period, Key::Comma, Action::MoreDensity),
-        (true, Modifiers::ALT, Key::OpenBracket, Key::Num5, Action::PreviousBookmark),
-        (true, cmd, Key::W, Key::W, Action::Quit),
-        (true, cmd, Key::M, Key::M, Action::Minimise),
-        (true, cmd | shift, Key::Z, Key::Z, Action::Redo),
-        (true, cmd, Key::Comma, Key::Comma, Action::Toggle(Panel::Settings)),
-        (true, cmd | Modifiers::CTRL, Key::F, Key::F, Action::FullScreen),
+        (false, shift, Key::Num6, Key::Num6, Command::Recall(6)),
+        (false, NONE, Key::Minus, Key::Num6, Command::ZoomOut),
+        (false, CTRL, Key::Minus, Key::Num6, Command::Store(6)),
+        (false, NONE, Key::Quote, Key::Num4, Command::Recall(4)),
+        (false, shift, Key::Period, Key::Comma, Command::MoreDensity),
+        (true, Modifiers::ALT, Key::OpenBracket, Key::Num5, Command::PreviousBookmark),
+        (true, cmd, Key::W, Key::W, Command::Quit),
+        (true, cmd, Key::M, Key::M, Command::Minimise),
+        (true, cmd | shift, Key::Z, Key::Z, Command::Redo),
+        (true, cmd, Key::Comma, Key::Comma, Command::Toggle(Panel::Settings)),
+        (true, cmd | Modifiers::CTRL, Key::F, Key::F, Command::FullScreen),
     ] {
-        assert_eq!(Keymap::usual(is_mac).action_of(typed, Some(position), held), Some(action));
+        assert_eq!(Keymap::usual(is_mac).command_of(typed, Some(position), held), Some(action));
     }
 }
 
@@ -82,13 +85,9 @@ fn the_menus_and_the_command_list_reach_every_command_by_keyboard() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.press(NONE, Key::F9);
-    for group in &*TABLE {
-        assert!(
-            group.commands.iter().all(|command| window.shows(&command.name)),
-            "{}",
-            group.title
-        );
-        assert_eq!(window.focused().as_ref(), Some(&group.commands[0].name));
+    for group in &*MENUS {
+        assert!(group.items.iter().all(|command| window.shows(&command.name)), "{}", group.title);
+        assert_eq!(window.focused().as_ref(), Some(&group.items[0].name));
         window.press(NONE, Key::ArrowRight);
     }
     for key in [Key::ArrowRight, Key::ArrowUp, Key::Enter] {
@@ -96,9 +95,9 @@ fn the_menus_and_the_command_list_reach_every_command_by_keyboard() {
     }
     assert!(window.session().view().flip && !window.shows("Turn upright"));
     window.press(CTRL, Key::K);
-    assert!(commands().all(|command| window.shows(&command.name)));
+    assert!(menu_items().all(|command| window.shows(&command.name)));
     window.enter("BOOK import");
-    assert_eq!(window.session().panel, Some(Panel::ImportBookmarks));
+    assert_eq!(window.session().panel(), Some(Panel::ImportBookmarks));
 }
 
 #[test]
@@ -108,12 +107,12 @@ fn every_control_of_every_panel_has_a_label_and_is_reached_by_tab() {
     window.press(CTRL, Key::Num1);
     window.press(NONE, Key::M);
     window.expect("Minibrot found");
-    let toggled = commands().filter_map(|command| match command.action {
-        Action::Toggle(panel) => Some(panel),
+    let toggled = menu_items().filter_map(|command| match command.command {
+        Command::Toggle(panel) => Some(panel),
         _ => None,
     });
     for panel in [Panel::Minibrot, Panel::OpenColours].into_iter().chain(toggled) {
-        window.session().open_panel(panel);
+        window.apply(Action::OpenPanel(panel));
         window.0.run_steps(4);
         let is_control = |role| egui::accessibility::is_input(role);
         let everywhere = window.0.query_all_by(|node| is_control(node.role()));

@@ -24,7 +24,8 @@ fn a_folder_of_the_first_release_still_opens() {
 #[test]
 fn any_name_stays_text_and_replaces_nothing() {
     let home = tempfile::tempdir().unwrap();
-    let (library, long) = (Library::at(home.path()), "螺".repeat(200));
+    let library = Library::at(home.path());
+    let long = "螺".repeat(200);
     let odd =
         ["../../up", "a/b", "a\\b", "A B", "CON", ".", "\"quoted\" = $(x)", "two\nlines", &long];
     for (zoom, name) in (1..).zip(odd) {
@@ -76,7 +77,8 @@ fn a_damaged_bookmark_is_reported_and_left_alone() {
     let home = tempfile::tempdir().unwrap();
     let library = Library::at(home.path());
     library.add("Good", &lopsided()).unwrap();
-    let (damaged, text) = (home.path().join("bookmarks/slot-2.toml"), "re = \"0.1\"\nim = \"0.");
+    let damaged = home.path().join("bookmarks/slot-2.toml");
+    let text = "re = \"0.1\"\nim = \"0.";
     std::fs::write(&damaged, text).unwrap();
     assert_eq!(names(&library), ["Good"]);
     assert!(matches!(&library.listing().damaged[..], [fault] if fault.contains("slot-2.toml")));
@@ -87,7 +89,8 @@ fn a_damaged_bookmark_is_reported_and_left_alone() {
 #[test]
 fn saving_again_and_again_keeps_every_digit_of_the_zoom() {
     let home = tempfile::tempdir().unwrap();
-    let (library, first) = (Library::at(home.path()), at("0", "1", "3.2767999999999997E4"));
+    let library = Library::at(home.path());
+    let first = at("0", "1", "3.2767999999999997E4");
     let last = (0..5).fold(first.clone(), |location, _| {
         library.store(9, &location).unwrap();
         read_location(&home.path().join("bookmarks/slot-9.toml"), None).unwrap().location
@@ -97,7 +100,8 @@ fn saving_again_and_again_keeps_every_digit_of_the_zoom() {
 
 #[test]
 fn tags_and_dates_are_stored_with_the_bookmark_and_outlive_a_new_name() {
-    let (home, stored) = (tempfile::tempdir().unwrap(), Library::at(crate::LATER_HOME));
+    let home = tempfile::tempdir().unwrap();
+    let stored = Library::at(crate::LATER_HOME);
     let bookmark = stored.listing().bookmarks.remove(0);
     assert_eq!(bookmark.filing.tags, ["deep", "to print"]);
     assert_eq!(bookmark.filing.added, Some(1_798_500_000));

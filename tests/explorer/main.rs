@@ -20,10 +20,13 @@ mod picture;
 mod settings;
 #[cfg(target_os = "linux")]
 mod stress;
+mod undecided;
 mod video;
 
 use crate::common::test_gpu::hardware_on;
+use driver::Acting;
 use driver::Driver;
+use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::gpu::Gpu;
 use hadal::unsupported::render::{Choices, Hardware};
@@ -57,7 +60,7 @@ fn lopsided() -> Location {
 
 fn open(location: Location) -> Driver {
     let mut driver = Driver::new(hardware(), location, Choices::default(), SMALL);
-    driver.session().antialias = false;
+    driver.apply(Action::SetAntialias(false));
     driver.update();
     driver
 }

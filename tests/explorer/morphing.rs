@@ -1,12 +1,14 @@
 //! Previews, marks, the offer and Discover.
 
 use crate::common::oracle::truths;
+use crate::driver::Acting;
 use crate::driver::{Driver, wait_for};
 use crate::harness::Window;
 use crate::{CTRL, NONE, at, hardware, open};
 use egui::Key;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::discover::{discover, power_of_ten};
+use hadal::unsupported::explorer::actions::{Action, Movement};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::library::Arrival;
@@ -34,21 +36,25 @@ fn count_at(view: &View, place: Place) -> f64 {
 fn keep_a_mark(driver: &mut Driver) -> Place {
     while !(0.3..0.8).contains(&driver.session().focus().distance(Place::default())) {
         driver.press(NONE, Key::N);
-        driver.until("the marks", |session| !session.jobs.any());
+        driver.until("the marks", |session| !session.has_jobs());
     }
     driver.press(NONE, Key::K);
-    std::mem::take(&mut driver.session().cursor).unwrap()
+    let kept = driver.session().focus();
+    driver.apply(Action::PointAt(None));
+    kept
 }
 
 #[test]
 fn a_held_key_shows_the_picture_squared_about_the_cursor() {
     let mut driver = Driver::new(hardware(), at("0", "1", "1e9"), Choices::default(), SIZE);
-    driver.session().antialias = false;
+    driver.apply(Action::SetAntialias(false));
     driver.settle();
-    let (plain, cursor) = (driver.picture(), [230.0, 120.0]);
+    let plain = driver.picture();
+    let cursor = [230.0, 120.0];
     driver.point_at(cursor);
     driver.set_key(NONE, Key::J, true);
-    let (preview, about) = (driver.picture(), Place::of_pixel(cursor.map(f64::from), SIZE));
+    let preview = driver.picture();
+    let about = Place::of_pixel(cursor.map(f64::from), SIZE);
     // The banner lies higher up.
     let pixels = (150..250).flat_map(|x| (110..200).map(move |y| (x, y)));
     let is_alike = |(x, y): (u32, u32)| {
@@ -73,14 +79,15 @@ fn a_chain_that_is_carried_out_makes_the_picture_that_was_previewed() {
         let chain = [(); 2].map(|()| keep_a_mark(&mut driver));
         assert_eq!(*driver.session().view(), start);
         driver.press(NONE, Key::Enter);
-        driver.until("the morphs", |session| !session.jobs.any());
-        let history = &driver.session().navigator.history;
+        driver.until("the morphs", |session| !session.has_jobs());
+        let history = driver.session().navigator().history();
         let periods = history.outline().into_iter().map(|row| history.get(row.id).unwrap().period);
         let periods: Vec<_> = periods.flatten().collect();
         assert_eq!(periods.len(), 2);
 
         // A morph adds its period to each count.
-        let (end, added) = (driver.session().view().clone(), periods.iter().sum::<u64>() as f64);
+        let end = driver.session().view().clone();
+        let added = periods.iter().sum::<u64>() as f64;
         let mut errors = Vec::from_iter((0..40).map(|step| {
             let (sin, cos) = f64::from(step).sin_cos();
             let place = Place { right: 0.6 * cos, up: 0.6 * sin };
@@ -97,34 +104,35 @@ fn each_mark_is_a_nucleus_of_its_period_and_goes_when_the_view_moves() {
     let mut driver = open(at("-0.16", "1.035", "30"));
     driver.settle();
     driver.press(NONE, Key::N);
-    driver.until("the marks", |session| !session.jobs.any());
-    let (marks, view) = (driver.session().morphing.marks(), driver.session().view().clone());
+    driver.until("the marks", |session| !session.has_jobs());
+    let marks = driver.session().preview().marks();
+    let view = driver.session().view().clone();
     assert!(marks.len() > 5 && marks[0].period == 4);
     for mark in marks {
         driver.press(NONE, Key::N);
-        assert_eq!(driver.session().cursor, Some(mark.place));
+        assert_eq!(driver.session().cursor().place(), Some(mark.place));
         let centre = view.moved(view.offset(mark.place.right, mark.place.up)).centre;
         let step = crate::moving::newton_step(&centre, mark.period);
         assert!(step * mark.zoom.to_float() < 1e-3, "{mark:?}");
     }
-    driver.press(NONE, Key::K);
     driver.press(NONE, Key::Plus);
-    assert!(driver.session().morphing.is_empty());
+    assert!(driver.session().preview().marks().is_empty());
 }
 
 #[test]
 fn the_offer_takes_any_fraction_and_a_fixed_limit_follows_the_jump() {
-    let (home, start) = (tempdir().unwrap(), at("0", "1", "1e40"));
+    let home = tempdir().unwrap();
+    let start = at("0", "1", "1e40");
     let mut window = Window::open(home.path(), Some(Location { iterations: Some(300), ..start }));
     window.press(CTRL, Key::ArrowRight);
     assert!(window.session().focus().right > 0.0);
     window.press(NONE, Key::M);
     window.expect("under a second");
-    let root = window.session().jobs.found.as_ref().unwrap().root;
+    let root = window.session().finder().offer().unwrap().root;
     window.fill("Fraction", "0.3");
     wait_for("the jump", || {
         window.0.step();
-        !window.session().jobs.any()
+        !window.session().has_jobs()
     });
     let Location { view, iterations, .. } = window.session().location();
     let whole_way = 0.8f64.log10() - root.size.log10() - 40.0;
@@ -135,7 +143,8 @@ fn the_offer_takes_any_fraction_and_a_fixed_limit_follows_the_jump() {
 #[test]
 fn a_seed_gives_one_place_near_the_depth_and_another_seed_another() {
     let found = |from: &View, depth: f64, seed| {
-        let (zoom, hardware) = (power_of_ten(depth), Hardware::default());
+        let zoom = power_of_ten(depth);
+        let hardware = Hardware::default();
         let way = discover(from, zoom, seed, &hardware, &Control::default()).unwrap();
         let view = way.last().unwrap().view.clone();
         assert!((depth / 1.5..depth * 1.5).contains(&view.zoom.to_wide().log10()));
@@ -164,7 +173,8 @@ fn the_discover_command_writes_its_place_and_refuses_a_zoom_out_of_range() {
         output.unwrap().status.code()
     };
     assert_eq!(["2", "1e5001", "1e6", "1e6"].map(run), [2, 2, 0, 2].map(Some));
-    let (zoom, hardware) = (power_of_ten(6.0), Hardware::default());
+    let zoom = power_of_ten(6.0);
+    let hardware = Hardware::default();
     let way = discover(&View::home(), zoom, 5, &hardware, &Control::default()).unwrap();
     let written = read_location(&home.path().join("a.toml"), None).unwrap().location;
     assert_eq!(written.view, way.last().unwrap().view);
@@ -174,19 +184,19 @@ fn the_discover_command_writes_its_place_and_refuses_a_zoom_out_of_range() {
 fn one_key_discovers_a_place_and_the_history_has_the_way() {
     let start = at("0", "1", "1e10");
     let mut driver = open(start.clone());
-    driver.session().settings.discover_depth = 25.0;
+    driver.change_settings(|settings| settings.discover_depth = 25.0);
     driver.press(NONE, Key::G);
-    driver.until("the place", |session| !session.jobs.any());
+    driver.until("the place", |session| !session.has_jobs());
     assert!(driver.session().view().zoom.to_wide().log10() > 25.0 / 1.5);
     // The key draws a new seed each time, and some ways are a single morph.
     let session = driver.session();
-    let notices = session.notices.current();
+    let notices = session.notices().current();
     let told = notices.iter().find_map(|notice| notice.text.split_once("with seed "));
     let seed = told.unwrap_or_else(|| panic!("no seed in {notices:?}")).1.parse().unwrap();
     let way = discover(&start.view, power_of_ten(25.0), seed, &hardware(), &Control::default());
     let way = way.unwrap();
     assert_eq!(*session.view(), way.last().unwrap().view, "seed {seed}");
-    let history = &session.navigator.history;
+    let history = session.navigator().history();
     let visits = Vec::from_iter(history.outline().iter().map(|row| history.get(row.id).unwrap()));
     assert_eq!(visits.len(), 1 + way.len(), "seed {seed}");
     assert_eq!(visits[0].location.view, start.view);
@@ -194,4 +204,49 @@ fn one_key_discovers_a_place_and_the_history_has_the_way() {
         let morph_period = visit.period.filter(|_| visit.arrival == Arrival::Morph);
         assert_eq!((&visit.location.view, morph_period), (&step.view, step.period), "seed {seed}");
     }
+}
+
+#[test]
+fn kept_morphs_follow_a_move_and_wait_for_the_return_from_a_jump() {
+    let start = at("0", "1", "1e30");
+    let mut driver = open(start.clone());
+    driver.settle();
+    let chain = [(); 2].map(|()| keep_a_mark(&mut driver));
+    driver.point_at([100.0, 30.0]);
+    driver.wheel(1.0);
+    driver.apply(Movement::Turn(50.0));
+    driver.press(NONE, Key::F);
+    driver.press(NONE, Key::K);
+    driver.settle();
+
+    // Each morph is still about the same point of the plane.
+    let point = |view: &View, morphs: &[Place]| {
+        let place =
+            morphs.iter().rev().fold(Place::default(), |place, &about| squared(place, about));
+        place.moved_between(view, &start.view)
+    };
+    let view = driver.session().view().clone();
+    let moved = driver.session().preview().kept().to_vec();
+    assert!(moved.len() == 3 && moved[2].distance(driver.session().focus()) < 1e-9);
+    for length in 1..=2 {
+        assert!(
+            point(&view, &moved[..length]).distance(point(&start.view, &chain[..length])) < 1e-9
+        );
+    }
+
+    driver.press(NONE, Key::Home);
+    assert!(driver.session().previewed_morphs().is_empty());
+    driver.press(CTRL, Key::Z);
+    assert_eq!(driver.session().preview().kept(), moved);
+    driver.press(NONE, Key::Backspace);
+    driver.press(NONE, Key::Enter);
+    driver.until("the morphs", |session| !session.has_jobs());
+
+    let mut unmoved = open(start.clone());
+    unmoved.settle();
+    assert_eq!([(); 2].map(|()| keep_a_mark(&mut unmoved)), chain);
+    unmoved.press(NONE, Key::Enter);
+    unmoved.until("the morphs", |session| !session.has_jobs());
+    assert_eq!(driver.session().view(), unmoved.session().view());
+    assert!(driver.session().preview().is_empty());
 }

@@ -1,9 +1,10 @@
 //! Gestures, history and the finder.
 
+use crate::driver::Acting;
 use crate::driver::Driver;
 use crate::{SMALL, VALLEY, at, lopsided, open};
 use egui::{Event, Key, Modifiers, PointerButton};
-use hadal::unsupported::explorer::keys::Panel;
+use hadal::unsupported::explorer::keys::{Command, Panel};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::view::{Centre, View};
@@ -49,7 +50,8 @@ fn every_gesture_holds_its_point_and_is_one_step_of_undo_at_1e1000() {
         let mut driver = open(start.clone().into());
         let mut views = vec![start];
         let mut moved = |driver: &mut Driver, from, to| {
-            let (before, after) = (views[views.len() - 1].clone(), rest(driver));
+            let before = views[views.len() - 1].clone();
+            let after = rest(driver);
             assert_same_point(&before, from, &after, to);
             views.push(after.clone());
             doublings(&before, &after)
@@ -100,7 +102,7 @@ fn undoing_a_jump_restores_its_colours_and_undoing_a_zoom_does_not() {
     rest(&mut driver);
     driver.press(NONE, Key::P);
     let chosen = driver.session().colouring();
-    driver.session().jump(Location { colouring: Some(Default::default()), ..View::home().into() });
+    driver.jump(Location { colouring: Some(Default::default()), ..View::home().into() });
     assert_ne!(driver.session().colouring(), chosen);
     (0..2).for_each(|_| driver.press(CTRL, Key::Z));
     assert_eq!(driver.session().location(), Location { colouring: Some(chosen), ..lopsided() });
@@ -133,13 +135,13 @@ pub fn newton_step(nucleus: &Centre, period: u64) -> Float {
 #[test]
 fn a_morph_that_ends_after_a_move_is_offered_and_then_gets_all_its_digits() {
     let mut driver = open(at("0", "1", "1e50"));
-    driver.session().morph(Default::default(), None);
-    driver.session().jump(at("0", "1", "1e40"));
-    driver.until("the finder", |session| !session.jobs.any());
-    assert_eq!(driver.session().panel, Some(Panel::Minibrot));
-    let found = driver.session().jobs.found.clone().unwrap().root;
+    driver.apply(Command::Morph);
+    driver.jump(at("0", "1", "1e40"));
+    driver.until("the finder", |session| !session.has_jobs());
+    assert_eq!(driver.session().panel(), Some(Panel::Minibrot));
+    let found = driver.session().finder().offer().unwrap().root;
     driver.press(NONE, Key::Enter);
-    driver.until("the jump", |session| !session.jobs.any());
+    driver.until("the jump", |session| !session.has_jobs());
     let step = newton_step(&driver.session().view().centre, found.period);
     assert!(step < found.size.to_float() * 1e-6);
 }
@@ -155,23 +157,24 @@ fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
             let cursor = node(&driver.picture()).to_pixel(SMALL);
             driver.point_at(cursor.map(|at| at as f32));
             driver.press(NONE, Key::M);
-            driver.until("the finder", |session| !session.jobs.any());
-            let notices = driver.session().notices.current().to_vec();
+            driver.until("the finder", |session| !session.has_jobs());
+            let notices = driver.session().notices().current().to_vec();
             assert_eq!(
-                driver.session().panel,
+                driver.session().panel(),
                 Some(Panel::Minibrot),
                 "{notices:?} {before:?} {cursor:?}"
             );
-            let found = driver.session().jobs.found.clone().unwrap().root;
+            let found = driver.session().finder().offer().unwrap().root;
             assert!(found.period > std::mem::replace(&mut period, found.period));
             driver.press(Modifiers::SHIFT, Key::M);
-            driver.until("the jump", |session| !session.jobs.any());
+            driver.until("the jump", |session| !session.has_jobs());
             let view = driver.session().view();
             assert!(newton_step(&view.centre, period) < view.half_height().to_float() * 1e-9);
             assert!(doublings(&before, driver.session().view()) > 3.0);
         }
         driver.settle();
         let picture = driver.picture();
+        assert!(driver.session().drawing().report().undecided <= 0.01);
         let black = picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
         assert!(black * 20 < picture.pixels().len(), "{black} pixels did not escape");
     }
@@ -194,12 +197,12 @@ fn the_finder_says_when_there_is_nothing_and_can_be_stopped() {
     let mut driver = open(at("1", "1", "100"));
     driver.press(NONE, Key::M);
     driver.settle();
-    assert!(driver.session().notices.current()[0].text.starts_with("No minibrot"));
+    assert!(driver.session().notices().current()[0].text.starts_with("No minibrot"));
 
     // On the cusp the orbit neither escapes nor settles for a very long time.
-    driver.session().jump(Location { iterations: Some(10), ..at("0.25", "0", "1e3000") });
+    driver.jump(Location { iterations: Some(10), ..at("0.25", "0", "1e3000") });
     driver.press(NONE, Key::M);
     driver.press(NONE, Key::Escape);
-    driver.until("the search to stop", |session| !session.jobs.any());
-    assert_eq!(driver.session().notices.current().last().unwrap().text, "Search stopped");
+    driver.until("the search to stop", |session| !session.has_jobs());
+    assert_eq!(driver.session().notices().current().last().unwrap().text, "Search stopped");
 }

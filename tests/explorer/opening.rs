@@ -1,14 +1,17 @@
 //! Pastes and files that need the user's answer.
 
 use crate::at;
+use crate::driver::Acting;
 use crate::harness::Window;
 use egui::{Event, Key, Modifiers};
 use hadal::unsupported::colour::{Colouring, Srgb};
+use hadal::unsupported::explorer::actions::Action;
 use tempfile::tempdir;
 
 #[test]
 fn an_ambiguous_scale_is_shown_before_the_view_moves() {
-    let (home, start) = (tempdir().unwrap(), at("0", "0", "1"));
+    let home = tempdir().unwrap();
+    let start = at("0", "0", "1");
     let mut window = Window::open(home.path(), Some(start.clone()));
     let paste = || Event::Paste("-0.125 + 0.5i @ 0.25".into());
     window.send(paste());
@@ -16,7 +19,7 @@ fn an_ambiguous_scale_is_shown_before_the_view_moves() {
     window.press(Modifiers::NONE, Key::Escape);
     assert_eq!(*window.session().view(), start.view);
 
-    window.session().panel = None;
+    window.apply(Action::ClosePanel);
     window.0.run_steps(4);
     window.send(paste());
     window.press(Modifiers::NONE, Key::Enter);
@@ -49,4 +52,16 @@ fn entries_are_listed_without_notes_and_every_gradient_can_be_chosen() {
     window.click("Reds");
     assert_eq!(window.session().colouring().palette().gradient().colours, [Srgb([255, 0, 0])]);
     assert_eq!(window.session().view().centre.re.as_str(), "0.5");
+}
+
+#[test]
+fn no_warning_of_many_pushes_another_off_the_screen() {
+    let home = tempdir().unwrap();
+    std::fs::create_dir(home.path().join("bookmarks")).unwrap();
+    let names = Vec::from_iter((1..=8).map(|number| format!("torn-{number}.toml")));
+    for name in &names {
+        std::fs::write(home.path().join("bookmarks").join(name), "re = ").unwrap();
+    }
+    let window = Window::open(home.path(), Some(at("0", "0", "1")));
+    assert!(names.iter().all(|name| window.shows(name)));
 }

@@ -1,5 +1,6 @@
 //! The panels.
 
+use crate::driver::Acting;
 use crate::driver::wait_for;
 use crate::harness::Window;
 use crate::{VALLEY, at, lopsided};
@@ -18,7 +19,8 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 
 #[test]
 fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
-    let (home, deepest) = (tempdir().unwrap(), GALLERY.last().unwrap());
+    let home = tempdir().unwrap();
+    let deepest = GALLERY.last().unwrap();
     let mut window = Window::open(home.path(), None);
     assert!(GALLERY.iter().all(|entry| window.shows(entry.title)));
     window.press(NONE, Key::ArrowUp);
@@ -28,9 +30,9 @@ fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
     assert_eq!(*window.session().view(), deepest.location().view);
     drop(window);
 
-    let mut window = Window::open(home.path(), None);
+    let window = Window::open(home.path(), None);
     assert_eq!(*window.session().view(), deepest.location().view);
-    assert_eq!(window.session().panel, None);
+    assert_eq!(window.session().panel(), None);
 }
 
 #[test]
@@ -38,7 +40,7 @@ fn bookmarks_are_wholly_usable_from_the_keyboard() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     for (name, zoom) in [("Antenna", "7"), ("Branch 12", "1e80")] {
-        window.session().jump(at("0", "1", zoom));
+        window.jump(at("0", "1", zoom));
         window.0.input_mut().events.extend([key(Key::B), Event::Text("b".into())]);
         window.press(NONE, Key::F13);
         window.0.key_up(Key::B);
@@ -69,7 +71,7 @@ fn bookmarks_are_wholly_usable_from_the_keyboard() {
     assert_eq!(Library::at(home.path()).listing().bookmarks.len(), 2);
     window.press(NONE, Key::Enter);
     assert_eq!(window.session().view().zoom.as_str(), "1e80");
-    assert_eq!(window.session().panel, None);
+    assert_eq!(window.session().panel(), None);
 }
 
 fn key(key: Key) -> Event {
@@ -122,15 +124,15 @@ fn a_bookmark_that_cannot_be_saved_says_so_and_keeps_its_name() {
 
 #[test]
 fn the_go_to_dialog_keeps_every_digit_and_names_a_bad_field() {
-    let (home, re) =
-        (tempdir().unwrap(), format!("0.{}{}", "0".repeat(995), "1234567890".repeat(3)));
+    let home = tempdir().unwrap();
+    let re = format!("0.{}{}", "0".repeat(995), "1234567890".repeat(3));
     let mut location =
         Location { iterations: Some(5000), ..at(&re, "1", "1.0000000000000000001e1000") };
     location.view.rotation = 1.0 / 3.0;
     let mut window = Window::open(home.path(), Some(location.clone()));
     window.press(CTRL, Key::G);
     window.press(NONE, Key::Enter);
-    assert_eq!(window.session().panel, None);
+    assert_eq!(window.session().panel(), None);
     assert_eq!(Location { colouring: None, ..window.session().location() }, location);
 
     window.press(CTRL, Key::G);
@@ -221,7 +223,7 @@ fn the_heaviest_export_neither_blocks_a_bookmark_nor_ends_on_one_escape() {
         textures.read().num_allocated() > 1
     });
     while !window.shows("Press Esc again") {
-        assert!(!window.session().jobs.export.as_ref().unwrap().control.is_cancelled());
+        assert!(!window.session().exports().running().unwrap().is_cancelled());
         window.press(NONE, Key::Escape);
     }
     window.press(NONE, Key::Escape);
@@ -231,7 +233,8 @@ fn the_heaviest_export_neither_blocks_a_bookmark_nor_ends_on_one_escape() {
 
 #[test]
 fn colours_and_the_gradient_can_be_edited_and_saved() {
-    let (home, name) = (tempdir().unwrap(), Palette::names().nth(2).unwrap());
+    let home = tempdir().unwrap();
+    let name = Palette::names().nth(2).unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.press(NONE, Key::C);
     for label in ["Layers", "Transfer", "Root", "Palette", name] {
@@ -272,11 +275,11 @@ fn the_engine_the_device_and_the_limit_can_be_chosen() {
     window.press(NONE, Key::D);
     window.click("Device");
     window.press(NONE, Key::Escape);
-    assert!(!window.shows("gpu") && window.session().panel.is_some(), "Esc closes only the menu");
+    assert!(!window.shows("gpu") && window.session().panel().is_some(), "Esc closes only the menu");
     for label in ["Engine", "mpfr", "Device", "cpu"] {
         window.click(label);
     }
-    let Choices { engine, device, .. } = window.session().choices;
+    let Choices { engine, device, .. } = window.session().drawing().choices();
     assert_eq!((engine, device), (EngineChoice::Mpfr, DeviceChoice::Cpu));
     window.expect("mpfr on the CPU");
     window.fill("Iterations", "1,200");
@@ -295,7 +298,7 @@ fn a_limit_that_is_too_low_is_pointed_out_and_raised_by_a_click() {
     window.expect("400 iterations, fixed");
     wait_for("the picture", || {
         window.0.step();
-        !window.session().is_drawing()
+        !window.session().drawing().is_busy()
     });
     assert!(!window.shows("ran out"));
 }
@@ -354,7 +357,7 @@ fn the_right_click_menu_acts_where_it_was_opened() {
     window.send(Event::PointerMoved(egui::pos2(700.0, 100.0)));
     window.click("Find the minibrot here");
     window.expect("Minibrot found");
-    assert_eq!(window.session().jobs.found.as_ref().unwrap().root.period, 3);
+    assert_eq!(window.session().finder().offer().unwrap().root.period, 3);
 }
 
 #[test]
@@ -363,24 +366,25 @@ fn the_help_shows_every_key_and_no_panel_moves_the_view() {
     let mut window = Window::open(home.path(), Some(lopsided()));
     let frame = window.session().frame();
     window.press(NONE, Key::F1);
-    assert!(keys::commands().all(|command| window.shows(&command.name)));
+    assert!(keys::menu_items().all(|command| window.shows(&command.name)));
     for &(keys, action) in keys::Keymap::default().bindings() {
-        if let keys::Action::Toggle(panel) = action {
+        if let keys::Command::Toggle(panel) = action {
             window.press(NONE, Key::Escape);
             window.press(keys.modifiers, keys.logical_key);
             assert_eq!(
-                (window.session().panel, window.session().frame()),
+                (window.session().panel(), window.session().frame()),
                 (Some(panel), frame.clone())
             );
         }
     }
     window.click("Close");
-    assert_eq!(window.session().panel, None);
+    assert_eq!(window.session().panel(), None);
 }
 
 #[test]
 fn bookmarks_are_tagged_sorted_and_copied_to_and_from_a_folder() {
-    let (home, folder) = (tempdir().unwrap(), tempdir().unwrap());
+    let home = tempdir().unwrap();
+    let folder = tempdir().unwrap();
     let place =
         |zoom, added| format!("re = \"0\"\nim = \"1\"\nzoom = \"{zoom}\"\nadded = {added}\n");
     for (name, text) in [

@@ -1,14 +1,16 @@
 //! What the explorer shows, against what the export writes.
 
 use crate::common::test_gpu::{Fault, TestGpu};
+use crate::driver::Acting;
 use crate::driver::{Driver, wait_for};
 use crate::{SMALL, VALLEY, at, hardware, lopsided, open};
 use egui::{Key, Modifiers, PointerButton};
 use hadal::unsupported::colour::{Blend, Colouring, Gradient, Palette, Srgb, Transfer};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::EngineKind;
+use hadal::unsupported::explorer::actions::{Action, Movement};
 use hadal::unsupported::explorer::canvas::Phase;
-use hadal::unsupported::explorer::keys::Panel;
+use hadal::unsupported::explorer::keys::{Command, Panel};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
@@ -46,6 +48,20 @@ pub fn differences<'a>(one: &'a RgbImage, other: &'a RgbImage) -> impl Iterator<
     pairs.map(|(one, other)| (0..3).map(|k| one[k].abs_diff(other[k])).max().unwrap())
 }
 
+/// The default look's interior is nearly black.
+pub fn is_interior(pixel: &image::Rgb<u8>) -> bool {
+    pixel.0.iter().all(|&byte| byte < 10)
+}
+
+/// The few pixels that the automatic limit leaves undecided look interior only in the export.
+#[track_caller]
+pub fn assert_alike_to_one_level(shown: &RgbImage, exported: &RgbImage) {
+    let levels = differences(shown, exported).zip(exported.pixels());
+    let unlike: Vec<_> = levels.filter(|&(levels, _)| levels > 1).collect();
+    assert!(unlike.iter().all(|(_, pixel)| is_interior(pixel)), "{unlike:?}");
+    assert!(unlike.len() * 200 < shown.pixels().len(), "{} are undecided", unlike.len());
+}
+
 fn rms_difference(one: &RgbImage, other: &RgbImage) -> f64 {
     let squares = differences(one, other).map(|levels| f64::from(levels).powi(2));
     (squares.sum::<f64>() / one.pixels().len() as f64).sqrt()
@@ -56,7 +72,8 @@ fn rms_difference(one: &RgbImage, other: &RgbImage) -> f64 {
 fn assert_shows(driver: &mut Driver, location: Location) {
     driver.settle();
     // Chaotic points of the probe move a fitted scale by a few levels from one engine to another.
-    let choices = Choices { engine: driver.session().choices.engine, ..Choices::default() };
+    let choices =
+        Choices { engine: driver.session().drawing().choices().engine, ..Choices::default() };
     let shown = driver.picture();
     let expected = exported_by(&Hardware::default(), choices, location.clone(), driver.size, 1);
     let unlike = differences(&shown, &expected).filter(|&levels| levels > 2).count();
@@ -77,8 +94,7 @@ fn the_picture_is_the_exports_to_one_level_however_it_is_turned() {
         let location = Location::from(View { rotation, flip, ..lopsided().view });
         let mut driver = open(location.clone());
         driver.settle();
-        let worst = differences(&driver.picture(), &exported(location, SMALL, 1)).max();
-        assert!(worst <= Some(1), "{worst:?} levels apart at {rotation}°");
+        assert_alike_to_one_level(&driver.picture(), &exported(location, SMALL, 1));
     }
 }
 
@@ -86,9 +102,11 @@ fn the_picture_is_the_exports_to_one_level_however_it_is_turned() {
 fn a_grey_of_128_is_128_on_screen_and_in_the_file_even_when_antialiased() {
     let grey = Srgb([128; 3]);
     let flat = Colouring::flat(Palette::Custom(Gradient::even(vec![grey; 2], Blend::Oklab)));
-    let location = Location { colouring: Some(Colouring { interior: grey, ..flat }), ..lopsided() };
+    // The limit is high enough to decide every sample.
+    let decided = Location { iterations: Some(1 << 24), ..lopsided() };
+    let location = Location { colouring: Some(Colouring { interior: grey, ..flat }), ..decided };
     let mut driver = open(location.clone());
-    driver.session().antialias = true;
+    driver.apply(Action::SetAntialias(true));
     driver.settle();
     for image in [driver.picture(), exported(location, SMALL, 1)] {
         assert!(image.as_raw().iter().all(|&byte| byte == 128));
@@ -97,7 +115,8 @@ fn a_grey_of_128_is_128_on_screen_and_in_the_file_even_when_antialiased() {
 
 #[test]
 fn antialiasing_nears_a_supersampled_export_and_then_everything_sleeps() {
-    let (mut driver, smooth) = (open(lopsided()), exported(lopsided(), SMALL, 32));
+    let mut driver = open(lopsided());
+    let smooth = exported(lopsided(), SMALL, 32);
     driver.settle();
     let rough = rms_difference(&driver.picture(), &smooth);
     driver.press(NONE, Key::A);
@@ -119,7 +138,7 @@ fn new_colours_reuse_the_samples() {
     let computed = driver.draw()[0].asked_at;
     let colouring =
         Colouring { density: 3.0, ..Default::default() }.with_transfer(Transfer::Histogram);
-    driver.session().set_colouring(colouring);
+    driver.set_colouring(colouring);
     driver.press(NONE, Key::P);
     assert_shows_its_export(&mut driver);
     assert_eq!(driver.draw()[0].asked_at, computed);
@@ -130,7 +149,7 @@ fn lighting_that_is_turned_on_later_gets_its_distances() {
     let flat = Some(Colouring::flat(Palette::default()));
     let mut driver = open(Location { colouring: flat, ..lopsided() });
     driver.settle();
-    driver.session().set_colouring(Colouring::default());
+    driver.set_colouring(Colouring::default());
     assert_shows_its_export(&mut driver);
 }
 
@@ -152,24 +171,24 @@ fn the_old_picture_is_reprojected_at_once_and_dropped_by_a_jump() {
     for flip in [false, true] {
         let view = View { flip, rotation: 20.0, ..at("-0.5", "0.4", "3").view };
         let mut driver =
-            open(Location { view, iterations: Some(200), colouring: colouring.clone() });
+            open(Location { view, iterations: Some(20_000), colouring: colouring.clone() });
         driver.settle();
-        let mut moved = |step: &dyn Fn(&mut hadal::unsupported::explorer::Session)| {
-            step(driver.session());
-            driver.session().stop_drawing();
+        let mut moved = |actions: Vec<Action>| {
+            actions.into_iter().for_each(|action| driver.apply(action));
+            driver.apply(Action::StopDrawing);
             (driver.picture(), driver.session().location())
         };
-        let (shown, location) = moved(&|session| {
-            session.navigator.zoom(1.0, Place { right: 0.3, up: -0.2 });
-            session.navigator.turn(15.0);
-        });
-        let is_interior = |pixel: &image::Rgb<u8>| pixel.0.iter().all(|&byte| byte < 4);
+        let (shown, location) = moved(vec![
+            Movement::Zoom(1.0, Place { right: 0.3, up: -0.2 }).into(),
+            Movement::Turn(15.0).into(),
+        ]);
+        let is_black = |pixel: &image::Rgb<u8>| pixel.0.iter().all(|&byte| byte < 4);
         let expected = exported(location, SMALL, 1);
         let pairs = shown.pixels().zip(expected.pixels());
-        let misplaced = pairs.filter(|(one, other)| is_interior(one) != is_interior(other)).count();
+        let misplaced = pairs.filter(|(one, other)| is_black(one) != is_black(other)).count();
         assert!(misplaced * 100 < 6 * shown.pixels().len(), "{misplaced} pixels are misplaced");
 
-        let (shown, _) = moved(&|session| session.jump(at("-0.5", "0.4", "1e4")));
+        let (shown, _) = moved(vec![Action::Jump(Box::new(at("-0.5", "0.4", "1e4")))]);
         assert!(shown.pixels().all(|pixel| pixel == shown.get_pixel(0, 0)));
     }
 }
@@ -184,7 +203,7 @@ fn a_turn_of_the_wheel_computes_its_destination_while_the_screen_glides_there() 
     wait_for("the destination", || {
         driver.clock = clock;
         driver.update();
-        driver.session().report.phase == Phase::Finished
+        driver.session().drawing().report().phase == Phase::Finished
     });
     let shown = driver.draw();
     let [new, .., old] = shown[..] else { panic!("{shown:?}") };
@@ -197,10 +216,9 @@ fn a_turn_of_the_wheel_computes_its_destination_while_the_screen_glides_there() 
 fn a_turn_or_a_step_back_uncovers_no_gap_before_anything_is_computed() {
     let mut driver = open(lopsided());
     driver.settle();
-    let session = driver.session();
-    session.navigator.zoom(-0.8, Place::default());
-    session.navigator.turn(80.0);
-    session.stop_drawing();
+    driver.apply(Movement::Zoom(-0.8, Place::default()));
+    driver.apply(Movement::Turn(80.0));
+    driver.apply(Action::StopDrawing);
     driver.update();
     assert!(driver.draw().iter().any(|sheet| sheet.covers));
 }
@@ -210,12 +228,12 @@ fn a_picture_that_another_engine_computes_again_goes_on_hiding_older_ones() {
     let mut driver = open(lopsided());
     driver.settle();
     // This one is slow enough to need many batches.
-    driver.session().choices.engine = EngineChoice::Mpfr;
+    driver.apply(Action::SetChoices(Choices { engine: EngineChoice::Mpfr, ..Choices::default() }));
     wait_for("the other engine's picture", || {
         driver.update();
         let shown = driver.draw();
         assert!(matches!(shown[..], [only] if only.covers), "{shown:?}");
-        let report = &driver.session().report;
+        let report = driver.session().drawing().report();
         let is_new = report.plan.as_ref().is_some_and(|plan| plan.engine == EngineKind::Mpfr);
         is_new && report.phase == Phase::Finished
     });
@@ -226,12 +244,12 @@ fn escape_stops_the_work_and_a_move_resumes_it() {
     let slow = Choices { engine: EngineChoice::Mpfr, ..Choices::default() };
     let inside = Location { iterations: Some(1_000_000_000), ..at("0.2499999", "0", "1e9") };
     let mut driver = Driver::new(hardware(), inside, slow, SMALL);
-    driver.until("a plan", |session| session.report.plan.is_some());
+    driver.until("a plan", |session| session.drawing().report().plan.is_some());
     driver.press(NONE, Key::Escape);
-    assert!(driver.session().is_stopped());
+    assert!(driver.session().drawing().is_stopped());
     // This would never be reached if the slow batch were still running.
-    driver.session().jump(Location { iterations: Some(20), ..View::home().into() });
-    driver.session().antialias = false;
+    driver.jump(Location { iterations: Some(20), ..View::home().into() });
+    driver.apply(Action::SetAntialias(false));
     driver.settle();
 }
 
@@ -251,12 +269,12 @@ fn the_direct_ladder_changes_rung_both_ways() {
     let direct = Choices { engine: EngineChoice::Direct, ..Choices::default() };
     let size = Size { width: 48, height: 32 };
     let mut driver = Driver::new(hardware(), at("0", "1", "1"), direct, size);
-    driver.session().antialias = false;
+    driver.apply(Action::SetAntialias(false));
     let mut engines = Vec::new();
     for notches in [0.0, 50.0, 70.0, 120.0, -120.0, -70.0, -50.0] {
         driver.wheel(notches);
         assert_shows_its_export(&mut driver);
-        engines.push(driver.session().report.plan.clone().unwrap().engine);
+        engines.push(driver.session().drawing().report().plan.clone().unwrap().engine);
     }
     use EngineKind::*;
     assert_eq!(engines, [Single, Double, Quad, Mpfr, Quad, Double, Single]);
@@ -266,9 +284,9 @@ fn the_direct_ladder_changes_rung_both_ways() {
 fn a_forced_engine_past_its_depth_says_so_and_recovers() {
     let single = Choices { engine: EngineChoice::Single, ..Choices::default() };
     let mut driver = Driver::new(hardware(), at("0", "1", "1e20"), single, SMALL);
-    driver.until("a refusal", |session| session.report.failure.is_some());
-    assert!(driver.session().report.failure.as_ref().unwrap().contains("single"));
-    driver.session().jump(View::home().into());
+    driver.until("a refusal", |session| session.drawing().report().failure.is_some());
+    assert!(driver.session().drawing().report().failure.as_ref().unwrap().contains("single"));
+    driver.jump(View::home().into());
     driver.settle();
 }
 
@@ -296,8 +314,8 @@ fn a_reference_that_escapes_at_once_and_a_long_zoom_out_are_harmless() {
 fn automatic_iterations_leave_no_black_while_zooming_out_of_a_minibrot() {
     let mut driver = open(at(VALLEY[0], VALLEY[1], "1e6"));
     driver.settle();
-    driver.session().find_minibrot(Place::default());
-    driver.until("the offer", |session| session.jobs.found.is_some());
+    driver.apply(Command::FindMinibrot);
+    driver.until("the offer", |session| session.finder().offer().is_some());
     driver.press(NONE, Key::Enter);
     driver.settle();
     let black = |image: &RgbImage| image.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
@@ -306,8 +324,10 @@ fn automatic_iterations_leave_no_black_while_zooming_out_of_a_minibrot() {
         driver.wheel(notches);
         driver.settle();
         limits.push(driver.session().iterations().unwrap());
+        assert!(driver.session().drawing().report().undecided < 0.005);
         let generous = Location { iterations: Some(limits[0] * 4), ..driver.session().location() };
-        let (shown, expected) = (black(&driver.picture()), black(&exported(generous, SMALL, 1)));
+        let shown = black(&driver.picture());
+        let expected = black(&exported(generous, SMALL, 1));
         assert!(shown <= expected + SMALL.pixels() as usize / 200, "{shown} against {expected}");
     }
     assert!(limits.last() < limits.first(), "the limit never fell: {limits:?}");
@@ -328,9 +348,10 @@ fn a_changed_limit_changes_exactly_the_pixels_that_it_should() {
 fn resizing_and_rescaling_keep_the_location() {
     let mut driver = open(lopsided());
     for (width, height, scale) in [(1, 1, 1.0), (257, 129, 2.0), (61, 170, 1.25)] {
-        (driver.size, driver.pixels_per_point) = (Size { width, height }, scale);
+        driver.size = Size { width, height };
+        driver.pixels_per_point = scale;
         driver.settle();
-        assert_eq!(driver.session().size, Size { width, height });
+        assert_eq!(driver.session().layout().size, Size { width, height });
     }
     assert_eq!(*driver.session().view(), lopsided().view);
     assert_shows_its_export(&mut driver);
@@ -338,11 +359,12 @@ fn resizing_and_rescaling_keep_the_location() {
 
 #[test]
 fn nothing_done_in_the_window_alters_an_export() {
-    let (mut driver, size) = (open(lopsided()), Size { width: 500, height: 300 });
+    let mut driver = open(lopsided());
+    let size = Size { width: 500, height: 300 };
     let output = driver.home.path().join("a.png");
     let still =
         Still { samples: 4, ..Still::new(driver.session().location(), size, output.clone()) };
-    driver.session().export(still).unwrap();
+    driver.export(still).unwrap();
     driver.size = Size { width: 1, height: 1 };
     driver.wheel(5.0);
     driver.press(NONE, Key::P);
@@ -357,17 +379,17 @@ fn a_lost_device_costs_neither_the_view_nor_the_picture() {
     let gpu = TestGpu::with(Fault::None);
     let mut driver = Driver::new(gpu.hardware(), lopsided(), Choices::default(), SMALL);
     driver.press(Modifiers::COMMAND, Key::Num1);
-    driver.until("a first picture", |session| session.report.phase != Phase::Drawing);
-    driver.session().open_panel(Panel::Bookmarks);
+    driver.until("a first picture", |session| session.drawing().report().phase != Phase::Drawing);
+    driver.apply(Action::OpenPanel(Panel::Bookmarks));
     driver.update();
     driver.frame_loop.gpu().device.destroy();
     // The window learns of a loss only after it has tried to draw.
     assert!(driver.submit().is_none() && driver.frame_loop.gpu().faults.is_lost());
-    (driver.session().panel, driver.session().panels_hidden) = (None, true);
-    driver.session().antialias = false;
+    driver.apply(Command::HidePanels);
+    driver.apply(Action::SetAntialias(false));
     driver.wheel(2.0);
     gpu.assert_reopened_after_release();
-    assert!(driver.session().notices.current().iter().any(|it| it.text.contains("was lost")));
+    assert!(driver.session().notices().current().iter().any(|it| it.text.contains("was lost")));
     driver.draw();
     assert_shows_its_export(&mut driver);
     driver.press(NONE, Key::Num1);

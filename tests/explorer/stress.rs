@@ -1,9 +1,11 @@
 //! Faults and long runs. Each starts this program again, under limits, to run one `child_` test.
 
+use crate::driver::Acting;
 use crate::driver::Driver;
 use crate::{at, hardware, lopsided};
 use egui::{Event, Key, Modifiers, PointerButton};
-use hadal::unsupported::explorer::keys::{Action, Keymap, Panel};
+use hadal::unsupported::explorer::actions::Action;
+use hadal::unsupported::explorer::keys::{self, Keymap, Panel};
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::Library;
@@ -63,8 +65,8 @@ fn child_fails_to_save() {
 #[test]
 fn a_full_disk_or_a_read_only_folder_loses_nothing() {
     let home = tempfile::tempdir().unwrap();
-    let (library, folders) =
-        (Library::at(home.path()), [home.path().into(), home.path().join("bookmarks")]);
+    let library = Library::at(home.path());
+    let folders = [home.path().into(), home.path().join("bookmarks")];
     library.store(1, &long('1')).unwrap();
     library.save_last_view(&long('1')).unwrap();
     let before = library.listing().bookmarks;
@@ -94,7 +96,8 @@ fn a_full_disk_or_a_read_only_folder_loses_nothing() {
 #[test]
 #[ignore = "run by the test of killing"]
 fn child_saves_until_killed() {
-    let (library, locations) = (childs_library(), [long('1'), long('2')]);
+    let library = childs_library();
+    let locations = [long('1'), long('2')];
     std::fs::write("started", "").unwrap();
     for location in locations.iter().cycle().take(10_000) {
         library.store(1, location).unwrap();
@@ -105,7 +108,8 @@ fn child_saves_until_killed() {
 #[test]
 fn killing_a_save_at_any_moment_leaves_the_old_file_or_the_new() {
     let home = tempfile::tempdir().unwrap();
-    let (library, mut dice) = (Library::at(home.path()), Dice::seeded(9));
+    let library = Library::at(home.path());
+    let mut dice = Dice::seeded(9);
     library.store(1, &long('1')).unwrap();
     library.save_last_view(&long('1')).unwrap();
     for _ in 0..20 {
@@ -152,7 +156,7 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
     let texts = ["", "x", "é/..", "0.3, 0.02, 1e-3", "Re: 0\nIm: 1\nZoom: 1E400", "1e999999999999"];
     // These panels could open the system's file dialog, or start a poster.
     if matches!(
-        driver.session().panel,
+        driver.session().panel(),
         Some(
             Panel::Open
                 | Panel::OpenColours
@@ -164,12 +168,12 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
     ) {
         driver.input.events.push(Event::Text(dice.pick(&texts).into()));
         driver.update();
-        driver.session().panel = None;
+        driver.apply(Action::ClosePanel);
     }
     match dice.below(100) {
         0..40 => {
             let (keys, action) = dice.pick(Keymap::default().bindings());
-            if action != Action::Verify || dice.below(4) == 0 {
+            if action != keys::Command::Verify || dice.below(4) == 0 {
                 driver.press(keys.modifiers, keys.logical_key);
             }
         }
@@ -193,10 +197,11 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
             driver.pixels_per_point = dice.pick(&[0.4, 1.0, 2.0]);
         }
         _ => {
-            let (size, output) = (Size { width: 32, height: 20 }, driver.home.path().join("a.png"));
+            let size = Size { width: 32, height: 20 };
+            let output = driver.home.path().join("a.png");
             let still = Still { overwrite: true, ..Still::new(lopsided(), size, output) };
-            let busy = driver.session().jobs.export.is_some();
-            assert_eq!(driver.session().export(still).is_err(), busy);
+            let refusal = driver.export(still).err();
+            assert!(refusal.is_none_or(|refusal| refusal == "a.png is in the queue already"));
         }
     }
     driver.update();
@@ -211,7 +216,8 @@ fn resident_megabytes() -> u64 {
 #[test]
 #[ignore = "run by the test of random actions"]
 fn child_acts_at_random() {
-    let (size, mut dice) = (Size { width: 300, height: 200 }, Dice::seeded(5));
+    let size = Size { width: 300, height: 200 };
+    let mut dice = Dice::seeded(5);
     let mut driver = Driver::new(hardware(), lopsided(), Choices::default(), size);
     let mut memory = Vec::new();
     for _ in 0..6 {
@@ -221,11 +227,12 @@ fn child_acts_at_random() {
                 driver.draw();
             }
         }
-        let session = driver.session();
-        session.jobs.running().iter().for_each(|(.., control)| control.cancel());
-        (session.choices, session.antialias, session.panel) = (Choices::default(), false, None);
-        session.jump(View::home().into());
-        session.redraw();
+        driver.session().brief_jobs().iter().for_each(|(_, control)| control.cancel());
+        driver.apply(Action::SetChoices(Choices::default()));
+        driver.apply(Action::SetAntialias(false));
+        driver.apply(Action::ClosePanel);
+        driver.jump(View::home().into());
+        driver.apply(keys::Command::Redraw);
         driver.size = size;
         driver.settle();
         memory.push(resident_megabytes());

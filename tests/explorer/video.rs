@@ -8,7 +8,8 @@ use tempfile::tempdir;
 
 #[test]
 fn the_draft_is_scrubbed_and_played_and_its_waypoints_are_exported() {
-    let (home, view) = (tempdir().unwrap(), View::new("0", "1", "100").unwrap());
+    let home = tempdir().unwrap();
+    let view = View::new("0", "1", "100").unwrap();
     let path = |name: &str| home.path().join(name);
     let mut window = Window::open(home.path(), Some(view.clone().into()));
     window.press(Modifiers::COMMAND, Key::E);
@@ -33,7 +34,8 @@ fn the_draft_is_scrubbed_and_played_and_its_waypoints_are_exported() {
     window.fill("File", &path("dive.png").to_string_lossy());
     window.expect("Exported 30 frames");
     let frame = |name| read_location(&path(name), None).unwrap().location.view;
-    let (passed, last) = (frame("dive-00013.png"), frame("dive-00030.png"));
+    let passed = frame("dive-00013.png");
+    let last = frame("dive-00030.png");
     assert!((passed.zoom.to_wide().to_f64() - 10.0).abs() < 1e-6 && passed.rotation == 30.0);
     assert_eq!(last, View { rotation: 30.0, ..view });
 }

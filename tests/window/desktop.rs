@@ -60,7 +60,8 @@ impl Desktop {
             "800x700x24",
         ]);
         let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let (mut server, mut number) = (Process(server.expect("Xvfb is installed")), String::new());
+        let mut server = Process(server.expect("Xvfb is installed"));
+        let mut number = String::new();
         BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
         let display = format!(":{}", number.trim().parse::<u32>().expect("Xvfb has started"));
         let folder = tempfile::tempdir().unwrap();

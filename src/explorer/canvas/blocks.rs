@@ -4,7 +4,7 @@ use crate::engine::BLOCK_SAMPLES;
 use crate::view::{Frame, Jitter, SUBPIXELS, Size};
 use std::time::Instant;
 
-/// Twin: `shaders/window/colour_blocks.wesl`.
+/// A block's side, in pixels.
 pub const SIDE: i32 = 16;
 pub const AREA: usize = (SIDE * SIDE) as usize;
 const _: () = assert!(AREA == BLOCK_SAMPLES, "each block has one summary");
@@ -21,7 +21,7 @@ pub struct Sheet {
     pub epoch: u64,
     /// When the window asked for this view.
     pub asked_at: Instant,
-    pub made_in_motion: bool,
+    pub is_made_in_motion: bool,
 }
 
 /// A value for each block within a window that slides over a sheet. The slots wrap around, so

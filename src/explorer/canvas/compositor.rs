@@ -5,27 +5,29 @@ use super::placement::Placement;
 use crate::engine::GpuTile;
 use crate::error::Result;
 use crate::explorer::navigation::Place;
-use crate::gpu::{Gpu, Shader, layout};
+use crate::gpu::{Gpu, Shader, shader_struct};
 use crate::orbit::minibrot::DOUBLING_SCALE;
 use crate::view::Frame;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// The most that are drawn at once.
+/// The most sheets that are drawn at once.
 const MAX_SHEETS: usize = 4;
 /// In motion, a draft with pixels this small is preferred to any older sheet.
 const SHARP_ENOUGH: f64 = 3.3;
 
+/// The most morphs that a preview can show.
 pub const MAX_MORPHS: usize = 12;
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-struct Screen {
-    origin: [f32; 2],
-    middle: [f32; 2],
-    morphs: [[f32; 4]; MAX_MORPHS],
-    morph_count: u32,
-    padding: [u32; 3],
+shader_struct! {
+    #[derive(Default)]
+    struct ScreenUniform {
+        origin: [f32; 2],
+        middle: [f32; 2],
+        morphs: [[f32; 4]; MAX_MORPHS],
+        morph_count: u32,
+        padding: [u32; 3],
+    }
 }
 
 /// The attributes of the shader's `cover`.
@@ -33,11 +35,11 @@ type Instance = [[f32; 4]; 3];
 
 /// A sheet that is ready to draw.
 #[derive(Clone)]
-pub struct Layer {
+pub struct SheetTexture {
     pub sheet: Arc<Sheet>,
-    /// It wraps around, and is transparent where nothing has been computed.
-    pub texture: Arc<wgpu::TextureView>,
-    /// Laid out as the texture's pixels are.
+    /// The texture wraps around, and is transparent where nothing has been computed.
+    pub view: Arc<wgpu::TextureView>,
+    /// The samples, laid out as the texture's pixels are.
     pub samples: Arc<GpuTile>,
     /// The top left pixel of the part of the sheet that the texture holds.
     pub origin: [i32; 2],
@@ -47,7 +49,7 @@ pub struct Layer {
 
 /// A sheet that was drawn.
 #[derive(Clone, Copy, Debug)]
-pub struct Shown {
+pub struct DrawnSheet {
     /// When the window asked for the view that it was computed for.
     pub asked_at: Instant,
     /// Screen pixels across one of its own.
@@ -65,19 +67,28 @@ pub struct Compositor {
     gpu: Arc<Gpu>,
 }
 
-/// The layers that can be seen, top first: the sharpest, and among equals the newest.
-pub fn in_sight<'a>(layers: &'a [Layer], screen: &Frame) -> Vec<(&'a Layer, Placement)> {
-    stack(layers, screen, false)
+/// The sheets that can be seen, top first: the sharpest, and among equals the newest.
+pub fn in_sight<'a>(
+    textures: &'a [SheetTexture],
+    screen: &Frame,
+) -> Vec<(&'a SheetTexture, Placement)> {
+    stack(textures, screen, false)
 }
 
-/// A morph also brings in what lies around the screen.
-fn stack<'a>(layers: &'a [Layer], screen: &Frame, is_morphed: bool) -> Vec<(&'a Layer, Placement)> {
-    let placed = |layer: &'a Layer| Some((layer, Placement::of(&layer.sheet.frame, screen)?));
-    let mut stack: Vec<_> = layers.iter().filter_map(placed).collect();
-    stack.sort_by_key(|(layer, _)| std::cmp::Reverse(layer.sheet.number));
+/// As [`in_sight`]. A morph also brings in what lies around the screen, so then no sheet hides
+/// another.
+fn stack<'a>(
+    textures: &'a [SheetTexture],
+    screen: &Frame,
+    is_morphed: bool,
+) -> Vec<(&'a SheetTexture, Placement)> {
+    let placed =
+        |texture: &'a SheetTexture| Some((texture, Placement::of(&texture.sheet.frame, screen)?));
+    let mut stack: Vec<_> = textures.iter().filter_map(placed).collect();
+    stack.sort_by_key(|(texture, _)| std::cmp::Reverse(texture.sheet.number));
     stack.sort_by(|one, other| one.0.blur(&one.1).total_cmp(&other.0.blur(&other.1)));
     if !is_morphed
-        && let Some(floor) = stack.iter().position(|(layer, at)| layer.covers(at, screen))
+        && let Some(floor) = stack.iter().position(|(texture, at)| texture.covers(at, screen))
     {
         stack.truncate(floor + 1);
     }
@@ -94,7 +105,7 @@ impl Compositor {
         let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
         let instances = gpu.buffer((MAX_SHEETS * size_of::<Instance>()) as u64, usage)?;
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let screen = gpu.buffer(size_of::<Screen>() as u64, usage)?;
+        let screen = gpu.buffer(size_of::<ScreenUniform>() as u64, usage)?;
         let sampler = |filter| {
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: wgpu::AddressMode::Repeat,
@@ -112,24 +123,25 @@ impl Compositor {
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        layers: &[Layer],
+        textures: &[SheetTexture],
         screen: &Frame,
         origin: [f32; 2],
         morphs: &[Place],
-    ) -> Vec<Shown> {
+    ) -> Vec<DrawnSheet> {
         let middle = [screen.size.width, screen.size.height].map(|side| side as f32 / 2.0);
         let morph_count = morphs.len() as u32;
-        let mut uniform = Screen { origin, middle, morph_count, ..Screen::default() };
+        let mut uniform = ScreenUniform { origin, middle, morph_count, ..ScreenUniform::default() };
         for (slot, place) in uniform.morphs.iter_mut().zip(morphs) {
             *slot = [place.right as f32, -place.up as f32, 0.0, 0.0];
         }
         self.gpu.queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&uniform));
-        let stack = stack(layers, screen, !morphs.is_empty());
-        let instances: Vec<Instance> = stack.iter().map(|(layer, at)| layer.instance(at)).collect();
+        let stack = stack(textures, screen, !morphs.is_empty());
+        let instances: Vec<Instance> =
+            stack.iter().map(|(texture, at)| texture.instance(at)).collect();
         self.gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.instances.slice(..));
-        for (instance, (layer, placement)) in stack.iter().enumerate().rev() {
+        for (instance, (texture, placement)) in stack.iter().enumerate().rev() {
             let is_exact = placement.pan.is_some() && morphs.is_empty();
             let sampler = if is_exact { &self.exact } else { &self.smooth };
             let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
@@ -137,7 +149,7 @@ impl Compositor {
                 label: None,
                 layout: &self.pipeline.get_bind_group_layout(0),
                 entries: &[
-                    entry(0, wgpu::BindingResource::TextureView(&layer.texture)),
+                    entry(0, wgpu::BindingResource::TextureView(&texture.view)),
                     entry(1, wgpu::BindingResource::Sampler(sampler)),
                     entry(2, self.screen.as_entire_binding()),
                 ],
@@ -145,20 +157,21 @@ impl Compositor {
             pass.set_bind_group(0, &bindings, &[]);
             pass.draw(0..3, instance as u32..instance as u32 + 1);
         }
-        let shown = |(layer, placement): (&Layer, Placement)| Shown {
-            asked_at: layer.sheet.asked_at,
+        let shown = |(texture, placement): (&SheetTexture, Placement)| DrawnSheet {
+            asked_at: texture.sheet.asked_at,
             magnification: placement.magnification,
-            covers: layer.covers(&placement, screen),
+            covers: texture.covers(&placement, screen),
         };
         stack.into_iter().map(shown).collect()
     }
 }
 
-impl Layer {
+impl SheetTexture {
+    /// The rank by which sheets are stacked: about how many screen pixels one sample spreads over.
     fn blur(&self, placement: &Placement) -> f64 {
         match placement.magnification {
             _ if placement.pan.is_some() => 0.0,
-            ..=SHARP_ENOUGH if self.sheet.made_in_motion => 1.0,
+            ..=SHARP_ENOUGH if self.sheet.is_made_in_motion => 1.0,
             magnification => magnification.max(1.0),
         }
     }
@@ -166,8 +179,8 @@ impl Layer {
     /// Whether it is opaque over the whole screen.
     fn covers(&self, placement: &Placement, screen: &Frame) -> bool {
         let extent = |frame: &Frame| [frame.size.width, frame.size.height].map(f64::from);
-        let ([right, bottom], own) =
-            (extent(screen).map(|side| side - 0.5), extent(&self.sheet.frame));
+        let [right, bottom] = extent(screen).map(|side| side - 0.5);
+        let own = extent(&self.sheet.frame);
         let inside = |pixel, pan: [i32; 2]| {
             let at = placement.in_sheet(pixel);
             (0..2).all(|axis| (0.0..own[axis]).contains(&(at[axis] - f64::from(pan[axis]))))
@@ -177,7 +190,7 @@ impl Layer {
     }
 
     fn instance(&self, placement: &Placement) -> Instance {
-        let texture = self.texture.texture();
+        let texture = self.view.texture();
         let size = [texture.width(), texture.height()].map(|side| side as i32);
         // Whole turns of the texture are left out, which keeps f32 exact after a long pan.
         let start = [0, 1].map(|axis| self.origin[axis].rem_euclid(size[axis]));
@@ -195,7 +208,7 @@ pub fn shader() -> Shader {
     Shader::new("window/draw")
         .constant("DOUBLING_SCALE", DOUBLING_SCALE)
         .constant("MAX_MORPHS", MAX_MORPHS)
-        .layout(layout!(Screen: origin, middle, morphs, morph_count))
+        .layout(ScreenUniform::LAYOUT)
 }
 
 fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<wgpu::RenderPipeline> {

@@ -1,8 +1,8 @@
 //! Remembers which blocks have been computed, and decides what to compute next.
 
 use super::blocks::{self, AREA, Block, SIDE, Sheet, Slots};
+use super::goal::Goal;
 use super::placement::Placement;
-use super::state::{Goal, Prepared};
 use crate::engine::{BlockSummary, Device, EngineKind, Tracing};
 use crate::explorer::navigation::{Motion, Place, magnified};
 use crate::render::{Plan, Renderer, Request};
@@ -11,21 +11,23 @@ use std::sync::Arc;
 use std::time::Instant;
 
 /// Jittered samples that antialiasing adds to each pixel.
-pub const EXTRA_SAMPLES: u32 = 7;
+const EXTRA_SAMPLES: u32 = 7;
 /// Each draft at rest has this many times the samples of the last.
 const REFINEMENT: u64 = 9;
 /// The most samples in a part of a sheet. It is coloured while the next part is computed.
-const LARGEST_PART: usize = 1 << 19;
+const MAX_PART_SAMPLES: usize = 1 << 19;
 /// Seconds for which a draft may stay on screen while the view moves on.
-const DRAFT_LIFE: f64 = 0.15;
+const DRAFT_SECONDS: f64 = 0.15;
 /// Doublings of margin around a draft, which hide its edges during a pan or a turn.
 const MARGIN: f64 = 0.15;
-/// The surround is this many doublings wider than the view, with one sample for so many pixels.
-const SURROUND: (f64, u64) = (2.0, 12);
+/// The surround is this many doublings wider than the view.
+const SURROUND_DOUBLINGS: f64 = 2.0;
+/// It has one sample for this many of the view's pixels.
+const PIXELS_PER_SURROUND_SAMPLE: u64 = 12;
 
 /// How a block was computed, which says whether another plan would give the same samples.
 #[derive(Clone, Copy)]
-struct Record {
+struct BlockRecord {
     engine: (EngineKind, Device, bool),
     detail: bool,
     tracing: Tracing,
@@ -38,9 +40,10 @@ struct Record {
 
 struct SheetRecord {
     sheet: Arc<Sheet>,
-    records: Slots<Record>,
+    records: Slots<BlockRecord>,
 }
 
+/// Blocks of one sheet that are computed together.
 pub struct Batch {
     pub sheet: Arc<Sheet>,
     /// The sheet's frame, moved by `pan` pixels.
@@ -48,10 +51,11 @@ pub struct Batch {
     pub pan: [i32; 2],
     pub blocks: Vec<Block>,
     /// Which jittered sample this is, if it is for antialiasing.
-    pub extra: Option<u32>,
-    /// Whether the sheet covers the frame after this batch, and whether by this batch alone.
+    pub extra_sample: Option<u32>,
+    /// Whether the sheet covers the frame after this batch.
     pub completes: bool,
-    pub whole: bool,
+    /// Whether this batch covers the frame by itself.
+    pub is_whole: bool,
     /// How much of the phase is done after this batch.
     pub fraction: f64,
 }
@@ -60,7 +64,7 @@ pub struct Batch {
 pub struct BatchInputs<'a> {
     pub goal: &'a Goal,
     pub asked_at: Instant,
-    pub prepared: &'a Prepared,
+    pub renderer: &'a Renderer,
     pub focus: [f64; 2],
     /// How many samples a batch should have.
     pub budget: usize,
@@ -73,53 +77,62 @@ pub struct Coverage {
     draft: Option<(SheetRecord, Frame)>,
     /// A wide, coarse sheet that fills the edges when the view next moves, and that view.
     surround: Option<(SheetRecord, Frame)>,
-    sheets: u64,
-    most_samples: u64,
+    sheets_made: u64,
+    /// The most samples that the adapter can hold in one sheet.
+    max_samples: u64,
+}
+
+impl Batch {
+    /// Whether it lies in the middle of a long refinement, past the first tenth.
+    pub fn is_midway(&self) -> bool {
+        !self.completes && self.fraction > 0.1
+    }
 }
 
 impl BatchInputs<'_> {
     fn part(&self) -> usize {
-        self.budget.min(LARGEST_PART)
+        self.budget.min(MAX_PART_SAMPLES)
     }
 }
 
 impl Coverage {
-    pub fn new(most_samples: u64) -> Self {
-        Self { fine: None, draft: None, surround: None, sheets: 0, most_samples }
+    pub fn new(max_samples: u64) -> Self {
+        Self { fine: None, draft: None, surround: None, sheets_made: 0, max_samples }
     }
 
     /// The sheets that are still wanted, however long they have been hidden.
-    pub fn kept(&self) -> Vec<u64> {
-        let surround = self.surround.iter().map(|(page, _)| page);
-        self.fine.iter().chain(surround).map(|page| page.sheet.number).collect()
+    pub fn kept_sheets(&self) -> Vec<u64> {
+        let surround = self.surround.iter().map(|(held, _)| held);
+        self.fine.iter().chain(surround).map(|held| held.sheet.number).collect()
     }
 
-    /// The next batch of first samples. `None` if there is none that the renderer can do.
+    /// The number of the sheet whose pixels are the screen's.
+    pub fn fine_sheet(&self) -> Option<u64> {
+        self.fine.as_ref().map(|held| held.sheet.number)
+    }
+
+    /// The next batch of first samples, or `None` if there is none that the renderer can do.
     pub fn next(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
-        let (frame, renderer) = (self.fine_frame(now.goal), &now.prepared.renderer);
+        let frame = self.fine_frame(now.goal);
+        let renderer = now.renderer;
         let pan = self.align(&frame, now.goal.epoch);
-        self.draft.take_if(|(page, of)| *of != frame || page.sheet.epoch != now.goal.epoch);
-        let empty = match &self.fine {
-            Some(page) => blocks::covering(frame.size, pan)
-                .filter(|&block| page.records.get(block).is_none())
-                .count(),
-            None => blocks::covering(frame.size, pan).count(),
-        } as u64
-            * AREA as u64;
-        let sharp = renderer.serves(&frame);
-        if !sharp || empty > now.budget as u64 {
+        self.draft.take_if(|(held, of)| *of != frame || held.sheet.epoch != now.goal.epoch);
+        let is_empty = |&block: &Block| self.fine_record(block).is_none();
+        let empty = (blocks::covering(frame.size, pan).filter(is_empty).count() * AREA) as u64;
+        let is_served = renderer.serves(&frame);
+        if !is_served || empty > now.budget as u64 {
             // The next frame of a zoom or a turn would make any finer work useless.
             let is_transient = now.goal.motion.is_some() && self.fine.is_none();
             if is_transient && self.draft.is_some() {
                 return None;
             }
             let draft = self.next_draft(now, &frame, empty);
-            if draft.is_some() || !sharp || is_transient {
+            if draft.is_some() || !is_served || is_transient {
                 return draft;
             }
         }
         if self.fine.is_none() {
-            self.fine = Some(self.page(frame.clone(), now));
+            self.fine = Some(self.new_sheet(frame.clone(), now));
         }
         let budget = if now.goal.motion.is_some() { now.budget } else { now.part() };
         self.fine.as_ref()?.missing(frame, pan, now, budget)
@@ -127,98 +140,114 @@ impl Coverage {
 
     /// The next batch of the surround, once [`Self::next`] has none.
     pub fn next_around(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
-        let (frame, (doublings, sparseness)) = (&now.goal.request.frame, SURROUND);
-        self.surround.take_if(|(page, of)| of != frame || page.sheet.epoch != now.goal.epoch);
+        let frame = &now.goal.request.frame;
+        self.surround.take_if(|(held, of)| of != frame || held.sheet.epoch != now.goal.epoch);
         let wide = Frame {
-            view: magnified(&frame.view, -doublings, Place::default()),
-            size: shrunk(frame.size, frame.size.pixels().div_ceil(sparseness)),
+            view: magnified(&frame.view, -SURROUND_DOUBLINGS, Place::default()),
+            size: shrunk(frame.size, frame.size.pixels().div_ceil(PIXELS_PER_SURROUND_SAMPLE)),
         };
-        if !now.prepared.renderer.serves(&wide) {
+        if !now.renderer.serves(&wide) {
             return None;
         }
         if self.surround.is_none() {
-            self.surround = Some((self.page(wide.clone(), now), frame.clone()));
+            self.surround = Some((self.new_sheet(wide.clone(), now), frame.clone()));
         }
         let batch = self.surround.as_ref()?.0.missing(wide, [0; 2], now, now.part())?;
-        Some(Batch { whole: false, fraction: 0.0, ..batch })
+        Some(Batch { is_whole: false, fraction: 0.0, ..batch })
     }
 
     /// The next batch of jittered samples, once [`Self::next`] has none.
     pub fn next_extra(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
         let frame = self.fine_frame(now.goal);
         let pan = self.align(&frame, now.goal.epoch);
-        let page = self.fine.as_ref()?;
-        let done = |block| page.records.get(block).map_or(EXTRA_SAMPLES, |it| it.extra_samples);
+        let held = self.fine.as_ref()?;
+        let done =
+            |block| held.records.get(block).map_or(EXTRA_SAMPLES, |record| record.extra_samples);
         let all = || blocks::covering(frame.size, pan);
         let round = all().map(done).min().filter(|&round| round < EXTRA_SAMPLES)?;
         let wanted = all().filter(|&block| done(block) == round).collect();
-        let batch = page.batch(frame.clone(), pan, wanted, now, now.part());
+        let batch = held.batch(frame.clone(), pan, wanted, now, now.part());
         let fraction = (f64::from(round) + batch.fraction) / f64::from(EXTRA_SAMPLES);
-        Some(Batch { extra: Some(round), completes: false, whole: false, fraction, ..batch })
+        Some(Batch {
+            extra_sample: Some(round),
+            completes: false,
+            is_whole: false,
+            fraction,
+            ..batch
+        })
     }
 
     pub fn record(&mut self, batch: &Batch, summaries: &[BlockSummary], plan: &Plan) {
-        let coarse = self.draft.iter_mut().chain(&mut self.surround).map(|(page, _)| page);
-        let mut pages = self.fine.iter_mut().chain(coarse);
-        let Some(page) = pages.find(|page| page.sheet.number == batch.sheet.number) else {
+        let coarse = self.draft.iter_mut().chain(&mut self.surround).map(|(held, _)| held);
+        let mut sheets = self.fine.iter_mut().chain(coarse);
+        let Some(held) = sheets.find(|held| held.sheet.number == batch.sheet.number) else {
             return;
         };
-        page.records.slide(blocks::block_at(batch.pan));
+        held.records.slide(blocks::block_at(batch.pan));
         for (&block, summary) in batch.blocks.iter().zip(summaries) {
-            let mut record = Record::of(summary, plan);
-            if let (Some(round), Some(first)) = (batch.extra, page.records.get(block)) {
+            let mut record = BlockRecord::of(summary, plan);
+            if let (Some(round), Some(first)) = (batch.extra_sample, held.records.get(block)) {
                 record = first.with(record, round + 1);
             }
-            page.records.set(block, record);
+            held.records.set(block, record);
         }
     }
 
-    /// The share of the full-size sheet that reached the iteration limit.
-    pub fn undecided(&mut self) -> f64 {
-        let records = self.fine.iter_mut().flat_map(|page| page.records.iter_mut());
-        let (blocks, undecided) =
-            records.fold((0, 0), |(blocks, sum), (_, it)| (blocks + 1, sum + it.undecided));
-        undecided as f64 / (blocks * AREA).max(1) as f64
+    /// The share of the goal's samples that reached the iteration limit.
+    pub fn undecided(&mut self, goal: &Goal) -> f64 {
+        let frame = self.fine_frame(goal);
+        let pan = self.align(&frame, goal.epoch);
+        let covering = || blocks::covering(frame.size, pan);
+        let records = covering().filter_map(|block| self.fine_record(block));
+        let undecided: usize = records.map(|record| record.undecided).sum();
+        undecided as f64 / (covering().count() * AREA) as f64
     }
 
     /// Antialiasing is averaged after colouring, so new colours start it again.
     pub fn forget_extra_samples(&mut self) {
-        let records = self.fine.iter_mut().flat_map(|page| page.records.iter_mut());
+        let records = self.fine.iter_mut().flat_map(|held| held.records.iter_mut());
         records.for_each(|(_, record)| record.extra_samples = 0);
+    }
+
+    fn fine_record(&self, block: Block) -> Option<&BlockRecord> {
+        self.fine.as_ref()?.records.get(block)
     }
 
     /// The goal's frame, unless the adapter cannot hold so many samples.
     fn fine_frame(&self, goal: &Goal) -> Frame {
         let mut frame = goal.request.frame.clone();
         let held = |size| blocks::shape(size).iter().product::<i32>() as u64 * AREA as u64;
-        while held(frame.size) > self.most_samples {
+        while held(frame.size) > self.max_samples {
             frame.size = shrunk(frame.size, frame.size.pixels() / 2);
         }
         frame
     }
 
-    /// Gives up the fine sheet unless `frame` is a pan of it.
+    /// The pan of the fine sheet that gives `frame`. The sheet is given up if there is none.
     fn align(&mut self, frame: &Frame, epoch: u64) -> [i32; 2] {
-        let page = self.fine.as_ref().filter(|page| page.sheet.epoch == epoch);
-        let pan = page.and_then(|page| Placement::of(&page.sheet.frame, frame)?.pan);
+        let held = self.fine.as_ref().filter(|held| held.sheet.epoch == epoch);
+        let pan = held.and_then(|held| Placement::of(&held.sheet.frame, frame)?.pan);
         self.fine.take_if(|_| pan.is_none());
         pan.unwrap_or_default()
     }
 
-    /// `None` once a finer draft would not be worth its cost beside the `empty` pixels'.
+    /// The next batch of a draft, or `None` once a finer draft would not be worth its cost beside
+    /// the `empty` pixels'.
     fn next_draft(&mut self, now: &BatchInputs<'_>, frame: &Frame, empty: u64) -> Option<Batch> {
-        let renderer = &now.prepared.renderer;
-        let (mut samples, mut budget) = ((now.budget as u64).min(empty / 2), usize::MAX);
+        let renderer = now.renderer;
+        let mut samples = (now.budget as u64).min(empty / 2);
+        let mut budget = usize::MAX;
         let mut drafted = 0;
-        if let Some((page, _)) = &self.draft {
-            let own = page.sheet.frame.clone();
+        if let Some((held, _)) = &self.draft {
+            let own = held.sheet.frame.clone();
             drafted = own.size.pixels();
             let unfinished =
-                renderer.serves(&own).then(|| page.missing(own, [0; 2], now, now.budget));
+                renderer.serves(&own).then(|| held.missing(own, [0; 2], now, now.budget));
             if let Some(Some(batch)) = unfinished {
                 return Some(batch);
             }
-            (samples, budget) = (samples.max(drafted * REFINEMENT), now.budget);
+            samples = samples.max(drafted * REFINEMENT);
+            budget = now.budget;
             if samples * 4 > empty {
                 return None;
             }
@@ -227,19 +256,19 @@ impl Coverage {
         }
         let draft = draft_frame(frame, now.goal.motion, samples, renderer);
         let draft = draft.filter(|draft| draft.size.pixels() > drafted)?;
-        let page = self.page(draft.clone(), now);
-        self.draft.insert((page, frame.clone())).0.missing(draft, [0; 2], now, budget)
+        let held = self.new_sheet(draft.clone(), now);
+        self.draft.insert((held, frame.clone())).0.missing(draft, [0; 2], now, budget)
     }
 
-    fn page(&mut self, frame: Frame, now: &BatchInputs<'_>) -> SheetRecord {
-        self.sheets += 1;
+    fn new_sheet(&mut self, frame: Frame, now: &BatchInputs<'_>) -> SheetRecord {
+        self.sheets_made += 1;
         let records = Slots::new(frame.size);
         let sheet = Sheet {
-            number: self.sheets,
+            number: self.sheets_made,
             frame,
             epoch: now.goal.epoch,
             asked_at: now.asked_at,
-            made_in_motion: now.goal.motion.is_some(),
+            is_made_in_motion: now.goal.motion.is_some(),
         };
         SheetRecord { sheet: Arc::new(sheet), records }
     }
@@ -254,15 +283,17 @@ impl SheetRecord {
         now: &BatchInputs<'_>,
         budget: usize,
     ) -> Option<Batch> {
-        let (plan, request) = (now.prepared.renderer.plan(), &now.goal.request);
-        let is_valid =
-            |block| self.records.get(block).is_some_and(|it| it.is_valid_for(plan, request));
+        let plan = now.renderer.plan();
+        let request = &now.goal.request;
+        let is_valid = |block| {
+            self.records.get(block).is_some_and(|record| record.is_valid_for(plan, request))
+        };
         let wanted: Vec<_> =
             blocks::covering(frame.size, pan).filter(|&at| !is_valid(at)).collect();
         (!wanted.is_empty()).then(|| self.batch(frame, pan, wanted, now, budget))
     }
 
-    /// Takes the blocks nearest to the focus.
+    /// Up to `budget` samples of these `blocks`, the nearest to the focus first.
     fn batch(
         &self,
         frame: Frame,
@@ -271,7 +302,8 @@ impl SheetRecord {
         now: &BatchInputs<'_>,
         budget: usize,
     ) -> Batch {
-        let (wanted, all) = (blocks.len(), blocks::covering(frame.size, pan).count());
+        let wanted = blocks.len();
+        let all = blocks::covering(frame.size, pan).count();
         let taken = budget.div_ceil(AREA);
         if taken < wanted {
             let scale =
@@ -286,9 +318,9 @@ impl SheetRecord {
         let share = frame.size.pixels() as f64 / now.goal.request.frame.size.pixels() as f64;
         Batch {
             sheet: self.sheet.clone(),
-            extra: None,
+            extra_sample: None,
             completes: blocks.len() == wanted,
-            whole: blocks.len() == all,
+            is_whole: blocks.len() == all,
             fraction: done * share,
             frame,
             pan,
@@ -297,7 +329,7 @@ impl SheetRecord {
     }
 }
 
-impl Record {
+impl BlockRecord {
     fn of(summary: &BlockSummary, plan: &Plan) -> Self {
         Self {
             engine: (plan.engine, plan.device, plan.shader_f64),
@@ -324,6 +356,7 @@ impl Record {
         }
     }
 
+    /// Whether sampling the block again under `plan` would change nothing.
     fn is_valid_for(&self, plan: &Plan, request: &Request) -> bool {
         let limit = plan.task.iterations;
         self.engine == (plan.engine, plan.device, plan.shader_f64)
@@ -344,7 +377,7 @@ fn draft_frame(
 ) -> Option<Frame> {
     let view = match motion {
         Some(Motion { anchor, rate }) if rate < 0.0 => {
-            magnified(&frame.view, (rate * DRAFT_LIFE).max(-1.0), anchor)
+            magnified(&frame.view, (rate * DRAFT_SECONDS).max(-1.0), anchor)
         }
         Some(Motion { anchor, rate: 0.0 }) => magnified(&frame.view, -MARGIN, anchor),
         _ => frame.view.clone(),

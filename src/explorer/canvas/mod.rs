@@ -6,35 +6,36 @@
 //! - the `preparer` keeps a renderer ready, with its orbit, ahead of a zoom;
 //! - the `sampler` computes batches sized to take a few frames each: a draft of the whole view,
 //!   the full-size sheet outward from the cursor, a coarse surround for the next move to
-//!   uncover, and jittered samples for antialiasing;
+//!   uncover, jittered samples for antialiasing, and undecided pixels under ever higher limits;
 //! - `colouring` holds the samples on the GPU, and turns them into textures.
 //!
 //! All three sleep once the picture is finished.
 
 mod batch_size;
 mod blocks;
+mod colour_check;
 mod colouring;
 mod compositor;
 mod coverage;
+mod goal;
 mod placement;
 mod preparer;
 mod sampler;
 mod sheet_buffers;
-mod shown_samples;
 mod state;
+mod verification;
 
-pub use compositor::{MAX_MORPHS, Shown};
+pub use compositor::{DrawnSheet, MAX_MORPHS};
+pub use goal::{CanvasReport, ColourCycle, Goal, Phase};
 pub use placement::Placement;
-pub use shown_samples::ShownSamples;
-pub use state::{Cycle, Goal, Phase, Report};
+pub use verification::ShownSamples;
 
-use super::Wake;
 use super::navigation::Place;
+use super::workers::{Workers, catch_panic};
 use crate::error::Result;
 use crate::gpu::Shader;
-use crate::render::Hardware;
 use crate::view::Frame;
-use colouring::Message;
+use colouring::ColouringMessage;
 use compositor::Compositor;
 use state::Shared;
 use std::sync::Arc;
@@ -43,30 +44,31 @@ use std::thread::JoinHandle;
 
 pub struct Canvas {
     shared: Arc<Shared>,
-    colouring: SyncSender<Message>,
-    /// `None` once it is closed.
+    colouring: SyncSender<ColouringMessage>,
+    /// This is `None` once the canvas is closed.
     compositor: Option<Compositor>,
     threads: Vec<JoinHandle<()>>,
 }
 
+/// The canvas's shaders, for the test that composes every variant.
 pub fn shaders() -> [Shader; 2] {
     [sheet_buffers::shader(), compositor::shader()]
 }
 
 impl Canvas {
     /// `format` is that of the textures that it will be drawn into.
-    pub fn new(hardware: Hardware, format: wgpu::TextureFormat, wake: Wake) -> Result<Self> {
+    pub fn new(workers: &Workers, format: wgpu::TextureFormat) -> Result<Self> {
+        let Workers { hardware, wake } = workers.clone();
         let gpu = hardware.gpu()?;
         let compositor = Some(Compositor::new(gpu.clone(), format)?);
         let shared = Arc::new(Shared::new(wake));
         let (colouring, messages) = mpsc::sync_channel(1);
         let sampling_gpu = gpu.clone();
-        let (first, second, third) = (shared.clone(), shared.clone(), shared.clone());
         let deliveries = colouring.clone();
         let threads = vec![
-            std::thread::spawn(move || preparer::run(&first, &hardware)),
-            std::thread::spawn(move || sampler::run(&second, &sampling_gpu, &deliveries)),
-            std::thread::spawn(move || colouring::run(&third, gpu, &messages)),
+            spawn(&shared, move |shared| preparer::run(shared, &hardware)),
+            spawn(&shared, move |shared| sampler::run(shared, &sampling_gpu, &deliveries)),
+            spawn(&shared, move |shared| colouring::run(shared, &gpu, &messages)),
         ];
         Ok(Self { shared, colouring, compositor, threads })
     }
@@ -76,11 +78,11 @@ impl Canvas {
     pub fn aim(&self, goal: Goal, screen: Frame, focus: [f64; 2]) {
         if self.shared.aim(goal, screen, focus) {
             // If the channel is full, the colouring thread is about to look at the goal anyway.
-            let _ = self.colouring.try_send(Message::GoalChanged);
+            let _ = self.colouring.try_send(ColouringMessage::GoalChanged);
         }
     }
 
-    pub fn report(&self) -> Report {
+    pub fn report(&self) -> CanvasReport {
         self.shared.state().report()
     }
 
@@ -99,29 +101,42 @@ impl Canvas {
         pass: &mut wgpu::RenderPass<'_>,
         origin: [f32; 2],
         morphs: &[Place],
-    ) -> Vec<Shown> {
+    ) -> Vec<DrawnSheet> {
         let state = self.shared.state();
         let Some((goal, screen)) = state.goal.clone().zip(state.screen.clone()) else {
             return Vec::new();
         };
-        let mut layers = state.layers.clone();
+        let mut textures = state.textures.clone();
         drop(state);
-        layers.retain(|layer| layer.sheet.epoch == goal.epoch);
-        self.compositor
-            .as_ref()
-            .map(|it| it.draw(pass, &layers, &screen, origin, morphs))
-            .unwrap_or_default()
+        textures.retain(|texture| texture.sheet.epoch == goal.epoch);
+        let draw =
+            |compositor: &Compositor| compositor.draw(pass, &textures, &screen, origin, morphs);
+        self.compositor.as_ref().map(draw).unwrap_or_default()
     }
 
     /// Ends the threads, and lets go of the device.
     pub fn close(&mut self) {
         self.shared.close();
-        let _ = self.colouring.try_send(Message::GoalChanged);
+        let _ = self.colouring.try_send(ColouringMessage::GoalChanged);
         for thread in self.threads.drain(..) {
             let _ = thread.join();
         }
-        (self.compositor, self.shared.state().layers) = (None, Vec::new());
+        self.compositor = None;
+        let mut state = self.shared.state();
+        state.textures.clear();
+        state.completed_by = None;
     }
+}
+
+/// Runs one of the canvas's threads. A panic is shown in place of the picture, and the thread then
+/// starts afresh, so that drawing again can succeed.
+fn spawn(shared: &Arc<Shared>, run: impl Fn(&Shared) + Send + 'static) -> JoinHandle<()> {
+    let shared = shared.clone();
+    std::thread::spawn(move || {
+        while let Err(error) = catch_panic(|| run(&shared)) {
+            shared.lose_picture(&error);
+        }
+    })
 }
 
 impl Drop for Canvas {

@@ -4,9 +4,9 @@ use crate::numeric::Complex;
 use crate::view::Frame;
 
 /// Beyond these magnifications a picture is a speck or a blur, and shows nothing.
-const USEFUL: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=2048.0;
+const USEFUL_MAGNIFICATIONS: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=2048.0;
 /// How near to whole pixels a shift must be to count as a pan.
-const WHOLE: f64 = 1e-4;
+const PAN_TOLERANCE: f64 = 1e-4;
 
 /// The screen's point `[x, y]` is the sheet's `corner + x·across + y·down`, all in pixels.
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +21,12 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// `None` if the sheet is out of sight, or too small or too large to show anything.
+    /// Returns `None` if the sheet is out of sight, or too small or too large to show anything.
     pub fn of(sheet: &Frame, screen: &Frame) -> Option<Self> {
-        let (own, seen) = (sheet.lattice(&sheet.view.centre), screen.lattice(&sheet.view.centre));
+        let own = sheet.lattice(&sheet.view.centre);
+        let seen = screen.lattice(&sheet.view.centre);
         let magnification = (own.pitch() / seen.pitch()).to_f64();
-        if !USEFUL.contains(&magnification)
+        if !USEFUL_MAGNIFICATIONS.contains(&magnification)
             || seen.origin.norm() > (sheet.radius() + screen.radius()) * 64.0
         {
             return None;
@@ -35,19 +36,21 @@ impl Placement {
         let half =
             |frame: &Frame| [frame.size.width, frame.size.height].map(|n| f64::from(n) / 2.0);
         let in_sheet = |z: Complex| [z.re, z.im * downward(sheet)];
-        let ([left, top], [width, height]) = (half(screen), half(sheet));
+        let [left, top] = half(screen);
+        let [width, height] = half(sheet);
         let [x, y] = in_sheet(middle + step * Complex::new(-left, -top * downward(screen)));
         let corner = [x + width, y + height];
-        let (from, to) = (&sheet.view, &screen.view);
-        let panned = sheet.size == screen.size
+        let from = &sheet.view;
+        let to = &screen.view;
+        let is_pan = sheet.size == screen.size
             && (&from.zoom, from.rotation, from.flip) == (&to.zoom, to.rotation, to.flip)
-            && corner.iter().all(|at| (at - at.round()).abs() < WHOLE);
+            && corner.iter().all(|at| (at - at.round()).abs() < PAN_TOLERANCE);
         Some(Self {
             corner,
             across: in_sheet(step),
             down: in_sheet(step * Complex::new(0.0, downward(screen))),
             magnification,
-            pan: panned.then(|| corner.map(|at| at.round() as i32)),
+            pan: is_pan.then(|| corner.map(|at| at.round() as i32)),
         })
     }
 

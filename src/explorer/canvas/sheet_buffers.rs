@@ -1,12 +1,13 @@
 //! One sheet's samples and texture on the GPU. Twin: `shaders/window/colour_blocks.wesl`.
 
 use super::blocks::{self, SIDE, Sheet, Slots};
-use super::compositor::Layer;
+use super::colour_check::{ColourCheck, RUN_LENGTH, RUNS};
+use super::compositor::SheetTexture;
 use super::coverage::Batch;
 use crate::colour::Painter;
 use crate::engine::{GpuTile, SampleStore};
 use crate::error::Result;
-use crate::gpu::{Commands, Gpu, PooledBuffer, STORAGE, Shader, rows_of};
+use crate::gpu::{Commands, Gpu, PooledBuffer, STORAGE, Shader, rows_of, shader_struct};
 use std::sync::Arc;
 use wgpu::Buffer;
 
@@ -20,11 +21,25 @@ enum Operation {
     Blend,
 }
 
-/// A slot, and how many jittered samples it holds already.
-type Block = [u32; 2];
+shader_struct! {
+    struct ListHeader {
+        operation: u32,
+        columns: u32,
+        has_details: u32,
+        length: u32,
+    }
+
+    struct ListedBlock {
+        slot: u32,
+        /// The jittered samples that the block holds already.
+        extra_samples: u32,
+    }
+}
 
 pub struct SheetBuffers {
     pub sheet: Arc<Sheet>,
+    /// Whether samples that reached the limit are painted unlike the interior.
+    pub marks_undecided: bool,
     /// The jittered samples in each block that is present.
     slots: Slots<u32>,
     complete: Option<[i32; 2]>,
@@ -32,12 +47,27 @@ pub struct SheetBuffers {
     /// The running mean of antialiasing, allocated when that starts.
     means: Option<PooledBuffer>,
     pixels: PooledBuffer,
+    /// Where some runs of the pixels start that were last coloured from single samples.
+    checked_runs: Vec<usize>,
     /// The window may still be drawing it while there are other owners.
     texture: Arc<wgpu::TextureView>,
 }
 
 pub fn shader() -> Shader {
-    Painter::shader("window/colour_blocks").constant("SIDE", SIDE)
+    Painter::shader("window/colour_blocks")
+        .constant("SIDE", SIDE)
+        .constant("CLEAR", Operation::Clear as u32)
+        .constant("RECOLOUR", Operation::Recolour as u32)
+        .constant("STORE", Operation::Store as u32)
+        .constant("BLEND", Operation::Blend as u32)
+        .layout(ListHeader::LAYOUT)
+        .layout(ListedBlock::LAYOUT)
+}
+
+impl ListedBlock {
+    fn new(slot: usize, extra_samples: u32) -> Self {
+        Self { slot: slot as u32, extra_samples }
+    }
 }
 
 impl SheetBuffers {
@@ -62,18 +92,20 @@ impl SheetBuffers {
         };
         let create =
             || gpu.device.create_texture(&descriptor).create_view(&Default::default()).into();
-        let (texture, len) =
-            (spare.map_or_else(create, |it| it.texture), width as usize * height as usize);
-        let (samples, pixels) =
-            (GpuTile::new(gpu, len, true)?.into(), gpu.pooled::<u32>(len, STORAGE)?);
+        let texture = spare.map_or_else(create, |spare| spare.texture);
+        let len = width as usize * height as usize;
+        let samples = GpuTile::new(gpu, len, true)?.into();
+        let pixels = gpu.pooled::<u32>(len, STORAGE)?;
         commands.encoder.clear_buffer(&pixels, 0, None);
         Ok(Self {
             sheet: sheet.clone(),
+            marks_undecided: false,
             slots,
             complete: None,
             samples,
             means: None,
             pixels,
+            checked_runs: Vec::new(),
             texture,
         })
     }
@@ -82,16 +114,17 @@ impl SheetBuffers {
         self.slots.shape == blocks::shape(sheet.frame.size) && Arc::strong_count(&self.texture) == 1
     }
 
-    pub fn layer(&self) -> Layer {
-        Layer {
+    pub fn texture(&self) -> SheetTexture {
+        SheetTexture {
             sheet: self.sheet.clone(),
-            texture: self.texture.clone(),
+            view: self.texture.clone(),
             samples: self.samples.clone(),
             origin: self.slots.origin.map(|block| block * SIDE),
             complete: self.complete,
         }
     }
 
+    /// Stores or blends a batch's samples, and colours them.
     pub fn receive(
         &mut self,
         commands: &mut Commands,
@@ -100,56 +133,84 @@ impl SheetBuffers {
         samples: &SampleStore,
     ) -> Result<()> {
         let left = self.slots.slide(blocks::block_at(batch.pan));
-        let left: Vec<Block> = left.into_iter().map(|slot| [slot as u32, 0]).collect();
+        let left: Vec<_> = left.into_iter().map(|slot| ListedBlock::new(slot, 0)).collect();
         self.dispatch(commands, painter, Operation::Clear, &left, None)?;
 
-        let blending = batch.extra.is_some();
-        if blending && self.means.is_none() {
+        let is_blending = batch.extra_sample.is_some();
+        if is_blending && self.means.is_none() {
             self.means = Some(self.samples.gpu.pooled::<[u16; 4]>(self.samples.len, STORAGE)?);
         }
         // Blocks that are computed again keep their old pixels meanwhile.
         let was_complete = self.complete == Some(batch.pan);
-        self.complete = (was_complete || batch.completes || blending).then_some(batch.pan);
+        self.complete = (was_complete || batch.completes || is_blending).then_some(batch.pan);
         let mut blocks = Vec::with_capacity(batch.blocks.len());
         for &block in &batch.blocks {
             let held = self.slots.get(block).copied().unwrap_or_default();
-            blocks.push([self.slots.slot(block) as u32, held]);
-            self.slots.set(block, if blending { held + 1 } else { 0 });
+            blocks.push(ListedBlock::new(self.slots.slot(block), held));
+            self.slots.set(block, if is_blending { held + 1 } else { 0 });
         }
-        let operation = if blending { Operation::Blend } else { Operation::Store };
+        let operation = if is_blending { Operation::Blend } else { Operation::Store };
         self.dispatch(commands, painter, operation, &blocks, Some(samples))
     }
 
+    /// Colours every block again from its first sample, which starts antialiasing over.
     pub fn recolour(&mut self, commands: &mut Commands, painter: &Painter) -> Result<()> {
         let present = self.slots.iter_mut();
-        let blocks: Vec<Block> =
-            present.map(|(slot, extra)| [slot as u32, std::mem::take(extra)]).collect();
+        let blocks: Vec<_> =
+            present.map(|(slot, extra)| ListedBlock::new(slot, std::mem::take(extra))).collect();
         self.dispatch(commands, painter, Operation::Recolour, &blocks, None)
+    }
+
+    /// Reads back some of the pixels that have just been coloured, unless they were blended.
+    pub fn check(&self, commands: &mut Commands, painter: &Painter) -> Result<Option<ColourCheck>> {
+        let starts = &self.checked_runs;
+        let record = || ColourCheck::record(commands, painter, &self.samples, &self.pixels, starts);
+        (!starts.is_empty()).then(record).transpose()
+    }
+
+    /// The starts of runs of pixels that are spread over these blocks, and over a block's rows.
+    fn spread_runs(&self, blocks: &[ListedBlock]) -> Vec<usize> {
+        let side = SIDE as usize;
+        let columns = self.slots.shape[0] as usize;
+        let start = |run: usize| {
+            let slot = blocks[run * blocks.len() / RUNS].slot as usize;
+            let x = slot % columns * side + run * RUN_LENGTH % side;
+            let y = slot / columns * side + run * side / RUNS;
+            y * columns * side + x
+        };
+        (0..RUNS).map(start).collect()
     }
 
     /// `incoming` has the samples of each block in turn, if the operation takes any.
     fn dispatch(
-        &self,
+        &mut self,
         commands: &mut Commands,
         painter: &Painter,
         operation: Operation,
-        blocks: &[Block],
+        blocks: &[ListedBlock],
         incoming: Option<&SampleStore>,
     ) -> Result<()> {
         if blocks.is_empty() {
             return Ok(());
         }
+        self.checked_runs = match operation {
+            Operation::Recolour | Operation::Store => self.spread_runs(blocks),
+            Operation::Clear | Operation::Blend => Vec::new(),
+        };
         let (samples, details): (Buffer, Option<Buffer>) = match incoming {
             Some(store) => store.on_gpu(commands)?,
             None => (commands.scratch::<u32>(0)?, None),
         };
-        let header = [
-            [operation as u32, self.slots.shape[0] as u32],
-            [details.is_some().into(), blocks.len() as u32],
-        ];
+        let header = ListHeader {
+            operation: operation as u32,
+            columns: self.slots.shape[0] as u32,
+            has_details: details.is_some().into(),
+            length: blocks.len() as u32,
+        };
+        let list = [bytemuck::bytes_of(&header), bytemuck::cast_slice(blocks)].concat();
         let no_means = commands.scratch::<u32>(0)?;
         let buffers = [
-            ("list", &commands.upload(&[&header, blocks].concat())?),
+            ("list", &commands.upload(&list)?),
             ("painter", &commands.upload(&[*painter])?),
             ("incoming_samples", &samples),
             ("incoming_details", details.as_ref().unwrap_or(&samples)),

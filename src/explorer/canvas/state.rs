@@ -1,14 +1,14 @@
-//! What the window and the canvas's threads tell each other.
+//! The state that the window and the canvas's threads share.
 
-use super::compositor::Layer;
+use super::compositor::SheetTexture;
+use super::goal::{CanvasReport, Goal, Phase};
 use super::placement::Placement;
-use crate::colour::{Colouring, Scale};
+use crate::colour::Scale;
 use crate::control::{Control, lock};
 use crate::error::Error;
-use crate::explorer::Wake;
-use crate::explorer::navigation::Motion;
+use crate::explorer::workers::Wake;
 use crate::priority::Priority;
-use crate::render::{Plan, Renderer, Request};
+use crate::render::{Renderer, Request};
 use crate::view::Frame;
 use std::collections::HashSet;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -17,76 +17,34 @@ use std::time::{Duration, Instant};
 /// A draft that takes this long was sized for a much easier view.
 const OVERDUE: Duration = Duration::from_millis(400);
 
-/// The picture that is wanted.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Goal {
-    pub request: Request,
-    pub colouring: Colouring,
-    pub cycle: Option<Cycle>,
-    /// `None` at rest.
-    pub motion: Option<Motion>,
-    pub antialias: bool,
-    pub stopped: bool,
-    /// A new number discards the picture so far, as a jump must.
-    pub epoch: u64,
-}
-
-/// A palette that turns by itself. The goal stays the same meanwhile, so no work is cancelled.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cycle {
-    /// In turns a second.
-    pub speed: f64,
-    pub since: Instant,
-}
-
-impl Cycle {
-    pub fn applied_to(self, colouring: Colouring) -> Colouring {
-        let turns = self.speed * self.since.elapsed().as_secs_f64();
-        Colouring { offset: colouring.offset + turns, ..colouring }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-pub enum Phase {
-    #[default]
-    Drawing,
-    /// Every pixel has its sample.
-    Antialiasing,
-    Finished,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Report {
-    /// The latest plan for this place and these settings.
-    pub plan: Option<Plan>,
-    pub phase: Phase,
-    /// A few words on the work in hand, and how much of it is done.
-    pub stage: &'static str,
-    pub fraction: f64,
-    /// The share of a whole picture that neither escaped nor was proven interior.
-    pub undecided: f64,
-    /// The fit that the colours have, or are easing to.
-    pub scale: Option<Scale>,
-    /// Why the goal cannot be reached.
-    pub failure: Option<String>,
-}
-
+/// A renderer, and what it was made for.
 pub struct Prepared {
     pub renderer: Renderer,
     pub request: Request,
     pub epoch: u64,
-    /// Whether the automatic limit was lowered, to keep up with a zoom.
-    pub has_lowered_limit: bool,
+    pub limit: LimitChange,
+}
+
+/// How a renderer's iteration limit differs from the one that its request gives.
+pub enum LimitChange {
+    None,
+    /// The automatic limit was lowered, to keep up with a zoom.
+    Lowered,
+    /// It was raised at rest. The renderer with the automatic limit returns at the next move.
+    Raised {
+        automatic: Arc<Prepared>,
+    },
 }
 
 /// Work in hand, and the change of goal that cancels it.
 pub struct ActiveWork {
     pub control: Control,
-    pub frame: Frame,
-    pub began: Instant,
-    pub cancel_when: CancelWhen,
+    frame: Frame,
+    began: Instant,
+    cancel_when: CancelWhen,
 }
 
+/// A jump, a stop or a change of engine cancels any work. This says what else does.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CancelWhen {
     AnythingChanges,
@@ -94,52 +52,46 @@ pub enum CancelWhen {
     OffGrid,
     /// The view has changed, and the work has taken too long.
     Overdue,
-    /// The view no longer overlaps it.
+    /// The view no longer overlaps the work's frame.
     OutOfSight,
-    Jumping,
+    Never,
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct CanvasState {
     pub goal: Option<Arc<Goal>>,
     pub aimed_at: Option<Instant>,
-    /// Counts the changes of goal, and those among them that alter colours.
+    /// Counts the changes of goal.
     pub serial: u64,
+    /// Counts those among them that alter colours.
     pub recolourings: u64,
     /// The goal's frame, or one that an animation passes on its way there.
     pub screen: Option<Frame>,
+    /// The pixel from which refinement spreads.
     pub focus: [f64; 2],
     pub prepared: Option<Arc<Prepared>>,
+    /// The latest renderer that has sampled every pixel.
+    pub completed_by: Option<Arc<Prepared>>,
     pub preparing: Option<ActiveWork>,
     pub sampling: Option<ActiveWork>,
-    pub layers: Vec<Layer>,
+    pub textures: Vec<SheetTexture>,
     pub scale: Option<Scale>,
     pub phase: Phase,
-    /// Of the present phase.
+    /// How much of the present phase is done.
     pub fraction: f64,
     pub undecided: f64,
-    pub failure: Option<String>,
-    /// An epoch in which samples could not be stored. Only a new one can mend that.
+    failure: Option<String>,
+    /// An epoch whose picture was lost. Only a new one can mend that.
     failed_epoch: Option<u64>,
     pub notices: Vec<String>,
     told: HashSet<String>,
-    pub closed: bool,
+    pub is_closed: bool,
 }
 
 pub struct Shared {
-    state: Mutex<State>,
+    state: Mutex<CanvasState>,
     changed: Condvar,
     wake: Wake,
-}
-
-impl Goal {
-    /// Whether a renderer made for `request` computes what this goal asks, wherever it looks.
-    fn agrees_with(&self, request: &Request, epoch: u64) -> bool {
-        let own = &self.request;
-        (self.epoch, own.iterations, own.choices) == (epoch, request.iterations, request.choices)
-            && (request.detail || !own.detail)
-            && request.tracing.covers(own.tracing)
-    }
 }
 
 impl Prepared {
@@ -147,9 +99,22 @@ impl Prepared {
         goal.agrees_with(&self.request, self.epoch)
     }
 
-    /// Whether it has the engine and the iteration limit that an export of the goal would have.
+    /// Whether it is good for the goal's final picture, and not only for drafts.
     pub fn is_exactly_for(&self, goal: &Goal) -> bool {
-        self.suits(goal) && !self.has_lowered_limit && self.request.frame == goal.request.frame
+        let is_lowered = matches!(self.limit, LimitChange::Lowered);
+        self.suits(goal) && !is_lowered && self.request.frame == goal.request.frame
+    }
+
+    pub fn iterations(&self) -> u64 {
+        self.renderer.plan().task.iterations
+    }
+
+    /// The renderer with the automatic limit, if this one's was raised above that.
+    pub fn raised_from(&self) -> Option<&Arc<Self>> {
+        match &self.limit {
+            LimitChange::Raised { automatic } => Some(automatic),
+            _ => None,
+        }
     }
 }
 
@@ -162,33 +127,33 @@ impl ActiveWork {
         match self.cancel_when {
             CancelWhen::AnythingChanges => true,
             CancelWhen::OffGrid => {
-                Placement::of(&self.frame, frame).is_none_or(|at| at.pan.is_none())
+                Placement::of(&self.frame, frame).is_none_or(|placement| placement.pan.is_none())
             }
             CancelWhen::Overdue => self.began.elapsed() > OVERDUE && self.frame != *frame,
             CancelWhen::OutOfSight => {
                 let apart = self.frame.lattice(&frame.view.centre).origin.norm();
                 apart > (self.frame.radius() + frame.radius()) * 2.0
             }
-            CancelWhen::Jumping => false,
+            CancelWhen::Never => false,
         }
     }
 }
 
-impl State {
+impl CanvasState {
     /// The goal, unless work on it has been stopped or has failed.
     pub fn live_goal(&self) -> Option<Arc<Goal>> {
-        self.goal.clone().filter(|goal| !goal.stopped && self.failure.is_none())
+        self.goal.clone().filter(|goal| !goal.is_stopped && self.failure.is_none())
     }
 
-    /// Each plan meets the same obstacles again, and the user need hear of them only once.
-    pub fn take_notices_of(&mut self, control: &Control) {
-        let notices = control.take_notices().into_iter();
-        self.notices.extend(notices.filter(|notice| self.told.insert(notice.clone())));
+    /// Each plan meets the same obstacles again, so the user is told of each only once.
+    pub fn notify(&mut self, notices: impl IntoIterator<Item = String>) {
+        let unheard = notices.into_iter().filter(|notice| self.told.insert(notice.clone()));
+        self.notices.extend(unheard);
     }
 
-    pub fn report(&self) -> Report {
-        let prepared = self.prepared.as_ref().zip(self.goal.as_ref());
-        let prepared = prepared.filter(|(prepared, goal)| prepared.suits(goal));
+    pub fn report(&self) -> CanvasReport {
+        let is_current = |prepared: &&Prepared| self.goal.iter().any(|goal| prepared.suits(goal));
+        let prepared = self.prepared.as_deref().filter(is_current);
         let preparing = self.preparing.as_ref().filter(|_| self.sampling.is_none());
         let (stage, fraction) = match (preparing.map(|work| work.control.progress()), self.phase) {
             (Some(progress), _) if !progress.stage.is_empty() => {
@@ -196,10 +161,12 @@ impl State {
             }
             (_, Phase::Drawing) => ("drawing", self.fraction),
             (_, Phase::Antialiasing) => ("antialiasing", self.fraction),
+            (_, Phase::Deciding) => ("deciding", self.fraction),
             (_, Phase::Finished) => ("finished", 1.0),
         };
-        Report {
-            plan: prepared.map(|(prepared, _)| prepared.renderer.plan().clone()),
+        CanvasReport {
+            plan: prepared.map(|prepared| prepared.renderer.plan().clone()),
+            is_limit_raised: prepared.and_then(Prepared::raised_from).is_some(),
             phase: self.phase,
             stage,
             fraction,
@@ -208,6 +175,29 @@ impl State {
             failure: self.failure.clone(),
         }
     }
+
+    fn active_work(&self) -> impl Iterator<Item = &ActiveWork> {
+        self.preparing.iter().chain(&self.sampling)
+    }
+
+    /// Drops the work for the `old` goal that does not serve the `new` one.
+    fn turn(&mut self, old: &Goal, new: &Goal) {
+        let is_all_obsolete = new.is_stopped || !new.agrees_with(&old.request, old.epoch);
+        for work in self.active_work() {
+            if is_all_obsolete || work.is_obsolete(&new.request.frame) {
+                work.control.cancel();
+            }
+        }
+        if new.motion.is_some() || new.request.frame != old.request.frame {
+            let automatic = self.prepared.as_deref().and_then(Prepared::raised_from).cloned();
+            self.prepared = automatic.or(self.prepared.take());
+            self.completed_by = None;
+        }
+        let is_recoloured = old.colouring != new.colouring
+            || old.antialias != new.antialias
+            || old.cycle != new.cycle;
+        self.recolourings += u64::from(is_recoloured);
+    }
 }
 
 impl Shared {
@@ -215,12 +205,12 @@ impl Shared {
         Self { state: Mutex::default(), changed: Condvar::new(), wake }
     }
 
-    pub fn state(&self) -> MutexGuard<'_, State> {
+    pub fn state(&self) -> MutexGuard<'_, CanvasState> {
         lock(&self.state)
     }
 
     /// Changes the state, then wakes the threads and the window.
-    pub fn post(&self, change: impl FnOnce(&mut State)) {
+    pub fn post(&self, change: impl FnOnce(&mut CanvasState)) {
         change(&mut self.state());
         self.changed.notify_all();
         (self.wake)();
@@ -243,10 +233,10 @@ impl Shared {
         });
     }
 
-    /// Sleeps until `find` finds something to do. `None` once the canvas is closed.
-    pub fn wait_for<T>(&self, mut find: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
+    /// Sleeps until `find` finds something to do. Returns `None` once the canvas is closed.
+    pub fn wait_for<T>(&self, mut find: impl FnMut(&mut CanvasState) -> Option<T>) -> Option<T> {
         let mut state = self.state();
-        while !state.closed {
+        while !state.is_closed {
             if let Some(found) = find(&mut state) {
                 return Some(found);
             }
@@ -257,33 +247,29 @@ impl Shared {
 
     /// Sleeps for `time`, or until the goal is no longer number `serial`.
     pub fn pause(&self, serial: u64, time: Duration) {
-        let unchanged = |state: &mut State| state.serial == serial && !state.closed;
-        drop(self.changed.wait_timeout_while(self.state(), time, unchanged));
+        let is_unchanged = |state: &mut CanvasState| state.serial == serial && !state.is_closed;
+        drop(self.changed.wait_timeout_while(self.state(), time, is_unchanged));
     }
 
     /// Returns whether the goal changed.
     pub fn aim(&self, goal: Goal, screen: Frame, focus: [f64; 2]) -> bool {
         let mut state = self.state();
-        (state.screen, state.focus) = (Some(screen), focus);
+        state.screen = Some(screen);
+        state.focus = focus;
         if let Some(old) = state.goal.clone() {
             if *old == goal {
                 return false;
             }
-            let void = goal.stopped || !goal.agrees_with(&old.request, old.epoch);
-            for work in state.preparing.iter().chain(&state.sampling) {
-                if void || work.is_obsolete(&goal.request.frame) {
-                    work.control.cancel();
-                }
-            }
-            let recoloured = (&old.colouring, old.antialias, old.cycle)
-                != (&goal.colouring, goal.antialias, goal.cycle);
-            state.recolourings += u64::from(recoloured);
+            state.turn(&old, &goal);
         }
         if state.failed_epoch != Some(goal.epoch) {
             state.failure = None;
         }
-        (state.goal, state.aimed_at) = (Some(Arc::new(goal)), Some(Instant::now()));
-        (state.phase, state.fraction, state.undecided) = (Phase::Drawing, 0.0, 0.0);
+        state.goal = Some(Arc::new(goal));
+        state.aimed_at = Some(Instant::now());
+        state.phase = Phase::Drawing;
+        state.fraction = 0.0;
+        state.undecided = 0.0;
         state.serial += 1;
         self.changed.notify_all();
         true
@@ -291,8 +277,8 @@ impl Shared {
 
     pub fn close(&self) {
         let mut state = self.state();
-        state.closed = true;
-        state.preparing.iter().chain(&state.sampling).for_each(|work| work.control.cancel());
+        state.is_closed = true;
+        state.active_work().for_each(|work| work.control.cancel());
         self.changed.notify_all();
     }
 }

@@ -1,7 +1,7 @@
 //! Which keys each command has: the usual ones, unless the user has chosen others.
 
-use super::actions::Action;
-use super::table::{Command, commands};
+use super::commands::Command;
+use super::table::{MenuItem, menu_items};
 use egui::{Key, KeyboardShortcut, Modifiers};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 const IS_MAC: bool = cfg!(target_os = "macos");
 
 /// Keys as text, by command.
-type Stored = BTreeMap<String, Vec<String>>;
+type StoredKeys = BTreeMap<String, Vec<String>>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[serde(try_from = "StoredKeys", into = "StoredKeys")]
 pub struct Keymap {
     /// No key is there twice.
-    bindings: Vec<(KeyboardShortcut, Action)>,
+    bindings: Vec<(KeyboardShortcut, Command)>,
 }
 
 impl Default for Keymap {
@@ -26,35 +26,35 @@ impl Default for Keymap {
 
 impl Keymap {
     pub fn usual(is_mac: bool) -> Self {
-        let of_command = |command: &'static Command| {
-            let texts = command.usual_keys.split_whitespace();
+        let of_item = |item: &'static MenuItem| {
+            let texts = item.usual_keys.split_whitespace();
             let texts =
                 texts.map(|text| if is_mac { text.trim_start_matches("mac:") } else { text });
             let texts = texts.filter(|text| !text.starts_with("mac:"));
-            texts.map(|text| (parse(text).expect("a test reads the table"), command.action))
+            texts.map(|text| (parse(text).expect("a test reads the table"), item.command))
         };
-        Self { bindings: commands().flat_map(of_command).collect() }
+        Self { bindings: menu_items().flat_map(of_item).collect() }
     }
 
-    pub fn bindings(&self) -> &[(KeyboardShortcut, Action)] {
+    pub fn bindings(&self) -> &[(KeyboardShortcut, Command)] {
         &self.bindings
     }
 
-    pub fn keys_of(&self, action: Action) -> Vec<KeyboardShortcut> {
-        self.bindings.iter().filter(|it| it.1 == action).map(|it| it.0).collect()
+    pub fn keys_of(&self, command: Command) -> Vec<KeyboardShortcut> {
+        self.bindings.iter().filter(|(_, bound)| *bound == command).map(|&(keys, _)| keys).collect()
     }
 
-    /// Gives an action these keys alone, and returns the actions that it took them from.
-    pub fn bind(&mut self, action: Action, keys: &[KeyboardShortcut]) -> Vec<Action> {
-        self.bindings.retain(|it| it.1 != action);
-        let losers =
-            self.bindings.extract_if(.., |it| keys.contains(&it.0)).map(|it| it.1).collect();
-        self.bindings.extend(keys.iter().map(|&keys| (keys, action)));
+    /// Gives a command these keys alone, and returns the commands that it took them from.
+    pub fn bind(&mut self, command: Command, keys: &[KeyboardShortcut]) -> Vec<Command> {
+        self.bindings.retain(|(_, bound)| *bound != command);
+        let taken = self.bindings.extract_if(.., |(bound, _)| keys.contains(bound));
+        let losers = taken.map(|(_, loser)| loser).collect();
+        self.bindings.extend(keys.iter().map(|&keys| (keys, command)));
         losers
     }
 
     /// `key` is what the layout makes of the key that lies at `position` on a US keyboard.
-    pub fn action_of(&self, key: Key, position: Option<Key>, held: Modifiers) -> Option<Action> {
+    pub fn command_of(&self, key: Key, position: Option<Key>, held: Modifiers) -> Option<Command> {
         // On some layouts the digits' keys type other characters, which Ctrl does not mean.
         let digit = position.filter(|key| (Key::Num0..=Key::Num9).contains(key));
         let order = if held.command { [digit, Some(key)] } else { [Some(key), digit] };
@@ -63,36 +63,39 @@ impl Keymap {
 
     /// Shift and Alt are ignored where no binding has them, since some layouts need them to type a
     /// digit or a bracket.
-    fn nearest(&self, key: Key, held: Modifiers) -> Option<Action> {
-        let matches = |(keys, _): &&(KeyboardShortcut, Action)| {
+    fn nearest(&self, key: Key, held: Modifiers) -> Option<Command> {
+        let matches = |(keys, _): &&(KeyboardShortcut, Command)| {
             keys.logical_key == key && held.matches_logically(keys.modifiers)
         };
-        let needs = |it: Modifiers| [it.shift, it.alt, it.ctrl].map(u8::from).iter().sum::<u8>();
-        self.bindings.iter().filter(matches).max_by_key(|it| needs(it.0.modifiers)).map(|it| it.1)
+        let modifier_count =
+            |own: Modifiers| [own.shift, own.alt, own.ctrl].map(u8::from).iter().sum::<u8>();
+        let matching = self.bindings.iter().filter(matches);
+        matching.max_by_key(|(keys, _)| modifier_count(keys.modifiers)).map(|&(_, command)| command)
     }
 
-    /// The first key of an action, as this system names it; empty if it has none.
-    pub fn shortcut(&self, action: Action) -> String {
-        self.keys_of(action).into_iter().next().map(spell).unwrap_or_default()
+    /// The first key of a command, as this system names it; empty if it has none.
+    pub fn shortcut(&self, command: Command) -> String {
+        self.keys_of(command).into_iter().next().map(spell).unwrap_or_default()
     }
 
-    /// For a hint: the first key, or else the command's name.
-    pub fn name_of(&self, action: Action) -> String {
-        match commands().find(|command| command.action == action) {
-            Some(command) if self.keys_of(action).is_empty() => format!("“{}”", command.name),
-            _ => self.shortcut(action),
+    /// A command's first key for a hint, or else its name.
+    pub fn name_of(&self, command: Command) -> String {
+        match menu_items().find(|item| item.command == command) {
+            Some(item) if self.keys_of(command).is_empty() => format!("“{}”", item.name),
+            _ => self.shortcut(command),
         }
     }
 }
 
-impl TryFrom<Stored> for Keymap {
+impl TryFrom<StoredKeys> for Keymap {
     type Error = String;
 
-    fn try_from(stored: Stored) -> Result<Self, String> {
-        let (mut keymap, mut taken) = (Self::default(), Vec::new());
+    fn try_from(stored: StoredKeys) -> Result<Self, String> {
+        let mut keymap = Self::default();
+        let mut taken = Vec::new();
         for (id, texts) in &stored {
-            let command = commands().find(|command| command.id == *id);
-            let command = command.ok_or_else(|| format!("there is no command {id:?}"))?;
+            let item = menu_items().find(|item| item.id == *id);
+            let item = item.ok_or_else(|| format!("there is no command {id:?}"))?;
             let first = taken.len();
             for text in texts {
                 let keys = parse(text).ok_or_else(|| format!("{text:?} is not a key"))?;
@@ -101,29 +104,30 @@ impl TryFrom<Stored> for Keymap {
                 }
                 taken.push(keys);
             }
-            keymap.bind(command.action, &taken[first..]);
+            keymap.bind(item.command, &taken[first..]);
         }
         Ok(keymap)
     }
 }
 
-/// Only what differs from the usual keys, so that a later release's new ones arrive.
-impl From<Keymap> for Stored {
+/// Only what differs from the usual keys is stored, so that a later release's new ones arrive.
+impl From<Keymap> for StoredKeys {
     fn from(keymap: Keymap) -> Self {
         let usual = Keymap::default();
         let text = |keys: KeyboardShortcut| held_keys(keys.modifiers) + keys.logical_key.name();
-        let own = |command: &Command| {
-            let keys = keymap.keys_of(command.action);
-            (keys != usual.keys_of(command.action))
-                .then(|| (command.id.clone(), keys.into_iter().map(text).collect()))
+        let own = |item: &MenuItem| {
+            let keys = keymap.keys_of(item.command);
+            (keys != usual.keys_of(item.command))
+                .then(|| (item.id.clone(), keys.into_iter().map(text).collect()))
         };
-        commands().filter_map(own).collect()
+        menu_items().filter_map(own).collect()
     }
 }
 
-/// Ctrl and Cmd both mean the system's usual one. Control is macOS's other.
+/// Ctrl and Cmd both mean the system's usual modifier. Control means the key of that name on macOS.
 fn parse(text: &str) -> Option<KeyboardShortcut> {
-    let (mut held, mut rest) = (Modifiers::NONE, text.trim());
+    let mut held = Modifiers::NONE;
+    let mut rest = text.trim();
     while let Some((name, after)) = rest.split_once('+').filter(|(name, _)| !name.is_empty()) {
         held |= match name.trim().to_ascii_lowercase().as_str() {
             "ctrl" | "cmd" => Modifiers::COMMAND,
@@ -138,7 +142,7 @@ fn parse(text: &str) -> Option<KeyboardShortcut> {
     Some(KeyboardShortcut::new(held, Key::from_name(rest).or_else(in_any_case)?))
 }
 
-/// As this system names it.
+/// A shortcut as this system names it.
 pub fn spell(keys: KeyboardShortcut) -> String {
     let key = match keys.logical_key {
         Key::Escape => "Esc",
@@ -157,5 +161,5 @@ fn held_keys(held: Modifiers) -> String {
         (held.alt, if IS_MAC { "Option+" } else { "Alt+" }),
         (held.shift, "Shift+"),
     ];
-    names.into_iter().filter(|it| it.0).map(|it| it.1).collect()
+    names.into_iter().filter_map(|(is_held, name)| is_held.then_some(name)).collect()
 }

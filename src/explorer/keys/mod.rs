@@ -1,9 +1,9 @@
 //! The commands, and the keys that are bound to them.
 
-mod actions;
+mod commands;
 mod keymap;
 mod table;
 
-pub use actions::{Action, Held, Panel};
+pub use commands::{Command, Held, Panel};
 pub use keymap::{Keymap, spell};
-pub use table::{Command, Group, TABLE, commands};
+pub use table::{MENUS, Menu, MenuItem, menu_items};

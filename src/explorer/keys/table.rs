@@ -1,44 +1,45 @@
 //! The one table of commands. The keys, the menus, the command list and the help all come from it.
 
-use super::actions::{Action, Held, Panel};
+use super::commands::{Command, Held, Panel};
 use std::sync::LazyLock;
 
-pub struct Command {
+/// A command, with its names and its usual keys.
+pub struct MenuItem {
     /// What the settings call it, in every release.
     pub id: String,
     pub name: String,
-    pub action: Action,
-    /// As the settings spell them, with spaces between. `mac:` marks one that only macOS has.
+    pub command: Command,
+    /// The keys as the settings spell them, with spaces between. `mac:` marks one that only macOS
+    /// has.
     pub usual_keys: String,
 }
 
-/// A menu.
-pub struct Group {
+pub struct Menu {
     pub title: &'static str,
-    pub commands: Vec<Command>,
+    pub items: Vec<MenuItem>,
 }
 
-pub static TABLE: LazyLock<[Group; 7]> = LazyLock::new(table);
+pub static MENUS: LazyLock<[Menu; 7]> = LazyLock::new(table);
 
-pub fn commands() -> impl Iterator<Item = &'static Command> {
-    TABLE.iter().flat_map(|group| &group.commands)
+pub fn menu_items() -> impl Iterator<Item = &'static MenuItem> {
+    MENUS.iter().flat_map(|menu| &menu.items)
 }
 
 #[rustfmt::skip]
-fn table() -> [Group; 7] {
-    use {Action::*, self::Held::*};
-    let command = |id: &str, name: &str, action, keys: &str| {
-        Command { id: id.into(), name: name.into(), action, usual_keys: keys.into() }
+fn table() -> [Menu; 7] {
+    use {Command::*, self::Held::*};
+    let item = |id: &str, name: &str, command, keys: &str| {
+        MenuItem { id: id.into(), name: name.into(), command, usual_keys: keys.into() }
     };
-    let group = |title, rows: &[(&str, &str, Action, &str)]| Group {
+    let menu = |title, rows: &[(&str, &str, Command, &str)]| Menu {
         title,
-        commands: rows.iter().map(|&(id, name, action, keys)| command(id, name, action, keys)).collect(),
+        items: rows.iter().map(|&(id, name, command, keys)| item(id, name, command, keys)).collect(),
     };
-    let recall = |n| command(&format!("recall-{n}"), &format!("Recall slot {n}"), Recall(n), &format!("{n}"));
-    let store = |n| command(&format!("store-{n}"), &format!("Store slot {n}"), Store(n), &format!("Ctrl+{n}"));
+    let recall = |n| item(&format!("recall-{n}"), &format!("Recall slot {n}"), Recall(n), &format!("{n}"));
+    let store = |n| item(&format!("store-{n}"), &format!("Store slot {n}"), Store(n), &format!("Ctrl+{n}"));
     let slots = crate::library::SLOTS;
     [
-        group("File", &[
+        menu("File", &[
             ("open", "Open a location or palette…", Toggle(Panel::Open), "Ctrl+O"),
             ("save", "Save the location…", Toggle(Panel::Save), "Ctrl+S"),
             ("export", "Export a picture or a video…", Toggle(Panel::Export), "Ctrl+E"),
@@ -47,7 +48,7 @@ fn table() -> [Group; 7] {
             ("paste", "Paste a location", Paste, "Ctrl+V"),
             ("quit", "Quit", Quit, "Ctrl+Q mac:Cmd+W"),
         ]),
-        group("Move", &[
+        menu("Move", &[
             ("undo", "Undo", Undo, "Ctrl+Z"),
             ("redo", "Redo", Redo, "Ctrl+Shift+Z Ctrl+Y"),
             ("home", "Go to the whole set", Home, "Home"),
@@ -67,7 +68,7 @@ fn table() -> [Group; 7] {
             ("upright", "Turn upright", Upright, "R"),
             ("mirror", "Mirror", Flip, "F"),
         ]),
-        group("Morph", &[
+        menu("Morph", &[
             ("find", "Find the minibrot at the cursor", FindMinibrot, "M"),
             ("morph", "Morph: go halfway to it", Morph, "Shift+M"),
             ("preview", "Preview a morph at the cursor", Held(Preview), "J"),
@@ -82,18 +83,18 @@ fn table() -> [Group; 7] {
             ("cursor-up", "Cursor up", Held(Cursor(0, -1)), "Ctrl+Up"),
             ("cursor-down", "Cursor down", Held(Cursor(0, 1)), "Ctrl+Down"),
         ]),
-        group("Places", &[
+        menu("Places", &[
             ("history", "History of places", Toggle(Panel::History), "H"),
             ("bookmarks", "Bookmarks and gallery", Toggle(Panel::Bookmarks), "Ctrl+B"),
             ("add-bookmark", "Add a named bookmark…", Toggle(Panel::AddBookmark), "B"),
             ("previous-bookmark", "Previous bookmark", PreviousBookmark, "["),
             ("next-bookmark", "Next bookmark", NextBookmark, "]"),
-            ("undo-bookmark", "Undo a bookmark change", UndoBookmark, "Ctrl+U"),
+            ("undo-bookmark", "Undo a change to bookmarks or looks", UndoLibraryChange, "Ctrl+U"),
             ("import-bookmarks", "Import a folder of bookmarks…", Toggle(Panel::ImportBookmarks), ""),
             ("export-bookmarks", "Export the bookmarks to a folder…", Toggle(Panel::ExportBookmarks), ""),
         ]),
-        Group { title: "Slots", commands: slots.clone().map(recall).chain(slots.map(store)).collect() },
-        group("View", &[
+        Menu { title: "Slots", items: slots.clone().map(recall).chain(slots.map(store)).collect() },
+        menu("View", &[
             ("colour", "Edit the colours", Toggle(Panel::Colour), "C"),
             ("next-look", "Next look", NextLook, "Shift+P"),
             ("next-palette", "Next palette", NextPalette, "P"),
@@ -108,7 +109,7 @@ fn table() -> [Group; 7] {
             ("stop", "Close a panel, or stop work", Stop, "Esc"),
             ("redraw", "Draw again", Redraw, "F5"),
         ]),
-        group("Window", &[
+        menu("Window", &[
             ("commands", "Search the commands…", Toggle(Panel::Commands), "Ctrl+K Ctrl+Shift+P"),
             ("keys", "Show and change the keys", Toggle(Panel::Help), "F1 mac:Cmd+?"),
             ("settings", "Change the settings", Toggle(Panel::Settings), "Ctrl+Comma"),

@@ -9,22 +9,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 pub const MAX_PLACES: usize = 1000;
-/// Of all the places' centres together.
+/// The most digits in all the places' centres together.
 const MAX_DIGITS: usize = 32_000_000;
 
 /// What undo and redo restore.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stop {
+pub struct Viewpoint {
     pub view: View,
-    /// `None` is automatic.
+    /// The iteration limit, or `None` if it is automatic.
     pub iterations: Option<u64>,
-    /// Shared by the stops between two jumps: undoing a jump brings the old colours back, but
+    /// The viewpoints between two jumps share this: undoing a jump brings the old colours back, but
     /// undoing a zoom leaves an edit alone.
-    pub colouring: Rc<RefCell<Colouring>>,
+    pub(super) colouring: Rc<RefCell<Colouring>>,
 }
 
 struct Node {
-    /// With the colours that the place was last given.
+    /// The visit has the colours that the place was last given.
     visit: Visit,
     colouring: Rc<RefCell<Colouring>>,
     /// The child that undo came from.
@@ -42,32 +42,36 @@ pub struct History {
 
 /// A line of the tree. The newest way on keeps its parent's indent, below the older ones.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct OutlineRow {
     pub id: u64,
     pub indent: usize,
     pub parent_row: Option<usize>,
 }
 
-impl Stop {
+impl Viewpoint {
     pub fn of(location: Location) -> Self {
         let Location { view, iterations, colouring } = location;
         Self { view, iterations, colouring: Rc::new(RefCell::new(colouring.unwrap_or_default())) }
     }
 
+    pub fn colouring(&self) -> Colouring {
+        self.colouring.borrow().clone()
+    }
+
     pub fn location(&self) -> Location {
-        let colouring = Some(self.colouring.borrow().clone());
+        let colouring = Some(self.colouring());
         Location { view: self.view.clone(), iterations: self.iterations, colouring }
     }
 }
 
 impl History {
     /// `present` is found among the stored visits, or else follows the newest.
-    pub fn new(visits: BTreeMap<u64, Visit>, present: &Stop) -> Self {
+    pub fn new(visits: BTreeMap<u64, Visit>, present: &Viewpoint) -> Self {
         let mut nodes = BTreeMap::new();
         for (id, visit) in visits {
             // Another window may have dropped the parent.
             let parent = visit.parent.filter(|parent| nodes.contains_key(parent));
-            let colouring = Stop::of(visit.location.clone()).colouring;
+            let colouring = Viewpoint::of(visit.location.clone()).colouring;
             nodes.insert(id, Node { visit: Visit { parent, ..visit }, colouring, redo: None });
         }
         let known = nodes.iter_mut().rfind(|(_, node)| node.is_at(present)).map(|(&id, node)| {
@@ -89,18 +93,18 @@ impl History {
         self.nodes.get(&id).map(|node| &node.visit)
     }
 
-    /// The oldest first.
+    /// A place's children, the oldest first.
     pub fn children(&self, id: u64) -> impl DoubleEndedIterator<Item = u64> {
         let later = self.nodes.range(id..);
         later.filter(move |(_, node)| node.visit.parent == Some(id)).map(|(&child, _)| child)
     }
 
     /// Makes `present` the current place: a child of the last one, if it is another.
-    pub fn record(&mut self, present: &Stop, arrival: Arrival, period: Option<u64>) {
-        let is_it = |node: &&mut Node| {
+    pub fn record(&mut self, present: &Viewpoint, arrival: Arrival, period: Option<u64>) {
+        let is_present = |node: &&mut Node| {
             node.is_at(present) && Rc::ptr_eq(&node.colouring, &present.colouring)
         };
-        if let Some(node) = self.nodes.get_mut(&self.current).filter(is_it) {
+        if let Some(node) = self.nodes.get_mut(&self.current).filter(is_present) {
             if self.colouring != *present.colouring.borrow() {
                 self.colouring = present.colouring.borrow().clone();
                 node.visit.location = present.location();
@@ -108,11 +112,13 @@ impl History {
             }
             return;
         }
-        let (location, parent) = (present.location(), self.get(self.current).map(|_| self.current));
+        let location = present.location();
+        let parent = self.get(self.current).map(|_| self.current);
         let twin = self.children(self.current).find(|id| self.nodes[id].visit.location == location);
         let newest = self.nodes.keys().next_back().map_or(0, |newest| newest + 1);
         let id = twin.unwrap_or_else(|| timestamp().max(newest));
-        let (visit, colouring) = (Visit { parent, arrival, period, location }, &present.colouring);
+        let visit = Visit { parent, arrival, period, location };
+        let colouring = &present.colouring;
         let node = Node { visit, colouring: colouring.clone(), redo: None };
         self.nodes.entry(id).or_insert(node).colouring = colouring.clone();
         self.nodes.entry(self.current).and_modify(|parent| parent.redo = Some(id));
@@ -121,22 +127,22 @@ impl History {
         self.prune();
     }
 
-    pub fn back(&mut self) -> Option<Stop> {
+    pub fn back(&mut self) -> Option<Viewpoint> {
         let parent = self.nodes[&self.current].visit.parent?;
         self.nodes.get_mut(&parent)?.redo = Some(self.current);
         Some(self.enter(parent))
     }
 
-    pub fn forward(&mut self) -> Option<Stop> {
+    pub fn forward(&mut self) -> Option<Viewpoint> {
         let redo = self.nodes[&self.current].redo.filter(|id| self.nodes.contains_key(id));
         let child = redo.or_else(|| self.children(self.current).next_back())?;
         Some(self.enter(child))
     }
 
-    /// With the colours that the place itself was given.
-    pub fn revisit(&mut self, id: u64) -> Option<Stop> {
+    /// Goes to any place, in the colours that it was given itself.
+    pub fn revisit(&mut self, id: u64) -> Option<Viewpoint> {
         let node = self.nodes.get_mut(&id)?;
-        node.colouring = Stop::of(node.visit.location.clone()).colouring;
+        node.colouring = Viewpoint::of(node.visit.location.clone()).colouring;
         Some(self.enter(id))
     }
 
@@ -153,14 +159,19 @@ impl History {
         unsaved.into_iter().map(|id| (id, self.get(id).cloned())).collect()
     }
 
-    /// Depth first.
-    pub fn outline(&self) -> Vec<Row> {
+    /// The tree's rows, depth first.
+    pub fn outline(&self) -> Vec<OutlineRow> {
         let families = self.families();
         let rows_of = |parent, indent, parent_row| {
             let newest_first = families.get(&parent).into_iter().flatten().rev().enumerate();
-            newest_first.map(move |(age, &id)| Row { id, indent: indent + age.min(1), parent_row })
+            newest_first.map(move |(age, &id)| OutlineRow {
+                id,
+                indent: indent + age.min(1),
+                parent_row,
+            })
         };
-        let (mut rows, mut waiting) = (Vec::new(), Vec::from_iter(rows_of(None, 0, None)));
+        let mut rows = Vec::new();
+        let mut waiting = Vec::from_iter(rows_of(None, 0, None));
         while let Some(row) = waiting.pop() {
             waiting.extend(rows_of(Some(row.id), row.indent, Some(rows.len())));
             rows.push(row);
@@ -171,17 +182,18 @@ impl History {
     /// Each parent's children.
     fn families(&self) -> BTreeMap<Option<u64>, Vec<u64>> {
         let mut families = BTreeMap::<_, Vec<_>>::new();
-        self.nodes
-            .iter()
-            .for_each(|(&id, it)| families.entry(it.visit.parent).or_default().push(id));
+        for (&id, node) in &self.nodes {
+            families.entry(node.visit.parent).or_default().push(id);
+        }
         families
     }
 
-    fn enter(&mut self, id: u64) -> Stop {
+    fn enter(&mut self, id: u64) -> Viewpoint {
         let Node { visit, colouring, .. } = &self.nodes[&id];
-        (self.current, self.colouring) = (id, colouring.borrow().clone());
+        self.current = id;
+        self.colouring = colouring.borrow().clone();
         let Location { view, iterations, .. } = &visit.location;
-        Stop { view: view.clone(), iterations: *iterations, colouring: colouring.clone() }
+        Viewpoint { view: view.clone(), iterations: *iterations, colouring: colouring.clone() }
     }
 
     /// Drops old places, and first those that were only passed through.
@@ -212,7 +224,8 @@ impl History {
 }
 
 impl Node {
-    fn is_at(&self, stop: &Stop) -> bool {
-        self.visit.location.view == stop.view && self.visit.location.iterations == stop.iterations
+    fn is_at(&self, viewpoint: &Viewpoint) -> bool {
+        self.visit.location.view == viewpoint.view
+            && self.visit.location.iterations == viewpoint.iterations
     }
 }

@@ -3,7 +3,7 @@
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::view::{Size, View};
 
-/// From the middle of the picture, in half-heights.
+/// A point of the picture, measured from its middle in half-heights.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Place {
     pub right: f64,
@@ -11,7 +11,7 @@ pub struct Place {
 }
 
 impl Place {
-    /// From pixels, counted from the top left corner.
+    /// The place at these pixels, counted from the top left corner.
     pub fn of_pixel([x, y]: [f64; 2], size: Size) -> Self {
         let half_height = f64::from(size.height) / 2.0;
         Self { right: (x - f64::from(size.width) / 2.0) / half_height, up: 1.0 - y / half_height }
@@ -24,6 +24,12 @@ impl Place {
         Self { right: re, up: if view.flip { -im } else { im } }
     }
 
+    /// The place in the view `to` of the point that is at this place in the view `from`.
+    pub fn moved_between(self, from: &View, to: &View) -> Self {
+        let centre = from.centre.offset_from(&to.centre, to.half_height());
+        Self::of_offset(centre + from.offset(self.right, self.up), to)
+    }
+
     pub fn distance(self, other: Self) -> f64 {
         (self.right - other.right).hypot(self.up - other.up)
     }
@@ -34,11 +40,28 @@ impl Place {
     }
 }
 
+impl From<Complex> for Place {
+    fn from(Complex { re, im }: Complex) -> Self {
+        Self { right: re, up: im }
+    }
+}
+
+impl From<Place> for Complex {
+    fn from(place: Place) -> Self {
+        Self::new(place.right, place.up)
+    }
+}
+
+/// The `wanted` view, unless it is past the limits of a view.
+pub fn within_limits(wanted: View, otherwise: &View) -> View {
+    wanted.checked().unwrap_or_else(|_| otherwise.clone())
+}
+
 /// The view zoomed so that the point at `anchor` stays there.
 pub fn magnified(view: &View, doublings: f64, anchor: Place) -> View {
     let zoomed = view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(doublings));
     let shift = view.offset(anchor.right, anchor.up) - zoomed.offset(anchor.right, anchor.up);
-    super::within_limits(zoomed.moved(shift), view)
+    within_limits(zoomed.moved(shift), view)
 }
 
 /// The view whose picture is this one's turned anticlockwise.

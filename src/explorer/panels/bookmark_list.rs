@@ -1,24 +1,31 @@
-//! The list of bookmarks and built-in locations, and the naming of a new bookmark.
+//! The list of bookmarks and built-in locations.
 
 use super::lists::{PLACE_HEIGHT, PlaceRow, Selection, has_all_words};
 use super::widgets::{self, FirstFocus};
-use crate::explorer::bookmarks::built_in;
+use crate::explorer::actions::{Action, LibraryAction, Submission};
 use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
-use crate::explorer::settings::Order;
+use crate::explorer::settings::{BookmarkOrder, Settings};
 use crate::explorer::thumbnails::Thumbnails;
+use crate::explorer::user_library::built_in;
 use crate::explorer::wording::magnitude;
 use crate::formats::Location;
 use crate::library::{Bookmark, gallery::GALLERY};
 use egui::{Button, Event, Key, Modifiers, Response, Sense, Ui, vec2};
 use std::sync::LazyLock;
 
+/// The height of the buttons below the list, in points.
 const FOOTER: f32 = 92.0;
+const ROW_COMMANDS: [(&str, Key, RowCommand); 3] = [
+    ("Rename", Key::F2, RowCommand::Edit(Edit::Name)),
+    ("Tag", Key::F3, RowCommand::Edit(Edit::Tags)),
+    ("Delete", Key::Delete, RowCommand::Delete),
+];
 
 static BUILT_IN: LazyLock<Vec<Location>> = LazyLock::new(|| GALLERY.iter().map(built_in).collect());
 
 #[derive(Default)]
-pub struct List {
+pub struct BookmarkList {
     search: String,
     /// From a touch of the search until an arrow chooses a row, Delete belongs to the text.
     is_typing: bool,
@@ -27,6 +34,8 @@ pub struct List {
     selection: Selection,
     /// What the field holds in place of the search.
     editing: Option<(Edit, Bookmark, String)>,
+    /// The name that the edited bookmark will have, if the last frame submitted an edit.
+    submitted: Option<String>,
     focus: FirstFocus,
 }
 
@@ -36,61 +45,66 @@ enum Edit {
     Tags,
 }
 
-#[derive(Default)]
-pub struct Naming {
-    /// `None` is the window's.
-    location: Option<Location>,
-    name: String,
-    focus: FirstFocus,
+/// What the user asks to do with the chosen row.
+#[derive(Clone, Copy)]
+enum RowCommand {
+    Edit(Edit),
+    Delete,
+    Go,
 }
 
-struct Row<'a> {
+struct BookmarkRow<'a> {
     name: &'a str,
     location: &'a Location,
-    /// `None` in the gallery.
+    /// This is `None` in the gallery.
     bookmark: Option<&'a Bookmark>,
 }
 
-impl List {
-    /// With the place that was visited last selected.
+impl BookmarkList {
+    /// The list starts with the place that was visited last selected.
     pub fn new(session: &Session) -> Self {
-        Self::selecting(session.bookmarks.visited.as_deref(), session)
+        Self::selecting(session.library().visited(), session)
     }
 
     fn selecting(name: Option<&str>, session: &Session) -> Self {
-        let (mut list, bookmarks) = (Self::default(), &session.bookmarks.listing.bookmarks);
-        let rows = list.matches(bookmarks, session.settings.panels.bookmark_order);
-        list.selection.choose(rows.iter().position(|it| Some(it.name) == name).unwrap_or_default());
+        let mut list = Self::default();
+        let index = list.matches(session).iter().position(|row| Some(row.name) == name);
+        list.selection.choose(index.unwrap_or_default());
         list
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, thumbnails: &mut Thumbnails) {
-        let [mut rename, mut tag, mut delete, go] = self.keys(ui);
-        let field = self.text_field(ui, session);
-        let order = &mut session.settings.panels.bookmark_order;
-        ui.horizontal(|ui| {
-            ui.weak("Sort by");
-            for each in [Order::Name, Order::Depth, Order::Date] {
-                let button = ui.selectable_value(order, each, format!("{each:?}"));
-                widgets::named(button, &format!("Sort by {each:?}"));
-            }
-        });
-        let listing = session.bookmarks.listing.clone();
-        let rows = self.matches(&listing.bookmarks, *order);
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        thumbnails: &mut Thumbnails,
+    ) -> Vec<Action> {
+        if let Some(name) =
+            self.submitted.take().filter(|_| session.workspace().refusal().is_none())
+        {
+            *self = Self::selecting(Some(&name), session);
+        }
+        let mut command = self.take_key(ui);
+        let (field, submission) = self.text_field(ui);
+        let mut actions = Vec::from_iter(submission.map(Action::from));
+        actions.extend(order_buttons(ui, session.settings()));
+        let rows = self.matches(session);
         self.is_typing &= !self.selection.steer(&field, rows.len());
         let list = egui::ScrollArea::vertical().max_height(ui.available_height() - FOOTER);
         list.auto_shrink(false).show(ui, |ui| {
-            self.rows(ui, &field, &rows, session, thumbnails);
-            listing.damaged.iter().for_each(|fault| widgets::fault(ui, Some(fault)));
+            actions.extend(self.rows(ui, &field, &rows, thumbnails));
+            let damaged = &session.library().bookmarks().damaged;
+            damaged.iter().for_each(|fault| widgets::fault(ui, Some(fault)));
         });
 
         let chosen = rows.get(self.selection.index);
-        let bookmark = chosen.and_then(|row| row.bookmark);
+        let is_own = chosen.is_some_and(|row| row.bookmark.is_some());
         ui.horizontal(|ui| {
-            let mut button = |text| ui.add_enabled(bookmark.is_some(), Button::new(text)).clicked();
-            rename |= button("Rename");
-            tag |= button("Tag");
-            delete |= button("Delete");
+            for (text, _, own) in ROW_COMMANDS {
+                if ui.add_enabled(is_own, Button::new(text)).clicked() {
+                    command = Some(own);
+                }
+            }
         });
         ui.horizontal(|ui| {
             for (text, panel) in [
@@ -98,33 +112,38 @@ impl List {
                 ("Import…", Panel::ImportBookmarks),
                 ("Export…", Panel::ExportBookmarks),
             ] {
-                if ui.button(text).clicked() {
-                    session.open_panel(panel);
-                }
+                actions.extend(ui.button(text).clicked().then_some(Action::OpenPanel(panel)));
             }
         });
         widgets::caption(ui, "Enter goes · F2 renames · F3 tags · Delete deletes");
-        match (chosen, bookmark) {
-            (Some(row), _) if go => {
-                session.visit(row.name, row.location.clone());
-                session.panel = None;
-            }
-            (_, Some(bookmark)) if delete => session.delete_bookmark(bookmark),
-            (_, Some(bookmark)) if rename || tag => {
-                let (edit, text) = match rename {
-                    true => (Edit::Name, bookmark.name.clone()),
-                    false => (Edit::Tags, bookmark.filing.tags.join(", ")),
-                };
-                self.editing = Some((edit, bookmark.clone(), text));
-                self.focus = FirstFocus::default();
-                ui.request_repaint();
-            }
-            _ => {}
+        if let Some((command, row)) = command.zip(chosen) {
+            actions.extend(self.carry_out(command, row));
+            ui.request_repaint();
         }
+        actions
     }
 
-    /// Takes F2, F3, Delete and Enter before the field can, if they are meant for the chosen row.
-    fn keys(&mut self, ui: &Ui) -> [bool; 4] {
+    fn carry_out(&mut self, command: RowCommand, row: &BookmarkRow<'_>) -> Vec<Action> {
+        match (command, row.bookmark.cloned()) {
+            (RowCommand::Go, _) => return vec![row.visit(), Action::ClosePanel],
+            (RowCommand::Delete, Some(bookmark)) => {
+                return vec![LibraryAction::DeleteBookmark(Box::new(bookmark)).into()];
+            }
+            (RowCommand::Edit(edit), Some(bookmark)) => {
+                let text = match edit {
+                    Edit::Name => bookmark.name.clone(),
+                    Edit::Tags => row.tags(),
+                };
+                self.editing = Some((edit, bookmark, text));
+                self.focus = FirstFocus::default();
+            }
+            (_, None) => {}
+        }
+        Vec::new()
+    }
+
+    /// Takes F2, F3, Delete or Enter before the field can, if it is meant for the chosen row.
+    fn take_key(&mut self, ui: &Ui) -> Option<RowCommand> {
         let touches_text = |event: &Event| match event {
             Event::Key { key: Key::ArrowLeft | Key::ArrowRight | Key::Home | Key::End, .. } => {
                 !self.search.is_empty()
@@ -134,15 +153,17 @@ impl List {
         self.is_typing |= ui.input(|input| input.events.iter().any(touches_text));
         // A click in the list takes the caret away, and the keys should work even so.
         let has_keys = self.has_caret || ui.memory(|memory| memory.focused().is_none());
-        [Key::F2, Key::F3, Key::Delete, Key::Enter].map(|key| {
+        let is_taken = |key| {
             let is_ours =
                 has_keys && self.editing.is_none() && !(key == Key::Delete && self.is_typing);
             is_ours && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
-        })
+        };
+        let taken = ROW_COMMANDS.into_iter().find(|&(_, key, _)| is_taken(key));
+        is_taken(Key::Enter).then_some(RowCommand::Go).or(taken.map(|(.., command)| command))
     }
 
-    /// For searching, or for a new name or tags.
-    fn text_field(&mut self, ui: &mut Ui, session: &mut Session) -> Response {
+    /// The field for searching, or for a new name or tags.
+    fn text_field(&mut self, ui: &mut Ui) -> (Response, Option<Submission>) {
         let Some((edit, bookmark, text)) = &mut self.editing else {
             let field = widgets::field(ui, "Search", &mut self.search, "Search names and tags");
             self.focus.give(&field);
@@ -151,7 +172,7 @@ impl List {
             }
             self.is_typing |= field.changed() || field.is_pointer_button_down_on();
             self.has_caret = field.has_focus();
-            return field;
+            return (field, None);
         };
         let label = match edit {
             Edit::Name => "New name",
@@ -159,29 +180,33 @@ impl List {
         };
         let field = widgets::field(ui, label, text, label);
         self.focus.give(&field);
-        let edited = widgets::entered(&field).then(|| match edit {
-            Edit::Name => session.rename_bookmark(bookmark, text).then(|| text.trim().to_owned()),
-            Edit::Tags => session.tag_bookmark(bookmark, text).then(|| bookmark.name.clone()),
+        let submission = widgets::entered(&field).then(|| {
+            let bookmark = Box::new(bookmark.clone());
+            match edit {
+                Edit::Name => {
+                    self.submitted = Some(text.trim().into());
+                    Submission::RenameBookmark { bookmark, name: text.clone() }
+                }
+                Edit::Tags => {
+                    self.submitted = Some(bookmark.name.clone());
+                    Submission::TagBookmark { bookmark, tags: text.clone() }
+                }
+            }
         });
-        if let Some(name) = edited.flatten() {
-            *self = Self::selecting(Some(&name), session);
-            ui.request_repaint();
-        } else if field.lost_focus() {
-            self.editing = None;
-        }
-        field
+        self.editing.take_if(|_| field.lost_focus());
+        (field, submission)
     }
 
     fn rows(
         &mut self,
         ui: &mut Ui,
         field: &Response,
-        rows: &[Row<'_>],
-        session: &mut Session,
+        rows: &[BookmarkRow<'_>],
         thumbnails: &mut Thumbnails,
-    ) {
+    ) -> Option<Action> {
+        let mut visit = None;
         ui.spacing_mut().item_spacing.y = 2.0;
-        for (index, row @ &Row { name, location, bookmark }) in rows.iter().enumerate() {
+        for (index, row @ &BookmarkRow { name, location, bookmark }) in rows.iter().enumerate() {
             if index == 0 || rows[index - 1].bookmark.is_some() != bookmark.is_some() {
                 ui.add_space(if index == 0 { 0.0 } else { 8.0 });
                 widgets::caption(ui, if bookmark.is_some() { "Yours" } else { "Gallery" });
@@ -195,64 +220,72 @@ impl List {
                 self.selection.present(ui, field, &response);
             }
             if response.clicked() {
-                (self.selection.index, self.is_typing) = (index, false);
-                session.visit(name, location.clone());
+                self.selection.index = index;
+                self.is_typing = false;
+                visit = Some(row.visit());
             }
         }
         if rows.is_empty() {
             ui.weak("Nothing has that name or tag");
         }
+        visit
     }
 
-    fn matches<'a>(&self, bookmarks: &'a [Bookmark], order: Order) -> Vec<Row<'a>> {
-        let mut own = Vec::from_iter(bookmarks);
+    fn matches<'a>(&self, session: &'a Session) -> Vec<BookmarkRow<'a>> {
+        let mut own = Vec::from_iter(&session.library().bookmarks().bookmarks);
         let depth = |bookmark: &Bookmark| bookmark.location.view.zoom.to_wide().log2();
-        match order {
-            Order::Name => {}
-            Order::Depth => own.sort_by(|one, other| depth(other).total_cmp(&depth(one))),
-            Order::Date => own.sort_by_key(|bookmark| std::cmp::Reverse(bookmark.filing.added)),
+        match session.settings().panels.bookmark_order {
+            BookmarkOrder::Name => {}
+            BookmarkOrder::Depth => own.sort_by(|one, other| depth(other).total_cmp(&depth(one))),
+            BookmarkOrder::Date => {
+                own.sort_by_key(|bookmark| std::cmp::Reverse(bookmark.filing.added))
+            }
         }
-        let own = own.into_iter().map(|it| Row {
-            name: &it.name,
-            location: &it.location,
-            bookmark: Some(it),
+        let own = own.into_iter().map(|bookmark| BookmarkRow {
+            name: &bookmark.name,
+            location: &bookmark.location,
+            bookmark: Some(bookmark),
         });
         let gallery = GALLERY.iter().zip(&*BUILT_IN);
-        let gallery =
-            gallery.map(|(entry, location)| Row { name: entry.title, location, bookmark: None });
-        let found =
-            |row: &Row<'_>| has_all_words(&format!("{} {}", row.name, row.tags()), &self.search);
-        own.chain(gallery).filter(found).collect()
+        let gallery = gallery.map(|(entry, location)| BookmarkRow {
+            name: entry.title,
+            location,
+            bookmark: None,
+        });
+        let is_match = |row: &BookmarkRow<'_>| {
+            has_all_words(&format!("{} {}", row.name, row.tags()), &self.search)
+        };
+        own.chain(gallery).filter(is_match).collect()
     }
 }
 
-impl Row<'_> {
+fn order_buttons(ui: &mut Ui, settings: &Settings) -> Option<Action> {
+    let mut edited = settings.clone();
+    ui.horizontal(|ui| {
+        ui.weak("Sort by");
+        for order in [BookmarkOrder::Name, BookmarkOrder::Depth, BookmarkOrder::Date] {
+            let text = format!("{order:?}");
+            let button = ui.selectable_value(&mut edited.panels.bookmark_order, order, &text);
+            widgets::named(button, &format!("Sort by {text}"));
+        }
+    });
+    Action::settings_change(settings, edited)
+}
+
+impl BookmarkRow<'_> {
+    fn visit(&self) -> Action {
+        Action::Visit(self.name.into(), Box::new(self.location.clone()))
+    }
+
     fn tags(&self) -> String {
         self.bookmark.map(|bookmark| bookmark.filing.tags.join(", ")).unwrap_or_default()
     }
 
     fn facts(&self) -> String {
         let zoom = format!("Zoom {}", magnitude(self.location.view.zoom.to_wide()));
-        let slot = self.bookmark.and_then(|it| it.slot).map(|slot| format!("slot {slot}"));
+        let slot =
+            self.bookmark.and_then(|bookmark| bookmark.slot).map(|slot| format!("slot {slot}"));
         let tags = Some(self.tags()).filter(|tags| !tags.is_empty());
         Vec::from_iter([Some(zoom), slot, tags].into_iter().flatten()).join(" · ")
-    }
-}
-
-impl Naming {
-    pub fn of(location: Option<Location>) -> Self {
-        Self { location, ..Self::default() }
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let location = self.location.clone().unwrap_or_else(|| session.location());
-        let usual = format!("View at {}", magnitude(location.view.zoom.to_wide()));
-        let field = widgets::field(ui, "Name", &mut self.name, &usual);
-        self.focus.give(&field);
-        let name = if self.name.trim().is_empty() { &usual } else { &self.name };
-        let confirmed = widgets::main_button(ui, "Add").clicked() || widgets::entered(&field);
-        if confirmed && session.add_bookmark(name, &location) {
-            session.panel = None;
-        }
     }
 }

@@ -2,53 +2,60 @@
 
 use super::lists::{Selection, as_option, has_all_words};
 use super::widgets::{self, FirstFocus};
-use crate::explorer::keys::TABLE;
+use crate::explorer::actions::Action;
+use crate::explorer::keys::{MENUS, MenuItem};
 use crate::explorer::session::Session;
 use egui::{Button, Sense, Ui, vec2};
 
 #[derive(Default)]
-pub struct List {
+pub struct CommandList {
     search: String,
     selection: Selection,
     focus: FirstFocus,
 }
 
-impl List {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+impl CommandList {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Vec<Action> {
         let field = widgets::field(ui, "Search", &mut self.search, "Search");
         self.focus.give(&field);
         if field.changed() {
             self.selection.choose(0);
         }
-        let all = TABLE.iter().flat_map(|group| group.commands.iter().map(|it| (group.title, it)));
-        let found =
-            all.filter(|(menu, it)| has_all_words(&format!("{menu} {}", it.name), &self.search));
-        let mut found: Vec<_> = found.map(|(_, command)| command).collect();
-        found.sort_by_key(|command| !has_all_words(&command.name, &self.search));
+        let found = self.matches();
         self.selection.steer(&field, found.len());
         let mut chosen = found.get(self.selection.index).filter(|_| widgets::entered(&field));
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for (index, command) in found.iter().enumerate() {
+            for (index, item) in found.iter().enumerate() {
                 let is_selected = index == self.selection.index;
-                let row = Button::selectable(is_selected, &command.name).sense(Sense::CLICK);
-                let row = row.shortcut_text(session.settings.keys.shortcut(command.action));
+                let row = Button::selectable(is_selected, &item.name).sense(Sense::CLICK);
+                let row = row.shortcut_text(session.settings().keys.shortcut(item.command));
                 let row = ui.add(row.truncate().min_size(vec2(ui.available_width(), 26.0)));
-                as_option(&row, &command.name, is_selected);
+                as_option(&row, &item.name, is_selected);
                 if is_selected {
                     self.selection.present(ui, &field, &row);
                 }
                 if row.clicked() {
-                    chosen = Some(command);
+                    chosen = Some(item);
                 }
             }
             if found.is_empty() {
                 ui.weak("No command has those words");
             }
         });
-        if let Some(command) = chosen {
-            session.panel = None;
-            session.perform(command.action, ui.ctx());
+        chosen.map(|item| vec![Action::ClosePanel, item.command.into()]).unwrap_or_default()
+    }
+
+    /// Commands that match only with the help of their menu's title come last.
+    fn matches(&self) -> Vec<&'static MenuItem> {
+        let mut found = Vec::new();
+        for menu in &*MENUS {
+            let is_match = |item: &&MenuItem| {
+                has_all_words(&format!("{} {}", menu.title, item.name), &self.search)
+            };
+            found.extend(menu.items.iter().filter(is_match));
         }
+        found.sort_by_key(|item| !has_all_words(&item.name, &self.search));
+        found
     }
 }

@@ -1,9 +1,9 @@
 //! The list of a file's locations or gradients.
 
-use super::colour::gradient;
-use super::widgets;
-use crate::explorer::opening::Entries;
+use super::{gradient_strip, widgets};
+use crate::explorer::actions::Action;
 use crate::explorer::session::Session;
+use crate::explorer::workspace::{Entries, title_of};
 use egui::{Color32, Ui, vec2};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -12,38 +12,36 @@ use std::rc::Rc;
 const STRIP_SHARE: f32 = 0.4;
 
 #[derive(Default)]
-pub struct List {
+pub struct EntryList {
     source: Option<Rc<Entries>>,
-    /// By entry number, worked out when its row is first seen. `None` if it has no colours.
+    /// The shades of each entry that has colours, worked out when its row is first seen.
     strips: HashMap<usize, Option<Vec<Color32>>>,
 }
 
-impl List {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(entries) = session.entries.clone() else {
-            return;
-        };
-        if self.source.replace(entries.clone()).is_none_or(|old| !Rc::ptr_eq(&old, &entries)) {
+impl EntryList {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
+        let entries = session.workspace().entries()?;
+        if self.source.replace(entries.clone()).is_none_or(|old| !Rc::ptr_eq(&old, entries)) {
             self.strips.clear();
         }
-        widgets::caption(ui, format!("{} entries in {}", entries.listed.len(), entries.title()));
-        for entry in &entries.listed {
-            let row =
-                egui::Button::new(&entry.name).truncate().min_size(vec2(ui.available_width(), 0.0));
-            let row = ui.add(row);
+        let title = title_of(&entries.document);
+        widgets::caption(ui, format!("{} entries in {title}", entries.listed.len()));
+        let mut chosen = None;
+        for (index, entry) in entries.listed.iter().enumerate() {
+            let row = egui::Button::new(&entry.name).truncate();
+            let row = ui.add(row.min_size(vec2(ui.available_width(), 0.0)));
             if (entries.is_for_colours || entry.is_palette) && ui.is_rect_visible(row.rect) {
-                let strip = self.strips.entry(entry.number).or_insert_with(|| {
+                let strip = self.strips.entry(index).or_insert_with(|| {
                     let opened = entries.document.palette(Some(entry).into()).ok()?;
-                    Some(gradient::shades(&opened.colouring.palette().gradient(), true))
+                    Some(gradient_strip::shades(&opened.colouring.palette().gradient(), true))
                 });
-                let (_, place) = row.rect.split_left_right_at_fraction(1.0 - STRIP_SHARE);
-                strip.iter().for_each(|shades| gradient::paint(ui, place.shrink(4.0), shades));
+                let (_, rect) = row.rect.split_left_right_at_fraction(1.0 - STRIP_SHARE);
+                strip.iter().for_each(|shades| gradient_strip::paint(ui, rect.shrink(4.0), shades));
             }
-            if row.clicked()
-                && let Err(error) = session.open_entry(&entries, entry)
-            {
-                session.notices.warn(error);
+            if row.clicked() {
+                chosen = Some(Action::OpenEntry(index));
             }
         }
+        chosen
     }
 }

@@ -1,11 +1,14 @@
 //! The export dialog, with its preview of the framing.
 
-use super::path_field::PathField;
+use super::path_field::{Destination, PathField};
+use super::video::VideoPage;
 use super::widgets::{self, choice, form};
-use super::{theme, video};
+use crate::explorer::actions::{Action, Submission};
+use crate::explorer::exports::Export;
 use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
 use crate::explorer::settings::ExportSettings;
+use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
 use crate::export::Still;
@@ -25,30 +28,30 @@ const PRESETS: [(&str, u32, u32); 6] = [
     ("A2 upright", 4961, 7016),
 ];
 
-pub struct Form {
+pub struct ExportPanel {
     wants_crop: bool,
     /// The test crop's middle, in shares of the picture's width and height.
     crop_at: Vec2,
     file: PathField,
     wants_video: bool,
-    video: video::Form,
+    video: VideoPage,
 }
 
-impl Default for Form {
+impl Default for ExportPanel {
     fn default() -> Self {
         Self {
             wants_crop: false,
             crop_at: Vec2::splat(0.5),
             file: PathField::default(),
             wants_video: false,
-            video: video::Form::default(),
+            video: VideoPage::default(),
         }
     }
 }
 
-impl Form {
+impl ExportPanel {
     pub fn prepare(&mut self, session: &Session) {
-        session.settings.export.folder.iter().for_each(|folder| self.file.start_in(folder));
+        session.settings().export.folder.iter().for_each(|folder| self.file.start_in(folder));
         self.file.suggest("hadal", "png");
         self.video.prepare();
     }
@@ -62,30 +65,39 @@ impl Form {
         &mut self,
         ui: &mut Ui,
         picture: &Painter,
-        session: &mut Session,
+        session: &Session,
         thumbnails: &mut Thumbnails,
-    ) {
+    ) -> Vec<Action> {
         self.show_framing(picture, session);
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.wants_video, false, "Picture");
             ui.selectable_value(&mut self.wants_video, true, "Video");
         });
         if self.wants_video {
-            self.video.player(ui, session, session.settings.export.size());
+            self.video.player(ui, session, session.settings().export.size());
         } else {
             self.rest();
             self.preview(ui, session, thumbnails);
         }
-        let choices = &mut session.settings.export;
-        form(ui, "size", |ui| size_rows(ui, choices, session.size));
-        if self.wants_video {
-            let size = choices.size();
-            return self.video.show(ui, session, size);
-        }
+        let mut edited = session.settings().clone();
+        form(ui, "size", |ui| size_rows(ui, &mut edited.export, session.layout().size));
+        let submissions = match self.wants_video {
+            true => self.video.show(ui, session, edited.export.size()),
+            false => Vec::from_iter(self.still_form(ui, session, &mut edited.export)),
+        };
+        Action::settings_change(session.settings(), edited).into_iter().chain(submissions).collect()
+    }
+
+    fn still_form(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        choices: &mut ExportSettings,
+    ) -> Option<Action> {
         form(ui, "export", |ui| {
             print_rows(ui, choices);
-            choice(ui, "Samples", &mut choices.samples, [1, 4, 9, 16, 64], |it| {
-                format!("{it} a pixel")
+            choice(ui, "Samples", &mut choices.samples, [1, 4, 9, 16, 64], |samples| {
+                format!("{samples} a pixel")
             });
             choice(ui, "Bit depth", &mut choices.sixteen_bits, [false, true], |&is_deep| {
                 if is_deep { "16 bits" } else { "8 bits" }.into()
@@ -94,23 +106,20 @@ impl Form {
         ui.checkbox(&mut choices.verify, "Verify its pixels");
         self.crop_rows(ui);
         ui.separator();
-        let (extensions, size) = (["png", "exr", "npy"], choices.size());
-        if let Some((output, overwrite)) =
-            self.file.destination(ui, &session.wake, "Start export", &extensions)
-        {
-            let choices = &session.settings.export;
-            let still = Still {
-                crop: self.crop(size),
-                samples: choices.samples,
-                bit_depth: choices.bit_depth(),
-                dpi: choices.dpi,
-                choices: session.choices,
-                verify: choices.verify.then_some(DEFAULT_BUDGET),
-                overwrite,
-                ..Still::new(session.location_for(size), size, output)
-            };
-            self.file.conclude(session.export(still), session);
-        }
+        let Destination { path, replace } =
+            self.file.destination(ui, session, "Start export", &["png", "exr", "npy"])?;
+        let size = choices.size();
+        let still = Still {
+            crop: self.crop(size),
+            samples: choices.samples,
+            bit_depth: choices.bit_depth(),
+            dpi: choices.dpi,
+            choices: session.drawing().choices(),
+            verify: choices.verify.then_some(DEFAULT_BUDGET),
+            overwrite: replace,
+            ..Still::new(session.location_for(size), size, path)
+        };
+        Some(self.file.submit(Submission::Export(Export::Still(Box::new(still)))))
     }
 
     fn crop_rows(&mut self, ui: &mut Ui) {
@@ -120,7 +129,8 @@ impl Form {
         }
         ui.horizontal(|ui| {
             for (axis, name) in ["Across", "Down"].into_iter().enumerate() {
-                let (label, mut percent) = (ui.weak(name), 100.0 * self.crop_at[axis]);
+                let label = ui.weak(name);
+                let mut percent = 100.0 * self.crop_at[axis];
                 let number = DragValue::new(&mut percent).range(0.0..=100.0).suffix("%");
                 if ui.add(number.max_decimals(1)).labelled_by(label.id).changed() {
                     self.crop_at[axis] = percent / 100.0;
@@ -133,13 +143,14 @@ impl Form {
     fn crop(&self, size: Size) -> Option<Rect> {
         let [(x, width), (y, height)] =
             [(size.width, self.crop_at.x), (size.height, self.crop_at.y)].map(|(whole, share)| {
-                let (side, middle) = (whole.min(TEST_CROP_SIDE), (share * whole as f32).round());
+                let side = whole.min(TEST_CROP_SIDE);
+                let middle = (share * whole as f32).round();
                 ((middle as u32).saturating_sub(side / 2).min(whole - side), side)
             });
         (self.wants_crop && !self.wants_video).then_some(Rect { x, y, width, height })
     }
 
-    /// `whole` is where the export lies on the screen.
+    /// Outlines the test crop. `whole` is where the export lies on the screen.
     fn outline_crop(&self, painter: &Painter, whole: egui::Rect, size: Size) {
         let Some(Rect { x, y, width, height }) = self.crop(size) else { return };
         let scaled =
@@ -152,9 +163,10 @@ impl Form {
 
     /// An export has the picture's height in the plane, and whatever width its shape gives it.
     fn show_framing(&self, picture: &Painter, session: &Session) {
-        let (size, seen) = (session.settings.export.size(), session.layout.picture);
-        let [from, to] = [-1.0, 1.0].map(|way| {
-            session.layout.position(Place { right: way * f64::from(aspect(size)), up: -way })
+        let size = session.settings().export.size();
+        let seen = session.layout().picture;
+        let [from, to] = [-1.0, 1.0].map(|sign| {
+            session.layout().position(Place { right: sign * f64::from(aspect(size)), up: -sign })
         });
         for side in [seen.with_max_x(from.x), seen.with_min_x(to.x)] {
             picture.rect_filled(side, 0, Color32::from_black_alpha(190));
@@ -163,8 +175,8 @@ impl Form {
     }
 
     fn preview(&mut self, ui: &mut Ui, session: &Session, thumbnails: &mut Thumbnails) {
-        let (size, room) =
-            (session.settings.export.size(), vec2(ui.available_width(), PREVIEW_HEIGHT));
+        let size = session.settings().export.size();
+        let room = vec2(ui.available_width(), PREVIEW_HEIGHT);
         let (room, response) = ui.allocate_exact_size(room, egui::Sense::CLICK | egui::Sense::DRAG);
         let role = egui::accesskit::Role::Image;
         response.widget_info(|| egui::WidgetInfo::labeled(role, true, "Preview"));
@@ -175,9 +187,9 @@ impl Form {
         }
         let [width, height] =
             [rect.width(), rect.height()].map(|side| (side * 1.5).max(1.0) as u32);
-        let still = session.navigator.is_still();
+        let is_still = session.navigator().is_still();
         let texture =
-            still.then(|| thumbnails.get(&session.location_for(size), Size { width, height }));
+            is_still.then(|| thumbnails.get(&session.location_for(size), Size { width, height }));
         widgets::picture(ui, rect, texture.flatten());
         self.outline_crop(ui.painter(), rect, size);
         let megapixels = size.pixels() as f64 / 1e6;
@@ -195,13 +207,17 @@ fn aspect(size: Size) -> f32 {
 fn size_rows(ui: &mut Ui, choices: &mut ExportSettings, window: Size) {
     let presets = PRESETS.map(|(name, width, height)| (name, Size { width, height }));
     let presets: Vec<_> = presets.into_iter().chain([("This window", window)]).collect();
-    let name = |size: &Size| presets.iter().find(|it| it.1 == *size).map_or("Custom", |it| it.0);
+    let name = |size: &Size| {
+        let preset = presets.iter().find(|(_, own)| own == size);
+        preset.map_or("Custom", |&(name, _)| name)
+    };
     let mut size = choices.size();
-    choice(ui, "Size", &mut size, presets.iter().map(|it| it.1), |size| name(size).into());
+    choice(ui, "Size", &mut size, presets.iter().map(|&(_, size)| size), |size| name(size).into());
     if size != choices.size() && name(&size).starts_with("A2") {
         choices.dpi = Some(Dpi::USUAL);
     }
-    (choices.width, choices.height) = (size.width, size.height);
+    choices.width = size.width;
+    choices.height = size.height;
     ui.weak("Pixels");
     ui.horizontal(|ui| sides(ui, choices, ["Width", "Height"], 1.0));
     ui.end_row();
@@ -218,7 +234,7 @@ fn print_rows(ui: &mut Ui, choices: &mut ExportSettings) {
     );
     ui.end_row();
     let dpi = Dpi::try_from(dots).ok().filter(|_| is_for_print);
-    // The size on paper stays.
+    // When the resolution changes, the size on paper stays.
     if let Some((old, new)) = std::mem::replace(&mut choices.dpi, dpi).zip(dpi) {
         for side in [&mut choices.width, &mut choices.height] {
             *side = whole_pixels(f64::from(*side) * new.get() / old.get());
@@ -233,7 +249,7 @@ fn print_rows(ui: &mut Ui, choices: &mut ExportSettings) {
     }
 }
 
-/// The width and the height, in units of so many `pixels`.
+/// The fields for the width and the height, in units of so many `pixels`.
 fn sides(ui: &mut Ui, choices: &mut ExportSettings, names: [&str; 2], pixels: f64) {
     let edit = |ui: &mut Ui, side: &mut u32, name| {
         let mut length = f64::from(*side) / pixels;

@@ -1,67 +1,54 @@
 //! Opening and saving locations, and copying folders of bookmarks.
 
-use super::path_field::PathField;
+use super::path_field::{Destination, PathField};
 use super::widgets;
-use crate::error::Result;
+use crate::explorer::actions::{Action, LibraryAction, Submission};
 use crate::explorer::session::Session;
-use crate::files::write_atomically;
-use crate::formats::Format;
 use egui::{Button, Ui, vec2};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Default)]
-pub struct Form(PathField);
+pub struct FilePanel(PathField);
 
-impl Form {
+impl FilePanel {
     pub fn for_saving() -> Self {
         let mut field = PathField::default();
         field.suggest("location", "toml");
         Self(field)
     }
 
-    pub fn open(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn open(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
         let about = "Locations, pictures and palettes from Hadal, Kalles Fraktaler, Fraktaler 3, \
                      Ultra Fractal, Fractint, XaoS and others. You can also drop a file on the window.";
-        let typed = self.0.source(ui, &session.wake, about);
-        if let Some(path) = recent(ui, &session.settings.recent_files).or(typed) {
-            self.0.conclude(session.open(&path), session);
-        }
+        let typed = self.0.source(ui, session, about);
+        let path = recent(ui, &session.settings().recent_files).or(typed)?;
+        Some(self.0.submit(Submission::Open(path)))
     }
 
-    pub fn import_bookmarks(&mut self, ui: &mut Ui, session: &mut Session) {
-        widgets::caption(
-            ui,
-            "Every location in the folder's files becomes a bookmark, whatever its format.",
-        );
-        if let Some(folder) = self.0.folder(ui, &session.wake, "Import them") {
-            session.import_bookmarks(folder);
-        }
-    }
-
-    pub fn export_bookmarks(&mut self, ui: &mut Ui, session: &mut Session) {
-        widgets::caption(ui, "Each bookmark is copied as a location file. No file is replaced.");
-        if let Some(folder) = self.0.folder(ui, &session.wake, "Export them") {
-            session.export_bookmarks(folder);
-        }
-    }
-
-    pub fn open_colours(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn open_colours(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
         let about = "A palette, or the colours of any saved location or picture. The view stays.";
-        if let Some(path) = self.0.source(ui, &session.wake, about) {
-            self.0.conclude(session.open_palette(&path), session);
-        }
+        let path = self.0.source(ui, session, about)?;
+        Some(self.0.submit(Submission::OpenColours(path)))
     }
 
-    pub fn save(&mut self, ui: &mut Ui, session: &mut Session) {
-        widgets::caption(
-            ui,
-            "Its colours are saved with it. End the name in .kfr for Kalles Fraktaler, or .f3.toml for Fraktaler 3.",
-        );
-        if let Some((path, replace)) =
-            self.0.destination(ui, &session.wake, "Save", &["toml", "kfr"])
-        {
-            self.0.conclude(save(session, &path, replace), session);
-        }
+    pub fn save(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
+        let about = "Its colours are saved with it. End the name in .kfr for Kalles Fraktaler, or \
+                     .f3.toml for Fraktaler 3.";
+        widgets::caption(ui, about);
+        let Destination { path, replace } =
+            self.0.destination(ui, session, "Save", &["toml", "kfr"])?;
+        Some(self.0.submit(Submission::SaveLocation { path, replace }))
+    }
+
+    pub fn import_bookmarks(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
+        let about = "Every location in the folder's files becomes a bookmark, whatever its format.";
+        widgets::caption(ui, about);
+        Some(LibraryAction::ImportBookmarks(self.0.folder(ui, session, "Import them")?).into())
+    }
+
+    pub fn export_bookmarks(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
+        widgets::caption(ui, "Each bookmark is copied as a location file. No file is replaced.");
+        Some(LibraryAction::ExportBookmarks(self.0.folder(ui, session, "Export them")?).into())
     }
 }
 
@@ -77,17 +64,4 @@ fn recent(ui: &mut Ui, files: &[PathBuf]) -> Option<PathBuf> {
         button.on_hover_text(path.display().to_string()).clicked()
     };
     files.iter().filter(is_clicked).last().cloned()
-}
-
-fn save(session: &mut Session, path: &Path, replace: bool) -> Result<()> {
-    let (format, mut location) = (Format::of_path(path)?, session.location());
-    if format != Format::Hadal {
-        location.iterations = session.iterations();
-    }
-    let written = format.write(&location);
-    write_atomically(path, written.text.as_bytes(), replace)?;
-    session.settings.add_recent_file(path);
-    session.notices.say(format!("Saved {}", path.display()));
-    written.warnings.into_iter().for_each(|warning| session.notices.warn(warning));
-    Ok(())
 }

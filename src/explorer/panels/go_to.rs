@@ -1,82 +1,119 @@
 //! Coordinates as text, with every digit.
 
 use super::widgets::{self, FirstFocus, form, row};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::explorer::actions::Action;
 use crate::explorer::session::Session;
-use crate::formats::{Location, parse_decimal, parse_degrees, parse_iterations, parse_zoom};
+use crate::formats::{Location, Opened};
+use crate::formats::{parse_decimal, parse_degrees, parse_iterations, parse_zoom};
 use crate::view::{Centre, View};
 use egui::Ui;
-
-const LABELS: [&str; 5] = ["Real", "Imaginary", "Zoom", "Rotation", "Iterations"];
+use std::rc::Rc;
 
 #[derive(Default)]
-pub struct Form {
-    texts: [String; 5],
-    flip: bool,
-    /// The window's location when the texts were filled.
-    source: Option<Location>,
-    /// How an ambiguous paste or file was read, if the texts came from one.
-    warnings: Vec<String>,
+pub struct GoToPanel {
+    texts: Texts,
+    /// The window's location when the texts were filled from it.
+    followed: Option<Location>,
+    /// The ambiguous paste or file that the texts were filled from instead.
+    unconfirmed: Option<Rc<Opened>>,
     fault: Option<String>,
     focus: FirstFocus,
 }
 
-impl Form {
-    pub fn of(session: &Session) -> Self {
-        Self::showing(&session.location(), session)
-    }
+#[derive(Default)]
+struct Texts {
+    re: String,
+    im: String,
+    zoom: String,
+    rotation: String,
+    iterations: String,
+    flip: bool,
+}
 
-    fn showing(location: &Location, session: &Session) -> Self {
-        let View { centre, zoom, rotation, flip } = &location.view;
-        let iterations = location.iterations.map(|limit| limit.to_string()).unwrap_or_default();
-        let [re, im, zoom] = [&centre.re, &centre.im, zoom].map(ToString::to_string);
-        let texts = [re, im, zoom, rotation.to_string(), iterations];
-        Self { texts, flip: *flip, source: Some(session.location()), ..Self::default() }
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        if let Some(opened) = session.unconfirmed.take() {
-            *self = Self { warnings: opened.warnings, ..Self::showing(&opened.location, session) };
-        } else if self.warnings.is_empty() && self.source != Some(session.location()) {
-            *self = Self { focus: std::mem::take(&mut self.focus), ..Self::of(session) };
+impl GoToPanel {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Vec<Action> {
+        self.fill(session);
+        for warning in self.unconfirmed.iter().flat_map(|opened| &opened.warnings) {
+            widgets::fault(ui, Some(warning));
         }
-        self.warnings.iter().for_each(|warning| widgets::fault(ui, Some(warning)));
-        let mut confirmed = false;
+        let mut is_confirmed = false;
+        let Texts { re, im, zoom, rotation, iterations, flip } = &mut self.texts;
         form(ui, "go to", |ui| {
-            for (label, text) in LABELS.into_iter().zip(&mut self.texts) {
-                let hint = if label == "Iterations" { "automatic" } else { "" };
-                let field = row(ui, label, |ui| widgets::field(ui, label, text, hint));
-                if label == LABELS[0] {
-                    self.focus.give(&field);
-                }
-                confirmed |= widgets::entered(&field);
-            }
+            let fields = [
+                ("Real", re, ""),
+                ("Imaginary", im, ""),
+                ("Zoom", zoom, ""),
+                ("Rotation", rotation, ""),
+                ("Iterations", iterations, "automatic"),
+            ];
+            let fields = fields.map(|(label, text, hint)| {
+                row(ui, label, |ui| widgets::field(ui, label, text, hint))
+            });
+            self.focus.give(&fields[0]);
+            is_confirmed = fields.iter().any(widgets::entered);
         });
-        ui.checkbox(&mut self.flip, "The imaginary axis points down");
+        ui.checkbox(flip, "The imaginary axis points down");
         widgets::fault(ui, self.fault.as_deref());
-        if widgets::main_button(ui, "Go").clicked() || confirmed {
-            match self.location() {
-                Ok(location) => {
-                    session.jump(location);
-                    session.panel = None;
-                }
-                Err(error) => self.fault = Some(error.to_string()),
+        if widgets::main_button(ui, "Go").clicked() || is_confirmed {
+            match self.texts.parse() {
+                Ok(location) => return vec![Action::Jump(Box::new(location)), Action::ClosePanel],
+                Err(fault) => self.fault = Some(fault),
+            }
+        }
+        Vec::new()
+    }
+
+    /// The texts show a location that waits to be confirmed, and otherwise follow the window's.
+    fn fill(&mut self, session: &Session) {
+        match session.workspace().unconfirmed() {
+            Some(opened) if self.unconfirmed.iter().any(|shown| Rc::ptr_eq(shown, opened)) => {}
+            Some(opened) => {
+                let texts = Texts::of(&opened.location);
+                *self = Self { texts, unconfirmed: Some(opened.clone()), ..Self::default() };
+            }
+            None if self.followed == Some(session.location()) => {}
+            None => {
+                self.texts = Texts::of(&session.location());
+                self.followed = Some(session.location());
+                self.unconfirmed = None;
+                self.fault = None;
             }
         }
     }
+}
 
-    fn location(&self) -> Result<Location> {
-        let within =
-            |field: usize| move |error| Error::Input(format!("{}: {error}", LABELS[field]));
-        let decimal = |field: usize| parse_decimal(&self.texts[field]).map_err(within(field));
-        let given = |field: usize| Some(self.texts[field].trim()).filter(|text| !text.is_empty());
-        let view = View {
-            centre: Centre { re: decimal(0)?, im: decimal(1)? },
-            zoom: parse_zoom(&self.texts[2]).map_err(within(2))?,
-            rotation: given(3).map_or(Ok(0.0), parse_degrees).map_err(within(3))?,
-            flip: self.flip,
-        };
-        let iterations = given(4).map(parse_iterations).transpose().map_err(within(4))?;
-        Ok(Location { view: view.checked()?, iterations, colouring: None })
+impl Texts {
+    fn of(location: &Location) -> Self {
+        let View { centre, zoom, rotation, flip } = &location.view;
+        Self {
+            re: centre.re.to_string(),
+            im: centre.im.to_string(),
+            zoom: zoom.to_string(),
+            rotation: rotation.to_string(),
+            iterations: location.iterations.map(|limit| limit.to_string()).unwrap_or_default(),
+            flip: *flip,
+        }
     }
+
+    /// A fault is a line that names its field.
+    fn parse(&self) -> Result<Location, String> {
+        let re = in_field("Real", parse_decimal(&self.re))?;
+        let im = in_field("Imaginary", parse_decimal(&self.im))?;
+        let zoom = in_field("Zoom", parse_zoom(&self.zoom))?;
+        let rotation = in_field("Rotation", given(&self.rotation).map_or(Ok(0.0), parse_degrees))?;
+        let iterations = given(&self.iterations).map(parse_iterations).transpose();
+        let iterations = in_field("Iterations", iterations)?;
+        let view = View { centre: Centre { re, im }, zoom, rotation, flip: self.flip };
+        let view = view.checked().map_err(|error| error.to_string())?;
+        Ok(Location { view, iterations, colouring: None })
+    }
+}
+
+fn given(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
+}
+
+fn in_field<T>(label: &str, parsed: Result<T>) -> Result<T, String> {
+    parsed.map_err(|error| format!("{label}: {error}"))
 }

@@ -1,8 +1,10 @@
 //! Every command with its keys, which can be changed here, and the gestures.
 
-use super::{theme, widgets};
-use crate::explorer::keys::{Command, Keymap, TABLE, spell};
+use super::widgets;
+use crate::explorer::actions::Action;
+use crate::explorer::keys::{Keymap, MENUS, MenuItem, spell};
 use crate::explorer::session::Session;
+use crate::explorer::theme;
 use egui::{Button, RichText, Ui, vec2};
 
 const GESTURES: [(&str, &str); 6] = [
@@ -14,7 +16,7 @@ const GESTURES: [(&str, &str); 6] = [
     ("Menu for a place", "right-click"),
 ];
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
+pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
     widgets::caption(ui, "Choose a command, then press its new key. Delete leaves it with none.");
     ui.spacing_mut().item_spacing.y = 0.0;
     heading(ui, "Pointer");
@@ -27,15 +29,19 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         let gesture = RichText::new(gesture).weak();
         egui::Sides::new().show(ui, |ui| side(ui, meaning.into()), |ui| side(ui, gesture));
     }
-    for group in &*TABLE {
-        heading(ui, group.title);
-        group.commands.iter().for_each(|command| line(ui, command, session));
+    let mut actions = Vec::new();
+    for menu in &*MENUS {
+        heading(ui, menu.title);
+        actions.extend(menu.items.iter().filter_map(|item| line(ui, item, session)));
     }
     ui.add_space(10.0);
-    let is_changed = session.settings.keys != Keymap::default();
-    if ui.add_enabled(is_changed, Button::new("Restore the usual keys")).clicked() {
-        session.settings.keys = Keymap::default();
+    let mut usual = session.settings().clone();
+    usual.keys = Keymap::default();
+    let restoring = Action::settings_change(session.settings(), usual);
+    if ui.add_enabled(restoring.is_some(), Button::new("Restore the usual keys")).clicked() {
+        actions.extend(restoring);
     }
+    actions
 }
 
 fn heading(ui: &mut Ui, title: &str) {
@@ -44,15 +50,13 @@ fn heading(ui: &mut Ui, title: &str) {
     ui.add_space(4.0);
 }
 
-fn line(ui: &mut Ui, command: &Command, session: &mut Session) {
-    let is_waiting = session.rebinding == Some(command.action);
+fn line(ui: &mut Ui, item: &MenuItem, session: &Session) -> Option<Action> {
+    let is_waiting = session.workspace().rebinding() == Some(item.command);
     let keys: Vec<_> =
-        session.settings.keys.keys_of(command.action).into_iter().map(spell).collect();
+        session.settings().keys.keys_of(item.command).into_iter().map(spell).collect();
     let keys = if is_waiting { "press a key".into() } else { keys.join(" · ") };
-    let button = Button::selectable(is_waiting, &command.name).shortcut_text(&keys).truncate();
+    let button = Button::selectable(is_waiting, &item.name).shortcut_text(&keys).truncate();
     let button = ui.add(button.min_size(vec2(ui.available_width(), 24.0)));
     ui.ctx().accesskit_node_builder(button.id, |node| node.set_description(keys));
-    if widgets::named(button, &command.name).clicked() {
-        session.rebinding = Some(command.action);
-    }
+    widgets::named(button, &item.name).clicked().then_some(Action::AwaitKey(item.command))
 }

@@ -1,14 +1,16 @@
 //! The tree of places that have been visited.
 
 use super::lists::{PLACE_HEIGHT, PlaceRow, Selection, presses};
-use super::{theme, widgets};
-use crate::explorer::jobs::Job;
-use crate::explorer::keys::{Action, Panel};
+use super::widgets;
+use crate::explorer::actions::Action;
+use crate::explorer::keys::{Command, Panel};
 use crate::explorer::morphing::lowest_period;
-use crate::explorer::navigation::Row;
+use crate::explorer::navigation::{History, OutlineRow};
 use crate::explorer::session::Session;
+use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::{count, magnitude};
+use crate::explorer::workers::Job;
 use crate::formats::Location;
 use crate::library::{Arrival, Visit};
 use egui::{Key, Rect, Response, Sense, Ui, accesskit::Role, pos2, vec2};
@@ -16,30 +18,44 @@ use egui::{Key, Rect, Response, Sense, Ui, accesskit::Role, pos2, vec2};
 const INDENT: f32 = 14.0;
 /// Deeper branches share the last line.
 const MAX_INDENTS: usize = 5;
+/// The height of the buttons below the list, in points.
 const FOOTER: f32 = 72.0;
 
 #[derive(Default)]
-pub struct Tree {
+pub struct HistoryTree {
     selection: Selection,
     /// The place in the selected row.
     selected: Option<u64>,
     /// The selection goes to the window's place whenever that changes.
     followed: Option<u64>,
-    /// For a place in sight whose period is not known yet.
+    /// The search for the period of a place in sight.
     search: Option<(u64, Job<u64>)>,
 }
 
-impl Tree {
-    /// `None` if it is the window's own place.
+struct ListOutcome {
+    /// Whether the user asks to go to the selected place.
+    goes: bool,
+    /// The first place in sight whose period is not known yet.
+    lacks_period: Option<u64>,
+}
+
+impl HistoryTree {
+    /// The selected place, unless it is the window's own place.
     pub fn chosen(&self, session: &Session) -> Option<Location> {
-        let history = &session.navigator.history;
+        let history = session.navigator().history();
         let id = self.selected.filter(|&id| id != history.current())?;
         Some(history.get(id)?.location.clone())
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, thumbnails: &mut Thumbnails) {
-        let history = &session.navigator.history;
-        let (rows, current) = (history.outline(), history.current());
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        thumbnails: &mut Thumbnails,
+    ) -> Vec<Action> {
+        let history = session.navigator().history();
+        let rows = history.outline();
+        let current = history.current();
         let row_of = |id| rows.iter().position(|row| Some(row.id) == id);
         match row_of(self.selected).filter(|_| self.followed == Some(current)) {
             Some(index) => self.selection.index = index,
@@ -48,48 +64,43 @@ impl Tree {
         self.followed = Some(current);
         let list = egui::ScrollArea::vertical().max_height(ui.available_height() - FOOTER);
         let list = list.auto_shrink(false).animated(false);
-        let mut goes = list.show(ui, |ui| self.list(ui, &rows, session, thumbnails)).inner;
+        let mut outcome = list.show(ui, |ui| self.list(ui, &rows, history, thumbnails)).inner;
+        let mut actions = Vec::from_iter(self.find_period(outcome.lacks_period, session));
         self.selected = rows.get(self.selection.index).map(|row| row.id);
         ui.horizontal(|ui| {
-            goes |= widgets::main_button(ui, "Go there").clicked();
+            outcome.goes |= widgets::main_button(ui, "Go there").clicked();
             if ui.button("Bookmark it…").clicked() {
-                session.open_panel(Panel::AddBookmark);
+                actions.push(Action::OpenPanel(Panel::AddBookmark));
             }
         });
-        let key = session.key(Action::Toggle(Panel::AddBookmark));
-        widgets::caption(
-            ui,
-            format!(
-                "Arrows choose, Left the parent and Right another branch · Enter goes · {key} bookmarks"
-            ),
-        );
-        if let Some(id) = self.selected.filter(|_| goes) {
-            session.leap(|navigator| navigator.retrace(|history| history.revisit(id)));
-            ui.request_repaint();
-        }
+        let key = session.key(Command::Toggle(Panel::AddBookmark));
+        let arrows = "Arrows choose, Left the parent and Right another branch";
+        widgets::caption(ui, format!("{arrows} · Enter goes · {key} bookmarks"));
+        actions.extend(self.selected.filter(|_| outcome.goes).map(Action::Revisit));
+        actions
     }
 
-    /// Returns whether the user asks to go to the selected place.
     fn list(
         &mut self,
         ui: &mut Ui,
-        rows: &[Row],
-        session: &mut Session,
+        rows: &[OutlineRow],
+        history: &History,
         thumbnails: &mut Thumbnails,
-    ) -> bool {
+    ) -> ListOutcome {
         let size = vec2(ui.available_width(), PLACE_HEIGHT * rows.len() as f32);
         let (whole, tree) = ui.allocate_exact_size(size, Sense::focusable_noninteractive());
         tree.widget_info(|| egui::WidgetInfo::labeled(Role::ListBox, true, "Visited places"));
         self.steer(&tree, rows);
-        let history = &session.navigator.history;
-        let (mut goes, mut unknown) = (presses(&tree, Key::Enter) > 0, None);
+        let mut goes = presses(&tree, Key::Enter) > 0;
+        let mut lacks_period = None;
         let dot = |index: usize| {
             let indent = rows[index].indent.min(MAX_INDENTS) as f32;
             whole.min + vec2(INDENT * (indent + 0.6), PLACE_HEIGHT * (index as f32 + 0.5))
         };
         let line = (1.5, ui.visuals().weak_text_color());
         for (index, row) in rows.iter().enumerate() {
-            let (own, parent) = (dot(index), dot(row.parent_row.unwrap_or(index)));
+            let own = dot(index);
+            let parent = dot(row.parent_row.unwrap_or(index));
             if ui.is_rect_visible(Rect::from_two_pos(parent, own)) {
                 ui.painter().line(vec![parent, pos2(parent.x, own.y), own], line);
             }
@@ -114,15 +125,15 @@ impl Tree {
                 self.selection.present(ui, &tree, &response);
             }
             if response.clicked() {
-                (self.selection.index, goes) = (index, true);
+                self.selection.index = index;
+                goes = true;
             }
-            unknown = unknown.or(visit.period.is_none().then_some(row.id));
+            lacks_period = lacks_period.or(visit.period.is_none().then_some(row.id));
         }
-        self.find_period(ui, unknown, session);
-        goes
+        ListOutcome { goes, lacks_period }
     }
 
-    fn steer(&mut self, tree: &Response, rows: &[Row]) {
+    fn steer(&mut self, tree: &Response, rows: &[OutlineRow]) {
         self.selection.steer(tree, rows.len());
         for _ in 0..presses(tree, Key::ArrowLeft) {
             let index = self.selection.index;
@@ -133,28 +144,27 @@ impl Tree {
         }
     }
 
-    fn find_period(&mut self, ui: &Ui, wanted: Option<u64>, session: &mut Session) {
-        let history = &mut session.navigator.history;
+    fn find_period(&mut self, wanted: Option<u64>, session: &Session) -> Option<Action> {
         self.search.take_if(|(id, _)| Some(*id) != wanted);
-        let Some((id, visit)) = wanted.and_then(|id| Some((id, history.get(id)?))) else { return };
+        let place = wanted?;
+        let visit = session.navigator().history().get(place)?;
         let (_, job) = self.search.get_or_insert_with(|| {
             let location = visit.location.clone();
-            (id, Job::spawn(&session.wake, move |control| lowest_period(&location, control)))
+            (place, session.workers().spawn(move |_, control| lowest_period(&location, control)))
         });
-        if let Some(outcome) = job.outcome() {
-            history.set_period(id, outcome.unwrap_or_default());
-            ui.request_repaint();
-        }
+        Some(Action::SetPeriod { place, period: job.outcome()?.unwrap_or_default() })
     }
 }
 
 /// The start of another way from the nearest fork above a row, or that row if there is no fork.
-fn next_branch(rows: &[Row], from: usize) -> usize {
+fn next_branch(rows: &[OutlineRow], from: usize) -> usize {
     let sibling = |index: usize| {
         let mut others = (index + 1..rows.len()).chain(0..index);
         others.find(|&other| rows[other].parent_row == rows[index].parent_row)
     };
-    std::iter::successors(Some(from), |&it| rows[it].parent_row).find_map(sibling).unwrap_or(from)
+    std::iter::successors(Some(from), |&index| rows[index].parent_row)
+        .find_map(sibling)
+        .unwrap_or(from)
 }
 
 fn describe(visit: &Visit, is_here: bool) -> (String, String) {

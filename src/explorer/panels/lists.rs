@@ -1,13 +1,14 @@
 //! Parts of the lists that are walked with the arrows.
 
-use super::{theme, widgets};
+use super::widgets;
+use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::formats::Location;
 use crate::view::Size;
 use egui::{Key, Modifiers, Rect, Response, Ui, accesskit::Role, vec2};
 
 const THUMBNAIL: egui::Vec2 = vec2(96.0, 54.0);
-/// Twice as many pixels as points: sharp on dense screens, and smooth on others.
+/// Twice as many pixels as points are sharp on dense screens, and smooth on others.
 const THUMBNAIL_PIXELS: Size = Size { width: 192, height: 108 };
 pub const PLACE_HEIGHT: f32 = THUMBNAIL.y + 8.0;
 
@@ -70,7 +71,7 @@ pub fn as_option(row: &Response, name: &str, is_selected: bool) {
     });
 }
 
-/// In any order and letter case.
+/// Whether `text` has every word of `search`, in any order and letter case.
 pub fn has_all_words(text: &str, search: &str) -> bool {
     let text = text.to_lowercase();
     search.to_lowercase().split_whitespace().all(|word| text.contains(word))
@@ -85,7 +86,8 @@ impl PlaceRow<'_> {
         if !ui.is_rect_visible(rect) {
             return;
         }
-        let (painter, visuals) = (ui.painter_at(rect), ui.visuals());
+        let painter = ui.painter_at(rect);
+        let visuals = ui.visuals();
         if self.is_selected || response.hovered() {
             let strength = if self.is_selected { 0.2 } else { 0.07 };
             painter.rect_filled(rect, 8, theme::ACCENT.gamma_multiply(strength));

@@ -1,9 +1,11 @@
 //! Jobs, notices, and the reason for a missing picture. They show even while panels are hidden.
 
-use super::{theme, widgets};
+use super::widgets;
 use crate::control::{Control, Progress};
+use crate::explorer::actions::Action;
 use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
+use crate::explorer::theme;
 use crate::explorer::wording::capitalised;
 use egui::{Align2, Area, Color32, Id, RichText, Sense, Ui, accesskit::Live};
 use indicatif::HumanDuration;
@@ -11,29 +13,28 @@ use std::time::Duration;
 
 const GAP: f32 = 10.0;
 
-pub fn show(screen: &Ui, session: &mut Session) {
-    let (context, picture) = (screen.ctx(), session.layout.picture);
+pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
+    let context = screen.ctx();
+    let picture = session.layout().picture;
     let widest = (picture.width() - 2.0 * GAP).clamp(100.0, 520.0);
     let area = |name: &str, pivot: Align2| {
         let at = pivot.pos_in_rect(&picture.shrink(GAP));
         Area::new(Id::unique(name)).pivot(pivot).fixed_pos(at).fade_in(false)
     };
-    if let Some(failure) = &session.report.failure {
+    if let Some(failure) = &session.drawing().report().failure {
         screen.painter().rect_filled(picture, 0, Color32::from_black_alpha(200));
         area("failure", Align2::CENTER_CENTER).show(context, |ui| {
             ui.set_max_width(widest);
             theme::card().show(ui, |ui| widgets::fault(ui, Some(failure)));
         });
     }
-    if let Some(seconds) = session.notices.age(context.input(|input| input.time)) {
-        context.request_repaint_after_secs(seconds as f32);
-    }
-    let (notices, mut jobs) = (session.notices.current().to_vec(), session.jobs.running());
-    if session.panel == Some(Panel::Exports) {
-        jobs.truncate(session.jobs.brief().count());
-    }
+    let notices = session.notices().current();
+    let export = session.exports().running().filter(|_| session.panel() != Some(Panel::Exports));
+    let mut jobs = session.brief_jobs();
+    jobs.extend(export.iter().map(|control| ("Exporting", control)));
+    let mut actions = Vec::new();
     if notices.is_empty() && jobs.is_empty() {
-        return;
+        return actions;
     }
     // Plain confirmations must not catch a drag or the wheel.
     let is_solid = !jobs.is_empty() || notices.iter().any(|notice| notice.is_warning);
@@ -45,48 +46,62 @@ pub fn show(screen: &Ui, session: &mut Session) {
             let label = theme::card().show(ui, |ui| ui.add(label.sense(Sense::CLICK))).inner;
             context.accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
             if label.clicked() {
-                session.notices.dismiss(&notice.text);
+                actions.push(Action::Dismiss(notice.text.clone()));
             }
         }
-        for (name, _, control) in jobs {
+        for (name, control) in jobs {
             theme::card().show(ui, |ui| {
                 ui.set_width((widest - 30.0).min(300.0));
-                job(ui, &name, &control);
+                actions.extend(job(ui, name, control));
             });
         }
     });
+    actions
 }
 
-/// What a job is doing, how long it has left, and a button to stop it.
-pub fn job(ui: &mut Ui, name: &str, control: &Control) {
+/// Shows what a job is doing, how long it has left, and a button to stop it.
+pub fn job(ui: &mut Ui, name: &str, control: &Control) -> Option<Action> {
     let progress = control.progress();
     let stop = |ui: &mut Ui| widgets::named(ui.button("Stop"), &format!("Stop: {name}")).clicked();
-    if egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(name), stop).1 {
-        control.cancel();
-    }
+    let (_, stops) =
+        egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(name), stop);
     let bar = egui::ProgressBar::new(progress.fraction as f32);
     widgets::named(
         ui.add(bar.desired_height(4.0).fill(theme::ACCENT)),
         &format!("{name}: progress"),
     );
-    let (stage, percent) = (capitalised(progress.stage), 100.0 * progress.fraction);
+    let stage = capitalised(progress.stage);
+    let percent = 100.0 * progress.fraction;
     let left = time_left(ui, name, progress).unwrap_or_default();
     widgets::caption(ui, format!("{stage} {percent:.0}%{left}").trim_start());
+    stops.then(|| Action::Cancel(control.clone()))
 }
 
-/// From the pace since the job's present stage was first shown, once that is a second ago.
+/// The first that was seen of a job's present stage.
+#[derive(Clone, Copy)]
+struct StageStart {
+    time: f64,
+    progress: Progress,
+    last_shown_in_frame: u64,
+}
+
+/// An estimate from the pace since the job's stage was first shown, once that is a second ago.
 fn time_left(ui: &Ui, job: &str, progress: Progress) -> Option<String> {
-    let (now, frame) = ((ui.input(|input| input.time), progress), ui.cumulative_frame_nr());
-    let (began, first) = ui.data_mut(|data| {
-        let (first, seen) = data.get_temp_mut_or(Id::unique(job), (now, frame));
-        let is_another_job = std::mem::replace(seen, frame) + 1 < frame;
-        if is_another_job || first.1.stage != progress.stage || first.1.fraction > progress.fraction
-        {
-            *first = now;
+    let frame = ui.cumulative_frame_nr();
+    let now =
+        StageStart { time: ui.input(|input| input.time), progress, last_shown_in_frame: frame };
+    let start = ui.data_mut(|data| {
+        let start = data.get_temp_mut_or(Id::unique(job), now);
+        let is_another_job = std::mem::replace(&mut start.last_shown_in_frame, frame) + 1 < frame;
+        let is_another_stage =
+            start.progress.stage != progress.stage || start.progress.fraction > progress.fraction;
+        if is_another_job || is_another_stage {
+            *start = now;
         }
-        *first
+        *start
     });
-    let (spent, done) = (now.0 - began, progress.fraction - first.fraction);
+    let spent = now.time - start.time;
+    let done = progress.fraction - start.progress.fraction;
     let left = Duration::try_from_secs_f64(spent * (1.0 - progress.fraction) / done).ok()?;
     (spent >= 1.0).then(|| format!(", {} left", HumanDuration(left)))
 }

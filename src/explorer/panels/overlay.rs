@@ -1,19 +1,19 @@
 //! What is drawn on the picture while morphing: the marks, the keyboard's cursor, and a line that
 //! tells a preview from a real picture.
 
-use super::theme;
-use crate::explorer::keys::Action;
+use crate::explorer::keys::Command;
 use crate::explorer::morphing::Mark;
 use crate::explorer::session::Session;
+use crate::explorer::theme;
 use crate::explorer::wording::{count, magnitude};
 use egui::{Align2, Area, FontId, Id, Painter, Pos2, Ui, Vec2, vec2};
 
 pub fn show(ui: &Ui, picture: &Painter, session: &Session) {
     let previewed = session.previewed_morphs().len();
-    if !session.is_previewing {
-        session.morphing.marks().iter().for_each(|it| mark(picture, it, session));
-        if session.is_cursor_keyed {
-            cross_hairs(picture, session.layout.position(session.focus()));
+    if !session.preview().is_key_down() {
+        session.preview().marks().iter().for_each(|shown| mark(picture, shown, session));
+        if session.cursor().is_keyed() {
+            cross_hairs(picture, session.layout().position(session.focus()));
         }
     }
     if previewed > 0 {
@@ -31,12 +31,12 @@ pub fn cross_hairs(picture: &Painter, at: Pos2) {
 }
 
 fn mark(picture: &Painter, mark: &Mark, session: &Session) {
-    let at = session.layout.position(mark.place);
+    let at = session.layout().position(mark.place);
     for (width, colour) in theme::OUTLINE {
         picture.circle_stroke(at, 6.0, (0.7 * width, colour));
     }
-    // A morph changes both the period and the depth.
-    if !session.morphing.kept.is_empty() {
+    // A morph changes both the period and the depth, so a preview's marks have no labels.
+    if !session.preview().kept().is_empty() {
         return;
     }
     let text = format!("{} · {}", count(mark.period), magnitude(mark.zoom));
@@ -47,17 +47,17 @@ fn mark(picture: &Painter, mark: &Mark, session: &Session) {
 }
 
 fn banner(ui: &Ui, morphs: usize, session: &Session) {
-    let [keep, drop, carry_out] =
-        [Action::KeepMorph, Action::DropMorph, Action::CarryOutMorphs].map(|it| session.key(it));
+    let [keep, drop, carry_out] = [Command::KeepMorph, Command::DropMorph, Command::CarryOutMorphs]
+        .map(|command| session.key(command));
     let (what, them) = match morphs {
         1 => ("a morph".into(), "it"),
         _ => (format!("{morphs} morphs"), "them"),
     };
-    let next = match session.is_previewing {
+    let next = match session.preview().is_key_down() {
         true => format!("{keep} keeps this one"),
         false => format!("{drop} drops the last"),
     };
-    let picture = session.layout.picture.shrink(10.0);
+    let picture = session.layout().picture.shrink(10.0);
     let area = Area::new(Id::unique("preview")).pivot(Align2::CENTER_TOP).interactable(false);
     area.fixed_pos(picture.center_top()).fade_in(false).show(ui.ctx(), |ui| {
         ui.set_max_width(picture.width().max(100.0));

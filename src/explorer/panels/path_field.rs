@@ -2,10 +2,9 @@
 
 use super::widgets::{self, FirstFocus};
 use crate::error::Result;
-use crate::explorer::Wake;
-use crate::explorer::jobs::Job;
-use crate::explorer::keys::Panel;
+use crate::explorer::actions::{Action, Submission};
 use crate::explorer::session::Session;
+use crate::explorer::workers::Job;
 use crate::formats::{LOCATION_EXTENSIONS, PALETTE_EXTENSIONS};
 use egui::Ui;
 use rfd::{AsyncFileDialog, FileHandle};
@@ -16,12 +15,24 @@ pub struct PathField {
     text: String,
     /// The dialog's answer, which text may not be able to spell.
     picked: Option<PathBuf>,
-    dialog: Option<Job<Option<PathBuf>>>,
+    dialog: FileDialog,
     /// An existing file that the user is being asked about.
     in_the_way: Option<PathBuf>,
-    pub fault: Option<String>,
+    /// Whether the last frame made a submission with this field's path.
+    has_submitted: bool,
+    fault: Option<String>,
     focus: FirstFocus,
 }
+
+/// A file to write, and whether the user has agreed to replace it.
+pub struct Destination {
+    pub path: PathBuf,
+    pub replace: bool,
+}
+
+/// The system's dialog, which is waited for in the background.
+#[derive(Default)]
+pub struct FileDialog(Option<Job<Option<PathBuf>>>);
 
 /// What a [`PathField`] has been told to do.
 #[derive(PartialEq)]
@@ -30,6 +41,28 @@ enum Told {
     Browse,
     Enter,
     Picked,
+}
+
+impl FileDialog {
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn open(
+        &mut self,
+        session: &Session,
+        dialog: impl Future<Output = Option<FileHandle>> + Send + 'static,
+    ) {
+        let answer = || pollster::block_on(dialog).map(|file| file.path().to_owned());
+        self.0.get_or_insert_with(|| session.workers().spawn(|_, _| Ok(answer())));
+    }
+
+    /// The path that the user has just picked.
+    pub fn answer(&mut self) -> Option<PathBuf> {
+        let outcome = self.0.as_ref()?.outcome()?;
+        self.0 = None;
+        outcome.ok()?
+    }
 }
 
 impl PathField {
@@ -41,21 +74,34 @@ impl PathField {
         *self = Self { text, ..Self::default() };
     }
 
-    /// Where the next name will be suggested, unless this field has named a folder of its own.
+    /// Sets the folder in which the next name will be suggested, unless this field has named a
+    /// folder of its own.
     pub fn start_in(&mut self, folder: &Path) {
         if self.text.is_empty() && folder.is_dir() {
             self.text = folder.join("name").display().to_string();
         }
     }
 
-    fn show(&mut self, ui: &mut Ui, label: &str) -> Told {
+    /// The action for a submission. If that is refused, the field shows why.
+    pub fn submit(&mut self, submission: Submission) -> Action {
+        self.has_submitted = true;
+        submission.into()
+    }
+
+    /// Shows the error of something that the panel itself has done with the path, if there is one.
+    pub fn conclude(&mut self, outcome: Result<()>) {
+        self.fault = outcome.err().map(|error| error.to_string());
+    }
+
+    fn show(&mut self, ui: &mut Ui, session: &Session, label: &str) -> Told {
+        if std::mem::take(&mut self.has_submitted) {
+            self.fault = session.workspace().refusal().map(String::from);
+        }
         let mut told = Told::Nothing;
-        if let Some(answer) = self.dialog.as_ref().and_then(Job::outcome) {
-            self.dialog = None;
-            if let Ok(Some(path)) = answer {
-                (self.text, self.picked, told) =
-                    (path.display().to_string(), Some(path), Told::Picked);
-            }
+        if let Some(path) = self.dialog.answer() {
+            self.text = path.display().to_string();
+            self.picked = Some(path);
+            told = Told::Picked;
         }
         ui.horizontal(|ui| {
             let browse = widgets::button_width(ui, "Browse…") + ui.spacing().item_spacing.x;
@@ -64,12 +110,14 @@ impl PathField {
                 ui.allocate_ui(room, |ui| widgets::field(ui, label, &mut self.text, label)).inner;
             self.focus.give(&field);
             if field.changed() {
-                (self.picked, self.in_the_way, self.fault) = (None, None, None);
+                self.picked = None;
+                self.in_the_way = None;
+                self.fault = None;
             }
             if widgets::entered(&field) {
                 told = if self.text.trim().is_empty() { Told::Browse } else { Told::Enter };
             }
-            if ui.add_enabled(self.dialog.is_none(), egui::Button::new("Browse…")).clicked() {
+            if ui.add_enabled(!self.dialog.is_open(), egui::Button::new("Browse…")).clicked() {
                 told = Told::Browse;
             }
         });
@@ -77,53 +125,45 @@ impl PathField {
         told
     }
 
-    fn browse(
-        &mut self,
-        wake: &Wake,
-        dialog: impl Future<Output = Option<FileHandle>> + Send + 'static,
-    ) {
-        let answer = |_: &_| Ok(pollster::block_on(dialog).map(|file| file.path().to_owned()));
-        self.dialog.get_or_insert_with(|| Job::spawn(wake, answer));
-    }
-
     /// The field, and a button to open its file. Returns the file once the user has settled on one.
-    pub fn source(&mut self, ui: &mut Ui, wake: &Wake, about: &str) -> Option<PathBuf> {
-        let told = self.show(ui, "File");
+    pub fn source(&mut self, ui: &mut Ui, session: &Session, about: &str) -> Option<PathBuf> {
+        let told = self.show(ui, session, "File");
         widgets::caption(ui, about);
-        let (clicked, path) = (widgets::main_button(ui, "Open it").clicked(), self.path());
+        let clicked = widgets::main_button(ui, "Open it").clicked();
+        let path = self.path();
         if told == Told::Browse || (clicked && path.as_os_str().is_empty()) {
-            self.browse(wake, opening_dialog().pick_file());
+            self.dialog.open(session, opening_dialog().pick_file());
             return None;
         }
         (clicked || told != Told::Nothing).then_some(path)
     }
 
-    /// The field, and a button that says `verb`. Returns the folder once the user has settled on one.
-    pub fn folder(&mut self, ui: &mut Ui, wake: &Wake, verb: &str) -> Option<PathBuf> {
-        let told = self.show(ui, "Folder");
-        let (clicked, path) = (widgets::main_button(ui, verb).clicked(), self.path());
+    /// The field, and a button that says `verb`. Returns the folder once the user has settled on
+    /// one.
+    pub fn folder(&mut self, ui: &mut Ui, session: &Session, verb: &str) -> Option<PathBuf> {
+        let told = self.show(ui, session, "Folder");
+        let clicked = widgets::main_button(ui, verb).clicked();
+        let path = self.path();
         if told == Told::Browse || (clicked && path.as_os_str().is_empty()) {
-            self.browse(wake, AsyncFileDialog::new().pick_folder());
+            self.dialog.open(session, AsyncFileDialog::new().pick_folder());
             return None;
         }
         (clicked || told != Told::Nothing).then_some(path)
     }
 
-    /// The field, and a button that says `verb`. Once the user has settled on a file, returns it
-    /// and whether they have agreed to replace it. A bare name gets the first of the `extensions`.
+    /// The field, and a button that says `verb`. Returns the file once the user has settled on
+    /// one. A bare name gets the first of the `extensions`.
     pub fn destination(
         &mut self,
         ui: &mut Ui,
-        wake: &Wake,
+        session: &Session,
         verb: &str,
         extensions: &[&str],
-    ) -> Option<(PathBuf, bool)> {
-        let told = self.show(ui, "File");
+    ) -> Option<Destination> {
+        let told = self.show(ui, session, "File");
         let mut path = self.path();
-        if path
-            .extension()
-            .is_none_or(|own| !extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
-        {
+        let own = path.extension().unwrap_or_default();
+        if !extensions.iter().any(|known| own.eq_ignore_ascii_case(known)) {
             path.add_extension(extensions[0]);
         }
         let path = std::path::absolute(&path).unwrap_or(path);
@@ -131,29 +171,22 @@ impl PathField {
             let dialog = AsyncFileDialog::new().add_filter(extensions.join(", "), extensions);
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let dialog = path.parent().into_iter().fold(dialog, AsyncFileDialog::set_directory);
-            self.browse(wake, dialog.set_file_name(name).save_file());
+            self.dialog.open(session, dialog.set_file_name(name).save_file());
         }
         if self.in_the_way.as_ref() == Some(&path) {
             widgets::fault(ui, Some(&format!("{} already exists", path.display())));
-            return ui.button("Replace it").clicked().then_some((path, true));
+            return ui
+                .button("Replace it")
+                .clicked()
+                .then_some(Destination { path, replace: true });
         }
         widgets::caption(ui, path.display().to_string());
-        let confirmed = widgets::main_button(ui, verb).clicked() || told == Told::Enter;
-        if confirmed && path.is_file() {
+        let is_confirmed = widgets::main_button(ui, verb).clicked() || told == Told::Enter;
+        if is_confirmed && path.is_file() {
             self.in_the_way = Some(path);
             return None;
         }
-        confirmed.then_some((path, false))
-    }
-
-    /// Closes the panel, or shows why not.
-    pub fn conclude(&mut self, outcome: Result<()>, session: &mut Session) {
-        match outcome {
-            Ok(()) => {
-                _ = session.panel.take_if(|panel| ![Panel::Entries, Panel::GoTo].contains(panel))
-            }
-            Err(error) => self.fault = Some(error.to_string()),
-        }
+        is_confirmed.then_some(Destination { path, replace: false })
     }
 
     fn path(&self) -> PathBuf {

@@ -1,90 +1,84 @@
 //! The queue of exports, and the question before quitting in the middle of it.
 
-use super::{messages, theme, widgets};
-use crate::explorer::exports::State;
-use crate::explorer::keys::{Action, Panel};
-use crate::explorer::session::{Quitting, Session};
+use super::{messages, widgets};
+use crate::explorer::actions::Action;
+use crate::explorer::exports::{ExportState, QueuedExport};
+use crate::explorer::keys::Panel;
+use crate::explorer::session::Session;
+use crate::explorer::theme;
+use crate::explorer::workspace::Quitting;
 use egui::{Context, Ui};
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
-    if session.quitting == Quitting::AfterExports {
+pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
+    if session.workspace().quitting() == Quitting::AfterExports {
         widgets::caption(ui, "Hadal will quit when these are done");
     }
-    let (mut resumed, mut removed) = (None, None);
-    for (index, entry) in session.exports.entries.iter().enumerate() {
-        let name = entry.export.name();
-        let button = |ui: &mut Ui, verb: &str| {
-            widgets::named(ui.button(verb), &format!("{verb}: {name}")).clicked()
-        };
-        let (state, is_bad) = match &entry.state {
-            State::Running => {
-                session.jobs.export.iter().for_each(|it| messages::job(ui, &name, &it.control));
-                ui.separator();
-                continue;
-            }
-            State::Waiting => ("Waiting", false),
-            State::Halted(why) => (why.as_str(), true),
-            State::Finished((outcome, is_good)) => (outcome.as_str(), !is_good),
-        };
-        ui.label(&name).on_hover_text(entry.export.output().display().to_string());
-        match is_bad {
-            true => widgets::fault(ui, Some(state)),
-            false => widgets::caption(ui, state),
-        }
-        ui.horizontal(|ui| {
-            if matches!(entry.state, State::Halted(_)) && button(ui, "Resume") {
-                resumed = Some(entry.export.clone());
-            }
-            if button(ui, "Remove") {
-                removed = Some(index);
-            }
-        });
+    let entries = session.exports().entries();
+    let mut actions = Vec::new();
+    for entry in &entries {
+        actions.extend(row(ui, entry));
         ui.separator();
     }
-    if session.exports.entries.is_empty() {
+    if entries.is_empty() {
         ui.weak("Nothing is being exported");
     }
     if ui.button("New export…").clicked() {
-        session.perform(Action::Toggle(Panel::Export), ui.ctx());
+        actions.push(Action::OpenPanel(Panel::Export));
     }
-    if let Some(index) = removed {
-        session.exports.entries.remove(index).forget();
-    }
-    if let Some(Err(error)) = resumed.map(|export| session.queue(export)) {
-        session.notices.warn(error);
-    }
+    actions
 }
 
-pub fn ask_before_quitting(context: &Context, session: &mut Session) {
-    if session.quitting != Quitting::Asking {
-        return;
+fn row(ui: &mut Ui, entry: &QueuedExport) -> Option<Action> {
+    let name = entry.export.name();
+    let (state, is_good) = match &entry.state {
+        ExportState::Running(control) => return messages::job(ui, &name, control),
+        ExportState::Waiting => ("Waiting", true),
+        ExportState::Halted(why) => (why.as_str(), false),
+        ExportState::Finished(outcome) => (outcome.text.as_str(), outcome.is_good),
+    };
+    ui.label(&name).on_hover_text(entry.export.output().display().to_string());
+    match is_good {
+        true => widgets::caption(ui, state),
+        false => widgets::fault(ui, Some(state)),
     }
-    let id = egui::Id::unique("quitting");
-    let modal = egui::Modal::new(id).frame(theme::card().inner_margin(18));
-    modal.show(context, |ui| {
+    entry.warnings.iter().for_each(|warning| widgets::fault(ui, Some(warning)));
+    let buttons = |ui: &mut Ui| {
+        let mut button =
+            |verb| widgets::named(ui.button(verb), &format!("{verb}: {name}")).clicked();
+        let resumes = matches!(entry.state, ExportState::Halted(_)) && button("Resume");
+        let removal = button("Remove").then_some(Action::RemoveExport(entry.number));
+        resumes.then_some(Action::ResumeExport(entry.number)).or(removal)
+    };
+    ui.horizontal(buttons).inner
+}
+
+pub fn ask_before_quitting(context: &Context, session: &Session) -> Option<Action> {
+    if session.workspace().quitting() != Quitting::Asking {
+        return None;
+    }
+    let modal =
+        egui::Modal::new(egui::Id::unique("quitting")).frame(theme::card().inner_margin(18));
+    let question = |ui: &mut Ui| {
         ui.set_max_width(400.0);
-        ui.heading(match session.exports.due() {
+        ui.heading(match session.exports().due() {
             1 => "An export is unfinished".into(),
             due => format!("{due} exports are unfinished"),
         });
         ui.label("What is done so far is kept, and the next start offers to resume.");
-        ui.horizontal_wrapped(|ui| {
-            let answers = [
-                ("Keep working", Quitting::No),
-                ("Quit when done", Quitting::AfterExports),
-                ("Quit now", Quitting::Now),
-            ]
-            .map(|(text, answer)| (ui.button(text), answer));
-            if !answers.iter().any(|(button, _)| button.has_focus()) {
-                answers[0].0.request_focus();
-            }
-            if let Some((_, answer)) = answers.into_iter().find(|(button, _)| button.clicked()) {
-                session.quitting = answer;
-                if answer == Quitting::AfterExports {
-                    session.open_panel(Panel::Exports);
-                }
-                context.request_repaint();
-            }
-        });
-    });
+        ui.horizontal_wrapped(answer).inner
+    };
+    modal.show(context, question).inner.map(Action::Quit)
+}
+
+fn answer(ui: &mut Ui) -> Option<Quitting> {
+    let answers = [
+        ("Keep working", Quitting::No),
+        ("Quit when done", Quitting::AfterExports),
+        ("Quit now", Quitting::Now),
+    ];
+    let buttons = answers.map(|(text, answer)| (ui.button(text), answer));
+    if !buttons.iter().any(|(button, _)| button.has_focus()) {
+        buttons[0].0.request_focus();
+    }
+    buttons.into_iter().find_map(|(button, answer)| button.clicked().then_some(answer))
 }

@@ -2,6 +2,7 @@
 
 use super::widgets::{self, choice, form, row};
 use crate::discover;
+use crate::explorer::actions::Action;
 use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
 use crate::explorer::settings::Settings;
@@ -9,8 +10,8 @@ use egui::{DragValue, Slider, Ui};
 
 const SCALES: [f64; 9] = [0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0];
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
-    let settings = &mut session.settings;
+pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
+    let mut settings = session.settings().clone();
     form(ui, "settings", |ui| {
         let percent = |scale: &f64| format!("{:.0}%", 100.0 * scale);
         choice(ui, "Interface", &mut settings.interface_scale, SCALES, percent);
@@ -29,14 +30,16 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         row(ui, "Discover at", |ui| ui.add(depth));
     });
     widgets::caption(ui, "Speeds are in doublings for a notch of the wheel, and in a second.");
+    let mut actions = Vec::from_iter(Action::settings_change(session.settings(), settings));
     if ui.button("Change the keys…").clicked() {
-        session.open_panel(Panel::Help);
+        actions.push(Action::OpenPanel(Panel::Help));
     }
-    let file = Settings::path(&session.bookmarks.library);
+    let file = Settings::path(session.library().folder());
     match session.can_save_settings() {
         true => widgets::caption(ui, format!("Kept in {}", file.display())),
         false => {
             widgets::fault(ui, Some(&format!("Not saved, since {} is damaged", file.display())));
         }
     }
+    actions
 }

@@ -1,28 +1,30 @@
 //! The status line.
 
-use super::{theme, widgets};
+use super::widgets;
 use crate::engine::Device;
+use crate::explorer::actions::Action;
 use crate::explorer::canvas::Phase;
-use crate::explorer::keys::{Action, Panel};
+use crate::explorer::keys::{Command, Panel};
 use crate::explorer::session::Session;
+use crate::explorer::theme;
 use crate::explorer::wording::{count, magnitude};
-use crate::render::NOTABLE_UNDECIDED;
+use crate::render::limit::NOTABLE_UNDECIDED;
 use egui::{RichText, Ui, accesskit::Role, vec2};
 
 struct Fact {
     text: RichText,
     /// What a click does.
-    action: Option<Action>,
-    /// Where there is no room for all, the lowest go first.
+    command: Option<Command>,
+    /// Where there is no room for all, the facts of the lowest rank go first.
     rank: u8,
 }
 
-pub fn bar(screen: &mut Ui, session: &mut Session) {
-    let rect = session.layout.status;
+pub fn bar(screen: &mut Ui, session: &Session) -> Option<Action> {
+    let rect = session.layout().status;
     screen.painter().rect_filled(rect, 0, theme::BAR);
-    if session.is_drawing() && session.navigator.is_still() {
-        let done = vec2(rect.width() * session.report.fraction as f32, 2.0);
-        let strength = if session.report.phase == Phase::Drawing { 1.0 } else { 0.35 };
+    if session.drawing().is_busy() && session.navigator().is_still() {
+        let done = vec2(rect.width() * session.drawing().report().fraction as f32, 2.0);
+        let strength = if session.drawing().report().phase == Phase::Drawing { 1.0 } else { 0.35 };
         let colour = theme::ACCENT.gamma_multiply(strength);
         screen.painter().rect_filled(egui::Rect::from_min_size(rect.min, done), 0, colour);
     }
@@ -35,8 +37,8 @@ pub fn bar(screen: &mut Ui, session: &mut Session) {
         facts.retain(|fact| Some(fact.rank) != lowest);
     }
     let chosen = ui.horizontal(|ui| {
-        let clicked = facts.into_iter().map(|Fact { text, action, .. }| match action {
-            Some(action) => widgets::link(ui, text, action, session),
+        let clicked = facts.into_iter().map(|Fact { text, command, .. }| match command {
+            Some(command) => widgets::link(ui, text, command, session),
             None => {
                 ui.add_space(ui.spacing().button_padding.x);
                 ui.label(text);
@@ -45,14 +47,14 @@ pub fn bar(screen: &mut Ui, session: &mut Session) {
         });
         clicked.fold(None, Option::or)
     });
-    if let Some(action) = chosen.inner {
-        session.perform(action, ui.ctx());
-    }
+    chosen.inner.map(Action::from)
 }
 
 fn facts(session: &Session) -> Vec<Fact> {
-    let (view, report, mut facts) = (session.view(), &session.report, Vec::new());
-    let mut add = |rank, text: RichText, action| facts.push(Fact { text, action, rank });
+    let view = session.view();
+    let report = session.drawing().report();
+    let mut facts = Vec::new();
+    let mut add = |rank, text: RichText, command| facts.push(Fact { text, command, rank });
     let mut place = format!("Zoom {}", magnitude(view.zoom.to_wide()));
     if view.rotation != 0.0 {
         place += &format!(", {:.0}°", view.rotation.rem_euclid(360.0));
@@ -60,22 +62,26 @@ fn facts(session: &Session) -> Vec<Fact> {
     if view.flip {
         place += ", mirrored";
     }
-    add(4, place.into(), Some(Action::Toggle(Panel::GoTo)));
-    let kind = if session.navigator.stop().iterations.is_some() { "fixed" } else { "auto" };
+    add(5, place.into(), Some(Command::Toggle(Panel::GoTo)));
+    let kind = if session.fixed_limit().is_some() { "fixed" } else { "auto" };
     let limit = session.iterations().map_or("…".into(), count);
-    let rendering = Some(Action::Toggle(Panel::Rendering));
+    let rendering = Some(Command::Toggle(Panel::Rendering));
     add(2, RichText::new(format!("{limit} iterations, {kind}")).weak(), rendering);
     if let Some(plan) = &report.plan {
         let device = if plan.device == Device::Gpu { "GPU" } else { "CPU" };
         add(0, RichText::new(format!("{} on the {device}", plan.engine)).weak(), rendering);
     }
+    if session.colouring().is_locked_by_user() {
+        let text = RichText::new("colours locked").color(theme::ACCENT);
+        add(3, text, Some(Command::Toggle(Panel::Colour)));
+    }
     if report.undecided > NOTABLE_UNDECIDED {
         let text = format!("{:.0}% ran out of iterations", 100.0 * report.undecided);
-        add(3, RichText::new(text).color(theme::WARNING), Some(Action::MoreIterations));
+        add(4, RichText::new(text).color(theme::WARNING), Some(Command::MoreIterations));
     }
-    if session.is_stopped() && report.phase != Phase::Finished {
+    if session.drawing().is_stopped() && report.phase != Phase::Finished {
         add(1, RichText::new("stopped").color(theme::WARNING), None);
-    } else if session.is_drawing() && session.navigator.is_still() {
+    } else if session.drawing().is_busy() && session.navigator().is_still() {
         let progress = format!("{} {:.0}%", report.stage, 100.0 * report.fraction);
         add(1, RichText::new(progress).weak(), None);
     }

@@ -1,8 +1,8 @@
 //! Parts that several panels share.
 
-use super::theme;
-use crate::explorer::keys::Action;
+use crate::explorer::keys::Command;
 use crate::explorer::session::Session;
+use crate::explorer::theme;
 use crate::explorer::wording::capitalised;
 use egui::accesskit::Role;
 use egui::{Key, Rect, Response, RichText, TextEdit, TextureHandle, Ui, Vec2, vec2};
@@ -17,7 +17,8 @@ impl Default for FirstFocus {
 }
 
 impl FirstFocus {
-    /// Also selects the text, so that typing replaces it.
+    /// Gives the field the caret if that is still due, and selects its text, so that typing
+    /// replaces it.
     pub fn give(&mut self, field: &Response) {
         self.0 &= !field.has_focus();
         if self.0 {
@@ -40,17 +41,20 @@ pub fn region(screen: &mut Ui, rect: Rect, margin: Vec2, role: Role, name: &str)
 }
 
 /// Contents that scroll, and follow the focus.
-pub fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        contents(ui);
+pub fn scrolled<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let follow_focus = |ui: &mut Ui| {
+        let outcome = contents(ui);
         reveal_focus(ui);
-    });
+        outcome
+    };
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, follow_focus).inner
 }
 
 /// Scrolls to a widget that has just got the focus. It goes last in a scroll area.
 pub fn reveal_focus(ui: &Ui) {
-    let focused = focused(ui.ctx()).filter(|it| it.layer_id == ui.layer_id());
-    let (slot, id) = (ui.scope_id().with("revealed"), focused.as_ref().map(|it| it.id));
+    let focused = focused(ui.ctx()).filter(|widget| widget.layer_id == ui.layer_id());
+    let slot = ui.scope_id().with("revealed");
+    let id = focused.as_ref().map(|widget| widget.id);
     let last = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(slot), id));
     if let Some(focused) = focused.filter(|_| last != id) {
         ui.scroll_to_rect(focused.rect.expand2(vec2(0.0, 70.0)), None);
@@ -59,8 +63,9 @@ pub fn reveal_focus(ui: &Ui) {
 
 /// Shows which widget has the keys, whatever its kind.
 pub fn ring_focus(context: &egui::Context) {
-    if let Some(focused) = focused(context).filter(|it| it.interact_rect.is_positive()) {
-        let (painter, stroke) = (context.layer_painter(focused.layer_id), (1.5, theme::ACCENT));
+    if let Some(focused) = focused(context).filter(|widget| widget.interact_rect.is_positive()) {
+        let painter = context.layer_painter(focused.layer_id);
+        let stroke = (1.5, theme::ACCENT);
         painter.rect_stroke(focused.interact_rect, 6, stroke, egui::StrokeKind::Middle);
     }
 }
@@ -75,16 +80,16 @@ pub fn button_width(ui: &Ui, text: &str) -> f32 {
     text.size().x.ceil() + 2.0 * ui.spacing().button_padding.x
 }
 
-/// A button in a bar, for a command that has a key of its own. Returns the action once clicked.
+/// A button in a bar, for a command that has a key of its own. Returns the command once clicked.
 pub fn link(
     ui: &mut Ui,
     text: impl Into<RichText>,
-    action: Action,
+    command: Command,
     session: &Session,
-) -> Option<Action> {
-    let is_open = session.panel.map(Action::Toggle) == Some(action);
+) -> Option<Command> {
+    let is_open = session.panel().map(Command::Toggle) == Some(command);
     let button = ui.add(egui::Button::selectable(is_open, text.into()).sense(egui::Sense::CLICK));
-    button.on_hover_text(session.key(action)).clicked().then_some(action)
+    button.on_hover_text(session.key(command)).clicked().then_some(command)
 }
 
 /// Gives a widget the name by which screen readers know it.
@@ -125,6 +130,11 @@ pub fn fault(ui: &mut Ui, fault: Option<&str>) {
     if let Some(fault) = fault {
         ui.colored_label(theme::WARNING, capitalised(fault));
     }
+}
+
+/// A number with its unit, which changes once the typing has ended.
+pub fn quantity<'a>(value: &'a mut f64, unit: &str) -> egui::DragValue<'a> {
+    egui::DragValue::new(value).suffix(unit.to_owned()).max_decimals(1).update_while_editing(false)
 }
 
 /// Rows of a label and its control.

@@ -1,7 +1,9 @@
 //! Takes the keys that are the explorer's, and leaves the rest for the panels.
 
-use crate::explorer::keys::{Action, Held, Panel};
-use crate::explorer::session::{Quitting, Session};
+use crate::explorer::actions::Action;
+use crate::explorer::keys::{Command, Held, Panel};
+use crate::explorer::session::Session;
+use crate::explorer::workspace::Quitting;
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 #[derive(Default)]
@@ -15,8 +17,8 @@ pub struct Keyboard {
 /// types changes when Shift or AltGr is let go first.
 struct Press {
     position: Key,
-    /// `None` if it is the panels'.
-    action: Option<Action>,
+    /// The key's command, or `None` if the key is left to the panels.
+    command: Option<Command>,
     is_new: bool,
     is_released: bool,
 }
@@ -30,18 +32,19 @@ impl Keyboard {
         seconds: f64,
         mut abandon_drag: impl FnMut() -> bool,
     ) {
-        let mut typing = context.text_edit_focused();
-        self.has_typed &= typing;
-        let (mut left, mut acted) = (Vec::new(), false);
+        let mut is_typing = context.text_edit_focused();
+        self.has_typed &= is_typing;
+        let mut left = Vec::new();
+        let mut has_acted = false;
         for event in context.input_mut(|input| std::mem::take(&mut input.events)) {
-            let follows_action = std::mem::take(&mut acted);
+            let follows_command = std::mem::take(&mut has_acted);
             match event {
                 // The letter that opened a panel is not typed into it.
-                Event::Text(_) if follows_action => continue,
-                Event::Text(_) => self.has_typed |= typing,
-                Event::Copy | Event::Cut if !typing => session.perform(Action::Copy, context),
-                Event::Paste(text) if !typing => {
-                    session.paste(&text);
+                Event::Text(_) if follows_command => continue,
+                Event::Text(_) => self.has_typed |= is_typing,
+                Event::Copy | Event::Cut if !is_typing => session.apply(Command::Copy, context),
+                Event::Paste(text) if !is_typing => {
+                    session.apply(Action::Paste(text), context);
                     continue;
                 }
                 Event::WindowFocused(false) => self.down.clear(),
@@ -50,16 +53,16 @@ impl Keyboard {
                     self.held(physical_key.unwrap_or(key)).into_iter().for_each(Press::release);
                 }
                 Event::Key { key, physical_key, modifiers, .. } => {
-                    let panel = session.panel;
+                    let panel = session.panel();
                     let keys = KeyboardShortcut::new(modifiers, key);
-                    acted = self.press(keys, physical_key, typing, context, session);
-                    if session.panel != panel {
-                        typing = session.panel.is_some_and(Panel::takes_text);
+                    has_acted = self.press(keys, physical_key, is_typing, context, session);
+                    if session.panel() != panel {
+                        is_typing = session.panel().is_some_and(Panel::takes_text);
                     }
                 }
                 _ => {}
             }
-            left.extend((!acted).then_some(event));
+            left.extend((!has_acted).then_some(event));
         }
         context.input_mut(|input| input.events = left);
         self.hold(context, session, seconds);
@@ -74,44 +77,46 @@ impl Keyboard {
         &mut self,
         keys: KeyboardShortcut,
         position: Option<Key>,
-        typing: bool,
+        is_typing: bool,
         context: &Context,
         session: &mut Session,
     ) -> bool {
         let KeyboardShortcut { modifiers, logical_key: key } = keys;
-        if let Some(&mut Press { action, .. }) = self.held(position.unwrap_or(key)) {
-            action
-                .filter(|it| it.repeats())
-                .into_iter()
-                .for_each(|it| session.perform(it, context));
-            return action.is_some();
+        if let Some(&mut Press { command, .. }) = self.held(position.unwrap_or(key)) {
+            if let Some(command) = command.filter(|command| command.repeats()) {
+                session.apply(command, context);
+            }
+            return command.is_some();
         }
-        if session.rebinding.is_some() && !is_modifier(key) {
-            session.rebind(keys);
-            // So that its repeats do nothing.
+        if session.workspace().rebinding().is_some() && !is_modifier(key) {
+            session.apply(Action::Rebind(keys), context);
+            // The key counts as down, so that its repeats do nothing.
             self.down.push(Press::new(position.unwrap_or(key), None));
             return true;
         }
         // No search starts with a space, so a new user can fly off from the gallery.
-        let searching = typing && session.panel == Some(Panel::Bookmarks);
-        let flies = key == Key::Space && searching && !self.has_typed;
-        let action = session.settings.keys.action_of(key, position, modifiers);
-        let action = action.filter(|&it| flies || is_ours(it, keys, typing, context, session));
-        self.down.push(Press::new(position.unwrap_or(key), action));
-        match action {
-            Some(Action::Held(effect)) => session.is_previewing |= effect == Held::Preview,
-            Some(action) => session.perform(action, context),
-            None => {}
+        let is_searching = is_typing && session.panel() == Some(Panel::Bookmarks);
+        let flies = key == Key::Space && is_searching && !self.has_typed;
+        let command = session.settings().keys.command_of(key, position, modifiers);
+        let command =
+            command.filter(|&bound| flies || is_ours(bound, keys, is_typing, context, session));
+        self.down.push(Press::new(position.unwrap_or(key), command));
+        match command {
+            Some(Command::Held(Held::Preview)) => {
+                session.apply(Action::Hold(Held::Preview, 0.0), context);
+            }
+            Some(Command::Held(_)) | None => {}
+            Some(command) => session.apply(command, context),
         }
-        action.is_some()
+        command.is_some()
     }
 
     /// A tap within one frame still acts for that frame.
     fn hold(&mut self, context: &Context, session: &mut Session, seconds: f64) {
-        session.is_previewing = false;
+        session.apply(Action::EndPreview, context);
         for press in self.down.iter().filter(|press| press.is_new || !press.is_released) {
-            if let Some(Action::Held(effect)) = press.action {
-                session.hold(effect, seconds);
+            if let Some(Command::Held(effect)) = press.command {
+                session.apply(Action::Hold(effect, seconds), context);
                 if effect != Held::Preview || press.is_released {
                     context.request_repaint();
                 }
@@ -123,8 +128,8 @@ impl Keyboard {
 }
 
 impl Press {
-    fn new(position: Key, action: Option<Action>) -> Self {
-        Self { position, action, is_new: true, is_released: false }
+    fn new(position: Key, command: Option<Command>) -> Self {
+        Self { position, command, is_new: true, is_released: false }
     }
 
     fn release(&mut self) {
@@ -138,9 +143,9 @@ fn is_modifier(key: Key) -> bool {
 
 /// Whether a bound key is the explorer's rather than a widget's.
 fn is_ours(
-    action: Action,
+    command: Command,
     KeyboardShortcut { modifiers, logical_key: key }: KeyboardShortcut,
-    typing: bool,
+    is_typing: bool,
     context: &Context,
     session: &Session,
 ) -> bool {
@@ -149,16 +154,18 @@ fn is_ours(
     let has_focus = is_in_menu || context.memory(|memory| memory.focused().is_some());
     let is_arrow = matches!(key, Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown);
     let works_widgets = is_arrow || matches!(key, Key::Space | Key::Enter | Key::Tab);
-    match action {
-        Action::Stop if key == Key::Escape => !is_in_menu,
-        _ if session.quitting == Quitting::Asking => action == Action::Quit,
-        Action::CarryOutMorphs | Action::DropMorph => {
-            !typing && !is_in_menu && !session.previewed_morphs().is_empty()
+    match command {
+        Command::Stop if key == Key::Escape => !is_in_menu,
+        _ if session.workspace().quitting() == Quitting::Asking => command == Command::Quit,
+        Command::CarryOutMorphs | Command::DropMorph => {
+            !is_typing && !is_in_menu && !session.previewed_morphs().is_empty()
         }
-        Action::Undo | Action::Redo | Action::Copy | Action::Paste | Action::Held(_) if typing => {
+        Command::Undo | Command::Redo | Command::Copy | Command::Paste | Command::Held(_)
+            if is_typing =>
+        {
             false
         }
-        _ if works_widgets && !is_chord(modifiers) => !has_focus && !typing,
-        _ => !typing || is_chord(modifiers) || (Key::F1..=Key::F12).contains(&key),
+        _ if works_widgets && !is_chord(modifiers) => !has_focus && !is_typing,
+        _ => !is_typing || is_chord(modifiers) || (Key::F1..=Key::F12).contains(&key),
     }
 }

@@ -1,8 +1,11 @@
-//! Turns the pointer and the keys into moves and actions.
+//! Turns the pointer and the keys into actions.
+//!
+//! Each action is applied at once, because what a key means can depend on the key before it.
 
 mod keyboard;
 mod pointer;
 
+use super::actions::Action;
 use super::session::Session;
 
 #[derive(Default)]
@@ -12,15 +15,12 @@ pub struct Steering {
 }
 
 impl Steering {
-    /// Returns the picture, as a widget.
-    pub fn steer(&mut self, ui: &mut egui::Ui, session: &mut Session) -> egui::Response {
-        let seconds = session.navigator.advance(ui.input(|input| input.time));
+    /// Held keys act for so many `seconds`. Returns the picture, as a widget.
+    pub fn steer(&mut self, ui: &egui::Ui, session: &mut Session, seconds: f64) -> egui::Response {
         let picture = self.pointer.steer(ui, session);
         self.keyboard.steer(ui.ctx(), session, seconds, || self.pointer.abandon_drag());
         for file in ui.input(|input| input.raw.dropped_files.clone()) {
-            if let Err(error) = session.open(file.path()) {
-                session.notices.warn(error);
-            }
+            session.apply(Action::OpenDropped(file.path().into()), ui.ctx());
         }
         picture
     }

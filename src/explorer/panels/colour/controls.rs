@@ -29,7 +29,8 @@ pub fn pick<T: PartialEq + Serialize>(
 
 /// Values from a file may lie beyond a slider's ends, and are shown without being changed.
 pub fn slide<T: Numeric>(ui: &mut Ui, label: &str, value: &mut T, range: RangeInclusive<T>) {
-    let (low, high) = (range.start().to_f64(), range.end().to_f64());
+    let low = range.start().to_f64();
+    let high = range.end().to_f64();
     let slider = Slider::new(value, range).logarithmic(low > 0.0 && high >= 16.0 * low);
     row(ui, label, |ui| ui.add(slider.clamping(SliderClamping::Never).update_while_editing(false)));
 }

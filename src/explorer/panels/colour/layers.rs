@@ -1,22 +1,27 @@
 //! The stack of layers, and the settings of the chosen one.
 
 use super::controls::{button_if, number, optional, pick, slide, tick, word};
-use super::gradient::Editor;
+use super::gradient_editor::GradientEditor;
 use super::palettes::Palettes;
 use crate::colour::{Channel, Colouring, Curve, Layer, LogMap, LogMapCurve, Mode, Signal};
 use crate::colour::{Palette, Transfer, Wave};
 use crate::explorer::panels::widgets::form;
 use egui::Ui;
+use std::mem::discriminant;
 
 const CHANNELS: [Channel; 3] = [Channel::Hue, Channel::Saturation, Channel::Lightness];
 
 #[derive(Default)]
 pub struct Layers {
-    pub selected: usize,
-    gradient: Editor,
+    selected: usize,
+    gradient: GradientEditor,
 }
 
 impl Layers {
+    pub fn selected(&self) -> usize {
+        self.selected
+    }
+
     pub fn palette(&mut self, ui: &mut Ui, colouring: &mut Colouring, palettes: &mut Palettes) {
         self.list(ui, &colouring.layers);
         let layer = &mut colouring.layers[self.selected];
@@ -53,7 +58,7 @@ impl Layers {
         ui.separator();
         let signal = layer.signal;
         if let Some(mask) = optional(ui, "Mask", &mut layer.mask) {
-            if !signal.masks().any(|it| it == mask.signal) {
+            if !signal.masks().any(|allowed| allowed == mask.signal) {
                 mask.signal = signal.masks().last().unwrap_or_default();
             }
             form(ui, "mask", |ui| {
@@ -69,7 +74,8 @@ impl Layers {
     fn list(&mut self, ui: &mut Ui, layers: &[Layer]) {
         self.selected = self.selected.min(layers.len() - 1);
         for (index, layer) in layers.iter().enumerate().rev() {
-            let (signal, mode) = (word(&layer.signal), word(&layer.mode).to_lowercase());
+            let signal = word(&layer.signal);
+            let mode = word(&layer.mode).to_lowercase();
             let text = format!("{}  {signal}, {mode}, {:.0}%", index + 1, layer.opacity * 100.0);
             let button = egui::Button::selectable(index == self.selected, text).truncate();
             if ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0))).clicked() {
@@ -79,7 +85,8 @@ impl Layers {
     }
 
     fn arrange(&mut self, ui: &mut Ui, layers: &mut Vec<Layer>) {
-        let (at, has_room) = (self.selected, layers.len() < Colouring::MAX_LAYERS);
+        let at = self.selected;
+        let has_room = layers.len() < Colouring::MAX_LAYERS;
         ui.horizontal_wrapped(|ui| {
             let fresh = button_if(ui, has_room, "Add").then(|| Layer {
                 signal: Signal::Distance,
@@ -112,10 +119,10 @@ fn transfer(ui: &mut Ui, label: &str, signal: Signal, transfer: &mut Transfer) {
     }
     // The present one stands for its kind, so that choosing it again keeps its settings.
     let present = *transfer;
-    let is_kind = |it: &Transfer| std::mem::discriminant(it) == std::mem::discriminant(&present);
+    let is_kind = |other: &Transfer| discriminant(other) == discriminant(&present);
     let others = [Transfer::fixed(Curve::Linear), Transfer::Logmap(LogMap::default())];
-    let kinds = Transfer::FITTED.into_iter().chain(others).filter(|it| signal.takes(*it));
-    pick(ui, label, transfer, kinds.map(|it| if is_kind(&it) { present } else { it }));
+    let kinds = Transfer::FITTED.into_iter().chain(others).filter(|kind| signal.takes(*kind));
+    pick(ui, label, transfer, kinds.map(|kind| if is_kind(&kind) { present } else { kind }));
     match transfer {
         Transfer::Fixed(fixed) if signal.is_count() => {
             pick(ui, "Curve", &mut fixed.curve, Curve::ALL);
@@ -135,7 +142,8 @@ fn transfer(ui: &mut Ui, label: &str, signal: Signal, transfer: &mut Transfer) {
 }
 
 fn waves(ui: &mut Ui, waves: &mut Vec<Wave>) {
-    let (mut removed, count) = (None, waves.len());
+    let mut removed = None;
+    let count = waves.len();
     for (index, wave) in waves.iter_mut().enumerate() {
         ui.push_id(index, |ui| {
             form(ui, "wave", |ui| {

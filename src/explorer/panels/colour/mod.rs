@@ -1,8 +1,9 @@
-//! The colour controls, which act at once.
+//! The colour controls, which act at once. Each tab edits a copy of the colouring.
 
 mod controls;
-pub mod gradient;
+mod gradient_editor;
 mod layers;
+mod looks;
 mod palettes;
 mod previews;
 mod settings;
@@ -10,19 +11,29 @@ mod shelf;
 
 use super::widgets::{self, form};
 use crate::colour::Colouring;
+use crate::explorer::actions::{Action, ColourAction};
 use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
+use crate::explorer::user_library::OwnColours;
+use crate::explorer::workspace::title_of;
 use controls::{button_if, slide};
 use egui::Ui;
+use palettes::Palettes;
+use previews::Previews;
+use std::rc::Rc;
 
 /// In turns a second.
 const USUAL_CYCLE: f64 = 0.1;
 
 #[derive(Default)]
-pub struct Form {
+pub struct ColourPanel {
     tab: Tab,
     layers: layers::Layers,
     shelf: shelf::Shelf,
+    /// The user's colours for which the swatches and the previews were made.
+    own_colours: Option<Rc<OwnColours>>,
+    palettes: Palettes,
+    previews: Previews,
     /// Why the latest edit was refused.
     fault: Option<String>,
 }
@@ -38,23 +49,31 @@ enum Tab {
     Library,
 }
 
-impl Form {
-    pub fn prepare(&mut self) {
-        self.shelf.forget();
+impl ColourPanel {
+    pub fn forget_previews(&mut self) {
+        self.previews = Previews::default();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        self.shelf.refresh(session);
-        actions(ui, session);
-        let before = session.colouring();
-        let mut colouring = before.clone();
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Vec<Action> {
+        let own = session.library().colours();
+        if self.own_colours.replace(own.clone()).is_none_or(|old| !Rc::ptr_eq(&old, own)) {
+            self.palettes = Palettes::new(&own.palettes);
+            self.forget_previews();
+        }
+        let mut actions = buttons(ui, session);
+        ui.horizontal_wrapped(|ui| {
+            actions.extend(lock(ui, session));
+            actions.extend(cycle(ui, session));
+        });
+        let mut colouring = session.colouring();
         form(ui, "colouring", |ui| {
             slide(ui, "Density", &mut colouring.density, 0.03..=30.0);
             slide(ui, "Offset", &mut colouring.offset, 0.0..=1.0);
         });
         ui.separator();
         ui.horizontal_wrapped(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 6.0);
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().button_padding.x = 6.0;
             for tab in [Tab::Looks, Tab::Layers, Tab::Palette, Tab::Light, Tab::More, Tab::Library]
             {
                 ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
@@ -62,69 +81,73 @@ impl Form {
         });
         widgets::fault(ui, self.fault.as_deref());
         match self.tab {
-            Tab::Looks => self.shelf.looks(ui, session, &mut colouring),
+            Tab::Looks => looks::show(ui, session, &mut self.previews, &mut colouring),
             Tab::Layers => self.layers.settings(ui, &mut colouring),
-            Tab::Palette => self.layers.palette(ui, &mut colouring, &mut self.shelf.palettes),
+            Tab::Palette => self.layers.palette(ui, &mut colouring, &mut self.palettes),
             Tab::Light => settings::light(ui, &mut colouring),
             Tab::More => settings::more(ui, &mut colouring),
-            Tab::Library => self.shelf.library(ui, session, self.layers.selected),
+            Tab::Library => actions.extend(self.shelf.show(ui, session, self.layers.selected())),
         }
-        let is_dragging = ui.input(|input| input.pointer.any_down());
-        if colouring != before {
-            let checked = colouring.checked();
-            self.fault = checked
-                .map(|it| session.drag_colouring(it, is_dragging))
-                .err()
-                .map(|it| it.to_string());
-        } else if !is_dragging {
-            session.colour_edits.end_drag();
+        // The edit was made on the colouring from before any button of this frame.
+        self.edit(ui, session, colouring).into_iter().map(Action::from).chain(actions).collect()
+    }
+
+    /// What the tabs have done to the colouring, if it can be painted.
+    fn edit(&mut self, ui: &Ui, session: &Session, edited: Colouring) -> Vec<ColourAction> {
+        let mut actions = Vec::new();
+        let is_changed = edited != session.colouring();
+        if is_changed {
+            let checked = edited.checked();
+            self.fault = checked.as_ref().err().map(ToString::to_string);
+            actions.extend(checked.map(|colouring| ColourAction::Drag(Box::new(colouring))));
         }
+        let is_dragging = is_changed || session.colour_edits().is_dragging();
+        if is_dragging && !ui.input(|input| input.pointer.any_down()) {
+            actions.push(ColourAction::EndDrag);
+        }
+        actions
     }
 }
 
-fn actions(ui: &mut Ui, session: &mut Session) {
+fn buttons(ui: &mut Ui, session: &Session) -> Vec<Action> {
+    let mut actions = Vec::new();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        if button_if(ui, session.colour_edits.can_undo(), "Undo") {
-            session.retrace_colours(true);
-        }
-        if button_if(ui, session.colour_edits.can_redo(), "Redo") {
-            session.retrace_colours(false);
-        }
-        if ui.button("Reset").clicked() {
-            session.set_colouring(Colouring::default());
-        }
-        if ui.button("Load…").clicked() {
-            session.open_panel(Panel::OpenColours);
-        }
-        if ui.button("Save…").clicked() {
-            session.open_panel(Panel::Save);
+        let edits = session.colour_edits();
+        for (text, is_enabled, action) in [
+            ("Undo", edits.can_undo(), ColourAction::Undo.into()),
+            ("Redo", edits.can_redo(), ColourAction::Redo.into()),
+            ("Reset", true, ColourAction::Set(Box::default()).into()),
+            ("Load…", true, Action::OpenPanel(Panel::OpenColours)),
+            ("Save…", true, Action::OpenPanel(Panel::Save)),
+        ] {
+            actions.extend(button_if(ui, is_enabled, text).then_some(action));
         }
     });
-    if let Some(entries) = session.entries.as_ref().filter(|entries| entries.is_for_colours)
-        && ui
-            .add(egui::Button::new(format!("Palettes of {}…", entries.title())).truncate())
-            .clicked()
-    {
-        session.open_panel(Panel::Entries);
+    if let Some(entries) = session.workspace().entries().filter(|entries| entries.is_for_colours) {
+        let button = egui::Button::new(format!("Palettes of {}…", title_of(&entries.document)));
+        actions.extend(
+            ui.add(button.truncate()).clicked().then_some(Action::OpenPanel(Panel::Entries)),
+        );
     }
-    ui.horizontal_wrapped(|ui| {
-        let mut is_locked = session.colouring().lock.is_some();
-        let lock = ui.checkbox(&mut is_locked, "Lock colours");
-        if lock.on_hover_text("Keep this view's fit while moving").changed() {
-            session.lock_colours(is_locked);
-        }
-        let cycle = session.colour_edits.cycle;
-        let (mut is_cycling, mut speed) =
-            (cycle.is_some(), cycle.map_or(USUAL_CYCLE, |it| it.speed));
-        let mut is_changed = ui.checkbox(&mut is_cycling, "Cycle").changed();
-        if is_cycling {
-            let field =
-                egui::DragValue::new(&mut speed).range(-2.0..=2.0).speed(0.005).suffix(" turns/s");
-            is_changed |= widgets::named(ui.add(field), "Cycle speed").changed();
-        }
-        if is_changed {
-            session.cycle_colours(is_cycling.then_some(speed));
-        }
-    });
+    actions
+}
+
+fn lock(ui: &mut Ui, session: &Session) -> Option<Action> {
+    let mut is_locked = session.colouring().is_locked_by_user();
+    let checkbox = ui.checkbox(&mut is_locked, "Lock colours");
+    let checkbox = checkbox.on_hover_text("Keep this view's fit while moving");
+    checkbox.changed().then(|| ColourAction::Lock(is_locked).into())
+}
+
+fn cycle(ui: &mut Ui, session: &Session) -> Option<Action> {
+    let cycle = session.colour_edits().cycle();
+    let mut is_cycling = cycle.is_some();
+    let mut speed = cycle.map_or(USUAL_CYCLE, |cycle| cycle.turns_per_second);
+    let mut is_changed = ui.checkbox(&mut is_cycling, "Cycle").changed();
+    if is_cycling {
+        let field = egui::DragValue::new(&mut speed).range(-2.0..=2.0).speed(0.005);
+        is_changed |= widgets::named(ui.add(field.suffix(" turns/s")), "Cycle speed").changed();
+    }
+    is_changed.then(|| ColourAction::Cycle(is_cycling.then_some(speed)).into())
 }

@@ -1,7 +1,7 @@
 //! Swatches of the built-in palettes and the user's own.
 
-use super::gradient;
 use crate::colour::Palette;
+use crate::explorer::panels::gradient_strip;
 use crate::explorer::panels::widgets;
 use crate::library::SavedColours;
 use egui::{Color32, Ui, vec2};
@@ -16,13 +16,15 @@ pub struct Palettes(Vec<(String, Palette, Vec<Color32>)>);
 
 impl Palettes {
     pub fn new(own: &[SavedColours]) -> Self {
-        let built_in = Palette::names().filter_map(|it| Some((it.to_owned(), Palette::named(it)?)));
-        let own = own.iter().map(|it| (it.name.clone(), it.colouring.palette().clone()));
+        let built_in =
+            Palette::names().filter_map(|name| Some((name.to_owned(), Palette::named(name)?)));
+        let own = own.iter().map(|saved| (saved.name.clone(), saved.colouring.palette().clone()));
         Self(built_in.chain(own).map(|(name, palette)| (name, palette, Vec::new())).collect())
     }
 
     pub fn show(&mut self, ui: &mut Ui, chosen: &mut Palette) {
-        let (gap, rows) = (ui.spacing().item_spacing, self.0.len().div_ceil(IN_A_ROW));
+        let gap = ui.spacing().item_spacing;
+        let rows = self.0.len().div_ceil(IN_A_ROW);
         let width = (ui.available_width() + gap.x) / IN_A_ROW as f32 - gap.x - 1.0;
         let height = (rows as f32).min(MAX_ROWS) * (HEIGHT + gap.y);
         let area = egui::ScrollArea::vertical().id_salt("palettes").max_height(height);
@@ -31,11 +33,11 @@ impl Palettes {
                 ui.horizontal(|ui| {
                     for (name, palette, shades) in swatches {
                         if shades.is_empty() {
-                            *shades = gradient::shades(&palette.gradient(), true);
+                            *shades = gradient_strip::shades(&palette.gradient(), true);
                         }
                         let button = egui::Button::selectable(palette == chosen, "");
                         let button = ui.add_sized(vec2(width, HEIGHT), button);
-                        gradient::paint(ui, button.rect.shrink(4.0), shades);
+                        gradient_strip::paint(ui, button.rect.shrink(4.0), shades);
                         if widgets::named(button, name).on_hover_text(&*name).clicked() {
                             *chosen = palette.clone();
                         }

@@ -4,8 +4,8 @@ use crate::colour::{Colouring, Painter, Scale, Srgb};
 use crate::control::Control;
 use crate::engine::Tile;
 use crate::error::Result;
-use crate::explorer::jobs::Job;
 use crate::explorer::session::Session;
+use crate::explorer::workers::Job;
 use crate::render::{Choices, DeviceChoice, Hardware, Renderer, Request};
 use crate::view::{Frame, Size};
 use egui::{Color32, ColorImage, TextureHandle};
@@ -13,17 +13,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub const SIZE: Size = Size { width: 160, height: 96 };
-/// Each takes about a millisecond of the window's thread.
+/// Each preview takes about a millisecond of the window's thread.
 const MAX_IN_A_FRAME: usize = 3;
 
 #[derive(Default)]
 pub struct Previews {
-    /// Of the view at rest, with no tracing.
+    /// The request for the view at rest, with no tracing.
     request: Option<Request>,
     sampled: Vec<Sampled>,
     job: Option<Job<Sampled>>,
     failure: Option<String>,
-    /// By name, and whether each is of the present view. Until then the last view's is shown.
+    /// Each look's picture, and whether it is of the present view. Until it is, the last view's is
+    /// shown.
     pictures: HashMap<String, (TextureHandle, bool)>,
     painted_in_frame: usize,
 }
@@ -37,14 +38,14 @@ struct Sampled {
 impl Previews {
     /// Starts a frame. Returns why there are no pictures, if there is a reason.
     pub fn follow(&mut self, session: &Session) -> Option<&str> {
-        // On the CPU, so that no setting can make it heavy.
+        // It runs on the CPU, so that no setting can make it heavy.
         let request = Request {
-            iterations: session.request().iterations,
+            iterations: session.fixed_limit(),
             detail: true,
             choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
             ..Request::new(Frame { view: session.view().clone(), size: SIZE })
         };
-        let request = session.navigator.is_still().then_some(request);
+        let request = session.navigator().is_still().then_some(request);
         if request != self.request {
             let mut pictures = std::mem::take(&mut self.pictures);
             pictures.values_mut().for_each(|(_, is_fresh)| *is_fresh = false);
@@ -65,11 +66,13 @@ impl Previews {
         &mut self,
         context: &egui::Context,
         session: &Session,
-        (name, look): (&str, &Colouring),
+        name: &str,
+        look: &Colouring,
     ) -> Option<TextureHandle> {
         if self.pictures.get(name).is_none_or(|(_, is_fresh)| !is_fresh) {
             let tracing = look.tracing();
-            match self.sampled.iter().find(|it| it.renderer.plan().tracing.covers(tracing)) {
+            let serves = |sampled: &&Sampled| sampled.renderer.plan().tracing.covers(tracing);
+            match self.sampled.iter().find(serves) {
                 Some(_) if self.painted_in_frame == MAX_IN_A_FRAME => context.request_repaint(),
                 Some(sampled) => {
                     let image = sampled.paint(look, session.view().flip);
@@ -80,11 +83,10 @@ impl Previews {
                 None if self.job.is_some() || self.failure.is_some() => {}
                 None => {
                     self.job = self.request.clone().map(|request| {
-                        let earlier = self.sampled.first().map(|it| it.renderer.clone());
-                        let (request, hardware) =
-                            (Request { tracing, ..request }, session.hardware.clone());
-                        Job::spawn(&session.wake, move |it| {
-                            Sampled::new(&request, earlier, &hardware, it)
+                        let request = Request { tracing, ..request };
+                        let earlier = self.sampled.first().map(|sampled| sampled.renderer.clone());
+                        session.workers().spawn(move |hardware, control| {
+                            Sampled::new(&request, earlier, hardware, control)
                         })
                     });
                 }
@@ -111,8 +113,9 @@ impl Sampled {
     }
 
     fn paint(&self, look: &Colouring, flip: bool) -> ColorImage {
-        let (painter, tile) = (Painter::new(look, &self.scale, SIZE, flip), &self.tile);
-        // On this thread, since the others may be busy with the view.
+        let painter = Painter::new(look, &self.scale, SIZE, flip);
+        let tile = &self.tile;
+        // It paints on this thread, since the others may be busy with the view.
         let mut lights = vec![[0.0; 3]; tile.samples.len()];
         painter.add(&tile.samples, &tile.details, 1.0, &mut lights);
         let pixels = lights.into_iter().map(Srgb::from_linear);

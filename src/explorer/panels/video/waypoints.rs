@@ -1,8 +1,7 @@
 //! The list of a timeline's waypoints, and their editing.
 
-use super::number;
 use crate::colour::looks;
-use crate::explorer::panels::widgets::{self, form};
+use crate::explorer::panels::widgets::{self, form, quantity};
 use crate::export::Video;
 use crate::export::video::{Look, Waypoint};
 use crate::numeric::{Decimal, FloatExp};
@@ -10,39 +9,42 @@ use crate::view::View;
 use egui::{DragValue, Ui};
 use std::f64::consts::LOG2_10;
 
-/// Between waypoints, in seconds.
+/// The least time between waypoints, in seconds.
 const MIN_GAP: f64 = 0.01;
 
-/// Adds one that keeps the `view` at this `time`. The first also pins the end, where the video
-/// would otherwise stop short.
+/// Adds a waypoint that keeps the `view` at this `time`. The first also pins the end, where the
+/// video would otherwise stop short.
 pub fn add(video: &mut Video, time: f64, view: View) {
-    let (end, own) = (video.length() - video.direction.hold, video.location.view.zoom.clone());
+    let end = video.length() - video.direction.hold;
+    let own = video.location.view.zoom.clone();
     let waypoints = &mut video.direction.timeline.waypoints;
     if waypoints.is_empty() {
         waypoints.push(Waypoint { time: end, zoom: Some(own), ..Waypoint::default() });
     }
     let time = (time / MIN_GAP).round() * MIN_GAP;
-    if waypoints.iter().all(|it| (it.time - time).abs() >= MIN_GAP) {
+    if waypoints.iter().all(|other| (other.time - time).abs() >= MIN_GAP) {
         // With no first zoom, the video slides from the whole set to its target.
         let waypoint =
             Waypoint { time, zoom: (time > 0.0).then_some(view.zoom), ..Waypoint::default() };
-        waypoints.insert(waypoints.partition_point(|it| it.time < time), waypoint);
+        waypoints.insert(waypoints.partition_point(|other| other.time < time), waypoint);
     }
 }
 
 /// The waypoint that the `playhead` stands on is open. `view` is what is shown there.
 pub fn show(ui: &mut Ui, video: &mut Video, playhead: &mut f64, view: Option<&View>) {
-    let (location, waypoints) = (&video.location.view, &mut video.direction.timeline.waypoints);
+    let location = &video.location.view;
+    let waypoints = &mut video.direction.timeline.waypoints;
     let mut removed = None;
     for index in 0..waypoints.len() {
         let earliest = index.checked_sub(1).map_or(0.0, |before| waypoints[before].time + MIN_GAP);
         let latest =
-            waypoints.get(index + 1).map_or(Video::MAX_FRAMES.into(), |it| it.time - MIN_GAP);
-        let (waypoint, name) = (&mut waypoints[index], format!("Waypoint {}", index + 1));
+            waypoints.get(index + 1).map_or(Video::MAX_FRAMES.into(), |other| other.time - MIN_GAP);
+        let waypoint = &mut waypoints[index];
+        let name = format!("Waypoint {}", index + 1);
         let is_open = (waypoint.time - *playhead).abs() <= MIN_GAP / 2.0;
         ui.horizontal(|ui| {
             let opened = ui.selectable_label(is_open, &name).clicked();
-            let time = number(&mut waypoint.time, " s").speed(0.05).max_decimals(2);
+            let time = quantity(&mut waypoint.time, " s").speed(0.05).max_decimals(2);
             let time = time.range(earliest..=latest.max(earliest)).clamp_existing_to_range(false);
             if widgets::named(ui.add(time), &format!("Time of {name}")).changed() || opened {
                 *playhead = waypoint.time;
@@ -62,7 +64,8 @@ pub fn show(ui: &mut Ui, video: &mut Video, playhead: &mut f64, view: Option<&Vi
 
 fn fields(ui: &mut Ui, waypoint: &mut Waypoint, shown: &View, location: &View) {
     optional(ui, "zoom", &mut waypoint.zoom, shown.zoom.clone(), |ui, zoom| {
-        let (mut decades, deepest) = (zoom.to_wide().log10(), location.zoom.to_wide().log10());
+        let mut decades = zoom.to_wide().log10();
+        let deepest = location.zoom.to_wide().log10();
         let power = DragValue::new(&mut decades).prefix("10^").speed(0.02).max_decimals(2);
         let power = power.range(View::MIN_ZOOM.log10()..=deepest).clamp_existing_to_range(false);
         let response = ui.add(power.update_while_editing(false));
@@ -74,26 +77,23 @@ fn fields(ui: &mut Ui, waypoint: &mut Waypoint, shown: &View, location: &View) {
         }
         response
     });
-    optional(ui, "rotation", &mut waypoint.rotation, location.rotation, |ui, it| {
-        ui.add(number(it, "°"))
+    optional(ui, "rotation", &mut waypoint.rotation, location.rotation, |ui, degrees| {
+        ui.add(quantity(degrees, "°"))
     });
     let built_in =
-        || looks::all().map(|(name, it)| Look { name: name.into(), colouring: it.clone() });
-    optional(
-        ui,
-        "look",
-        &mut waypoint.look,
-        built_in().next().expect("there are looks"),
-        |ui, look| {
-            let menu = egui::ComboBox::from_id_salt("look").selected_text(&look.name);
-            let item = |ui: &mut Ui, look: &mut Look, it: Look| {
-                ui.selectable_value(look, it.clone(), it.name)
-            };
-            menu.show_ui(ui, |ui| built_in().for_each(|it| _ = item(ui, look, it))).response
-        },
-    );
+        || looks::all().map(|(name, look)| Look { name: name.into(), colouring: look.clone() });
+    let first = built_in().next().expect("there are looks");
+    optional(ui, "look", &mut waypoint.look, first, |ui, chosen| {
+        let menu = egui::ComboBox::from_id_salt("look").selected_text(&chosen.name);
+        let items = |ui: &mut Ui| {
+            for look in built_in() {
+                ui.selectable_value(chosen, look.clone(), look.name);
+            }
+        };
+        menu.show_ui(ui, items).response
+    });
     optional(ui, "offset", &mut waypoint.offset, 0.0, |ui, offset| {
-        ui.add(number(offset, " turns").speed(0.005).max_decimals(3))
+        ui.add(quantity(offset, " turns").speed(0.005).max_decimals(3))
     });
 }
 

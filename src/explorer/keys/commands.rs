@@ -1,12 +1,12 @@
-//! Everything that a key, a menu or the command list can ask for.
+//! What a key, a menu or the command list can ask for.
 
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum Command {
     ZoomIn,
     ZoomOut,
-    /// Into a box around the cursor.
+    /// Zooms into a box around the cursor.
     CloseIn,
     Centre,
     Upright,
@@ -25,7 +25,7 @@ pub enum Action {
     Store(u8),
     NextBookmark,
     PreviousBookmark,
-    UndoBookmark,
+    UndoLibraryChange,
     FindMinibrot,
     Morph,
     /// Adds the morph at the cursor to the preview.
@@ -44,7 +44,7 @@ pub enum Action {
     Paste,
     Toggle(Panel),
     OpenMenu,
-    /// Between the open panel and the picture.
+    /// Moves the keys between the open panel and the picture.
     SwitchFocus,
     HidePanels,
     /// Makes the interface larger or smaller, or its usual size with 0.
@@ -52,17 +52,17 @@ pub enum Action {
     FullScreen,
     Minimise,
     Quit,
-    /// Acts for as long as its key is down.
     Held(Held),
 }
 
+/// What a key does for as long as it is down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Held {
     FlyIn,
     FlyOut,
     /// Moves the view rightward and downward.
     Pan(i8, i8),
-    /// Anticlockwise when positive.
+    /// Turns the picture anticlockwise when positive.
     Turn(i8),
     /// Moves the cursor rightward and downward.
     Cursor(i8, i8),
@@ -70,7 +70,7 @@ pub enum Held {
     Preview,
 }
 
-/// At most one is open at a time.
+/// What can be docked beside the picture. At most one panel is open at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Panel {
@@ -82,7 +82,7 @@ pub enum Panel {
     Colour,
     Rendering,
     Export,
-    /// The queue.
+    /// The queue of exports.
     Exports,
     GoTo,
     Open,
@@ -98,7 +98,7 @@ pub enum Panel {
     Entries,
 }
 
-impl Action {
+impl Command {
     /// Whether a key that stays down should act again and again.
     pub fn repeats(self) -> bool {
         matches!(self, Self::ZoomIn | Self::ZoomOut | Self::Undo | Self::Redo)

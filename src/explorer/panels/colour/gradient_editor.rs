@@ -2,6 +2,7 @@
 
 use super::controls::{self, button_if, pick, slide};
 use crate::colour::{Blend, Gradient, Layer, Palette, Srgb, Stop};
+use crate::explorer::panels::gradient_strip::{paint, shades};
 use crate::explorer::panels::widgets::{self, form, row};
 use egui::{Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 use std::ops::Range;
@@ -13,25 +14,29 @@ const BLENDS: [Blend; 5] =
     [Blend::Oklab, Blend::Linear, Blend::Steps, Blend::Cosine, Blend::CosineSteps];
 
 #[derive(Default)]
-pub struct Editor {
+pub struct GradientEditor {
     selected: usize,
     seed: u32,
 }
 
-impl Editor {
+impl GradientEditor {
     pub fn show(&mut self, ui: &mut Ui, layer: &mut Layer) {
-        let (before, is_ring) = (layer.palette.gradient(), layer.repeat);
-        let (mut stops, mut blend) = (before.stops(is_ring), before.blend);
+        let before = layer.palette.gradient();
+        let is_ring = layer.repeat;
+        let mut stops = before.stops(is_ring);
+        let mut blend = before.blend;
         self.selected = self.selected.min(stops.len() - 1);
         self.strip(ui, &before, is_ring, &mut stops);
         form(ui, "stop", |ui| {
             self.selected_stop(ui, &mut stops);
             pick(ui, "Blend", &mut blend, BLENDS);
         });
-        let (mut replacement, mut folds) = (None, false);
+        let mut replacement = None;
+        let mut folds = false;
         ui.horizontal_wrapped(|ui| {
             if button_if(ui, stops.len() < Gradient::MAX_COLOURS, "Duplicate") {
-                let (own, next) = (stops[self.selected], stops.get(self.selected + 1));
+                let own = stops[self.selected];
+                let next = stops.get(self.selected + 1);
                 let position = own.position.midpoint(next.map_or(1.0, |next| next.position));
                 self.selected += 1;
                 stops.insert(self.selected, Stop { position, ..own });
@@ -45,7 +50,8 @@ impl Editor {
             if button_if(ui, !before.positions.is_empty(), "Spread evenly") {
                 replacement = Some(Gradient { positions: Vec::new(), ..before.clone() });
             }
-            let (is_next, label) = (ui.button("Random").clicked(), ui.weak("Seed"));
+            let is_next = ui.button("Random").clicked();
+            let label = ui.weak("Seed");
             self.seed = self.seed.wrapping_add(is_next.into());
             if ui.add(DragValue::new(&mut self.seed)).labelled_by(label.id).changed() || is_next {
                 replacement = Some(Gradient::random(self.seed));
@@ -121,7 +127,8 @@ impl Editor {
             field
         });
         self.selected = number - 1;
-        let (room, stop) = (room_of(stops, self.selected), &mut stops[self.selected]);
+        let room = room_of(stops, self.selected);
+        let stop = &mut stops[self.selected];
         controls::colour(ui, "Hex colour", &mut stop.colour);
         controls::number(ui, "Position", &mut stop.position, 0.002);
         stop.position = stop.position.clamp(room.start, room.end);
@@ -133,29 +140,4 @@ impl Editor {
 fn room_of(stops: &[Stop], index: usize) -> Range<f64> {
     let low = index.checked_sub(1).map_or(0.0, |before| stops[before].position);
     low..stops.get(index + 1).map_or(1.0, |after| after.position)
-}
-
-pub fn shades(gradient: &Gradient, is_ring: bool) -> Vec<Color32> {
-    let shade = |entry: [f32; 4]| {
-        let [red, green, blue, alpha] = entry.map(|channel| (channel * 255.0).round() as u8);
-        Color32::from_rgba_unmultiplied(red, green, blue, alpha)
-    };
-    gradient.entries(is_ring).into_iter().map(shade).collect()
-}
-
-/// Over a grey, which shows through where the colours are not opaque.
-pub fn paint(ui: &Ui, rect: Rect, shades: &[Color32]) {
-    ui.painter().rect_filled(rect, 0, Color32::from_gray(110));
-    let (mut mesh, steps) = (egui::Mesh::default(), (rect.width() as u32).max(1));
-    for index in 0..=steps {
-        let x = rect.left() + rect.width() * index as f32 / steps as f32;
-        let shade = shades[(shades.len() - 1) * index as usize / steps as usize];
-        mesh.colored_vertex(pos2(x, rect.top()), shade);
-        mesh.colored_vertex(pos2(x, rect.bottom()), shade);
-        if index > 0 {
-            mesh.add_triangle(2 * index - 2, 2 * index - 1, 2 * index);
-            mesh.add_triangle(2 * index - 1, 2 * index, 2 * index + 1);
-        }
-    }
-    ui.painter().add(mesh);
 }

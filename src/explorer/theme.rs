@@ -2,7 +2,7 @@
 
 use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, vec2};
 
-/// Where nothing has been computed.
+/// The colour of the picture where nothing has been computed.
 pub const BACKDROP: Color32 = Color32::from_rgb(10, 13, 20);
 pub const GLASS: Color32 = Color32::from_rgba_premultiplied(13, 17, 25, 244);
 pub const PANEL: Color32 = Color32::from_rgb(17, 22, 32);
@@ -55,15 +55,18 @@ fn style(style: &mut egui::Style) {
     ]);
     style.interaction.selectable_labels = false;
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding) = (vec2(8.0, 8.0), vec2(10.0, 4.0));
-    (spacing.interact_size.y, spacing.slider_width, spacing.slider_rail_height) =
-        (24.0, 140.0, 4.0);
+    spacing.item_spacing = vec2(8.0, 8.0);
+    spacing.button_padding = vec2(10.0, 4.0);
+    spacing.interact_size.y = 24.0;
+    spacing.slider_width = 140.0;
+    spacing.slider_rail_height = 4.0;
     spacing.combo_height = 400.0;
 
     let visuals = &mut style.visuals;
     visuals.window_fill = Color32::from_rgb(20, 26, 37);
     visuals.extreme_bg_color = Color32::from_rgb(6, 8, 13);
-    (visuals.weak_text_color, visuals.warn_fg_color) = (Some(QUIET), WARNING);
+    visuals.weak_text_color = Some(QUIET);
+    visuals.warn_fg_color = WARNING;
     visuals.selection.bg_fill = Color32::from_rgb(30, 84, 102);
     visuals.selection.stroke = Stroke::new(1.0, ACCENT);
     visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.45 };
@@ -80,7 +83,11 @@ fn style(style: &mut egui::Style) {
         (&mut widgets.open, [50, 63, 84]),
     ] {
         let fill = Color32::from_rgb(red, green, blue);
-        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
-        (state.fg_stroke.color, state.corner_radius, state.expansion) = (TEXT, 6.into(), 0.0);
+        state.bg_fill = fill;
+        state.weak_bg_fill = fill;
+        state.bg_stroke = Stroke::NONE;
+        state.fg_stroke.color = TEXT;
+        state.corner_radius = 6.into();
+        state.expansion = 0.0;
     }
 }

@@ -1,0 +1,104 @@
+//! Marks on the minibrots of one view.
+
+use super::chain::doubled;
+use super::search::{SEARCH_RADII, SearchDisc};
+use crate::control::Control;
+use crate::error::Result;
+use crate::explorer::navigation::Place;
+use crate::explorer::notices::Notices;
+use crate::explorer::workers::{Job, Workers};
+use crate::numeric::FloatExp;
+use crate::view::View;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+/// The view is searched in squares of this side, in half-heights.
+const SQUARE_SIDE: f64 = 0.4;
+/// Of two marks that are nearer than this, the one of lower period stays.
+const SPACING: f64 = 0.2;
+/// In a preview marks have no labels, and may lie closer.
+const PREVIEW_SPACING: f64 = 0.08;
+const MAX_MARKS: usize = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    pub place: Place,
+    pub period: u64,
+    /// The zoom at which the minibrot fills the view.
+    pub zoom: FloatExp,
+}
+
+pub struct Marks {
+    pub view: View,
+    /// In the order of their periods.
+    found: Vec<Mark>,
+    incoming: Receiver<Mark>,
+    pub job: Option<Job<()>>,
+}
+
+impl Marks {
+    /// Starts the search. `reach` is half of the view's width, in half-heights.
+    pub fn start(view: &View, reach: f64, max_period: u64, workers: &Workers) -> Self {
+        let (sender, incoming) = mpsc::channel();
+        let searched = view.clone();
+        let job =
+            workers.spawn(move |_, control| search(&searched, reach, max_period, &sender, control));
+        Self { view: view.clone(), found: Vec::new(), incoming, job: Some(job) }
+    }
+
+    /// Takes in the new marks. Returns the search's outcome when it has just ended.
+    pub fn collect(&mut self, notices: &mut Notices) -> Option<Result<()>> {
+        let outcome = notices.collect(&mut self.job);
+        self.found.extend(self.incoming.try_iter());
+        self.found.sort_by_key(|mark| mark.period);
+        outcome
+    }
+
+    /// The marks that have room, in the picture that these `morphs` make.
+    pub fn shown(&self, morphs: &[Place]) -> Vec<Mark> {
+        let spacing = if morphs.is_empty() { SPACING } else { PREVIEW_SPACING };
+        // The minibrot that a morph is about gets no mark in its picture.
+        let morphed = |place: Place, &about: &Place| {
+            (place.distance(about) > SEARCH_RADII[0]).then(|| doubled(place, about))
+        };
+        let mut shown: Vec<Mark> = Vec::new();
+        for mark in &self.found {
+            let place = morphs.iter().try_fold(mark.place, morphed);
+            let is_clear =
+                |place: &Place| shown.iter().all(|other| other.place.distance(*place) > spacing);
+            shown.extend(place.filter(is_clear).map(|place| Mark { place, ..*mark }));
+        }
+        shown.truncate(MAX_MARKS);
+        shown
+    }
+}
+
+/// Sends the minibrot of lowest period in each square of the view, from the middle outward.
+fn search(
+    view: &View,
+    reach: f64,
+    max_period: u64,
+    marks: &Sender<Mark>,
+    control: &Control,
+) -> Result<()> {
+    let middles = |reach: f64| {
+        let last = (reach / SQUARE_SIDE - 0.5).ceil() as i32;
+        (-last..=last).map(|index| f64::from(index) * SQUARE_SIDE)
+    };
+    let rows = middles(1.0).flat_map(|up| middles(reach).map(move |right| Place { right, up }));
+    let mut squares: Vec<_> = rows.collect();
+    let from_middle = |place: &Place| place.distance(Place::default());
+    squares.sort_by(|one, other| from_middle(one).total_cmp(&from_middle(other)));
+    let radius = SQUARE_SIDE * std::f64::consts::FRAC_1_SQRT_2;
+    for (done, &middle) in squares.iter().enumerate() {
+        control.report("", done as f64 / squares.len() as f64);
+        let disc = SearchDisc { view: view.clone(), middle, radius, max_period };
+        if let Some(root) = disc.locate(&control.part())? {
+            let place = disc.place_of(&root);
+            if place.right.abs() < reach && place.up.abs() < 1.0 {
+                // Nobody listens once the view has been left.
+                _ = marks.send(Mark { place, period: root.period, zoom: root.zoom(view, 1.0) });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! Julia morphing: previews, the marks on minibrots, and the searches behind them.
+
+mod chain;
+mod finder;
+mod marks;
+mod preview;
+mod search;
+
+pub use chain::MorphChain;
+pub use finder::{ChainLink, Finder, Finding, Landing, Origin};
+pub use marks::{Mark, Marks};
+pub use preview::MorphPreview;
+pub use search::{Found, lowest_period};
