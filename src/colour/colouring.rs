@@ -5,7 +5,8 @@ use super::{Differences, Layer, Light, Lock, Palette, Signal, Slopes, Srgb, Tran
 use crate::engine::{ESCAPE_RADIUS, Escape, Tracing, Window};
 use crate::error::{ColourError, Result};
 
-/// Layers, light and grading. Its stored form is in `stored.rs`, and its default is the first of the [looks](super::looks).
+/// Layers, light and grading. Its stored form is in `stored.rs`, and its default is the first of
+/// the [looks](super::looks).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Colouring {
     /// Multiplies how fast the palettes turn: the first layer's, and those of the count.

@@ -17,7 +17,8 @@ pub struct Layer {
     /// Turns of the palette for each turn of the final angle.
     #[serde(skip_serializing_if = "is_default")]
     pub phase: f64,
-    /// Whether the palette is a ring. Otherwise it is a ramp, which holds its colours past its ends.
+    /// Whether the palette is a ring. Otherwise it is a ramp, which holds its colours past its
+    /// ends.
     pub repeat: bool,
     pub opacity: f64,
     pub mode: Mode,

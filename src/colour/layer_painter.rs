@@ -17,8 +17,8 @@ shader_struct! {
     /// One layer of a colouring, fitted to a frame.
     #[derive(Debug)]
     pub struct LayerPainter {
-        /// The layer's mapping and its mask's. The second runs from 0 to 1 as the layer fades in, and
-        /// has a gain of zero if there is no mask.
+        /// The layer's mapping and its mask's. The second runs from 0 to 1 as the layer fades in,
+        /// and has a gain of zero if there is no mask.
         mappings: [Mapping; 2],
         /// Hue, saturation and lightness, before the waves are added.
         middles: [f32; 3],
@@ -60,7 +60,8 @@ impl LayerPainter {
             .layout(Self::LAYOUT)
     }
 
-    /// Fills this in from the colouring's layer of that `index`. It is too large to return by value.
+    /// Fills this in from the colouring's layer of that `index`. It is too large to return by
+    /// value.
     pub fn set(&mut self, colouring: &Colouring, index: usize, fit: &Fit) {
         let layer = &colouring.layers[index];
         let mut fitted = fit.of(layer.signal, layer.transfer);

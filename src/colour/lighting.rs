@@ -24,8 +24,8 @@ shader_struct! {
     /// The slopes, the lights and the grading of a colouring, fitted to a frame.
     #[derive(Debug)]
     pub struct Lighting {
-        /// The direction of the lamp, divided by the sine of its elevation so that level ground has a
-        /// light of 1.
+        /// The direction of the lamp, divided by the sine of its elevation so that level ground has
+        /// a light of 1.
         lamp: [f32; 3],
         /// How far from the set the slopes reach, in pixels. It is zero if there is no lamp.
         reach: f32,

@@ -26,7 +26,8 @@ pub struct Lock {
 pub(super) enum Holds {
     /// The user set the lock.
     Everywhere,
-    /// The lock is automatic, and belongs to the view with this [fingerprint](crate::view::View::fingerprint).
+    /// The lock is automatic, and belongs to the view with this
+    /// [fingerprint](crate::view::View::fingerprint).
     InView(u32),
     /// A file that does not say who set its lock gets an automatic one, when its view is known.
     #[default]

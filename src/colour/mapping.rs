@@ -75,8 +75,8 @@ const GOLDEN_TURN: u32 = 0x9e37_79b9;
 const MAX_CAPPED_POWER: f32 = 1024.0;
 
 shader_struct! {
-    /// Takes a signal to the place `phase + gain × curve(input)` on a palette. A [`Fit`](super::fit::Fit)
-    /// makes one.
+    /// Takes a signal to the place `phase + gain × curve(input)` on a palette. A
+    /// [`Fit`](super::fit::Fit) makes one.
     #[derive(Debug)]
     pub struct Mapping {
         /// The count from which rises are measured.

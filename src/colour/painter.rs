@@ -82,7 +82,8 @@ impl Painter {
         parts.iter().fold(shader, |shader, declare| declare(shader))
     }
 
-    /// The colour of one sample, in linear light. With a zero `detail` there is no shading or lighting.
+    /// The colour of one sample, in linear light. With a zero `detail` there is no shading or
+    /// lighting.
     pub fn paint(&self, sample: Sample, detail: Detail) -> [f32; 3] {
         let mut pixel = [[0.0; 3]];
         self.add_block::<1>(&[sample], &[detail], 1.0, &mut pixel);

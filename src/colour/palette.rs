@@ -72,7 +72,8 @@ impl Palette {
         built_in(name).map(|(name, _)| Self::BuiltIn((*name).to_owned()))
     }
 
-    /// The palette's colours. An unknown name, which a checked colouring never has, gives the default's colours.
+    /// The palette's colours. An unknown name, which a checked colouring never has, gives the
+    /// default's colours.
     pub fn gradient(&self) -> Gradient {
         match self {
             Self::Custom(gradient) => gradient.clone(),
@@ -240,7 +241,8 @@ impl Path {
         std::array::from_fn(|k| from[k] + (to[k] - from[k]) * weight)
     }
 
-    /// A monotone cubic, whose tangents are the harmonic means of the slopes. Straight blends would show a crease at each stop.
+    /// A monotone cubic, whose tangents are the harmonic means of the slopes. Straight blends would
+    /// show a crease at each stop.
     fn curved(&self, stop: isize, t: f64) -> [f64; 4] {
         let points = [-1, 0, 1, 2].map(|k| self.point(stop + k));
         let spans = [-1, 0, 1].map(|k| self.span(stop + k));

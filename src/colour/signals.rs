@@ -26,7 +26,8 @@ shader_struct! {
     }
 }
 
-/// The signals of a block of samples. Each is an array, so that the stages of painting are plain loops.
+/// The signals of a block of samples. Each is an array, so that the stages of painting are plain
+/// loops.
 pub struct Signals<'a, const N: usize> {
     pub samples: &'a [Sample],
     /// Empty if the samples have no details.

@@ -6,7 +6,8 @@ use crate::engine::{Escape, Window};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Keys that are absent keep the values of the look. `transfer` and `palette` are the first layer's.
+/// Keys that are absent keep the values of the look. `transfer` and `palette` are the first
+/// layer's.
 macro_rules! stored {
     ($($key:ident: $kind:ty,)*) => {
         #[derive(Default, Serialize, Deserialize)]

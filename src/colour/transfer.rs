@@ -4,7 +4,8 @@ use super::ranges;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
-/// How a signal becomes a place on a palette. The first five follow the frame's own spread of the signal.
+/// How a signal becomes a place on a palette. The first five follow the frame's own spread of the
+/// signal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Transfer {
@@ -19,7 +20,8 @@ pub enum Transfer {
     Logmap(LogMap),
 }
 
-/// A transfer that ignores the frame, as other programs' do. The palette turns `curve(count + shift) / 1024` times.
+/// A transfer that ignores the frame, as other programs' do. The palette turns `curve(count +
+/// shift) / 1024` times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FixedTransfer {

@@ -3,7 +3,8 @@
 use super::Error;
 use std::path::PathBuf;
 
-/// An error of the user's bookmarks, looks and history. A `noun` is "bookmark", "look" or "palette".
+/// An error of the user's bookmarks, looks and history. A `noun` is "bookmark", "look" or
+/// "palette".
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LibraryError {

@@ -206,7 +206,8 @@ impl Collection {
         }
     }
 
-    /// A missing `}` is an error at the end of the file, where more may be lost, and else a warning.
+    /// A missing `}` is an error at the end of the file, where more may be lost, and else a
+    /// warning.
     fn check_ending(&self, index: usize) -> Result<Option<String>> {
         let entry = &self.0[index].0;
         let name = self.name(index);

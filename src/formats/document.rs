@@ -64,7 +64,9 @@ impl Document {
     fn from_picture(picture: Picture, file: impl BufRead + Seek) -> Result<Self> {
         let content = recognise(&decode(&picture.text(file)?)?)?;
         // Cameras and editors use the same places for their own remarks.
-        if matches!(&content, Content::Paste(paste, _) if !paste.has_centre() && paste.read(false).is_err())
+        if let Content::Paste(paste, _) = &content
+            && !paste.has_centre()
+            && paste.read(false).is_err()
         {
             return Err(picture.holds_no_location());
         }

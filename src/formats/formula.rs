@@ -20,18 +20,18 @@ const DISTINCT_NAMES: [(&str, &str); 9] = [
     ("buddhabrot", "the Buddhabrot"),
 ];
 /// These are also ordinary words, so they count only on a line alone or beside a word of `NOUNS`.
-const COMMON_NAMES: &str = "barnsley buffalo celtic collatz cubic lambda lyapunov magnet manowar newton \
-    nova perpendicular phoenix quartic quintic ship sierpinski spider tetration zubieta";
+const COMMON_NAMES: &str = "barnsley buffalo celtic collatz cubic lambda lyapunov magnet manowar \
+    newton nova perpendicular phoenix quartic quintic ship sierpinski spider tetration zubieta";
 const NOUNS: &str = "fractal formula function location mandelbrot set type zoom";
 /// Any other word that ends in "brot" is a variant, such as the Simonbrot.
 const OWN_BROTS: &str = "brot mandelbrot minibrot microbrot minimandelbrot";
 /// These name shapes in the Mandelbrot set.
-const SHAPES: &str = "deep dendrite double elephant embedded julia midget minibrot morph seahorse spiral \
-    tree valley zoom";
+const SHAPES: &str = "deep dendrite double elephant embedded julia midget minibrot morph seahorse \
+    spiral tree valley zoom";
 const ORDINALS: &str = "3rd 4th 5th 6th 7th 8th 9th third fourth fifth sixth";
 /// Next to these a name describes a shape in the Mandelbrot set, or a person.
-const HARMLESS_BEFORE: &str = "by cheers dear double embedded from hello hey hi like mini miniature \
-    morphed morphing not regards resembles resembling thanks unlike";
+const HARMLESS_BEFORE: &str = "by cheers dear double embedded from hello hey hi like mini \
+    miniature morphed morphing not regards resembles resembling thanks unlike";
 const HARMLESS_AFTER: &str = "ish island islands like medallion medallions morph morphed morphing \
     morphings morphs s said says shaped style wrote writes";
 
@@ -94,8 +94,8 @@ pub fn is_shape(word: &str) -> bool {
 
 /// Whether the value of a key such as `formula` is z² + c.
 pub fn is_mandelbrot(value: &str) -> bool {
-    const WORDS: &str = "the standard classic normal quadratic mandelbrot mandel mset m set fractal \
-        power z zn z2 n c 0 1 2";
+    const WORDS: &str = "the standard classic normal quadratic mandelbrot mandel mset m set \
+        fractal power z zn z2 n c 0 1 2";
     let plain = plain_characters(value);
     let words = words(&plain);
     // Programs number their formulas from 0, which is this one.

@@ -77,26 +77,26 @@ static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
 });
 
 /// These leave a label's meaning as it is, as in "the real part of c".
-const NEUTRAL: &str = "a about an and approx approximately around at axis c center centre component \
-    coord coordinate coordinates count deg degrees factor final is location mandelbrot max maximum \
-    no number of on part pos position the to use using value view viewport was with";
+const NEUTRAL: &str = "a about an and approx approximately around at axis c center centre \
+    component coord coordinate coordinates count deg degrees factor final is location mandelbrot \
+    max maximum no number of on part pos position the to use using value view viewport was with";
 
 /// These lead up to a label in a sentence, as in "try zoom 5".
-const CONNECTIVES: &str = "also are but by for go here in into it its just my near need needs now only \
-    or please see set so that then these this try used";
+const CONNECTIVES: &str = "also are but by for go here in into it its just my near need needs now \
+    only or please see set so that then these this try used";
 
 /// After one of these a label is about something other than the view, as in "escape radius".
-const OTHER_SUBJECTS: &str = "algorithm antialiasing auto average avg bailout bit bottom canvas color \
-    colour coloring colouring constant corner cycle delta end escape file font frame grid image \
-    jitter julia left light lighting lin log log10 log2 ln lower mean memory min minimum mouse \
-    newton offset origin output palette pan period picture pixel ref reference render resolution \
-    right screen seed series skipped slope start step stretch texture tile time top total upper \
-    video window";
+const OTHER_SUBJECTS: &str = "algorithm antialiasing auto average avg bailout bit bottom canvas \
+    color colour coloring colouring constant corner cycle delta end escape file font frame grid \
+    image jitter julia left light lighting lin log log10 log2 ln lower mean memory min minimum \
+    mouse newton offset origin output palette pan period picture pixel ref reference render \
+    resolution right screen seed series skipped slope start step stretch texture tile time top \
+    total upper video window";
 
 /// The labels of what people write beside a location, and which changes neither it nor the formula.
-const REMARKS: &str = "author bailout bailoutradius by caption cc comment credit date description edit \
-    escaperadius field from key look minibrotperiod name note notes parameter period property ps \
-    setting source subject title to";
+const REMARKS: &str = "author bailout bailoutradius by caption cc comment credit date description \
+    edit escaperadius field from key look minibrotperiod name note notes parameter period property \
+    ps setting source subject title to";
 
 /// What a label names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -60,7 +60,8 @@ impl Location {
         native::write(self, None, &Filing::default())
     }
 
-    /// The text of a bookmark. The name and the filing come back as [`Opened::name`] and [`Opened::filing`].
+    /// The text of a bookmark. The name and the filing come back as [`Opened::name`] and
+    /// [`Opened::filing`].
     pub fn to_named_toml(&self, name: &str, filing: &Filing) -> String {
         native::write(self, Some(name), filing)
     }

@@ -18,7 +18,8 @@ pub const MULTIPLIERS: [(&str, u8); 7] = [
     ("M", 6),
 ];
 
-/// Parses a number and keeps its every digit. Spaces, line breaks and `×10^` are accepted, and a comma is not.
+/// Parses a number and keeps its every digit. Spaces, line breaks and `×10^` are accepted, and a
+/// comma is not.
 pub fn parse_decimal(text: &str) -> Result<Decimal> {
     let plain = plain_characters(text).to_ascii_lowercase();
     if plain.contains(',') {

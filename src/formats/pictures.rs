@@ -120,7 +120,8 @@ fn png_text(file: impl BufRead + Seek) -> Result<Option<String>> {
             return Ok(Some(text));
         }
     }
-    // Some programs give each setting a chunk of its own. These at least tell why we cannot open it.
+    // Some programs give each setting a chunk of its own. These at least tell why we cannot open
+    // it.
     let chunks = info.uncompressed_latin1_text.iter();
     let mut formulas = chunks.filter(|chunk| role_of_key(&chunk.keyword) == Some(Role::Formula));
     formulas.try_for_each(|chunk| formula::check_text(&chunk.text))?;

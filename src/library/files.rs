@@ -25,7 +25,8 @@ impl Library {
         first_usable(&self.path(name), parse)
     }
 
-    /// Replaces the file that [`Self::usable`] finds now, so that none is lost that `parse` refuses.
+    /// Replaces the file that [`Self::usable`] finds now, so that none is lost that `parse`
+    /// refuses.
     pub fn save<T>(
         &self,
         name: &str,

@@ -22,7 +22,8 @@ use crate::formats::Location;
 use crate::user_folder::user_folder;
 use std::path::PathBuf;
 
-/// The per-user folder. This holds nothing but its path, so any number of windows can share one folder.
+/// The per-user folder. This holds nothing but its path, so any number of windows can share one
+/// folder.
 #[derive(Clone, Debug)]
 pub struct Library {
     folder: PathBuf,

@@ -197,8 +197,8 @@ impl Points {
         self.lattice.offset(self.site(index))
     }
 
-    /// The indices of up to `max_points` points. Any run of them from the first is spread evenly, since
-    /// they advance by the golden ratio.
+    /// The indices of up to `max_points` points. Any run of them from the first is spread evenly,
+    /// since they advance by the golden ratio.
     pub fn spread(&self, max_points: usize) -> Vec<u32> {
         let len = self.len() as u64;
         let [i, j] = if self.is_empty() { [0; 2] } else { self.site(0) };

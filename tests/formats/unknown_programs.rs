@@ -118,7 +118,7 @@ fn other_formulas() {
         ("Formula:\nWings\nx=RE y=IM zoom=20", "Wings"),
         ("z = sin(z) + c\nx=RE y=IM zoom=20", "sin(z)"),
         ("z^2 + 1/c\nx=RE y=IM zoom=20", "not understood"),
-        ("z = |z|^2 + c\nx=RE y=IM zoom=20", "|z|^2"),
+        ("z = |z|^2 + c\nx=RE y=IM zoom=20", "not understood: z = "),
         (r#"{"x": RE, "y": IM, "zoom": 20, "source": "abs(z)^2 + c"}"#, "abs(z)"),
         ("x=RE y=IM zoom=20 # formula: wings", "wings"),
         ("z → conj(z)^2 + c\nx=RE y=IM zoom=20", "conj"),

@@ -349,7 +349,8 @@ impl<'a> Scanner<'a> {
         if has_separator { "-" } else { "" }
     }
 
-    /// The index of a number's last token. Its digits may be set in groups, as in `0.745 310 691` and `1 000 000`.
+    /// The index of a number's last token. Its digits may be set in groups, as in `0.745 310 691`
+    /// and `1 000 000`.
     fn last_of_groups(&mut self, first: usize) -> usize {
         let has_point = self.tokens[first].text.contains('.');
         let mut last = first;

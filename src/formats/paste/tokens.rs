@@ -7,7 +7,8 @@ use crate::formats::text::{MAX_ITEMS, too_many_items};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
-    /// A number keeps whatever is attached to it, so that `1e6x` stays whole and `1.2.3` fails to parse.
+    /// A number keeps whatever is attached to it, so that `1e6x` stays whole and `1.2.3` fails to
+    /// parse.
     Number,
     /// Punctuation, or the end of a line.
     Mark(char),

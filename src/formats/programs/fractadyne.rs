@@ -66,7 +66,8 @@ fn zoom(fields: &Fields) -> Result<(Decimal, Option<String>)> {
         let log2_pixel =
             log2_pixel.ok_or_else(|| FormatError::Missing("zoom or upp_log2".into()))?;
         let guess = format!(
-            "only a pixel's size is given, and the window's height is a guess, {ASSUMED_ROWS} pixels"
+            "only a pixel's size is given, and the window's height is a guess, \
+             {ASSUMED_ROWS} pixels"
         );
         return Ok((zoom_of_pixel(log2_pixel, ASSUMED_ROWS)?, Some(guess)));
     };

@@ -195,7 +195,8 @@ impl Fields {
         keys.iter().any(|key| self.has(key))
     }
 
-    /// Whether it has `key`, or else has only keys that are `known`. Then no other can stand for it.
+    /// Whether it has `key`, or else has only keys that are `known`. Then no other can stand for
+    /// it.
     pub fn has_or_plainly_omits(&self, key: &str, known: &[&str]) -> bool {
         self.has(key) || self.unknown(known).next().is_none()
     }

@@ -4,8 +4,8 @@ use crate::formats::labels::role_of;
 use crate::formats::number::starts_as_number;
 use crate::formats::text::plain_characters;
 
-const TAGS: &str = "b blockquote br code div em font h1 h2 h3 i li ol p pre quote size span strong table tbody td \
-     th thead tr tt u ul url";
+const TAGS: &str = "b blockquote br code div em font h1 h2 h3 i li ol p pre quote size span strong \
+    table tbody td th thead tr tt u ul url";
 const ENTITIES: [(&str, &str); 7] = [
     ("&minus;", "-"),
     ("&nbsp;", " "),
