@@ -2,7 +2,7 @@
 
 use super::lock::{Holds, Lock};
 use super::{Colouring, Scale};
-use crate::view::{Frame, Size, View};
+use crate::view::{Frame, View};
 
 impl Colouring {
     /// Whether the user has locked the colours, so that they hold wherever the view goes.
@@ -29,12 +29,6 @@ impl Colouring {
         }
         let holds = Holds::InView(frame.view.fingerprint());
         Self { lock: Some(Lock::new(holds, scale, frame.size)), ..self }
-    }
-
-    /// TEMPORARY: use `locked_by_user` or `locked_to_view`.
-    #[must_use]
-    pub fn locked(self, scale: &Scale, size: Size) -> Self {
-        Self { lock: self.lock.or_else(|| Some(Lock::new(Holds::Everywhere, scale, size))), ..self }
     }
 
     /// Without any lock, as a look is.

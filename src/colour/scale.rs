@@ -1,10 +1,8 @@
 //! How the signals of a frame are spread.
 
-use crate::control::Control;
 use crate::engine::{Status, Tile, Trace};
 use crate::error::{ColourError, Result};
-use crate::render::Renderer;
-use crate::view::{Frame, Size};
+use crate::view::Size;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -45,11 +43,6 @@ impl Default for Scale {
 }
 
 impl Scale {
-    /// The scale that exports use, from the frame's probe.
-    pub fn measure(renderer: &Renderer, frame: &Frame, control: &Control) -> Result<Self> {
-        Ok(Self::fit(&renderer.probe(frame, control)?, frame.size).unwrap_or_default())
-    }
-
     /// As [`Self::fit`], with the default where none of the samples escaped.
     pub fn of_samples(tile: &Tile, size: Size) -> Self {
         Self::fit(tile, size).unwrap_or_default()

@@ -126,16 +126,6 @@ impl Library {
         Change::apply(saved.name.clone(), vec![Edit::of(saved.path.clone(), None)?])
     }
 
-    /// TEMPORARY
-    pub fn save_colours(&self, k: ColourKind, n: &str, c: &Colouring, r: bool) -> Result<()> {
-        self.keep_colours(k, n, c, r).map(drop)
-    }
-
-    /// TEMPORARY
-    pub fn delete_colours(&self, saved: &SavedColours) -> Result<()> {
-        self.remove_colours(saved).map(drop)
-    }
-
     /// Takes a file, or those in a folder. A `.kfp` becomes a look, and a `.map` or an entry of a
     /// `.ugr` a palette. Nothing is replaced: a name that is taken gets a number.
     pub fn import_colours(&self, source: &Path) -> Result<Imported> {

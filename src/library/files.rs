@@ -1,9 +1,9 @@
 //! The files in the per-user folder that are rewritten as the user works.
 
 use super::{Library, change};
-use crate::error::{Error, FormatError, Result, io_error};
+use crate::error::{FormatError, Result, io_error};
 use crate::formats::{Location, Opened, parse_own_location};
-use crate::stored::{StoredFormat, Usable, first_usable, read_text};
+use crate::stored::{Usable, first_usable, read_text};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -46,23 +46,6 @@ impl Library {
     pub fn save_last_view(&self, location: &Location) -> Result<()> {
         self.save(LAST_VIEW, &location.to_toml(), parse_location)
     }
-
-    /// TEMPORARY
-    pub fn read<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        let path = self.path(name);
-        read_text(&path)?.map(|text| parse(&text).map_err(FormatError::in_file(&path))).transpose()
-    }
-
-    /// TEMPORARY
-    pub fn write(&self, name: &str, text: &str) -> Result<()> {
-        change::write(&self.path(name), text.as_bytes(), true)
-    }
-}
-
-/// TEMPORARY
-pub fn from_versioned_toml<T: serde::de::DeserializeOwned>(text: &str, version: u32) -> Result<T> {
-    let format = StoredFormat { name: "settings", version };
-    format.parse_toml(text).map_err(|error| Error::Input(error.to_string()))
 }
 
 /// Parses the text of the location file at `path`, which an error names.
