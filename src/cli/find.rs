@@ -5,7 +5,8 @@ use super::watch::watch;
 use crate::error::{CommandError, Error, Result};
 use crate::files::check_writable;
 use crate::formats::{Format, Location, parse_finite};
-use crate::orbit::minibrot::{self, Search};
+use crate::orbit::minibrot::Search;
+use crate::render::limit;
 use std::path::PathBuf;
 
 /// In half-heights: small enough to single out one feature of the picture.
@@ -49,16 +50,16 @@ pub fn run(args: Args) -> Result<()> {
         view,
         offset: view.offset(right, up),
         radius,
-        max_period: minibrot::period_limit(iterations),
+        max_period: limit::max_period(iterations),
         fraction: if args.output.is_some() { args.fraction } else { 0.0 },
-        checkpoints: minibrot::checkpoint_folder(),
     };
     let found = watch(|control| search.run(control))?;
     let found = found.ok_or(CommandError::NoMinibrot { max_period: search.max_period })?;
     if let Some(output) = &args.output {
-        let jump = found.jump(view, args.fraction, iterations);
-        let iterations = location.iterations.and(Some(jump.iterations));
-        save(&Location { view: jump.view, iterations, ..location }, output, args.force)?;
+        let view = found.view(view, args.fraction);
+        let raised = |present| limit::after_morph(present, found.period, args.fraction);
+        let iterations = location.iterations.map(raised);
+        save(&Location { view, iterations, ..location }, output, args.force)?;
     }
     super::print(format!("period {}\nsize {:.4e}", found.period, found.size.to_float()))?;
     Ok(())

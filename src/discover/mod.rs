@@ -145,7 +145,6 @@ impl Walk<'_> {
             radius: view.half_height() * SEARCH_RADIUS,
             max_period: *iterations,
             fraction: DOUBLING,
-            checkpoints: None,
         };
         let gains = here.depth() + 2.0 * DIVE_DECADES..=self.goal * NEAR_ENOUGH;
         let root = search.locate(&self.control)?;
@@ -153,12 +152,13 @@ impl Walk<'_> {
         else {
             return Ok(None);
         };
-        let jump = match search.refine(root, &self.control) {
+        let morphed = match search.refine(root, &self.control) {
             // Another place will do as well as one whose nucleus cannot be refined.
             Err(Error::Orbit(_)) => return Ok(None),
-            minibrot => minibrot?.jump(view, DOUBLING, *iterations),
+            minibrot => minibrot?.view(view, DOUBLING),
         };
-        self.trial(jump.view, Some(jump.iterations), Some(root.period)).map(Some)
+        let limit = limit::after_morph(*iterations, root.period, DOUBLING);
+        self.trial(morphed, Some(limit), Some(root.period)).map(Some)
     }
 
     fn trial(&self, view: View, iterations: Option<u64>, period: Option<u64>) -> Result<Trial> {

@@ -5,7 +5,7 @@
 
 use super::buffers::{PooledBuffer, STORAGE};
 use super::device::Gpu;
-use super::shader::{GROUPS_IN_ROW, Shader, layout};
+use super::shader::{GROUPS_IN_ROW, Shader, shader_struct};
 use crate::control::lock;
 use crate::error::Result;
 use bytemuck::{Pod, Zeroable};
@@ -24,13 +24,13 @@ const READ_BYTES: usize = 1 << 22;
 /// Receipts start this far apart, so that no stale one can pass for another.
 const MAX_PASSES: u32 = 256;
 
-/// Twin: `shaders/receipt.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Receipt {
-    ticks: [u64; 2],
-    mark: u32,
-    padding: [u32; 3],
+shader_struct! {
+    /// Twin: `shaders/receipt.wesl`.
+    struct Receipt {
+        ticks: [u64; 2],
+        mark: u32,
+        padding: [u32; 3],
+    }
 }
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ pub struct Download<T> {
 }
 
 pub fn receipt_shader() -> Shader {
-    Shader::new("receipt").layout(layout!(Receipt: ticks, mark))
+    Shader::new("receipt").layout(Receipt::LAYOUT)
 }
 
 /// The size of a dispatch of at least so many workgroups. Twin: `shaders/dispatch.wesl`.

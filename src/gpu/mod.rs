@@ -17,5 +17,5 @@ pub use commands::{Commands, Download, Pending, receipt_shader, rows_of};
 pub use device::{BATCH_BUDGET, Gpu, GpuOptions, Pacing};
 pub use driver::{Abilities, Driver, Wgpu};
 pub use pipeline::Pipeline;
+pub(crate) use shader::shader_struct;
 pub use shader::{Layout, Shader};
-pub(crate) use shader::{layout, shader_struct};

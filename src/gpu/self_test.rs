@@ -2,9 +2,8 @@
 
 use super::device::Gpu;
 use super::limbs::{OPAQUE, Variant, join, split};
-use super::shader::{Shader, layout};
+use super::shader::{Shader, shader_struct};
 use crate::error::Result;
-use bytemuck::{Pod, Zeroable};
 use rug::Float;
 use std::sync::{Arc, OnceLock};
 
@@ -24,20 +23,20 @@ const CASES: u32 = 64;
 /// Two numbers of four limbs.
 pub type Operands = [[f32; 4]; 2];
 
-/// Twin: `shaders/limbs/self_test.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Results {
-    two_sum: [f32; 2],
-    two_product: [f32; 2],
-    double_sum: [f32; 2],
-    double_product: [f32; 2],
-    double_square: [f32; 2],
-    double_dot: [f32; 2],
-    double_chain: [f32; 2],
-    padding: [f32; 2],
-    quad_sum: [f32; 4],
-    quad_chain: [f32; 4],
+shader_struct! {
+    /// Twin: `shaders/limbs/self_test.wesl`.
+    struct Results {
+        two_sum: [f32; 2],
+        two_product: [f32; 2],
+        double_sum: [f32; 2],
+        double_product: [f32; 2],
+        double_square: [f32; 2],
+        double_dot: [f32; 2],
+        double_chain: [f32; 2],
+        padding: [f32; 2],
+        quad_sum: [f32; 4],
+        quad_chain: [f32; 4],
+    }
 }
 
 #[derive(Default)]
@@ -71,9 +70,10 @@ pub fn fma_probe_shader() -> Shader {
 }
 
 pub fn shader(variant: Variant) -> Shader {
-    let results = layout!(Results: two_sum, two_product, double_sum, double_product, double_square,
-        double_dot, double_chain, quad_sum, quad_chain);
-    variant.apply(Shader::new("limbs/self_test")).module("uniforms", OPAQUE_WGSL).layout(results)
+    variant
+        .apply(Shader::new("limbs/self_test"))
+        .module("uniforms", OPAQUE_WGSL)
+        .layout(Results::LAYOUT)
 }
 
 /// A small shader that saves compiling the large one for variants that are bound to fail.

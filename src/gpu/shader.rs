@@ -51,18 +51,6 @@ pub struct Layout {
     pub offsets: &'static [(&'static str, usize)],
 }
 
-/// The [`Layout`] of a struct, from the fields that the shader has.
-macro_rules! layout {
-    ($name:ident: $($field:ident),+) => {
-        $crate::gpu::Layout {
-            name: stringify!($name),
-            size: size_of::<$name>(),
-            offsets: &[$((stringify!($field), std::mem::offset_of!($name, $field))),+],
-        }
-    };
-}
-pub(crate) use layout;
-
 /// Declares structs that a shader declares too, under the same names. Each is `repr(C)`, `Copy` and
 /// `Pod`, and has a constant `LAYOUT` to pass to [`Shader::layout`]. Either side may have fields
 /// whose names begin with `padding`, which the other need not have.

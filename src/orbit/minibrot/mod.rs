@@ -16,14 +16,12 @@ mod point;
 pub use newton::Root;
 pub use pace::Pace;
 
-use super::MAX_ITERATIONS;
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{ComplexExp, FloatExp};
 use crate::threads::Pool;
 use crate::view::{Centre, View};
 use nucleus::Refinement;
-use std::path::PathBuf;
 
 /// The nucleus is right to this many bits below the view that it is wanted for, which is far more
 /// than a centre keeps.
@@ -46,13 +44,6 @@ pub struct Minibrot {
     pub size: FloatExp,
 }
 
-/// Where a jump lands.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Destination {
-    pub view: View,
-    pub iterations: u64,
-}
-
 /// A search for the minibrot of lowest period in a disc.
 pub struct Search<'a> {
     pub view: &'a View,
@@ -62,18 +53,6 @@ pub struct Search<'a> {
     pub max_period: u64,
     /// The furthest [view](Minibrot::view) that the nucleus must serve.
     pub fraction: f64,
-    /// Ignored.
-    pub checkpoints: Option<PathBuf>,
-}
-
-/// The highest period worth searching for under an iteration limit.
-pub fn period_limit(iterations: u64) -> u64 {
-    iterations.max(10_000_000)
-}
-
-/// Ignored.
-pub fn checkpoint_folder() -> Option<PathBuf> {
-    None
 }
 
 /// Runs a [`Search`] for all the digits of the nucleus.
@@ -90,7 +69,7 @@ pub fn find(
 impl<'a> Search<'a> {
     /// A search for all the digits of the nucleus.
     pub fn new(view: &'a View, offset: ComplexExp, radius: FloatExp, max_period: u64) -> Self {
-        Self { view, offset, radius, max_period, fraction: 1.0, checkpoints: None }
+        Self { view, offset, radius, max_period, fraction: 1.0 }
     }
 
     /// `None` means that the disc holds no nucleus up to the highest period.
@@ -132,13 +111,6 @@ fn zoom_towards(size: FloatExp, from: &View, fraction: f64) -> FloatExp {
     start * FloatExp::from_log2((end / start).log2() * fraction)
 }
 
-fn iterations_towards(period: u64, fraction: f64, iterations_now: u64) -> u64 {
-    const PERIODS_AT_THE_EDGE: f64 = 200.0;
-    // Each doubling of the shape costs its points one more period.
-    let periods = (3.0 / (1.0 - fraction).max(0.0)).min(PERIODS_AT_THE_EDGE);
-    iterations_now.saturating_add((period as f64 * periods) as u64).min(MAX_ITERATIONS)
-}
-
 impl Minibrot {
     /// The view that is `fraction` of the way from `from` to the minibrot, in the logarithm of the
     /// zoom. At a half the shape around it is doubled, at three quarters fourfold, and at 1 the
@@ -146,14 +118,6 @@ impl Minibrot {
     pub fn view(&self, from: &View, fraction: f64) -> View {
         let zoom = zoom_towards(self.size, from, fraction);
         View { centre: self.nucleus.clone(), ..from.with_zoom(zoom) }
-    }
-
-    /// That view, with a limit for it.
-    pub fn jump(&self, from: &View, fraction: f64, iterations_now: u64) -> Destination {
-        Destination {
-            view: self.view(from, fraction),
-            iterations: iterations_towards(self.period, fraction, iterations_now),
-        }
     }
 }
 
@@ -166,11 +130,6 @@ impl Root {
     /// The precision that the nucleus will need for that view.
     pub fn bits(&self, from: &View, fraction: f64) -> u32 {
         (self.zoom(from, fraction).exponent.max(0) + SPARE_BITS) as u32
-    }
-
-    /// The limit that a [jump](Minibrot::jump) will have.
-    pub fn iterations(&self, fraction: f64, iterations_now: u64) -> u64 {
-        iterations_towards(self.period, fraction, iterations_now)
     }
 
     /// The rotation at which [`DOUBLING_SCALE`] holds with no turn. Near the nucleus, the orbit at
