@@ -20,7 +20,9 @@ pub struct Control {
     notices: Arc<Mutex<Vec<String>>>,
 }
 
+/// How far a job has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Progress {
     /// A few lower-case words, such as "reference orbit"; empty before the work starts.
     pub stage: &'static str,

@@ -1,7 +1,8 @@
 //! Where a user's own things are kept.
 
-use crate::error::{CommandError, Error, Result};
+use crate::error::{CommandError, Result};
 use crate::orbit::OrbitCache;
+use crate::render::AdapterRecords;
 use etcetera::BaseStrategy;
 use std::path::PathBuf;
 
@@ -18,6 +19,13 @@ pub fn cache_folder() -> Result<PathBuf> {
     match chosen_home() {
         Some(home) => Ok(home.join("cache")),
         None => Ok(system()?.cache_dir().join("hadal")),
+    }
+}
+
+impl AdapterRecords {
+    /// The records in the user's folder. Without such a folder they last only for this run.
+    pub fn of_user() -> Self {
+        Self::new(user_folder().ok())
     }
 }
 
@@ -39,7 +47,5 @@ fn chosen_home() -> Option<PathBuf> {
 }
 
 fn system() -> Result<impl BaseStrategy> {
-    etcetera::base_strategy::choose_native_strategy().map_err(|_| {
-        Error::Failed("cannot find your home folder: set HADAL_HOME to any folder".into())
-    })
+    etcetera::base_strategy::choose_native_strategy().map_err(|_| CommandError::NoHome.into())
 }

@@ -103,7 +103,7 @@ fn fly(mut driver: Driver, doublings: f64, poster: Option<Still>) -> Log {
     driver.size.height += driver.size.height - driver.session().layout().size.height;
     driver.until("the first picture", |session| session.drawing().report().phase != Phase::Drawing);
     driver.draw();
-    let end = driver.session().view().zoom.to_wide().log2() + doublings;
+    let end = driver.session().view().zoom.to_float_exp().log2() + doublings;
     let began = Instant::now() - Duration::from_secs_f64(driver.clock);
     let poster = poster.map(|it| Still { output: driver.home.path().join(&it.output), ..it });
     let mut pilot =
@@ -141,7 +141,7 @@ impl Pilot {
     fn fly_to(&mut self, log2_zoom: f64) {
         self.driver.set_key(Modifiers::NONE, Key::Space, true);
         let set_off = Instant::now();
-        while self.driver.session().view().zoom.to_wide().log2() < log2_zoom {
+        while self.driver.session().view().zoom.to_float_exp().log2() < log2_zoom {
             let shown = self.frame();
             let log = &mut self.log;
             // The picture of a view at rest is current until that view is left.

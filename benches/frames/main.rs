@@ -57,7 +57,8 @@ struct Args {
 
 fn main() -> Outcome<()> {
     let args = Args::parse();
-    let (variants, home) = (args.variants(), tempfile::tempdir()?);
+    let variants = args.variants();
+    let home = tempfile::tempdir()?;
     let mut tables: Vec<Table> = variants.iter().map(|variant| Table::new(variant.name)).collect();
     for location in args.locations()? {
         let mut runs: Vec<Vec<Figures>> = vec![Vec::new(); variants.len()];

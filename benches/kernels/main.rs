@@ -1,11 +1,10 @@
-//! The engines that iterate every step of every pixel. An "element" is one step really performed,
-//! and the time runs from the first dispatch until the last pixel is finished.
+//! The engines that iterate every step of every pixel, in billions of steps really performed a
+//! second. The time runs from the first dispatch until the last pixel is finished.
 
-use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::Status;
 use hadal::unsupported::render::{
-    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
+    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
 };
 use hadal::unsupported::view::{Frame, Points, Size, View};
 use std::time::Duration;
@@ -20,6 +19,7 @@ const VALLEY: [&str; 2] =
     ["-0.745310691558350801525847488684797152", "0.112553176584675394358009415970581191"];
 /// An interior view's limit is raised until a run takes this long, whatever the device.
 const LONG_ENOUGH: Duration = Duration::from_millis(40);
+const RUNS: usize = 9;
 
 /// One full tile, spread over a full-HD frame.
 struct Case {
@@ -38,7 +38,8 @@ impl Case {
         let view = View::new(re, im, zoom).unwrap();
         let size = Size::new(1920, 1080).unwrap();
         let frame = Frame { view, size };
-        let request = Request { iterations: Some(limit), choices, ..Request::new(frame.clone()) };
+        let request =
+            SampleRequest { iterations: Some(limit), choices, ..SampleRequest::new(frame.clone()) };
         let renderer = Renderer::new(&request, hardware, &Control::default()).unwrap();
         let spread =
             |stride| Points::grid(renderer.lattice(&frame), frame.sparse_grid(size.rect(), stride));
@@ -55,9 +56,9 @@ impl Case {
 
     /// The steps performed, and their time.
     fn run(&self) -> (u64, Duration) {
-        let before = self.renderer.scheduler.totals().pixels;
+        let before = self.renderer.job.totals().pixels;
         let tile = self.renderer.sample(&self.points, &Control::default()).unwrap();
-        let took = self.renderer.scheduler.totals().pixels - before;
+        let took = self.renderer.job.totals().pixels - before;
         let limit = self.renderer.plan().task.iterations;
         let steps = tile
             .samples
@@ -66,16 +67,16 @@ impl Case {
         (steps.sum(), took)
     }
 
-    fn measure(&self, criterion: &mut Criterion, group: &str, name: &str) {
-        let mut group = criterion.benchmark_group(group);
-        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(self.run().0));
-        group.bench_function(name, |bencher| {
-            bencher.iter_custom(|runs| (0..runs).map(|_| self.run().1).sum())
-        });
+    /// Prints the median of some runs.
+    fn measure(&self, group: &str, name: &str) {
+        let rate = |(steps, took): (u64, Duration)| steps as f64 / took.as_secs_f64() / 1e9;
+        let mut rates = Vec::from_iter((0..RUNS).map(|_| rate(self.run())));
+        rates.sort_by(f64::total_cmp);
+        println!("{group:10}{name:18}{:10.3}", rates[RUNS / 2]);
     }
 }
 
-fn kernels(criterion: &mut Criterion) {
+fn main() {
     let hardware = Hardware::default();
     let on = |engine, device| Choices { engine, device, ..Choices::default() };
     let rungs = [
@@ -85,8 +86,8 @@ fn kernels(criterion: &mut Criterion) {
     ];
     for (name, engine, zoom, limit) in rungs {
         let choices = on(engine, DeviceChoice::Gpu);
-        Case::interior(&hardware, choices, zoom).measure(criterion, name, "interior");
-        Case::new(&hardware, choices, VALLEY, zoom, limit).measure(criterion, name, "valley");
+        Case::interior(&hardware, choices, zoom).measure(name, "interior");
+        Case::new(&hardware, choices, VALLEY, zoom, limit).measure(name, "valley");
     }
     // MPFR takes 127 and 511 bits for these views, and fixed point 140 and 532.
     for (bits, zoom) in [("128 bits", "4e24"), ("512 bits", "5e141")] {
@@ -96,17 +97,7 @@ fn kernels(criterion: &mut Criterion) {
             ("mpfr", on(EngineChoice::Mpfr, DeviceChoice::Cpu)),
         ];
         for (name, choices) in rivals {
-            Case::interior(&hardware, choices, zoom).measure(criterion, bits, name);
+            Case::interior(&hardware, choices, zoom).measure(bits, name);
         }
     }
 }
-
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_secs(1));
-    targets = kernels
-}
-criterion_main!(benches);

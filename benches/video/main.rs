@@ -12,7 +12,7 @@ use hadal::unsupported::export::video::{Dive, Flashes, FrameRenderer, VideoFrame
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery::{GALLERY, default_location};
 use hadal::unsupported::numeric::{Decimal, FloatExp};
-use hadal::unsupported::render::{DeviceChoice, Hardware, Scheduler};
+use hadal::unsupported::render::{DeviceChoice, Hardware, Job};
 use hadal::unsupported::view::Size;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -59,10 +59,10 @@ impl Args {
         video.choices = self.engine.choices();
         video.strips = self.strips.clone();
         video.seconds = matches!(self.case, Case::Dive | Case::Cpu).then_some(60.0);
-        let first = video.location.view.zoom.to_wide() * FloatExp::new(1.0, -DEEP_DOUBLINGS);
+        let first = video.location.view.zoom.to_float_exp() * FloatExp::new(1.0, -DEEP_DOUBLINGS);
         match self.case {
             Case::Dive => {}
-            Case::Deep => video.direction.from = Some(Decimal::from_wide(first)),
+            Case::Deep => video.direction.from = Some(Decimal::from_float_exp(first)),
             Case::Cpu => {
                 (video.size, video.fps, video.choices.device) = (SMALL, 15.0, DeviceChoice::Cpu)
             }
@@ -106,8 +106,8 @@ fn measure(request: &Video, hardware: &Hardware) -> Result<()> {
     let mut early_memory = None;
 
     let began = Instant::now();
-    let scheduler = Scheduler::new(hardware, request.choices);
-    let video = FrameRenderer::new(request, None, &scheduler, &control)?;
+    let job = Job::new(hardware, request.choices);
+    let video = FrameRenderer::new(request, None, &job, &control)?;
     let ready = began.elapsed().as_secs_f64();
     let mut discard = |frame: VideoFrame| {
         if frame.index == request.frames() / 4 {
@@ -117,7 +117,7 @@ fn measure(request: &Video, hardware: &Hardware) -> Result<()> {
         std::hint::black_box(frame.bytes);
         Ok(())
     };
-    scheduler.run(&control, |attempt| {
+    job.run(&control, |attempt| {
         let mut compositor = video.compositor(attempt)?;
         compositor.render(0..request.frames(), &mut discard)?;
         compositor.complete_folder(None)
@@ -125,7 +125,7 @@ fn measure(request: &Video, hardware: &Hardware) -> Result<()> {
     let total = began.elapsed().as_secs_f64();
 
     let plan = video.sampler.deepest.plan();
-    let totals = scheduler.totals();
+    let totals = job.totals();
     let doublings = Dive::doublings(&request.end(), &request.direction);
     let sampling = totals.pixels;
     let composing = totals.output;

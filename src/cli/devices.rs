@@ -5,7 +5,7 @@ use super::watch::watch;
 use crate::control::Control;
 use crate::engine::direct::RUNGS;
 use crate::error::Result;
-use crate::files::{check_writable, write_atomically};
+use crate::files::{Preflight, Role, write_atomically};
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::render::{AdapterRecord, AdapterRecords, adapter_speeds};
 use std::path::PathBuf;
@@ -27,7 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.report.iter().try_for_each(|path| check_writable(path, args.force))?;
+    if let Some(path) = &args.report {
+        Preflight::default().writes(Role::Output, path, args.force).check()?;
+    }
     let text = watch(|control| describe(&args, control))?;
     if let Some(path) = &args.report {
         let report = format!("{}\n\n{text}\n", machine_report::versions());
@@ -37,7 +39,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn describe(args: &Args, control: &Control) -> Result<String> {
-    let (mut lines, records) = (Vec::new(), AdapterRecords::of_user());
+    let mut lines = Vec::new();
+    let records = AdapterRecords::of_user();
     let line = |(label, fact): &(&str, String)| format!("   {label:10} {}", fact.trim());
     for (number, adapter) in (1..).zip(gpu::adapters(&gpu::instance())) {
         let info = adapter.get_info();
@@ -74,7 +77,9 @@ fn describe(args: &Args, control: &Control) -> Result<String> {
 
 fn remembered(record: AdapterRecord) -> Facts {
     let speed = record.speeds.map(|it| {
-        let (f64, limbs, opening) = (it.threads_in_f64, it.threads_in_limbs, it.opening_seconds);
+        let f64 = it.threads_in_f64;
+        let limbs = it.threads_in_limbs;
+        let opening = it.opening_seconds;
         format!("worth {f64:.0} CPU threads in f64 and {limbs:.0} without; opens in {opening:.2} s")
     });
     let lost = |ms| format!("it has been lost, so its submissions are held to {ms} ms");

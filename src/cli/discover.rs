@@ -4,7 +4,7 @@ use super::location::{LocationArg, save};
 use super::watch::watch;
 use crate::discover::{depth_of, discover};
 use crate::error::Result;
-use crate::files::check_writable;
+use crate::files::{Preflight, Role};
 use crate::formats::{Format, Location, parse_zoom};
 use crate::numeric::FloatExp;
 use crate::render::Hardware;
@@ -42,19 +42,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let start = args.location.open()?.unwrap_or(View::home().into());
     let format = Format::of_path(&args.output)?;
-    check_writable(&args.output, args.force)?;
+    Preflight::default().writes(Role::Output, &args.output, args.force).check()?;
     let hardware = Hardware::default();
     let way = watch(|control| discover(&start.view, args.zoom, args.seed, &hardware, control))?;
     let morphs = way.iter().filter(|step| step.period.is_some()).count();
     let end = way.last().expect("a way ends at its place").clone();
     // Only our own format has an automatic limit.
     let iterations = (format != Format::Hadal).then_some(end.iterations);
-    let zoom = end.view.zoom.to_wide().to_float();
+    let zoom = end.view.zoom.to_float_exp().to_float();
     save(&Location { view: end.view, iterations, ..start }, &args.output, args.force)?;
     super::print(format!("zoom {zoom:.4e}\nmorphs {morphs}"))
 }
 
 fn parse_goal(text: &str) -> Result<FloatExp> {
-    let zoom = parse_zoom(text)?.to_wide();
+    let zoom = parse_zoom(text)?.to_float_exp();
     depth_of(zoom).map(|_| zoom)
 }

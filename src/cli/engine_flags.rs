@@ -1,8 +1,12 @@
 //! The flags of every command that renders.
 
+use crate::api::{Context, Location, Request};
 use crate::error::Result;
+use crate::formats;
+use crate::gpu::GpuOptions;
 use crate::orbit::OrbitCache;
-use crate::render::{Choices, DeviceChoice, EngineChoice, Hardware};
+use crate::render::{AdapterRecords, Choices, DeviceChoice, EngineChoice, Hardware};
+use crate::view::Size;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -26,7 +30,8 @@ pub struct EngineFlags {
 
 impl EngineFlags {
     pub fn choices(&self) -> Choices {
-        let (engine, device) = (self.engine.unwrap_or_default(), self.device.unwrap_or_default());
+        let engine = self.engine.unwrap_or_default();
+        let device = self.device.unwrap_or_default();
         Choices { engine, device, no_f64: self.no_f64 }
     }
 
@@ -35,16 +40,32 @@ impl EngineFlags {
         (self.engine.is_some() || self.device.is_some() || self.no_f64).then(|| self.choices())
     }
 
-    pub fn hardware(&self) -> Result<Hardware> {
-        let mut hardware = if self.no_cache { Hardware::default() } else { usual_hardware()? };
-        hardware.options.adapter.clone_from(&self.adapter);
-        Ok(hardware)
+    /// A picture that is to be made with these choices.
+    pub fn request(&self, location: formats::Location, size: Size) -> Request {
+        let Choices { engine, device, no_f64 } = self.choices();
+        let request = Request::new(&Location::of(location), size.width, size.height);
+        let mut request = request.with_engine(engine).with_device(device);
+        request.still.choices.no_f64 = no_f64;
+        request
     }
+
+    pub fn context(&self) -> Result<Context> {
+        Ok(Context { hardware: self.hardware()? })
+    }
+
+    pub fn hardware(&self) -> Result<Hardware> {
+        let hardware = if self.no_cache { uncached_hardware() } else { usual_hardware()? };
+        Ok(hardware.with_adapter(self.adapter.clone()))
+    }
+}
+
+fn uncached_hardware() -> Hardware {
+    Hardware::new(GpuOptions::default(), AdapterRecords::of_user())
 }
 
 /// The best adapter, with the user's records of it and cache of orbits.
 pub fn usual_hardware() -> Result<Hardware> {
-    let mut hardware = Hardware::default();
+    let mut hardware = uncached_hardware();
     match OrbitCache::of_user() {
         Ok(cache) => hardware.cache = Some(cache),
         Err(error) if error.is_bad_input() => return Err(error),

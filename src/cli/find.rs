@@ -2,17 +2,12 @@
 
 use super::location::{LocationArg, save};
 use super::watch::watch;
-use crate::error::{CommandError, Error, Result};
-use crate::files::check_writable;
-use crate::formats::{Format, Location, parse_finite};
-use crate::orbit::minibrot::Search;
+use crate::api::{Context, Control, Location, Search};
+use crate::error::{CommandError, Result};
+use crate::files::{Preflight, Role};
+use crate::formats::{Format, parse_finite};
 use crate::render::limit;
 use std::path::PathBuf;
-
-/// In half-heights: small enough to single out one feature of the picture.
-const POINTED_RADIUS: f64 = 0.1;
-/// In half-heights: the ends of the widest panorama.
-const FARTHEST: f64 = 100.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "X,Y", value_parser = parse_place, allow_hyphen_values = true)]
     at: Option<[f64; 2]>,
     /// How much of the way to zoom: 0.5 doubles the shape around it, and 1 frames the minibrot
-    #[arg(long, value_name = "F", value_parser = parse_fraction, default_value = "1")]
+    #[arg(long, value_name = "F", value_parser = parse_finite, default_value = "1")]
     fraction: f64,
     /// Replace the file if it exists
     #[arg(short, long)]
@@ -38,41 +33,27 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let location = args.location.require()?;
+    let max_period = limit::max_period(location.iterations.unwrap_or(0));
+    let mut search = Search::new(&Location::of(location)).with_fraction(args.fraction);
+    if let Some([right, up]) = args.at {
+        search = search.near(right, up);
+    }
     if let Some(output) = &args.output {
         Format::of_path(output)?;
-        check_writable(output, args.force)?;
+        Preflight::default().writes(Role::Output, output, args.force).check()?;
+    } else if (0.0..=1.0).contains(&args.fraction) {
+        // With no location to write, the nucleus needs no more digits than the view has.
+        search = search.with_fraction(0.0);
     }
-    let view = &location.view;
-    let [right, up] = args.at.unwrap_or_default();
-    let radius = view.half_height() * args.at.map_or(1.0, |_| POINTED_RADIUS);
-    let iterations = location.iterations.unwrap_or_default();
-    let search = Search {
-        view,
-        offset: view.offset(right, up),
-        radius,
-        max_period: limit::max_period(iterations),
-        fraction: if args.output.is_some() { args.fraction } else { 0.0 },
-    };
-    let found = watch(|control| search.run(control))?;
-    let found = found.ok_or(CommandError::NoMinibrot { max_period: search.max_period })?;
+    let found = watch(|control| Context::new().find(&search, &Control(control.clone())))?;
+    let found = found.ok_or(CommandError::NoMinibrot { max_period })?;
     if let Some(output) = &args.output {
-        let view = found.view(view, args.fraction);
-        let raised = |present| limit::after_morph(present, found.period, args.fraction);
-        let iterations = location.iterations.map(raised);
-        save(&Location { view, iterations, ..location }, output, args.force)?;
+        save(&found.location().contents, output, args.force)?;
     }
-    super::print(format!("period {}\nsize {:.4e}", found.period, found.size.to_float()))?;
-    Ok(())
+    super::print(format!("period {}\nsize {}", found.period(), found.size()))
 }
 
 fn parse_place(text: &str) -> Result<[f64; 2]> {
-    let fault = || Error::from(CommandError::BadPlace { max: FARTHEST });
-    let (right, up) = text.split_once(',').ok_or_else(fault)?;
-    let place = [parse_finite(right)?, parse_finite(up)?];
-    place.iter().all(|part| part.abs() <= FARTHEST).then_some(place).ok_or_else(fault)
-}
-
-fn parse_fraction(text: &str) -> Result<f64> {
-    let fraction = Some(parse_finite(text)?).filter(|fraction| (0.0..=1.0).contains(fraction));
-    fraction.ok_or_else(|| CommandError::BadFraction.into())
+    let (right, up) = text.split_once(',').ok_or(CommandError::BadPlace)?;
+    Ok([parse_finite(right)?, parse_finite(up)?])
 }

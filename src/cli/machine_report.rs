@@ -25,7 +25,8 @@ pub fn versions() -> String {
     let gmp = [gmp::VERSION, gmp::VERSION_MINOR, gmp::VERSION_PATCHLEVEL];
     let mpfr = [mpfr::VERSION_MAJOR, mpfr::VERSION_MINOR, mpfr::VERSION_PATCHLEVEL];
     let [gmp, mpfr] = [gmp, mpfr].map(|[major, minor, patch]| format!("{major}.{minor}.{patch}"));
-    let (hadal, processor) = (env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
+    let hadal = env!("CARGO_PKG_VERSION");
+    let processor = std::env::consts::ARCH;
     format!(
         "Hadal {hadal}, with GMP {gmp} and MPFR {mpfr}\n{system}, on {processor} with {vectors}"
     )
@@ -53,9 +54,10 @@ pub fn trials(gpu: Option<&Arc<Gpu>>, control: &Control) -> Vec<(&'static str, S
 fn trial(place: &str, choices: Choices, hardware: &Hardware, control: &Control) -> Result<String> {
     let location = gallery::find(place).expect("it is built in").location();
     let request = request_for(&location, SIZE, choices);
-    let (renderer, frame) = (Renderer::new(&request, hardware, control)?, &request.frame);
+    let renderer = Renderer::new(&request, hardware, control)?;
+    let frame = &request.frame;
     renderer.render(frame, control)?;
-    let totals = renderer.scheduler.totals();
+    let totals = renderer.job.totals();
     let [start, orbit, pixels] =
         [totals.startup, totals.reference, totals.pixels].map(super::stats::ms);
     let in_limbs = choices.device == DeviceChoice::Gpu && !renderer.plan().shader_f64;

@@ -6,6 +6,7 @@ use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
 use super::verify::BudgetFlag;
 use super::watch::watch;
+use crate::api::Control;
 use crate::error::{ExportError, Result};
 use crate::export::print::{Dpi, PrintSize};
 use crate::export::{BitDepth, FileKind, Still};
@@ -64,26 +65,31 @@ pub fn run(args: Args) -> Result<()> {
     let location = args.frame.open_or_default(&args.location)?;
     let dpi = args.dpi.or(args.print_size.map(|_| Dpi::USUAL));
     let printed = args.print_size.zip(dpi).map(|(paper, dpi)| paper.pixels(dpi)).transpose()?;
-    let still = Still {
+    let request = args.engine.request(location, printed.unwrap_or(args.frame.size));
+    let mut request =
+        request.with_samples(args.samples).with_overwriting(args.export.force).with_checkpoints();
+    // The library's interface has no words for these.
+    request.still = Still {
         dpi,
         crop: args.crop,
-        samples: args.samples,
         bit_depth: args.bit_depth,
-        choices: args.engine.choices(),
         verify: args.verify.then(|| args.budget.or_default()),
         shard: args.export.shard,
-        overwrite: args.export.force,
-        ..Still::new(location, printed.unwrap_or(args.frame.size), args.output.clone())
+        output: args.output.clone(),
+        ..request.still
     };
-    still.check_with(conclusion.claim(args.frame.inputs(&args.location)))?;
-    let kind = FileKind::of_path(&still.output)?;
-    if kind == FileKind::Npy && still.samples > 1 {
+    request.still.check_with(conclusion.claim(args.frame.inputs(&args.location)))?;
+    let kind = FileKind::of_path(&args.output)?;
+    if kind == FileKind::Npy && args.samples > 1 {
         eprintln!("hadal: a .npy holds the counts at pixel centres, so --samples has no effect");
     }
     if kind != FileKind::Png && dpi.is_some() {
         eprintln!("hadal: only a .png records the dpi");
     }
-    conclusion.of_still(&watch(|control| still.export(&args.engine.hardware()?, control))?)
+    let context = args.engine.context()?;
+    let report =
+        watch(|control| context.export(&request, &args.output, &Control(control.clone())))?;
+    conclusion.of_still(&report.0)
 }
 
 fn parse_samples(text: &str) -> Result<u32> {

@@ -52,17 +52,17 @@ impl Conclusion<'_> {
     }
 
     pub fn of_video(&self, report: &VideoReport) -> Result<()> {
-        let VideoReport { job, frames, strips_rendered, flashes } = report;
+        let VideoReport { export, frames, strips_rendered, flashes } = report;
         let own_stats = json!({
             "frames": frames,
             "strips_rendered": strips_rendered,
-            "parts": job.parts,
-            "parts_rendered": job.parts_rendered,
-            "encoder_ms": ms(job.totals.encoder + job.joining),
+            "parts": export.parts,
+            "parts_rendered": export.parts_rendered,
+            "encoder_ms": ms(export.totals.encoder + export.joining),
             "largest_luma_step": flashes.largest_step,
             "most_luma_swings": flashes.most_swings,
         });
-        self.conclude(job, own_stats)
+        self.conclude(export, own_stats)
     }
 
     /// Says all that was found, and then gives the first failure.

@@ -4,10 +4,10 @@ use super::engine_flags::EngineFlags;
 use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
 use super::watch::watch;
+use crate::api::Control;
 use crate::error::{CommandError, Result};
-use crate::export::request_for;
-use crate::render::verify::{DEFAULT_BUDGET, Doubt, Outcome, Verdict, verify};
-use crate::render::{Renderer, limit};
+use crate::render::limit;
+use crate::render::verify::{DEFAULT_BUDGET, Doubt, Outcome, Verdict};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -45,12 +45,10 @@ impl BudgetFlag {
 
 pub fn run(args: Args) -> Result<()> {
     let location = args.frame.require(&args.location)?;
-    let request = request_for(&location, args.frame.size, args.engine.choices());
-    let verdict = watch(|control| {
-        let renderer = Renderer::new(&request, &args.engine.hardware()?, control)?;
-        verify(&renderer, &request.frame, args.budget.or_default(), control)
-    })?;
-    announce(&verdict)
+    let request = args.engine.request(location, args.frame.size);
+    let context = args.engine.context()?;
+    let budget = args.budget.or_default();
+    announce(&watch(|control| context.verify(&request, budget, &Control(control.clone())))?.0)
 }
 
 /// Prints the verdict. Only a pass is success.

@@ -8,7 +8,7 @@ mod trial;
 pub use trial::Step;
 
 use crate::control::Control;
-use crate::error::{Error, RenderError, Result};
+use crate::error::{Error, OrbitError, RenderError, Result};
 use crate::numeric::FloatExp;
 use crate::orbit::minibrot::{DOUBLING, Search};
 use crate::render::{Hardware, limit};
@@ -65,11 +65,14 @@ pub fn discover(
     hardware: &Hardware,
     control: &Control,
 ) -> Result<Vec<Step>> {
-    let (goal, random) = (depth_of(zoom)?, SplitMix64(seed));
+    let goal = depth_of(zoom)?;
+    let random = SplitMix64(seed);
     let mut walk = Walk { goal, random, hardware, control: control.part() };
     let last_morphs = walk.random.within(LAST_MORPHS).floor();
     control.report("finding the set's edge", 0.0);
-    let (mut here, mut way, mut dives) = (walk.start(from)?, Vec::new(), 0);
+    let mut here = walk.start(from)?;
+    let mut way = Vec::new();
+    let mut dives = 0;
     let mut wanted_dives = (walk.random.within(FIRST_DIVES) - here.depth()).max(0.0) as usize;
     while dives < MAX_DIVES {
         control.report("morphing", (here.depth() / goal).clamp(0.0, 1.0));
@@ -99,7 +102,7 @@ pub fn discover(
 impl Walk<'_> {
     /// Zooms out as far as leaves room for a morph, and on until the set's edge is in sight.
     fn start(&self, from: &View) -> Result<Trial> {
-        let mut depth = from.zoom.to_wide().log10();
+        let mut depth = from.zoom.to_float_exp().log10();
         if depth * NEAR_ENOUGH >= self.goal {
             depth = self.goal / MORPH_GAIN;
         }
@@ -109,7 +112,8 @@ impl Walk<'_> {
             if trial.has_edge() {
                 return Ok(trial);
             }
-            (depth, retreat) = (depth - retreat, 2.0 * retreat);
+            depth -= retreat;
+            retreat *= 2.0;
         }
         self.trial(View::home(), Some(limit::after_trial(0)), None)
     }
@@ -119,7 +123,8 @@ impl Walk<'_> {
         here: &Trial,
         step: fn(&Self, &Trial, [f64; 2]) -> Result<Option<Trial>>,
     ) -> Result<Option<Trial>> {
-        let (mut trials, choices) = (Vec::new(), if here.depth() < UNCHOSEN { 1 } else { CHOICES });
+        let mut trials = Vec::new();
+        let choices = if here.depth() < UNCHOSEN { 1 } else { CHOICES };
         for _ in 0..MAX_TRIES {
             let place = here.on_edge(self.random.share());
             trials.extend(step(self, here, place)?.filter(Trial::has_edge));
@@ -132,7 +137,8 @@ impl Walk<'_> {
     }
 
     fn dive(&self, here: &Trial, [right, up]: [f64; 2]) -> Result<Option<Trial>> {
-        let (view, depth) = (&here.step.view, (here.depth() + DIVE_DECADES).min(self.goal));
+        let view = &here.step.view;
+        let depth = (here.depth() + DIVE_DECADES).min(self.goal);
         let deeper = view.with_zoom(power_of_ten(depth)).moved(view.offset(right, up));
         self.trial(deeper, Some(here.step.iterations), None).map(Some)
     }
@@ -152,13 +158,13 @@ impl Walk<'_> {
         else {
             return Ok(None);
         };
-        let morphed = match search.refine(root, &self.control) {
+        let minibrot = match search.refine(root, &self.control) {
             // Another place will do as well as one whose nucleus cannot be refined.
-            Err(Error::Orbit(_)) => return Ok(None),
-            minibrot => minibrot?.view(view, DOUBLING),
+            Err(Error::Orbit(OrbitError::NucleusDiverged)) => return Ok(None),
+            minibrot => minibrot?,
         };
-        let limit = limit::after_morph(*iterations, root.period, DOUBLING);
-        self.trial(morphed, Some(limit), Some(root.period)).map(Some)
+        let iterations = limit::after_morph(*iterations, root.period, DOUBLING);
+        self.trial(minibrot.view(view, DOUBLING), Some(iterations), Some(root.period)).map(Some)
     }
 
     fn trial(&self, view: View, iterations: Option<u64>, period: Option<u64>) -> Result<Trial> {

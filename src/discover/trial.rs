@@ -3,7 +3,7 @@
 use crate::control::Control;
 use crate::engine::Status;
 use crate::error::Result;
-use crate::render::{Choices, Hardware, Renderer, Request, limit};
+use crate::render::{Choices, Hardware, Renderer, SampleRequest, limit};
 use crate::view::{Frame, Size, View};
 
 const SIZE: Size = Size { width: 96, height: 54 };
@@ -46,10 +46,17 @@ impl Trial {
         hardware: &Hardware,
         control: &Control,
     ) -> Result<Self> {
-        let (frame, choices) = (Frame { view, size: SIZE }, Choices::PERTURBATION_ON_CPU);
-        let request = Request { iterations, detail: true, choices, ..Request::new(frame.clone()) };
+        let frame = Frame { view, size: SIZE };
+        let choices = Choices::PERTURBATION_ON_CPU;
+        let request = SampleRequest {
+            iterations,
+            detail: true,
+            choices,
+            ..SampleRequest::new(frame.clone())
+        };
         let tile = Renderer::new(&request, hardware, control)?.render(&frame, control)?;
-        let (mut counts, mut edge) = (Vec::new(), Vec::new());
+        let mut counts = Vec::new();
+        let mut edge = Vec::new();
         for (at, (sample, detail)) in (0..).zip(tile.samples.iter().zip(&tile.details)) {
             if sample.is(Status::Escaped) {
                 counts.push(sample.count);
@@ -81,7 +88,7 @@ impl Trial {
 
     /// In decades.
     pub fn depth(&self) -> f64 {
-        self.step.view.zoom.to_wide().log10()
+        self.step.view.zoom.to_float_exp().log10()
     }
 
     pub fn has_edge(&self) -> bool {

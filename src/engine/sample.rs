@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// Every sample starts so, and none leaves the scheduler so.
+    /// Every sample starts with this status, and no renderer gives out one that still has it.
     NotComputed = 0,
     Escaped = 1,
     /// Caught by an attracting cycle: no iteration limit would let it escape.

@@ -13,15 +13,12 @@ pub enum CommandError {
         /// What the variable holds.
         text: std::ffi::OsString,
     },
-    /// The value of `--at` is no place near the picture.
-    #[error("write X,Y, each within ±{max}, as in 0.5,-0.25")]
-    BadPlace {
-        /// The furthest that either part may be.
-        max: f64,
-    },
-    /// The value of `--fraction` is out of range.
-    #[error("a fraction is from 0 to 1")]
-    BadFraction,
+    /// The value of `--at` is not two numbers.
+    #[error("write X,Y, as in 0.5,-0.25")]
+    BadPlace,
+    /// The system does not say where the user's folders are.
+    #[error("cannot find your home folder: set HADAL_HOME to any folder")]
+    NoHome,
     /// The search ended without a minibrot.
     #[error("no minibrot up to period {max_period} was found there; try nearer the set's edge")]
     NoMinibrot {
@@ -51,9 +48,6 @@ pub enum CommandError {
 impl CommandError {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        matches!(
-            self,
-            Self::BadBudget | Self::BadCacheSize { .. } | Self::BadPlace { .. } | Self::BadFraction
-        )
+        matches!(self, Self::BadBudget | Self::BadCacheSize { .. } | Self::BadPlace)
     }
 }

@@ -4,48 +4,53 @@
 //! line.
 
 mod colour;
+#[cfg(feature = "app")]
 mod command;
 mod engine;
 mod export;
 mod format;
 mod gpu;
+#[cfg(feature = "app")]
 mod library;
 mod number;
 mod orbit;
 mod path;
 mod render;
 mod stored;
+#[cfg(feature = "app")]
 mod video;
 mod view;
+#[cfg(feature = "app")]
 mod window;
 
 pub use colour::*;
+#[cfg(feature = "app")]
 pub use command::*;
 pub use engine::*;
 pub use export::*;
 pub use format::*;
 pub use gpu::*;
+#[cfg(feature = "app")]
 pub use library::*;
 pub use number::*;
 pub use orbit::*;
 pub use path::*;
 pub use render::*;
 pub use stored::*;
+#[cfg(feature = "app")]
 pub use video::*;
 pub use view::*;
+#[cfg(feature = "app")]
 pub use window::*;
 
 use std::path::{Path, PathBuf};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Exactly why something could not be done. It displays as one line, written for the user.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    #[error("{0}")]
-    Input(String),
-    #[error("{0}")]
-    Failed(String),
     /// An error of a decimal number.
     #[error(transparent)]
     Number(#[from] NumberError),
@@ -75,15 +80,23 @@ pub enum Error {
     Export(#[from] ExportError),
     /// An error of exporting a video.
     #[error(transparent)]
+    #[cfg(feature = "app")]
+    #[doc(hidden)]
     Video(#[from] VideoError),
     /// An error of the user's bookmarks, looks and history.
     #[error(transparent)]
+    #[cfg(feature = "app")]
+    #[doc(hidden)]
     Library(#[from] LibraryError),
     /// An error of the explorer.
     #[error(transparent)]
+    #[cfg(feature = "app")]
+    #[doc(hidden)]
     Window(#[from] WindowError),
     /// An error of the command line.
     #[error(transparent)]
+    #[cfg(feature = "app")]
+    #[doc(hidden)]
     Command(#[from] CommandError),
     /// A file that Hadal stored cannot be used.
     #[error("{}: {cause}", path.display())]
@@ -103,7 +116,7 @@ impl Error {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) | Self::Number(_) | Self::Stored { .. } => true,
+            Self::Number(_) | Self::Stored { .. } => true,
             Self::View(cause) => cause.is_bad_input(),
             Self::Colour(cause) => cause.is_bad_input(),
             Self::Format(cause) => cause.is_bad_input(),
@@ -112,11 +125,15 @@ impl Error {
             Self::Engine(cause) => cause.is_bad_input(),
             Self::Render(cause) => cause.is_bad_input(),
             Self::Export(cause) => cause.is_bad_input(),
+            #[cfg(feature = "app")]
             Self::Video(cause) => cause.is_bad_input(),
+            #[cfg(feature = "app")]
             Self::Library(cause) => cause.is_bad_input(),
+            #[cfg(feature = "app")]
             Self::Window(cause) => cause.is_bad_input(),
+            #[cfg(feature = "app")]
             Self::Command(cause) => cause.is_bad_input(),
-            Self::Failed(_) | Self::Gpu(_) | Self::Io { .. } | Self::Cancelled => false,
+            Self::Gpu(_) | Self::Io { .. } | Self::Cancelled => false,
         }
     }
 }
@@ -125,12 +142,4 @@ impl Error {
 pub fn io_error(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Error {
     let path = path.to_owned();
     move |source| Error::Io { action, path, source }
-}
-
-/// A size as messages give it, such as "1.50 GiB".
-pub(crate) fn in_bytes(bytes: u64) -> String {
-    match unit_prefix::NumberPrefix::binary(bytes as f64) {
-        unit_prefix::NumberPrefix::Standalone(number) => format!("{number:.0} B"),
-        unit_prefix::NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
-    }
 }

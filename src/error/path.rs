@@ -4,6 +4,7 @@ use super::{Error, io_error};
 use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use unit_prefix::NumberPrefix;
 
 /// An error of a place to write to.
 #[derive(Debug, thiserror::Error)]
@@ -102,10 +103,9 @@ impl fmt::Display for Role {
 
 impl fmt::Display for Bytes {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-        let power = self.0.max(1).ilog(1024);
-        let amount = self.0 as f64 / 1024u64.pow(power) as f64;
-        let decimals = if power == 0 { 0 } else { 2 };
-        write!(formatter, "{amount:.decimals$} {}", UNITS[power as usize])
+        match NumberPrefix::binary(self.0 as f64) {
+            NumberPrefix::Standalone(amount) => write!(formatter, "{amount:.0} B"),
+            NumberPrefix::Prefixed(prefix, amount) => write!(formatter, "{amount:.2} {prefix}B"),
+        }
     }
 }

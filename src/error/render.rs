@@ -1,5 +1,7 @@
 //! Errors of planning and sampling a picture.
 
+use super::path::Bytes;
+
 /// An error of planning and sampling a picture.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -31,13 +33,28 @@ pub enum RenderError {
         available: Vec<String>,
     },
     /// The work would not fit in memory, and was not started.
-    #[error("{what} needs {} of memory, which is not available", super::in_bytes(*bytes))]
+    #[error("{what} needs {} of memory, which is not available", Bytes(*bytes))]
     NotEnoughMemory {
         /// The work, such as "this video".
         what: &'static str,
         /// What it needs.
         bytes: u64,
     },
+    /// A picture was asked for in memory that is too large for that.
+    #[error("an image may have at most {max_pixels} pixels")]
+    ImageTooLarge {
+        /// The most pixels.
+        max_pixels: u64,
+    },
+    /// The place to search near lies too far outside the picture.
+    #[error("the place to search near must be within ±{max} half-heights each way")]
+    SearchTooFar {
+        /// The furthest that either part may be.
+        max: f64,
+    },
+    /// The fraction of the way to a minibrot is out of range.
+    #[error("a fraction is from 0 to 1")]
+    FractionOutOfRange,
     /// The system refused to start threads.
     #[error("cannot start threads: {reason}")]
     NoThreads {

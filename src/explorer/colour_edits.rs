@@ -17,14 +17,14 @@ pub struct ColourEdits {
     past: Vec<Colouring>,
     future: Vec<Colouring>,
     /// The view of the latest edit, and the steps that were made in that view.
-    latest: Option<(View, Steps)>,
+    latest: Option<(View, UndoDepth)>,
     is_dragging: bool,
     cycle: Option<ColourCycle>,
 }
 
 /// How many steps can be undone and redone.
 #[derive(Clone, Copy, Default)]
-struct Steps {
+struct UndoDepth {
     back: usize,
     forward: usize,
 }
@@ -56,7 +56,7 @@ impl ColourEdits {
     /// Notes an edit that replaces the `old` colouring. All the edits of one drag are one step.
     pub fn record(&mut self, old: Colouring, view: &View, is_dragging: bool) {
         if !std::mem::replace(&mut self.is_dragging, is_dragging) {
-            let steps = Steps { back: self.steps_in(view).back + 1, forward: 0 };
+            let steps = UndoDepth { back: self.steps_in(view).back + 1, forward: 0 };
             self.latest = Some((view.clone(), steps));
             self.future.clear();
             self.past.push(old);
@@ -75,14 +75,14 @@ impl ColourEdits {
         present: Colouring,
         view: &View,
     ) -> Option<Colouring> {
-        let Steps { back, forward } = self.steps_in(view);
+        let UndoDepth { back, forward } = self.steps_in(view);
         let (from, to, steps) = match direction {
             Retrace::Undo => {
-                let steps = Steps { back: back.saturating_sub(1), forward: forward + 1 };
+                let steps = UndoDepth { back: back.saturating_sub(1), forward: forward + 1 };
                 (&mut self.past, &mut self.future, steps)
             }
             Retrace::Redo => {
-                let steps = Steps { back: back + 1, forward: forward.saturating_sub(1) };
+                let steps = UndoDepth { back: back + 1, forward: forward.saturating_sub(1) };
                 (&mut self.future, &mut self.past, steps)
             }
         };
@@ -102,7 +102,7 @@ impl ColourEdits {
         std::mem::replace(&mut self.cycle, cycle)
     }
 
-    fn steps_in(&self, view: &View) -> Steps {
+    fn steps_in(&self, view: &View) -> UndoDepth {
         let here = self.latest.as_ref().filter(|(own, _)| own == view);
         here.map(|&(_, steps)| steps).unwrap_or_default()
     }

@@ -3,21 +3,21 @@
 use super::canvas::{CanvasReport, Phase, ShownSamples};
 use super::notices::{Notices, Outcome};
 use super::wording::magnitude;
-use super::workers::{Job, Workers};
+use super::workers::{Worker, Workers};
 use crate::control::Control;
 use crate::error::Error;
 use crate::render::limit::NOTABLE_UNDECIDED;
-use crate::render::{Choices, Request};
+use crate::render::{Choices, SampleRequest};
 
 pub struct Drawing {
     choices: Choices,
     antialias: bool,
     report: CanvasReport,
     /// The request on which Esc stopped the work.
-    stopped_on: Option<Request>,
+    stopped_on: Option<SampleRequest>,
     epoch: u64,
     shown_samples: ShownSamples,
-    verification: Option<Job<Outcome>>,
+    verification: Option<Worker<Outcome>>,
 }
 
 impl Drawing {
@@ -71,7 +71,7 @@ impl Drawing {
     }
 
     pub fn verification(&self) -> Option<&Control> {
-        self.verification.as_ref().map(Job::control)
+        self.verification.as_ref().map(Worker::control)
     }
 
     pub fn set_choices(&mut self, choices: Choices) {
@@ -97,11 +97,11 @@ impl Drawing {
     }
 
     /// Stops the work for as long as the request stays this one.
-    pub fn stop(&mut self, request: Request) {
+    pub fn stop(&mut self, request: SampleRequest) {
         self.stopped_on = Some(request);
     }
 
-    pub fn resume_if_changed(&mut self, request: &Request) {
+    pub fn resume_if_changed(&mut self, request: &SampleRequest) {
         self.stopped_on.take_if(|stopped_on| stopped_on != request);
     }
 
@@ -110,7 +110,7 @@ impl Drawing {
         self.verification = Some(workers.spawn(move |_, control| {
             let (frame, verdict) = shown.verify(control)?;
             // The zoom is named because the user may have moved on by now.
-            let zoom = magnitude(frame.view.zoom.to_wide());
+            let zoom = magnitude(frame.view.zoom.to_float_exp());
             let text = format!("At zoom {zoom}, verification {verdict}");
             Ok(Outcome { text, is_good: verdict.passed() })
         }));
@@ -128,6 +128,6 @@ impl Drawing {
 
 impl Drop for Drawing {
     fn drop(&mut self) {
-        self.verification.take().into_iter().for_each(Job::cancel_and_wait);
+        self.verification.take().into_iter().for_each(Worker::cancel_and_wait);
     }
 }

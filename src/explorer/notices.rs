@@ -1,7 +1,7 @@
 //! Messages that show for a while, and then go.
 
 use super::wording::capitalised;
-use super::workers::Job;
+use super::workers::Worker;
 use crate::error::Result;
 
 const MAX_NOTICES: usize = 5;
@@ -71,7 +71,7 @@ impl Notices {
     }
 
     /// Shows a job's notices. Once the job has ended, empties its slot and returns its outcome.
-    pub fn collect<T>(&mut self, slot: &mut Option<Job<T>>) -> Option<Result<T>> {
+    pub fn collect<T>(&mut self, slot: &mut Option<Worker<T>>) -> Option<Result<T>> {
         let job = slot.as_ref()?;
         let outcome = job.outcome();
         // What a stopped job says about resuming is meant for the command line.

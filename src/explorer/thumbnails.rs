@@ -1,6 +1,6 @@
 //! Small pictures of locations, rendered in the background from the locations themselves.
 
-use super::workers::{Job, Workers};
+use super::workers::{Worker, Workers};
 use crate::control::Control;
 use crate::error::Result;
 use crate::export::{Channels, Still};
@@ -23,7 +23,7 @@ pub struct Thumbnails {
     finished: Vec<(Subject, Option<TextureHandle>)>,
     /// What this frame has asked for and not got, in order.
     wanted: Vec<Subject>,
-    job: Option<(Subject, Job<ColorImage>)>,
+    job: Option<(Subject, Worker<ColorImage>)>,
 }
 
 impl Thumbnails {

@@ -1,7 +1,7 @@
 //! The user's bookmarks, looks and palettes, as one window knows them.
 
 use super::notices::Notices;
-use super::workers::{Job, Workers};
+use super::workers::{Worker, Workers};
 use crate::control::Control;
 use crate::error::{Error, LibraryError, Result};
 use crate::formats::Location;
@@ -20,8 +20,8 @@ pub struct UserLibrary {
     changes: Vec<Change>,
     visited: Option<String>,
     /// A copying of bookmarks, with its verb in the past tense.
-    transfer: Option<Job<(&'static str, Transfer)>>,
-    colour_import: Option<Job<Imported>>,
+    transfer: Option<Worker<(&'static str, Transfer)>>,
+    colour_import: Option<Worker<Imported>>,
 }
 
 #[derive(Default, PartialEq)]
@@ -84,7 +84,7 @@ impl UserLibrary {
     }
 
     pub fn transfer(&self) -> Option<&Control> {
-        self.transfer.as_ref().map(Job::control)
+        self.transfer.as_ref().map(Worker::control)
     }
 
     pub fn is_importing_colours(&self) -> bool {

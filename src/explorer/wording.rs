@@ -7,8 +7,8 @@ pub fn magnitude(value: FloatExp) -> String {
     let mut exponent = value.log10().floor();
     let mut mantissa = (100.0 * 10f64.powf(value.log10() - exponent)).round() / 100.0;
     if mantissa >= 10.0 {
-        mantissa = mantissa / 10.0;
-        exponent = exponent + 1.0;
+        mantissa /= 10.0;
+        exponent += 1.0;
     }
     match exponent {
         -1.0..=2.0 => format!("{:.*}", (2.0 - exponent) as usize, mantissa * 10f64.powf(exponent)),

@@ -19,7 +19,7 @@ pub struct Workers {
 }
 
 /// Work on a thread of its own. Dropping the job cancels it.
-pub struct Job<T> {
+pub struct Worker<T> {
     control: Control,
     outcome: Receiver<Result<T>>,
     thread: Option<JoinHandle<()>>,
@@ -29,7 +29,7 @@ impl Workers {
     pub fn spawn<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Hardware, &Control) -> Result<T> + Send + 'static,
-    ) -> Job<T> {
+    ) -> Worker<T> {
         let Self { hardware, wake } = self.clone();
         let control = Control::default();
         let thread_control = control.clone();
@@ -39,11 +39,11 @@ impl Workers {
             _ = sender.send(catch_panic(|| work(&hardware, &thread_control)).flatten());
             wake();
         });
-        Job { control, outcome, thread: Some(thread) }
+        Worker { control, outcome, thread: Some(thread) }
     }
 }
 
-impl<T> Job<T> {
+impl<T> Worker<T> {
     pub fn control(&self) -> &Control {
         &self.control
     }
@@ -60,7 +60,7 @@ impl<T> Job<T> {
     }
 }
 
-impl<T> Drop for Job<T> {
+impl<T> Drop for Worker<T> {
     fn drop(&mut self) {
         self.control.cancel();
     }

@@ -4,10 +4,11 @@
 //! frames. Each part depends only on the request and its plan, so parts can be kept to resume from,
 //! or be shared out among [`Shard`]s.
 
+#[cfg(feature = "app")]
 mod assemble;
+mod assignment;
 mod exr;
 mod gather;
-mod job;
 mod overlap;
 mod part_folder;
 mod png;
@@ -15,11 +16,14 @@ pub mod print;
 mod report;
 mod shard;
 pub mod still;
+#[cfg(feature = "app")]
 pub mod video;
 
+#[cfg(feature = "app")]
 pub use assemble::{Assembled, assemble};
 pub use png::{BitDepth, write_png};
 pub use report::{Report, Undecided};
 pub use shard::Shard;
-pub use still::{Channels, FileKind, Image, Still, render_image, request_for};
+pub use still::{Channels, FileKind, Image, Still, request_for};
+#[cfg(feature = "app")]
 pub use video::Video;

@@ -29,7 +29,7 @@ const LOCK_FILE: &str = "lock";
 
 /// One of a job's numbered files.
 #[derive(Clone, Copy)]
-pub enum Entry {
+pub enum PartFile {
     /// What was found in a part, and a picture's encoded band.
     Part(u32),
     /// The frames of a part, as ffmpeg wrote them.
@@ -64,7 +64,7 @@ pub struct PartFolder {
     is_saved: Mutex<bool>,
 }
 
-impl Entry {
+impl PartFile {
     /// The files with these endings belong to the manifest, and go with it.
     const ENDINGS: [&str; 3] = [".part", ".clip", ".verdict"];
     /// A receipt stays true as long as its picture does, whatever happens to the manifest.
@@ -261,7 +261,7 @@ impl PartFolder {
 
     /// Stores what was found in a part, with any `contents`. It does not wait for the disk, since a
     /// file that a power cut spoils fails its checksum.
-    pub fn save(&self, entry: Entry, findings: &impl Serialize, contents: &[u8]) -> Result<()> {
+    pub fn save(&self, entry: PartFile, findings: &impl Serialize, contents: &[u8]) -> Result<()> {
         self.save_manifest()?;
         let path = self.path_of(entry);
         let label = json!((self.job_checksum(), entry.name(), findings)).to_string();
@@ -272,7 +272,7 @@ impl PartFolder {
     }
 
     /// Reads back what [`Self::save`] stored.
-    pub fn load<Findings: DeserializeOwned>(&self, entry: Entry) -> Result<(Findings, Vec<u8>)> {
+    pub fn load<Findings: DeserializeOwned>(&self, entry: PartFile) -> Result<(Findings, Vec<u8>)> {
         let path = self.path_of(entry);
         let mut reader = BlockReader::open(&path, RECORD_FORMAT)?;
         let (job, name, findings): (u32, String, Findings) = reader.read_json()?;
@@ -287,14 +287,14 @@ impl PartFolder {
         &self,
         part: u32,
     ) -> Result<Findings, ShardFault> {
-        match self.load(Entry::Part(part)) {
+        match self.load(PartFile::Part(part)) {
             Ok((findings, _)) => Ok(findings),
             Err(Error::Io { .. }) => Err(ShardFault::Missing),
             Err(_) => Err(ShardFault::Damaged),
         }
     }
 
-    pub fn path_of(&self, entry: Entry) -> PathBuf {
+    pub fn path_of(&self, entry: PartFile) -> PathBuf {
         self.path.join(entry.name())
     }
 
@@ -308,7 +308,7 @@ impl PartFolder {
     /// Removes these parts of this job.
     pub fn discard(&self, parts: &[u32]) {
         for &part in parts.iter().filter(|_| self.is_saved()) {
-            _ = fs::remove_file(self.path_of(Entry::Part(part)));
+            _ = fs::remove_file(self.path_of(PartFile::Part(part)));
         }
     }
 
@@ -316,7 +316,7 @@ impl PartFolder {
     pub fn finish(&self) {
         if !self.holds_foreign_shards() {
             self.remove_job();
-            self.remove(|name| is_draft(name) || name.ends_with(Entry::RECEIPT_ENDING));
+            self.remove(|name| is_draft(name) || name.ends_with(PartFile::RECEIPT_ENDING));
         }
     }
 
@@ -379,7 +379,7 @@ impl PartFolder {
 
     fn remove_job(&self) {
         self.remove(|name| {
-            name == MANIFEST_FILE || Entry::ENDINGS.iter().any(|ending| name.ends_with(ending))
+            name == MANIFEST_FILE || PartFile::ENDINGS.iter().any(|ending| name.ends_with(ending))
         });
     }
 

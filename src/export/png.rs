@@ -36,12 +36,13 @@ const SUB_FILTER: u8 = 1;
 type RunHeader = [[u8; 4]; 3];
 
 /// Bits in each channel of a PNG.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum BitDepth {
     #[default]
-    #[value(name = "8")]
+    #[cfg_attr(feature = "app", value(name = "8"))]
     Eight,
-    #[value(name = "16")]
+    #[cfg_attr(feature = "app", value(name = "16"))]
     Sixteen,
 }
 

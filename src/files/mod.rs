@@ -10,4 +10,4 @@ pub use crate::error::Role;
 pub use draft::{Draft, names_beside, write_atomically};
 pub use identity::is_same_file;
 pub use leftovers::{is_draft, remove_abandoned_drafts};
-pub use preflight::{Preflight, check_writable, free_space};
+pub use preflight::{Preflight, free_space};

@@ -154,11 +154,6 @@ impl RoomNeeded {
     }
 }
 
-/// The preflight of a command that writes one file and reads none.
-pub fn check_writable(path: &Path, overwrite: bool) -> Result<()> {
-    Preflight::default().writes(Role::Output, path, overwrite).check()
-}
-
 /// The free bytes on the drive that holds `path`, or will hold it. Some drives do not tell.
 pub fn free_space(path: &Path) -> Option<u64> {
     let path = std::path::absolute(follow_links(path)).ok()?;

@@ -2,7 +2,7 @@
 
 use super::location::{Opened, OpenedPalette};
 use super::programs::{fractal_shark, fractint, fractint_colour, ultra_fractal};
-use super::syntax::entries::{self, Ending, Entry};
+use super::syntax::entries::{self, Entry, EntryEnd};
 use super::syntax::fields::line_error;
 use super::text::{excerpt, short_list};
 use crate::error::{Error, FormatError, Result};
@@ -127,7 +127,7 @@ impl Collection {
             (0..self.0.len()).filter(|&index| self.0[index].1.is_picture()).collect();
         let first = *pictures.first().ok_or(FormatError::OnlyNotes)?;
         pictures.sort_by_cached_key(|&index| {
-            (self.has_other_formula(index), self.0[index].0.ending != Ending::Brace)
+            (self.has_other_formula(index), self.0[index].0.ending != EntryEnd::Brace)
         });
         let mut attempts =
             pictures.iter().take(MAX_ATTEMPTS).map(|&index| (index, self.open(index)));
@@ -213,11 +213,11 @@ impl Collection {
         let name = self.name(index);
         let line = entry.lines.last().map_or(1, |(line, _)| *line);
         match entry.ending {
-            Ending::Brace => Ok(None),
-            Ending::NextEntry => {
+            EntryEnd::Brace => Ok(None),
+            EntryEnd::NextEntry => {
                 Ok(Some(format!("the }} of {name} is missing after line {line}, and more may be")))
             }
-            Ending::EndOfFile => {
+            EntryEnd::EndOfFile => {
                 Err(line_error(line, FormatError::Unclosed { what: name, bracket: '}' }))
             }
         }

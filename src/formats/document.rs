@@ -11,7 +11,7 @@ use super::programs::{
 };
 use super::programs::{kalles_colour, mdz, native, rust_fractal, super_fractal_thing, xaos};
 use super::recognise::{Content, Program, of_kind, recognise};
-use super::review::{Evidence, review};
+use super::review::{Certainty, review};
 use super::syntax::fields::Fields;
 use super::text::{MAX_TEXT_BYTES, decode, short_list};
 use crate::colour::Colouring;
@@ -121,7 +121,7 @@ impl Document {
             _ if self.is_palette() => return Err(self.is_not_a_location()),
             Content::Collection(collection) => collection.location(entry)?,
             _ if entry != Pick::First => return Err(FormatError::NoEntries.into()),
-            Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields, Evidence::Weak)?,
+            Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields, Certainty::Weak)?,
             Content::Fields(program, fields) => {
                 if let Some(path) = self.path().filter(|_| *program == Program::RustFractal) {
                     rust_fractal::check_file_name(fields, path)?;

@@ -60,7 +60,7 @@ impl Exact {
     pub fn for_corners<'a>(corners: impl IntoIterator<Item = &'a Decimal>) -> Result<Self> {
         let mut places = 0;
         for corner in corners {
-            if corner.to_wide().abs() > View::MAX_COORDINATE.into() {
+            if corner.to_float_exp().abs() > View::MAX_COORDINATE.into() {
                 return Err(FormatError::CornersTooFar { max: View::MAX_COORDINATE }.into());
             }
             places = places.max(corner.places() + 1);
@@ -94,7 +94,7 @@ pub fn too_few_digits(view: &View) -> Option<String> {
     let is_exact = |part: &Decimal| part.places() <= 2 && (part.to_float(53) << 2u32).is_integer();
     let places = [&view.centre.re, &view.centre.im]
         .into_iter()
-        .filter(|part| !is_exact(part) && !part.to_wide().is_zero())
+        .filter(|part| !is_exact(part) && !part.to_float_exp().is_zero())
         .map(Decimal::places)
         .min()?;
     ((places as f64) < needed).then(|| {

@@ -3,7 +3,7 @@
 
 use super::location::Opened;
 use super::programs::native;
-use super::review::{Evidence, review};
+use super::review::{Certainty, review};
 use super::syntax::toml::Toml;
 use super::text::decode;
 use crate::colour::Colouring;
@@ -13,7 +13,7 @@ use crate::error::{FormatError, Result};
 pub fn parse_own_location(text: &str) -> Result<Opened> {
     let toml = parse(text)?;
     let mut opened = native::read(&toml)?;
-    review(&toml.fields, Evidence::Weak, &mut opened.warnings)?;
+    review(&toml.fields, Certainty::Weak, &mut opened.warnings)?;
     opened.location.view = opened.location.view.checked()?;
     Ok(opened)
 }

@@ -7,7 +7,7 @@ use super::paste::reader::Paste;
 use super::programs::links::{self, Link};
 use super::programs::{deep_drill, fractadyne, fractal_shark, fractint_colour, fraktaler, imagina};
 use super::programs::{kalles, mdz, native, rust_fractal, super_fractal_thing, xaos};
-use super::review::Evidence;
+use super::review::Certainty;
 use super::syntax::fields::Fields;
 use super::syntax::toml::Toml;
 use super::syntax::wrapping::unwrap;
@@ -43,12 +43,12 @@ pub enum Program {
 
 impl Program {
     /// How sure it is that fields which were taken for this program's are its own.
-    pub fn evidence(self, fields: &Fields) -> Evidence {
+    pub fn evidence(self, fields: &Fields) -> Certainty {
         match self {
-            Self::Fraktaler if !fraktaler::is_named(fields) => Evidence::Weak,
-            Self::Kalles if !kalles::has_own_key(fields) => Evidence::Weak,
-            Self::DeepDrill | Self::RustFractal | Self::SuperFractalThing => Evidence::Weak,
-            _ => Evidence::Strong,
+            Self::Fraktaler if !fraktaler::is_named(fields) => Certainty::Weak,
+            Self::Kalles if !kalles::has_own_key(fields) => Certainty::Weak,
+            Self::DeepDrill | Self::RustFractal | Self::SuperFractalThing => Certainty::Weak,
+            _ => Certainty::Strong,
         }
     }
 }

@@ -24,7 +24,7 @@ const FORMULA_KEYS: &[&str] = &[
 
 /// How sure it is that a file is of the program that it was taken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Evidence {
+pub enum Certainty {
     /// It has something that only that program writes. The program ignores the keys that our reader
     /// does, so they cannot move the view.
     Strong,
@@ -34,7 +34,7 @@ pub enum Evidence {
 
 /// Refuses another formula, and warns of unread keys that bear on the view or the limit. On weak
 /// evidence, one that gives a place or a kind of fractal is refused.
-pub fn review(fields: &Fields, evidence: Evidence, warnings: &mut Vec<String>) -> Result<()> {
+pub fn review(fields: &Fields, evidence: Certainty, warnings: &mut Vec<String>) -> Result<()> {
     let prose = scan(&plain_characters(&fields.prose))?.fields;
     let keyed = fields.unread().map(|field| (field, role_of_key(&field.key)));
     let unread: Vec<_> =
@@ -50,7 +50,7 @@ pub fn review(fields: &Fields, evidence: Evidence, warnings: &mut Vec<String>) -
         // The file states z² + c, so the name describes a shape.
         warnings.push(format!("its text mentions {name}, but its formula is z² + c"));
     }
-    if evidence == Evidence::Weak {
+    if evidence == Certainty::Weak {
         check_nothing_else_is_meant(fields)?;
     }
 

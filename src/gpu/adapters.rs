@@ -12,10 +12,14 @@ pub(super) static OPENING_OR_CLOSING: Mutex<()> = Mutex::new(());
 /// with a lost device, while a job's threads go on.
 static FIRST_INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
 
-/// Has no validation layers. `WGPU_BACKEND` narrows the graphics APIs that are tried.
+/// An instance with no validation layers. In the application, `WGPU_BACKEND` narrows the graphics
+/// APIs that it tries.
 pub fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.backends = wgpu::Backends::PRIMARY.with_env();
+    descriptor.backends = wgpu::Backends::PRIMARY;
+    if cfg!(feature = "app") {
+        descriptor.backends = descriptor.backends.with_env();
+    }
     descriptor.flags = wgpu::InstanceFlags::empty();
     let _alone = lock(&OPENING_OR_CLOSING);
     let instance = wgpu::Instance::new(descriptor);
@@ -23,7 +27,7 @@ pub fn instance() -> wgpu::Instance {
     instance
 }
 
-/// The best comes first. Users number them from 1.
+/// The adapters, with the best first. Users number them from 1.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.sort_by_cached_key(|adapter| match adapter.get_info().device_type {

@@ -18,9 +18,9 @@ const MIN_BYTES: u64 = 256;
 const IDLE_LIFE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-struct Pool(Mutex<Vec<(Buffer, Instant)>>);
+struct IdleBuffers(Mutex<Vec<(Buffer, Instant)>>);
 
-/// It holds whatever its last user left in it, and goes back to the pool when dropped.
+/// A borrowed buffer. It holds whatever its last user left in it, and goes back when dropped.
 pub struct PooledBuffer {
     buffer: Buffer,
     gpu: Arc<Gpu>,
@@ -47,7 +47,8 @@ impl Gpu {
     /// Room for at least `count` of `T`.
     pub fn pooled<T>(self: &Arc<Self>, count: usize, usage: BufferUsages) -> Result<PooledBuffer> {
         let size = ((count * size_of::<T>()) as u64).max(MIN_BYTES);
-        let (fits, pool) = (size..=2 * size, self.attachment::<Pool>());
+        let fits = size..=2 * size;
+        let pool = self.attachment::<IdleBuffers>();
         let mut idle = lock(&pool.0);
         let suits = |(it, _): &(Buffer, Instant)| it.usage() == usage && fits.contains(&it.size());
         let found = idle.iter().rposition(suits).map(|index| idle.remove(index).0);
@@ -98,6 +99,6 @@ impl std::ops::Deref for PooledBuffer {
 
 impl Drop for PooledBuffer {
     fn drop(&mut self) {
-        lock(&self.gpu.attachment::<Pool>().0).push((self.buffer.clone(), Instant::now()));
+        lock(&self.gpu.attachment::<IdleBuffers>().0).push((self.buffer.clone(), Instant::now()));
     }
 }

@@ -39,13 +39,14 @@ struct Receipts {
     idle_timers: Mutex<Vec<QuerySet>>,
 }
 
+/// A submission that is being recorded.
 pub struct Commands {
     pub encoder: wgpu::CommandEncoder,
     gpu: Arc<Gpu>,
     receipt: PooledBuffer,
     mark: u32,
     timer: Option<QuerySet>,
-    /// Kept from the pool until the submission has run.
+    /// These are kept from the pool until the submission has run.
     scratch: Vec<PooledBuffer>,
 }
 
@@ -103,7 +104,8 @@ impl Gpu {
             let receipt = commands.download(&stamped, 1)?;
             let Commands { encoder, gpu, receipt: buffer, mark, timer, mut scratch } = commands;
             scratch.push(buffer);
-            let (finished, submitted_at) = (encoder.finish(), Instant::now());
+            let finished = encoder.finish();
+            let submitted_at = Instant::now();
             let index = self.options.driver.submit(&self.queue, finished);
             Ok(Pending { value, index, submitted_at, receipt, mark, timer, _scratch: scratch, gpu })
         })
@@ -111,7 +113,8 @@ impl Gpu {
 
     /// Waits for the first `count` items of `source`.
     pub fn read<T: Pod>(self: &Arc<Self>, source: &Buffer, count: usize) -> Result<Vec<T>> {
-        let (mut items, each) = (bytemuck::zeroed_vec(count), READ_BYTES / size_of::<T>());
+        let mut items = bytemuck::zeroed_vec(count);
+        let each = READ_BYTES / size_of::<T>();
         for (first, piece) in (0..).step_by(each).zip(items.chunks_mut(each)) {
             let range = first..first + piece.len();
             self.submit(|commands| commands.download_part(source, range))?
@@ -234,7 +237,8 @@ impl<T> Pending<T> {
     /// Also gives the GPU's own time for the timed pass. Without timestamps it is the host's, which
     /// includes any wait behind other work or for the display.
     pub fn wait_timed(self) -> Result<(T, Duration)> {
-        let (gpu, submission_index) = (&self.gpu, Some(self.index));
+        let gpu = &self.gpu;
+        let submission_index = Some(self.index);
         gpu.faults.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
         let waited = self.submitted_at.elapsed();
         let Receipt { ticks: [start, end], mark, .. } = self.receipt.read()?[0];

@@ -37,6 +37,8 @@ pub struct Pacing {
     pub longest_submission: Option<Duration>,
 }
 
+/// An open device.
+///
 /// Whatever holds one of its wgpu resources also holds its `Arc`, in a later field. So when that is
 /// gone, no handle to the device is left, which Direct3D 12 needs before it replaces a lost device.
 pub struct Gpu {
@@ -101,7 +103,8 @@ impl Gpu {
                 let adapter = abilities.info.name.clone();
                 GpuError::CannotOpen { adapter, reason: error.to_string() }
             })?;
-        let (faults, attachments) = (Faults::watch(&device), Mutex::default());
+        let faults = Faults::watch(&device);
+        let attachments = Mutex::default();
         let handles = (queue.clone(), device.clone(), adapter.clone(), instance.clone());
         Ok(Arc::new(Self {
             instance,

@@ -1,4 +1,4 @@
-//! The one interface through which work reaches the graphics driver.
+//! The calls by which compute work reaches the graphics driver, where tests can inject faults.
 
 use std::time::Duration;
 use wgpu::{Buffer, CommandBuffer, Device, Features, Queue};
@@ -8,7 +8,8 @@ pub struct Abilities {
     pub info: wgpu::AdapterInfo,
     pub features: Features,
     pub limits: wgpu::Limits,
-    /// `None` if it has to be measured. A software adapter never beats the CPU's own engines.
+    /// Whether it is faster than the CPU, or `None` if that has to be measured. A software adapter
+    /// never is.
     pub outruns_cpu: Option<bool>,
 }
 
@@ -26,15 +27,19 @@ pub trait Driver: Send + Sync {
         }
     }
 
-    /// The shader's loops must all end, because it is compiled without wgpu's counters.
-    fn compile(&self, device: &Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
+    /// Compiles a shader without the counters by which wgpu would bound its loops.
+    ///
+    /// # Safety
+    ///
+    /// Every loop in `wgsl` must end. A driver may take an endless one as undefined behaviour.
+    unsafe fn compile(&self, device: &Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
         let checks = wgpu::ShaderRuntimeChecks {
             force_loop_bounding: false,
             ..wgpu::ShaderRuntimeChecks::checked()
         };
-        // SAFETY: only Hadal's own shaders come here, and each of their loops ends.
+        // SAFETY: the caller vouches for the loops, and all other checks stay on.
         unsafe { device.create_shader_module_trusted(descriptor, checks) }
     }
 
@@ -52,6 +57,7 @@ pub trait Driver: Send + Sync {
     }
 }
 
+/// The real driver.
 pub struct Wgpu;
 
 impl Driver for Wgpu {}

@@ -8,6 +8,7 @@ use wgpu::{BufferDescriptor, BufferUsages, ErrorFilter, PollType};
 
 const SHUT_DOWN: &str = "it was shut down";
 
+/// Watches one device for errors and for its loss.
 pub struct Faults {
     device: wgpu::Device,
     lost: Arc<OnceLock<GpuError>>,
@@ -19,7 +20,8 @@ impl Faults {
     pub(super) fn watch(device: &wgpu::Device) -> Self {
         let faults =
             Self { device: device.clone(), lost: Arc::default(), uncaptured: Arc::default() };
-        let (lost, uncaptured) = (faults.lost.clone(), faults.uncaptured.clone());
+        let lost = faults.lost.clone();
+        let uncaptured = faults.uncaptured.clone();
         device.set_device_lost_callback(move |_, why| {
             let why = if why.is_empty() { SHUT_DOWN.into() } else { why };
             lost.get_or_init(|| GpuError::Lost(why));
@@ -92,7 +94,8 @@ impl Faults {
 
     /// By WebGPU's rules a buffer with no usage is an error, but a lost device reports none.
     fn reports_errors(&self) -> bool {
-        let (size, usage) = (4, BufferUsages::empty());
+        let size = 4;
+        let usage = BufferUsages::empty();
         let useless = BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         let scope = self.device.push_error_scope(ErrorFilter::Validation);
         _ = self.device.create_buffer(&useless);

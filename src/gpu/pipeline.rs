@@ -16,22 +16,32 @@ pub struct Pipeline {
 
 /// Each shader has a lock of its own, so that different ones compile side by side.
 #[derive(Default)]
-struct Cache(Mutex<HashMap<Shader, Arc<Slot>>>);
-type Slot = Mutex<Option<Arc<Pipeline>>>;
+struct Cache(Mutex<HashMap<Shader, Arc<PipelineSlot>>>);
+type PipelineSlot = Mutex<Option<Arc<Pipeline>>>;
 
 impl Gpu {
+    /// Composes and compiles a shader. Also gives naga's reflection of it.
+    pub fn compile(&self, shader: &Shader) -> Result<(wgpu::ShaderModule, naga::Module)> {
+        let (wgsl, module) = shader.compose()?;
+        // SAFETY: it was composed from Hadal's own modules, each of whose loops ends.
+        let compile =
+            || Ok(unsafe { self.options.driver.compile(&self.device, shader.name, &wgsl) });
+        Ok((self.faults.guarded(compile)?, module))
+    }
+
+    /// The compute pipeline of a shader, which is compiled only once.
     pub fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>> {
         let slot = lock(&self.attachment::<Cache>().0).entry(shader.clone()).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(pipeline) = &*slot {
             return Ok(pipeline.clone());
         }
-        let (wgsl, module) = shader.compose()?;
+        let (compiled, module) = self.compile(shader)?;
         let compute = self.faults.guarded(|| {
             Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(shader.name),
                 layout: None,
-                module: &self.options.driver.compile(&self.device, shader.name, &wgsl),
+                module: &compiled,
                 entry_point: None,
                 compilation_options: Default::default(),
                 cache: None,

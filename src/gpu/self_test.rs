@@ -55,7 +55,8 @@ impl Gpu {
     }
 
     fn first_exact_variant(self: &Arc<Self>) -> Result<Option<Variant>> {
-        let (fuses, cases) = (fuses_multiply_add(self)?, cases());
+        let fuses = fuses_multiply_add(self)?;
+        let cases = cases();
         for variant in Variant::CANDIDATES.into_iter().filter(|variant| fuses || !variant.fused) {
             if first_fault(self, variant, &cases)?.is_none() {
                 return Ok(Some(variant));
@@ -94,7 +95,8 @@ pub fn first_fault(
     cases: &[Operands],
 ) -> Result<Option<&'static str>> {
     let results = gpu.submit(|commands| {
-        let (opaque, operands) = (commands.upload(&OPAQUE)?, commands.upload(cases)?);
+        let opaque = commands.upload(&OPAQUE)?;
+        let operands = commands.upload(cases)?;
         let results = commands.scratch::<Results>(cases.len())?;
         let buffers = [("opaque_bits", &opaque), ("operands", &operands), ("results", &results)];
         commands.dispatch(&shader(variant), &buffers, [cases.len() as u32, 1])?;
@@ -109,11 +111,15 @@ fn fault_in([left, right]: &Operands, got: &Results) -> Option<&'static str> {
     let near = |limbs: &[f32], exact: Float, size: f32, error: i32| {
         (join(limbs) - exact).abs() <= f64::from(size) * 2f64.powi(error)
     };
-    let (x, y) = (left[0].abs(), right[0].abs());
+    let x = left[0].abs();
+    let y = right[0].abs();
     let double = |limbs: &[f32], exact: Float, size: f32| near(limbs, exact, size, DOUBLE_ERROR);
     let quad = |limbs: &[f32], exact: Float, size: f32| near(limbs, exact, size, QUAD_ERROR);
-    let ((a1, b1), (a2, b2), (a4, b4)) = (operands(1), operands(2), operands(4));
-    let (sum, difference) = (a2.clone() + &b2, a2.clone() - &b2);
+    let (a1, b1) = operands(1);
+    let (a2, b2) = operands(2);
+    let (a4, b4) = operands(4);
+    let sum = a2.clone() + &b2;
+    let difference = a2.clone() - &b2;
     let checks = [
         ("two-sum", join(&got.two_sum) == a1.clone() + &b1),
         ("two-product", join(&got.two_product) == a1 * b1),
@@ -132,7 +138,8 @@ fn fault_in([left, right]: &Operands, got: &Results) -> Option<&'static str> {
 fn cases() -> Vec<Operands> {
     let root = |number: u32| Float::with_val(128, f64::from(number) + 0.5).sqrt();
     let case = |index: u32| {
-        let (a, other) = (root(index) >> 2u32, root(index + CASES));
+        let a = root(index) >> 2u32;
+        let other = root(index + CASES);
         let b = match index % 3 {
             0 => other >> (index / 2),
             1 => -other >> (index / 8),

@@ -11,10 +11,9 @@ mod transfer;
 
 pub use bookmarks::{Bookmark, Listing, SLOTS};
 pub use change::Change;
-pub use colours::{ColourKind, ColourListing, Imported, SavedColours, find_look, find_palette};
+pub use colours::{ColourKind, Imported, SavedColours, find_look, find_palette};
 pub use files::timestamp;
 pub use history::{Arrival, Visit};
-pub use names::MAX_NAME_CHARS;
 pub use transfer::Transfer;
 
 use crate::error::Result;

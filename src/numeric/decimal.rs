@@ -30,7 +30,7 @@ impl Decimal {
     }
 
     /// Scientific notation with as many digits as `value` holds.
-    pub fn from_wide(value: FloatExp) -> Self {
+    pub fn from_float_exp(value: FloatExp) -> Self {
         let (negative, digits, exponent) = value.to_float().to_sign_string_exp(10, Some(17));
         let Some(exponent) = exponent else {
             return Self("0".into());
@@ -46,7 +46,7 @@ impl Decimal {
         Float::with_val(precision, Float::parse(&*self.0).expect("checked on construction"))
     }
 
-    pub fn to_wide(&self) -> FloatExp {
+    pub fn to_float_exp(&self) -> FloatExp {
         FloatExp::from_float(&self.to_float(53))
     }
 

@@ -112,7 +112,7 @@ fn forecast_repeats(
         error = transition.dz_dz1 * norm * (error * 2.0 + norm * REPEAT_ERROR)
             + z.norm() * REPEAT_ERROR;
         at = at.after(transition, z);
-        bytes = bytes + REPEAT_BYTES;
+        bytes += REPEAT_BYTES;
         if error.exponent - z.exponent > LOG2_MAX_FORECAST_ERROR
             || end_test.ending(at.iteration, z, transition.dz_dc, at.next_dz_dz1()).is_some()
         {
@@ -147,8 +147,8 @@ fn forecast_steps(
         });
         dz_dc = dz_dc * a + b.into();
         dz_dz1 = dz_dz1 * (a.norm() * z.norm() / before);
-        iteration = iteration + RUN_STEPS;
-        bytes = bytes + RUN_STEPS * STEP_BYTES;
+        iteration += RUN_STEPS;
+        bytes += RUN_STEPS * STEP_BYTES;
         let lowest = ComplexExp::from(Complex::ONE * lowest.sqrt());
         let is_clear = z.norm() <= 2.0
             && error < lowest.norm().in_units_of(-LOG2_MAX_FORECAST_ERROR)

@@ -122,7 +122,7 @@ fn roots_of_unity(count: usize, bits: u32) -> Vec<ComplexInteger> {
     let (mut order, cosine) = if count.is_multiple_of(3) { (3, -0.5) } else { (2, -1.0) };
     let mut cosine = Float::with_val(bits + ROOT_GUARD_BITS, cosine);
     while order < count {
-        order = 2 * order;
+        order *= 2;
         cosine = ((cosine + 1u32) / 2u32).sqrt();
     }
     let sine = (1u32 - cosine.clone().square()).sqrt();

@@ -5,7 +5,6 @@ use crate::error::{Result, io_error};
 use crate::files::write_atomically;
 use crate::gpu::{BATCH_BUDGET, Pacing};
 use crate::stored::{StoredFormat, Usable, first_usable};
-use crate::user_folder::user_folder;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -76,10 +75,6 @@ impl AdapterRecords {
     /// With no `folder`, they last only as long as this value.
     pub fn new(folder: Option<PathBuf>) -> Self {
         Self { folder, known: Mutex::default() }
-    }
-
-    pub fn of_user() -> Self {
-        Self::new(user_folder().ok())
     }
 
     pub fn get(&self, adapter: &wgpu::AdapterInfo) -> AdapterRecord {

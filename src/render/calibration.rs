@@ -57,7 +57,7 @@ pub fn speeds(gpu: &Arc<Gpu>, records: &AdapterRecords, control: &Control) -> Re
 }
 
 fn measure(gpu: &Arc<Gpu>, control: &Control) -> Result<Speeds> {
-    let trial = Trial::new(control)?;
+    let trial = TimedFrame::new(control)?;
     let limbs = gpu.limb_variant()?.map(Arithmetic::Double);
     let on_gpu = |arithmetic: Option<_>| arithmetic.map(|it| trial.on_gpu(gpu, it)).transpose();
     let in_limbs = on_gpu(limbs)?;
@@ -76,14 +76,14 @@ fn measure(gpu: &Arc<Gpu>, control: &Control) -> Result<Speeds> {
 }
 
 /// A frame to be timed. Its methods give the seconds for each point.
-struct Trial<'a> {
+struct TimedFrame<'a> {
     view: View,
     task: Task,
     orbit: Arc<Orbit>,
     control: &'a Control,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> TimedFrame<'a> {
     /// Any dense view will do that is too deep to iterate directly.
     fn new(control: &'a Control) -> Result<Self> {
         let view = View::new("-0.745310691558350801525847", "0.112553176584675394358009", "1e18")?;

@@ -5,19 +5,22 @@ use crate::control::{Control, lock};
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::{Gpu, GpuOptions};
 use crate::orbit::OrbitCache;
-use crate::priority::Priorities;
+use crate::priority::{Priorities, Priority};
+use crate::threads::Pool;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// A device that is lost more often than this, within so long, is given no more sampling.
-const MAX_LOSSES: (usize, Duration) = (3, Duration::from_secs(600));
+const MAX_LOSSES: usize = 3;
+const LOSSES_REMEMBERED: Duration = Duration::from_secs(600);
 /// How long to wait for the last handle to a lost device.
 const RELEASE_PATIENCE: Duration = Duration::from_secs(3);
 /// After sleep or a driver's reset, the adapter may take some seconds to return.
 const REOPENING_PATIENCE: Duration = Duration::from_secs(12);
 
-/// Opens the GPU when it is first needed. Clones share it.
+/// It opens the GPU when that is first needed, and its clones share it. By default it keeps nothing
+/// on disk.
 #[derive(Clone)]
 pub struct Hardware {
     pub options: GpuOptions,
@@ -25,21 +28,23 @@ pub struct Hardware {
     pub records: Arc<AdapterRecords>,
     /// Where reference orbits are kept between runs; nowhere unless a front end says so.
     pub cache: Option<OrbitCache>,
-    slot: Arc<Mutex<Slot>>,
+    /// The threads to iterate on, in place of those of the caller.
+    pub threads: Option<Arc<Pool>>,
+    slot: Arc<Mutex<GpuSlot>>,
 }
 
 #[derive(Default)]
-struct Slot {
+struct GpuSlot {
     gpu: Option<Arc<Gpu>>,
     opening: Option<JoinHandle<Result<Arc<Gpu>>>>,
     /// A device that has not been replaced yet, and its adapter's name.
     lost: Option<(Weak<Gpu>, String)>,
     losses: Vec<Instant>,
-    /// It was opened only to be looked at, which a later run need not do.
+    /// Whether the GPU was opened only to be timed, which a later run need not do.
     is_declined: bool,
 }
 
-impl Drop for Slot {
+impl Drop for GpuSlot {
     /// Drivers can crash if the process ends while they start.
     fn drop(&mut self) {
         self.opening.take().map(JoinHandle::join);
@@ -48,14 +53,39 @@ impl Drop for Slot {
 
 impl Default for Hardware {
     fn default() -> Self {
-        Self::new(GpuOptions::default(), AdapterRecords::of_user())
+        Self::new(GpuOptions::default(), AdapterRecords::new(None))
     }
 }
 
 impl Hardware {
     pub fn new(options: GpuOptions, records: AdapterRecords) -> Self {
-        let (priorities, cache, slot) = Default::default();
-        Self { options, priorities, records: records.into(), cache, slot }
+        Self {
+            options,
+            priorities: Arc::default(),
+            records: records.into(),
+            cache: None,
+            threads: None,
+            slot: Arc::default(),
+        }
+    }
+
+    /// The same but for the GPU, which is a number or part of a name. `None` takes the best.
+    #[must_use]
+    pub fn with_adapter(self, adapter: Option<String>) -> Self {
+        Self { options: GpuOptions { adapter, ..self.options }, slot: Arc::default(), ..self }
+    }
+
+    /// Runs `work` so that any use of rayon in it takes this hardware's own threads, if it has any.
+    pub fn on_own_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.threads {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// Runs `work`, which keeps the cores busy, on the threads that are meant for its `priority`.
+    pub fn on_cores<T: Send>(&self, priority: Priority, work: impl FnOnce() -> T + Send) -> T {
+        self.on_own_threads(|| self.priorities.install(priority, work))
     }
 
     /// Renders on a device that is already open, such as the window's.
@@ -77,7 +107,8 @@ impl Hardware {
 
     /// Starts opening the GPU in the background.
     pub(super) fn warm_up(&self) {
-        let (mut slot, options) = (lock(&self.slot), self.options.clone());
+        let mut slot = lock(&self.slot);
+        let options = self.options.clone();
         if slot.gpu.is_none() && slot.opening.is_none() && slot.lost.is_none() {
             slot.opening = Some(std::thread::spawn(move || Gpu::open(options)));
         }
@@ -98,15 +129,17 @@ impl Hardware {
         slot.gpu.insert(gpu.clone()).faults.check_not_lost().map(|()| gpu)
     }
 
+    /// Whether the device has been lost too often lately.
     pub fn keeps_failing(&self) -> bool {
-        let (most, within) = MAX_LOSSES;
-        lock(&self.slot).losses.iter().filter(|at| at.elapsed() < within).count() > most
+        lock(&self.slot).losses.iter().filter(|at| at.elapsed() < LOSSES_REMEMBERED).count()
+            > MAX_LOSSES
     }
 
     /// Replaces a lost device. The caller must hold nothing of it, and others must soon let go:
     /// Direct3D 12 hands back the same removed device while any handle to it is alive.
     pub fn reopen(&self, control: &Control) -> Result<Arc<Gpu>> {
-        let (began, mut slot) = (Instant::now(), lock(&self.slot));
+        let began = Instant::now();
+        let mut slot = lock(&self.slot);
         if let Some(gpu) = slot.gpu.take_if(|gpu| gpu.faults.is_lost()) {
             slot.lost = Some((Arc::downgrade(&gpu), gpu.name().to_owned()));
             slot.losses.push(began);

@@ -20,9 +20,8 @@ pub const MAX_UNDECIDED: f64 = 0.1;
 const MIN_LIMIT: u64 = 1024;
 /// The limit that the probe starts with.
 pub(super) const FIRST_LIMIT: u64 = 16 * MIN_LIMIT;
-/// A limit is high enough when it leaves at most one point in this many undecided, which is one
-/// point of a probe.
-const POINTS_PER_UNDECIDED: usize = 800;
+/// A limit is high enough when it leaves at most this many of a probe's thousand points undecided.
+const MAX_UNDECIDED_POINTS: usize = 1;
 /// The limit is this far above the counts seen, for the slower pixels between the probe's points.
 const HEADROOM: u64 = 8;
 /// The limit stops rising when a point has cost this many steps on average. A full-HD frame then
@@ -59,7 +58,7 @@ pub(super) fn estimate(reach: u64, probe: &mut Rising<'_>) -> Result<Estimate> {
     let needs_longer_orbit = loop {
         let samples = probe.samples();
         let undecided = undecided_among(&samples);
-        if let Some(spare) = (samples.len() / POINTS_PER_UNDECIDED).checked_sub(undecided.len()) {
+        if let Some(spare) = MAX_UNDECIDED_POINTS.checked_sub(undecided.len()) {
             limit = with_headroom(limit, &samples, spare).min(ceiling);
             break false;
         }
@@ -86,7 +85,7 @@ fn with_headroom(limit: u64, samples: &[Sample], spare: usize) -> u64 {
     let mut counts: Vec<u64> = samples.iter().map(|sample| sample.count).collect();
     counts.sort_unstable_by(|a, b| b.cmp(a));
     // If the limit had to rise, it may be proofs of the interior that needed the time.
-    let slowest = if limit > FIRST_LIMIT { limit } else { counts[spare] };
+    let slowest = if limit > FIRST_LIMIT { limit } else { counts[spare.min(counts.len() - 1)] };
     let wanted = if slowest == 0 { limit } else { MIN_LIMIT.max(slowest * HEADROOM) };
     wanted.next_power_of_two()
 }

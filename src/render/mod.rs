@@ -1,5 +1,5 @@
-//! The sampling pipeline. A [`Request`] is planned into a [`Renderer`], and all of its points go
-//! through one [`Scheduler`], whoever wants them.
+//! The sampling pipeline. A [`SampleRequest`] is planned into a [`Renderer`], and all of its points go
+//! through one [`Job`], whoever wants them.
 
 mod accuracy;
 mod adapter_records;
@@ -8,6 +8,7 @@ mod cost;
 mod cross_check;
 mod forecast;
 mod hardware;
+mod job;
 pub mod limit;
 mod orbits;
 mod planner;
@@ -15,16 +16,14 @@ mod prepared;
 pub mod probe;
 mod renderer;
 mod request;
-mod scheduler;
 mod submission;
 pub mod verify;
 
-pub use adapter_records::{AdapterRecord, AdapterRecords, Speeds};
+pub use adapter_records::{AdapterRecord, AdapterRecords};
 pub use calibration::speeds as adapter_speeds;
 pub use cross_check::check_colours;
 pub use hardware::Hardware;
-pub use limit::NOTABLE_UNDECIDED;
+pub use job::{Attempt, Job, Totals};
 pub use planner::automatic_limit;
 pub use renderer::Renderer;
-pub use request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
-pub use scheduler::{Attempt, Scheduler, Totals};
+pub use request::{Choices, DeviceChoice, EngineChoice, Plan, SampleRequest};

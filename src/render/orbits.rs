@@ -1,9 +1,9 @@
 //! The reference orbit of a plan that is being made, and the search for its automatic limit.
 
 use super::forecast::Forecast;
+use super::job::Attempt;
 use super::limit::{self, Estimate, NOTABLE_UNDECIDED};
 use super::probe;
-use super::scheduler::Attempt;
 use crate::engine::perturbation::{CpuPerturbation, Rising};
 use crate::engine::{CpuEngine, MAX_ITERATIONS, Status, Task, Tile};
 use crate::error::Result;
@@ -62,7 +62,7 @@ impl<'a> OrbitSource<'a> {
             return Ok(orbit.clone());
         }
         let pitch = self.frame.pitch();
-        let open_gpu = || self.attempt.scheduler.hardware.warm_up();
+        let open_gpu = || self.attempt.job.hardware.warm_up();
         let step = self.forecast.and_then(|forecast| forecast.steps_before_opening(pitch, span));
         let milestone = step.map(|step| Milestone { step, reached: &open_gpu });
         let earlier = self.earlier.take();
@@ -74,20 +74,21 @@ impl<'a> OrbitSource<'a> {
     /// The frame's rough probe, sampled on the CPU, where work is counted.
     pub fn probe(&mut self, limit: u64) -> Result<Tile> {
         let orbit = self.orbit(Span::UpTo(limit))?;
-        let points = self.probe_points(&orbit);
+        let points = probe_points(self.frame, &orbit);
         let engine = probe_engine(orbit, limit);
         self.attempt.on_cores(|| engine.sample(&points, &self.attempt.control.part()))
     }
 
     /// The automatic limit, which the frame's orbit then reaches.
     pub fn automatic_limit(&mut self) -> Result<u64> {
+        let standard = probe::standard_frame(self.frame);
         // While exploring, the orbit in hand answers soonest.
         if self.current.is_some() {
-            return Ok(self.estimate()?.limit);
+            return Ok(self.estimate(&standard)?.limit);
         }
         let limit = match self.earlier {
-            Some(_) => self.estimate()?.limit,
-            None => self.limit_for_any_size()?,
+            Some(_) => self.estimate(&standard)?.limit,
+            None => self.limit_for_any_size(&standard)?,
         };
         // A stored plan follows its orbit up to the limit, and must come to the same end.
         let orbit = self.orbit(Span::Open)?;
@@ -95,12 +96,12 @@ impl<'a> OrbitSource<'a> {
     }
 
     /// The slowest points of a probe are chaotic, and finer pixels have fewer short cuts. So the
-    /// limit comes from the view's standard frame, or a poster might get less than its preview.
-    fn limit_for_any_size(&mut self) -> Result<u64> {
-        let frame = probe::standard_frame(self.frame);
+    /// limit comes from the view's standard `frame` and its own orbit, or a poster might get less
+    /// than its preview.
+    fn limit_for_any_size(&mut self, frame: &Frame) -> Result<u64> {
         let mut orbit = None;
-        let mut source = OrbitSource { frame: &frame, current: &mut orbit, earlier: None, ..*self };
-        let standard = source.estimate()?;
+        let mut source = OrbitSource { frame, current: &mut orbit, earlier: None, ..*self };
+        let standard = source.estimate(frame)?;
 
         self.earlier = orbit;
         while self.orbit(Span::Open)?.reach() < standard.limit && self.lengthen()? {}
@@ -109,19 +110,20 @@ impl<'a> OrbitSource<'a> {
         if standard.interior > NOTABLE_UNDECIDED {
             let undecided = limit::share_of(Status::LimitReached, &self.probe(limit)?.samples);
             if undecided > standard.undecided + NOTABLE_UNDECIDED {
-                return Ok(limit.max(self.estimate()?.limit));
+                return Ok(limit.max(self.estimate(self.frame)?.limit));
             }
         }
         Ok(limit)
     }
 
-    /// From this frame's own probe.
-    fn estimate(&mut self) -> Result<Estimate> {
+    /// From the probe of `wanted`, which shows this view, unless its pixels are too fine for the orbit.
+    fn estimate(&mut self, wanted: &Frame) -> Result<Estimate> {
         let control = &self.attempt.control.part();
         loop {
             let orbit = self.orbit(Span::Open)?;
             let reach = orbit.reach();
-            let points = self.probe_points(&orbit);
+            let probed = if orbit_serves(&orbit, wanted, FAR_PIXELS) { wanted } else { self.frame };
+            let points = probe_points(probed, &orbit);
             let engine = probe_engine(orbit, limit::FIRST_LIMIT.min(reach));
             let raise = |probe: &mut Rising<'_>| limit::estimate(reach, probe);
             let estimate = self.attempt.on_cores(|| engine.rising(&points, control, raise))?;
@@ -140,10 +142,10 @@ impl<'a> OrbitSource<'a> {
         self.earlier = self.current.take();
         self.orbit(Span::UpTo(reach)).map(|_| true)
     }
+}
 
-    fn probe_points(&self, orbit: &Orbit) -> Points {
-        Points::grid(self.frame.lattice(&orbit.centre), probe::rough_grid(self.frame.size))
-    }
+fn probe_points(frame: &Frame, orbit: &Orbit) -> Points {
+    Points::grid(frame.lattice(&orbit.centre), probe::rough_grid(frame.size))
 }
 
 fn probe_engine(orbit: Arc<Orbit>, iterations: u64) -> CpuPerturbation {

@@ -3,9 +3,9 @@
 use super::calibration::{self, prefers_f64};
 use super::forecast::Forecast;
 use super::hardware::Hardware;
+use super::job::{Attempt, Job};
 use super::orbits::OrbitSource;
-use super::request::{Choices, DeviceChoice, EngineChoice, Plan, Request};
-use super::scheduler::{Attempt, Scheduler};
+use super::request::{Choices, DeviceChoice, EngineChoice, Plan, SampleRequest};
 use crate::control::Control;
 use crate::engine::{Device, EngineKind, MAX_ITERATIONS, Task, direct, fixed};
 use crate::error::{Error, GpuError, RenderError, Result};
@@ -18,11 +18,11 @@ use std::sync::Arc;
 const MAX_SINGLE_ITERATIONS: u64 = 8192;
 
 /// An engine, and the GPU that it runs on if any.
-type Placement = (EngineKind, Option<Arc<Gpu>>);
+type EngineAndGpu = (EngineKind, Option<Arc<Gpu>>);
 
 /// The limit that a picture of `frame` gets when none is given.
 pub fn automatic_limit(frame: &Frame, hardware: &Hardware, control: &Control) -> Result<u64> {
-    Scheduler::new(hardware, Choices::PERTURBATION_ON_CPU).run(control, |attempt| {
+    Job::new(hardware, Choices::PERTURBATION_ON_CPU).run(control, |attempt| {
         OrbitSource::new(attempt, frame, None, &mut None, None).automatic_limit()
     })
 }
@@ -30,7 +30,7 @@ pub fn automatic_limit(frame: &Frame, hardware: &Hardware, control: &Control) ->
 /// Keeps `orbit` if that serves the request, and otherwise leaves there the one that the plan uses.
 pub fn plan(
     attempt: Attempt<'_>,
-    request: &Request,
+    request: &SampleRequest,
     orbit: &mut Option<Arc<Orbit>>,
 ) -> Result<Plan> {
     attempt.control.check()?;
@@ -38,10 +38,10 @@ pub fn plan(
         return Err(RenderError::LimitOutOfRange { max: MAX_ITERATIONS }.into());
     }
     let mut choices = request.choices;
-    if attempt.scheduler.has_left_gpu() {
+    if attempt.job.has_left_gpu() {
         choices.device = DeviceChoice::Cpu;
     }
-    let hardware = &attempt.scheduler.hardware;
+    let hardware = &attempt.job.hardware;
     let speeds = hardware.records.usual_speeds();
     let forecast = Forecast::usual(request.workload, choices.no_f64, speeds);
 
@@ -50,7 +50,7 @@ pub fn plan(
     if choices.device == DeviceChoice::Gpu || (is_auto && forecast.favours_gpu()) {
         hardware.warm_up();
     }
-    let Request { frame, iterations, .. } = request;
+    let SampleRequest { frame, iterations, .. } = request;
     let orbits = OrbitSource::new(attempt, frame, *iterations, orbit, is_auto.then_some(forecast));
     Planner { attempt, choices, hardware, forecast, orbits }.plan(request)
 }
@@ -66,7 +66,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn plan(mut self, request: &Request) -> Result<Plan> {
+    fn plan(mut self, request: &SampleRequest) -> Result<Plan> {
         let mut task = Task {
             reference: request.frame.view.centre.clone(),
             pitch: request.frame.pitch(),
@@ -98,7 +98,7 @@ impl Planner<'_> {
     }
 
     /// Perturbation, unless one f32 is enough and the limit too low for its short cuts to pay.
-    fn fastest(&mut self, task: &mut Task) -> Result<Placement> {
+    fn fastest(&mut self, task: &mut Task) -> Result<EngineAndGpu> {
         let orbit = self.orbits.orbit(Span::UpTo(task.iterations))?;
         let gpu = match self.choices.device {
             DeviceChoice::Auto => self.faster_gpu(&orbit, task)?,
@@ -117,7 +117,7 @@ impl Planner<'_> {
     }
 
     /// The cheapest rung that resolves the view and has a device to run on.
-    fn ladder(&self, task: &Task) -> Result<Placement> {
+    fn ladder(&self, task: &Task) -> Result<EngineAndGpu> {
         let kind = direct::rung_for(task);
         if kind == EngineKind::Mpfr || self.choices.device == DeviceChoice::Cpu {
             return self.rung(EngineKind::Mpfr, task);
@@ -130,7 +130,7 @@ impl Planner<'_> {
         Ok((EngineKind::Fixed, Some(gpu)))
     }
 
-    fn rung(&self, kind: EngineKind, task: &Task) -> Result<Placement> {
+    fn rung(&self, kind: EngineKind, task: &Task) -> Result<EngineAndGpu> {
         direct::check_depth(kind, task)?;
         let engine = kind.to_string();
         match (kind, self.choices.device) {
@@ -141,7 +141,7 @@ impl Planner<'_> {
         }
     }
 
-    fn fixed_point(&self, task: &Task) -> Result<Placement> {
+    fn fixed_point(&self, task: &Task) -> Result<EngineAndGpu> {
         fixed::check_depth(task)?;
         let is_auto = self.choices.device == DeviceChoice::Auto;
         let is_declined = |gpu: &Arc<Gpu>| is_auto && gpu.abilities.outruns_cpu == Some(false);
@@ -162,10 +162,10 @@ impl Planner<'_> {
     /// it stored, and so as the next run will.
     fn faster_gpu(&mut self, orbit: &Orbit, task: &Task) -> Result<Option<Arc<Gpu>>> {
         let is_settled = self.hardware.gpu_is_settled();
-        let mut job = self.forecast;
+        let mut forecast = self.forecast;
         if !is_settled {
-            job = job.probed(&self.orbits.probe(task.iterations)?);
-            if !job.favours_gpu_after(orbit) && !job.is_long() {
+            forecast = forecast.probed(&self.orbits.probe(task.iterations)?);
+            if !forecast.favours_gpu_after(orbit) && !forecast.is_long() {
                 return Ok(None);
             }
         }
@@ -177,8 +177,12 @@ impl Planner<'_> {
             None => {
                 let records = &self.hardware.records;
                 let speeds = || calibration::speeds(&gpu, records, self.attempt.control);
-                let job = job.with(self.attempt.starting_up(speeds)?);
-                if is_settled { job.gpu_is_faster() } else { job.favours_gpu_after(orbit) }
+                let forecast = forecast.with(self.attempt.starting_up(speeds)?);
+                if is_settled {
+                    forecast.gpu_is_faster()
+                } else {
+                    forecast.favours_gpu_after(orbit)
+                }
             }
         };
         self.hardware.set_declined(!is_settled && !is_faster);

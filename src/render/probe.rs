@@ -7,6 +7,8 @@ const STANDARD_ROWS: u32 = 72;
 const POINTS: f64 = 128.0 * STANDARD_ROWS as f64;
 /// A rough probe takes at most every third point each way.
 const ROUGH_STRIDE: f64 = 3.0;
+/// It has so many columns in frames from 3:4 to 4:1.
+const USUAL_COLUMNS: std::ops::RangeInclusive<u32> = 18..=96;
 
 /// Its points lie at the same places whatever the resolution, so that a preview and a poster get
 /// the same colours.
@@ -17,14 +19,22 @@ pub fn grid(size: Size) -> Grid {
         let step = pixels as i32 * SUBPIXELS / count;
         (-step * (count - 1) / 2, step, count as u32)
     };
-    let ((left, across, columns), (top, down, rows)) =
-        (axis(size.width, aspect), axis(size.height, aspect.recip()));
+    let (left, across, columns) = axis(size.width, aspect);
+    let (top, down, rows) = axis(size.height, aspect.recip());
     Grid { first: [left, top], step: [across, down], columns, rows, jitter: None }
 }
 
-/// About a thousand of those points, or as many as a smaller frame has. It misses the middle row,
-/// which may be the real axis, whose points are unlike the frame's.
+/// About a thousand points, or as many as a smaller frame has. It misses the middle row, which may
+/// be the real axis, whose points are unlike the frame's.
 pub fn rough_grid(size: Size) -> Grid {
+    let rows = STANDARD_ROWS / ROUGH_STRIDE as u32;
+    let columns = size.width * rows / size.height / 2 * 2;
+    if USUAL_COLUMNS.contains(&columns) && u64::from(columns * rows) <= size.pixels() {
+        // A wider frame only adds columns, so it finds every slow point that a narrower one does.
+        let step = size.height as i32 * SUBPIXELS / rows as i32;
+        let first = [columns, rows].map(|count| -step * (count as i32 - 1) / 2);
+        return Grid { first, step: [step; 2], columns, rows, jitter: None };
+    }
     let whole = grid(size);
     let stride = (POINTS / size.pixels() as f64).sqrt().max(ROUGH_STRIDE) as u32;
     let [column, row] = [whole.columns, whole.rows].map(|count| (count / 2 + 1) % stride);

@@ -1,10 +1,10 @@
 //! A frozen plan, ready to be sampled.
 
 use super::hardware::Hardware;
+use super::job::{Attempt, Job};
 use super::orbits::{FAR_PIXELS, orbit_serves};
 use super::prepared::PreparedPlan;
-use super::request::{EngineChoice, Plan, Request};
-use super::scheduler::{Attempt, Scheduler};
+use super::request::{EngineChoice, Plan, SampleRequest};
 use super::{limit, planner, probe, submission};
 use crate::control::Control;
 use crate::engine::perturbation::CpuPerturbation;
@@ -17,49 +17,50 @@ use std::sync::atomic::Ordering;
 
 /// A plan with its reference orbit. It is costly to make, and may be shared between threads.
 pub struct Renderer {
-    pub scheduler: Arc<Scheduler>,
+    pub job: Arc<Job>,
     prepared: PreparedPlan,
 }
 
 impl Renderer {
     /// Starts a job: makes the plan and gets its engine ready, which includes the reference orbit.
-    pub fn new(request: &Request, hardware: &Hardware, control: &Control) -> Result<Self> {
-        Self::in_job(&Scheduler::new(hardware, request.choices), request, None, control)
+    pub fn new(request: &SampleRequest, hardware: &Hardware, control: &Control) -> Result<Self> {
+        Self::in_job(&Job::new(hardware, request.choices), request, None, control)
     }
 
     /// As [`Self::new`], but keeps this reference orbit while it suits the request, and is then
     /// quick.
-    pub fn retarget(&self, request: &Request, control: &Control) -> Result<Self> {
-        let scheduler = Scheduler::new(&self.scheduler.hardware, request.choices);
-        Self::in_job(&scheduler, request, self.orbit(), control)
+    pub fn retarget(&self, request: &SampleRequest, control: &Control) -> Result<Self> {
+        let job = Job::new(&self.job.hardware, request.choices);
+        Self::in_job(&job, request, self.orbit(), control)
     }
 
     /// One plan of a job that may have several. It keeps `orbit` if that suits.
     pub fn in_job(
-        scheduler: &Arc<Scheduler>,
-        request: &Request,
+        job: &Arc<Job>,
+        request: &SampleRequest,
         mut orbit: Option<Arc<Orbit>>,
         control: &Control,
     ) -> Result<Self> {
-        scheduler.run(control, |attempt| Self::within(attempt, request, &mut orbit))
+        job.run(control, |attempt| Self::within(attempt, request, &mut orbit))
     }
 
     /// As [`Self::in_job`], for work that is already in an attempt.
     pub fn within(
         attempt: Attempt<'_>,
-        request: &Request,
+        request: &SampleRequest,
         orbit: &mut Option<Arc<Orbit>>,
     ) -> Result<Self> {
-        let plan = planner::plan(attempt, request, orbit)?;
+        let hardware = &attempt.job.hardware;
+        let plan = hardware.on_own_threads(|| planner::plan(attempt, request, orbit))?;
         Self::warmed_up(attempt, plan, orbit.clone(), request.workload)
     }
 
     /// Takes up a stored plan.
-    pub fn from_plan(plan: Plan, scheduler: &Arc<Scheduler>, control: &Control) -> Result<Self> {
+    pub fn from_plan(plan: Plan, job: &Arc<Job>, control: &Control) -> Result<Self> {
         if plan.device == Device::Gpu {
-            scheduler.hardware.warm_up();
+            job.hardware.warm_up();
         }
-        scheduler.run(control, |attempt| Self::warmed_up(attempt, plan.clone(), None, 0))
+        job.run(control, |attempt| Self::warmed_up(attempt, plan.clone(), None, 0))
     }
 
     fn warmed_up(
@@ -68,15 +69,15 @@ impl Renderer {
         orbit: Option<Arc<Orbit>>,
         points: u64,
     ) -> Result<Self> {
-        let scheduler = attempt.scheduler.clone();
-        let prepared =
-            PreparedPlan::new(plan, orbit, scheduler.choices.engine == EngineChoice::Direct);
-        submission::warm_up(attempt, &prepared, points).map(|()| Self { scheduler, prepared })
+        let job = attempt.job.clone();
+        let prepared = PreparedPlan::new(plan, orbit, job.choices.engine == EngineChoice::Direct);
+        job.hardware.on_own_threads(|| submission::warm_up(attempt, &prepared, points))?;
+        Ok(Self { job, prepared })
     }
 
     /// The plan that was made, or its twin on the CPU once the job has left the GPU.
     pub fn plan(&self) -> &Plan {
-        self.scheduler.plan_in_force(&self.prepared)
+        self.job.plan_in_force(&self.prepared)
     }
 
     pub fn orbit(&self) -> Option<Arc<Orbit>> {
@@ -118,7 +119,8 @@ impl Renderer {
         picks: usize,
         attempt: Attempt<'_>,
     ) -> Result<(SampleStore, Summary)> {
-        submission::submit(attempt, &self.prepared, points, picks, false)
+        let submit = || submission::submit(attempt, &self.prepared, points, picks, false);
+        self.job.hardware.on_own_threads(submit)
     }
 
     /// As [`Self::submit`], but brings the samples to the host, a tile at a time.
@@ -128,13 +130,14 @@ impl Renderer {
         picks: usize,
         attempt: Attempt<'_>,
     ) -> Result<(Tile, Summary)> {
-        let (store, summary) = submission::submit(attempt, &self.prepared, points, picks, true)?;
+        let submit = || submission::submit(attempt, &self.prepared, points, picks, true);
+        let (store, summary) = self.job.hardware.on_own_threads(submit)?;
         Ok((store.into_host()?, summary))
     }
 
     /// As [`Self::submit_to_host`], in an attempt of its own.
     pub fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
-        self.scheduler.run(control, |attempt| Ok(self.submit_to_host(points, 0, attempt)?.0))
+        self.job.run(control, |attempt| Ok(self.submit_to_host(points, 0, attempt)?.0))
     }
 
     pub fn render(&self, frame: &Frame, control: &Control) -> Result<Tile> {
@@ -157,7 +160,7 @@ impl Renderer {
         }
         let resampled = points.select(&points.spread(max_resampled));
         let task = Task { detail: false, ..self.plan().task.clone() };
-        let tile = self.scheduler.run(&control.part(), |attempt| {
+        let tile = self.job.run(&control.part(), |attempt| {
             attempt.on_cores(|| {
                 let engine = CpuPerturbation::new(&task, self.prepared.orbit(attempt.control)?);
                 engine.sample(&resampled, attempt.control)

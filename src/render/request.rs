@@ -4,8 +4,11 @@ use crate::engine::{Device, EngineKind, Task, Tracing};
 use crate::view::Frame;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+/// How to iterate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum EngineChoice {
     /// The fastest engine that is accurate for this view
     #[default]
@@ -26,8 +29,11 @@ pub enum EngineChoice {
     Fixed,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+/// Where to iterate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum DeviceChoice {
     /// Whichever is faster, but never a software adapter
     #[default]
@@ -59,7 +65,7 @@ impl Choices {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Request {
+pub struct SampleRequest {
     /// For a zoom, its deepest frame.
     pub frame: Frame,
     /// `None` is automatic.
@@ -74,7 +80,7 @@ pub struct Request {
     pub workload: u64,
 }
 
-impl Request {
+impl SampleRequest {
     /// One sample a pixel, with everything automatic.
     pub fn new(frame: Frame) -> Self {
         let workload = frame.size.pixels();

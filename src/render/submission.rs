@@ -1,9 +1,9 @@
 //! The one way to the engines. It builds a plan's engine, gives it points, and checks its work.
 
 use super::cross_check::MAX_CHECKED_POINTS;
+use super::job::{Attempt, Job, Totals};
 use super::prepared::{PreparedPlan, WantedOrbit};
 use super::request::Plan;
-use super::scheduler::{Attempt, Scheduler, Totals};
 use crate::engine::mpfr::Mpfr;
 use crate::engine::perturbation::{self, Arithmetic, CpuPerturbation, GpuBlaTable};
 use crate::engine::{
@@ -55,17 +55,17 @@ pub fn submit(
     if matches!(engine, Engine::Cpu(_)) {
         return sample();
     }
-    let Totals { startup, reference, pixels, .. } = attempt.scheduler.totals();
+    let Totals { startup, reference, pixels, .. } = attempt.job.totals();
     let job_time = startup + reference + pixels;
     let checked = points.select(&picks[..picks.len().min(MAX_CHECKED_POINTS)]);
-    let check = &attempt.scheduler.cross_check;
+    let check = &attempt.job.cross_check;
     check.beside(prepared, &checked, job_time, attempt.control, sample, |found| &found.1.picks)
 }
 
 impl Engine {
     /// This is cheap after the first time, since the orbit, its upload and the shaders are kept.
     fn new(attempt: Attempt<'_>, prepared: &PreparedPlan) -> Result<Self> {
-        let plan = attempt.scheduler.plan_in_force(prepared);
+        let plan = attempt.job.plan_in_force(prepared);
         let engine = Self::untraced(attempt, prepared, plan)?;
         prepared.capacity.store(engine.capacity(), Relaxed);
         let tracing = plan.tracing;
@@ -79,7 +79,7 @@ impl Engine {
                 Self::Cpu(Box::new(trace::Traced { engine, orbit, tracing, limit }))
             }
             Self::Gpu(mut engine) => {
-                let gpu = attempt.scheduler.hardware.gpu()?;
+                let gpu = attempt.job.hardware.gpu()?;
                 let arithmetic = Arithmetic::new(&gpu, plan.shader_f64)?;
                 let tracer = || trace::on_gpu(tracing, limit, orbit, gpu, arithmetic);
                 engine.tracer = Some(Box::new(attempt.starting_up(tracer)?));
@@ -152,7 +152,7 @@ impl Engine {
 
 /// The GPU, unless its past speaks against it.
 fn trusted_gpu(attempt: Attempt<'_>) -> Result<Arc<Gpu>> {
-    let Scheduler { hardware, choices, .. } = &**attempt.scheduler;
+    let Job { hardware, choices, .. } = &**attempt.job;
     let gpu = attempt.starting_up(|| hardware.gpu())?;
     if hardware.keeps_failing() {
         Err(GpuError::Lost("again and again".into()).into())

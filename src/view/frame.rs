@@ -70,7 +70,7 @@ pub struct Frame {
 impl Frame {
     /// The distance between neighbouring pixels.
     pub fn pitch(&self) -> FloatExp {
-        FloatExp::from(4.0) / (self.view.zoom.to_wide() * f64::from(self.size.height))
+        FloatExp::from(4.0) / (self.view.zoom.to_float_exp() * f64::from(self.size.height))
     }
 
     /// The distance from the centre to a corner.

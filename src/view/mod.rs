@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 
 static MAX_ZOOM: LazyLock<FloatExp> = LazyLock::new(|| {
     let limit = format!("1e{}", Decimal::MAX_EXPONENT).parse::<Decimal>();
-    limit.expect("the largest exponent is allowed").to_wide()
+    limit.expect("the largest exponent is allowed").to_float_exp()
 });
 
 /// A place in the plane, whatever the size of the picture.
@@ -49,8 +49,8 @@ impl View {
 
     /// Refuses a view that cannot be rendered.
     pub fn checked(self) -> Result<Self> {
-        let zoom = self.zoom.to_wide();
-        let far = |part: &Decimal| part.to_wide().abs() > Self::MAX_COORDINATE.into();
+        let zoom = self.zoom.to_float_exp();
+        let far = |part: &Decimal| part.to_float_exp().abs() > Self::MAX_COORDINATE.into();
         let fault = if zoom <= FloatExp::ZERO {
             ViewError::ZoomNotPositive
         } else if zoom < Self::MIN_ZOOM.into() {
@@ -78,7 +78,7 @@ impl View {
 
     /// The distance from the centre to the top edge.
     pub fn half_height(&self) -> FloatExp {
-        FloatExp::from(2.0) / self.zoom.to_wide()
+        FloatExp::from(2.0) / self.zoom.to_float_exp()
     }
 
     /// The offset from the centre of a place in the picture, given in half-heights rightward and
@@ -96,6 +96,6 @@ impl View {
     /// The view at another zoom, held within the limits.
     pub fn with_zoom(&self, zoom: FloatExp) -> Self {
         let zoom = zoom.max(Self::MIN_ZOOM.into()).min(*MAX_ZOOM);
-        Self { zoom: Decimal::from_wide(zoom), ..self.clone() }
+        Self { zoom: Decimal::from_float_exp(zoom), ..self.clone() }
     }
 }

@@ -6,7 +6,7 @@ use hadal::unsupported::colour::{Srgb, Transfer, srgb};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Detail, Sample, Status, Tile};
 use hadal::unsupported::library::gallery;
-use hadal::unsupported::render::{DeviceChoice, Hardware, Renderer, Request};
+use hadal::unsupported::render::{DeviceChoice, Hardware, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, Size};
 
 const SIZE: Size = Size { width: 1920, height: 1080 };
@@ -114,8 +114,11 @@ fn filaments_are_dark_and_slopes_face_the_light() {
 
 /// The samples that an export fits its scale to, and that scale.
 fn probe(frame: &Frame) -> (Tile, Scale) {
-    let mut request =
-        Request { iterations: Some(50_000), detail: true, ..Request::new(frame.clone()) };
+    let mut request = SampleRequest {
+        iterations: Some(50_000),
+        detail: true,
+        ..SampleRequest::new(frame.clone())
+    };
     request.choices.device = DeviceChoice::Cpu;
     let renderer = Renderer::new(&request, &Hardware::default(), &Control::default()).unwrap();
     let points =
@@ -142,7 +145,7 @@ fn the_automatic_scale_does_not_flicker_in_a_zoom() {
         let view = gallery::find(name).unwrap().location().view;
         let frames = (0..FRAMES_IN_A_DOUBLING).map(|frame| {
             let factor = (f64::from(frame) / f64::from(FRAMES_IN_A_DOUBLING)).exp2();
-            probe(&Frame { view: view.with_zoom(view.zoom.to_wide() * factor), size: SIZE })
+            probe(&Frame { view: view.with_zoom(view.zoom.to_float_exp() * factor), size: SIZE })
         });
         for [(_, before), (tile, now), (_, after)] in frames.collect::<Vec<_>>().array_windows() {
             let flicker = change_of_colour(tile, [now, &before.towards(after, 0.5)]);

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "no binary uses all of it")]
 
 pub mod oracle;
+pub mod places;
 pub mod test_gpu;
 
 /// Sorted; none if the folder is not there.

@@ -110,7 +110,7 @@ impl Driver for TestGpu {
         Abilities { features, limits: self.limits.clone(), outruns_cpu: Some(true), ..real }
     }
 
-    fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
+    unsafe fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
         let wgsl = match (self.fault, name) {
             (Fault::SkipsWorkgroups, "runner/pass") => {
                 prefixed(wgsl, "group_number", "if group.x % 8u != 0u { return 1u << 24u; }")
@@ -141,7 +141,8 @@ impl Driver for TestGpu {
             }
             _ => wgsl.to_owned(),
         };
-        Wgpu.compile(device, name, &wgsl)
+        // SAFETY: no fault changes when a loop ends.
+        unsafe { Wgpu.compile(device, name, &wgsl) }
     }
 
     fn upload(&self, queue: &wgpu::Queue, name: &str, buffer: &wgpu::Buffer, bytes: &[u8]) {

@@ -3,7 +3,7 @@
 use crate::common::oracle::{Truth, assert_accurate, truths};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::Tile;
-use hadal::unsupported::render::{Choices, Renderer, Request};
+use hadal::unsupported::render::{Choices, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, Size, View};
 use std::sync::{LazyLock, OnceLock};
 
@@ -69,8 +69,12 @@ impl Scene {
         self.every(1)
     }
 
-    pub fn request(&self, choices: Choices) -> Request {
-        Request { iterations: Some(self.limit), choices, ..Request::new(self.frame.clone()) }
+    pub fn request(&self, choices: Choices) -> SampleRequest {
+        SampleRequest {
+            iterations: Some(self.limit),
+            choices,
+            ..SampleRequest::new(self.frame.clone())
+        }
     }
 
     pub fn points(&self, renderer: &Renderer) -> Points {

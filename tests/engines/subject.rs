@@ -8,7 +8,7 @@ use hadal::unsupported::engine::direct::RUNGS;
 use hadal::unsupported::engine::{Device, EngineKind};
 use hadal::unsupported::error::Result;
 use hadal::unsupported::render::{
-    Choices, DeviceChoice, EngineChoice, Hardware, Plan, Renderer, Request,
+    Choices, DeviceChoice, EngineChoice, Hardware, Plan, Renderer, SampleRequest,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -59,12 +59,12 @@ impl Subject {
 
     pub fn renderer_with_detail(self, scene: &Scene) -> Renderer {
         self.renderer_for(
-            &Request { detail: true, ..scene.request(self.choices()) },
+            &SampleRequest { detail: true, ..scene.request(self.choices()) },
             &self.hardware(),
         )
     }
 
-    pub fn renderer_for(self, request: &Request, hardware: &Hardware) -> Renderer {
+    pub fn renderer_for(self, request: &SampleRequest, hardware: &Hardware) -> Renderer {
         let renderer = plan(request, hardware).0.unwrap();
         assert_eq!(placement(&renderer), (self.engine, self.device));
         if !self.shader_f64 {
@@ -72,7 +72,7 @@ impl Subject {
         }
         // Left to itself, the planner takes f64 only where it is the faster.
         let plan = Plan { shader_f64: true, ..renderer.plan().clone() };
-        Renderer::from_plan(plan, &renderer.scheduler, &Control::default()).unwrap()
+        Renderer::from_plan(plan, &renderer.job, &Control::default()).unwrap()
     }
 }
 
@@ -86,7 +86,7 @@ pub fn choices(engine: EngineChoice, device: DeviceChoice) -> Choices {
 }
 
 /// The renderer, and what the user was told on the way.
-pub fn plan(request: &Request, hardware: &Hardware) -> (Result<Renderer>, String) {
+pub fn plan(request: &SampleRequest, hardware: &Hardware) -> (Result<Renderer>, String) {
     let control = Control::default();
     (Renderer::new(request, hardware, &control), control.take_notices().join("\n"))
 }

@@ -6,7 +6,7 @@ use crate::subject::Subject;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Detail, EngineKind, MAX_ITERATIONS, Sample, Status, Tile};
 use hadal::unsupported::error::Error;
-use hadal::unsupported::render::{Renderer, Scheduler};
+use hadal::unsupported::render::{Job, Renderer};
 use hadal::unsupported::view::{Grid, Jitter, Points, Polar, Rect, SUBPIXELS};
 use std::time::Duration;
 
@@ -241,7 +241,7 @@ fn a_stored_plan_gives_the_same_samples(subject: Subject) {
     let plan = serde_json::from_str(&serde_json::to_string(first.plan()).unwrap()).unwrap();
     let again = Renderer::from_plan(
         plan,
-        &Scheduler::new(&subject.hardware(), subject.choices()),
+        &Job::new(&subject.hardware(), subject.choices()),
         &Control::default(),
     )
     .unwrap();

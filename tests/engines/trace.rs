@@ -5,7 +5,7 @@ use crate::scene::{DENDRITE, MINIBROT, Scene, VALLEY, sites};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Escape, Smoothing, Trace, Tracing, TrapShape, Window};
 use hadal::unsupported::render::{
-    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
+    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
 };
 use rug::Float;
 use rug::ops::Pow;
@@ -22,7 +22,7 @@ const CHOICES: [Choices; 3] = [
 ];
 
 fn traces(scene: &Scene, tracing: Tracing, choices: Choices) -> Vec<Trace> {
-    let request = Request { detail: true, tracing, ..scene.request(choices) };
+    let request = SampleRequest { detail: true, tracing, ..scene.request(choices) };
     let renderer = Renderer::new(&request, &HARDWARE, &Control::default()).unwrap();
     scene.sample(&renderer).details.iter().map(|detail| detail.trace).collect()
 }

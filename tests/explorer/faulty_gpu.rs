@@ -90,10 +90,11 @@ fn wrong_colours_are_caught() {
 struct Panicking(Mutex<Option<&'static str>>);
 
 impl gpu::Driver for Panicking {
-    fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
+    unsafe fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
         let is_due = self.0.lock().unwrap().take_if(|doomed| *doomed == name).is_some();
         assert!(!is_due, "a planted bug");
-        gpu::Wgpu.compile(device, name, wgsl)
+        // SAFETY: the shader is unchanged.
+        unsafe { gpu::Wgpu.compile(device, name, wgsl) }
     }
 }
 

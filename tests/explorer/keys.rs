@@ -77,7 +77,7 @@ fn a_held_key_repeats_although_it_is_released_under_another_name() {
         driver.input.events.push(event);
         driver.update();
     }
-    assert!((driver.session().view().zoom.to_wide().log2() - 6.0).abs() < 1e-9);
+    assert!((driver.session().view().zoom.to_float_exp().log2() - 6.0).abs() < 1e-9);
 }
 
 #[test]

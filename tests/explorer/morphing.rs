@@ -136,7 +136,7 @@ fn the_offer_takes_any_fraction_and_a_fixed_limit_follows_the_jump() {
     });
     let Location { view, iterations, .. } = window.session().location();
     let whole_way = 0.8f64.log10() - root.size.log10() - 40.0;
-    assert!((view.zoom.to_wide().log10() - 40.0 - 0.3 * whole_way).abs() < 1e-3);
+    assert!((view.zoom.to_float_exp().log10() - 40.0 - 0.3 * whole_way).abs() < 1e-3);
     assert!(iterations.unwrap() > 300 + 2 * root.period);
 }
 
@@ -147,7 +147,7 @@ fn a_seed_gives_one_place_near_the_depth_and_another_seed_another() {
         let hardware = Hardware::default();
         let way = discover(from, zoom, seed, &hardware, &Control::default()).unwrap();
         let view = way.last().unwrap().view.clone();
-        assert!((depth / 1.5..depth * 1.5).contains(&view.zoom.to_wide().log10()));
+        assert!((depth / 1.5..depth * 1.5).contains(&view.zoom.to_float_exp().log10()));
         view
     };
     let [first, again, other] = [1, 1, 2].map(|seed| found(&View::home(), 14.0, seed));
@@ -187,7 +187,7 @@ fn one_key_discovers_a_place_and_the_history_has_the_way() {
     driver.change_settings(|settings| settings.discover_depth = 25.0);
     driver.press(NONE, Key::G);
     driver.until("the place", |session| !session.has_jobs());
-    assert!(driver.session().view().zoom.to_wide().log10() > 25.0 / 1.5);
+    assert!(driver.session().view().zoom.to_float_exp().log10() > 25.0 / 1.5);
     // The key draws a new seed each time, and some ways are a single morph.
     let session = driver.session();
     let notices = session.notices().current();

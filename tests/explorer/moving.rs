@@ -40,7 +40,7 @@ fn assert_same_point(before: &View, from: [f32; 2], after: &View, to: [f32; 2]) 
 }
 
 fn doublings(before: &View, after: &View) -> f64 {
-    (after.zoom.to_wide() / before.zoom.to_wide()).log2()
+    (after.zoom.to_float_exp() / before.zoom.to_float_exp()).log2()
 }
 
 #[test]

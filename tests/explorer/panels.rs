@@ -25,7 +25,7 @@ fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
     assert!(GALLERY.iter().all(|entry| window.shows(entry.title)));
     window.press(NONE, Key::ArrowUp);
     window.press(NONE, Key::Space);
-    assert!(window.session().view().zoom.to_wide() > View::home().zoom.to_wide());
+    assert!(window.session().view().zoom.to_float_exp() > View::home().zoom.to_float_exp());
     window.enter(&deepest.title.to_uppercase());
     assert_eq!(*window.session().view(), deepest.location().view);
     drop(window);

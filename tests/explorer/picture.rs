@@ -307,7 +307,7 @@ fn a_reference_that_escapes_at_once_and_a_long_zoom_out_are_harmless() {
     driver.set_key(NONE, Key::Space, false);
     driver.settle();
     let view = driver.session().view().clone().checked().unwrap();
-    assert!(view.zoom.to_wide().to_f64() < 1.01 * View::MIN_ZOOM);
+    assert!(view.zoom.to_float_exp().to_f64() < 1.01 * View::MIN_ZOOM);
 }
 
 #[test]

@@ -36,6 +36,6 @@ fn the_draft_is_scrubbed_and_played_and_its_waypoints_are_exported() {
     let frame = |name| read_location(&path(name), None).unwrap().location.view;
     let passed = frame("dive-00013.png");
     let last = frame("dive-00030.png");
-    assert!((passed.zoom.to_wide().to_f64() - 10.0).abs() < 1e-6 && passed.rotation == 30.0);
+    assert!((passed.zoom.to_float_exp().to_f64() - 10.0).abs() < 1e-6 && passed.rotation == 30.0);
     assert_eq!(last, View { rotation: 30.0, ..view });
 }

@@ -6,9 +6,9 @@ use hadal::unsupported::library::gallery::{self, GALLERY};
 #[test]
 fn the_gallery_runs_from_shallow_to_beyond_1e1000() {
     let depths: Vec<_> =
-        GALLERY.iter().map(|each| each.location().view.zoom.to_wide().log10()).collect();
+        GALLERY.iter().map(|each| each.location().view.zoom.to_float_exp().log10()).collect();
     assert!(depths.is_sorted() && depths[0] < 1.0 && depths[depths.len() - 1] > 1000.0);
-    assert!(gallery::default_location().view.zoom.to_wide().log10() > 100.0);
+    assert!(gallery::default_location().view.zoom.to_float_exp().log10() > 100.0);
 }
 
 #[test]

@@ -3,8 +3,11 @@
 #[path = "../common/oracle.rs"]
 #[allow(dead_code, reason = "only its orbits are used here")]
 mod oracle;
+#[path = "../common/places.rs"]
+mod places;
 
 mod accounting;
+mod bookmarks;
 mod commands;
 mod fractint;
 mod fuzz;
@@ -25,7 +28,7 @@ mod unknown_programs;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Error;
 use hadal::unsupported::formats::{Location, Opened, parse_location};
-use hadal::unsupported::render::{Choices, DeviceChoice, Hardware, Renderer, Request};
+use hadal::unsupported::render::{Choices, DeviceChoice, Hardware, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Size};
 
 #[track_caller]
@@ -58,7 +61,7 @@ fn assert_warns(opened: &Opened, cause: &str) {
 fn geometry(opened: &Opened) -> ([f64; 4], bool) {
     let view = &opened.location.view;
     let [re, im, zoom] =
-        [&view.centre.re, &view.centre.im, &view.zoom].map(|part| part.to_wide().to_f64());
+        [&view.centre.re, &view.centre.im, &view.zoom].map(|part| part.to_float_exp().to_f64());
     ([re, im, zoom, view.rotation], view.flip)
 }
 
@@ -79,10 +82,10 @@ fn frame_and_sites(location: &Location, width: u32, height: u32) -> (Frame, Vec<
 /// The smooth counts of a small square picture, row by row.
 fn counts(location: &Location, side: u32) -> Vec<f64> {
     let frame = Frame { view: location.view.clone(), size: Size::new(side, side).unwrap() };
-    let request = Request {
+    let request = SampleRequest {
         iterations: location.iterations,
         choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
-        ..Request::new(frame.clone())
+        ..SampleRequest::new(frame.clone())
     };
     let control = Control::default();
     let renderer = Renderer::new(&request, &Hardware::default(), &control).unwrap();

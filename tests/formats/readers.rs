@@ -99,7 +99,7 @@ fn imagina_is_hexadecimal_to_the_last_digit() {
         rug::Float::with_val(3000, 0xe3) / 0xff * (1 - (rug::Float::with_val(3000, 1) >> 2400u32));
     let error: rug::Float = view.centre.im.to_float(3000) - exact;
     assert!(error.abs() < rug::Float::with_val(53, 1) >> 2420u32);
-    assert!((view.zoom.to_wide().log2() - (2360.0 + (2.0f64 / 1.5).log2())).abs() < 1e-9);
+    assert!((view.zoom.to_float_exp().log2() - (2360.0 + (2.0f64 / 1.5).log2())).abs() < 1e-9);
     refused(IMT.replace("10@-01", "1.5e-6"), "not a hexadecimal number (read as Imagina's");
     refused(IMT.replace("-01", "-99999999"), "hexadecimal places");
     refused(b"\xffIMPV\r\n\0", "Imagina's binary");

@@ -74,8 +74,8 @@ fn values_past_the_limits_are_refused() {
 #[test]
 fn the_deepest_zoom_opens_and_zooming_in_stops_there() {
     let view = crate::open(NATIVE.replace("1e29", "1e1000000")).location.view;
-    let deeper = view.with_zoom(view.zoom.to_wide() * 2.0).checked().unwrap();
-    assert_eq!(deeper.zoom.to_wide(), view.zoom.to_wide());
+    let deeper = view.with_zoom(view.zoom.to_float_exp() * 2.0).checked().unwrap();
+    assert_eq!(deeper.zoom.to_float_exp(), view.zoom.to_float_exp());
 }
 
 #[test]

@@ -15,7 +15,10 @@ fn sample(name: &str) -> PathBuf {
 }
 
 fn assert_zoom(opened: &Opened, decades: f64) {
-    assert!((opened.location.view.zoom.to_wide().log10() - decades).abs() < 1e-6, "{opened:?}");
+    assert!(
+        (opened.location.view.zoom.to_float_exp().log10() - decades).abs() < 1e-6,
+        "{opened:?}"
+    );
 }
 
 fn check(path: &Path) {
@@ -92,7 +95,7 @@ fn check(path: &Path) {
         }
         "julia.xpf" => assert_refused(entry(None), "a Julia set"),
         "spiralblues.mdz" => {
-            assert!((view().zoom.to_wide().to_f64() / 4.02e9 - 1.0).abs() < 0.002);
+            assert!((view().zoom.to_float_exp().to_f64() / 4.02e9 - 1.0).abs() < 0.002);
             assert_warns(&open(), "another file");
         }
         "floral.mdz" => assert_refused(entry(None), "mandel-celtic hybrid"),
@@ -104,7 +107,7 @@ fn check(path: &Path) {
             assert_eq!((open().location.iterations, view().flip), (twin.iterations, false));
         }
         "deep-sample.fdn" => {
-            assert_eq!(view().zoom.to_wide().log10().round(), 1106.0);
+            assert_eq!(view().zoom.to_float_exp().log10().round(), 1106.0);
             assert_warns(&open(), "height is a guess");
         }
         other => panic!("{other} has no expectation"),

@@ -57,7 +57,7 @@ fn deep_view() -> View {
 }
 
 fn zoomed(view: &View, log2_factor: f64) -> View {
-    view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(log2_factor))
+    view.with_zoom(view.zoom.to_float_exp() * FloatExp::from_log2(log2_factor))
 }
 
 proptest! {

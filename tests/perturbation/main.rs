@@ -10,7 +10,6 @@ mod edges;
 mod exact;
 mod finder;
 mod known_interior;
-mod library;
 mod numbers;
 mod orbits;
 mod planes;
@@ -24,7 +23,7 @@ use hadal::unsupported::numeric::Complex;
 use hadal::unsupported::orbit::{Orbit, Span, minibrot};
 use hadal::unsupported::render::limit::after_morph;
 use hadal::unsupported::render::{
-    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
+    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
 };
 use hadal::unsupported::view::{Frame, Points, Size, View};
 use proptest::test_runner::{Config, RngSeed};
@@ -66,7 +65,11 @@ fn frame(view: View, width: u32, height: u32) -> Frame {
 }
 
 fn renderer(frame: &Frame, iterations: u64, choices: Choices) -> Renderer {
-    let request = Request { iterations: Some(iterations), choices, ..Request::new(frame.clone()) };
+    let request = SampleRequest {
+        iterations: Some(iterations),
+        choices,
+        ..SampleRequest::new(frame.clone())
+    };
     Renderer::new(&request, &HARDWARE, &Control::default()).unwrap()
 }
 

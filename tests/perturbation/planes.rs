@@ -8,7 +8,7 @@ use hadal::unsupported::engine::perturbation::CpuPerturbation;
 use hadal::unsupported::engine::{CpuEngine, MAX_ITERATIONS, Status, Task, Tile};
 use hadal::unsupported::numeric::Complex;
 use hadal::unsupported::orbit::{Ending, Orbit, Span};
-use hadal::unsupported::render::{Choices, Renderer, Request};
+use hadal::unsupported::render::{Choices, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
 use std::f64::consts::TAU;
@@ -40,14 +40,18 @@ fn towards_the_set(frame: Frame, dives: u32, limit: u64) -> Frame {
         let slowest = found.filter(|it| it.0.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0));
         let [i, j] = slowest.expect("some escape").1;
         let offset = frame.lattice(&frame.view.centre).unit * Complex::new(i.into(), j.into());
-        let closer = frame.view.with_zoom(frame.view.zoom.to_wide() * 64.0);
+        let closer = frame.view.with_zoom(frame.view.zoom.to_float_exp() * 64.0);
         Frame { view: closer.moved(offset), ..frame }
     })
 }
 
 fn sampled(frame: &Frame, sites: &[[i32; 2]], limit: u64, choices: Choices) -> (Renderer, Tile) {
-    let request =
-        Request { iterations: Some(limit), choices, detail: true, ..Request::new(frame.clone()) };
+    let request = SampleRequest {
+        iterations: Some(limit),
+        choices,
+        detail: true,
+        ..SampleRequest::new(frame.clone())
+    };
     let renderer = Renderer::new(&request, &HARDWARE, &Control::default()).unwrap();
     let points = Points::list(renderer.lattice(frame), sites.to_vec());
     let tile = renderer.sample(&points, &Control::default()).unwrap();
@@ -217,7 +221,7 @@ proptest! {
         let (root, middle) = if is_neck { ((1, 2), 0.75) } else { ((0, 1), 0.5) };
         let frame = component.edge(root, Complex::new(middle * angle * angle, angle), 0.01 * angle * angle);
         // The way out of a neck is too narrow for pixels, so only the centre is sampled there.
-        let far = frame.view.with_zoom(frame.view.zoom.to_wide() * (1e6 * angle));
+        let far = frame.view.with_zoom(frame.view.zoom.to_float_exp() * (1e6 * angle));
         let frame = if is_neck { self::frame(far, 1, 1) } else { self::frame(frame.view, 4, 3) };
         for choices in EVERY_WAY {
             let tile = renderer(&frame, MAX_ITERATIONS, choices).render(&frame, &Control::default());
@@ -231,7 +235,7 @@ proptest! {
     ) {
         let root = if number == 1 { (1, 2) } else { root };
         let frame = narrows(&component_at(number), root, 10f64.powf(digits), magnified);
-        let request = Request { choices: CPU, ..Request::new(frame.clone()) };
+        let request = SampleRequest { choices: CPU, ..SampleRequest::new(frame.clone()) };
         let renderer = Renderer::new(&request, &HARDWARE, &Control::default()).unwrap();
         let samples = renderer.render(&frame, &Control::default()).unwrap().samples;
         let undecided = samples.iter().filter(|it| it.is(Status::LimitReached)).count();

@@ -10,7 +10,7 @@ use hadal::unsupported::engine::perturbation::CpuPerturbation;
 use hadal::unsupported::engine::{CpuEngine, Status, Task, Tile};
 use hadal::unsupported::numeric::FloatExp;
 use hadal::unsupported::orbit::{Orbit, Span};
-use hadal::unsupported::render::{Choices, Renderer, Request};
+use hadal::unsupported::render::{Choices, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
 use std::sync::Arc;
@@ -77,15 +77,16 @@ fn assert_renormalised_points_are_right(ways: &[Choices], levels: &[Level]) {
     let view = location("tests/fixtures/minibrot-1e254.toml").view;
     let control = Control::default();
     for (right, up, zoom) in [(0.0, 0.0, 0.3), (0.4, 0.3, 1.5)] {
-        let view = view.moved(view.offset(right, up)).with_zoom(view.zoom.to_wide() * zoom);
+        let view = view.moved(view.offset(right, up)).with_zoom(view.zoom.to_float_exp() * zoom);
         let frame = frame(view, 640, 360);
         let iterations = 60_000;
         let sites = spread(&frame, 48);
         let truths = truths(&frame, &sites, iterations);
         let points = Points::list(frame.lattice(&frame.view.centre), sites);
         for &choices in ways {
-            let usual = Request::new(frame.clone());
-            let request = Request { iterations: Some(iterations), detail: true, choices, ..usual };
+            let usual = SampleRequest::new(frame.clone());
+            let request =
+                SampleRequest { iterations: Some(iterations), detail: true, choices, ..usual };
             let tile =
                 Renderer::new(&request, &HARDWARE, &control).unwrap().sample(&points, &control);
             assert_right_in_detail(&format!("{choices:?}"), &tile.unwrap(), &truths);
@@ -117,7 +118,7 @@ fn avx512_renormalised_points_come_out_right() {
 #[test]
 fn a_minibrots_interior_is_proven_long_before_a_huge_limit() {
     let view = location("tests/fixtures/minibrot-1e254.toml").view;
-    let frame = frame(view.with_zoom(view.zoom.to_wide() * 6.0), 48, 27);
+    let frame = frame(view.with_zoom(view.zoom.to_float_exp() * 6.0), 48, 27);
     let tile = |limit, choices| {
         renderer(&frame, limit, choices).render(&frame, &Control::default()).unwrap().samples
     };

@@ -68,7 +68,7 @@ proptest! {
         assert_is_the_true_orbit(&orbit);
         let renderers = EVERY_WAY.map(|choices| renderer(&deepest, limit, choices));
         for share in outward.into_iter().chain([0.0]) {
-            let zoom = FloatExp::from_log2(view.zoom.to_wide().log2() * (1.0 - share));
+            let zoom = FloatExp::from_log2(view.zoom.to_float_exp().log2() * (1.0 - share));
             let frame = frame(deepest.view.with_zoom(zoom), 1920, 1080);
             let sites = spread(&frame, 24);
             let truths = truths(&frame, &sites, limit);
@@ -126,7 +126,7 @@ fn nested_count(levels: &[Level], mut c: Pair) -> f64 {
         let period: u64 = levels[..depth].iter().map(|level| level.period).product();
         while rounded(&z).norm().to_f64() <= 256.0 {
             z = plus(times(&z, &z), &c);
-            count = count + period;
+            count += period;
         }
         if let Some(level) = levels[..depth].last() {
             z = over(&z.map(|part| part + Float::new(200)), &level.gain);

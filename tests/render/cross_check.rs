@@ -8,7 +8,7 @@ use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Device, Escape, Tracing, Window};
 use hadal::unsupported::error::{Error, GpuError};
 use hadal::unsupported::render::{
-    AdapterRecords, DeviceChoice, EngineChoice, Hardware, Renderer, Request, Scheduler,
+    AdapterRecords, DeviceChoice, EngineChoice, Hardware, Job, Renderer, SampleRequest,
 };
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ fn a_sound_gpu_is_cross_checked_and_the_cpu_is_not() {
         for (device, is_checked) in [(DeviceChoice::Gpu, true), (DeviceChoice::Cpu, false)] {
             let renderer = start(scene, device, &hardware()).0;
             scene.sample(&renderer);
-            assert_eq!(renderer.scheduler.totals().cross_checked > 0, is_checked, "{scene}");
+            assert_eq!(renderer.job.totals().cross_checked > 0, is_checked, "{scene}");
         }
     }
 }
@@ -55,7 +55,7 @@ fn chaotic_points_that_are_sampled_again_and_again_do_not_condemn_a_sound_gpu() 
         .collect();
     assert!(higher.len() >= 8, "{higher:?}");
     let points = on_gpu.centres(&scene.frame).select(&higher[..8]);
-    let job = Scheduler::new(&hardware(), request.choices);
+    let job = Job::new(&hardware(), request.choices);
     for _ in 0..20 {
         // A plan's first points are always checked, however fast the device.
         let renderer = Renderer::in_job(&job, &request, None, &control).unwrap();
@@ -80,7 +80,7 @@ fn a_wrong_trace_of_any_signal_is_caught() {
     let scene = Scene::new(["-0.5", "0"], "1.8", 500).sized(32, 18);
     for (tracing, statement) in spoiled {
         let choices = choices(EngineChoice::Perturbation, DeviceChoice::Gpu);
-        let request = Request { detail: true, tracing, ..scene.request(choices) };
+        let request = SampleRequest { detail: true, tracing, ..scene.request(choices) };
         let render = |hardware: Hardware| {
             plan(&request, &hardware).0.unwrap().render(&scene.frame, &Control::default()).map(drop)
         };
@@ -97,7 +97,7 @@ fn the_traces_of_a_sound_gpu_pass_however_sensitive_they_are() {
     let tracing = Tracing { window, escape: Some(Escape::default()), atom: true, cycle: true };
     for scene in SCENES.iter() {
         let choices = choices(EngineChoice::Perturbation, DeviceChoice::Gpu);
-        let request = Request { detail: true, tracing, ..scene.request(choices) };
+        let request = SampleRequest { detail: true, tracing, ..scene.request(choices) };
         scene.sample(&plan(&request, &hardware()).0.unwrap());
     }
 }

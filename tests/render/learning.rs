@@ -103,10 +103,11 @@ fn slow_pixels_bring_no_submission_near_a_watchdog() {
     let driver = Arc::new(Simulated { rate: 1e9, watchdog: Some(patience), ..Default::default() });
     let options = GpuOptions { driver: driver.clone(), ..GpuOptions::default() };
     let hardware = Hardware::new(options, AdapterRecords::new(None));
-    let scene = Scene::new(["-1.768", "0"], "100", 4_000_000).sized(4, 4);
+    let scene = Scene::new(["-1.768", "0"], "100", 4_000_000).sized(8, 8);
     let request = scene.request(choices(EngineChoice::Single, DeviceChoice::Gpu));
     scene.sample(&plan(&request, &hardware).0.unwrap());
-    assert!(*driver.busy.lock().unwrap() > 2 * patience);
+    let busy = *driver.busy.lock().unwrap();
+    assert!(busy > 2 * patience, "{busy:?}");
     assert_eq!(driver.resets.load(Relaxed), 0);
 }
 

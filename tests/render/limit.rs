@@ -4,7 +4,7 @@ use crate::scene::{MINIBROT, Scene, VALLEY};
 use crate::subject::{Subject, plan};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{EngineKind, Status};
-use hadal::unsupported::render::{Choices, Hardware, Request, automatic_limit};
+use hadal::unsupported::render::{Choices, Hardware, SampleRequest, automatic_limit};
 
 /// Each of its points crawls through the neck at −¾ for π / 5e-7 steps.
 const NECK: [&str; 2] = ["-0.75", "0.0000005"];
@@ -18,7 +18,8 @@ fn the_limit_rises_past_a_passage_that_the_pixels_are_too_fine_to_jump() {
     // At the greater zoom, even the smallest frame has to iterate through it.
     for zoom in ["1e14", "1e19"] {
         let scene = Scene::new(NECK, zoom, 20_000_000).every(1000);
-        let request = Request { iterations: None, ..scene.request(Choices::PERTURBATION_ON_CPU) };
+        let request =
+            SampleRequest { iterations: None, ..scene.request(Choices::PERTURBATION_ON_CPU) };
         let renderer = plan(&request, &Hardware::default()).0.unwrap();
         let tile = scene.sample(&renderer);
         for sample in tile.samples {
@@ -46,10 +47,20 @@ fn a_larger_frame_never_gets_a_lower_limit() {
 }
 
 #[test]
+fn nor_does_a_wider_one() {
+    for (centre, zoom) in [(["-0.75", "0"], "1.4"), (VALLEY, "1e2"), (VALLEY, "1e9")] {
+        let sizes = [(500, 500), (640, 480), (800, 500), (800, 452), (1920, 1080), (3440, 1440)];
+        let limits = sizes
+            .map(|(width, height)| limit_of(&Scene::new(centre, zoom, 1).sized(width, height)));
+        assert!(limits.is_sorted(), "{centre:?} at {zoom}: {limits:?}");
+    }
+}
+
+#[test]
 fn a_plan_gets_the_automatic_limit_and_knows_that_it_did() {
     let scene = Scene::new(VALLEY, "1e9", 500);
     let given = scene.request(Choices::PERTURBATION_ON_CPU);
-    let automatic = Request { iterations: None, ..given.clone() };
+    let automatic = SampleRequest { iterations: None, ..given.clone() };
     let found = [given, automatic].map(|request| {
         let plan = plan(&request, &Hardware::default()).0.unwrap().plan().clone();
         (plan.task.iterations, plan.has_automatic_limit)

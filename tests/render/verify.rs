@@ -99,7 +99,7 @@ fn a_picture_that_its_automatic_limit_left_undecided_does_not_pass() {
     let scene = Scene::new(VALLEY, "1e9", 400).sized(20, 12);
     let given = FAST_PATH.renderer(&scene);
     let plan = Plan { has_automatic_limit: true, ..given.plan().clone() };
-    let automatic = Renderer::from_plan(plan, &given.scheduler, &Control::default()).unwrap();
+    let automatic = Renderer::from_plan(plan, &given.job, &Control::default()).unwrap();
     let outcomes = [given, automatic].map(|renderer| check(&renderer, &scene, AMPLE).outcome());
     assert_eq!(outcomes, [Outcome::Passed, Outcome::Inconclusive(Doubt::Undecided)]);
 }

@@ -33,7 +33,7 @@ fn film(flags: &str) -> Vec<(Location, Vec<u8>)> {
 }
 
 fn decades(location: &Location) -> f64 {
-    location.view.zoom.to_wide().log10()
+    location.view.zoom.to_float_exp().log10()
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_timeline_reads_the_same_as_people_save_it_and_as_hadal_writes_it() {
         fs::write(folder.path().join("a.toml"), bytes).unwrap();
         let mut found = read(&folder.path().join("a.toml"));
         let zoom = std::mem::replace(&mut found.waypoints[3].zoom, clean.waypoints[3].zoom.clone());
-        assert_eq!((zoom.unwrap().to_wide().to_f64(), &found), (1e4, &clean));
+        assert_eq!((zoom.unwrap().to_float_exp().to_f64(), &found), (1e4, &clean));
     }
 }
 

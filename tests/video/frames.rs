@@ -10,7 +10,7 @@ use hadal::unsupported::engine::{Task, direct::rung_for};
 use hadal::unsupported::export::Video;
 use hadal::unsupported::export::video::{Codec, Look, Pace, Tier, Waypoint};
 use hadal::unsupported::render::{
-    Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, Request,
+    Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
 };
 use hadal::unsupported::view::Frame;
 use tempfile::tempdir;
@@ -262,11 +262,12 @@ fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
             Ok(())
         })
     };
-    dive.sampler.deepest.scheduler.run(&control, keep).unwrap();
+    dive.sampler.deepest.job.run(&control, keep).unwrap();
     let (mut steadied, mut refitted, size) = (0.0, 0.0, request.size);
     for pair in locations.windows(2) {
         let frame = Frame { view: pair[1].view.clone(), size };
-        let renderer = Renderer::new(&Request::new(frame.clone()), &hardware, &control).unwrap();
+        let renderer =
+            Renderer::new(&SampleRequest::new(frame.clone()), &hardware, &control).unwrap();
         let tile = renderer.render(&frame, &control).unwrap();
         // The later frame's points, coloured as each of the two frames would colour them.
         let [now, later] = [&pair[0], &pair[1]].map(|location| {

@@ -22,7 +22,7 @@ use hadal::unsupported::export::Video;
 use hadal::unsupported::export::video::{FrameRenderer, VideoFrame};
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::library::gallery;
-use hadal::unsupported::render::{Attempt, DeviceChoice, Hardware, Scheduler};
+use hadal::unsupported::render::{Attempt, DeviceChoice, Hardware, Job};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::Path;
@@ -45,8 +45,8 @@ fn video(location: Location, size: &str, frames: u32) -> Video {
 }
 
 fn renderer(request: &Video, hardware: &Hardware) -> FrameRenderer {
-    let scheduler = Scheduler::new(hardware, request.choices);
-    FrameRenderer::new(request, None, &scheduler, &Control::default()).unwrap()
+    let job = Job::new(hardware, request.choices);
+    FrameRenderer::new(request, None, &job, &Control::default()).unwrap()
 }
 
 /// The bytes of each frame.
@@ -63,14 +63,14 @@ fn frames_of(video: &FrameRenderer, frames: Range<u32>, control: &Control) -> Ve
         })?;
         Ok(made)
     };
-    video.sampler.deepest.scheduler.run(control, render).unwrap()
+    video.sampler.deepest.job.run(control, render).unwrap()
 }
 
 fn film(request: &Video, hardware: &Hardware, frames: Range<u32>) -> Vec<Vec<u8>> {
     let (video, control) = (renderer(request, hardware), Control::default());
     let pictures = film_with(&video, frames, &control);
     assert_eq!(control.take_notices(), [""; 0]);
-    let totals = video.sampler.deepest.scheduler.totals();
+    let totals = video.sampler.deepest.job.totals();
     assert_eq!(totals.cross_checked > 0, request.choices.device == DeviceChoice::Gpu);
     pictures
 }

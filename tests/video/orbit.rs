@@ -24,7 +24,7 @@ fn check_dive(name: &str, location: Location, choices: Choices, points: u32) {
         let plan = |attempt: Attempt<'_>| {
             sampler.plan(Tier::Full, number, video.limit(number).iterations, attempt)
         };
-        let renderer = sampler.deepest.scheduler.run(&control, plan).unwrap();
+        let renderer = sampler.deepest.job.run(&control, plan).unwrap();
         let what = format!("{name}, strip {number}");
         assert!(
             Arc::ptr_eq(&renderer.orbit().unwrap(), &sampler.deepest.orbit().unwrap()),

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn depth(dive: &Dive, index: u32) -> f64 {
-    dive.frame(index).view.zoom.to_wide().log2()
+    dive.frame(index).view.zoom.to_float_exp().log2()
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn a_dive_runs_from_the_whole_set_to_the_very_location() {
     let dive = request.dive();
     let (first, home) = (dive.frame(0).view, View::home());
     assert!(first.centre.offset_from(&home.centre, 1.0.into()).norm().to_f64() < 1e-9);
-    assert!((first.zoom.to_wide() / home.zoom.to_wide()).log2().abs() < 1e-9);
+    assert!((first.zoom.to_float_exp() / home.zoom.to_float_exp()).log2().abs() < 1e-9);
     assert_eq!(first.rotation, -60.0);
     assert_eq!(dive.frame(3599).view, request.location.view);
     assert_eq!(dive.frame(1800).view.centre, request.location.view.centre);

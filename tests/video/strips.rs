@@ -135,7 +135,7 @@ fn strips_are_exponential_maps_by_direct_iteration() {
         let kfr = kfr.to_string().replace("ExponentialMap: 1", "");
         let view = parse_location(kfr.as_bytes(), None).unwrap().location.view;
         assert_eq!((&view.centre, view.flip), (&place("seahorses").view.centre, false));
-        zooms.push(view.zoom.to_wide().log2());
+        zooms.push(view.zoom.to_float_exp().log2());
         let value = |channel: &str, at: usize| {
             let found = layer.channel_data.list.iter().find(|it| it.name.eq(channel)).unwrap();
             match &found.sample_data {

@@ -23,7 +23,7 @@ fn saved(desktop: &Desktop, file: &str, wanted: impl Fn(&Location) -> bool) -> L
 }
 
 fn depth(location: &Location) -> f64 {
-    location.view.zoom.to_wide().log2()
+    location.view.zoom.to_float_exp().log2()
 }
 
 /// Turns the wheel, and returns the location once the zoom has ended there.

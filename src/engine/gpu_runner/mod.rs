@@ -65,7 +65,7 @@ struct CompiledKernel {
 }
 
 /// The buffers that one tile is computed in.
-struct Workspace {
+struct TileBuffers {
     work_list: PooledBuffer,
     tile: PooledBuffer,
     params: PooledBuffer,
@@ -203,9 +203,9 @@ impl GpuEngine {
         Speed::guess(&self.gpu, self.kernel.cost)
     }
 
-    fn workspace(&self, points: usize, params: &[u8]) -> Result<Workspace> {
+    fn workspace(&self, points: usize, params: &[u8]) -> Result<TileBuffers> {
         let bytes = |count: usize, usage| self.gpu.pooled::<u8>(count, STORAGE | usage);
-        Ok(Workspace {
+        Ok(TileBuffers {
             // Two lists of indices, and a site, for each point. One circle also has its radius.
             work_list: bytes(SLOTS_OFFSET + (points + 1) * size_of::<[u32; 4]>(), STORAGE)?,
             tile: bytes(size_of::<TileParams>(), BufferUsages::UNIFORM)?,
@@ -218,7 +218,7 @@ impl GpuEngine {
     /// Runs one chain of passes, after what `before` records.
     fn submit(
         &self,
-        space: &Workspace,
+        space: &TileBuffers,
         target: &GpuTile,
         state: PassState,
         before: impl FnOnce(&mut Commands) -> Result<()>,

@@ -36,8 +36,8 @@ pub fn exists(plane: &RenormalisedPlane, c: Complex, mut steps: u32) -> bool {
     let mut period = 0;
     while steps > 0 {
         critical = plane.step(critical, c)[0];
-        period = period + 1;
-        steps = steps - 1;
+        period += 1;
+        steps -= 1;
         if critical.norm_squared() < lowest {
             lowest = critical.norm_squared();
             let mut w = critical;

@@ -6,8 +6,8 @@
 //! an error of 2⁻⁹/d is a shift of 2⁻⁹ pixel. That error is the point's *tolerance*, and since it
 //! comes from pixels, a poster is as accurate as a preview.
 //!
-//! No point knows how many steps it will take. So it counts its *budget used*, s, which starts at
-//! 1. A step may have an error of the tolerance over s. If it has only a share x of that, it adds x
+//! No point knows how many steps it will take. So it counts its *budget used*, s, which starts
+//! at one. A step may have an error of the tolerance over s. If it has a share x of that, it adds x
 //! to s. Its shift is `2⁻⁹·x/s` pixel, and `x/s ≤ log₂(1 + x/s)`, so all shifts together come to at
 //! most `2⁻⁹·log₂ s`. That is below 0.01 pixel up to s = 34, and still below 0.04 at a million,
 //! even if every error were as large as its bound and all had the same direction.

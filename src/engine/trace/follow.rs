@@ -258,7 +258,7 @@ impl TracedPoint<'_> {
                 dz_dz1 = dz_dz1 * (z + z);
             }
             delta = (reference + z) * delta + offset;
-            taken = taken + 1;
+            taken += 1;
         }
         if DERIVATIVE {
             at.dz_dz1 = at.dz_dz1 * dz_dz1;
@@ -285,7 +285,7 @@ impl TracedPoint<'_> {
                 dz_dz1 = dz_dz1 * (z + z);
             }
             z = step(z);
-            taken = taken + 1;
+            taken += 1;
         }
         if DERIVATIVE {
             at.dz_dz1 = at.dz_dz1 * dz_dz1;

@@ -34,7 +34,7 @@ pub enum ColouringMessage {
         epoch: u64,
         marked_sheet: Option<u64>,
     },
-    Reached(Milestone),
+    Reached(PhaseStart),
 }
 
 /// A batch that has been computed for the goal of this `serial` number.
@@ -52,7 +52,7 @@ pub struct Delivery {
 
 /// The start of a phase of the work for the goal of this `serial` number.
 #[derive(Clone)]
-pub struct Milestone {
+pub struct PhaseStart {
     pub serial: u64,
     pub phase: Phase,
     pub undecided: f64,
@@ -63,7 +63,7 @@ pub struct Milestone {
 /// What the window is told once a message's pixels are coloured.
 enum News {
     Progress { serial: u64, fraction: f64 },
-    Reached(Milestone),
+    Reached(PhaseStart),
 }
 
 struct Easing {
@@ -224,7 +224,7 @@ impl SheetCache {
                 }
                 recolours |= self.ease_to(scale);
             }
-            ColouringMessage::Reached(Milestone { phase: Phase::Finished, .. }) => {
+            ColouringMessage::Reached(PhaseStart { phase: Phase::Finished, .. }) => {
                 ends_easing = true;
                 self.spares.clear();
             }

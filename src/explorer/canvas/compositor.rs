@@ -212,7 +212,7 @@ pub fn shader() -> Shader {
 }
 
 fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<wgpu::RenderPipeline> {
-    let module = gpu.options.driver.compile(&gpu.device, shader().name, &shader().compose()?.0);
+    let (module, _) = gpu.compile(&shader())?;
     Ok(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,

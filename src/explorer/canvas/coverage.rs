@@ -5,7 +5,7 @@ use super::goal::Goal;
 use super::placement::Placement;
 use crate::engine::{BlockSummary, Device, EngineKind, Tracing};
 use crate::explorer::navigation::{Motion, Place, magnified};
-use crate::render::{Plan, Renderer, Request};
+use crate::render::{Plan, Renderer, SampleRequest};
 use crate::view::{Frame, Size};
 use std::sync::Arc;
 use std::time::Instant;
@@ -357,7 +357,7 @@ impl BlockRecord {
     }
 
     /// Whether sampling the block again under `plan` would change nothing.
-    fn is_valid_for(&self, plan: &Plan, request: &Request) -> bool {
+    fn is_valid_for(&self, plan: &Plan, request: &SampleRequest) -> bool {
         let limit = plan.task.iterations;
         self.engine == (plan.engine, plan.device, plan.shader_f64)
             && (self.detail || !request.detail)

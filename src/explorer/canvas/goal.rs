@@ -2,13 +2,13 @@
 
 use crate::colour::{Colouring, Scale};
 use crate::explorer::navigation::Motion;
-use crate::render::{Plan, Request};
+use crate::render::{Plan, SampleRequest};
 use std::time::Instant;
 
 /// The picture that is wanted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Goal {
-    pub request: Request,
+    pub request: SampleRequest,
     pub colouring: Colouring,
     pub cycle: Option<ColourCycle>,
     /// How the view is moving, or `None` at rest.
@@ -64,7 +64,7 @@ pub struct CanvasReport {
 
 impl Goal {
     /// Whether a renderer made for `request` computes what this goal asks, wherever it looks.
-    pub(super) fn agrees_with(&self, request: &Request, epoch: u64) -> bool {
+    pub(super) fn agrees_with(&self, request: &SampleRequest, epoch: u64) -> bool {
         let own = &self.request;
         self.epoch == epoch
             && own.iterations == request.iterations

@@ -6,7 +6,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::explorer::navigation::magnified;
 use crate::priority::Priority;
-use crate::render::{Hardware, Renderer, Request, limit};
+use crate::render::{Hardware, Renderer, SampleRequest, limit};
 use crate::view::Frame;
 use std::sync::Arc;
 use std::time::Instant;
@@ -63,7 +63,7 @@ fn prepare(
     hardware: &Hardware,
     control: &Control,
 ) -> Result<Prepared> {
-    let request = Request { frame, ..goal.request.clone() };
+    let request = SampleRequest { frame, ..goal.request.clone() };
     let renderer = match previous {
         Some(previous) => previous.renderer.retarget(&request, control),
         None => Renderer::new(&request, hardware, control),
@@ -75,7 +75,7 @@ fn prepare(
     }
     let previous_limit = previous.filter(|old| old.suits(goal)).map_or(0, Prepared::iterations);
     let iterations = Some(limit::while_zooming(prepared.iterations(), previous_limit));
-    let lowered = Request { iterations, ..prepared.request.clone() };
+    let lowered = SampleRequest { iterations, ..prepared.request.clone() };
     let renderer = prepared.renderer.retarget(&lowered, control)?;
     Ok(Prepared { renderer, limit: LimitChange::Lowered, ..prepared })
 }

@@ -2,7 +2,7 @@
 
 use super::batch_size::BatchSize;
 use super::blocks::{self, AREA};
-use super::colouring::{ColouringMessage, Delivery, EASING, Milestone};
+use super::colouring::{ColouringMessage, Delivery, EASING, PhaseStart};
 use super::coverage::{Batch, BatchInputs, Coverage};
 use super::goal::{Goal, Phase};
 use super::state::{ActiveWork, CancelWhen, LimitChange, Prepared, Shared};
@@ -12,7 +12,7 @@ use crate::engine::{Device, EngineKind, GpuTile, Status};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::priority::Priority;
-use crate::render::{Request, limit, probe};
+use crate::render::{SampleRequest, limit, probe};
 use crate::view::{Jitter, Points};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
@@ -73,7 +73,7 @@ struct Sampler<'a> {
 }
 
 /// Whether there may be more to do for a goal with the same renderer.
-enum Step {
+enum Continuation {
     Continue,
     Wait,
 }
@@ -105,8 +105,8 @@ pub fn run(shared: &Shared, gpu: &Gpu, colouring: &SyncSender<ColouringMessage>)
         })
     }) {
         exhausted = match sampler.step(&now).or_else(|error| sampler.stop_deciding(&now, error)) {
-            Ok(Step::Continue) => None,
-            Ok(Step::Wait) => Some(now),
+            Ok(Continuation::Continue) => None,
+            Ok(Continuation::Wait) => Some(now),
             Err(error) => {
                 shared.fail(now.serial, &error);
                 None
@@ -116,7 +116,7 @@ pub fn run(shared: &Shared, gpu: &Gpu, colouring: &SyncSender<ColouringMessage>)
 }
 
 impl Sampler<'_> {
-    fn step(&mut self, now: &Snapshot) -> Result<Step> {
+    fn step(&mut self, now: &Snapshot) -> Result<Continuation> {
         if std::mem::replace(&mut self.recolourings, now.recolourings) != now.recolourings {
             self.note_recolouring();
         }
@@ -133,7 +133,7 @@ impl Sampler<'_> {
         let next = self.coverage.next(&inputs);
         if next.is_some() && now.prepared.raised_from().is_some() {
             if !now.goal.may_raise_limit {
-                return self.announce(now, Phase::Finished).map(|()| Step::Wait);
+                return self.announce(now, Phase::Finished).map(|()| Continuation::Wait);
             }
             self.announce(now, Phase::Deciding)?;
         }
@@ -143,11 +143,11 @@ impl Sampler<'_> {
             Some(batch) => self.compute(batch, now, !(is_settled && is_measured))?,
             None if !is_settled => {
                 // Under a fixed limit, the renderer that is on its way would give the same pixels.
-                let Request { frame, iterations, .. } = &now.goal.request;
+                let SampleRequest { frame, iterations, .. } = &now.goal.request;
                 if !is_moving && iterations.is_some() && now.prepared.renderer.serves(frame) {
                     self.announce(now, Phase::Antialiasing)?;
                 }
-                return Ok(Step::Wait);
+                return Ok(Continuation::Wait);
             }
             None => {
                 self.announce(now, Phase::Antialiasing)?;
@@ -157,16 +157,16 @@ impl Sampler<'_> {
                 self.measure(now)?;
             }
         }
-        Ok(Step::Continue)
+        Ok(Continuation::Continue)
     }
 
     /// Does what is left once every pixel has its sample: the surround, antialiasing, and then a
     /// higher limit for the undecided pixels.
-    fn finish(&mut self, now: &Snapshot, inputs: &BatchInputs<'_>) -> Result<Step> {
+    fn finish(&mut self, now: &Snapshot, inputs: &BatchInputs<'_>) -> Result<Continuation> {
         if now.prepared.raised_from().is_none()
             && let Some(batch) = self.coverage.next_around(inputs)
         {
-            return self.compute(batch, now, false).map(|()| Step::Continue);
+            return self.compute(batch, now, false).map(|()| Continuation::Continue);
         }
         let undecided = self.undecided(now);
         let may_raise = now.goal.may_raise_limit && now.goal.request.iterations.is_none();
@@ -180,9 +180,11 @@ impl Sampler<'_> {
                 None => self.compute(batch, now, false)?,
             },
             (None, Some(limit)) => self.raise_limit(now, limit)?,
-            (None, None) => return self.announce(now, Phase::Finished).map(|()| Step::Wait),
+            (None, None) => {
+                return self.announce(now, Phase::Finished).map(|()| Continuation::Wait);
+            }
         }
-        Ok(Step::Continue)
+        Ok(Continuation::Continue)
     }
 
     /// Replaces the renderer with one of a higher `limit`. The coverage then asks again for the
@@ -190,7 +192,7 @@ impl Sampler<'_> {
     fn raise_limit(&mut self, now: &Snapshot, limit: u64) -> Result<()> {
         self.announce(now, Phase::Deciding)?;
         let Prepared { renderer, request, epoch, .. } = &*now.prepared;
-        let higher = Request { iterations: Some(limit), ..request.clone() };
+        let higher = SampleRequest { iterations: Some(limit), ..request.clone() };
         let renderer = self.at_rest(now, |control| renderer.retarget(&higher, control))?;
         let automatic = now.prepared.raised_from().unwrap_or(&now.prepared).clone();
         let limit = LimitChange::Raised { automatic };
@@ -205,14 +207,14 @@ impl Sampler<'_> {
 
     /// A limit that proves too high, as for the memory, leaves the picture as it is. Any other
     /// error is passed on.
-    fn stop_deciding(&mut self, now: &Snapshot, error: Error) -> Result<Step> {
+    fn stop_deciding(&mut self, now: &Snapshot, error: Error) -> Result<Continuation> {
         let is_deciding =
             |last: Announcement| last.serial == now.serial && last.phase == Phase::Deciding;
         if !self.announced.is_some_and(is_deciding) || matches!(error, Error::Cancelled) {
             return Err(error);
         }
         self.shared.state().notify([format!("The iteration limit can rise no further: {error}")]);
-        self.announce(now, Phase::Finished).map(|()| Step::Wait)
+        self.announce(now, Phase::Finished).map(|()| Continuation::Wait)
     }
 
     /// With `refit`, a batch that covers the view also gives the colour scale.
@@ -228,7 +230,7 @@ impl Sampler<'_> {
         let points = Points::list(renderer.lattice(&batch.frame), sites);
         let picks = if refit && batch.is_whole { FITTED_SAMPLES } else { 0 };
         let sample = |control: &Control| {
-            renderer.scheduler.run(control, |attempt| renderer.submit(&points, picks, attempt))
+            renderer.job.run(control, |attempt| renderer.submit(&points, picks, attempt))
         };
         let work = self.work_for(&batch, now);
         let (samples, summary) = self
@@ -369,7 +371,7 @@ impl Sampler<'_> {
         }
         let undecided = self.undecided(now);
         let completed_by = (phase == Phase::Antialiasing).then(|| now.prepared.clone());
-        let milestone = Milestone { serial: now.serial, phase, undecided, completed_by };
+        let milestone = PhaseStart { serial: now.serial, phase, undecided, completed_by };
         self.send(ColouringMessage::Reached(milestone))
     }
 

@@ -8,7 +8,7 @@ use crate::control::{Control, lock};
 use crate::error::Error;
 use crate::explorer::workers::Wake;
 use crate::priority::Priority;
-use crate::render::{Renderer, Request};
+use crate::render::{Renderer, SampleRequest};
 use crate::view::Frame;
 use std::collections::HashSet;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -20,7 +20,7 @@ const OVERDUE: Duration = Duration::from_millis(400);
 /// A renderer, and what it was made for.
 pub struct Prepared {
     pub renderer: Renderer,
-    pub request: Request,
+    pub request: SampleRequest,
     pub epoch: u64,
     pub limit: LimitChange,
 }

@@ -43,7 +43,7 @@ impl Export {
             Self::Video(video) => {
                 let report = video.export(hardware, control)?;
                 let frames = count(report.frames.into());
-                (format!("Exported {frames} frames as {output}"), report.job)
+                (format!("Exported {frames} frames as {output}"), report.export)
             }
         };
         let mut is_good = true;

@@ -6,4 +6,4 @@ mod table;
 
 pub use commands::{Command, Held, Panel};
 pub use keymap::{Keymap, spell};
-pub use table::{MENUS, Menu, MenuItem, menu_items};
+pub use table::{MENUS, MenuItem, menu_items};

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::explorer::navigation::Place;
 use crate::explorer::notices::Notices;
 use crate::explorer::wording::count;
-use crate::explorer::workers::{Job, Workers};
+use crate::explorer::workers::{Worker, Workers};
 use crate::library::timestamp;
 use crate::orbit::minibrot::{DOUBLING, Minibrot};
 use crate::view::View;
@@ -22,13 +22,13 @@ const SEEDS: u64 = 100_000;
 /// A new search cancels the one that runs.
 #[derive(Default)]
 pub struct Finder {
-    job: Option<Job<Finding>>,
+    job: Option<Worker<SearchResult>>,
     job_name: String,
     offer: Option<Rc<Found>>,
 }
 
 /// How a search has ended.
-pub enum Finding {
+pub enum SearchResult {
     Nothing,
     Offer(Found),
     Landing(Box<Landing>),
@@ -79,7 +79,7 @@ impl Finder {
         self.job_name = "Finding a minibrot".into();
         self.job = Some(workers.spawn(move |_, control| {
             let found = Found::near(&view, place, iterations, control)?;
-            Ok(found.map_or(Finding::Nothing, Finding::Offer))
+            Ok(found.map_or(SearchResult::Nothing, SearchResult::Offer))
         }));
     }
 
@@ -112,17 +112,17 @@ impl Finder {
 
     /// Looks for a new place whose zoom has about this exponent, or a higher one in a deep view.
     pub fn discover(&mut self, depth: f64, Origin { view, workers, .. }: Origin<'_>) {
-        let deeper = DISCOVERY_DEEPENING * view.zoom.to_wide().log10();
+        let deeper = DISCOVERY_DEEPENING * view.zoom.to_float_exp().log10();
         let depth = depth.max(deeper).min(*discover::DEPTHS.end()).round();
         let seed = timestamp() % SEEDS;
         self.job_name = format!("Discovering near 1e{depth}");
         self.job = Some(workers.spawn(move |hardware, control| {
             let steps = discover::discover(&view, power_of_ten(depth), seed, hardware, control)?;
-            Ok(Finding::Discovery { steps, seed })
+            Ok(SearchResult::Discovery { steps, seed })
         }));
     }
 
-    pub fn collect(&mut self, notices: &mut Notices) -> Option<Result<Finding>> {
+    pub fn collect(&mut self, notices: &mut Notices) -> Option<Result<SearchResult>> {
         notices.collect(&mut self.job)
     }
 
@@ -137,7 +137,7 @@ impl Finder {
         self.job = Some(workers.spawn(move |_, control| {
             match Found::near(&searched, place, iterations, control)? {
                 Some(found) => landing(found, DOUBLING, view, link, control),
-                None => Ok(Finding::Nothing),
+                None => Ok(SearchResult::Nothing),
             }
         }));
     }
@@ -149,7 +149,7 @@ fn landing(
     asked_in: View,
     link: Option<ChainLink>,
     control: &Control,
-) -> Result<Finding> {
+) -> Result<SearchResult> {
     let minibrot = found.refine(fraction, control)?;
-    Ok(Finding::Landing(Box::new(Landing { minibrot, found, fraction, asked_in, link })))
+    Ok(SearchResult::Landing(Box::new(Landing { minibrot, found, fraction, asked_in, link })))
 }

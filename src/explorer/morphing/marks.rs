@@ -6,7 +6,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::explorer::navigation::Place;
 use crate::explorer::notices::Notices;
-use crate::explorer::workers::{Job, Workers};
+use crate::explorer::workers::{Worker, Workers};
 use crate::numeric::FloatExp;
 use crate::view::View;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -32,7 +32,7 @@ pub struct Marks {
     /// In the order of their periods.
     found: Vec<Mark>,
     incoming: Receiver<Mark>,
-    pub job: Option<Job<()>>,
+    pub job: Option<Worker<()>>,
 }
 
 impl Marks {

@@ -7,7 +7,7 @@ mod preview;
 mod search;
 
 pub use chain::MorphChain;
-pub use finder::{ChainLink, Finder, Finding, Landing, Origin};
+pub use finder::{ChainLink, Finder, Landing, Origin, SearchResult};
 pub use marks::{Mark, Marks};
 pub use preview::MorphPreview;
 pub use search::{Found, lowest_period};

@@ -6,7 +6,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::explorer::navigation::{Navigator, Place};
 use crate::explorer::notices::Notices;
-use crate::explorer::workers::Job;
+use crate::explorer::workers::Worker;
 use crate::view::View;
 
 /// Marks go when their view is left. Kept morphs follow a move, and wait out of sight after a jump.
@@ -38,7 +38,7 @@ impl MorphPreview {
 
     /// The search for marks, while it runs.
     pub fn marking(&self) -> Option<&Control> {
-        self.marks.as_ref()?.job.as_ref().map(Job::control)
+        self.marks.as_ref()?.job.as_ref().map(Worker::control)
     }
 
     /// Whether the key that previews a morph at the cursor is down.

@@ -142,7 +142,7 @@ impl Navigator {
         };
         self.glide = Some(Glide {
             // The zoom may have met its limit.
-            doublings_left: (self.view().zoom.to_wide() / from.zoom.to_wide()).log2(),
+            doublings_left: (self.view().zoom.to_float_exp() / from.zoom.to_float_exp()).log2(),
             anchor,
             pushed_at: self.now,
             is_spinning: earlier.is_some_and(|glide| self.now - glide.pushed_at < SPIN_SECONDS),

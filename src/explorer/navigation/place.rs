@@ -59,7 +59,7 @@ pub fn within_limits(wanted: View, otherwise: &View) -> View {
 
 /// The view zoomed so that the point at `anchor` stays there.
 pub fn magnified(view: &View, doublings: f64, anchor: Place) -> View {
-    let zoomed = view.with_zoom(view.zoom.to_wide() * FloatExp::from_log2(doublings));
+    let zoomed = view.with_zoom(view.zoom.to_float_exp() * FloatExp::from_log2(doublings));
     let shift = view.offset(anchor.right, anchor.up) - zoomed.offset(anchor.right, anchor.up);
     within_limits(zoomed.moved(shift), view)
 }

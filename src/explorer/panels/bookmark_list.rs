@@ -1,6 +1,6 @@
 //! The list of bookmarks and built-in locations.
 
-use super::lists::{PLACE_HEIGHT, PlaceRow, Selection, has_all_words};
+use super::lists::{ListSelection, PLACE_HEIGHT, PlaceRow, has_all_words};
 use super::widgets::{self, FirstFocus};
 use crate::explorer::actions::{Action, LibraryAction, Submission};
 use crate::explorer::keys::Panel;
@@ -17,8 +17,8 @@ use std::sync::LazyLock;
 /// The height of the buttons below the list, in points.
 const FOOTER: f32 = 92.0;
 const ROW_COMMANDS: [(&str, Key, RowCommand); 3] = [
-    ("Rename", Key::F2, RowCommand::Edit(Edit::Name)),
-    ("Tag", Key::F3, RowCommand::Edit(Edit::Tags)),
+    ("Rename", Key::F2, RowCommand::Edit(BookmarkEdit::Name)),
+    ("Tag", Key::F3, RowCommand::Edit(BookmarkEdit::Tags)),
     ("Delete", Key::Delete, RowCommand::Delete),
 ];
 
@@ -31,16 +31,16 @@ pub struct BookmarkList {
     is_typing: bool,
     /// Whether the search had the caret in the last frame.
     has_caret: bool,
-    selection: Selection,
+    selection: ListSelection,
     /// What the field holds in place of the search.
-    editing: Option<(Edit, Bookmark, String)>,
+    editing: Option<(BookmarkEdit, Bookmark, String)>,
     /// The name that the edited bookmark will have, if the last frame submitted an edit.
     submitted: Option<String>,
     focus: FirstFocus,
 }
 
 #[derive(Clone, Copy)]
-enum Edit {
+enum BookmarkEdit {
     Name,
     Tags,
 }
@@ -48,7 +48,7 @@ enum Edit {
 /// What the user asks to do with the chosen row.
 #[derive(Clone, Copy)]
 enum RowCommand {
-    Edit(Edit),
+    Edit(BookmarkEdit),
     Delete,
     Go,
 }
@@ -131,8 +131,8 @@ impl BookmarkList {
             }
             (RowCommand::Edit(edit), Some(bookmark)) => {
                 let text = match edit {
-                    Edit::Name => bookmark.name.clone(),
-                    Edit::Tags => row.tags(),
+                    BookmarkEdit::Name => bookmark.name.clone(),
+                    BookmarkEdit::Tags => row.tags(),
                 };
                 self.editing = Some((edit, bookmark, text));
                 self.focus = FirstFocus::default();
@@ -175,19 +175,19 @@ impl BookmarkList {
             return (field, None);
         };
         let label = match edit {
-            Edit::Name => "New name",
-            Edit::Tags => "Tags, with commas between",
+            BookmarkEdit::Name => "New name",
+            BookmarkEdit::Tags => "Tags, with commas between",
         };
         let field = widgets::field(ui, label, text, label);
         self.focus.give(&field);
         let submission = widgets::entered(&field).then(|| {
             let bookmark = Box::new(bookmark.clone());
             match edit {
-                Edit::Name => {
+                BookmarkEdit::Name => {
                     self.submitted = Some(text.trim().into());
                     Submission::RenameBookmark { bookmark, name: text.clone() }
                 }
-                Edit::Tags => {
+                BookmarkEdit::Tags => {
                     self.submitted = Some(bookmark.name.clone());
                     Submission::TagBookmark { bookmark, tags: text.clone() }
                 }
@@ -233,7 +233,7 @@ impl BookmarkList {
 
     fn matches<'a>(&self, session: &'a Session) -> Vec<BookmarkRow<'a>> {
         let mut own = Vec::from_iter(&session.library().bookmarks().bookmarks);
-        let depth = |bookmark: &Bookmark| bookmark.location.view.zoom.to_wide().log2();
+        let depth = |bookmark: &Bookmark| bookmark.location.view.zoom.to_float_exp().log2();
         match session.settings().panels.bookmark_order {
             BookmarkOrder::Name => {}
             BookmarkOrder::Depth => own.sort_by(|one, other| depth(other).total_cmp(&depth(one))),
@@ -282,7 +282,7 @@ impl BookmarkRow<'_> {
     }
 
     fn facts(&self) -> String {
-        let zoom = format!("Zoom {}", magnitude(self.location.view.zoom.to_wide()));
+        let zoom = format!("Zoom {}", magnitude(self.location.view.zoom.to_float_exp()));
         let slot =
             self.bookmark.and_then(|bookmark| bookmark.slot).map(|slot| format!("slot {slot}"));
         let tags = Some(self.tags()).filter(|tags| !tags.is_empty());

@@ -22,7 +22,7 @@ impl BookmarkNamePanel {
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
         let location = Box::new(self.location.clone().unwrap_or_else(|| session.location()));
-        let usual = format!("View at {}", magnitude(location.view.zoom.to_wide()));
+        let usual = format!("View at {}", magnitude(location.view.zoom.to_float_exp()));
         let field = widgets::field(ui, "Name", &mut self.name, &usual);
         self.focus.give(&field);
         let name = if self.name.trim().is_empty() { usual } else { self.name.clone() };

@@ -1,6 +1,6 @@
 //! The searchable list of all commands.
 
-use super::lists::{Selection, as_option, has_all_words};
+use super::lists::{ListSelection, as_option, has_all_words};
 use super::widgets::{self, FirstFocus};
 use crate::explorer::actions::Action;
 use crate::explorer::keys::{MENUS, MenuItem};
@@ -10,7 +10,7 @@ use egui::{Button, Sense, Ui, vec2};
 #[derive(Default)]
 pub struct CommandList {
     search: String,
-    selection: Selection,
+    selection: ListSelection,
     focus: FirstFocus,
 }
 

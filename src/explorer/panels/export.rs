@@ -193,7 +193,7 @@ impl ExportPanel {
         widgets::picture(ui, rect, texture.flatten());
         self.outline_crop(ui.painter(), rect, size);
         let megapixels = size.pixels() as f64 / 1e6;
-        let zoom = magnitude(session.view().zoom.to_wide());
+        let zoom = magnitude(session.view().zoom.to_float_exp());
         ui.vertical_centered(|ui| {
             widgets::caption(ui, format!("{megapixels:.1} megapixels at zoom {zoom}"))
         });

@@ -1,6 +1,6 @@
 //! The tree of places that have been visited.
 
-use super::lists::{PLACE_HEIGHT, PlaceRow, Selection, presses};
+use super::lists::{ListSelection, PLACE_HEIGHT, PlaceRow, presses};
 use super::widgets;
 use crate::explorer::actions::Action;
 use crate::explorer::keys::{Command, Panel};
@@ -10,7 +10,7 @@ use crate::explorer::session::Session;
 use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::{count, magnitude};
-use crate::explorer::workers::Job;
+use crate::explorer::workers::Worker;
 use crate::formats::Location;
 use crate::library::{Arrival, Visit};
 use egui::{Key, Rect, Response, Sense, Ui, accesskit::Role, pos2, vec2};
@@ -23,13 +23,13 @@ const FOOTER: f32 = 72.0;
 
 #[derive(Default)]
 pub struct HistoryTree {
-    selection: Selection,
+    selection: ListSelection,
     /// The place in the selected row.
     selected: Option<u64>,
     /// The selection goes to the window's place whenever that changes.
     followed: Option<u64>,
     /// The search for the period of a place in sight.
-    search: Option<(u64, Job<u64>)>,
+    search: Option<(u64, Worker<u64>)>,
 }
 
 struct ListOutcome {
@@ -178,6 +178,6 @@ fn describe(visit: &Visit, is_here: bool) -> (String, String) {
         Some(0) => "No minibrot found".into(),
         Some(period) => format!("Period {}", count(period)),
     };
-    let name = format!("{how} {}", magnitude(visit.location.view.zoom.to_wide()));
+    let name = format!("{how} {}", magnitude(visit.location.view.zoom.to_float_exp()));
     (name, if is_here { period + " · here" } else { period })
 }

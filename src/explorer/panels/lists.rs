@@ -14,7 +14,7 @@ pub const PLACE_HEIGHT: f32 = THUMBNAIL.y + 8.0;
 
 /// The chosen row of a list whose keys go to one widget, its owner.
 #[derive(Default)]
-pub struct Selection {
+pub struct ListSelection {
     pub index: usize,
     is_revealed: bool,
 }
@@ -27,7 +27,7 @@ pub struct PlaceRow<'a> {
     pub is_selected: bool,
 }
 
-impl Selection {
+impl ListSelection {
     pub fn choose(&mut self, index: usize) {
         *self = Self { index, is_revealed: false };
     }

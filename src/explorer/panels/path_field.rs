@@ -4,7 +4,7 @@ use super::widgets::{self, FirstFocus};
 use crate::error::Result;
 use crate::explorer::actions::{Action, Submission};
 use crate::explorer::session::Session;
-use crate::explorer::workers::Job;
+use crate::explorer::workers::Worker;
 use crate::formats::{LOCATION_EXTENSIONS, PALETTE_EXTENSIONS};
 use egui::Ui;
 use rfd::{AsyncFileDialog, FileHandle};
@@ -32,7 +32,7 @@ pub struct Destination {
 
 /// The system's dialog, which is waited for in the background.
 #[derive(Default)]
-pub struct FileDialog(Option<Job<Option<PathBuf>>>);
+pub struct FileDialog(Option<Worker<Option<PathBuf>>>);
 
 /// What a [`PathField`] has been told to do.
 #[derive(PartialEq)]

@@ -55,7 +55,7 @@ fn facts(session: &Session) -> Vec<Fact> {
     let report = session.drawing().report();
     let mut facts = Vec::new();
     let mut add = |rank, text: RichText, command| facts.push(Fact { text, command, rank });
-    let mut place = format!("Zoom {}", magnitude(view.zoom.to_wide()));
+    let mut place = format!("Zoom {}", magnitude(view.zoom.to_float_exp()));
     if view.rotation != 0.0 {
         place += &format!(", {:.0}°", view.rotation.rem_euclid(360.0));
     }

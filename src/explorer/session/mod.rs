@@ -30,7 +30,7 @@ use crate::colour::Colouring;
 use crate::control::Control;
 use crate::formats::Location;
 use crate::library::Library;
-use crate::render::{Choices, Request};
+use crate::render::{Choices, SampleRequest};
 use crate::view::{Frame, Size, View};
 
 /// What a window opens with.
@@ -246,14 +246,14 @@ impl Session {
         !self.brief_jobs().is_empty() || self.exports.due() > 0
     }
 
-    fn request(&self) -> Request {
+    fn request(&self) -> SampleRequest {
         let colouring = self.colouring();
-        Request {
+        SampleRequest {
             iterations: self.fixed_limit(),
             detail: colouring.needs_detail(),
             tracing: colouring.tracing(),
             choices: self.drawing.choices(),
-            ..Request::new(self.frame())
+            ..SampleRequest::new(self.frame())
         }
     }
 }

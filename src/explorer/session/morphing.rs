@@ -5,7 +5,7 @@ use crate::discover::Step;
 use crate::error::Error;
 use crate::explorer::canvas::MAX_MORPHS;
 use crate::explorer::keys::{Command, Panel};
-use crate::explorer::morphing::{ChainLink, Finder, Finding, Found, Landing};
+use crate::explorer::morphing::{ChainLink, Finder, Found, Landing, SearchResult};
 use crate::explorer::morphing::{Marks, MorphChain, Origin};
 use crate::explorer::navigation::Cursor;
 use crate::explorer::wording::{count, magnitude};
@@ -96,15 +96,17 @@ impl Session {
             None => {}
             Some(Err(Error::Cancelled)) => self.notices.say("Search stopped"),
             Some(Err(error)) => self.notices.warn(error),
-            Some(Ok(Finding::Nothing)) => self.notices.say("No minibrot was found near that place"),
-            Some(Ok(Finding::Offer(found))) => self.offer(found),
+            Some(Ok(SearchResult::Nothing)) => {
+                self.notices.say("No minibrot was found near that place")
+            }
+            Some(Ok(SearchResult::Offer(found))) => self.offer(found),
             // A jump would be a surprise after the user has moved on.
-            Some(Ok(Finding::Landing(landing))) if landing.asked_in != *self.view() => {
+            Some(Ok(SearchResult::Landing(landing))) if landing.asked_in != *self.view() => {
                 self.notices.say("The view has moved since, so the jump waits for you");
                 self.offer(landing.found);
             }
-            Some(Ok(Finding::Landing(landing))) => self.land(*landing),
-            Some(Ok(Finding::Discovery { steps, seed })) => self.arrive(steps, seed),
+            Some(Ok(SearchResult::Landing(landing))) => self.land(*landing),
+            Some(Ok(SearchResult::Discovery { steps, seed })) => self.arrive(steps, seed),
         }
     }
 
@@ -137,7 +139,7 @@ impl Session {
             self.preview.clear();
         }
         let period = count(minibrot.period);
-        let zoom = magnitude(view.zoom.to_wide());
+        let zoom = magnitude(view.zoom.to_float_exp());
         let (arrival, news) = match fraction < 1.0 {
             true => (Arrival::Morph, format!("Morphed around period {period}, to zoom {zoom}")),
             false => (Arrival::Jump, format!("At the minibrot of period {period}, at zoom {zoom}")),
@@ -158,7 +160,7 @@ impl Session {
             let arrival = if period.is_some() { Arrival::Morph } else { Arrival::Jump };
             self.leap(|navigator| navigator.land(view, None, arrival, period));
         }
-        let zoom = magnitude(self.view().zoom.to_wide());
+        let zoom = magnitude(self.view().zoom.to_float_exp());
         self.notices.announce(format!("Discovered a place at zoom {zoom}, with seed {seed}"));
     }
 }

@@ -310,7 +310,7 @@ impl OpenWindow {
         if self.fit() {
             self.redraw_after(Duration::ZERO);
         }
-        let zoom = self.frame_loop.session().view().zoom.to_wide();
+        let zoom = self.frame_loop.session().view().zoom.to_float_exp();
         let title = format!("Hadal · {}", wording::magnitude(zoom));
         if title != self.title && self.frame_loop.session().navigator().is_still() {
             self.window.set_title(&title);

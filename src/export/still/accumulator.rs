@@ -13,14 +13,14 @@ const GROUP_SIZE: usize = 256;
 /// So many of the colours that a GPU adds in a band's first and last passes are checked.
 const CHECKED_COLOURS: usize = 32;
 
-type Light = [f32; 3];
+type LinearRgb = [f32; 3];
 
 /// The sums of a band's pixels. All its samples must lie on the same device.
 pub struct Accumulator {
     /// How many passes make up the band, and how many of them have been added.
     passes: u32,
     added: u32,
-    on_host: Vec<Light>,
+    on_host: Vec<LinearRgb>,
     /// The sums, and the latest submission that adds to them.
     on_gpu: Option<(PooledBuffer, Pending<Readback>)>,
 }
@@ -29,16 +29,16 @@ pub struct Accumulator {
 struct Readback {
     check: Option<ColourCheck>,
     /// All the sums, after the last pass.
-    sums: Option<Download<Light>>,
+    sums: Option<Download<LinearRgb>>,
 }
 
 /// A few sums before and after a pass, and the colours that the CPU gives their samples.
 struct ColourCheck {
     /// `None` in the first pass, which must start from zero.
-    before: Option<Download<Light>>,
-    after: Download<Light>,
+    before: Option<Download<LinearRgb>>,
+    after: Download<LinearRgb>,
     weight: f32,
-    expected: Vec<Light>,
+    expected: Vec<LinearRgb>,
 }
 
 shader_struct! {
@@ -83,7 +83,7 @@ impl Accumulator {
         let is_last = self.added == self.passes;
         let sums = match self.on_gpu.take() {
             Some((sums, earlier)) => earlier.wait()?.checked().map(|_| sums)?,
-            None => gpu.pooled::<Light>(*len, STORAGE)?,
+            None => gpu.pooled::<LinearRgb>(*len, STORAGE)?,
         };
         let checked = points.spread(CHECKED_COLOURS.min(picks.samples.len()));
         let checked = checked.iter().map(|&pixel| pixel as usize..pixel as usize + 1);
@@ -121,7 +121,7 @@ impl Accumulator {
     }
 
     /// The pixels in linear light.
-    pub fn into_host(self) -> Result<Vec<Light>> {
+    pub fn into_host(self) -> Result<Vec<LinearRgb>> {
         let Some((_sums, last_pass)) = self.on_gpu else {
             return Ok(self.on_host);
         };
@@ -131,10 +131,10 @@ impl Accumulator {
 
 impl Readback {
     /// The sums, if the pass agrees with the CPU.
-    fn checked(self) -> Result<Option<Download<Light>>> {
+    fn checked(self) -> Result<Option<Download<LinearRgb>>> {
         if let Some(ColourCheck { before, after, weight, expected }) = self.check {
             let before = before.map_or(Ok(vec![[0.0; 3]; expected.len()]), Download::read)?;
-            let added = |(after, before): (Light, Light)| {
+            let added = |(after, before): (LinearRgb, LinearRgb)| {
                 [0, 1, 2].map(|channel| (after[channel] - before[channel]) / weight)
             };
             check_colours(

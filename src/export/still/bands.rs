@@ -51,7 +51,7 @@ pub struct Bands<'a> {
 
 /// One sample in each pixel of a band.
 #[derive(Clone, Copy)]
-struct Pass {
+struct SamplePass {
     jitter: Option<Jitter>,
     is_painted: bool,
     /// Whether these samples are the band's centres.
@@ -171,24 +171,24 @@ impl Bands<'_> {
         points.select(&points.spread(count))
     }
 
-    fn points(&self, number: u32, pass: Pass) -> Points {
+    fn points(&self, number: u32, pass: SamplePass) -> Points {
         let frame = self.still.frame();
         let centres = frame.grid(self.plan.band(self.still, number));
         Points::grid(self.renderer.lattice(&frame), Grid { jitter: pass.jitter, ..centres })
     }
 
-    fn passes(&self) -> Vec<Pass> {
+    fn passes(&self) -> Vec<SamplePass> {
         let StillPlan { samples, jitter_seed: seed, .. } = *self.plan;
         let is_kept = self.channels.keeps_centres();
         if samples == 1 {
-            return vec![Pass { jitter: None, is_painted: self.channels.colour, is_kept }];
+            return vec![SamplePass { jitter: None, is_painted: self.channels.colour, is_kept }];
         }
-        let jittered = |sample| Pass {
+        let jittered = |sample| SamplePass {
             jitter: Some(Jitter { seed, sample }),
             is_painted: true,
             is_kept: false,
         };
-        let centres = is_kept.then_some(Pass { jitter: None, is_painted: false, is_kept });
+        let centres = is_kept.then_some(SamplePass { jitter: None, is_painted: false, is_kept });
         (0..samples).map(jittered).chain(centres).collect()
     }
 }

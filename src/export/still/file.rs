@@ -8,14 +8,14 @@ use super::request::Still;
 use super::verdicts;
 use crate::control::Control;
 use crate::error::{Error, Result, ShardFault};
-use crate::export::job::{self, Job};
+use crate::export::assignment::{self, Assignment};
 use crate::export::overlap::{Sink, overlap};
-use crate::export::part_folder::{Entry, PartFolder};
+use crate::export::part_folder::{PartFile, PartFolder};
 use crate::export::report::Report;
 use crate::export::shard::Shard;
 use crate::files::{Draft, Preflight, Role, free_space};
 use crate::render::verify::Verdict;
-use crate::render::{Hardware, Scheduler, Totals};
+use crate::render::{Hardware, Job, Totals};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -29,7 +29,7 @@ type EncodedBand = (Census, Vec<u8>);
 /// One run of an export.
 struct Run<'a> {
     still: &'a Still,
-    job: Job<'a>,
+    assignment: Assignment<'a>,
     encoder: BandEncoder,
     began: Instant,
     /// Bands that are finished from then on are saved. `None` saves none.
@@ -37,7 +37,7 @@ struct Run<'a> {
 }
 
 /// What one attempt found, and its time from the last band until the file was complete.
-struct Findings {
+struct StillFindings {
     census: Census,
     verdict: Option<Verdict>,
     joining: Duration,
@@ -68,8 +68,8 @@ impl Still {
         let still = &self.checked()?;
         let kind = FileKind::of_path(&still.output)?;
         let channels = kind.channels();
-        let scheduler = Scheduler::new(hardware, still.choices);
-        let prepare = |stored| StillPlan::prepare(still, channels, stored, &scheduler, control);
+        let job = Job::new(hardware, still.choices);
+        let prepare = |stored| StillPlan::prepare(still, channels, stored, &job, control);
 
         let has_folder = still.has_folder();
         let mut folder =
@@ -89,16 +89,22 @@ impl Still {
             None => (has_folder && still.has_room_for_checkpoints(kind, control))
                 .then(|| began + CHECKPOINT_AFTER),
         };
-        let job = job_of(folder.as_ref(), &own_bands);
-        let run =
-            Run { still, job, encoder: BandEncoder::new(kind, still, plan), began, save_from };
-        let (findings, parts_rendered) = run.job.run(&scheduler, control, |missing, attempt| {
-            run.attempt(Bands { still, channels, plan, renderer, attempt }, missing)
-        })?;
+        let assignment = assignment_of(folder.as_ref(), &own_bands);
+        let run = Run {
+            still,
+            assignment,
+            encoder: BandEncoder::new(kind, still, plan),
+            began,
+            save_from,
+        };
+        let (findings, parts_rendered) =
+            run.assignment.run(&job, control, |missing, attempt| {
+                run.attempt(Bands { still, channels, plan, renderer, attempt }, missing)
+            })?;
         Ok(Report {
             size: still.size,
             plan: renderer.plan().clone(),
-            totals: scheduler.totals(),
+            totals: job.totals(),
             joining: findings.joining,
             parts,
             parts_rendered,
@@ -120,7 +126,7 @@ impl Still {
         let parts = plan.band_count(self);
         let shard_of = |band| Shard::of_part(band, folder.shard_count());
         let shards = Vec::from_iter((0..parts.min(folder.shard_count())).map(shard_of));
-        let faults = job_of(Some(folder), &Vec::from_iter(0..parts)).faults(control)?;
+        let faults = assignment_of(Some(folder), &Vec::from_iter(0..parts)).faults(control)?;
         folder.refuse(faults.into_iter().map(|(band, fault)| (fault, shard_of(band))))?;
         folder.refuse(verdicts::faults(folder, &shards))?;
 
@@ -129,7 +135,7 @@ impl Still {
         let bands = (0..parts).map(|band| {
             control.check()?;
             control.report("joining", f64::from(band) / f64::from(parts));
-            let (found, bytes) = folder.load(Entry::Part(band))?;
+            let (found, bytes) = folder.load(PartFile::Part(band))?;
             census.add(found);
             Ok(bytes)
         });
@@ -138,7 +144,7 @@ impl Still {
         encoder.write(draft.file(), &self.output, bands, || {
             verdict.as_ref().map(Verdict::to_string)
         })?;
-        job::publish(draft, None)?;
+        assignment::publish(draft, None)?;
         folder.finish();
         Ok(Report {
             size: self.size,
@@ -185,17 +191,17 @@ impl Still {
     }
 }
 
-fn job_of<'a>(folder: Option<&'a PartFolder>, bands: &'a [u32]) -> Job<'a> {
+fn assignment_of<'a>(folder: Option<&'a PartFolder>, bands: &'a [u32]) -> Assignment<'a> {
     fn check_band(folder: &PartFolder, band: u32) -> Result<(), ShardFault> {
         folder.check_part::<Census>(band).map(drop)
     }
-    Job { folder, parts: bands, noun: "bands", check_part: &check_band }
+    Assignment { folder, parts: bands, noun: "bands", check_part: &check_band }
 }
 
 impl Run<'_> {
     /// Makes the `missing` bands on other threads, while this one saves them and writes the file.
-    fn attempt(&self, bands: Bands<'_>, missing: &[u32]) -> Result<Findings> {
-        let Self { still, job: Job { folder, parts, .. }, encoder, .. } = self;
+    fn attempt(&self, bands: Bands<'_>, missing: &[u32]) -> Result<StillFindings> {
+        let Self { still, assignment: Assignment { folder, parts, .. }, encoder, .. } = self;
         let attempt = bands.attempt;
         let is_stored = |band: &u32| missing.binary_search(band).is_err();
         let stored = Vec::from_iter(parts.iter().copied().filter(is_stored));
@@ -219,7 +225,7 @@ impl Run<'_> {
             let in_order = parts.iter().map(|&band| {
                 let (found, bytes) = match folder.filter(|_| is_stored(&band)) {
                     Some(folder) => {
-                        attempt.control.check().and_then(|()| folder.load(Entry::Part(band)))?
+                        attempt.control.check().and_then(|()| folder.load(PartFile::Part(band)))?
                     }
                     None => self.checkpoint(band, made.recv().map_err(|_| Error::Cancelled)??)?,
                 };
@@ -237,18 +243,18 @@ impl Run<'_> {
 
         let verdict = verdict.into_inner();
         if let Some(draft) = draft {
-            job::publish(draft, Some(self.began))?;
+            assignment::publish(draft, Some(self.began))?;
             folder.inspect(|folder| folder.finish());
         } else if let Some((shard, folder)) = shard.filter(|_| verdict.is_some()) {
             verdicts::save(folder, shard, verdict.as_ref())?;
         }
-        Ok(Findings { census, verdict, joining: last_band_at.elapsed() })
+        Ok(StillFindings { census, verdict, joining: last_band_at.elapsed() })
     }
 
     fn checkpoint(&self, band: u32, (census, bytes): EncodedBand) -> Result<EncodedBand> {
         let is_due = self.save_from.is_some_and(|from| Instant::now() >= from);
-        if let Some(folder) = self.job.folder.filter(|_| is_due) {
-            folder.save(Entry::Part(band), &census, &bytes)?;
+        if let Some(folder) = self.assignment.folder.filter(|_| is_due) {
+            folder.save(PartFile::Part(band), &census, &bytes)?;
         }
         Ok((census, bytes))
     }
@@ -263,7 +269,7 @@ impl Run<'_> {
         if shard.is_some() {
             return bands.try_for_each(|band| band.map(drop)).map(|()| None);
         }
-        let mut draft = match self.job.folder {
+        let mut draft = match self.assignment.folder {
             Some(folder) => folder.draft(output, *overwrite)?,
             None => Draft::create(output, *overwrite)?,
         };

@@ -10,7 +10,7 @@ use crate::engine::{Detail, Sample, Status};
 use crate::error::Result;
 use crate::export::report::Report;
 use crate::formats::Location;
-use crate::render::{Choices, Hardware, Scheduler};
+use crate::render::{Hardware, Job};
 use crate::view::Size;
 use rayon::prelude::*;
 use std::time::Duration;
@@ -49,10 +49,10 @@ impl Still {
         control: &Control,
     ) -> Result<Image> {
         let still = &Self { shard: None, ..self.checked()? };
-        let scheduler = Scheduler::new(hardware, still.choices);
-        let (plan, renderer) = &StillPlan::prepare(still, channels, None, &scheduler, control)?;
+        let job = Job::new(hardware, still.choices);
+        let (plan, renderer) = &StillPlan::prepare(still, channels, None, &job, control)?;
         let all = Vec::from_iter(0..plan.band_count(still));
-        let (arrays, verdict) = scheduler.run(control, |attempt| {
+        let (arrays, verdict) = job.run(control, |attempt| {
             let mut arrays = Arrays::default();
             let bands = Bands { still, channels, plan, renderer, attempt };
             let verdict = bands.render(&all, &[], |band| {
@@ -65,7 +65,7 @@ impl Still {
         let report = Report {
             size: still.size,
             plan: renderer.plan().clone(),
-            totals: scheduler.totals(),
+            totals: job.totals(),
             joining: Duration::ZERO,
             parts: all.len() as u32,
             parts_rendered: all.len() as u32,
@@ -102,16 +102,4 @@ impl Arrays {
 fn distance_of((sample, detail): (&Sample, &Detail)) -> f32 {
     let [x, y] = detail.distance;
     if sample.is(Status::Escaped) { x.hypot(y) } else { 0.0 }
-}
-
-/// Red, green and blue in 8-bit sRGB, row by row from the top.
-pub fn render_image(
-    location: &Location,
-    size: Size,
-    choices: Choices,
-    hardware: &Hardware,
-    control: &Control,
-) -> Result<Vec<u8>> {
-    let still = Still { choices, ..Still::in_memory(location.clone(), size) };
-    Ok(still.render(Channels::COLOUR, hardware, control)?.rgb)
 }

@@ -14,5 +14,5 @@ mod verdicts;
 
 pub use accumulator::shader;
 pub use file_kind::{Channels, FileKind};
-pub use image::{Image, render_image};
+pub use image::Image;
 pub use request::{Still, request_for};

@@ -7,7 +7,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::export::shard::Shard;
 use crate::formats::Location;
-use crate::render::{Plan, Renderer, Scheduler};
+use crate::render::{Job, Plan, Renderer};
 use crate::view::Rect;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -38,11 +38,11 @@ impl StillPlan {
         still: &Still,
         channels: Channels,
         stored: Option<Self>,
-        scheduler: &Arc<Scheduler>,
+        job: &Arc<Job>,
         control: &Control,
     ) -> Result<(Self, Renderer)> {
         if let Some(plan) = stored {
-            let renderer = Renderer::from_plan(plan.sampling.clone(), scheduler, control)?;
+            let renderer = Renderer::from_plan(plan.sampling.clone(), job, control)?;
             return Ok((plan, renderer));
         }
         let samples = if channels.colour { still.samples } else { 1 };
@@ -53,7 +53,7 @@ impl StillPlan {
         }
         // The workload is the whole frame's, so that a crop or a shard gets the same plan.
         request.workload *= u64::from(samples);
-        let renderer = Renderer::in_job(scheduler, &request, None, control)?;
+        let renderer = Renderer::in_job(job, &request, None, control)?;
         let probe = channels.colour.then(|| renderer.probe(&request.frame, control)).transpose()?;
         let plan = Self {
             sampling: renderer.plan().clone(),

@@ -7,7 +7,7 @@ use crate::export::png::BitDepth;
 use crate::export::print::Dpi;
 use crate::export::shard::Shard;
 use crate::formats::Location;
-use crate::render::{Choices, Request};
+use crate::render::{Choices, SampleRequest};
 use crate::view::{Frame, Rect, Size};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -74,7 +74,7 @@ impl Still {
     }
 
     /// Refuses values that are out of range, and spells out the crop and the colouring.
-    pub(super) fn checked(&self) -> Result<Self> {
+    pub(crate) fn checked(&self) -> Result<Self> {
         let Size { width, height } = Size::new(self.size.width, self.size.height)?;
         let samples = Self::check_samples(self.samples)?;
         let area = self.area();
@@ -116,13 +116,13 @@ impl Still {
 }
 
 /// What a coloured picture of one sample a pixel asks of the renderer.
-pub fn request_for(location: &Location, size: Size, choices: Choices) -> Request {
+pub fn request_for(location: &Location, size: Size, choices: Choices) -> SampleRequest {
     let colouring = location.colouring.clone().unwrap_or_default();
-    Request {
+    SampleRequest {
         iterations: location.iterations,
         detail: colouring.needs_detail(),
         tracing: colouring.tracing(),
         choices,
-        ..Request::new(Frame { view: location.view.clone(), size })
+        ..SampleRequest::new(Frame { view: location.view.clone(), size })
     }
 }

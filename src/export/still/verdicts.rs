@@ -5,7 +5,7 @@
 
 use crate::control::Control;
 use crate::error::{Result, ShardFault};
-use crate::export::part_folder::{Entry, PartFolder};
+use crate::export::part_folder::{PartFile, PartFolder};
 use crate::export::shard::Shard;
 use crate::render::verify::{Outcome, Verdict};
 
@@ -16,18 +16,18 @@ pub fn begin(folder: &PartFolder, shard: Shard, is_asked: bool) -> Result<()> {
     } else if is_asked {
         save(folder, shard, None)
     } else {
-        _ = std::fs::remove_file(folder.path_of(Entry::Verdict(shard.number())));
+        _ = std::fs::remove_file(folder.path_of(PartFile::Verdict(shard.number())));
         Ok(())
     }
 }
 
 pub fn save(folder: &PartFolder, shard: Shard, verdict: Option<&Verdict>) -> Result<()> {
-    folder.save(Entry::Verdict(shard.number()), &verdict, &[])
+    folder.save(PartFile::Verdict(shard.number()), &verdict, &[])
 }
 
 /// Those of the `shards` that still owe a verdict.
 pub fn faults(folder: &PartFolder, shards: &[Shard]) -> impl Iterator<Item = (ShardFault, Shard)> {
-    let was_asked = |shard: &Shard| folder.path_of(Entry::Verdict(shard.number())).exists();
+    let was_asked = |shard: &Shard| folder.path_of(PartFile::Verdict(shard.number())).exists();
     let owing =
         shards.iter().filter(move |shard| was_asked(shard) && load(folder, **shard).is_none());
     owing.map(|&shard| (ShardFault::Unverified, shard))
@@ -54,5 +54,5 @@ pub fn merged(folder: &PartFolder, shards: &[Shard], control: &Control) -> Optio
 }
 
 fn load(folder: &PartFolder, shard: Shard) -> Option<Verdict> {
-    folder.load(Entry::Verdict(shard.number())).ok()?.0
+    folder.load(PartFile::Verdict(shard.number())).ok()?.0
 }

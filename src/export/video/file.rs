@@ -10,11 +10,11 @@ use super::recording::{Recorder, claim_pictures};
 use super::request::Video;
 use crate::control::Control;
 use crate::error::Result;
-use crate::export::job::Job;
+use crate::export::assignment::Assignment;
 use crate::export::part_folder::PartFolder;
 use crate::export::report::Report;
 use crate::files::{Preflight, Role};
-use crate::render::{Hardware, Scheduler, Totals};
+use crate::render::{Hardware, Job, Totals};
 use std::time::Instant;
 
 impl Video {
@@ -43,19 +43,20 @@ impl Video {
         let video = &self.ready()?;
         let map = video.map()?;
         video.notices(self).for_each(|notice| control.notify(notice));
-        let scheduler = Scheduler::new(hardware, video.choices);
+        let job = Job::new(hardware, video.choices);
         let mut folder = PartFolder::open(&video.output, video.shard)?;
         let (plan, renderer) = folder.settle_plan(&video.contents(), &map, control, |stored| {
-            let renderer = FrameRenderer::on_map(video, &map, stored, &scheduler, control)?;
+            let renderer = FrameRenderer::on_map(video, &map, stored, &job, control)?;
             Ok((renderer.plan.clone(), renderer))
         })?;
 
         let recorder = Recorder::new(video, &folder);
         let own_parts = Parts::of(video).made_by(video.shard);
         let check_part = &|_: &PartFolder, part| recorder.check_part(part);
-        let job = Job { folder: Some(&folder), parts: &own_parts, noun: "parts", check_part };
+        let assignment =
+            Assignment { folder: Some(&folder), parts: &own_parts, noun: "parts", check_part };
         let ((findings, joining), parts_rendered) =
-            job.run(&scheduler, control, |missing, attempt| {
+            assignment.run(&job, control, |missing, attempt| {
                 recorder.record(missing, &renderer, attempt)?;
                 let last_part_at = Instant::now();
                 let findings = Findings::read(video, &plan, &own_parts, &folder)?;
@@ -64,17 +65,17 @@ impl Video {
                 }
                 Ok((findings, last_part_at.elapsed()))
             })?;
-        let job = Report {
+        let export = Report {
             size: video.size,
             plan: renderer.sampler.deepest.plan().clone(),
-            totals: scheduler.totals(),
+            totals: job.totals(),
             joining,
             parts: Parts::of(video).count(),
             parts_rendered,
             undecided: findings.undecided,
             verdict: None,
         };
-        Ok(video.report(job, findings.flashes, renderer.sampler.strips_rendered(), control))
+        Ok(video.report(export, findings.flashes, renderer.sampler.strips_rendered(), control))
     }
 
     /// Joins the shards in `folder`, once all their parts are there and sound.
@@ -100,15 +101,16 @@ impl Video {
         let all = cut.made_by(None);
         let recorder = Recorder::new(self, folder);
         let check_part = &|_: &PartFolder, part| recorder.check_part(part);
-        let job = Job { folder: Some(folder), parts: &all, noun: "parts", check_part };
-        let faults = job.faults(control)?.into_iter();
+        let assignment =
+            Assignment { folder: Some(folder), parts: &all, noun: "parts", check_part };
+        let faults = assignment.faults(control)?.into_iter();
         folder.refuse(
             faults.map(|(part, fault)| (fault, cut.shard_of(part, folder.shard_count()))),
         )?;
 
         let findings = Findings::read(self, &plan, &all, folder)?;
         recorder.join(None, control)?;
-        let job = Report {
+        let export = Report {
             size: self.size,
             plan: plan.sampling,
             totals: Totals::default(),
@@ -118,7 +120,7 @@ impl Video {
             undecided: findings.undecided,
             verdict: None,
         };
-        Ok(self.report(job, findings.flashes, 0, control))
+        Ok(self.report(export, findings.flashes, 0, control))
     }
 
     /// The request, checked, with an encoder that has passed its trial.
@@ -158,7 +160,7 @@ impl Video {
     /// Also warns if the video flashes.
     fn report(
         &self,
-        job: Report,
+        export: Report,
         flashes: Flashes,
         strips_rendered: u32,
         control: &Control,
@@ -171,6 +173,6 @@ impl Video {
                 f64::from(worst_frame) / self.fps
             ));
         }
-        VideoReport { job, frames: self.frames(), strips_rendered, flashes }
+        VideoReport { export, frames: self.frames(), strips_rendered, flashes }
     }
 }

@@ -6,14 +6,14 @@ use super::frames::{Measurements, VideoPlan};
 use super::parts::Parts;
 use super::request::Video;
 use crate::error::Result;
-use crate::export::part_folder::{Entry, PartFolder};
+use crate::export::part_folder::{PartFile, PartFolder};
 use crate::export::report::{Report, Undecided};
 use serde::{Deserialize, Serialize};
 
 /// How a video was made, and what was found in it.
 #[derive(Clone, Debug)]
 pub struct VideoReport {
-    pub job: Report,
+    pub export: Report,
     /// How many frames the whole video has.
     pub frames: u32,
     /// How many full strips this run sampled.
@@ -47,7 +47,7 @@ impl Findings {
         let mut findings = Self::default();
         let cut = Parts::of(video);
         for &part in parts {
-            let (record, _) = folder.load::<PartRecord>(Entry::Part(part))?;
+            let (record, _) = folder.load::<PartRecord>(PartFile::Part(part))?;
             for (index, frame) in cut.frames_of(part).zip(record.frames) {
                 findings.flashes.add(index, frame.luma, video.fps);
                 if findings.undecided.is_none_or(|worst| frame.undecided > worst.share) {

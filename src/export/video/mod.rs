@@ -16,12 +16,12 @@ mod pixels;
 mod recording;
 mod request;
 
-pub use direction::{Direction, Dive, Landmarks, Look, Pace, Timeline, Waypoint};
+pub use direction::{Direction, Dive, Look, Pace, Timeline, Waypoint};
 pub use encoding::{Audio, Codec, Container, Encoder, Preset};
 pub use findings::VideoReport;
 pub use flashes::Flashes;
-pub use frames::{Compositor, FrameRenderer, Geometry, VideoFrame, shaders};
+pub use frames::{FrameRenderer, Geometry, VideoFrame, shaders};
 pub use map::{Map, Tier};
 pub use parts::Parts;
 pub use pixels::PixelFormat;
-pub use request::{Video, VideoSettings};
+pub use request::Video;

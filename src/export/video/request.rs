@@ -45,22 +45,6 @@ pub struct Video {
     pub overwrite: bool,
 }
 
-/// The explorer's old view of a checked request.
-#[derive(Clone, PartialEq)]
-pub struct VideoSettings {
-    pub frames: u32,
-    pub end: Frame,
-    video: Video,
-}
-
-impl std::ops::Deref for VideoSettings {
-    type Target = Video;
-
-    fn deref(&self) -> &Video {
-        &self.video
-    }
-}
-
 impl Video {
     pub const USUAL_FPS: f64 = 60.0;
     pub const USUAL_SAMPLES: u32 = 4;
@@ -96,14 +80,6 @@ impl Video {
             output,
             overwrite: false,
         }
-    }
-
-    pub fn settings(&self) -> Result<VideoSettings> {
-        self.checked().map(|video| VideoSettings {
-            frames: video.frames(),
-            end: video.end(),
-            video,
-        })
     }
 
     /// Refuses values that are out of range, and spells out the length, the codec and the

@@ -19,12 +19,12 @@ const MAX_SPAN: f64 = 16.0;
 const AGREEMENT: f64 = 1.05;
 
 /// The fields whose labels have a clear meaning.
-pub struct Parts<'a>(Vec<(&'a Field, Meaning)>);
+pub struct PasteParts<'a>(Vec<(&'a Field, Meaning)>);
 
 /// A scale whose label does not say how it is meant, and what it was taken for.
 pub type Guess<'a> = (&'a Field, Reading);
 
-impl<'a> Parts<'a> {
+impl<'a> PasteParts<'a> {
     pub fn of(fields: impl Iterator<Item = &'a Field>) -> Self {
         let labelled = fields.filter_map(|field| Some((field, meaning_of(&field.key)?)));
         Self(labelled.filter(|(_, meaning)| meaning.is_clear).collect())
@@ -93,7 +93,8 @@ impl<'a> Parts<'a> {
         let zoom = read(Role::Zoom, Reading::Zoom)?;
         let of_radius = read(Role::Radius, Reading::Radius)?;
         if let (Some(zoom), Some(of_radius)) = (&zoom, &of_radius)
-            && (zoom.to_wide().log2() - of_radius.to_wide().log2()).abs() > AGREEMENT.log2()
+            && (zoom.to_float_exp().log2() - of_radius.to_float_exp().log2()).abs()
+                > AGREEMENT.log2()
         {
             return Err(FormatError::ConflictingViews("the zoom", "the radius").into());
         }
@@ -104,7 +105,7 @@ impl<'a> Parts<'a> {
     /// doublings, so no guess is made at them.
     fn guess_scale(&self, fields: &'a Fields) -> Result<Option<Guess<'a>>> {
         let at_most = |field: &Field, limit: f64| {
-            parse_zoom(&field.value).is_ok_and(|number| number.to_wide() <= limit.into())
+            parse_zoom(&field.value).is_ok_and(|number| number.to_float_exp() <= limit.into())
         };
         let by_size = |field: &'a Field, max_radius| {
             let is_radius = at_most(field, max_radius) && !field.value.ends_with(['x', '×']);

@@ -1,8 +1,8 @@
 //! Makes a view of labelled numbers, and refuses text with a number or a setting left over.
 
 use super::appearance::check_is_paste;
-use super::parts::Parts;
-use super::scanner::{AFTER_CENTRE, Doubt, scan};
+use super::parts::PasteParts;
+use super::scanner::{AFTER_CENTRE, Ambiguity, scan};
 use crate::error::{FormatError, Result};
 use crate::formats::formula;
 use crate::formats::labels::{Role, clear_role, exact_role, is_remark, role_of};
@@ -19,7 +19,7 @@ pub struct Paste {
     pub fields: Fields,
     /// It is JSON or a link, which a program wrote in its own sense of each word.
     is_from_program: bool,
-    doubt: Option<Doubt>,
+    doubt: Option<Ambiguity>,
     warnings: Vec<String>,
 }
 
@@ -47,7 +47,7 @@ impl Paste {
         let mut warnings = Vec::new();
         let joins = &unwrapped.doubtful_joins;
         if let Some(join) = joins.iter().find(|join| join.is_significant) {
-            doubt = Some(Doubt::new(join.line, &join.text, FormatError::DigitsOrNumber));
+            doubt = Some(Ambiguity::new(join.line, &join.text, FormatError::DigitsOrNumber));
         } else if let Some(join) = joins.first() {
             let digits = format!("line {} ({})", join.line, excerpt(&join.text));
             warnings.push(format!("taken for more digits of the line above: {digits}"));
@@ -120,7 +120,7 @@ impl Paste {
             key => clear_role(key).is_none(),
         }))?;
 
-        let parts = Parts::of(all());
+        let parts = PasteParts::of(all());
         let (mut view, guess) = parts.view(&self.fields)?;
         let rotation = parts.get(Role::Rotation)?;
         view.rotation = rotation.map_or(Ok(0.0), |field| field.parse(parse_degrees))?;

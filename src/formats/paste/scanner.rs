@@ -1,6 +1,6 @@
 //! Pairs each number and setting in free text with its label. None is passed over.
 
-use super::tokens::{Kind, Token, Tokens};
+use super::tokens::{Token, TokenKind, Tokens};
 use crate::error::{Error, FormatError, Result};
 use crate::formats::labels::{
     Role, clear_role, exact_role, is_about_something_else, is_in, is_plain_word, is_remark, role_of,
@@ -25,17 +25,17 @@ const MAX_GROUP_DIGITS: usize = 10;
 pub struct Scan {
     pub fields: Vec<Field>,
     /// The first place that can be read in two ways.
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<Ambiguity>,
 }
 
 /// Text that can be read in two ways. It is an error only if the text is taken for a paste.
-pub struct Doubt {
+pub struct Ambiguity {
     line: usize,
     text: String,
     cause: fn(String) -> FormatError,
 }
 
-impl Doubt {
+impl Ambiguity {
     pub fn new(line: usize, text: &str, cause: fn(String) -> FormatError) -> Self {
         Self { line, text: excerpt(text), cause }
     }
@@ -74,11 +74,11 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     fn step(&mut self, token: Token<'a>) {
-        if token.kind == Kind::Number {
+        if token.kind == TokenKind::Number {
             return self.number(token);
         }
         self.at += 1;
-        if token.kind == Kind::Word {
+        if token.kind == TokenKind::Word {
             self.word(token);
         } else if token.is_one_of(SEPARATORS) {
             self.separator(token);
@@ -142,7 +142,7 @@ impl<'a> Scanner<'a> {
     fn end_of_words(&self, start: usize) -> usize {
         let is_in_value = |at: &usize| {
             let token = self.tokens[*at];
-            let is_coordinate = token.kind == Kind::Number && token.text.contains('.');
+            let is_coordinate = token.kind == TokenKind::Number && token.text.contains('.');
             // A formula may be written `z = z^2 + c`.
             let is_label = self.tokens.is_mark(at + 1, SEPARATORS) && token.text != "z";
             token.is_one_of("=") || !(token.is_one_of(",;\n") || is_coordinate || is_label)
@@ -158,8 +158,8 @@ impl<'a> Scanner<'a> {
         let value = &self.tokens[value];
         ends_clause
             && label.text.split(' ').nth(MAX_KEY_WORDS).is_none()
-            && value.iter().any(|token| token.kind == Kind::Word)
-            && !value.iter().any(|token| token.kind == Kind::Number)
+            && value.iter().any(|token| token.kind == TokenKind::Word)
+            && !value.iter().any(|token| token.kind == TokenKind::Number)
             && !value.last().is_some_and(|token| token.is_one_of(".!?"))
     }
 
@@ -245,7 +245,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn doubt(&mut self, line: usize, text: &str, cause: fn(String) -> FormatError) {
-        self.found.doubt.get_or_insert_with(|| Doubt::new(line, text, cause));
+        self.found.doubt.get_or_insert_with(|| Ambiguity::new(line, text, cause));
     }
 
     /// Reads the `[a, b]` or `a to b` of one axis.
@@ -383,7 +383,7 @@ impl<'a> Scanner<'a> {
 
     /// Whether this token labels the number before it, as in "5000 iterations".
     fn is_label_after(&self, at: usize) -> bool {
-        let word = self.tokens.get(at).filter(|token| token.kind == Kind::Word);
+        let word = self.tokens.get(at).filter(|token| token.kind == TokenKind::Word);
         word.is_some_and(|word| matches!(role_of(word.text), Some(Role::Limit | Role::Zoom)))
             && !self.tokens.is_mark(self.tokens.skip(at + 1, "\"'"), SEPARATORS)
             && self.tokens.number_from(at + 1, "").is_none()

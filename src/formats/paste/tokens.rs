@@ -5,7 +5,7 @@ use crate::formats::labels::is_in;
 use crate::formats::text::{MAX_ITEMS, too_many_items};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// A number keeps whatever is attached to it, so that `1e6x` stays whole and `1.2.3` fails to
     /// parse.
@@ -16,7 +16,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     /// Its offset in the text, in bytes.
     pub start: usize,
@@ -29,7 +29,7 @@ impl Token<'_> {
     }
 
     pub fn is_one_of(&self, marks: &str) -> bool {
-        matches!(self.kind, Kind::Mark(mark) if marks.contains(mark))
+        matches!(self.kind, TokenKind::Mark(mark) if marks.contains(mark))
     }
 }
 
@@ -56,7 +56,7 @@ impl<'a> Tokens<'a> {
     pub fn is_on_line_of_numbers(&self, at: usize) -> bool {
         const REACH: usize = 16;
         let nearby = &self.list[at.saturating_sub(REACH)..self.list.len().min(at + REACH)];
-        nearby.iter().all(|token| token.line != self.list[at].line || token.kind != Kind::Word)
+        nearby.iter().all(|token| token.line != self.list[at].line || token.kind != TokenKind::Word)
     }
 
     /// The index of the next token that is not one of `marks`, within a few tokens.
@@ -71,7 +71,7 @@ impl<'a> Tokens<'a> {
     /// The index of the next token, if after any of `marks` it is a number.
     pub fn number_from(&self, from: usize, marks: &str) -> Option<usize> {
         let at = self.skip(from, marks);
-        self.list.get(at).filter(|token| token.kind == Kind::Number).map(|_| at)
+        self.list.get(at).filter(|token| token.kind == TokenKind::Number).map(|_| at)
     }
 
     pub fn is_mark(&self, at: usize, marks: &str) -> bool {
@@ -94,11 +94,11 @@ fn split(text: &str) -> Result<Vec<Token<'_>>> {
     while let Some(first) = text[start..].chars().next() {
         let rest = &text[start..];
         let (kind, after) = match after_number(rest) {
-            Some(after) => (Kind::Number, after),
+            Some(after) => (TokenKind::Number, after),
             // The i of `i0.5` stands alone.
-            None if first == 'i' && starts_with_digit(&rest[1..]) => (Kind::Word, &rest[1..]),
-            None if first.is_alphabetic() => (Kind::Word, rest.trim_start_matches(is_in_word)),
-            None => (Kind::Mark(first), &rest[first.len_utf8()..]),
+            None if first == 'i' && starts_with_digit(&rest[1..]) => (TokenKind::Word, &rest[1..]),
+            None if first.is_alphabetic() => (TokenKind::Word, rest.trim_start_matches(is_in_word)),
+            None => (TokenKind::Mark(first), &rest[first.len_utf8()..]),
         };
         let length = rest.len() - after.len();
         if first != ' ' {

@@ -79,7 +79,7 @@ fn zoom(fields: &Fields) -> Result<(Decimal, Option<String>)> {
     if version.is_some_and(|version| version[..] < FOUR_HIGH_SINCE[..]) {
         zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * 4 / 3))?;
     }
-    let rows = log2_pixel.map(|log2_pixel| (2.0 - zoom.to_wide().log2() - log2_pixel).exp2());
+    let rows = log2_pixel.map(|log2_pixel| (2.0 - zoom.to_float_exp().log2() - log2_pixel).exp2());
     if rows.is_some_and(|rows| !PLAUSIBLE_ROWS.contains(&rows)) {
         return Err(FormatError::ConflictingViews("zoom", "upp_log2").into());
     }

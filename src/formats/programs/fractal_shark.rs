@@ -5,7 +5,7 @@ use crate::formats::formula::check_text;
 use crate::formats::geometry::{upright, view_of_bounds};
 use crate::formats::location::Opened;
 use crate::formats::number::starts_as_number;
-use crate::formats::syntax::entries::{Ending, Entry};
+use crate::formats::syntax::entries::{Entry, EntryEnd};
 use crate::formats::syntax::fields::{Field, Fields, line_error};
 use crate::formats::syntax::wrapping::unwrap;
 use crate::formats::text::plain_characters;
@@ -101,7 +101,7 @@ pub fn parse_lines(text: &str) -> Vec<Entry> {
         let description = line.split_whitespace().skip(COLUMNS.len()).collect::<Vec<_>>().join(" ");
         let name = if description.is_empty() { format!("line {number}") } else { description };
         let name = name.replace(char::is_control, " ");
-        Entry { name, lines: vec![(number, line.to_owned())], ending: Ending::Brace }
+        Entry { name, lines: vec![(number, line.to_owned())], ending: EntryEnd::Brace }
     };
     text.lines().zip(1..).filter(|(line, _)| starts_as_number(line)).map(entry).collect()
 }

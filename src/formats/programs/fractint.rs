@@ -5,8 +5,8 @@ use crate::error::{FormatError, Result};
 use crate::formats::formula::other_formula;
 use crate::formats::geometry::{Exact, ZOOM_PRECISION, derived_zoom, zoom_of_height};
 use crate::formats::location::{Opened, dropped};
-use crate::formats::review::{Evidence, review};
-use crate::formats::syntax::entries::{Ending, Entry, words};
+use crate::formats::review::{Certainty, review};
+use crate::formats::syntax::entries::{Entry, EntryEnd, words};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::text::excerpt;
 use crate::numeric::ComplexExp;
@@ -54,7 +54,7 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         (Some(field), None) => from_centre(field)?,
         (None, Some(field)) => from_corners(field)?,
         // With no view it shows the whole set, unless that part of the entry was lost.
-        (None, None) if fields.has("type") && entry.ending == Ending::Brace => {
+        (None, None) if fields.has("type") && entry.ending == EntryEnd::Brace => {
             fields.check_spelling(&["center-mag", "corners", "colors"])?;
             (View::new("-0.5", "0", "1.3333333333")?, false)
         }
@@ -72,7 +72,7 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     let has_view = fields.has_any(&["center-mag", "corners"]);
     review(
         &fields,
-        if has_view { Evidence::Strong } else { Evidence::Weak },
+        if has_view { Certainty::Strong } else { Certainty::Weak },
         &mut opened.warnings,
     )?;
     Ok(opened)
@@ -85,7 +85,7 @@ pub fn check_formula(fields: &Fields) -> Result<()> {
     }
     let is_set = |key| -> Result<bool> {
         let numbers = fields.get(key)?.map(Field::slashed).transpose()?.unwrap_or_default();
-        Ok(numbers.iter().any(|number| !number.to_wide().is_zero()))
+        Ok(numbers.iter().any(|number| !number.to_float_exp().is_zero()))
     };
     if is_set("params")? {
         return Err(other_formula("perturbed by a seed (params)"));

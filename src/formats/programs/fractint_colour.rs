@@ -20,9 +20,9 @@ const DEFAULT_BAILOUT: f64 = 4.0;
 const TURN: f64 = 1024.0;
 
 /// A palette, which always has [`MAP_LENGTH`] entries.
-struct Map(Vec<[u8; 3]>);
+struct MapFile(Vec<[u8; 3]>);
 
-impl Map {
+impl MapFile {
     fn padded(mut colours: Vec<[u8; 3]>) -> Self {
         colours.resize(MAP_LENGTH, MISSING_COLOUR);
         Self(colours)
@@ -92,7 +92,7 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
     let map = colours.map(|field| {
         decode_colours(&field.value).ok_or_else(|| field.error(FormatError::DamagedValue))
     });
-    let map = map.transpose()?.map(Map::padded);
+    let map = map.transpose()?.map(MapFile::padded);
 
     let has_map = map.is_some();
     let mut left_out = vec![
@@ -165,7 +165,7 @@ pub fn parse_map(text: &str) -> Option<Result<OpenedPalette>> {
             lines().take(MAP_LENGTH).map(checked).collect::<Result<_>>()?;
         let overflows = colours.as_flattened().contains(&OVERFLOW);
         let warnings = Vec::from_iter(overflows.then(|| "a channel of 256 was read as 255".into()));
-        let map = Map::padded(
+        let map = MapFile::padded(
             colours.iter().map(|colour| colour.map(|channel| channel.min(255) as u8)).collect(),
         );
         // A map says nothing of counts, so ours serve, which need no tracing.

@@ -29,7 +29,7 @@ const CHANNELS: [Channel; 3] = [Channel::Hue, Channel::Saturation, Channel::Ligh
 const HIGH_RADIUS: f64 = 10_000.0;
 
 /// What a file holds, in its own terms.
-struct Settings {
+struct KallesSettings {
     method: usize,
     divisor: f64,
     offset: f64,
@@ -64,7 +64,7 @@ pub fn read(fields: &Fields, warnings: &mut Vec<String>) -> Result<Option<Colour
     let is_blended = fields.number_or("Smooth", 1.0)? != 0.0;
     let blend = if is_blended { Blend::Cosine } else { Blend::CosineSteps };
     let interior = fields.get("InteriorColor")?.map(colours).transpose()?;
-    let settings = Settings {
+    let settings = KallesSettings {
         method: method.unwrap_or_default(),
         divisor: Some(fields.number_or("IterDiv", 1.0)?)
             .filter(|given| *given != 0.0)
@@ -122,7 +122,7 @@ fn waves(fields: &Fields) -> Result<(Vec<(i64, Channel)>, bool)> {
     Ok((waves.unwrap_or_default(), fields.flag("BlendMC")?))
 }
 
-impl Settings {
+impl KallesSettings {
     fn colouring(&self) -> Colouring {
         let curve = CURVES[self.method];
         let escape = self.escape;
@@ -262,7 +262,7 @@ fn keys_of(layer: &Layer) -> Gradient {
 }
 
 pub fn write(colouring: &Colouring, warnings: &mut Vec<String>) -> String {
-    let settings = Settings::of(colouring);
+    let settings = KallesSettings::of(colouring);
     let kept = settings.colouring();
     let is_kept = |(own, kept): (&Layer, &Layer)| {
         let make_up = |layer: &Layer| {

@@ -10,7 +10,7 @@ use crate::formats::labels::role_of;
 use crate::formats::location::Opened;
 use crate::formats::number::{parse_decimal, parse_finite, starts_as_number};
 use crate::formats::paste::reader::Paste;
-use crate::formats::review::{Evidence, review};
+use crate::formats::review::{Certainty, review};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::json;
 use crate::formats::text::{LineIndex, excerpt, short_list};
@@ -107,7 +107,7 @@ impl Link {
             return Ok(opened);
         };
         let mut opened = read(&self.parameters)?;
-        review(&self.parameters, Evidence::Weak, &mut opened.warnings)?;
+        review(&self.parameters, Certainty::Weak, &mut opened.warnings)?;
         opened.format = self.viewer;
         Ok(opened)
     }
@@ -173,7 +173,7 @@ fn read_bertbaron(parameters: &Fields) -> Result<Opened> {
     let view = View { flip: true, ..upright(Centre { re, im }, zoom) };
     let mut opened = Opened::new(BERTBARON, view, fields.iterations("max_iter")?);
     opened.warn_of_scale("the link gives only the width, which was fitted to a 16:9 window");
-    review(&fields, Evidence::Strong, &mut opened.warnings)?;
+    review(&fields, Certainty::Strong, &mut opened.warnings)?;
     Ok(opened)
 }
 

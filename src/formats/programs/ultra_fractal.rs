@@ -6,7 +6,7 @@ use crate::formats::formula::other_formula;
 use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom};
 use crate::formats::location::{Opened, dropped};
 use crate::formats::number::parse_finite;
-use crate::formats::review::{Evidence, review};
+use crate::formats::review::{Certainty, review};
 use crate::formats::syntax::entries::{Entry, logical_lines, words};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::text::{MAX_TEXT_BYTES, decode, excerpt};
@@ -80,8 +80,8 @@ fn inflate(entry: &Entry) -> Result<Vec<(usize, String)>> {
         held += 6;
         if held >= 8 {
             bytes.push(bits as u8);
-            bits = bits >> 8;
-            held = held - 8;
+            bits >>= 8;
+            held -= 8;
         }
     }
     // The stream has a checksum of its own.
@@ -120,8 +120,8 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         (sections.first("outside").is_ok(), "the colouring algorithm (the gradient is kept)"),
     ]));
     opened.location.colouring = colouring(&sections, &mut Vec::new())?;
-    review(mapping, Evidence::Strong, &mut opened.warnings)?;
-    review(formula, Evidence::Strong, &mut opened.warnings)?;
+    review(mapping, Certainty::Strong, &mut opened.warnings)?;
+    review(formula, Certainty::Strong, &mut opened.warnings)?;
     Ok(opened)
 }
 

@@ -87,8 +87,9 @@ pub fn read(fields: &Fields) -> Result<Opened> {
 
 /// Checks every command, since an animation may give several.
 fn check_formula(fields: &Fields) -> Result<()> {
-    let is_nonzero =
-        |field| Ok::<_, Error>(numbers(field)?.iter().any(|number| !number.to_wide().is_zero()));
+    let is_nonzero = |field| {
+        Ok::<_, Error>(numbers(field)?.iter().any(|number| !number.to_float_exp().is_zero()))
+    };
     let mut other_plane = None;
     for field in &fields.list {
         let name = field.value.trim_start_matches('\'');

@@ -8,11 +8,11 @@ pub struct Entry {
     pub name: String,
     /// With their line numbers; comments are gone and continued lines are joined.
     pub lines: Vec<(usize, String)>,
-    pub ending: Ending,
+    pub ending: EntryEnd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum EntryEnd {
     Brace,
     /// Its `}` is missing, and another entry follows.
     NextEntry,
@@ -26,20 +26,20 @@ pub fn parse(text: &str) -> Vec<Entry> {
     for (number, line) in logical_lines(text) {
         let mut rest = line.as_str();
         while !rest.trim().is_empty() {
-            let open = entries.last_mut().filter(|entry| entry.ending == Ending::EndOfFile);
+            let open = entries.last_mut().filter(|entry| entry.ending == EntryEnd::EndOfFile);
             let (content, brace) = split_at_brace(rest, open.is_some());
             rest = &rest[content.len() + brace.map_or(0, char::len_utf8)..];
             let content = content.trim();
             match (open, brace) {
                 (open, Some('{')) => {
-                    open.into_iter().for_each(|entry| entry.ending = Ending::NextEntry);
+                    open.into_iter().for_each(|entry| entry.ending = EntryEnd::NextEntry);
                     entries.extend(without_braces(std::mem::take(&mut outside)));
                     let name = content.replace(char::is_control, " ");
-                    entries.push(Entry { name, lines: Vec::new(), ending: Ending::EndOfFile });
+                    entries.push(Entry { name, lines: Vec::new(), ending: EntryEnd::EndOfFile });
                 }
                 (Some(entry), _) => {
                     entry.lines.extend((!content.is_empty()).then(|| (number, content.to_owned())));
-                    entry.ending = if brace.is_some() { Ending::Brace } else { entry.ending };
+                    entry.ending = if brace.is_some() { EntryEnd::Brace } else { entry.ending };
                 }
                 (None, _) => outside.push((number, content.to_owned())),
             }
@@ -68,7 +68,7 @@ fn without_braces(lines: Vec<(usize, String)>) -> Option<Entry> {
     }
     let name = lines.first().map(|(_, line)| line).filter(|line| !line.contains('='));
     let name = name.map_or("unnamed".into(), |name| name.replace(char::is_control, " "));
-    Some(Entry { name, lines, ending: Ending::Brace })
+    Some(Entry { name, lines, ending: EntryEnd::Brace })
 }
 
 /// A final backslash joins the next line without its indentation, even in the middle of a number.

@@ -141,7 +141,7 @@ pub(super) fn to_digits(value: &Integer, width: u32, count: usize) -> Vec<f64> {
         let excess = if place + 1 < count { (rest + (1 << (width - 1))) >> width } else { 0 };
         let digit = (rest - (excess << width)) as i64;
         rest = excess;
-        held = held - width;
+        held -= width;
         sign * digit as f64
     };
     (0..count).map(digit).collect()
@@ -157,8 +157,8 @@ pub(super) fn from_digits(digits: impl Iterator<Item = f64>, width: u32) -> Inte
         held += width;
         while held >= u32::BITS {
             words.push(rest as u32);
-            rest = rest >> u32::BITS;
-            held = held - u32::BITS;
+            rest >>= u32::BITS;
+            held -= u32::BITS;
         }
     }
     let low = Integer::from_digits(&words, rug::integer::Order::Lsf);

@@ -15,13 +15,13 @@ pub struct Leading {
 
 impl Leading {
     #[inline(always)]
-    pub fn to_complex_exp(&self) -> ComplexExp {
+    pub fn to_complex_exp(self) -> ComplexExp {
         let [high, middle, low, _] = self.limbs;
         let shift = power_of_two(-i64::from(self.limb_bits));
         ComplexExp::new(high + (middle + low * shift) * shift, -i64::from(self.place))
     }
 
-    pub fn to_fixed(&self) -> FixedComplex {
+    pub fn to_fixed(self) -> FixedComplex {
         let limbs = || self.limbs.iter().rev();
         FixedComplex {
             re: from_digits(limbs().map(|limb| limb.re), self.limb_bits),

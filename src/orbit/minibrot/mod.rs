@@ -106,7 +106,7 @@ fn own_threads() -> Result<Pool> {
 }
 
 fn zoom_towards(size: FloatExp, from: &View, fraction: f64) -> FloatExp {
-    let start = from.zoom.to_wide();
+    let start = from.zoom.to_float_exp();
     let end = FloatExp::from(FRAMING_ZOOM) / size;
     start * FloatExp::from_log2((end / start).log2() * fraction)
 }

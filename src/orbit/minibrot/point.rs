@@ -74,8 +74,8 @@ impl DiscPoint {
             self.index = 0;
         }
         self.difference = (values[self.index] + self.z) * self.difference + self.offset;
-        self.index = self.index + 1;
-        self.steps = self.steps + 1;
+        self.index += 1;
+        self.steps += 1;
         self.z = values[self.index] + self.difference;
     }
 

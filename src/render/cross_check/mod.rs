@@ -32,10 +32,10 @@ const NEIGHBOURS: [[i32; 2]; 4] = [[8, 0], [-8, 0], [0, 8], [0, -8]];
 
 /// The cross-check of one job, which gathers evidence from all of its submissions.
 #[derive(Default)]
-pub struct CrossCheck(Mutex<Progress>);
+pub struct CrossCheck(Mutex<Checks>);
 
 #[derive(Default)]
-struct Progress {
+struct Checks {
     counts: Evidence,
     traces: Evidence,
     compared: u64,
@@ -45,8 +45,8 @@ struct Progress {
 impl CrossCheck {
     /// How many samples have been compared, and the time that was spent on them.
     pub fn totals(&self) -> (u64, Duration) {
-        let progress = lock(&self.0);
-        (progress.compared, progress.spent)
+        let findings = lock(&self.0);
+        (findings.compared, findings.spent)
     }
 
     /// Runs `on_gpu`, whose `claims` begin with the samples of `points`, and fails if they are
@@ -135,13 +135,13 @@ impl CrossCheck {
                 _ => Finding::Inconclusive,
             };
             let point = (points.offset(index), sample);
-            let mut progress = lock(&self.0);
-            progress.counts.add(point, of_count);
-            progress.traces.add(point, of_trace);
-            progress.compared += 1;
+            let mut findings = lock(&self.0);
+            findings.counts.add(point, of_count);
+            findings.traces.add(point, of_trace);
+            findings.compared += 1;
         }
-        let progress = lock(&self.0);
-        Ok(progress.counts.verdict().and(progress.traces.verdict())?)
+        let findings = lock(&self.0);
+        Ok(findings.counts.verdict().and(findings.traces.verdict())?)
     }
 }
 

@@ -41,9 +41,10 @@ pub fn compare(
         is_close(claimed.stripes(), expected.stripes(), f64::from(window.stripes) / 2.0)
             && is_close(claimed.trap(), expected.trap(), 1.0)
     });
-    let escape_agrees = tracing.escape.is_none() || {
+    let (true_steps, true_overshoot, true_angle) = expected.escape();
+    // If |z| only just passed the radius, as at the set's tip, rounding chose the moment.
+    let escape_agrees = tracing.escape.is_none() || f64::from(true_overshoot) < TOLERANCE || {
         let (steps, overshoot, angle) = claimed.escape();
-        let (true_steps, true_overshoot, true_angle) = expected.escape();
         is_close(steps + overshoot, true_steps + true_overshoot, 1.0)
             && is_close(turns_between(angle, true_angle), 0.0, 1.0)
     };

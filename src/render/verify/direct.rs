@@ -3,7 +3,7 @@
 use crate::control::Control;
 use crate::engine::{Device, EngineKind, Sample, Status, Task, fixed};
 use crate::error::Result;
-use crate::render::{Choices, Plan, Renderer, Scheduler, cost};
+use crate::render::{Choices, Job, Plan, Renderer, cost};
 use std::time::Duration;
 
 /// Fixed point on the GPU where that is quicker, and otherwise MPFR. Where there is a choice, it
@@ -24,10 +24,10 @@ pub fn renderer_for(
     } else {
         (EngineKind::Mpfr, Device::Cpu)
     };
-    let scheduler = Scheduler::new(&checked.scheduler.hardware, Choices::default());
+    let job = Job::new(&checked.job.hardware, Choices::default());
     Renderer::from_plan(
         Plan { engine, device, task, tracing: Default::default(), ..checked.plan().clone() },
-        &scheduler,
+        &job,
         control,
     )
 }
@@ -42,15 +42,13 @@ fn gpu_is_quicker(renderer: &Renderer, task: &Task, samples: &[Sample], budget: 
     let on_cpu = steps.clone().sum::<f64>() * step_seconds / rayon::current_num_threads() as f64;
     let opening = match renderer.plan().device {
         Device::Gpu => 0.0,
-        Device::Cpu if renderer.scheduler.choices.may_leave_gpu() => {
-            cost::GPU_FIXED_POINT_START_SECONDS
-        }
+        Device::Cpu if renderer.job.choices.may_leave_gpu() => cost::GPU_FIXED_POINT_START_SECONDS,
         Device::Cpu => return false,
     };
     // Its one batch is lost if it runs out of time, so it must fit the budget easily.
     let to_beat = on_cpu.min(budget.as_secs_f64() / 2.0) - opening;
     to_beat > 0.0
-        && renderer.scheduler.hardware.gpu().is_ok_and(|gpu| {
+        && renderer.job.hardware.gpu().is_ok_and(|gpu| {
             let operations = f64::from(fixed::Multiplier::new(&gpu, limbs).operations_per_step());
             let on_gpu = steps.fold(0.0, f64::max) * operations * cost::GPU_OPERATION_SECONDS;
             gpu.abilities.outruns_cpu != Some(false) && on_gpu < to_beat

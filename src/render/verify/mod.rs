@@ -6,6 +6,5 @@ mod tally;
 mod verdict;
 mod verifier;
 
-pub use tally::Tally;
 pub use verdict::{Doubt, HigherLimit, Outcome, Verdict};
 pub use verifier::{DEFAULT_BUDGET, Verifier, verify};

@@ -7,7 +7,7 @@ use super::verdict::{HigherLimit, Verdict};
 use crate::control::{Control, lock};
 use crate::engine::{Device, Sample, Status, Task};
 use crate::error::{Error, Result};
-use crate::render::{DeviceChoice, Renderer, Request, limit};
+use crate::render::{DeviceChoice, Renderer, SampleRequest, limit};
 use crate::view::{Frame, Points};
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -29,7 +29,7 @@ pub fn verify(
     control: &Control,
 ) -> Result<Verdict> {
     let points = renderer.centres(frame);
-    let verifier = renderer.scheduler.run(control, |attempt| {
+    let verifier = renderer.job.run(control, |attempt| {
         let mut verifier = Verifier::new(frame);
         let tiles = points.split(renderer.capacity());
         for (done, tile) in tiles.iter().enumerate() {
@@ -87,7 +87,9 @@ impl Verifier {
         let horizon = limit::horizon_of_check(limit, slowest);
         // The depth comes from the frame: the plan's idea of it is among the things being checked.
         let task = Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true };
-        let direct = direct::renderer_for(renderer, task, &claims, time_left(), &control.part())?;
+        let hardware = &renderer.job.hardware;
+        let choose = || direct::renderer_for(renderer, task, &claims, time_left(), &control.part());
+        let direct = hardware.on_own_threads(choose)?;
 
         let points = Points::list(renderer.lattice(&self.frame), sites);
         // What is in flight when time runs out is lost, so cores take one point at a time.
@@ -105,8 +107,7 @@ impl Verifier {
                 control.report("verifying", spent.max(done));
                 Ok(())
             };
-            let priorities = &renderer.scheduler.hardware.priorities;
-            priorities.install(control.priority, || batches.par_bridge().try_for_each(check))
+            hardware.on_cores(control.priority, || batches.par_bridge().try_for_each(check))
         })?;
         let any_unescaped = claims.iter().any(|claim| !claim.is(Status::Escaped));
         Ok(Verdict {
@@ -137,7 +138,7 @@ impl Verifier {
         }
         let present = renderer.plan().task.iterations;
         let limit = limit::raised(present, HIGHER).unwrap_or(present);
-        let mut request = Request::new(self.frame.clone());
+        let mut request = SampleRequest::new(self.frame.clone());
         request.iterations = Some(limit);
         request.choices.device = DeviceChoice::Cpu;
         let longer = renderer.retarget(&request, control)?;

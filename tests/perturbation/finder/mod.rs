@@ -72,7 +72,7 @@ fn morph_five_times(mut location: Location) {
         period = found.period;
         let deeper = found.view(view, 0.5);
         let limit = after_morph(location.iterations.unwrap(), period, 0.5);
-        assert!(deeper.zoom.to_wide() > view.zoom.to_wide());
+        assert!(deeper.zoom.to_float_exp() > view.zoom.to_float_exp());
         location = Location { view: deeper, iterations: Some(limit), colouring: None };
         place = point_of_interest(&location);
     }

@@ -179,8 +179,8 @@ impl Spares {
     fn move_lane<const MEASURED: bool>(&self, source: &mut Pack, lane: usize, target: &mut Pack) {
         let lane = lane % LANES;
         let hole = target.live.trailing_ones() as usize % LANES;
-        source.live = source.live & !(1 << lane);
-        target.live = target.live | 1 << hole;
+        source.live &= !(1 << lane);
+        target.live |= 1 << hole;
         let from: &[Column; COLUMNS] = bytemuck::cast_ref(&*source.state);
         let to: &mut [Column; COLUMNS] = bytemuck::cast_mut(&mut *target.state);
         let mut copy = |columns: Range<usize>| columns.for_each(|at| to[at][hole] = from[at][lane]);

@@ -5,8 +5,8 @@ use crate::control::Control;
 use crate::engine::Tile;
 use crate::error::Result;
 use crate::explorer::session::Session;
-use crate::explorer::workers::Job;
-use crate::render::{Choices, DeviceChoice, Hardware, Renderer, Request};
+use crate::explorer::workers::Worker;
+use crate::render::{Choices, DeviceChoice, Hardware, Renderer, SampleRequest};
 use crate::view::{Frame, Size};
 use egui::{Color32, ColorImage, TextureHandle};
 use std::collections::HashMap;
@@ -19,9 +19,9 @@ const MAX_IN_A_FRAME: usize = 3;
 #[derive(Default)]
 pub struct Previews {
     /// The request for the view at rest, with no tracing.
-    request: Option<Request>,
+    request: Option<SampleRequest>,
     sampled: Vec<Sampled>,
-    job: Option<Job<Sampled>>,
+    job: Option<Worker<Sampled>>,
     failure: Option<String>,
     /// Each look's picture, and whether it is of the present view. Until it is, the last view's is
     /// shown.
@@ -39,11 +39,11 @@ impl Previews {
     /// Starts a frame. Returns why there are no pictures, if there is a reason.
     pub fn follow(&mut self, session: &Session) -> Option<&str> {
         // It runs on the CPU, so that no setting can make it heavy.
-        let request = Request {
+        let request = SampleRequest {
             iterations: session.fixed_limit(),
             detail: true,
             choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
-            ..Request::new(Frame { view: session.view().clone(), size: SIZE })
+            ..SampleRequest::new(Frame { view: session.view().clone(), size: SIZE })
         };
         let request = session.navigator().is_still().then_some(request);
         if request != self.request {
@@ -51,7 +51,7 @@ impl Previews {
             pictures.values_mut().for_each(|(_, is_fresh)| *is_fresh = false);
             *self = Self { request, pictures, ..Self::default() };
         }
-        if let Some(outcome) = self.job.as_ref().and_then(Job::outcome) {
+        if let Some(outcome) = self.job.as_ref().and_then(Worker::outcome) {
             self.job = None;
             match outcome {
                 Ok(sampled) => self.sampled.push(sampled),
@@ -83,7 +83,7 @@ impl Previews {
                 None if self.job.is_some() || self.failure.is_some() => {}
                 None => {
                     self.job = self.request.clone().map(|request| {
-                        let request = Request { tracing, ..request };
+                        let request = SampleRequest { tracing, ..request };
                         let earlier = self.sampled.first().map(|sampled| sampled.renderer.clone());
                         session.workers().spawn(move |hardware, control| {
                             Sampled::new(&request, earlier, hardware, control)
@@ -98,7 +98,7 @@ impl Previews {
 
 impl Sampled {
     fn new(
-        request: &Request,
+        request: &SampleRequest,
         earlier: Option<Arc<Renderer>>,
         hardware: &Hardware,
         control: &Control,

@@ -9,7 +9,7 @@ use crate::explorer::actions::{Action, Submission};
 use crate::explorer::exports::Export;
 use crate::explorer::session::Session;
 use crate::explorer::wording::{capitalised, magnitude};
-use crate::explorer::workers::Job;
+use crate::explorer::workers::Worker;
 use crate::export::Video;
 use crate::export::video::{Audio, Codec, Container, Pace, Timeline};
 use crate::library::find_look;
@@ -27,7 +27,7 @@ pub struct VideoPage {
     /// In seconds.
     playhead: f64,
     is_playing: bool,
-    hearing: Option<Job<Audio>>,
+    hearing: Option<Worker<Audio>>,
     file: PathField,
     sound_file: PathField,
     timeline_file: PathField,
@@ -102,7 +102,10 @@ impl VideoPage {
         match (self.preview.view_at(self.playhead), self.preview.progress()) {
             (Some((view, is_shown)), _) => {
                 let wait = if is_shown || self.is_playing { "Draft at" } else { "Drafting" };
-                widgets::caption(ui, format!("{wait} zoom {}", magnitude(view.zoom.to_wide())));
+                widgets::caption(
+                    ui,
+                    format!("{wait} zoom {}", magnitude(view.zoom.to_float_exp())),
+                );
             }
             (_, Some(progress)) => {
                 widgets::caption(
@@ -195,7 +198,7 @@ impl VideoPage {
     }
 
     fn sound(&mut self, ui: &mut Ui, session: &Session) {
-        if let Some(heard) = self.hearing.as_ref().and_then(Job::outcome) {
+        if let Some(heard) = self.hearing.as_ref().and_then(Worker::outcome) {
             self.hearing = None;
             self.sound_file.conclude(heard.map(|audio| self.video.audio = Some(audio)));
         }

@@ -3,10 +3,10 @@
 use crate::control::{Control, Progress, lock};
 use crate::error::Result;
 use crate::explorer::session::Session;
-use crate::explorer::workers::{Job, Wake};
+use crate::explorer::workers::{Wake, Worker};
 use crate::export::Video;
 use crate::export::video::{Direction, FrameRenderer};
-use crate::render::{Choices, DeviceChoice, Hardware, Scheduler};
+use crate::render::{Choices, DeviceChoice, Hardware, Job};
 use crate::view::{Size, View};
 use egui::{ColorImage, TextureHandle};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -27,7 +27,7 @@ pub struct VideoPreview {
 struct DraftWork {
     draft: Video,
     /// This is `None` once the job has failed.
-    job: Option<Job<()>>,
+    job: Option<Worker<()>>,
     wanted_frames: Sender<u32>,
     last_wanted: Option<u32>,
 }
@@ -78,7 +78,7 @@ impl VideoPreview {
         if work.last_wanted.replace(frame) != Some(frame) {
             _ = work.wanted_frames.send(frame);
         }
-        if let Some(outcome) = work.job.as_ref().and_then(Job::outcome) {
+        if let Some(outcome) = work.job.as_ref().and_then(Worker::outcome) {
             work.job = None;
             self.fault = outcome.err().map(|error| error.to_string());
         }
@@ -139,7 +139,7 @@ fn make(
     let earlier = lock(made).renderer.as_ref().map(|(_, renderer)| renderer.clone());
     let renderer = Arc::new(match earlier {
         Some(earlier) => earlier.redirected(draft, control)?,
-        None => FrameRenderer::new(draft, None, &Scheduler::new(hardware, draft.choices), control)?,
+        None => FrameRenderer::new(draft, None, &Job::new(hardware, draft.choices), control)?,
     });
     // A cancelled job must not undo the work of the one that follows it.
     let store = |change: &dyn Fn(&mut Made)| {
@@ -154,7 +154,7 @@ fn make(
         made.frame = None;
     });
     let size = [draft.size.width, draft.size.height].map(|side| side as usize);
-    renderer.sampler.deepest.scheduler.run(control, |attempt| {
+    renderer.sampler.deepest.job.run(control, |attempt| {
         let mut compositor = renderer.compositor(attempt)?;
         wanted.iter().try_for_each(|first| {
             let index = wanted.try_iter().last().unwrap_or(first);

@@ -64,16 +64,19 @@ pub fn show(ui: &mut Ui, video: &mut Video, playhead: &mut f64, view: Option<&Vi
 
 fn fields(ui: &mut Ui, waypoint: &mut Waypoint, shown: &View, location: &View) {
     optional(ui, "zoom", &mut waypoint.zoom, shown.zoom.clone(), |ui, zoom| {
-        let mut decades = zoom.to_wide().log10();
-        let deepest = location.zoom.to_wide().log10();
+        let mut decades = zoom.to_float_exp().log10();
+        let deepest = location.zoom.to_float_exp().log10();
         let power = DragValue::new(&mut decades).prefix("10^").speed(0.02).max_decimals(2);
         let power = power.range(View::MIN_ZOOM.log10()..=deepest).clamp_existing_to_range(false);
         let response = ui.add(power.update_while_editing(false));
         if response.changed() {
             let chosen =
                 FloatExp::from_log2(decades * LOG2_10).max((1.001 * View::MIN_ZOOM).into());
-            *zoom =
-                if decades < deepest { Decimal::from_wide(chosen) } else { location.zoom.clone() };
+            *zoom = if decades < deepest {
+                Decimal::from_float_exp(chosen)
+            } else {
+                location.zoom.clone()
+            };
         }
         response
     });

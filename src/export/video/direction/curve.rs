@@ -3,9 +3,9 @@
 
 /// It holds at least one point, each a time and a value. The times rise.
 #[derive(Clone, Debug)]
-pub struct Curve(Vec<(f64, f64)>);
+pub struct MonotoneCubic(Vec<(f64, f64)>);
 
-impl Curve {
+impl MonotoneCubic {
     /// It has the value `start` at time zero, unless one of the `points` says otherwise.
     pub fn new(start: f64, points: impl Iterator<Item = (f64, f64)>) -> Self {
         let mut points: Vec<_> = points.collect();

@@ -1,6 +1,6 @@
 //! The camera's path: where each frame of a video looks, and in which colours.
 
-use super::curve::Curve;
+use super::curve::MonotoneCubic;
 use super::pace::{Arrivals, Landmarks};
 use super::timeline::Waypoint;
 use super::{Direction, smoothstep};
@@ -36,9 +36,9 @@ pub struct Dive {
     shift: Complex,
     arrivals: Arrivals,
     /// It is constant unless the timeline leads the zoom.
-    zooms: Curve,
-    rotations: Curve,
-    offsets: Curve,
+    zooms: MonotoneCubic,
+    rotations: MonotoneCubic,
+    offsets: MonotoneCubic,
     /// The times at which the look changes, each with the number of the new look.
     looks: Vec<(f64, usize)>,
 }
@@ -59,7 +59,7 @@ impl Dive {
     pub fn new(end: Frame, frames: u32, fps: f64, direction: &Direction) -> Self {
         let Direction { hold, turn, cycle, timeline, .. } = direction;
         let track = |start: f64, value: fn(&Waypoint) -> Option<f64>| {
-            Curve::new(
+            MonotoneCubic::new(
                 start,
                 timeline.waypoints.iter().filter_map(|point| Some((point.time, value(point)?))),
             )
@@ -80,7 +80,7 @@ impl Dive {
             depths,
             shift: shift * (MAX_SHIFT / shift.norm().max(MAX_SHIFT)),
             arrivals: Arrivals::even(),
-            zooms: track(depths[0], |point| Some(point.zoom.as_ref()?.to_wide().log2())),
+            zooms: track(depths[0], |point| Some(point.zoom.as_ref()?.to_float_exp().log2())),
             rotations: track(own.rotation, |point| point.rotation),
             offsets: track(0.0, |point| point.offset),
             looks: timeline.look_changes(),
@@ -103,7 +103,7 @@ impl Dive {
 
     /// The number of doublings from the first zoom to the location's.
     pub fn doublings(end: &Frame, direction: &Direction) -> f64 {
-        end.view.zoom.to_wide().log2() - Self::first_depth(end, direction)
+        end.view.zoom.to_float_exp().log2() - Self::first_depth(end, direction)
     }
 
     fn first_zoom(direction: &Direction) -> Option<&Decimal> {
@@ -114,9 +114,9 @@ impl Dive {
     /// log₂ of the first zoom. If none is given, the whole set fits, even in an upright picture.
     fn first_depth(end: &Frame, direction: &Direction) -> f64 {
         let narrowness = (f64::from(end.size.width) / f64::from(end.size.height)).min(1.0);
-        let whole = (View::home().zoom.to_wide() * narrowness).max(View::MIN_ZOOM.into());
-        let zoom = Self::first_zoom(direction).map_or(whole, Decimal::to_wide);
-        zoom.min(end.view.zoom.to_wide()).log2()
+        let whole = (View::home().zoom.to_float_exp() * narrowness).max(View::MIN_ZOOM.into());
+        let zoom = Self::first_zoom(direction).map_or(whole, Decimal::to_float_exp);
+        zoom.min(end.view.zoom.to_float_exp()).log2()
     }
 
     pub fn end(&self) -> &Frame {
@@ -209,7 +209,11 @@ impl Dive {
 impl Pose {
     /// The pose in which the camera shows `view` itself.
     pub fn of(view: &View) -> Self {
-        Self { depth: view.zoom.to_wide().log2(), rotation: view.rotation, shift: Complex::ZERO }
+        Self {
+            depth: view.zoom.to_float_exp().log2(),
+            rotation: view.rotation,
+            shift: Complex::ZERO,
+        }
     }
 
     /// How unlike the two pictures are, in doublings.

@@ -229,7 +229,7 @@ impl Waypoint {
 
     pub fn check_zoom(zoom: &Decimal, location: &View) -> Result<()> {
         View { zoom: zoom.clone(), ..location.clone() }.checked()?;
-        if zoom.to_wide() > location.zoom.to_wide() * (1.0 + SLACK) {
+        if zoom.to_float_exp() > location.zoom.to_float_exp() * (1.0 + SLACK) {
             let deepest = location.zoom.to_string();
             return Err(VideoError::DeeperThanLocation { zoom: zoom.to_string(), deepest }.into());
         }

@@ -69,7 +69,7 @@ pub struct Between {
 }
 
 /// One look at one scale, with its share of a frame's colour.
-pub struct Blend {
+pub struct LookShare {
     pub colouring: Colouring,
     pub scale: Scale,
     pub share: f64,
@@ -103,7 +103,7 @@ impl Fitter {
 
     /// What a frame blends: one look at one scale, or up to two at two. `turns`
     /// are added to the offsets.
-    pub fn blends(&self, frame: u32, between: &Between, turns: f64) -> Vec<Blend> {
+    pub fn blends(&self, frame: u32, between: &Between, turns: f64) -> Vec<LookShare> {
         let pose = self.dive.pose(frame);
         let Between { fits, scales } = between;
         let [behind, ahead] = fits.map(|number| pose.distance(&self.pose_of(number)));
@@ -129,7 +129,11 @@ impl Fitter {
             for (scale, along, of_stage) in &stages {
                 let offset = own.offset + from + (to - from) * along + turns;
                 let colouring = Colouring { offset, ..own.clone() };
-                blended.push(Blend { colouring, scale: scale.clone(), share: of_look * of_stage });
+                blended.push(LookShare {
+                    colouring,
+                    scale: scale.clone(),
+                    share: of_look * of_stage,
+                });
             }
         }
         blended
@@ -233,7 +237,7 @@ impl Fitter {
     fn mean_luma(&self, frame: u32, between: &Between, tile: &Tile) -> f64 {
         let end = self.dive.end();
         let mut pixels = vec![[0.0; 3]; tile.samples.len()];
-        for Blend { colouring, scale, share } in self.blends(frame, between, 0.0) {
+        for LookShare { colouring, scale, share } in self.blends(frame, between, 0.0) {
             let painter = Painter::new(&colouring, &scale, end.size, end.view.flip);
             painter.add(&tile.samples, &tile.details, share as f32, &mut pixels);
         }

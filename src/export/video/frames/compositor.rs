@@ -25,7 +25,7 @@ use std::sync::mpsc::Receiver;
 const MIN_SHOWN_SHARE: f64 = 0.01;
 
 /// All that one attempt at the frames holds, on the host or on a GPU.
-pub struct Compositor<'a> {
+pub struct FrameCompositor<'a> {
     renderer: &'a FrameRenderer,
     attempt: Attempt<'a>,
     resampler: Resampler,
@@ -71,10 +71,10 @@ struct PendingFrame {
 
 impl FrameRenderer {
     /// Strips that the GPU has no room for stay on the host, whose resampler is the GPU's twin.
-    pub fn compositor<'a>(&'a self, attempt: Attempt<'a>) -> Result<Compositor<'a>> {
+    pub fn compositor<'a>(&'a self, attempt: Attempt<'a>) -> Result<FrameCompositor<'a>> {
         let mut resampler = Resampler::Cpu(cpu::Resampler::default());
         if self.sampler.deepest.plan().device == Device::Gpu {
-            let gpu = attempt.scheduler.hardware.gpu()?;
+            let gpu = attempt.job.hardware.gpu()?;
             let make = || attempt.on_cores(|| self.gpu_resampler(&gpu));
             match attempt.timed(|totals| &mut totals.startup, make) {
                 Err(Error::Gpu(GpuError::OutOfMemory)) => attempt.control.notify(
@@ -86,7 +86,7 @@ impl FrameRenderer {
         }
         let on_gpu = matches!(resampler, Resampler::Gpu(_));
         self.needs.check_memory(&self.video, &self.sampler, on_gpu)?;
-        Ok(Compositor {
+        Ok(FrameCompositor {
             renderer: self,
             attempt,
             resampler,
@@ -104,7 +104,7 @@ impl FrameRenderer {
     }
 }
 
-impl Compositor<'_> {
+impl FrameCompositor<'_> {
     fn gpu(&self) -> Option<Arc<Gpu>> {
         match &self.resampler {
             Resampler::Gpu(resampler) => Some(resampler.gpu.clone()),

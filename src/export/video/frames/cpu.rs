@@ -88,12 +88,12 @@ pub fn footprint(geometry: &Geometry, [x, y]: [u32; 2]) -> Vec<Range<usize>> {
             continue;
         }
         let doublings = exposure.edge - radius.log2();
-        let place = Place { radius, doublings, turns: turns_of(right, down) };
+        let place = MapPosition { radius, doublings, turns: turns_of(right, down) };
         let level = (geometry.level - radius.log2()).clamp(0.0, (rings.len() - 1) as f32);
         for ring in rings.iter().skip(level as usize).take(2) {
             let reach = reach_in(ring, radius);
             let taps = (2.0 * reach) as usize + 1;
-            let first = Window::around(ring, place, reach).first_colour(ring);
+            let first = FilterSpan::around(ring, place, reach).first_colour(ring);
             let starts = (first..).step_by(ring.width() as usize).take(taps);
             ranges.extend(starts.map(|start| start..start + taps));
         }
@@ -173,7 +173,7 @@ struct Filter<'a> {
 
 /// Where a pixel lies in the map.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct MapPosition {
     /// Its distance from the target in pixels.
     radius: f32,
     /// How far it lies inside the top strip's edge.
@@ -183,7 +183,7 @@ struct Place {
 
 /// The samples of a ring that a filter reaches.
 #[derive(Clone, Copy)]
-struct Window {
+struct FilterSpan {
     /// The filter's centre, in the ring's columns and rows.
     x: f32,
     y: f32,
@@ -192,9 +192,9 @@ struct Window {
     top: f32,
 }
 
-impl Window {
+impl FilterSpan {
     #[inline(always)]
-    fn around(ring: &Ring, place: Place, reach: f32) -> Self {
+    fn around(ring: &Ring, place: MapPosition, reach: f32) -> Self {
         let x = place.turns * ring.columns() as f32;
         let y = place.doublings * ring.rows as f32 - ring.first as f32;
         Self { x, y, left: (x - reach).ceil(), top: (y - reach).ceil().max(0.0) }
@@ -259,7 +259,7 @@ impl Filter<'_> {
         sums: &mut [[f32; 4]],
     ) {
         let rings = self.geometry.rings();
-        let mut places = [Place::default(); RUN];
+        let mut places = [MapPosition::default(); RUN];
         for (x, place) in (left..).zip(&mut places[..sums.len()]) {
             let [right, down] = exposure.place(x, y);
             place.radius = (right * right + down * down).sqrt();
@@ -287,7 +287,7 @@ impl Filter<'_> {
     /// Gives red, green, blue, and a fourth lane that means nothing. With the size of the filter known,
     /// its loops unroll.
     #[inline(always)]
-    fn filtered<S: Simd>(&self, simd: S, ring: &Ring, place: Place) -> f32x4<S> {
+    fn filtered<S: Simd>(&self, simd: S, ring: &Ring, place: MapPosition) -> f32x4<S> {
         let reach = reach_in(ring, place.radius);
         if reach <= 2.0 {
             self.taps::<S, 4>(simd, ring, place, reach)
@@ -307,10 +307,10 @@ impl Filter<'_> {
         &self,
         simd: S,
         ring: &Ring,
-        place: Place,
+        place: MapPosition,
         reach: f32,
     ) -> f32x4<S> {
-        let window @ Window { x, y, left, top } = Window::around(ring, place, reach);
+        let window @ FilterSpan { x, y, left, top } = FilterSpan::around(ring, place, reach);
         let mut across = [0.0; TAPS];
         let mut down = [0.0; TAPS];
         let inverse = reach.recip();

@@ -10,6 +10,6 @@ mod renderer;
 mod spot_check;
 
 pub use composition::Geometry;
-pub use compositor::{Compositor, Measurements, VideoFrame};
+pub use compositor::{Measurements, VideoFrame};
 pub use gpu::shaders;
 pub use renderer::{FrameRenderer, VideoPlan};

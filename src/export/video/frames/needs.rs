@@ -4,7 +4,7 @@ use super::composition::{Geometry, PackedColour};
 use crate::engine::{Detail, Sample};
 use crate::error::{Error, GpuError, Result};
 use crate::export::video::direction::Dive;
-use crate::export::video::map::{Map, Sampler, Tier};
+use crate::export::video::map::{Map, StripSampler, Tier};
 use crate::export::video::parts::Recorders;
 use crate::export::video::pixels::Encoded;
 use crate::export::video::request::Video;
@@ -44,7 +44,7 @@ impl Needs {
     pub fn of(video: &Video, map: &Map, dive: &Dive) -> Self {
         let size = video.size;
         let corner = (f64::from(size.width) / f64::from(size.height)).hypot(1.0);
-        let home = View::home().zoom.to_wide().log2();
+        let home = View::home().zoom.to_float_exp().log2();
         let of_frame = |index: u32| {
             let geometry = Geometry::of(video, map, dive, index);
             let pose = dive.pose(index);
@@ -81,7 +81,7 @@ impl Needs {
     }
 
     /// The bytes in each buffer that is held while frames are made.
-    fn buffers(&self, sampler: &Sampler, colour_bytes: usize) -> Vec<u64> {
+    fn buffers(&self, sampler: &StripSampler, colour_bytes: usize) -> Vec<u64> {
         let strips = TIERS.into_iter().zip(self.strips).flat_map(|(tier, held)| {
             let count = self.shown(tier).count().min(held + STRIPS_AHEAD);
             std::iter::repeat_n(sampler.strip_bytes(tier), count)
@@ -90,7 +90,7 @@ impl Needs {
     }
 
     /// Whether the `gpu` has room for all those buffers at once.
-    pub fn fit_on(&self, gpu: &Arc<Gpu>, sampler: &Sampler) -> Result<bool> {
+    pub fn fit_on(&self, gpu: &Arc<Gpu>, sampler: &StripSampler) -> Result<bool> {
         let buffers = self.buffers(sampler, size_of::<PackedColour>());
         if buffers.iter().any(|&bytes| bytes > gpu.largest_binding()) {
             return Ok(false);
@@ -103,9 +103,9 @@ impl Needs {
     }
 
     /// Refuses a video that the host's memory cannot hold.
-    pub fn check_memory(&self, video: &Video, sampler: &Sampler, on_gpu: bool) -> Result<()> {
+    pub fn check_memory(&self, video: &Video, sampler: &StripSampler, on_gpu: bool) -> Result<()> {
         let buffers = self.buffers(sampler, size_of::<[f32; 3]>());
-        let band = Sampler::HOST_BAND.min(sampler.map.size_of(Tier::Full).pixels() as usize);
+        let band = StripSampler::HOST_BAND.min(sampler.map.size_of(Tier::Full).pixels() as usize);
         let sampling = (band * (size_of::<Sample>() + size_of::<Detail>())) as u64;
         let strips = match on_gpu {
             // A strip passes through the host only on its way to the folder.

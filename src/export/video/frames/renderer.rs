@@ -9,19 +9,19 @@ use crate::engine::Device;
 use crate::error::Result;
 use crate::export::shard::Shard;
 use crate::export::video::direction::{Dive, Landmarks, Pace};
-use crate::export::video::map::{Map, Sampler, StripFolder, StripLimit, Survey, Tier};
+use crate::export::video::map::{Map, StripFolder, StripLimit, StripSampler, Survey, Tier};
 use crate::export::video::request::Video;
-use crate::render::{Plan, Request, Scheduler};
+use crate::render::{Job, Plan, SampleRequest};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// A planned video, from which a [`Compositor`](super::Compositor) makes frames.
+/// A planned video, from which a [`FrameCompositor`](super::Compositor) makes frames.
 pub struct FrameRenderer {
     /// The request, checked.
     pub(super) video: Video,
     pub(super) needs: Needs,
     pub(super) fitter: Fitter,
-    pub sampler: Arc<Sampler>,
+    pub sampler: Arc<StripSampler>,
     pub plan: VideoPlan,
 }
 
@@ -41,11 +41,11 @@ impl FrameRenderer {
     pub fn new(
         video: &Video,
         earlier: Option<VideoPlan>,
-        scheduler: &Arc<Scheduler>,
+        job: &Arc<Job>,
         control: &Control,
     ) -> Result<Self> {
         let video = video.checked()?;
-        Self::on_map(&video, &video.map()?, earlier, scheduler, control)
+        Self::on_map(&video, &video.map()?, earlier, job, control)
     }
 
     /// Like [`Self::new`], for a checked request whose map is known. Every refusal comes before the
@@ -54,11 +54,11 @@ impl FrameRenderer {
         video: &Video,
         map: &Map,
         earlier: Option<VideoPlan>,
-        scheduler: &Arc<Scheduler>,
+        job: &Arc<Job>,
         control: &Control,
     ) -> Result<Self> {
         let needs = Needs::of(video, map, &video.dive());
-        let request = Request {
+        let request = SampleRequest {
             iterations: video.location.iterations,
             detail: needs_detail(video),
             tracing: video.tracing()?,
@@ -66,19 +66,19 @@ impl FrameRenderer {
             // On the CPU, resampling a pixel costs about as much as sampling a point.
             workload: needs.shown(Tier::Full).count() as u64 * map.size_of(Tier::Full).pixels()
                 + video.size.pixels() * u64::from(video.frames()),
-            ..Request::new(map.deepest_frame(video.size))
+            ..SampleRequest::new(map.deepest_frame(video.size))
         };
         let sampling = earlier.as_ref().map(|plan| &plan.sampling);
-        let mut sampler = Sampler::new(map, request, sampling, scheduler, control)?;
+        let mut sampler = StripSampler::new(map, request, sampling, job, control)?;
         // Reserving room on the GPU takes time, so only kept strips are worth it this early.
-        let on_gpu = scheduler.run(control, |attempt| {
+        let on_gpu = job.run(control, |attempt| {
             Ok(sampler.deepest.plan().device == Device::Gpu
                 && (video.strips.is_none()
-                    || needs.fit_on(&attempt.scheduler.hardware.gpu()?, &sampler)?))
+                    || needs.fit_on(&attempt.job.hardware.gpu()?, &sampler)?))
         })?;
         needs.check_memory(video, &sampler, on_gpu)?;
         if let Some(path) = &video.strips {
-            let Request { iterations, tracing, .. } = sampler.request;
+            let SampleRequest { iterations, tracing, .. } = sampler.request;
             let folder = StripFolder::new(path, map, iterations, tracing);
             folder.check_room(needs.kept.clone(), |tier| sampler.strip_bytes(tier))?;
             folder.create(control)?;
@@ -91,7 +91,7 @@ impl FrameRenderer {
     /// Like [`Self::new`], but quicker if `video` only directs the same dive in another way.
     pub fn redirected(&self, video: &Video, control: &Control) -> Result<Self> {
         let video = &video.checked()?;
-        let Sampler { map, request, deepest, .. } = &*self.sampler;
+        let StripSampler { map, request, deepest, .. } = &*self.sampler;
         let is_same_dive = *map == video.map()?
             && self.video.end() == video.end()
             && self.video.location.iterations == video.location.iterations
@@ -100,8 +100,8 @@ impl FrameRenderer {
             && request.detail >= needs_detail(video)
             && request.tracing.covers(video.tracing()?);
         if !is_same_dive {
-            let scheduler = Scheduler::new(&deepest.scheduler.hardware, video.choices);
-            return Self::new(video, None, &scheduler, control);
+            let job = Job::new(&deepest.job.hardware, video.choices);
+            return Self::new(video, None, &job, control);
         }
         let needs = Needs::of(video, map, &video.dive());
         Self::surveyed(video, needs, None, self.fitter.survey.clone(), control)
@@ -139,8 +139,8 @@ impl FrameRenderer {
             });
             Ok(Self { video: video.clone(), needs, fitter, sampler: sampler.clone(), plan })
         };
-        let scheduler = &sampler.deepest.scheduler;
-        scheduler.run(control, |attempt| attempt.on_cores(|| plan_with(attempt.control)))
+        let job = &sampler.deepest.job;
+        job.run(control, |attempt| attempt.on_cores(|| plan_with(attempt.control)))
     }
 
     /// The camera's path, at the pace that was asked for.

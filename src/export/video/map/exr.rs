@@ -27,7 +27,7 @@ const PIECE_WORDS: usize = 1 << 20;
 
 /// What a strip's file says of itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Label {
+pub struct StripLabel {
     pub map: Map,
     pub tier: Tier,
     pub number: u32,
@@ -43,13 +43,13 @@ pub struct Label {
 struct StoredLabel {
     version: u32,
     #[serde(flatten)]
-    label: Label,
+    label: StripLabel,
     /// The CRC-32 of the rows.
     checksum: u32,
 }
 
 /// What lies under a strip's name.
-pub enum Found {
+pub enum StripLookup {
     Sound(Box<StripFile>),
     /// Nothing, or a file that cannot be read as a strip.
     Damaged,
@@ -61,14 +61,14 @@ pub enum Found {
 
 /// A file whose header is sound.
 pub struct StripFile {
-    pub label: Label,
+    pub label: StripLabel,
     path: PathBuf,
     checksum: u32,
     /// Where its rows begin.
     start: u64,
 }
 
-impl Label {
+impl StripLabel {
     pub fn layout(&self) -> StripLayout {
         let Self { map, tier, number, iterations, tracing, .. } = self;
         StripLayout::new(map, *tier, *number, *iterations, true, tracing.is_needed())
@@ -102,23 +102,23 @@ impl Label {
 }
 
 impl StripFile {
-    pub fn open(path: &Path) -> Found {
-        Self::read_header(path).unwrap_or(Found::Damaged)
+    pub fn open(path: &Path) -> StripLookup {
+        Self::read_header(path).unwrap_or(StripLookup::Damaged)
     }
 
-    fn read_header(path: &Path) -> Option<Found> {
+    fn read_header(path: &Path) -> Option<StripLookup> {
         let mut file = BufReader::new(File::open(path).ok()?);
         let meta = MetaData::read_from_buffered(&mut file, false).ok()?;
         let header = meta.headers.first()?;
         let attribute = |name: &str| header.own_attributes.other.get(&Text::from(name));
         let (text, sum) = match (attribute(LABEL), attribute(LABEL_CHECKSUM)) {
-            (None, None) => return Some(Found::Foreign),
+            (None, None) => return Some(StripLookup::Foreign),
             (text, sum) => (text?.to_text().ok()?.as_slice(), sum?.to_i32().ok()?),
         };
         (stored::checksum(text) as i32 == sum).then_some(())?;
         let StoredLabel { label, checksum, .. } =
             match FORMAT.parse_json(str::from_utf8(text).ok()?) {
-                Err(StoredError::Newer { .. }) => return Some(Found::Newer),
+                Err(StoredError::Newer { .. }) => return Some(StripLookup::Newer),
                 parsed => parsed.ok()?,
             };
 
@@ -132,7 +132,8 @@ impl StripFile {
         let is_sound = offsets.into_iter().eq(expected)
             && (&header.channels, header.layer_size) == (&wanted.channels, wanted.layer_size)
             && header.compression == wanted.compression;
-        is_sound.then(|| Found::Sound(Self { label, path: path.into(), checksum, start }.into()))
+        is_sound
+            .then(|| StripLookup::Sound(Self { label, path: path.into(), checksum, start }.into()))
     }
 
     /// Loads the strip, onto the `gpu` if there is one. It gives `None` if the rows are damaged.
@@ -148,7 +149,7 @@ impl StripFile {
                 gpu.submit(|commands| commands.write(words, 4 * first as u64, piece))?.wait()
             })?,
         };
-        let Label { iterations, undecided, .. } = self.label;
+        let StripLabel { iterations, undecided, .. } = self.label;
         Ok(is_sound.then_some(Strip { layout, words, iterations, undecided }))
     }
 

@@ -1,7 +1,7 @@
 //! The folder of `--strips`. Full strips lie at its top, the deepest first by name, where zoomasm
 //! looks for them. The other tiers have folders of their own.
 
-use super::exr::{Found, Label, StripFile};
+use super::exr::{StripFile, StripLabel, StripLookup};
 use super::strip::Strip;
 use super::{Map, Tier};
 use crate::control::Control;
@@ -49,14 +49,14 @@ impl StripFolder {
         let mut best = wanted;
         for path in strips_in(path)? {
             let map = match StripFile::open(&path) {
-                Found::Sound(file) => file.label.map,
-                Found::Damaged => continue,
-                Found::Foreign => return Err(VideoError::NotAStrip { path }.into()),
-                Found::Newer => return Err(VideoError::NewerStrip { path }.into()),
+                StripLookup::Sound(file) => file.label.map,
+                StripLookup::Damaged => continue,
+                StripLookup::Foreign => return Err(VideoError::NotAStrip { path }.into()),
+                StripLookup::Newer => return Err(VideoError::NewerStrip { path }.into()),
             };
             if !is_same_place(&map.view, &best.view) {
                 let View { centre, zoom, .. } = &map.view;
-                let [re, im] = [&centre.re, &centre.im].map(|part| part.to_wide().to_f64());
+                let [re, im] = [&centre.re, &centre.im].map(|part| part.to_float_exp().to_f64());
                 return Err(
                     VideoError::StripOfOtherPlace { path, re, im, zoom: zoom.to_string() }.into()
                 );
@@ -113,13 +113,13 @@ impl StripFolder {
     }
 
     fn is_smaller(&self, path: &Path) -> bool {
-        matches!(StripFile::open(path), Found::Sound(file) if file.label.map.rows < self.map.rows)
+        matches!(StripFile::open(path), StripLookup::Sound(file) if file.label.map.rows < self.map.rows)
     }
 
     /// The file of this strip, if it has what the video needs. One that a lower `limit` left
     /// undecided does not. Its rows are not yet checked.
     pub fn find(&self, tier: Tier, number: u32, limit: u64) -> Option<Box<StripFile>> {
-        let Found::Sound(file) = StripFile::open(&self.path_of(tier, number)) else {
+        let StripLookup::Sound(file) = StripFile::open(&self.path_of(tier, number)) else {
             return None;
         };
         let label = &file.label;
@@ -151,7 +151,7 @@ impl StripFolder {
     pub fn save(&self, tier: Tier, strip: &Strip, words: &[u32]) -> Result<()> {
         let number = strip.layout.number;
         let map = self.map.clone();
-        let label = Label {
+        let label = StripLabel {
             map,
             tier,
             number,
@@ -211,7 +211,7 @@ fn has_ending(path: &Path, ending: &str) -> bool {
 
 /// Whether the centre and the zoom are the same, however their numbers are spelt.
 fn is_same_place(one: &View, other: &View) -> bool {
-    one.zoom.to_wide() == other.zoom.to_wide()
+    one.zoom.to_float_exp() == other.zoom.to_float_exp()
         && one.centre.offset_from(&other.centre, one.half_height()).is_zero()
 }
 

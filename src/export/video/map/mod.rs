@@ -13,7 +13,7 @@ mod survey;
 
 pub use folder::StripFolder;
 pub use pack::pack_shader;
-pub use sampler::Sampler;
+pub use sampler::StripSampler;
 pub use strip::{Strip, StripLayout, Words};
 pub use survey::{StripLimit, Survey};
 
@@ -87,7 +87,7 @@ impl Map {
 
     /// The altitude of half the height of a frame whose zoom is 2^`depth`.
     pub fn altitude(&self, depth: f64) -> f64 {
-        self.view.zoom.to_wide().log2() - depth + f64::from(OWN_STRIP) - Self::reach().log2()
+        self.view.zoom.to_float_exp().log2() - depth + f64::from(OWN_STRIP) - Self::reach().log2()
     }
 
     /// The strip that holds an altitude.
@@ -97,9 +97,9 @@ impl Map {
 
     /// The view that Kalles Fraktaler would make this strip from.
     pub fn view_of(&self, number: u32) -> View {
-        let zoom =
-            self.view.zoom.to_wide() * FloatExp::new(1.0, i64::from(OWN_STRIP) - i64::from(number));
-        View { zoom: Decimal::from_wide(zoom), ..self.view.clone() }
+        let zoom = self.view.zoom.to_float_exp()
+            * FloatExp::new(1.0, i64::from(OWN_STRIP) - i64::from(number));
+        View { zoom: Decimal::from_float_exp(zoom), ..self.view.clone() }
     }
 
     fn radius(&self, number: u32) -> FloatExp {
@@ -134,7 +134,7 @@ impl Map {
             pitch = pitch.max(self.deepest_frame(Size { width: 1, height: 1 }).pitch());
         }
         let side = (2.0 * (self.radius(number) / pitch).to_f64()).ceil();
-        let zoom = Decimal::from_wide(FloatExp::from(4.0) / (pitch * side));
+        let zoom = Decimal::from_float_exp(FloatExp::from(4.0) / (pitch * side));
         let size = Size { width: side as u32, height: side as u32 };
         Frame { view: View { zoom, ..self.view.clone() }, size }
     }

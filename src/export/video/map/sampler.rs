@@ -8,7 +8,7 @@ use crate::control::{Control, lock};
 use crate::engine::{Device, EngineKind, GpuTile};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::render::{Attempt, DeviceChoice, EngineChoice, Plan, Renderer, Request, Scheduler};
+use crate::render::{Attempt, DeviceChoice, EngineChoice, Job, Plan, Renderer, SampleRequest};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
@@ -18,9 +18,9 @@ const GPU_BAND: usize = 1 << 23;
 /// learn how many are truly undecided.
 const MAX_RESAMPLED: usize = 1 << 11;
 
-pub struct Sampler {
+pub struct StripSampler {
     pub map: Map,
-    pub request: Request,
+    pub request: SampleRequest,
     /// It is planned for the location, so its orbit serves every strip.
     pub deepest: Renderer,
     pub folder: Option<StripFolder>,
@@ -29,22 +29,22 @@ pub struct Sampler {
     loaded: Mutex<BTreeSet<(Tier, u32)>>,
 }
 
-impl Sampler {
+impl StripSampler {
     /// On the host a strip is sampled in bands of at most this many points.
     pub const HOST_BAND: usize = 1 << 21;
 
     /// With an `earlier` plan, it keeps to that plan's device and arithmetic.
     pub fn new(
         map: &Map,
-        mut request: Request,
+        mut request: SampleRequest,
         earlier: Option<&Plan>,
-        scheduler: &Arc<Scheduler>,
+        job: &Arc<Job>,
         control: &Control,
     ) -> Result<Self> {
         if let Some(plan) = earlier {
             keep_to(plan, &mut request);
         }
-        let deepest = Renderer::in_job(scheduler, &request, None, control)?;
+        let deepest = Renderer::in_job(job, &request, None, control)?;
         keep_to(deepest.plan(), &mut request);
         Ok(Self {
             map: map.clone(),
@@ -67,7 +67,7 @@ impl Sampler {
     }
 
     fn layout(&self, tier: Tier, number: u32, limit: u64) -> StripLayout {
-        let Request { detail, tracing, .. } = &self.request;
+        let SampleRequest { detail, tracing, .. } = &self.request;
         let detail = *detail || tier == Tier::Survey;
         StripLayout::new(&self.map, tier, number, limit, detail, tracing.is_needed())
     }
@@ -81,7 +81,7 @@ impl Sampler {
         attempt: Attempt<'_>,
     ) -> Result<Renderer> {
         let frame = self.map.frame_around(tier, number);
-        let request = Request { frame, iterations: Some(limit), ..self.request.clone() };
+        let request = SampleRequest { frame, iterations: Some(limit), ..self.request.clone() };
         Renderer::within(attempt, &request, &mut self.deepest.orbit())
     }
 
@@ -204,7 +204,7 @@ impl Sampler {
 }
 
 /// Leaves the planner no choice that depends on the state of the machine.
-fn keep_to(plan: &Plan, request: &mut Request) {
+fn keep_to(plan: &Plan, request: &mut SampleRequest) {
     let choices = &mut request.choices;
     // The direct ladder changes device with depth, by a fixed rule.
     if choices.engine != EngineChoice::Direct {

@@ -2,7 +2,7 @@
 //!
 //! They are sampled on the CPU: no GPU would be filled, and all shards agree on them.
 
-use super::sampler::Sampler;
+use super::sampler::StripSampler;
 use super::strip::Strip;
 use super::{ASPECT, CORNER_STRIP, Map, Tier, turns_of};
 use crate::control::{Control, lock};
@@ -10,7 +10,7 @@ use crate::engine::{Status, Tile};
 use crate::error::Result;
 use crate::export::video::direction::{Landmarks, Pose};
 use crate::numeric::Complex;
-use crate::render::{Choices, Renderer, Request, limit, probe};
+use crate::render::{Choices, Renderer, SampleRequest, limit, probe};
 use crate::view::{Frame, SUBPIXELS, Size};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -33,8 +33,8 @@ const NEAR: f32 = 0.005;
 const SUBJECT_DOUBLINGS: f64 = 0.5;
 
 pub struct Survey {
-    pub sampler: Arc<Sampler>,
-    request: Request,
+    pub sampler: Arc<StripSampler>,
+    request: SampleRequest,
     renderer: Renderer,
     held: Mutex<BTreeMap<u32, Arc<Strip>>>,
 }
@@ -49,7 +49,7 @@ pub struct StripLimit {
 
 /// What one strip says of the dive.
 #[derive(Clone, Copy)]
-struct Reading {
+struct StripReading {
     iterations: u64,
     /// It is zero if nothing escapes.
     highest_count: u64,
@@ -58,9 +58,9 @@ struct Reading {
 }
 
 impl Survey {
-    pub fn new(sampler: Arc<Sampler>, control: &Control) -> Result<Self> {
+    pub fn new(sampler: Arc<StripSampler>, control: &Control) -> Result<Self> {
         let choices = Choices::PERTURBATION_ON_CPU;
-        let request = Request { choices, detail: true, ..sampler.request.clone() };
+        let request = SampleRequest { choices, detail: true, ..sampler.request.clone() };
         let renderer = sampler.deepest.retarget(&request, control)?;
         Ok(Self { sampler, request, renderer, held: Mutex::default() })
     }
@@ -89,9 +89,9 @@ impl Survey {
         }
         let reading = |number: &u32| {
             let next = read.partition_point(|other| other > number);
-            let [inner, outer]: [Reading; 2] =
+            let [inner, outer]: [StripReading; 2] =
                 [found[next], found[next - usize::from(read[next] != *number)]];
-            Reading {
+            StripReading {
                 iterations: inner.iterations.max(outer.iterations),
                 highest_count: inner.highest_count.max(outer.highest_count),
                 ..inner
@@ -99,7 +99,7 @@ impl Survey {
         };
         let numbers = Vec::from_iter(numbers.rev());
         let readings = Vec::from_iter(numbers.iter().map(reading));
-        let limit_of = |(at, own): (usize, &Reading)| {
+        let limit_of = |(at, own): (usize, &StripReading)| {
             let nearby = &readings[at.max(1) - 1..readings.len().min(at + 3)];
             let highest = nearby.iter().map(|near| near.highest_count).max().unwrap_or(0);
             let ample = limit::ample(highest);
@@ -171,15 +171,13 @@ impl Survey {
         let own_limit = (number <= CORNER_STRIP).then_some(location_limit);
         let frame = sampler.map.frame_around(tier, number);
         let iterations = self.request.iterations.or(own_limit);
-        let request = Request { frame, iterations, ..self.request.clone() };
+        let request = SampleRequest { frame, iterations, ..self.request.clone() };
         let renderer = self.renderer.retarget(&request, control)?;
-        renderer
-            .scheduler
-            .run(control, |attempt| sampler.make(tier, number, &renderer, None, attempt))
+        renderer.job.run(control, |attempt| sampler.make(tier, number, &renderer, None, attempt))
     }
 }
 
-fn reading_of(strip: &Strip) -> Reading {
+fn reading_of(strip: &Strip) -> StripReading {
     let layout = strip.layout;
     let mut highest_count = 0;
     let [mut near, mut escaped] = [0.0; 2];
@@ -198,7 +196,7 @@ fn reading_of(strip: &Strip) -> Reading {
     }
     // A minibrot that looms is a landmark too.
     let detail = near + 2.0 * escaped * (1.0 - escaped).max(0.0);
-    Reading { iterations: strip.iterations, highest_count, detail }
+    StripReading { iterations: strip.iterations, highest_count, detail }
 }
 
 /// The strips that a frame of `size` is read from.

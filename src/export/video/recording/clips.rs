@@ -5,7 +5,7 @@
 //! nothing in a user's file name can be read as an option, a protocol or a pattern.
 
 use crate::error::{Result, io_error};
-use crate::export::part_folder::{Entry, PartFolder};
+use crate::export::part_folder::{PartFile, PartFolder};
 use crate::export::video::encoding::{Codec, Container, Encoding, ffmpeg};
 use crate::export::video::frames::VideoFrame;
 use crate::export::video::parts::Parts;
@@ -23,7 +23,7 @@ pub fn encode(
     mut frames: impl Iterator<Item = VideoFrame>,
     folder: &PartFolder,
 ) -> Result<Draft> {
-    let draft = folder.draft(&folder.path_of(Entry::Clip(part)), true)?;
+    let draft = folder.draft(&folder.path_of(PartFile::Clip(part)), true)?;
     let mut command = ffmpeg::command(&encoding.arguments(video.size, video.fps));
     let format = if encoding.codec == Codec::Prores { "mov" } else { "mp4" };
     write_to(&mut command, format, &draft, video)?;
@@ -60,7 +60,7 @@ pub fn join(video: &Video, encoding: Encoding, folder: &PartFolder) -> Result<Dr
             // A clip's own length is rounded to milliseconds, and those errors would add up.
             let frames = parts.frames_of(part);
             let duration = microseconds(frames.end) - microseconds(frames.start);
-            writeln!(list, "file file:{}\nduration {duration}us", Entry::Clip(part).name())
+            writeln!(list, "file file:{}\nduration {duration}us", PartFile::Clip(part).name())
         })
     })?;
     Ok(draft)

@@ -4,7 +4,7 @@
 //! later run can tell the job's own pictures from any other file that has taken such a name.
 
 use crate::error::{Result, io_error};
-use crate::export::part_folder::{Entry, PartFolder};
+use crate::export::part_folder::{PartFile, PartFolder};
 use crate::export::png::{self, BitDepth};
 use crate::export::video::frames::VideoFrame;
 use crate::export::video::parts::Parts;
@@ -81,7 +81,7 @@ impl<'a> Pictures<'a> {
     }
 
     fn receipt(&self, index: u32, picture_checksum: u32) -> PathBuf {
-        let entry = Entry::Receipt(index, picture_checksum ^ self.request_checksum);
+        let entry = PartFile::Receipt(index, picture_checksum ^ self.request_checksum);
         PartFolder::path_for(&self.video.output).join(entry.name())
     }
 }

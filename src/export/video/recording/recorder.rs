@@ -4,9 +4,9 @@ use super::clips;
 use super::pictures::Pictures;
 use crate::control::{Control, join};
 use crate::error::{Error, Result, ShardFault};
-use crate::export::job;
+use crate::export::assignment;
 use crate::export::overlap::{Sink, overlap};
-use crate::export::part_folder::{Entry, PartFolder};
+use crate::export::part_folder::{PartFile, PartFolder};
 use crate::export::video::findings::PartRecord;
 use crate::export::video::frames::{FrameRenderer, VideoFrame};
 use crate::export::video::parts::{Parts, Recorders};
@@ -79,7 +79,7 @@ impl<'a> Recorder<'a> {
             let is_intact = self.parts.frames_of(part).all(|index| self.pictures.is_own(index));
             return is_intact.then_some(()).ok_or(ShardFault::BadFrames);
         };
-        match checksum_of_file(&self.folder.path_of(Entry::Clip(part))) {
+        match checksum_of_file(&self.folder.path_of(PartFile::Clip(part))) {
             Ok(found) if found == expected => Ok(()),
             Ok(_) => Err(ShardFault::Damaged),
             Err(_) => Err(ShardFault::Missing),
@@ -91,7 +91,7 @@ impl<'a> Recorder<'a> {
     pub fn join(&self, began: Option<Instant>, control: &Control) -> Result<()> {
         if let Some(encoding) = self.video.encoding() {
             control.report("joining", 0.0);
-            job::publish(clips::join(self.video, encoding, self.folder)?, began)?;
+            assignment::publish(clips::join(self.video, encoding, self.folder)?, began)?;
         } else {
             let beyond = self.pictures.path(self.video.frames());
             if beyond.exists() {
@@ -123,6 +123,6 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         let clip_checksum = recorded?.map(|clip| clips::keep(clip, self.folder)).transpose()?;
-        self.folder.save(Entry::Part(part), &PartRecord { frames: measured, clip_checksum }, &[])
+        self.folder.save(PartFile::Part(part), &PartRecord { frames: measured, clip_checksum }, &[])
     }
 }

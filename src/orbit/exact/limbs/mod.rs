@@ -178,7 +178,7 @@ impl ExactOrbit for LimbOrbit {
         while ((re + 2) | (im + 2)) >> 2 == 0 && first < self.vectors * LANES {
             re = (re << LIMB_BITS) + x[first];
             im = (im << LIMB_BITS) + y[first];
-            first = first + 1;
+            first += 1;
         }
         let x = &x[first..][..3];
         let y = &y[first..][..3];

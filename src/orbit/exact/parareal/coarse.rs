@@ -77,7 +77,7 @@ impl CoarsePass {
             if new_shrinkage + new_nonlinearity > max_loss || z.exponent > 1 {
                 break;
             }
-            steps = steps + 1;
+            steps += 1;
             growth = grown;
             shrinkage = new_shrinkage;
             nonlinearity = new_nonlinearity;

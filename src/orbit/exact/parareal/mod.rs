@@ -164,7 +164,7 @@ impl SlabCursor {
 
     fn advance(&mut self) {
         if self.taken == self.slab.segments[self.segment].values.len() {
-            self.segment = self.segment + 1;
+            self.segment += 1;
             self.taken = 0;
         }
         self.taken += 1;

@@ -151,7 +151,7 @@ fn coarse_after(request: &SlabRequest, steps: usize, end: &FixedComplex) -> Coar
 
 fn closed(request: &SlabRequest, mut slab: Slab) -> Slab {
     let (end, values) = shoot(request, &slab.end, request.max_bits, CLOSING_STEPS, true);
-    let squared = values.iter().take(CLOSING_STEPS - 1).map(Leading::to_complex_exp);
+    let squared = values.iter().take(CLOSING_STEPS - 1).copied().map(Leading::to_complex_exp);
     let dz_dz1 = squared.fold(slab.end.to_complex_exp() * 2.0, |dz_dz1, z| dz_dz1 * z * 2.0);
     slab.growth += dz_dz1.exponent.max(-i64::from(request.max_bits));
     let start = std::mem::replace(&mut slab.end, end);
@@ -200,7 +200,7 @@ mod tests {
                 }
                 SlabOutcome::Serial(steps) => {
                     request.z = shoot(&request, &request.z, bits, steps, false).0;
-                    serial = serial + steps;
+                    serial += steps;
                 }
             }
         }

@@ -91,8 +91,8 @@ impl ParabolicCycle {
             while taken < steps && LINGERING_RANGE.contains(&dz_dz1_squared) {
                 let [next, slope, _] = plane.step(w, plane.centre);
                 w = next;
-                dz_dz1_squared = dz_dz1_squared * slope.norm_squared();
-                taken = taken + 1;
+                dz_dz1_squared *= slope.norm_squared();
+                taken += 1;
             }
             (taken == steps).then_some((w, steps / RETURN_PARTS))
         });

@@ -1,6 +1,6 @@
 //! Bookmarks on disk.
 
-use crate::{VALLEY, at, lopsided};
+use crate::places::{LATER_HOME, VALLEY, at, lopsided};
 use hadal::unsupported::formats::read_location;
 use hadal::unsupported::library::Library;
 
@@ -101,7 +101,7 @@ fn saving_again_and_again_keeps_every_digit_of_the_zoom() {
 #[test]
 fn tags_and_dates_are_stored_with_the_bookmark_and_outlive_a_new_name() {
     let home = tempfile::tempdir().unwrap();
-    let stored = Library::at(crate::LATER_HOME);
+    let stored = Library::at(LATER_HOME);
     let bookmark = stored.listing().bookmarks.remove(0);
     assert_eq!(bookmark.filing.tags, ["deep", "to print"]);
     assert_eq!(bookmark.filing.added, Some(1_798_500_000));

@@ -1,19 +1,18 @@
-//! The supported interface, as another program uses it. These tests must never need changing.
+//! The calls that need no context.
 
 use hadal::{Error, Location};
-use std::process::Command;
 
-const PLACE: &str = "tests/fixtures/minibrot-1e254.toml";
-
+#[cfg(feature = "app")]
 #[test]
 fn the_library_gives_the_picture_that_the_command_does() {
+    const PLACE: &str = "tests/fixtures/minibrot-1e254.toml";
     let folder = tempfile::tempdir().unwrap();
     let (ours, theirs) = (folder.path().join("library.png"), folder.path().join("command.png"));
     let location = Location::open(PLACE).unwrap();
     assert!(location.warnings().is_empty());
     let image = location.render(96, 54).unwrap();
     image.save_png(&ours).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hadal"));
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_hadal"));
     command.args(["render", PLACE, "--size", "96x54", "-o"]).arg(&theirs);
     assert!(command.env("HADAL_HOME", folder.path()).status().unwrap().success());
 

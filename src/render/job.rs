@@ -7,7 +7,6 @@ use super::hardware::Hardware;
 use super::prepared::{PreparedPlan, WantedOrbit};
 use super::request::{Choices, Plan};
 use crate::control::{Control, lock};
-use crate::engine::Summary;
 use crate::error::{Error, GpuError, Result};
 use crate::orbit::{Milestone, Orbit, Reuse};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -31,21 +30,10 @@ pub struct Totals {
     /// How many of the GPU's samples were compared with the CPU's, and one core's time for that.
     pub cross_checked: u64,
     pub cross_check: Duration,
-    /// How many of a picture's samples were [counted](Attempt::count), and how many of those
-    /// reached the limit.
-    counted: u64,
-    undecided: u64,
-}
-
-impl Totals {
-    /// The share that neither escaped nor was proven interior. `None` if nothing was counted.
-    pub fn undecided(&self) -> Option<f64> {
-        (self.counted > 0).then(|| self.undecided as f64 / self.counted as f64)
-    }
 }
 
 /// It serves one job, which may have several plans, and may be shared between threads.
-pub struct Scheduler {
+pub struct Job {
     pub hardware: Hardware,
     pub choices: Choices,
     has_left_gpu: AtomicBool,
@@ -53,14 +41,14 @@ pub struct Scheduler {
     totals: Mutex<Totals>,
 }
 
-/// One try at some work, inside [`Scheduler::run`].
+/// One try at some work, inside [`Job::run`].
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
-    pub scheduler: &'a Arc<Scheduler>,
+    pub job: &'a Arc<Job>,
     pub control: &'a Control,
 }
 
-impl Scheduler {
+impl Job {
     /// The user's `choices` say whether the CPU may take over from the GPU.
     pub fn new(hardware: &Hardware, choices: Choices) -> Arc<Self> {
         Arc::new(Self {
@@ -92,7 +80,7 @@ impl Scheduler {
         let control = &control.yielding_to(&self.hardware.priorities);
         loop {
             let may_use_gpu = !self.has_left_gpu();
-            match work(Attempt { scheduler: self, control }) {
+            match work(Attempt { job: self, control }) {
                 Err(Error::Gpu(fault)) if may_use_gpu => self.recover(fault, control)?,
                 outcome => return outcome,
             }
@@ -136,14 +124,14 @@ impl Scheduler {
 impl Attempt<'_> {
     /// Runs `work`, which uses rayon, on the threads that are meant for this job's priority.
     pub fn on_cores<T: Send>(self, work: impl FnOnce() -> T + Send) -> T {
-        self.scheduler.hardware.priorities.install(self.control.priority, work)
+        self.job.hardware.on_cores(self.control.priority, work)
     }
 
     /// Adds the time that `work` takes to one of the job's totals.
     pub fn timed<T>(self, total: fn(&mut Totals) -> &mut Duration, work: impl FnOnce() -> T) -> T {
         let began = Instant::now();
         let outcome = work();
-        *total(&mut lock(&self.scheduler.totals)) += began.elapsed();
+        *total(&mut lock(&self.job.totals)) += began.elapsed();
         outcome
     }
 
@@ -159,17 +147,10 @@ impl Attempt<'_> {
         earlier: Option<&Orbit>,
         milestone: Option<Milestone<'_>>,
     ) -> Result<Arc<Orbit>> {
-        let reuse = Reuse { earlier, cache: self.scheduler.hardware.cache.as_ref() };
+        let reuse = Reuse { earlier, cache: self.job.hardware.cache.as_ref() };
         let follow = || Orbit::watched(centre, pitch, span, milestone, reuse, self.control);
         let orbit = self.timed(|totals| &mut totals.reference, || self.on_cores(follow))?;
-        lock(&self.scheduler.totals).reference_cached |= orbit.is_cached;
+        lock(&self.job.totals).reference_cached |= orbit.is_cached;
         Ok(Arc::new(orbit))
-    }
-
-    /// Adds samples that the user will see, as opposed to a probe's, to the job's totals.
-    pub fn count(self, summary: &Summary) {
-        let mut totals = lock(&self.scheduler.totals);
-        totals.counted += summary.computed() as u64;
-        totals.undecided += summary.blocks.iter().map(|it| u64::from(it.undecided)).sum::<u64>();
     }
 }

@@ -4,7 +4,7 @@ use super::part_folder::PartFolder;
 use crate::control::Control;
 use crate::error::{Error, Result, ShardFault};
 use crate::files::Draft;
-use crate::render::{Attempt, Scheduler};
+use crate::render::{Attempt, Job};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 const SYNC_AFTER: Duration = Duration::from_secs(10);
 
 /// The parts that one process is to provide.
-pub struct Job<'a> {
+pub struct Assignment<'a> {
     /// `None` if the export keeps no checkpoints.
     pub folder: Option<&'a PartFolder>,
     /// The numbers of the parts in rising order: a shard's, or else all.
@@ -24,19 +24,19 @@ pub struct Job<'a> {
     pub check_part: &'a dyn Fn(&PartFolder, u32) -> Result<(), ShardFault>,
 }
 
-impl Job<'_> {
+impl Assignment<'_> {
     /// Calls `make` with the parts that are missing, and again after each fault of the GPU that can
     /// be remedied. Also gives the number of parts that were asked for.
     pub fn run<T>(
         &self,
-        scheduler: &Arc<Scheduler>,
+        job: &Arc<Job>,
         control: &Control,
         mut make: impl FnMut(&[u32], Attempt<'_>) -> Result<T>,
     ) -> Result<(T, u32)> {
         let Self { folder, parts, noun, .. } = *self;
         let is_shard = folder.is_some_and(|folder| folder.shard.is_some());
         let mut rendered = BTreeSet::<u32>::new();
-        let outcome = scheduler.run(control, |attempt| {
+        let outcome = job.run(control, |attempt| {
             let missing = Vec::from_iter(self.faults(control)?.into_iter().map(|(part, _)| part));
             let done = parts.len() - missing.len();
             if done > 0 && rendered.is_empty() && !is_shard {
