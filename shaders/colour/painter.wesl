@@ -43,7 +43,7 @@ struct LayerPainter {
 struct SignalReader {
     escape: u32,
     is_linear: u32,
-    radius_octaves: f32,
+    log2_radius: f32,
     radius_level: f32,
     upward: f32,
     padding: array<f32, 3>,

@@ -29,8 +29,8 @@ fn read_signals(reader: SignalReader, sample: Sample, detail: Detail) -> Signals
     } else if reader.escape == LARGER_RADIUS {
         let level = 1.0 - sample.fraction - reader.radius_level;
         signals.steps = max(1.0 + floor(-level), 0.0);
-        let octaves = reader.radius_octaves * exp2(level + signals.steps);
-        let overshoot = (1.0 - exp2(reader.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
+        let log2_modulus = reader.log2_radius * exp2(level + signals.steps);
+        let overshoot = (1.0 - exp2(reader.log2_radius - log2_modulus)) / (1.0 - exp2(-0.5 * log2_modulus));
         signals.fraction = select(signals.steps - overshoot, -level, reader.is_linear == 0u);
         signals.angle = fract(signals.angle * exp2(signals.steps));
     }

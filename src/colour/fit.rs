@@ -13,9 +13,9 @@ use std::f64::consts::{LN_2, SQRT_2};
 /// What a fixed curve must gain for one turn of the palette, at density 1.
 const FIXED_TURN: f64 = 1024.0;
 /// The doublings of distance in one turn of a logarithmic transfer.
-const DISTANCE_OCTAVES: f64 = 16.0;
+const LOG2_DISTANCE_SPAN: f64 = 16.0;
 /// log₂ of the greatest distances, in frame heights, that `auto` takes to 0 and to 1.
-const AUTO_DISTANCE_OCTAVES: [f64; 2] = [-13.0, -1.5];
+const LOG2_AUTO_DISTANCES: [f64; 2] = [-13.0, -1.5];
 /// The periods in one turn of a linear transfer.
 const PERIODS: f64 = 256.0;
 
@@ -173,17 +173,17 @@ impl Fit {
         let (shape, power, start, gain) = match transfer {
             Transfer::Linear => (shape::EXPONENTIAL, 1.0, 0.0, 0.5),
             Transfer::Root => (shape::EXPONENTIAL, 0.5, 0.0, 0.5),
-            Transfer::Log => (shape::STRAIGHT, 0.0, 0.5, DISTANCE_OCTAVES.recip()),
+            Transfer::Log => (shape::STRAIGHT, 0.0, 0.5, LOG2_DISTANCE_SPAN.recip()),
             Transfer::Auto | Transfer::Histogram => (shape::HISTOGRAM, 0.0, 0.0, 1.0),
-            _ => (shape::STRAIGHT, 0.0, 1.0, DISTANCE_OCTAVES.recip()),
+            _ => (shape::STRAIGHT, 0.0, 1.0, LOG2_DISTANCE_SPAN.recip()),
         };
         let shift = -middle - self.height.log2();
         let mut knots = knots(&self.scale.distances, middle);
         // In an open frame, equal areas would spread the set's edge into a wide blur.
         for (share, knot) in knots.iter_mut().enumerate().filter(|_| transfer == Transfer::Auto) {
-            let [lowest, highest] = AUTO_DISTANCE_OCTAVES;
-            let max_octaves = lowest + (highest - lowest) * share as f64 / SHARES as f64;
-            *knot = knot.min((max_octaves - middle) as f32);
+            let [lowest, highest] = LOG2_AUTO_DISTANCES;
+            let log2_max = lowest + (highest - lowest) * share as f64 / SHARES as f64;
+            *knot = knot.min((log2_max - middle) as f32);
         }
         (Mapping { shape, power, shift: shift as f32, knots, ..blank }, start, gain)
     }

@@ -144,8 +144,8 @@ impl Scale {
 
     /// A distance that is typical of the frame's open spaces, in frame heights.
     pub(super) fn open_distance(&self) -> f64 {
-        let octaves = self.distances.get(nearest_share(0.8)).copied().unwrap_or_default();
-        octaves.clamp(-11.0, -4.0).exp2()
+        let log2_distance = self.distances.get(nearest_share(0.8)).copied().unwrap_or_default();
+        log2_distance.clamp(-11.0, -4.0).exp2()
     }
 }
 

@@ -18,7 +18,7 @@ shader_struct! {
         escape: u32,
         is_linear: u32,
         /// log₂ of the escape radius, and log₂ of that.
-        radius_octaves: f32,
+        log2_radius: f32,
         radius_level: f32,
         /// Turns the lattice's second axis into the picture's upward one.
         upward: f32,
@@ -54,7 +54,7 @@ impl SignalReader {
     }
 
     pub fn new(escape: Option<Escape>, flip: bool) -> Self {
-        let radius_octaves = escape.map_or(ESCAPE_RADIUS, |escape| escape.radius).log2() as f32;
+        let log2_radius = escape.map_or(ESCAPE_RADIUS, |escape| escape.radius).log2() as f32;
         Self {
             escape: match escape {
                 None => OWN_RADIUS,
@@ -62,8 +62,8 @@ impl SignalReader {
                 Some(_) => LARGER_RADIUS,
             },
             is_linear: escape.is_some_and(|escape| escape.smoothing == Smoothing::Linear).into(),
-            radius_octaves,
-            radius_level: radius_octaves.log2(),
+            log2_radius,
+            radius_level: log2_radius.log2(),
             upward: if flip { -1.0 } else { 1.0 },
             padding: [0.0; 3],
         }
@@ -101,9 +101,9 @@ impl SignalReader {
                 // log₂ log₂|z| rises by one in each step.
                 let level = 1.0 - signals.fraction[k] - self.radius_level;
                 let steps = (1.0 + (-level).floor()).max(0.0);
-                let octaves = self.radius_octaves * exp2(level + steps);
-                let linear =
-                    (1.0 - exp2(self.radius_octaves - octaves)) / (1.0 - exp2(-0.5 * octaves));
+                let log2_modulus = self.log2_radius * exp2(level + steps);
+                let linear = (1.0 - exp2(self.log2_radius - log2_modulus))
+                    / (1.0 - exp2(-0.5 * log2_modulus));
                 signals.fraction[k] = if self.is_linear == 0 { -level } else { steps - linear };
                 signals.steps[k] = steps;
                 signals.angle[k] = fract(signals.angle[k] * exp2(steps));

@@ -31,22 +31,22 @@ pub fn mix(from: f32, to: f32, share: f32) -> f32 {
 /// ln(1 + x). It is finite at −1, where the roots' curves begin.
 #[inline(always)]
 pub fn log_1p(x: f32) -> f32 {
-    let (octaves, excess) = split(1.0 + x);
-    log_near_one(if octaves == 0.0 { x } else { excess }) + octaves * LN_2
+    let (exponent, excess) = split(1.0 + x);
+    log_near_one(if exponent == 0.0 { x } else { excess }) + exponent * LN_2
 }
 
 #[inline(always)]
 pub fn log2(x: f32) -> f32 {
-    let (octaves, excess) = split(x);
-    log_near_one(excess) * LOG2_E + octaves
+    let (exponent, excess) = split(x);
+    log_near_one(excess) * LOG2_E + exponent
 }
 
-/// Splits x into 2^octaves × (1 + excess), where that factor is within √2 of 1.
+/// Splits x into 2^exponent × (1 + excess), where that factor is within √2 of 1.
 #[inline(always)]
 fn split(x: f32) -> (f32, f32) {
     let bits = x.max(1e-30).to_bits() as i32;
-    let octaves = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    (octaves as f32, f32::from_bits((bits - (octaves << 23)) as u32) - 1.0)
+    let exponent = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    (exponent as f32, f32::from_bits((bits - (exponent << 23)) as u32) - 1.0)
 }
 
 /// ln m for m = 1 + excess, by the series of 2 artanh((m − 1) / (m + 1)).

@@ -20,7 +20,7 @@ pub enum CommandError {
     #[error("cannot find your home folder: set HADAL_HOME to any folder")]
     NoHome,
     /// The search ended without a minibrot.
-    #[error("no minibrot up to period {max_period} was found there; try nearer the set's edge")]
+    #[error("no minibrot was found there up to period {max_period}; try nearer the set's edge")]
     NoMinibrot {
         /// Where the search stopped.
         max_period: u64,

@@ -25,15 +25,15 @@ impl Tables {
         Ok(Self { bla_table, planes })
     }
 
-    /// If a parabolic passage makes the rest of the orbit needless at a pitch finer than `pitch`,
-    /// returns the finest such pitch, and drops the planes that lie beyond the passage.
+    /// If a parabolic passage makes the rest of the orbit needless at `pitch`, returns the finest
+    /// pitch at which it does, and drops the planes that lie beyond the passage.
     pub fn end_at_passage(&mut self, pitch: FloatExp) -> Option<FloatExp> {
         let at = self.planes.iter().position(|plane| plane.passage.is_some())?;
         let is_resolved = |pitch: &FloatExp| {
             let plane = &self.planes[at];
             plane.is_in_sight(*pitch) && plane.exact_reach(*pitch, MIN_BITS) >= PASSAGE_PIXELS
         };
-        let finer = (1..=LOG2_SPARE_ZOOM).map(|halvings| pitch * FloatExp::new(1.0, -halvings));
+        let finer = (0..=LOG2_SPARE_ZOOM).map(|halvings| pitch * FloatExp::new(1.0, -halvings));
         let finest = finer.take_while(is_resolved).last()?;
         self.planes.drain(..at);
         Some(finest)

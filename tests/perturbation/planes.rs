@@ -1,6 +1,6 @@
 //! Points that are iterated with no reference: through passages, as tails, and to their cycles.
 
-use crate::common::oracle::{Truth, assert_accurate, truths};
+use crate::common::oracle::{Score, Truth, assert_accurate, truths};
 use crate::edges::Component;
 use crate::{CPU, EVERY_WAY, HARDWARE, counts, frame, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
@@ -8,7 +8,7 @@ use hadal::unsupported::engine::perturbation::CpuPerturbation;
 use hadal::unsupported::engine::{CpuEngine, MAX_ITERATIONS, Status, Task, Tile};
 use hadal::unsupported::numeric::Complex;
 use hadal::unsupported::orbit::{Ending, Orbit, Span};
-use hadal::unsupported::render::{Choices, Renderer, SampleRequest};
+use hadal::unsupported::render::{Choices, DeviceChoice, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
 use std::f64::consts::TAU;
@@ -112,6 +112,33 @@ fn a_passage_sees_the_digits_of_the_centre_that_an_f64_drops() {
             let count = counts(&renderer(&frame, 1 << 40, choices), &frame, &[[0, 0]])[0];
             assert!((count - steps * TAU / 2.0).abs() < 20.0, "{choices:?} at {re}: {count}");
         }
+    }
+}
+
+/// Each gap is 2³⁶ to 2³⁷ pixels. There f64 has seven bits to spare, and so can judge two limbs.
+#[test]
+fn the_finest_pixels_that_cross_a_passage_are_right_in_two_limbs() {
+    for (re, im, zoom) in [
+        ("-0.75", "0.00000046", "2.66e14"),
+        ("-0.75", "0.0000000071", "1.7e16"),
+        ("-1.25", "0.000000113", "1.06e15"),
+        ("0.250000000000028", "1e-40", "4.45e21"),
+        ("0.2500000000000000135", "1e-40", "9.1e24"),
+    ] {
+        let frame = frame(View::new(re, im, zoom).unwrap(), 7680, 4320);
+        let sites = spread(&frame, 1000);
+        let (renderer, precise) = sampled(&frame, &sites, MAX_ITERATIONS, CPU);
+        assert!(matches!(renderer.orbit().unwrap().ending, Ending::Parabolic { .. }), "{re} {im}");
+        let truths = precise.samples.iter().zip(&precise.details).map(|(sample, detail)| Truth {
+            count: sample.smooth_count(),
+            vector: detail.distance.map(f64::from),
+            angle: 0.0,
+        });
+        let in_limbs = Choices { device: DeviceChoice::Gpu, no_f64: true, ..CPU };
+        let (_, tile) = sampled(&frame, &sites, MAX_ITERATIONS, in_limbs);
+        let counts = tile.samples.iter().map(|sample| sample.smooth_count());
+        let score = Score::new(counts, &Vec::from_iter(truths));
+        assert!(score.checked > 500 && score.holds(), "{re} {im}: {score:?}");
     }
 }
 

@@ -5,8 +5,16 @@ mod desktop;
 
 use desktop::{Desktop, SIZE, program, wait_for};
 use hadal::unsupported::formats::{Location, read_location};
-use image::RgbImage;
+use image::{Rgb, RgbImage};
 use std::time::Duration;
+
+/// In the default look, a file has the first where the window marks a pixel with the second.
+const INTERIOR: [u8; 3] = [2, 4, 10];
+const UNDECIDED: [u8; 3] = [63, 69, 84];
+
+fn is_near(one: [u8; 3], other: [u8; 3]) -> bool {
+    (0..3).all(|k| one[k].abs_diff(other[k]) <= 2)
+}
 
 fn write_location(desktop: &Desktop, rest: &str) {
     std::fs::write(desktop.path("start.toml"), format!("re = \"0\"\nim = \"1\"\n{rest}")).unwrap();
@@ -51,8 +59,11 @@ fn assert_shows_its_render(desktop: &Desktop, engine: &str) -> String {
     wait_for("the picture", || {
         let shown = desktop.screenshot();
         let pairs = shown.pixels().zip(expected.pixels());
-        let unlike =
-            pairs.filter(|(one, other)| (0..3).any(|k| one[k].abs_diff(other[k]) > 2)).count();
+        let is_alike = |(shown, expected): &(&Rgb<u8>, &Rgb<u8>)| {
+            is_near(shown.0, expected.0)
+                || is_near(shown.0, UNDECIDED) && is_near(expected.0, INTERIOR)
+        };
+        let unlike = pairs.filter(|pair| !is_alike(pair)).count();
         if unlike * 100 <= shown.pixels().len() {
             Ok(())
         } else {

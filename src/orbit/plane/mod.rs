@@ -35,6 +35,9 @@ const MAX_PIXELS_AWAY: f64 = (1 << 14) as f64;
 const MAX_ROUNDING_SHIFT: f64 = 1.0 / (1 << 12) as f64;
 /// The shift, in pixels, that may come from the errors which all steps share.
 pub const MAX_SYSTEMATIC_SHIFT: f64 = 1.0 / (1 << 10) as f64;
+/// The shift, in pixels, that may come from rounding a point's gap and the passage's length, which
+/// is about two roundings of the gap. With three systematic errors it stays below 0.007 pixel.
+const MAX_GAP_ROUNDING_SHIFT: f64 = 1.0 / (1 << 8) as f64;
 
 /// A parabolic passage stands in for the orbit if it resolves the points within so many pixels.
 pub const PASSAGE_PIXELS: f64 = (1 << 16) as f64;
@@ -250,9 +253,10 @@ impl RenormalisedPlane {
         let pixel = self.measure(pitch).to_f64();
         let rounding = rounding_of(bits);
         let noise = rounding + self.constant_error + self.linear_error * pixel * PASSAGE_PIXELS;
-        self.passage
-            .as_ref()
-            .map_or(0.0, |passage| passage.exact_gap(pixel * MAX_SYSTEMATIC_SHIFT, noise, rounding))
+        let by_rounding = pixel * MAX_GAP_ROUNDING_SHIFT / (2.0 * rounding);
+        let by_time =
+            |passage: &ParabolicPassage| passage.exact_gap(pixel * MAX_SYSTEMATIC_SHIFT, noise);
+        self.passage.as_ref().map_or(0.0, by_time).min(by_rounding)
     }
 
     /// Points within so many pixels of the centre can be iterated here from their start.

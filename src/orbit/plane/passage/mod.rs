@@ -295,7 +295,7 @@ impl ParabolicPassage {
 
     /// The greatest gap at which a crossing errs by less than a `shift` of c′ would change it. The
     /// passage magnifies that shift, so it resolves pixels that its plane does not.
-    pub fn exact_gap(&self, shift: f64, noise: f64, rounding: f64) -> f64 {
+    pub fn exact_gap(&self, shift: f64, noise: f64) -> f64 {
         if self.gap_error > shift {
             return 0.0;
         }
@@ -303,10 +303,7 @@ impl ParabolicPassage {
         let power = self.power() as f64;
         let parameter =
             (TAU * shift / (power * self.unit.norm() * error)).powf((power + 1.0).recip());
-        self.gap_at(Complex::ONE * parameter)
-            .norm()
-            .min(self.widest_gap())
-            .min(shift / (2.0 * rounding))
+        self.gap_at(Complex::ONE * parameter).norm().min(self.widest_gap())
     }
 }
 
