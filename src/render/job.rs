@@ -147,6 +147,8 @@ impl Attempt<'_> {
         earlier: Option<&Orbit>,
         milestone: Option<Milestone<'_>>,
     ) -> Result<Arc<Orbit>> {
+        // Starting the threads is no part of the orbit's time.
+        self.starting_up(|| self.on_cores(rayon::current_num_threads));
         let reuse = Reuse { earlier, cache: self.job.hardware.cache.as_ref() };
         let follow = || Orbit::watched(centre, pitch, span, milestone, reuse, self.control);
         let orbit = self.timed(|totals| &mut totals.reference, || self.on_cores(follow))?;

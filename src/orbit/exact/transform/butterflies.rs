@@ -39,8 +39,10 @@ pub fn inverse<V: F64Vector, const RADIX: usize>(
 #[inline(always)]
 fn finish<V: F64Vector>(x: &mut [ComplexVector<V>]) {
     if let [a, b, c, d] = x {
-        [*a, *c] = a.butterfly(*b);
-        [*b, *d] = c.turned_butterfly(*d);
+        let even = a.butterfly(*b);
+        let odd = c.turned_butterfly(*d);
+        [*a, *c] = even;
+        [*b, *d] = odd;
         return;
     }
     let [a, b] = x[0].butterfly(x[2]);
@@ -79,20 +81,10 @@ impl<V: F64Vector> ComplexVector<V> {
         ]
     }
 
-    /// `self × factor + addend`. It rounds in another order than `times_plus`, and the longest number
-    /// for each width of digit was chosen with this one.
-    #[inline(always)]
-    pub(super) fn twiddled_plus(self, factor: Self, addend: Self) -> Self {
-        Self {
-            re: (-self.im).mul_add(factor.im, self.re.mul_add(factor.re, addend.re)),
-            im: self.im.mul_add(factor.re, self.re.mul_add(factor.im, addend.im)),
-        }
-    }
-
     /// `self ± other × factor`, in six fused operations.
     #[inline(always)]
     fn weighted_butterfly(self, other: Self, factor: Self) -> [Self; 2] {
-        let sum = other.twiddled_plus(factor, self);
+        let sum = other.times_plus(factor, self);
         [sum, Self { re: self.re.mul_sub(2.0, sum.re), im: self.im.mul_sub(2.0, sum.im) }]
     }
 }

@@ -185,7 +185,7 @@ fn square_pair<V: F64Vector>(
         re: high.re.mul_sub(high.re, high.im * high.im),
         im: (high.re + high.re) * high.im,
     };
-    (high_squared.twiddled_plus(root, low_squared), twice * high)
+    (high_squared.times_plus(root, low_squared), twice * high)
 }
 
 /// The even terms, then the odd. Three of these give each leaf a lane.
