@@ -112,7 +112,9 @@ pub mod explorer {
 }
 
 pub mod export {
-    pub use crate::export::{Channels, Shard, Still, Video, request_for, write_png};
+    #[cfg(feature = "app")]
+    pub use crate::export::Video;
+    pub use crate::export::{Channels, Shard, Still, request_for, write_png};
 
     pub mod still {
         pub use crate::export::still::shader;

@@ -53,6 +53,11 @@ pub fn is_interior(pixel: &image::Rgb<u8>) -> bool {
     pixel.0.iter().all(|&byte| byte < 10)
 }
 
+/// The window's mark in the default look. A file shows such a pixel as interior.
+fn is_marked_undecided(pixel: &image::Rgb<u8>) -> bool {
+    pixel.0.iter().zip([63, 69, 84]).all(|(byte, mark)| byte.abs_diff(mark) <= 2)
+}
+
 /// The few pixels that the automatic limit leaves undecided look interior only in the export.
 #[track_caller]
 pub fn assert_alike_to_one_level(shown: &RgbImage, exported: &RgbImage) {
@@ -76,8 +81,13 @@ fn assert_shows(driver: &mut Driver, location: Location) {
         Choices { engine: driver.session().drawing().choices().engine, ..Choices::default() };
     let shown = driver.picture();
     let expected = exported_by(&Hardware::default(), choices, location.clone(), driver.size, 1);
-    let unlike = differences(&shown, &expected).filter(|&levels| levels > 2).count();
-    assert!(unlike * 100 <= shown.pixels().len(), "{unlike} pixels differ at {:?}", location.view);
+    let pairs = differences(&shown, &expected).zip(shown.pixels().zip(expected.pixels()));
+    let unlike: Vec<_> = pairs
+        .filter(|&(levels, (shown, expected))| {
+            levels > 2 && !(is_marked_undecided(shown) && is_interior(expected))
+        })
+        .collect();
+    assert!(unlike.len() * 100 <= shown.pixels().len(), "{unlike:?} at {:?}", location.view);
     assert!(shown.pixels().any(|pixel| pixel != shown.get_pixel(0, 0)), "the picture is blank");
 }
 
