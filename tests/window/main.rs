@@ -9,8 +9,8 @@ use image::{Rgb, RgbImage};
 use std::time::Duration;
 
 /// In the default look, a file has the first where the window marks a pixel with the second.
-const INTERIOR: [u8; 3] = [2, 4, 10];
-const UNDECIDED: [u8; 3] = [63, 69, 84];
+const INTERIOR: [u8; 3] = [1, 2, 6];
+const UNDECIDED: [u8; 3] = [55, 60, 74];
 
 fn is_near(one: [u8; 3], other: [u8; 3]) -> bool {
     (0..3).all(|k| one[k].abs_diff(other[k]) <= 2)

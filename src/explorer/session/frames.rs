@@ -29,9 +29,14 @@ impl Session {
         if self.navigator.is_at_rest() {
             self.navigator.record();
         }
+        let notices_drawn = self.notices.current().len();
         self.save_changes();
         if let Some(seconds) = self.notices.age(context.input(|input| input.time)) {
             context.request_repaint_after_secs(seconds as f32);
+        }
+        // This frame is laid out already, so only another one shows that a notice has gone.
+        if self.notices.current().len() != notices_drawn {
+            context.request_repaint();
         }
     }
 
