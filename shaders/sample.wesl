@@ -83,3 +83,13 @@ fn detail_of(z: vec2<f32>, dz_dc: vec2<f32>, exponent: i32) -> Detail {
     let held = distance * power_of_two(clamp(log2_size, -LOG2_MAX_DISTANCE, LOG2_MAX_DISTANCE) - size);
     return Detail(array(held.x, held.y), fract(atan2(z.y, z.x) / radians(360.0)), Trace());
 }
+
+// The distance in the pixels of a lattice with this `stretch`.
+fn stretched_distance(distance: vec2<f32>, stretch: mat2x2<f32>) -> array<f32, 2> {
+    let size = exponent_of(distance);
+    let unit = distance * power_of_two(-size);
+    let gradient = stretch * unit;
+    let seen = gradient * (dot(unit, unit) / max(dot(gradient, gradient), 0.5));
+    let held = seen * power_of_two(max(size, -LOG2_MAX_DISTANCE - exponent_of(seen)));
+    return array(held.x, held.y);
+}

@@ -203,6 +203,6 @@ pub mod render {
 
 pub mod view {
     pub use crate::view::{
-        Centre, Frame, Grid, Jitter, Points, Polar, Rect, SUBPIXELS, Size, View,
+        Centre, Frame, Grid, Jitter, Points, Polar, Rect, SUBPIXELS, Size, Stretch, View,
     };
 }

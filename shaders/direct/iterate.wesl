@@ -14,8 +14,10 @@ import package::unrolled::take_block;
 struct Params {
     origin_re: vec4<f32>,
     origin_im: vec4<f32>,
-    unit_re: Double,
-    unit_im: Double,
+    across_re: Double,
+    across_im: Double,
+    up_re: Double,
+    up_im: Double,
     pixel: RoughExp,
     limit: Count,
 }
@@ -46,8 +48,8 @@ fn double_from_integer(number: i32) -> Double {
 fn start(site: vec2<i32>) -> State {
     let i = double_from_integer(site.x);
     let j = double_from_integer(site.y);
-    let re = real(vec4(double_dot(params.unit_re, i, -params.unit_im, j), 0.0, 0.0));
-    let im = real(vec4(double_dot(params.unit_re, j, params.unit_im, i), 0.0, 0.0));
+    let re = real(vec4(double_dot(params.across_re, i, params.up_re, j), 0.0, 0.0));
+    let im = real(vec4(double_dot(params.up_im, j, params.across_im, i), 0.0, 0.0));
     let c = Complex(add(real(params.origin_re), re), add(real(params.origin_im), im));
     // Given a zero that it can see, Mesa spends minutes folding it into the loop.
     let zero = real(vec4(bitcast<f32>(opaque().y)));

@@ -15,8 +15,8 @@ import package::uniforms::params;
 struct Params {
     pixel: RoughExp,
     limit: Count,
-    // Each limb of the origin's and the unit's two parts, with one more limb at the bottom.
-    lattice: array<vec4<i32>, LIMBS + 1>,
+    // Each limb of the two parts of the origin and the axes, with one more limb at the bottom.
+    lattice: array<array<vec4<i32>, 2>, LIMBS + 1>,
 }
 
 struct State {
@@ -30,14 +30,14 @@ struct State {
     side: i32,
 }
 
-// The exact sum of the lattice's four numbers times their weights, less its extra limb.
-fn combine(weights: vec4<i32>) -> Fixed {
+// The exact sum of one part of the lattice's numbers times their weights, less its extra limb.
+fn combine(part: i32, weights: vec3<i32>) -> Fixed {
     var result: Fixed;
     var column = Column();
     for (var at = 0; at <= LIMBS; at++) {
-        let limbs = params.lattice[at];
+        let limbs = params.lattice[at][part];
         column = multiply_add(multiply_add(column, limbs.x, weights.x), limbs.y, weights.y);
-        column = multiply_add(multiply_add(column, limbs.z, weights.z), limbs.w, weights.w);
+        column = multiply_add(column, limbs.z, weights.z);
         result[max(at - 1, 0)] = select(low_limb(column), low_word(column), at == LIMBS);
         column = carry(column);
     }
@@ -46,10 +46,10 @@ fn combine(weights: vec4<i32>) -> Fixed {
 
 fn start(site: vec2<i32>) -> State {
     var state = State();
-    let upward = vec4(0, 1, site.y, site.x);
-    state.side = select(1, -1, fixed_compare(combine(upward), Fixed()) < 0);
-    state.c_re = combine(vec4(1, 0, site.x, -site.y));
-    state.c_im = combine(upward * state.side);
+    let weights = vec3(1, site);
+    state.side = select(1, -1, fixed_compare(combine(1, weights), Fixed()) < 0);
+    state.c_re = combine(0, weights);
+    state.c_im = combine(1, weights * state.side);
     state.dz_dc = ROUGH_EXP_ZERO;
     return state;
 }

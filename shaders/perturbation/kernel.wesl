@@ -3,8 +3,7 @@
 // crossing of a parabolic passage.
 
 import package::arithmetic::{
-    Complex, EMPTY_PRODUCT, Product, Size, factors_of, from_site, grown, plus, rough, size_of,
-    times_plus,
+    Complex, EMPTY_PRODUCT, Product, Size, factors_of, grown, plus, rough, size_of,
 };
 import package::constants::{
     DETAIL, ESCAPE_RADIUS, INTERIOR, LIMIT_REACHED, LOG2_INTERIOR_BOUND, MAX_PLANES, NOT_COMPUTED,
@@ -21,7 +20,7 @@ import package::perturbation::renormalised::{
 };
 import package::perturbation::step::{
     BlaStep, allowed_by, budget_share, delta_after, first_step, log2_nonlinearities, reference_of,
-    series_argument, series_derivative, single_step, slack_of, tolerance_at,
+    series_argument, series_derivative, single_step, site_offset, slack_of, tolerance_at,
 };
 import package::rough_exp::{
     MAX_EXPONENT, ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp,
@@ -34,7 +33,8 @@ import package::uniforms::params;
 // Twin: `engine/perturbation/gpu/params.rs`.
 struct Params {
     origin: Complex,
-    unit: Complex,
+    across: Complex,
+    up: Complex,
     planes: array<PlaneParams, MAX_PLANES>,
     passage: PassageParams,
     pixel: RoughExp,
@@ -72,8 +72,7 @@ struct State {
 const ESCAPE_SQUARED = ESCAPE_RADIUS * ESCAPE_RADIUS;
 
 fn start(site: vec2<i32>) -> State {
-    let offset =
-        normalised(ComplexExp(times_plus(from_site(site), params.unit, params.origin), params.exponent));
+    let offset = normalised(ComplexExp(site_offset(site), params.exponent));
     var point = State(
         Complex(), offset.mantissa, ROUGH_EXP_ZERO, Count(), ZERO_EXPONENT, offset.exponent,
         1.0, 0, params.budget_used, 0u,

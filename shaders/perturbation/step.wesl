@@ -4,11 +4,12 @@
 // `engine/perturbation/gpu/table.rs` writes the module `pages`, which binds the BLA table and the
 // orbit in as many buffers as they need, and has `bla_at(index)` and `step_at(index)`.
 
-import package::arithmetic::{Complex, from_rough, plus, rough, times_plus};
+import package::arithmetic::{Complex, from_rough, from_site, plus, rough, times_plus};
 import package::constants::{ERROR_POWER, LOG2_MIN_ERROR, LOG2_SHIFT_BUDGET, SERIES_BITS};
 import package::pages::bla_at;
 import package::perturbation::float_exp::{ComplexExp, exp_plus, exp_times};
 import package::sample::{complex_product, power_of_two};
+import package::uniforms::params;
 
 // Twin: `orbit/bla_table.rs`.
 struct BlaStep {
@@ -94,4 +95,10 @@ fn delta_after(bla: BlaStep, u: ComplexExp, v: vec2<f32>, offset: ComplexExp) ->
     let corrected = ComplexExp(plus(u.mantissa, from_rough(correction)), u.exponent);
     let by_offset = exp_times(ComplexExp(bla.b, bla.b_exponent), offset);
     return exp_plus(exp_times(ComplexExp(bla.a, bla.a_exponent), corrected), by_offset);
+}
+
+// A site's offset from the reference, over two to the power of the lattice's exponent.
+fn site_offset(site: vec2<i32>) -> Complex {
+    let row = times_plus(from_site(vec2(site.y, 0)), params.up, params.origin);
+    return times_plus(from_site(vec2(site.x, 0)), params.across, row);
 }

@@ -20,7 +20,7 @@ import package::dispatch::group_number;
 import package::kernel::{State, advance, start};
 import package::points::{jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
-import package::sample::{Detail, Sample, unescaped};
+import package::sample::{Detail, Sample, distance_of, stretched_distance, unescaped};
 import package::uniforms::{load_uniforms, tile};
 @if(!TRACING) import package::kernel::detail;
 @if(TWO_KINDS) import package::kernel::is_second_kind;
@@ -100,6 +100,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         var found = Detail();
         if sample.status == ESCAPED {
             found = detail(&state);
+            found.distance = stretched_distance(distance_of(found), mat2x2(tile.stretch.xy, tile.stretch.zw));
         }
         details[tile.first_sample + point] = found;
     }

@@ -21,6 +21,8 @@ struct TileParams {
     first_sample: u32,
     // Whether the first list starts with a bit for each point, set if it is known to be interior.
     has_mask: u32,
+    // The columns of the lattice's stretch.
+    stretch: vec4<f32>,
 }
 
 // lavapipe compiles a shader again, at every submission, if it branches on a uniform.

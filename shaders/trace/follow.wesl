@@ -2,7 +2,7 @@
 // Twin: `engine/trace/follow.rs`, which explains it.
 
 import package::arithmetic::{
-    Complex, from_rough, from_site, plus, rescaled, rough, square_plus, times, times_plus,
+    Complex, from_rough, plus, rescaled, rough, square_plus, times, times_plus,
 };
 import package::constants::{
     ESCAPE_RADIUS, LEAF_STEPS, LOG2_HIGHEST, LOG2_Z_PER_NONLINEARITY, TIE, ZERO_EXPONENT,
@@ -13,7 +13,7 @@ import package::perturbation::float_exp::{
 };
 import package::perturbation::step::{
     allowed_by, budget_share, delta_after, first_step, log2_nonlinearities, reference_of,
-    series_argument, series_derivative, single_step, slack_of, tolerance_at,
+    series_argument, series_derivative, single_step, site_offset, slack_of, tolerance_at,
 };
 import package::rough_exp::RoughExp;
 import package::sample::{Count, count_plus, power_of_two};
@@ -45,7 +45,7 @@ struct Stops {
 const HIGHEST = RoughExp(vec2(1.0, 0.0), LOG2_HIGHEST);
 
 fn traced_point(site: vec2<i32>) -> TracedPoint {
-    let offset = times_plus(from_site(site), params.unit, params.origin);
+    let offset = site_offset(site);
     let pixels = length(rough(offset)) * exp2(-params.log2_pitch) + params.margin;
     return TracedPoint(normalised(ComplexExp(offset, params.exponent)), tolerance_at(pixels));
 }

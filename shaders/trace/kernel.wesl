@@ -13,7 +13,8 @@ import package::uniforms::params;
 // Twin: `engine/trace/gpu.rs`.
 struct Params {
     origin: Complex,
-    unit: Complex,
+    across: Complex,
+    up: Complex,
     centre: Complex,
     limit: Count,
     trap_centre: vec2<f32>,

@@ -23,5 +23,5 @@ pub fn sample(
     if !detail {
         details.clear();
     }
-    Ok(Tile { samples, details, ..Tile::default() })
+    Ok(Tile { samples, details, ..Tile::default() }.seen_through(points.lattice.stretch))
 }

@@ -3,6 +3,7 @@
 use super::ESCAPE_RADIUS;
 use crate::gpu::{Shader, shader_struct};
 use crate::numeric::{Complex, ComplexExp};
+use crate::view::Matrix;
 use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,6 +162,19 @@ impl Detail {
         let Complex { re, im } = distance.to_complex();
         Self { distance: [re as f32, im as f32], angle, trace: Trace::default() }
     }
+
+    /// Takes the distance to the pixels of a lattice with this `stretch`. The vector d is the
+    /// inverse of a gradient, d/|d|², which a symmetric matrix multiplies as it does offsets.
+    fn stretch_distance(&mut self, stretch: Matrix) {
+        let distance = Complex::new(self.distance[0].into(), self.distance[1].into());
+        if distance != Complex::ZERO {
+            let gradient = stretch.apply(distance.recip().conjugate());
+            let mut seen = ComplexExp::from(gradient.recip().conjugate());
+            seen.exponent = seen.exponent.max(-Self::LOG2_MAX_DISTANCE);
+            let Complex { re, im } = seen.to_complex();
+            self.distance = [re as f32, im as f32];
+        }
+    }
 }
 
 /// Single steps and BLA steps, summed over all lanes. It is a measure of cost that is the same on
@@ -192,6 +206,15 @@ impl Tile {
     pub fn not_computed(len: usize, has_details: bool) -> Self {
         let details = bytemuck::zeroed_vec(if has_details { len } else { 0 });
         Self { samples: bytemuck::zeroed_vec(len), details, ..Self::default() }
+    }
+
+    /// The tile as an engine on the CPU gives it out, with distances in the picture's pixels.
+    #[must_use]
+    pub fn seen_through(mut self, stretch: Matrix) -> Self {
+        if stretch != Matrix::IDENTITY {
+            self.details.iter_mut().for_each(|detail| detail.stretch_distance(stretch));
+        }
+        self
     }
 
     /// Puts the samples of `other` at these indices.

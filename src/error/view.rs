@@ -19,6 +19,9 @@ pub enum ViewError {
     /// The rotation is infinite or NaN.
     #[error("rotation must be a finite number of degrees")]
     RotationNotFinite,
+    /// The stretch's ratio is too far from 1, or its angle is not finite.
+    #[error("the stretch must be from 1/{max} to {max}, at a finite angle")]
+    StretchOutOfRange { max: f64 },
     /// A picture's width or height is zero or too large.
     #[error("each side must be from 1 to {max} pixels")]
     SideOutOfRange { max: u32 },

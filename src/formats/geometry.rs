@@ -1,8 +1,8 @@
 //! From other programs' radii, spans and corners to a centre and a zoom.
 
 use crate::error::{FormatError, Result};
-use crate::numeric::Decimal;
-use crate::view::{Centre, View};
+use crate::numeric::{Complex, Decimal};
+use crate::view::{Centre, Matrix, PolarFactors, View};
 use rug::Float;
 
 /// Bits for working out a zoom.
@@ -10,9 +10,30 @@ pub const ZOOM_PRECISION: u32 = 128;
 /// Width over height, where the input depends on a window's shape and does not store it.
 pub const ASSUMED_ASPECT: f64 = 16.0 / 9.0;
 
-/// A view with no rotation and the imaginary axis up.
-pub fn upright(centre: Centre, zoom: Decimal) -> View {
-    View { centre, zoom, rotation: 0.0, flip: false }
+/// The view whose picture has at each place, rightward and upward, what this one's has where
+/// `places` takes it.
+pub fn deformed(view: View, places: Matrix) -> Result<View> {
+    // Files hold angles such as 4e-16, which move no pixel.
+    const NEGLIGIBLE: f64 = 1e-5;
+    let Matrix { across, up } = Matrix::IDENTITY;
+    if (places.across - across).norm().max((places.up - up).norm()) < NEGLIGIBLE {
+        return Ok(view);
+    }
+    let own = view.matrix();
+    let PolarFactors { scale, stretch, rotation, flip } =
+        places.map(|place| own.apply(place)).polar_factors();
+    // A matrix with no area has no zoom, so its stretch is refused first.
+    let view = View { rotation: 0.0, flip, stretch, ..view }.checked()?;
+    let zoom = derived_zoom(&(view.zoom.to_float(ZOOM_PRECISION) / scale))?;
+    Ok(View { zoom, rotation, ..view })
+}
+
+/// Fractint's and Ultra Fractal's deformation: the picture is magnified across by `stretch`, and
+/// its upper rows look `skew` degrees further to the right.
+pub fn stretched_and_skewed(view: View, stretch: f64, skew: f64) -> Result<View> {
+    let lean = Complex::from_degrees(skew);
+    let across = Complex::new(stretch.recip(), 0.0);
+    deformed(view, Matrix { across, up: Complex::new(lean.re.recip() * lean.im, 1.0) })
 }
 
 /// A zoom that was worked out from another program's scale, to 20 digits.
@@ -84,7 +105,7 @@ impl Exact {
 pub fn view_of_bounds([left, right, bottom, top]: &[Decimal; 4]) -> Result<View> {
     let exact = Exact::for_corners([left, right, bottom, top])?;
     let centre = Centre { re: exact.middle(left, right), im: exact.middle(bottom, top) };
-    Ok(upright(centre, zoom_of_height(exact.float(top) - exact.float(bottom))?))
+    Ok(View::upright(centre, zoom_of_height(exact.float(top) - exact.float(bottom))?))
 }
 
 /// A warning if a coordinate's last digit is worth more than the picture's height, since it was

@@ -68,23 +68,33 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The distance between neighbouring pixels.
-    pub fn pitch(&self) -> FloatExp {
+    /// The side of a square with the area of a pixel.
+    pub fn pixel_size(&self) -> FloatExp {
         FloatExp::from(4.0) / (self.view.zoom.to_float_exp() * f64::from(self.size.height))
     }
 
-    /// The distance from the centre to a corner.
+    /// The distance between neighbouring pixels, in the direction in which that is least.
+    pub fn pitch(&self) -> FloatExp {
+        self.pixel_size() * self.view.stretch.factor().recip()
+    }
+
+    /// The distance from the centre to the furthest corner.
     pub fn radius(&self) -> FloatExp {
-        self.pitch() * (Complex::new(self.size.width.into(), self.size.height.into()).norm() / 2.0)
+        let matrix = self.view.stretch.in_axes(self.view.rotation).matrix();
+        let height = f64::from(self.size.height);
+        let diagonal = |up: f64| matrix.apply(Complex::new(self.size.width.into(), up)).norm();
+        self.pixel_size() * (diagonal(height).max(diagonal(-height)) / 2.0)
     }
 
     /// This frame's lattice, with offsets measured from `reference`.
     pub fn lattice(&self, reference: &Centre) -> Lattice {
+        let View { ref centre, rotation, stretch, .. } = self.view;
         let pitch = self.pitch();
-        let turn = ComplexExp::from(Complex::from_degrees(self.view.rotation));
+        let turn = ComplexExp::from(Complex::from_degrees(rotation));
         Lattice {
-            origin: self.view.centre.offset_from(reference, pitch),
+            origin: centre.offset_from(reference, pitch),
             unit: turn * pitch * f64::from(SUBPIXELS).recip(),
+            stretch: stretch.in_axes(rotation).matrix().map(|axis| axis * stretch.factor()),
         }
     }
 

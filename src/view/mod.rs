@@ -1,12 +1,14 @@
-//! Where we look: the exact centre, zoom and rotation, and the points that sample them.
+//! Where we look: the exact centre, zoom, rotation and stretch, and the points that sample them.
 
 mod centre;
 mod frame;
 mod points;
+mod stretch;
 
 pub use centre::Centre;
 pub use frame::{Frame, Rect, Size};
 pub use points::{Grid, Jitter, Lattice, Layout, Points, Polar, SUBPIXELS};
+pub use stretch::{Matrix, PolarFactors, Stretch};
 
 use crate::error::{Result, ViewError};
 use crate::numeric::{Complex, ComplexExp, Decimal, FloatExp};
@@ -28,6 +30,9 @@ pub struct View {
     pub rotation: f64,
     /// The imaginary axis points down.
     pub flip: bool,
+    /// It is applied to the pixels' offsets last.
+    #[serde(default, skip_serializing_if = "Stretch::is_none")]
+    pub stretch: Stretch,
 }
 
 impl View {
@@ -36,10 +41,14 @@ impl View {
     /// The limit on each coordinate of the centre.
     pub const MAX_COORDINATE: f64 = 1e4;
 
-    /// A view with no rotation and the imaginary axis up.
+    /// A view with no rotation or stretch, and the imaginary axis up.
+    pub fn upright(centre: Centre, zoom: Decimal) -> Self {
+        Self { centre, zoom, rotation: 0.0, flip: false, stretch: Stretch::NONE }
+    }
+
+    /// An [upright](Self::upright) view from decimal text.
     pub fn new(re: &str, im: &str, zoom: &str) -> Result<Self> {
-        let centre = Centre { re: re.parse()?, im: im.parse()? };
-        Self { centre, zoom: zoom.parse()?, rotation: 0.0, flip: false }.checked()
+        Self::upright(Centre { re: re.parse()?, im: im.parse()? }, zoom.parse()?).checked()
     }
 
     /// The whole set.
@@ -51,6 +60,7 @@ impl View {
     pub fn checked(self) -> Result<Self> {
         let zoom = self.zoom.to_float_exp();
         let far = |part: &Decimal| part.to_float_exp().abs() > Self::MAX_COORDINATE.into();
+        let ratios = Stretch::MAX_RATIO.recip()..=Stretch::MAX_RATIO;
         let fault = if zoom <= FloatExp::ZERO {
             ViewError::ZoomNotPositive
         } else if zoom < Self::MIN_ZOOM.into() {
@@ -61,6 +71,11 @@ impl View {
             ViewError::CentreTooFar { max: Self::MAX_COORDINATE }
         } else if !self.rotation.is_finite() {
             ViewError::RotationNotFinite
+        } else if !ratios.contains(&self.stretch.ratio) || !self.stretch.angle.is_finite() {
+            ViewError::StretchOutOfRange { max: Stretch::MAX_RATIO }
+        } else if self.stretch.is_none() {
+            // Its angle would only tell apart views that are the same.
+            return Ok(Self { stretch: Stretch::NONE, ..self });
         } else {
             return Ok(self);
         };
@@ -70,27 +85,40 @@ impl View {
     /// Tells this view from others without repeating its digits. Files store it, so it never
     /// changes between releases.
     pub fn fingerprint(&self) -> u32 {
-        let Self { centre: Centre { re, im }, zoom, rotation, flip } = self;
+        let Self { centre: Centre { re, im }, zoom, rotation, flip, stretch } = self;
         // Adding zero turns −0 into 0, as reading a file does.
-        let rotation = (rotation + 0.0).to_bits();
-        crc32fast::hash(format!("{re} {im} {zoom} {rotation} {flip}").as_bytes())
+        let bits = |number: f64| (number + 0.0).to_bits();
+        let mut text = format!("{re} {im} {zoom} {} {flip}", bits(*rotation));
+        if !stretch.is_none() {
+            text += &format!(" {} {}", bits(stretch.ratio), bits(stretch.angle));
+        }
+        crc32fast::hash(text.as_bytes())
     }
 
-    /// The distance from the centre to the top edge.
+    /// The distance from the centre to the top edge, before any stretch.
     pub fn half_height(&self) -> FloatExp {
         FloatExp::from(2.0) / self.zoom.to_float_exp()
+    }
+
+    /// Takes a place in the picture, rightward and upward, to its offset in half-heights.
+    pub fn matrix(&self) -> Matrix {
+        let turn = Complex::from_degrees(self.rotation);
+        let up = turn * Complex::new(0.0, if self.flip { -1.0 } else { 1.0 });
+        let stretch = self.stretch.matrix();
+        Matrix { across: turn, up }.map(|axis| stretch.apply(axis))
     }
 
     /// The offset from the centre of a place in the picture, given in half-heights rightward and
     /// upward.
     pub fn offset(&self, right: f64, up: f64) -> ComplexExp {
-        let place = Complex::new(right, if self.flip { -up } else { up });
-        ComplexExp::from(Complex::from_degrees(self.rotation) * place) * self.half_height()
+        let place = Complex::new(right, up);
+        ComplexExp::from(self.matrix().apply(place)) * self.half_height()
     }
 
     /// The view with its centre moved, to as many digits as this zoom can show.
     pub fn moved(&self, offset: ComplexExp) -> Self {
-        Self { centre: self.centre.moved(offset, self.half_height()), ..self.clone() }
+        let scale = self.half_height() * self.stretch.factor().recip();
+        Self { centre: self.centre.moved(offset, scale), ..self.clone() }
     }
 
     /// The view at another zoom, held within the limits.

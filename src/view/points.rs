@@ -3,26 +3,40 @@
 //! Each point is a site, two integers, of a lattice laid over the plane. Integers are exact on
 //! every device, so a point is the same whichever tile it falls in, and a grid costs no upload.
 
-use crate::numeric::{Complex, ComplexExp, FloatExp};
+use super::Matrix;
+use crate::numeric::{ComplexExp, FloatExp};
 use std::ops::Range;
 
 /// Lattice units in a pixel.
 pub const SUBPIXELS: i32 = 256;
 
-/// Site `[i, j]` lies at `origin + unit × (i + j√−1)` from the plan's reference point.
+/// Site `[i, j]` lies at `origin + unit × stretch(i + j√−1)` from the plan's reference point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
     pub origin: ComplexExp,
     pub unit: ComplexExp,
+    /// It is symmetric and shortens nothing. An error that is small beside the [pitch](Self::pitch)
+    /// is therefore small in the picture, whatever its direction.
+    pub stretch: Matrix,
 }
 
 impl Lattice {
     #[inline(always)]
-    pub fn offset(&self, [i, j]: [i32; 2]) -> ComplexExp {
-        self.origin + self.unit * Complex::new(i.into(), j.into())
+    pub fn offset(&self, site: [i32; 2]) -> ComplexExp {
+        self.origin + self.unit * self.stretch.at_site(site)
     }
 
-    /// The step of one pixel along the first axis.
+    /// The steps from one site to the next, over two to the power of the unit's exponent.
+    pub fn steps(&self) -> Matrix {
+        self.stretch.map(|axis| self.unit.mantissa * axis)
+    }
+
+    /// The same two steps, at their true size.
+    pub fn axes(&self) -> [ComplexExp; 2] {
+        [self.stretch.across, self.stretch.up].map(|axis| self.unit * axis)
+    }
+
+    /// The step of one pixel along the first axis, before the stretch. Engines measure in it.
     pub fn pixel(&self) -> ComplexExp {
         self.unit * f64::from(SUBPIXELS)
     }

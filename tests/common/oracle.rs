@@ -49,7 +49,27 @@ impl Truth {
 
 /// The truth at each site, such as `frame.site(x, y)` or `points.site(index)`.
 pub fn truths(frame: &Frame, sites: &[[i32; 2]], limit: u64) -> Vec<Truth> {
-    at_sites(frame, sites, |c, pixel| iterate(c, pixel, limit))
+    let mut truths = at_sites(frame, sites, |c, pixel| iterate(c, pixel, limit));
+    // The vector is the inverse of a gradient, to which the chain rule applies.
+    let inverse = |[x, y]: [f64; 2]| [x, y].map(|part| part / (x * x + y * y));
+    for truth in truths.iter_mut().filter(|truth| truth.distance() > 0.0) {
+        if frame.view.stretch.ratio != 1.0 {
+            truth.vector = inverse(stretched(frame, inverse(truth.vector)));
+        }
+    }
+    truths
+}
+
+/// The view's stretch of a vector along the frame's lattice.
+fn stretched(frame: &Frame, [x, y]: [f64; 2]) -> [f64; 2] {
+    let stretch = frame.view.stretch;
+    if stretch.ratio == 1.0 {
+        return [x, y];
+    }
+    let (sin, cos) = (stretch.angle - frame.view.rotation).to_radians().sin_cos();
+    let along = (x * cos + y * sin) * stretch.ratio.sqrt();
+    let across = (y * cos - x * sin) / stretch.ratio.sqrt();
+    [along * cos - across * sin, along * sin + across * cos]
 }
 
 /// Each site's z from z₀ on, until it is past `radius` or at the limit.
@@ -89,7 +109,7 @@ fn at_sites<T: Send>(
     let centre = &frame.view.centre;
     let [re, im] = [&centre.re, &centre.im].map(|part| number(part.to_string(), bits));
     let truth = |site: &[i32; 2]| {
-        let [x, y] = site.map(|units| f64::from(units) / f64::from(SUBPIXELS));
+        let [x, y] = stretched(frame, site.map(|units| f64::from(units) / f64::from(SUBPIXELS)));
         let [across, up] = pixel.clone();
         let c = [across.clone() * x - up.clone() * y + &re, across * y + up * x + &im];
         find(&c, &pixel)

@@ -4,7 +4,7 @@ use crate::common::oracle::{Truth, assert_accurate, truths};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::Tile;
 use hadal::unsupported::render::{Choices, Renderer, SampleRequest};
-use hadal::unsupported::view::{Frame, Points, Size, View};
+use hadal::unsupported::view::{Frame, Points, Size, Stretch, View};
 use std::sync::{LazyLock, OnceLock};
 
 pub use crate::common::test_gpu::VALLEY;
@@ -27,6 +27,10 @@ pub static SCENES: LazyLock<Vec<Scene>> = LazyLock::new(|| {
         // The centre escapes at once.
         Scene::new(["-2.01", "0"], "50", 300),
         Scene::new(["300", "-20"], "0.01", 300),
+        Scene::new(["-0.75", "0"], "3", 300).turned(50.0, true).stretched(3.0, 20.0),
+        Scene::new(DENDRITE, "1e6", 300).turned(10.0, false).stretched(0.1, -65.0),
+        Scene::new(MINIBROT, "1e30", 15_000).turned(-70.0, true).stretched(6.0, 35.0).every(180),
+        Scene::new(DENDRITE, "1e300", 2000).stretched(Stretch::MAX_RATIO, 12.0).every(360),
         Scene::new(VALLEY, "1e2", 1000).turned(30.0, true),
         Scene::new(VALLEY, "1e9", 2000),
         Scene::new(VALLEY, "1e18", 3000).turned(-100.0, false),
@@ -55,6 +59,11 @@ impl Scene {
 
     pub fn turned(mut self, rotation: f64, flip: bool) -> Self {
         self.frame.view = View { rotation, flip, ..self.frame.view };
+        self
+    }
+
+    pub fn stretched(mut self, ratio: f64, angle: f64) -> Self {
+        self.frame.view.stretch = Stretch { ratio, angle };
         self
     }
 

@@ -23,6 +23,7 @@ mod samples;
 mod shared;
 mod shared_cases;
 mod spellings;
+mod stretch;
 mod unknown_programs;
 
 use hadal::unsupported::control::Control;

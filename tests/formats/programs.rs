@@ -146,11 +146,8 @@ fn palettes_ignore_the_formula() {
 #[test]
 fn what_is_dropped_is_listed() {
     assert_eq!(open(KFR).warnings, [""; 0]);
-    assert_warns(&open(format!("{KFR}StretchAmount: 1")), "skew");
     assert_warns(&open(format!("{KFR}TextureEnabled: 1")), "texture");
-    assert_warns(&open(format!("transform.stretch_amount = 5\n{F3}")), "skew");
     assert_warns(&open(format!("Two {{\n{UPR}mapping:\ncenter=0/0\n}}")), "layers");
-    assert_warns(&open("a { center-mag=0/0/1/1/0/10 }"), "skew");
     assert_warns(&open(format!("{NATIVE}author = \"me\"")), "author");
     assert_warns(&open(NATIVE.replace("1e29", "1e60")), "too few digits");
     assert_eq!(open("re = \"0\"\nim = \"1\"\nzoom = \"1e5000\"").warnings, [""; 0]);

@@ -12,7 +12,7 @@ use hadal::unsupported::export::video::{Codec, Look, Pace, Tier, Waypoint};
 use hadal::unsupported::render::{
     Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
 };
-use hadal::unsupported::view::Frame;
+use hadal::unsupported::view::{Frame, Stretch};
 use tempfile::tempdir;
 
 /// Against `hadal render --samples 16`, in 8-bit levels averaged over a frame.
@@ -27,13 +27,14 @@ fn fixed_colours() -> Colouring {
 
 /// Films a turned dive, and gives how far some of its frames are from `hadal render`. The last of
 /// them is the video's last.
-fn differences_from_stills(colouring: Colouring, flip: bool) -> Vec<f64> {
+fn differences_from_stills(colouring: Colouring, flip: bool, stretch: Stretch) -> Vec<f64> {
     let folder = tempdir().unwrap();
     let run = |words: &str| succeed(&mut hadal(folder.path(), &format!("{words} --size 128x72")));
     let open = |name: &str| image::open(folder.path().join(name)).unwrap().into_rgb8();
     let mut location = place("seahorses");
     (location.view.rotation, location.view.flip, location.colouring) =
         (20.0, flip, Some(colouring));
+    location.view.stretch = stretch;
     std::fs::write(folder.path().join("place.toml"), location.to_toml()).unwrap();
     run("video place.toml -o dive.png --seconds 2.5 --rotate -100");
     let compare = |index: u32| {
@@ -50,13 +51,21 @@ fn differences_from_stills(colouring: Colouring, flip: bool) -> Vec<f64> {
 
 #[test]
 fn with_a_fixed_transfer_every_frame_matches_hadal_render() {
-    let found = differences_from_stills(fixed_colours(), true);
+    let found = differences_from_stills(fixed_colours(), true, Stretch::NONE);
     assert!(found.iter().all(|difference| *difference < TOLERANCE), "{found:?}");
 }
 
 #[test]
 fn with_a_fitted_look_the_last_frame_matches_and_the_others_come_near() {
-    let found = differences_from_stills(Colouring::default(), false);
+    let found = differences_from_stills(Colouring::default(), false, Stretch::NONE);
+    assert!(found.iter().all(|difference| *difference < GLIDING_TOLERANCE), "{found:?}");
+    assert!(found[found.len() - 1] < TOLERANCE, "{found:?}");
+}
+
+#[test]
+fn a_stretched_dive_matches_hadal_render_with_its_light() {
+    let stretch = Stretch { ratio: 3.0, angle: 50.0 };
+    let found = differences_from_stills(Colouring::default(), true, stretch);
     assert!(found.iter().all(|difference| *difference < GLIDING_TOLERANCE), "{found:?}");
     assert!(found[found.len() - 1] < TOLERANCE, "{found:?}");
 }

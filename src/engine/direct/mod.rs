@@ -27,8 +27,10 @@ shader_struct! {
     struct Params {
         origin_re: [f32; 4],
         origin_im: [f32; 4],
-        unit_re: [f32; 2],
-        unit_im: [f32; 2],
+        across_re: [f32; 2],
+        across_im: [f32; 2],
+        up_re: [f32; 2],
+        up_im: [f32; 2],
         pixel: RoughExp,
         limit: u64,
         padding: u64,
@@ -45,11 +47,14 @@ pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine>
     let limit = task.iterations;
     GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
         let lattice = points.lattice;
+        let [across, up] = lattice.axes();
         let params = Params {
             origin_re: split(&(re.clone() + lattice.origin.re().to_float())),
             origin_im: split(&(im.clone() + lattice.origin.im().to_float())),
-            unit_re: split(&lattice.unit.re().to_float()),
-            unit_im: split(&lattice.unit.im().to_float()),
+            across_re: split(&across.re().to_float()),
+            across_im: split(&across.im().to_float()),
+            up_re: split(&up.re().to_float()),
+            up_im: split(&up.im().to_float()),
             pixel: lattice.pixel().into(),
             limit,
             padding: 0,

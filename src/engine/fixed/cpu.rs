@@ -42,10 +42,10 @@ impl CpuFixed {
         let mut numbers = [(); 5].map(|()| zero.clone());
         let [re, im, re_squared, im_squared, crossed] = numbers.each_mut().map(AsMut::as_mut);
         // Products round downward, so the two half-planes agree only if they are the same sums.
-        let upward = [0, 1, j, i];
-        let side = if compare(&combine(lattice, upward), im).is_lt() { -1 } else { 1 };
-        let c_re = combine(lattice, [1, 0, i, -j]);
-        let c_im = combine(lattice, upward.map(|weight| weight * side));
+        let weights = [1, i, j];
+        let side = if compare(&combine(lattice, 1, weights), im).is_lt() { -1 } else { 1 };
+        let c_re = combine(lattice, 0, weights);
+        let c_im = combine(lattice, 1, weights.map(|weight| weight * side));
         let mut dz_dc = ComplexExp::ZERO;
         for count in 1..=self.0.limit {
             control.check()?;
@@ -66,11 +66,15 @@ impl CpuFixed {
     }
 }
 
-/// The exact sum of the lattice's four numbers times their weights, less its extra limb.
-fn combine(lattice: &LatticeLimbs, weights: [i32; 4]) -> Vec<i32> {
+/// The exact sum of one part of the lattice's numbers times their weights, less its extra limb.
+fn combine(lattice: &LatticeLimbs, part: usize, weights: [i32; 3]) -> Vec<i32> {
     let mut result = vec![0; lattice.len() - 1];
     carry_into(&mut result, 1, |at| {
-        lattice[at].iter().zip(weights).map(|(&limb, by)| i64::from(limb) * i64::from(by)).sum()
+        lattice[at][part]
+            .iter()
+            .zip(weights)
+            .map(|(&limb, by)| i64::from(limb) * i64::from(by))
+            .sum()
     });
     result
 }

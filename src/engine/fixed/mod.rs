@@ -21,9 +21,9 @@ const GUARD_BITS: i64 = 22;
 /// A point further out would not fit the whole part.
 const MAX_DISTANCE: f64 = (1 << 26) as f64;
 
-/// Each limb of the origin's and the unit's two parts, with one more limb at the bottom, so that
-/// a far site is as exact as a near one.
-type LatticeLimbs = Vec<[i32; 4]>;
+/// Each limb of the real and the imaginary parts of the origin and the two axes, padded to four.
+/// There is one more limb at the bottom, so that a far site is as exact as a near one.
+type LatticeLimbs = Vec<[[i32; 4]; 2]>;
 
 /// What both twins take from a task.
 struct FixedFormat {
@@ -63,27 +63,27 @@ impl FixedFormat {
     fn lattice(&self, points: &Points) -> Result<LatticeLimbs> {
         let lattice = points.lattice;
         let (re, im) = self.reference.clone();
-        if lattice.unit.norm() * farthest_site(points) + lattice.origin.norm() > MAX_DISTANCE.into()
-        {
+        let [across, up] = lattice.axes();
+        let reach = (across + up).norm().max((across - up).norm()) * site_extent(points);
+        if reach + lattice.origin.norm() > MAX_DISTANCE.into() {
             return Err(EngineError::TooWideForFixedPoint { max_distance: MAX_DISTANCE }.into());
         }
-        let numbers = [
-            re + lattice.origin.re().to_float(),
-            im + lattice.origin.im().to_float(),
-            lattice.unit.re().to_float(),
-            lattice.unit.im().to_float(),
+        let parts = [
+            [re + lattice.origin.re().to_float(), across.re().to_float(), up.re().to_float()],
+            [im + lattice.origin.im().to_float(), across.im().to_float(), up.im().to_float()],
         ]
-        .map(|number| from_float(number, self.limbs + 1));
-        Ok((0..=self.limbs).map(|at| numbers.each_ref().map(|limbs| limbs[at])).collect())
+        .map(|numbers| numbers.map(|number| from_float(number, self.limbs + 1)));
+        let limb = |at: usize| parts.each_ref().map(|[a, b, c]| [a[at], b[at], c[at], 0]);
+        Ok((0..=self.limbs).map(limb).collect())
     }
 }
 
-/// An upper bound on the distance of the points from the origin, in lattice units.
-fn farthest_site(points: &Points) -> f64 {
+/// An upper bound on the magnitude of each coordinate of the points' sites.
+fn site_extent(points: &Points) -> f64 {
     let extent = |index| points.site(index).map(i32::unsigned_abs).into_iter().max();
     let extent = match points.layout {
         Layout::Grid(_) if !points.is_empty() => extent(0).max(extent(points.len() - 1)),
         _ => (0..points.len()).filter_map(extent).max(),
     };
-    (f64::from(extent.unwrap_or(0)) + f64::from(SUBPIXELS)) * std::f64::consts::SQRT_2
+    f64::from(extent.unwrap_or(0)) + f64::from(SUBPIXELS)
 }

@@ -58,7 +58,7 @@ impl Multiplier {
 
     pub fn kernel(self, detail: bool) -> Kernel {
         let offsets = &[("pixel", 0), ("limit", 16), ("lattice", 32)];
-        let params = Layout { name: "Params", size: 32 + 16 * (self.limbs + 1), offsets };
+        let params = Layout { name: "Params", size: 32 + 32 * (self.limbs + 1), offsets };
         let cost = KernelCost {
             operations_per_step: self.operations_per_step(),
             loop_turns_per_step: (self.limbs * (self.limbs + 24)) as u32,

@@ -1,7 +1,7 @@
 //! A tile's points, as the shader reads them.
 
 use crate::gpu::{limbs::OPAQUE, shader_struct};
-use crate::view::{Grid, Layout, Points};
+use crate::view::{Grid, Layout, Matrix, Points};
 use bytemuck::Zeroable;
 
 /// Neighbours take similar paths, so a workgroup starts on a square of this side, and not on a row.
@@ -23,6 +23,7 @@ shader_struct! {
         opaque: [u32; 2],
         first_sample: u32,
         has_mask: u32,
+        stretch: [f32; 4],
     }
 }
 
@@ -34,6 +35,7 @@ impl TileParams {
         let columns = columns as u32;
         let rows = rows as u32;
         let holds_blocks = columns.min(rows) >= BLOCK_SIDE;
+        let Matrix { across, up } = points.lattice.stretch;
         let common = Self {
             columns,
             rows,
@@ -42,6 +44,7 @@ impl TileParams {
             opaque: OPAQUE,
             first_sample,
             has_mask: has_mask.into(),
+            stretch: [across.re, across.im, up.re, up.im].map(|part| part as f32),
             ..Self::zeroed()
         };
         match points.layout {

@@ -71,8 +71,8 @@ impl MinibrotInterior {
 
 impl MinibrotTest {
     #[inline]
-    pub fn passes(&self, [i, j]: [i32; 2]) -> bool {
-        let offset = self.origin + self.unit * Complex::new(i.into(), j.into());
+    pub fn passes(&self, site: Complex) -> bool {
+        let offset = self.origin + self.unit * site;
         let c = self.minibrot.centre + offset;
         let [constant, linear, quadratic] = self.minibrot.margin;
         c.norm_squared() < RADIUS * RADIUS && {

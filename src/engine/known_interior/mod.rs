@@ -9,7 +9,7 @@ mod whole_set;
 use super::Task;
 use crate::numeric::Complex;
 use crate::orbit::RenormalisedPlane;
-use crate::view::Points;
+use crate::view::{Matrix, Points};
 use minibrot::{MinibrotInterior, MinibrotTest};
 use rayon::prelude::*;
 use whole_set::{WholeSet, WholeSetTest};
@@ -27,11 +27,12 @@ pub struct KnownInterior {
 
 /// The test for the sites of one lattice.
 pub struct SiteTest {
+    stretch: Matrix,
     whole_set: Option<WholeSetTest>,
     minibrots: Vec<MinibrotTest>,
 }
 
-/// A box of sites, given by its middle and the offset from there to a corner.
+/// A box of stretched sites, given by its middle and the offset from there to a corner.
 #[derive(Clone, Copy)]
 struct SiteBox {
     middle: Complex,
@@ -51,11 +52,14 @@ impl KnownInterior {
     /// `None` if none of the `points` can pass.
     pub fn test_for(&self, points: &Points) -> Option<SiteTest> {
         let [first, last] = points.bounds()?.map(|[i, j]| Complex::new(i.into(), j.into()));
-        let bounds = SiteBox { middle: (first + last) * 0.5, half: (last - first) * 0.5 };
+        let stretch = points.lattice.stretch;
+        let widths = stretch.map(|axis| Complex::new(axis.re.abs(), axis.im.abs()));
+        let middle = stretch.apply((first + last) * 0.5);
+        let bounds = SiteBox { middle, half: widths.apply((last - first) * 0.5) };
         let whole_set = self.whole_set.test_for(&points.lattice, bounds);
         let minibrots =
             self.minibrots.iter().filter_map(|minibrot| minibrot.test_for(&points.lattice, bounds));
-        let test = SiteTest { whole_set, minibrots: minibrots.collect() };
+        let test = SiteTest { stretch, whole_set, minibrots: minibrots.collect() };
         (test.whole_set.is_some() || !test.minibrots.is_empty()).then_some(test)
     }
 }
@@ -63,6 +67,7 @@ impl KnownInterior {
 impl SiteTest {
     #[inline]
     pub fn passes(&self, site: [i32; 2]) -> bool {
+        let site = self.stretch.at_site(site);
         self.whole_set.as_ref().is_some_and(|test| test.passes(site))
             || self.minibrots.iter().any(|test| test.passes(site))
     }

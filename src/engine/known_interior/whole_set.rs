@@ -58,8 +58,8 @@ impl WholeSet {
 
 impl WholeSetTest {
     #[inline]
-    pub fn passes(&self, [i, j]: [i32; 2]) -> bool {
-        let step = self.unit * Complex::new(i.into(), j.into());
+    pub fn passes(&self, site: Complex) -> bool {
+        let step = self.unit * site;
         let offset = self.origin + step;
         if offset.im == 0.0
             && self.segment.is_some_and(|[left, right]| (left..=right).contains(&offset.re))

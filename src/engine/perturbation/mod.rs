@@ -17,13 +17,13 @@ pub use gpu::{Arithmetic, GpuBlaTable, kernel, on_gpu, table_shader};
 
 use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::{Ending, Orbit};
-use crate::view::{Lattice, SUBPIXELS};
+use crate::view::{Lattice, Matrix, SUBPIXELS};
 use renormalisation::{LOG2_MAX_BUDGET_USED, PlaneRules};
 
 /// A lattice in units of one power of two, so that the points' offsets need no exponent each.
 struct ScaledLattice<'a> {
     origin: Complex,
-    unit: Complex,
+    steps: Matrix,
     exponent: i64,
     /// The inverse of the pixel pitch.
     density: f64,
@@ -46,7 +46,7 @@ impl<'a> ScaledLattice<'a> {
         };
         Self {
             origin: lattice.origin.in_units_of(exponent),
-            unit,
+            steps: lattice.steps(),
             exponent,
             density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
             margin: budget::margin(orbit, lattice.pitch()),

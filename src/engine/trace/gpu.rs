@@ -16,11 +16,12 @@ shader_struct! {
     /// Twin: `shaders/trace/kernel.wesl`.
     struct Params {
         origin: Complex,
-        unit: Complex,
+        across: Complex,
+        up: Complex,
         centre: Complex,
         limit: u64,
         trap_centre: [f32; 2],
-        /// The exponent of the lattice's origin and unit.
+        /// The exponent of the lattice's origin and steps.
         exponent: i32,
         /// log₂ of the pitch, less that exponent.
         log2_pitch: f32,
@@ -92,7 +93,8 @@ fn params(
     let window = tracing.window.unwrap_or_default();
     Params {
         origin: arithmetic.encode(lattice.origin.in_units_of(exponent)),
-        unit: arithmetic.encode(lattice.unit.mantissa),
+        across: arithmetic.encode(lattice.steps().across),
+        up: arithmetic.encode(lattice.steps().up),
         centre: arithmetic.encode(orbit.steps()[1]),
         limit,
         trap_centre: window.trap_centre.map(|part| part as f32),

@@ -1,6 +1,6 @@
 //! Where one frame's pixels lie in another.
 
-use crate::numeric::Complex;
+use crate::explorer::navigation::Place;
 use crate::view::Frame;
 
 /// Beyond these magnifications a picture is a speck or a blur, and shows nothing.
@@ -23,32 +23,30 @@ pub struct Placement {
 impl Placement {
     /// Returns `None` if the sheet is out of sight, or too small or too large to show anything.
     pub fn of(sheet: &Frame, screen: &Frame) -> Option<Self> {
-        let own = sheet.lattice(&sheet.view.centre);
-        let seen = screen.lattice(&sheet.view.centre);
-        let magnification = (own.pitch() / seen.pitch()).to_f64();
+        let from = &sheet.view;
+        let to = &screen.view;
+        let apart = to.centre.offset_from(&from.centre, screen.pitch());
+        let magnification = (sheet.pitch() / screen.pitch()).to_f64();
         if !USEFUL_MAGNIFICATIONS.contains(&magnification)
-            || seen.origin.norm() > (sheet.radius() + screen.radius()) * 64.0
+            || apart.norm() > (sheet.radius() + screen.radius()) * 64.0
         {
             return None;
         }
-        let [middle, step] = [seen.origin, seen.pixel()].map(|z| (z / own.pixel()).to_complex());
-        let downward = |frame: &Frame| if frame.view.flip { 1.0 } else { -1.0 };
-        let half =
-            |frame: &Frame| [frame.size.width, frame.size.height].map(|n| f64::from(n) / 2.0);
-        let in_sheet = |z: Complex| [z.re, z.im * downward(sheet)];
-        let [left, top] = half(screen);
-        let [width, height] = half(sheet);
-        let [x, y] = in_sheet(middle + step * Complex::new(-left, -top * downward(screen)));
-        let corner = [x + width, y + height];
-        let from = &sheet.view;
-        let to = &screen.view;
+        let Place { right, up } = Place::of_pixel([0.0; 2], screen.size);
+        let corner = Place::of_offset(apart + to.offset(right, up), from).to_pixel(sheet.size);
+        let heights = f64::from(sheet.size.height) / f64::from(screen.size.height);
+        let step = |right: f64, up: f64| {
+            let Place { right, up } = Place::of_offset(to.offset(right, up), from);
+            [right * heights, -up * heights]
+        };
         let is_pan = sheet.size == screen.size
             && (&from.zoom, from.rotation, from.flip) == (&to.zoom, to.rotation, to.flip)
+            && from.stretch == to.stretch
             && corner.iter().all(|at| (at - at.round()).abs() < PAN_TOLERANCE);
         Some(Self {
             corner,
-            across: in_sheet(step),
-            down: in_sheet(step * Complex::new(0.0, downward(screen))),
+            across: step(1.0, 0.0),
+            down: step(0.0, -1.0),
             magnification,
             pan: is_pan.then(|| corner.map(|at| at.round() as i32)),
         })

@@ -20,7 +20,8 @@ impl Place {
     /// The inverse of [`View::offset`].
     pub fn of_offset(offset: ComplexExp, view: &View) -> Self {
         let unit = ComplexExp::from(Complex::from_degrees(view.rotation)) * view.half_height();
-        let Complex { re, im } = (offset / unit).to_complex();
+        let unstretch = view.stretch.in_axes(view.rotation).inverse().matrix();
+        let Complex { re, im } = unstretch.apply((offset / unit).to_complex());
         Self { right: re, up: if view.flip { -im } else { im } }
     }
 

@@ -5,8 +5,8 @@ use crate::error::Result;
 use crate::explorer::actions::Action;
 use crate::explorer::session::Session;
 use crate::formats::{Location, Opened};
-use crate::formats::{parse_decimal, parse_degrees, parse_iterations, parse_zoom};
-use crate::view::{Centre, View};
+use crate::formats::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
+use crate::view::{Centre, Stretch, View};
 use egui::Ui;
 use std::rc::Rc;
 
@@ -28,6 +28,8 @@ struct Texts {
     zoom: String,
     rotation: String,
     iterations: String,
+    stretch: String,
+    stretch_angle: String,
     flip: bool,
 }
 
@@ -38,7 +40,8 @@ impl GoToPanel {
             widgets::fault(ui, Some(warning));
         }
         let mut is_confirmed = false;
-        let Texts { re, im, zoom, rotation, iterations, flip } = &mut self.texts;
+        let Texts { re, im, zoom, rotation, iterations, stretch, stretch_angle, flip } =
+            &mut self.texts;
         form(ui, "go to", |ui| {
             let fields = [
                 ("Real", re, ""),
@@ -46,6 +49,8 @@ impl GoToPanel {
                 ("Zoom", zoom, ""),
                 ("Rotation", rotation, ""),
                 ("Iterations", iterations, "automatic"),
+                ("Stretch", stretch, "none"),
+                ("Stretch angle", stretch_angle, ""),
             ];
             let fields = fields.map(|(label, text, hint)| {
                 row(ui, label, |ui| widgets::field(ui, label, text, hint))
@@ -85,13 +90,16 @@ impl GoToPanel {
 
 impl Texts {
     fn of(location: &Location) -> Self {
-        let View { centre, zoom, rotation, flip } = &location.view;
+        let View { centre, zoom, rotation, flip, stretch } = &location.view;
+        let if_stretched = |number: f64| (!stretch.is_none()).then(|| number.to_string());
         Self {
             re: centre.re.to_string(),
             im: centre.im.to_string(),
             zoom: zoom.to_string(),
             rotation: rotation.to_string(),
             iterations: location.iterations.map(|limit| limit.to_string()).unwrap_or_default(),
+            stretch: if_stretched(stretch.ratio).unwrap_or_default(),
+            stretch_angle: if_stretched(stretch.angle).unwrap_or_default(),
             flip: *flip,
         }
     }
@@ -104,7 +112,10 @@ impl Texts {
         let rotation = in_field("Rotation", given(&self.rotation).map_or(Ok(0.0), parse_degrees))?;
         let iterations = given(&self.iterations).map(parse_iterations).transpose();
         let iterations = in_field("Iterations", iterations)?;
-        let view = View { centre: Centre { re, im }, zoom, rotation, flip: self.flip };
+        let ratio = in_field("Stretch", given(&self.stretch).map_or(Ok(1.0), parse_finite))?;
+        let angle = given(&self.stretch_angle).map_or(Ok(0.0), parse_degrees);
+        let stretch = Stretch { ratio, angle: in_field("Stretch angle", angle)? };
+        let view = View { centre: Centre { re, im }, zoom, rotation, flip: self.flip, stretch };
         let view = view.checked().map_err(|error| error.to_string())?;
         Ok(Location { view, iterations, colouring: None })
     }

@@ -1,9 +1,7 @@
 //! Picks the centre, the scale and the limit from labelled numbers.
 
 use crate::error::{FormatError, Result};
-use crate::formats::geometry::{
-    ZOOM_PRECISION, upright, view_of_bounds, zoom_of_height, zoom_of_radius,
-};
+use crate::formats::geometry::{ZOOM_PRECISION, view_of_bounds, zoom_of_height, zoom_of_radius};
 use crate::formats::labels::{Meaning, Role, is_in, meaning_of};
 use crate::formats::number::{parse_decimal, parse_iterations, parse_zoom, starts_as_number};
 use crate::formats::syntax::fields::{Field, Fields, UNLABELLED, agreed};
@@ -69,11 +67,11 @@ impl<'a> PasteParts<'a> {
             _ => return Ok((self.bounds()?.ok_or(FormatError::NoLocation)?, None)),
         };
         if let Some(zoom) = self.stated_zoom()? {
-            return Ok((upright(centre, zoom), None));
+            return Ok((View::upright(centre, zoom), None));
         }
         let missing = || FormatError::Missing("the zoom or radius".into());
         let (field, reading) = self.guess_scale(fields)?.ok_or_else(missing)?;
-        Ok((upright(centre, reading.of(field)?), Some((field, reading))))
+        Ok((View::upright(centre, reading.of(field)?), Some((field, reading))))
     }
 
     fn bounds(&self) -> Result<Option<View>> {

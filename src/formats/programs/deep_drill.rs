@@ -2,10 +2,9 @@
 
 use super::fraktaler;
 use crate::error::Result;
-use crate::formats::geometry::upright;
 use crate::formats::location::Opened;
 use crate::formats::syntax::fields::Fields;
-use crate::view::Centre;
+use crate::view::{Centre, View};
 
 pub const PROGRAM: &str = "DeepDrill";
 const DEFAULT_ITERATIONS: u64 = 800;
@@ -25,7 +24,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     fields.check_spelling(&VIEW_KEYS)?;
     let re = fields.decimal_or("location.real", "0")?;
     let centre = Centre { re, im: fields.decimal_or("location.imag", "0")? };
-    let view = upright(centre, fields.decimal_or("location.zoom", "1")?);
+    let view = View::upright(centre, fields.decimal_or("location.zoom", "1")?);
     let iterations = fields.iterations("location.depth")?.or(Some(DEFAULT_ITERATIONS));
     let mut opened = Opened::new(PROGRAM, view, iterations);
     opened.warnings.extend(fields.defaults_used(&VIEW_KEYS));

@@ -2,12 +2,12 @@
 
 use crate::error::{FormatError, Result};
 use crate::formats::formula::{JULIA, check_key, other_formula};
-use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, upright, zoom_of_pixel};
+use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, zoom_of_pixel};
 use crate::formats::location::Opened;
 use crate::formats::number::{parse_decimal, parse_finite};
 use crate::formats::syntax::fields::Fields;
 use crate::numeric::Decimal;
-use crate::view::Centre;
+use crate::view::{Centre, View};
 
 pub const PROGRAM: &str = "Fractadyne";
 const FORMAT_VERSION: u32 = 1;
@@ -41,7 +41,8 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         im: coordinate(["center_im", "center_y"])?,
     };
     let (zoom, guess) = zoom(fields)?;
-    let mut opened = Opened::new(PROGRAM, upright(centre, zoom), fields.iterations("max_iter")?);
+    let mut opened =
+        Opened::new(PROGRAM, View::upright(centre, zoom), fields.iterations("max_iter")?);
     guess.into_iter().for_each(|guess| opened.warn_of_scale(guess));
     if fields.flag("auto_iter")?
         && let Some(base) = opened.location.iterations.take()

@@ -2,7 +2,7 @@
 
 use crate::error::{FormatError, Result};
 use crate::formats::formula::check_text;
-use crate::formats::geometry::{upright, view_of_bounds};
+use crate::formats::geometry::view_of_bounds;
 use crate::formats::location::Opened;
 use crate::formats::number::starts_as_number;
 use crate::formats::syntax::entries::{Entry, EntryEnd};
@@ -57,8 +57,8 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     if !fields.has_any(&CENTRE) {
         return Ok(Opened::new(PROGRAM, bounds(fields)?, iterations));
     }
-    let view =
-        upright(fields.centre(CENTRE[0], CENTRE[1])?, fields.decimal(CENTRE[2])?).checked()?;
+    let view = View::upright(fields.centre(CENTRE[0], CENTRE[1])?, fields.decimal(CENTRE[2])?)
+        .checked()?;
     if fields.has_all(&BOUNDS) && !is_nearly(&view, &bounds(fields)?.checked()?) {
         return Err(FormatError::ConflictingViews(
             "its centre with zoomFactor",

@@ -3,20 +3,22 @@
 use super::fractint_colour::{self, DEFAULT_ITERATIONS};
 use crate::error::{FormatError, Result};
 use crate::formats::formula::other_formula;
-use crate::formats::geometry::{Exact, ZOOM_PRECISION, derived_zoom, zoom_of_height};
+use crate::formats::geometry::{
+    Exact, ZOOM_PRECISION, deformed, derived_zoom, stretched_and_skewed, zoom_of_height,
+};
 use crate::formats::location::{Opened, dropped};
 use crate::formats::review::{Certainty, review};
 use crate::formats::syntax::entries::{Entry, EntryEnd, words};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::text::excerpt;
-use crate::numeric::ComplexExp;
-use crate::view::{Centre, View};
+use crate::numeric::{Complex, ComplexExp};
+use crate::view::{Centre, Matrix, View};
 use rug::Float;
 
 pub const PROGRAM: &str = "Fractint";
 const ASPECT: f64 = 4.0 / 3.0;
-/// Corners are stored with few digits, so this much distortion is only their rounding.
-const ROUNDING: f64 = 0.01;
+/// Fractint itself ignores a stretch across that is this near to 1, as the rounding of corners.
+const ASPECT_DRIFT: f64 = 0.01;
 
 /// Whether an entry is a picture. Formulas and notes have the same braces.
 pub fn is_picture(entry: &Entry) -> bool {
@@ -47,7 +49,7 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     let mut fields = words(&entry.lines);
     fields.add_comment(&entry.name);
     check_formula(&fields)?;
-    let (view, is_distorted) = match (fields.get("center-mag")?, fields.get("corners")?) {
+    let view = match (fields.get("center-mag")?, fields.get("corners")?) {
         (Some(_), Some(_)) => {
             return Err(FormatError::ConflictingViews("center-mag", "corners").into());
         }
@@ -56,16 +58,13 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         // With no view it shows the whole set, unless that part of the entry was lost.
         (None, None) if fields.has("type") && entry.ending == EntryEnd::Brace => {
             fields.check_spelling(&["center-mag", "corners", "colors"])?;
-            (View::new("-0.5", "0", "1.3333333333")?, false)
+            View::new("-0.5", "0", "1.3333333333")?
         }
         (None, None) => return Err(FormatError::MissingPart("center-mag or corners".into()).into()),
     };
     let iterations = fields.iterations("maxiter")?.or(Some(DEFAULT_ITERATIONS));
     let mut opened = Opened::new(PROGRAM, view, iterations);
-    opened.warnings.extend(dropped(&[
-        (is_distorted, "stretch or skew"),
-        (fields.has("initorbit"), "initorbit"),
-    ]));
+    opened.warnings.extend(dropped(&[(fields.has("initorbit"), "initorbit")]));
     opened.location.colouring = fractint_colour::read(&fields, &mut opened.warnings)?;
     // Fractint keeps these from other types, and the Mandelbrot set uses none.
     fields.skip(&["function", "formulaname"]);
@@ -101,8 +100,7 @@ pub fn check_formula(fields: &Fields) -> Result<()> {
     Ok(())
 }
 
-/// The view of a `center-mag`, and whether the picture was stretched or skewed.
-fn from_centre(field: &Field) -> Result<(View, bool)> {
+fn from_centre(field: &Field) -> Result<View> {
     let numbers = field.slashed()?;
     let [re, im, magnification, rest @ ..] = &numbers[..] else {
         return Err(field.error(FormatError::Needs("x/y/magnification")));
@@ -111,23 +109,27 @@ fn from_centre(field: &Field) -> Result<(View, bool)> {
         return Err(field.error(FormatError::Needs("at most six numbers")));
     }
     let extra = |index: usize| rest.get(index).map_or(0.0, |n| n.to_float(53).to_f64());
+    if !(0..rest.len()).all(|index| extra(index).is_finite()) {
+        return Err(field.error(FormatError::NumberTooLarge(excerpt(&field.value))));
+    }
     let stretch = extra(0);
     let turn = extra(1);
     let skew = extra(2);
     // Mirroring left and right is a flip and half a turn.
     let flip = stretch < 0.0;
-    let view = View {
-        centre: Centre { re: re.clone(), im: im.clone() },
-        zoom: derived_zoom(&(magnification.to_float(ZOOM_PRECISION) * 2))?,
-        rotation: if flip { 180.0 - turn } else { -turn },
-        flip,
-    };
-    let is_stretched = stretch != 0.0 && (stretch.abs() - 1.0).abs() > ROUNDING;
-    Ok((view, is_stretched || skew.to_radians().abs() > ROUNDING))
+    let centre = Centre { re: re.clone(), im: im.clone() };
+    let zoom = derived_zoom(&(magnification.to_float(ZOOM_PRECISION) * 2))?;
+    let rotation = if flip { 180.0 - turn } else { -turn };
+    let view = View { rotation, flip, ..View::upright(centre, zoom) };
+    let stretch = if stretch == 0.0 { 1.0 } else { without_drift(stretch.abs()) };
+    stretched_and_skewed(view, stretch, if flip { -skew } else { skew })
 }
 
-/// The view of `corners`, and whether the picture was stretched or skewed.
-fn from_corners(field: &Field) -> Result<(View, bool)> {
+fn without_drift(stretch: f64) -> f64 {
+    if (stretch - 1.0).abs() <= ASPECT_DRIFT { 1.0 } else { stretch }
+}
+
+fn from_corners(field: &Field) -> Result<View> {
     let numbers = field.slashed()?;
     let [left, right, bottom, top, third_x, third_y] = match &numbers[..] {
         [left, right, bottom, top] => [left, right, bottom, top, left, bottom],
@@ -148,6 +150,7 @@ fn from_corners(field: &Field) -> Result<(View, bool)> {
     let rotation =
         up.mantissa.im.atan2(up.mantissa.re).to_degrees() + if flip { 90.0 } else { -90.0 };
     let centre = Centre { re: exact.middle(left, right), im: exact.middle(bottom, top) };
-    let is_distorted = shape.re.abs() > ROUNDING || (shape.im.abs() - ASPECT).abs() > ROUNDING;
-    Ok((View { centre, zoom, rotation, flip }, is_distorted))
+    let view = View { rotation, flip, ..View::upright(centre, zoom) };
+    let across = Complex::new(without_drift(shape.im.abs() / ASPECT), shape.re / ASPECT);
+    deformed(view, Matrix { across, ..Matrix::IDENTITY }).map_err(|error| field.error(error))
 }

@@ -7,17 +7,21 @@ use crate::formats::location::{Location, Opened, Written, dropped};
 use crate::formats::number::parse_finite;
 use crate::formats::syntax::fields::Fields;
 use crate::formats::text::excerpt;
-use crate::view::{Centre, View};
+use crate::view::{Centre, Stretch, View};
 
 pub const PROGRAM: &str = "Fraktaler 3";
 const DEFAULT_ITERATIONS: u64 = 1024;
-const VIEW_KEYS: [&str; 6] = [
+/// The amount of stretch that doubles the ratio. It is 100 log₂ of the factor each way.
+const AMOUNT_PER_DOUBLING: f64 = 50.0;
+const VIEW_KEYS: [&str; 8] = [
     "location.real",
     "location.imag",
     "location.zoom",
     "bailout.iterations",
     "transform.rotate",
     "transform.reflect",
+    "transform.stretch_amount",
+    "transform.stretch_angle",
 ];
 /// Each has a low default of its own, so all must be written.
 const LIMIT_KEYS: [&str; 4] = [
@@ -55,19 +59,25 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     check_formula(fields)?;
     fields.check_spelling(&VIEW_KEYS)?;
     let flip = fields.flag("transform.reflect")?;
+    let rotation = turned(fields.number_or("transform.rotate", 0.0)?, flip);
+    // Fraktaler 3 stretches before it rotates, so its direction turns with the picture.
+    let stretch = Stretch {
+        ratio: (fields.number_or("transform.stretch_amount", 0.0)? / AMOUNT_PER_DOUBLING).exp2(),
+        angle: fields.number_or("transform.stretch_angle", 0.0)? + rotation,
+    };
     let view = View {
         centre: Centre {
             re: fields.decimal_or("location.real", "0")?,
             im: fields.decimal_or("location.imag", "0")?,
         },
         zoom: fields.decimal_or("location.zoom", "1")?,
-        rotation: turned(fields.number_or("transform.rotate", 0.0)?, flip),
+        rotation,
         flip,
+        stretch,
     };
     let iterations = fields.iterations("bailout.iterations")?.or(Some(DEFAULT_ITERATIONS));
     let mut opened = Opened::new(PROGRAM, view, iterations);
     opened.warnings.extend(dropped(&[
-        (fields.differs("transform.stretch_amount", 0.0)?, "skew"),
         (fields.flag("transform.exponential_map")?, "the exponential map"),
         (fields.list.iter().any(|field| field.key.starts_with("colour.")), "the colouring shader"),
     ]));
@@ -107,14 +117,14 @@ fn check_formula(fields: &Fields) -> Result<()> {
 }
 
 pub fn write(location: &Location) -> Written {
-    let View { centre: Centre { re, im }, zoom, rotation, flip } = &location.view;
+    let View { centre: Centre { re, im }, zoom, rotation, flip, stretch } = &location.view;
     let mut warnings = Vec::new();
     if location.colouring.is_some() {
         warnings.push("a .f3.toml holds no palette, so the colouring was left out".into());
     }
     let limits = location.limit_lines(&LIMIT_KEYS, &mut warnings);
     let rotate = toml::Value::Float(turned(*rotation, *flip));
-    let text = format!(
+    let mut text = format!(
         "program = \"fraktaler-3\"\n\
          location.real = \"{re}\"\n\
          location.imag = \"{im}\"\n\
@@ -123,5 +133,11 @@ pub fn write(location: &Location) -> Written {
          transform.rotate = {rotate}\n\
          transform.reflect = {flip}\n"
     );
+    if !stretch.is_none() {
+        let amount = toml::Value::Float(stretch.ratio.log2() * AMOUNT_PER_DOUBLING);
+        let angle = toml::Value::Float(stretch.in_axes(*rotation).angle);
+        text +=
+            &format!("transform.stretch_amount = {amount}\ntransform.stretch_angle = {angle}\n");
+    }
     Written { text, warnings }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{FormatError, Result, ViewError};
 use crate::formats::formula::check_key;
-use crate::formats::geometry::{ZOOM_PRECISION, upright, zoom_of_height};
+use crate::formats::geometry::{ZOOM_PRECISION, zoom_of_height};
 use crate::formats::location::Opened;
 use crate::formats::syntax::fields::Fields;
 use crate::formats::text::excerpt;
@@ -28,7 +28,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     let centre = Centre { re: coordinate("Re")?, im: coordinate("Im")? };
     let zoom =
         fields.require("Size")?.parse(|text| zoom_of_height(parse_hexadecimal(text)?.0 * 2))?;
-    Ok(Opened::new(PROGRAM, upright(centre, zoom), fields.iterations("Iterations")?))
+    Ok(Opened::new(PROGRAM, View::upright(centre, zoom), fields.iterations("Iterations")?))
 }
 
 /// GMP's form, in which `@` marks a decimal exponent of 16. Also gives the places after the point.

@@ -6,7 +6,7 @@ use crate::formats::formula::other_formula;
 use crate::formats::location::{Location, Opened, Written, dropped};
 use crate::formats::number::{parse_finite, parse_zoom, starts_as_number};
 use crate::formats::syntax::fields::Fields;
-use crate::view::{Centre, View};
+use crate::view::{Centre, Stretch, View};
 
 pub const PROGRAM: &str = "Kalles Fraktaler";
 /// The first version that ignores `Rotate` and `Ratio`.
@@ -76,11 +76,16 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         turned(fields.number_or("RotateAngle", 0.0)?, flip)
     };
     let centre = fields.centre("Re", "Im")?;
-    let view = View { centre, zoom: fields.require("Zoom")?.parse(parse_zoom)?, rotation, flip };
+    let zoom = fields.require("Zoom")?.parse(parse_zoom)?;
+    // The amount is log₂ of the factor each way. The stretch comes after the rotation, as ours does.
+    let stretch = Stretch {
+        ratio: (2.0 * fields.number_or("StretchAmount", 0.0)?).exp2(),
+        angle: turned(fields.number_or("StretchAngle", 0.0)?, flip),
+    };
+    let view = View { centre, zoom, rotation, flip, stretch };
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("Iterations")?);
     let weights = [fields.differs("real", 1.0)?, fields.differs("imag", 1.0)?];
     opened.warnings.extend(dropped(&[
-        (fields.differs("StretchAmount", 0.0)?, "skew (StretchAmount)"),
         (is_old && fields.differs("Ratio", SQUARE_RATIO)?, "stretched pixels (Ratio)"),
         (weights.contains(&true), "bailout weights (real, imag)"),
         (fields.differs("BailoutNormPreset", 1.0)?, "the bailout norm"),
@@ -124,7 +129,7 @@ fn check_formula(fields: &Fields) -> Result<()> {
 }
 
 pub fn write(location: &Location) -> Written {
-    let View { centre: Centre { re, im }, zoom, rotation, flip } = &location.view;
+    let View { centre: Centre { re, im }, zoom, rotation, flip, stretch } = &location.view;
     let mut warnings = Vec::new();
     // Kalles Fraktaler needs a capital E in the zoom.
     let zoom = zoom.as_str().to_uppercase();
@@ -132,10 +137,12 @@ pub fn write(location: &Location) -> Written {
     let colours = location.colouring.as_ref().map(|c| kalles_colour::write(c, &mut warnings));
     let text = format!(
         "Re: {re}\nIm: {im}\nZoom: {zoom}\n{limit}{}Power: 2\nFractalType: 0\n\
-         RotateAngle: {}\nStretchAngle: 0\nStretchAmount: 0\nImagPointsUp: {}\n\
+         RotateAngle: {}\nStretchAngle: {}\nStretchAmount: {}\nImagPointsUp: {}\n\
          Version: {DEGREES_VERSION}\n",
         colours.unwrap_or_default(),
         turned(*rotation, *flip),
+        turned(stretch.angle, *flip),
+        stretch.ratio.log2() / 2.0,
         u8::from(!flip),
     );
     Written { text: text.replace('\n', "\r\n"), warnings }

@@ -4,7 +4,7 @@ use super::xaos;
 use crate::error::{FormatError, Result};
 use crate::formats::formula::other_formula;
 use crate::formats::geometry::{
-    ASSUMED_ASPECT, ZOOM_PRECISION, derived_zoom, upright, zoom_of_pixel, zoom_of_spans,
+    ASSUMED_ASPECT, ZOOM_PRECISION, derived_zoom, zoom_of_pixel, zoom_of_spans,
 };
 use crate::formats::labels::role_of;
 use crate::formats::location::Opened;
@@ -148,7 +148,7 @@ fn read_csl(parameters: &Fields) -> Result<Opened> {
     let (re, im) = pair("lookAt")?;
     let (width, height) = pair("zoom")?;
     let (zoom, is_by_width) = zoom_of_spans(&width, &height)?;
-    let view = View { flip: true, ..upright(Centre { re, im }, zoom) };
+    let view = View { flip: true, ..View::upright(Centre { re, im }, zoom) };
     let mut opened = Opened::new(CSL, view, parameters.iterations("iterations")?);
     if is_by_width {
         opened.warn_of_scale("the view's width was fitted to a 16:9 window");
@@ -170,7 +170,7 @@ fn read_bertbaron(parameters: &Fields) -> Result<Opened> {
         .try_into()
         .map_err(|_| field.error(FormatError::Needs("a zoom")))?;
     let zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * ASSUMED_ASPECT))?;
-    let view = View { flip: true, ..upright(Centre { re, im }, zoom) };
+    let view = View { flip: true, ..View::upright(Centre { re, im }, zoom) };
     let mut opened = Opened::new(BERTBARON, view, fields.iterations("max_iter")?);
     opened.warn_of_scale("the link gives only the width, which was fitted to a 16:9 window");
     review(&fields, Certainty::Strong, &mut opened.warnings)?;
@@ -216,7 +216,7 @@ fn read_site(parameters: &Fields) -> Result<Opened> {
     parameters.skip(&COLOUR_KEYS);
     let zoom =
         parameters.require("z")?.parse(|z| zoom_of_pixel(-(parse_finite(z)? + 5.0), ASSUMED_ROWS));
-    let view = upright(parameters.centre("re", "im")?, zoom?);
+    let view = View::upright(parameters.centre("re", "im")?, zoom?);
     let mut opened = Opened::new(SITE, view, parameters.iterations("i")?);
     opened.warn_of_scale(format_args!(
         "the link gives only a pixel's size, and the window's height is a guess, {ASSUMED_ROWS} \

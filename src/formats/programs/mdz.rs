@@ -3,7 +3,7 @@
 use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, Palette, Srgb, Transfer};
 use crate::error::{Error, FormatError, Result};
 use crate::formats::formula::check_key;
-use crate::formats::geometry::{Exact, ZOOM_PRECISION, upright, zoom_of_height};
+use crate::formats::geometry::{Exact, ZOOM_PRECISION, zoom_of_height};
 use crate::formats::location::{Opened, dropped};
 use crate::formats::number::parse_finite;
 use crate::formats::syntax::fields::{Field, Fields};
@@ -75,7 +75,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
 fn from_centre(fields: &Fields, aspect: &Decimal) -> Result<View> {
     let aspect = aspect.to_float(ZOOM_PRECISION).max(&rug::Float::with_val(2, 1));
     let height = fields.decimal("size")?.to_float(ZOOM_PRECISION) / aspect;
-    Ok(upright(fields.centre("cx", "cy")?, zoom_of_height(height)?))
+    Ok(View::upright(fields.centre("cx", "cy")?, zoom_of_height(height)?))
 }
 
 fn from_corners(fields: &Fields, aspect: &Decimal) -> Result<View> {
@@ -87,7 +87,7 @@ fn from_corners(fields: &Fields, aspect: &Decimal) -> Result<View> {
     let height = (exact.float(&right) - exact.float(&left)) / aspect.to_float(ZOOM_PRECISION);
     let places = [&left, &right, &top].map(Decimal::places).into_iter().fold(0, i64::max) as usize;
     let im = Decimal::from_float(&(exact.float(&top) - height.clone() / 2), places + SPARE_PLACES);
-    Ok(upright(Centre { re: exact.middle(&left, &right), im }, zoom_of_height(height)?))
+    Ok(View::upright(Centre { re: exact.middle(&left, &right), im }, zoom_of_height(height)?))
 }
 
 /// The entry is count × `colour-scale` + `palette-offset`, on a ring that leaves out the last.

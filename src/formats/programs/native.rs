@@ -10,15 +10,26 @@ use crate::formats::syntax::toml::Toml;
 use crate::formats::text::{excerpt, short_list};
 use crate::numeric::Decimal;
 use crate::stored::StoredFormat;
-use crate::view::View;
+use crate::view::{Stretch, View};
 use serde::Serialize;
 
 pub const PROGRAM: &str = "Hadal";
-/// The second version added layers, and the third says where a colour lock holds.
+/// The second version added layers, and the third the stretch and where a colour lock holds.
 const FORMAT: StoredFormat = StoredFormat { name: "location", version: 3 };
 const COLOURING: &str = "colouring";
-const KEYS: [&str; 9] =
-    ["version", "name", "re", "im", "zoom", "iterations", "rotation", "flip", COLOURING];
+const KEYS: [&str; 11] = [
+    "version",
+    "name",
+    "re",
+    "im",
+    "zoom",
+    "iterations",
+    "rotation",
+    "flip",
+    "stretch",
+    "stretch_angle",
+    COLOURING,
+];
 /// No picture depends on these, so a key that resembles one is not refused.
 const FILING_KEYS: [&str; 2] = ["tags", "added"];
 /// What other programs call our keys.
@@ -64,11 +75,16 @@ pub fn read(toml: &Toml) -> Result<Opened> {
     if !fields.has_any(&["re", "im", "zoom"]) {
         return Err(FormatError::NoLocation.into());
     }
+    let degrees = |key| fields.get(key)?.map_or(Ok(0.0), |field| field.parse(parse_degrees));
     let view = View {
         centre: fields.centre("re", "im")?,
         zoom: fields.require("zoom")?.parse(parse_zoom)?,
-        rotation: fields.get("rotation")?.map_or(Ok(0.0), |field| field.parse(parse_degrees))?,
+        rotation: degrees("rotation")?,
         flip: fields.flag("flip")?,
+        stretch: Stretch {
+            ratio: fields.number_or("stretch", 1.0)?,
+            angle: degrees("stretch_angle")?,
+        },
     };
     let colouring = colouring.map(|colouring| colouring.read_beside(&view));
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
@@ -163,12 +179,15 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         iterations: Option<u64>,
         rotation: Option<f64>,
         flip: Option<bool>,
+        stretch: Option<f64>,
+        stretch_angle: Option<f64>,
         colouring: Option<&'a Colouring>,
     }
     let view = &location.view;
     let colouring = location.colouring.clone().map(|colouring| colouring.in_view(view));
+    let stretch = Some(view.stretch).filter(|stretch| !stretch.is_none());
     let stored = Stored {
-        version: version_for(colouring.as_ref()),
+        version: stretch.map_or(version_for(colouring.as_ref()), |_| 3),
         name,
         tags: (!filing.tags.is_empty()).then_some(&filing.tags),
         added: filing.added,
@@ -178,6 +197,8 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         iterations: location.iterations,
         rotation: (view.rotation != 0.0).then_some(view.rotation),
         flip: view.flip.then_some(true),
+        stretch: stretch.map(|stretch| stretch.ratio),
+        stretch_angle: stretch.map(|stretch| stretch.angle),
         colouring: colouring.as_ref(),
     };
     toml::to_string(&stored).expect("every part of a location has a TOML form")

@@ -6,7 +6,7 @@ use crate::formats::formula::{describe, other_formula};
 use crate::formats::labels::role_of_key;
 use crate::formats::location::{Opened, dropped};
 use crate::formats::syntax::fields::Fields;
-use crate::view::{Centre, View};
+use crate::view::{Centre, Stretch, View};
 use std::path::Path;
 
 pub const PROGRAM: &str = "rust-fractal";
@@ -61,6 +61,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         zoom: fields.decimal_or("zoom", "1")?,
         rotation: fields.number_or("rotate", 0.0)?,
         flip: true,
+        stretch: Stretch::NONE,
     };
     let iterations = fields.iterations("iterations")?.or(Some(DEFAULT_ITERATIONS));
     let mut opened = Opened::new(PROGRAM, view, iterations);

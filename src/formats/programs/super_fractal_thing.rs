@@ -1,11 +1,12 @@
 //! SuperFractalThing's four lines, in which `r` is the real part and `s` is the radius.
 
 use crate::error::Result;
-use crate::formats::geometry::{upright, zoom_of_radius};
+use crate::formats::geometry::zoom_of_radius;
 use crate::formats::labels::is_remark;
 use crate::formats::location::Opened;
 use crate::formats::number::parse_decimal;
 use crate::formats::syntax::fields::{Fields, UNLABELLED};
+use crate::view::View;
 
 pub const PROGRAM: &str = "SuperFractalThing";
 const KEYS: [&str; 4] = ["s", "r", "i", "iteration_limit"];
@@ -19,6 +20,6 @@ pub fn recognises(fields: &Fields) -> bool {
 pub fn read(fields: &Fields) -> Result<Opened> {
     fields.check_all_labelled()?;
     let zoom = fields.require("s")?.parse(|radius| zoom_of_radius(&parse_decimal(radius)?))?;
-    let view = upright(fields.centre("r", "i")?, zoom);
+    let view = View::upright(fields.centre("r", "i")?, zoom);
     Ok(Opened::new(PROGRAM, view, fields.iterations("iteration_limit")?))
 }

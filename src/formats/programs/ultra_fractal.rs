@@ -3,7 +3,7 @@
 use crate::colour::{Blend, Colouring, Gradient, Palette, Srgb, Stop};
 use crate::error::{FormatError, Result};
 use crate::formats::formula::other_formula;
-use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom};
+use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, stretched_and_skewed};
 use crate::formats::location::{Opened, dropped};
 use crate::formats::number::parse_finite;
 use crate::formats::review::{Certainty, review};
@@ -103,18 +103,18 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     let field = mapping.require("center")?;
     let [re, im] =
         field.slashed()?.try_into().map_err(|_| field.error(FormatError::Needs("re/im")))?;
-    let view = View {
-        centre: Centre { re, im },
-        zoom: derived_zoom(&(mapping.decimal("magn")?.to_float(ZOOM_PRECISION) * 4 / 3))?,
-        rotation: mapping.number_or("angle", 0.0)?,
-        flip: false,
-    };
+    let zoom = derived_zoom(&(mapping.decimal("magn")?.to_float(ZOOM_PRECISION) * 4 / 3))?;
+    let rotation = mapping.number_or("angle", 0.0)?;
+    let view = View { rotation, ..View::upright(Centre { re, im }, zoom) };
+    let stretch = mapping.number_or("stretch", 1.0)?;
+    let view = stretched_and_skewed(view, stretch, mapping.number_or("skew", 0.0)?)?;
     let canvas = sections.first("fractal").cloned().unwrap_or_default();
     let is_narrow = canvas.number_or("width", 4.0)? * 3.0 < canvas.number_or("height", 3.0)? * 4.0;
     let mut opened = Opened::new(PROGRAM, view, formula.iterations("maxiter")?);
-    let distortions = [mapping.differs("stretch", 1.0)?, mapping.differs("skew", 0.0)?];
+    if !opened.location.view.stretch.is_none() {
+        opened.warnings.push("its stretch and skew were assumed to act as Fractint's do".into());
+    }
     opened.warnings.extend(dropped(&[
-        (distortions.contains(&true), "stretch or skew"),
         (sections.all("mapping").count() > 1, "the layers after the first"),
         (is_narrow, "the framing of a picture narrower than 4:3"),
         (sections.first("outside").is_ok(), "the colouring algorithm (the gradient is kept)"),

@@ -71,7 +71,7 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         numbers(field)?.try_into().map_err(|_| field.error(FormatError::Needs("four numbers")))?;
     let (zoom, is_by_width) = zoom_of_spans(&width, &height).map_err(|error| field.error(error))?;
     let rotation = -fields.number_or("angle", 0.0)?;
-    let view = View { centre: Centre { re, im }, zoom, rotation, flip: true };
+    let view = View { rotation, flip: true, ..View::upright(Centre { re, im }, zoom) };
     let default = fields.has("initstate").then_some(DEFAULT_ITERATIONS);
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("maxiter")?.or(default));
     if is_by_width {

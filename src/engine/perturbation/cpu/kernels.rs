@@ -48,10 +48,11 @@ impl Kernels<'_> {
     pub fn start<S: Simd>(&self, simd: S, state: &mut PackState) {
         let lattice = self.lattice;
         let site = self.offset(simd, state).mantissa;
-        let offset = site.times_plus(
-            ComplexLanes::splat(simd, lattice.unit),
-            ComplexLanes::splat(simd, lattice.origin),
-        );
+        let [across, up, origin] = [lattice.steps.across, lattice.steps.up, lattice.origin];
+        let offset = ComplexLanes {
+            re: site.re.mul_add(across.re, site.im.mul_add(up.re, origin.re)),
+            im: site.re.mul_add(across.im, site.im.mul_add(up.im, origin.im)),
+        };
         offset.re.store_array(&mut state.offset_re);
         offset.im.store_array(&mut state.offset_im);
         let pixels = offset.norm_squared().sqrt().mul_add(lattice.density, lattice.margin);

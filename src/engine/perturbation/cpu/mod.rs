@@ -132,6 +132,6 @@ impl CpuEngine for CpuPerturbation {
         let rest =
             self.pass(&Points::list(points.lattice, sites), Stragglers::Finish, &work, control)?;
         tile.scatter(&left, rest);
-        Ok(Tile { work: *lock(&work), ..tile })
+        Ok(Tile { work: *lock(&work), ..tile }.seen_through(points.lattice.stretch))
     }
 }

@@ -18,7 +18,8 @@ shader_struct! {
     /// Twin: `shaders/perturbation/kernel.wesl`.
     pub struct Params {
         origin: Complex,
-        unit: Complex,
+        across: Complex,
+        up: Complex,
         planes: [PlaneParams; MAX_PLANES],
         passage: PassageParams,
         pixel: RoughExp,
@@ -101,7 +102,8 @@ impl Params {
         let lattice = ScaledLattice::new(&points.lattice, orbit, arithmetic.bits());
         let mut params = Self {
             origin: arithmetic.encode(lattice.origin),
-            unit: arithmetic.encode(lattice.unit),
+            across: arithmetic.encode(lattice.steps.across),
+            up: arithmetic.encode(lattice.steps.up),
             pixel: lattice.pixel.into(),
             limit,
             exponent: lattice.exponent as i32,

@@ -50,7 +50,8 @@ pub struct Pose {
     pub depth: f64,
     /// The rotation in degrees.
     pub rotation: f64,
-    /// The offset from the target to the picture's centre, in half-heights along the plane's axes.
+    /// The offset from the target to the picture's centre, in half-heights along the plane's axes
+    /// and before the stretch.
     pub shift: Complex,
 }
 
@@ -67,6 +68,7 @@ impl Dive {
         let own = Pose::of(&end.view);
         let depths = [Self::first_depth(&end, direction), own.depth];
         let offset = View::home().centre.offset_from(&end.view.centre, FloatExp::ONE).to_complex();
+        let offset = end.view.stretch.inverse().matrix().apply(offset);
         let shift = match Self::first_zoom(direction) {
             None if depths[0] < depths[1] => offset * (depths[0].exp2() / 2.0),
             _ => Complex::ZERO,
@@ -114,7 +116,8 @@ impl Dive {
     /// log₂ of the first zoom. If none is given, the whole set fits, even in an upright picture.
     fn first_depth(end: &Frame, direction: &Direction) -> f64 {
         let narrowness = (f64::from(end.size.width) / f64::from(end.size.height)).min(1.0);
-        let whole = (View::home().zoom.to_float_exp() * narrowness).max(View::MIN_ZOOM.into());
+        let whole = View::home().zoom.to_float_exp() * (narrowness / end.view.stretch.factor());
+        let whole = whole.max(View::MIN_ZOOM.into());
         let zoom = Self::first_zoom(direction).map_or(whole, Decimal::to_float_exp);
         zoom.min(end.view.zoom.to_float_exp()).log2()
     }
@@ -182,6 +185,7 @@ impl Dive {
         if depth != self.depths[1] {
             view = view.with_zoom(FloatExp::from_log2(depth));
         }
+        let shift = view.stretch.matrix().apply(shift);
         Frame { view: view.moved(ComplexExp::from(shift) * view.half_height()), ..self.end }
     }
 

@@ -18,7 +18,8 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const FORMAT: StoredFormat = StoredFormat { name: "strip", version: 1 };
+/// The second version added the stretch, and only stretched strips have it.
+const FORMAT: StoredFormat = StoredFormat { name: "strip", version: 2 };
 /// The attributes that hold the label as JSON, and its checksum.
 const LABEL: &str = "HadalStrip";
 const LABEL_CHECKSUM: &str = "HadalStripChecksum";
@@ -84,7 +85,8 @@ impl StripLabel {
     /// Writes the strip's whole file. `path` is for messages.
     pub fn write(&self, words: &[u32], file: &mut File, path: &Path) -> Result<()> {
         let checksum = combined(words.par_chunks(PIECE_WORDS).map(hash).collect());
-        let label = StoredLabel { version: FORMAT.version, label: self.clone(), checksum };
+        let version = if self.map.view.stretch.is_none() { 1 } else { FORMAT.version };
+        let label = StoredLabel { version, label: self.clone(), checksum };
         let label = serde_json::json!(label).to_string();
         let view = self.map.view_of(self.number);
         let location = Location { view, iterations: Some(self.iterations), colouring: None };

@@ -209,9 +209,10 @@ fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }
 
-/// Whether the centre and the zoom are the same, however their numbers are spelt.
+/// Whether the centre, the zoom and the stretch are the same, however their numbers are spelt.
 fn is_same_place(one: &View, other: &View) -> bool {
     one.zoom.to_float_exp() == other.zoom.to_float_exp()
+        && one.stretch == other.stretch
         && one.centre.offset_from(&other.centre, one.half_height()).is_zero()
 }
 

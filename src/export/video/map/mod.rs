@@ -43,7 +43,8 @@ const SURVEY_ROWS: u32 = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
-    /// The location's view. Its rotation and flip say only how the strips lie.
+    /// The location's view. Its rotation and flip say only how the strips lie. Radii and places are
+    /// measured before its stretch, so the strips are circles in every frame.
     pub view: View,
     /// The number of rows in a full strip.
     pub rows: u32,
@@ -131,7 +132,7 @@ impl Map {
     pub fn frame_around(&self, tier: Tier, number: u32) -> Frame {
         let mut pitch = self.spacing(tier, number);
         if tier != Tier::Full || number >= LOWEST_SHOWN {
-            pitch = pitch.max(self.deepest_frame(Size { width: 1, height: 1 }).pitch());
+            pitch = pitch.max(self.deepest_frame(Size { width: 1, height: 1 }).pixel_size());
         }
         let side = (2.0 * (self.radius(number) / pitch).to_f64()).ceil();
         let zoom = Decimal::from_float_exp(FloatExp::from(4.0) / (pitch * side));
@@ -143,7 +144,7 @@ impl Map {
     pub fn points(&self, tier: Tier, number: u32, rows: Range<u32>, reference: &Centre) -> Points {
         let frame = self.frame_around(tier, number);
         let Size { width, height } = self.size_of(tier);
-        let outer = (self.radius(number) / frame.pitch()).to_f64() * f64::from(SUBPIXELS);
+        let outer = (self.radius(number) / frame.pixel_size()).to_f64() * f64::from(SUBPIXELS);
         let radius =
             |row: u32| (outer * (-f64::from(row) / f64::from(height)).exp2()).round() as i32;
         let direction = |column: u32| {
@@ -159,7 +160,7 @@ impl Map {
     /// The factors that take the two parts of a sample's distance to the unit and the axes that its strip stores in
     /// the first row.
     pub fn distance_factors(&self, tier: Tier, number: u32) -> [f32; 2] {
-        let pixels = (self.frame_around(tier, number).pitch() / self.radius(number)).to_f64();
+        let pixels = (self.frame_around(tier, number).pixel_size() / self.radius(number)).to_f64();
         let factor = pixels * Self::reach() * f64::from(self.rows_of(tier)) / 2.0;
         [factor as f32, (-self.downward() * factor) as f32]
     }
