@@ -3,6 +3,7 @@
 
 use crate::samples::*;
 use hadal::unsupported::formats::{Document, Format, Pick, parse_location};
+use hadal::unsupported::view::View;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use std::time::{Duration, Instant};
@@ -41,7 +42,10 @@ fn exercise(bytes: &[u8]) -> bool {
         Err(other) => panic!("{other:?}"),
     };
     for format in [Format::Hadal, Format::KallesFraktaler, Format::Fraktaler3] {
-        assert_eq!(crate::open(format.write(&location).text).location.view, location.view);
+        let view = crate::open(format.write(&location).text).location.view;
+        // Other formats keep the stretch as a logarithm.
+        assert!((view.stretch.ratio / location.view.stretch.ratio - 1.0).abs() < 1e-12);
+        assert_eq!(View { stretch: location.view.stretch, ..view }, location.view);
     }
     true
 }

@@ -105,9 +105,9 @@ fn fractint_mirrors_put_the_top_left_corner_in_its_place() {
 #[test]
 fn corners_keep_every_digit() {
     let zeros = "0".repeat(400);
-    let view = open(format!("a {{ corners=0.1{zeros}1/0.1{zeros}2/0/1e-402 }}")).location.view;
+    let view = open(format!("a {{ corners=0.1{zeros}1/0.1{zeros}2/0/0.75e-402 }}")).location.view;
     assert_eq!(view.centre.re.as_str(), format!("0.1{zeros}15"));
-    assert_eq!(view.zoom.as_str(), "4e402");
+    assert_eq!(view.zoom.as_str(), "5.3333333333333333333e402");
 }
 
 #[test]

@@ -96,8 +96,14 @@ proptest! {
 }
 
 #[test]
-fn fractints_rounding_is_no_stretch() {
-    for view in ["center-mag=0/0/5/1.002/30/3.9e-16", "corners=-2/2.001/-1.5/1.5"] {
+fn fractints_rounding_and_the_shape_of_its_window_are_no_stretch() {
+    for view in [
+        "center-mag=0/0/5/1.002/30/3.9e-16",
+        "corners=-2/2.001/-1.5/1.5",
+        "corners=-1/1/-1/1 viewwindows=1/1/yes/0/0",
+        "center-mag=0/0/5/0.75 viewwindows=1/0.75/no/1600/900",
+        "corners=-1/1/-3/3 viewwindows=2/0",
+    ] {
         assert_eq!(open(format!("a {{ {view} }}")).location.view.stretch, Stretch::NONE);
     }
 }

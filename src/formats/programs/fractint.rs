@@ -7,6 +7,7 @@ use crate::formats::geometry::{
     Exact, ZOOM_PRECISION, deformed, derived_zoom, stretched_and_skewed, zoom_of_height,
 };
 use crate::formats::location::{Opened, dropped};
+use crate::formats::number::parse_finite;
 use crate::formats::review::{Certainty, review};
 use crate::formats::syntax::entries::{Entry, EntryEnd, words};
 use crate::formats::syntax::fields::{Field, Fields};
@@ -49,12 +50,13 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     let mut fields = words(&entry.lines);
     fields.add_comment(&entry.name);
     check_formula(&fields)?;
+    let aspect = window_aspect(&fields)?;
     let view = match (fields.get("center-mag")?, fields.get("corners")?) {
         (Some(_), Some(_)) => {
             return Err(FormatError::ConflictingViews("center-mag", "corners").into());
         }
-        (Some(field), None) => from_centre(field)?,
-        (None, Some(field)) => from_corners(field)?,
+        (Some(field), None) => from_centre(field, aspect)?,
+        (None, Some(field)) => from_corners(field, aspect)?,
         // With no view it shows the whole set, unless that part of the entry was lost.
         (None, None) if fields.has("type") && entry.ending == EntryEnd::Brace => {
             fields.check_spelling(&["center-mag", "corners", "colors"])?;
@@ -100,7 +102,23 @@ pub fn check_formula(fields: &Fields) -> Result<()> {
     Ok(())
 }
 
-fn from_centre(field: &Field) -> Result<View> {
+/// The width over the height of the window that the corners are spread over. It is `None` if the
+/// window takes their own shape.
+fn window_aspect(fields: &Fields) -> Result<Option<f64>> {
+    let Some(window) = fields.text("viewwindows")? else {
+        return Ok(Some(ASPECT));
+    };
+    let number = |index: usize| window.split('/').nth(index).and_then(|it| parse_finite(it).ok());
+    Ok(match [1, 3, 4].map(number) {
+        [_, Some(width @ 1.0..), Some(height @ 1.0..)] => Some(width / height),
+        [Some(height_over_width), ..] => {
+            (height_over_width > 0.0).then(|| height_over_width.recip())
+        }
+        _ => Some(ASPECT),
+    })
+}
+
+fn from_centre(field: &Field, aspect: Option<f64>) -> Result<View> {
     let numbers = field.slashed()?;
     let [re, im, magnification, rest @ ..] = &numbers[..] else {
         return Err(field.error(FormatError::Needs("x/y/magnification")));
@@ -121,7 +139,8 @@ fn from_centre(field: &Field) -> Result<View> {
     let zoom = derived_zoom(&(magnification.to_float(ZOOM_PRECISION) * 2))?;
     let rotation = if flip { 180.0 - turn } else { -turn };
     let view = View { rotation, flip, ..View::upright(centre, zoom) };
-    let stretch = if stretch == 0.0 { 1.0 } else { without_drift(stretch.abs()) };
+    let stretch = if stretch == 0.0 { 1.0 } else { stretch.abs() };
+    let stretch = aspect.map_or(1.0, |aspect| without_drift(stretch * aspect / ASPECT));
     stretched_and_skewed(view, stretch, if flip { -skew } else { skew })
 }
 
@@ -129,7 +148,7 @@ fn without_drift(stretch: f64) -> f64 {
     if (stretch - 1.0).abs() <= ASPECT_DRIFT { 1.0 } else { stretch }
 }
 
-fn from_corners(field: &Field) -> Result<View> {
+fn from_corners(field: &Field, aspect: Option<f64>) -> Result<View> {
     let numbers = field.slashed()?;
     let [left, right, bottom, top, third_x, third_y] = match &numbers[..] {
         [left, right, bottom, top] => [left, right, bottom, top, left, bottom],
@@ -151,6 +170,10 @@ fn from_corners(field: &Field) -> Result<View> {
         up.mantissa.im.atan2(up.mantissa.re).to_degrees() + if flip { 90.0 } else { -90.0 };
     let centre = Centre { re: exact.middle(left, right), im: exact.middle(bottom, top) };
     let view = View { rotation, flip, ..View::upright(centre, zoom) };
-    let across = Complex::new(without_drift(shape.im.abs() / ASPECT), shape.re / ASPECT);
+    let mut across =
+        Complex::new(shape.im.abs(), shape.re) * aspect.unwrap_or(shape.norm()).recip();
+    if across.im.abs() <= ASPECT_DRIFT {
+        across.re = without_drift(across.re);
+    }
     deformed(view, Matrix { across, ..Matrix::IDENTITY }).map_err(|error| field.error(error))
 }
