@@ -131,9 +131,9 @@ pub mod export {
 
 pub mod formats {
     pub use crate::formats::{
-        Document, Format, Location, MAX_TEXT_BYTES, Opened, PNG_KEYWORD, Pick, colours_to_toml,
-        parse_decimal, parse_iterations, parse_location, parse_palette, read_location,
-        read_palette,
+        Document, Format, Location, MAX_TEXT_BYTES, Opened, PNG_KEYWORD, Pick, PictureSettings,
+        Samples, colours_to_toml, parse_decimal, parse_iterations, parse_location, parse_palette,
+        read_location, read_palette,
     };
 }
 

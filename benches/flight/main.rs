@@ -15,6 +15,7 @@ use hadal::unsupported::explorer::keys::Command;
 use hadal::unsupported::explorer::navigation::{Place, magnified};
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
+use hadal::unsupported::formats::Samples;
 use hadal::unsupported::view::Size;
 use std::time::{Duration, Instant};
 
@@ -76,7 +77,7 @@ fn main() -> Result<()> {
     hardware.cache = None;
     let gpu = hardware.gpu()?;
     let poster = args.export.then(|| Still {
-        samples: 4,
+        samples: Samples::Fixed(4),
         choices: args.engine.choices(),
         overwrite: true,
         ..Still::new(target.clone(), POSTER, "poster.png".into())

@@ -105,7 +105,7 @@ impl Context {
         } else if !(0.0..=1.0).contains(fraction) {
             return Err(RenderError::FractionOutOfRange.into());
         }
-        let formats::Location { view, iterations, colouring } = &location.contents;
+        let formats::Location { view, iterations, colouring, .. } = &location.contents;
         let radius = view.half_height() * near.map_or(1.0, |_| POINTED_RADIUS);
         let max_period = limit::max_period(iterations.unwrap_or(0));
         let disc = minibrot::Search {
@@ -118,6 +118,7 @@ impl Context {
                 view: found.view(view, *fraction),
                 iterations: iterations.map(|now| limit::after_morph(now, found.period, *fraction)),
                 colouring: colouring.clone(),
+                picture: None,
             });
             Minibrot { period: found.period, size: found.size, location }
         }))

@@ -2,6 +2,7 @@
 
 use super::location::Location;
 use crate::export::{Channels, Still};
+use crate::formats::Samples;
 use crate::render::{DeviceChoice, EngineChoice};
 use crate::view::{Rect, Size};
 
@@ -22,7 +23,7 @@ impl Request {
 
     /// Averages the colours of so many samples in each pixel, up to 256.
     pub fn with_samples(mut self, samples: u32) -> Self {
-        self.still.samples = samples;
+        self.still.samples = Samples::Fixed(samples);
         self
     }
 

@@ -10,9 +10,9 @@ use crate::view::Size;
 
 #[derive(clap::Args)]
 pub struct FrameFlags {
-    /// The size of the frame, in pixels
-    #[arg(long, value_name = "WxH", default_value_t = DEFAULT_SIZE)]
-    pub size: Size,
+    /// The size of the frame, in pixels [default: 1920x1080, or for `render` a picture's own]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
     /// The iteration limit, in place of the location's
     #[arg(long, value_name = "N", value_parser = parse_iterations)]
     iterations: Option<u64>,
@@ -21,6 +21,10 @@ pub struct FrameFlags {
 }
 
 impl FrameFlags {
+    pub fn size(&self) -> Size {
+        self.size.unwrap_or(DEFAULT_SIZE)
+    }
+
     /// The location, with the limit and the colours that were asked for.
     pub fn require(&self, argument: &LocationArg) -> Result<Location> {
         self.open_or(argument, || Err(needed()))

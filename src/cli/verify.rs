@@ -45,7 +45,7 @@ impl BudgetFlag {
 
 pub fn run(args: Args) -> Result<()> {
     let location = args.frame.require(&args.location)?;
-    let request = args.engine.request(location, args.frame.size);
+    let request = args.engine.request(location, args.frame.size());
     let context = args.engine.context()?;
     let budget = args.budget.or_default();
     announce(&watch(|control| context.verify(&request, budget, &Control(control.clone())))?.0)

@@ -130,7 +130,7 @@ pub fn run(args: Args) -> Result<()> {
         choices: args.engine.choices(),
         shard: args.export.shard,
         overwrite: args.export.force,
-        ..Video::new(location, args.frame.size, args.output)
+        ..Video::new(location, args.frame.size(), args.output)
     };
     video.check_with(conclusion.claim(inputs))?;
     conclusion.of_video(&watch(|control| video.export(&args.engine.hardware()?, control))?)

@@ -1,7 +1,7 @@
 //! The user's choice of colours.
 
 use super::ranges::{self, ANY_NUMBER, FINITE, SHARE};
-use super::{Differences, Layer, Light, Lock, Palette, Signal, Slopes, Srgb, Transfer};
+use super::{Differences, Layer, Light, Lock, Mode, Palette, Signal, Slopes, Srgb, Transfer};
 use crate::engine::{ESCAPE_RADIUS, Escape, Tracing, Window};
 use crate::error::{ColourError, Result};
 
@@ -98,7 +98,16 @@ impl Colouring {
     }
 
     pub(super) fn visible_layers(&self) -> impl Iterator<Item = (usize, &Layer)> {
-        self.layers.iter().enumerate().filter(|(_, layer)| layer.opacity > 0.0)
+        let has_solo = self.layers.iter().any(|layer| layer.solo);
+        let is_shown = move |layer: &Layer| if has_solo { layer.solo } else { !layer.hidden };
+        let layers = self.layers.iter().enumerate();
+        layers.filter(move |(_, layer)| is_shown(layer) && layer.opacity > 0.0)
+    }
+
+    /// The mode in which a layer is painted. The lowest soloed one has nothing to blend with.
+    pub(super) fn mode_of(&self, index: usize) -> Mode {
+        let lowest_solo = self.layers.iter().position(|layer| layer.solo);
+        if lowest_solo == Some(index) { Mode::Normal } else { self.layers[index].mode }
     }
 
     pub fn uses(&self, wanted: Signal) -> bool {

@@ -11,6 +11,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layer {
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    /// If any layers are soloed, only those are painted, and the lowest in the normal mode.
+    #[serde(skip_serializing_if = "is_default")]
+    pub solo: bool,
     pub signal: Signal,
     pub density: f64,
     pub offset: f64,
@@ -88,6 +95,9 @@ pub enum Channel {
 impl Default for Layer {
     fn default() -> Self {
         Self {
+            name: String::new(),
+            hidden: false,
+            solo: false,
             signal: Signal::Count,
             density: 1.0,
             offset: 0.0,

@@ -90,7 +90,7 @@ impl LayerPainter {
         }
         let gradient = layer.palette.gradient();
         self.wave_count = layer.waves.len() as u32;
-        self.mode = layer.mode as u32;
+        self.mode = colouring.mode_of(index) as u32;
         self.is_ring = layer.repeat.into();
         self.is_inside = layer.signal.is_inside().into();
         self.opacity = layer.opacity as f32;

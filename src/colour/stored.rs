@@ -61,6 +61,14 @@ impl<'de> Deserialize<'de> for Layers {
     }
 }
 
+impl Colouring {
+    /// The earliest version of the location format that has all the keys which it needs.
+    pub fn version(&self) -> u32 {
+        let is_marked = |layer: &Layer| !layer.name.is_empty() || layer.hidden || layer.solo;
+        if self.lock.is_some() || self.layers.iter().any(is_marked) { 3 } else { 2 }
+    }
+}
+
 impl Serialize for Colouring {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let blank = Self::of_layers(Vec::new());

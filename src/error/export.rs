@@ -13,6 +13,9 @@ pub enum ExportError {
     /// The number of samples in a pixel is out of range.
     #[error("samples must be from 1 to {max}")]
     Samples { max: u32 },
+    /// The bit depth is neither of those that are written.
+    #[error("the bit depth must be 8 or 16")]
+    BitDepth,
     /// The picture would take too many samples.
     #[error("pixels times samples must be at most {max:e}")]
     TooManyPoints { max: u64 },
@@ -29,7 +32,9 @@ pub enum ExportError {
     #[error("the dpi must be from {min} to {max}")]
     Dpi { min: f64, max: f64 },
     /// The text is not a size on paper.
-    #[error("a print size is written WIDTHxHEIGHT and cm, mm or in: 60x40cm")]
+    #[error(
+        "a print size is written WIDTHxHEIGHT and cm, mm or in, or as a paper: 60x40cm, A3, letter-portrait"
+    )]
     MalformedPrintSize,
     /// The text or the numbers are not a shard's.
     #[error("a shard is written I/N, with I from 1 to N and N up to {max_count}")]

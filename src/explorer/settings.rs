@@ -3,8 +3,8 @@
 use super::keys::{Keymap, Panel};
 use crate::discover;
 use crate::error::{Result, WindowError};
-use crate::export::print::{Dpi, Unit};
-use crate::export::{BitDepth, Still};
+use crate::export::print::Unit;
+use crate::formats::{BitDepth, Dpi, Samples};
 use crate::library::Library;
 use crate::render::{Choices, DeviceChoice, EngineChoice};
 use crate::stored::{StoredFormat, read_text};
@@ -79,7 +79,7 @@ pub struct RenderingSettings {
 pub struct ExportSettings {
     pub width: u32,
     pub height: u32,
-    pub samples: u32,
+    pub samples: Samples,
     pub sixteen_bits: bool,
     pub verify: bool,
     pub dpi: Option<Dpi>,
@@ -123,7 +123,7 @@ impl Default for ExportSettings {
         Self {
             width: 1920,
             height: 1080,
-            samples: 4,
+            samples: Samples::Fixed(4),
             sixteen_bits: false,
             verify: false,
             dpi: None,
@@ -181,8 +181,7 @@ impl Settings {
                 return Err(WindowError::SettingOutOfRange { key, range }.into());
             }
         }
-        Size::new(self.export.width, self.export.height)?;
-        Still::check_samples(self.export.samples).map(|_| self)
+        Size::new(self.export.width, self.export.height).map(|_| self)
     }
 }
 

@@ -36,7 +36,7 @@ pub struct OwnColours {
 /// with a limit that will follow the user onward.
 pub fn built_in(entry: &gallery::BuiltIn) -> Location {
     let Location { view, colouring, .. } = entry.location();
-    Location { view, iterations: None, colouring: Some(colouring.unwrap_or_default()) }
+    Location { colouring: Some(colouring.unwrap_or_default()), ..view.into() }
 }
 
 impl OwnColours {

@@ -21,7 +21,7 @@ pub mod video;
 
 #[cfg(feature = "app")]
 pub use assemble::{Assembled, assemble};
-pub use png::{BitDepth, write_png};
+pub use png::write_png;
 pub use report::{Report, Undecided};
 pub use shard::Shard;
 pub use still::{Channels, FileKind, Image, Still, request_for};

@@ -4,17 +4,16 @@
 //! can follow one another in the file's one zlib stream. An encoded band is its runs, each after a
 //! [`RunHeader`].
 
-use super::print::Dpi;
+use super::print::Unit;
 use crate::colour::srgb;
 use crate::error::{Error, ExportError, Result, io_error};
 use crate::files::Draft;
-use crate::formats::{Format, Location, PNG_KEYWORD};
+use crate::formats::{BitDepth, Dpi, Format, Location, PNG_KEYWORD};
 use crate::view::{Rect, Size};
 use fearless_simd::{Level, dispatch};
 use flate2::{Compress, Compression, FlushCompress};
 use png::text_metadata::TEXtChunk;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::BufWriter;
 use std::ops::Range;
@@ -34,17 +33,6 @@ const SUB_FILTER: u8 = 1;
 
 /// A run's Adler-32 and its length before and after deflating, each little-endian.
 type RunHeader = [[u8; 4]; 3];
-
-/// Bits in each channel of a PNG.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
-pub enum BitDepth {
-    #[default]
-    #[cfg_attr(feature = "app", value(name = "8"))]
-    Eight,
-    #[cfg_attr(feature = "app", value(name = "16"))]
-    Sixteen,
-}
 
 /// All that a PNG holds besides its pixels.
 pub struct Png {
@@ -91,14 +79,12 @@ pub fn write_whole(
     png.write(file, path, std::iter::once(png.encode(area, Pixels::Srgb(rgb))), || None)
 }
 
-impl BitDepth {
-    /// A low estimate of the size of a PNG of so many `pixels`. Five built-in locations at 640×360
-    /// took 1.2 to 2.7 bytes a pixel in 8 bits, and 4.1 to 5.9 in 16.
-    pub(super) fn expected_bytes(self, pixels: u64) -> u64 {
-        match self {
-            Self::Eight => pixels,
-            Self::Sixteen => 4 * pixels,
-        }
+/// A low estimate of the size of a PNG of so many `pixels`. Five built-in locations at 640×360 took
+/// 1.2 to 2.7 bytes a pixel in 8 bits, and 4.1 to 5.9 in 16.
+pub fn expected_bytes(pixels: u64, bit_depth: BitDepth) -> u64 {
+    match bit_depth {
+        BitDepth::Eight => pixels,
+        BitDepth::Sixteen => 4 * pixels,
     }
 }
 
@@ -153,7 +139,8 @@ impl Png {
             BitDepth::Eight => png::BitDepth::Eight,
             BitDepth::Sixteen => png::BitDepth::Sixteen,
         });
-        encoder.set_pixel_dims(self.dpi.map(Dpi::in_a_metre).map(|dots| png::PixelDimensions {
+        let in_a_metre = |dpi| (100.0 * Unit::Centimetre.dots(dpi)).round() as u32;
+        encoder.set_pixel_dims(self.dpi.map(in_a_metre).map(|dots| png::PixelDimensions {
             xppu: dots,
             yppu: dots,
             unit: png::Unit::Meter,
@@ -161,7 +148,11 @@ impl Png {
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         encoder
             .add_text_chunk("Software".into(), format!("Hadal {}", env!("CARGO_PKG_VERSION")))?;
-        encoder.add_text_chunk(PNG_KEYWORD.into(), self.location.to_toml())?;
+        // A layer's name may need more than the Latin-1 of a plain chunk.
+        match self.location.to_toml() {
+            text if text.is_ascii() => encoder.add_text_chunk(PNG_KEYWORD.into(), text)?,
+            text => encoder.add_itxt_chunk(PNG_KEYWORD.into(), text)?,
+        }
         encoder
             .add_text_chunk("Comment".into(), Format::KallesFraktaler.write(&self.location).text)?;
         encoder.write_header()

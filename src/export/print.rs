@@ -1,16 +1,10 @@
 //! Sizes on paper.
 
 use crate::error::{Error, ExportError, Result};
-use crate::formats::parse_finite;
+use crate::formats::{Dpi, parse_finite};
 use crate::view::Size;
 use serde::{Deserialize, Serialize};
-use std::ops::RangeInclusive;
 use std::str::FromStr;
-
-/// Dots to the inch.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Dpi(f64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Unit {
@@ -29,48 +23,18 @@ pub struct PrintSize {
     unit: Unit,
 }
 
-impl Dpi {
-    pub const USUAL: Self = Self(300.0);
-    pub const RANGE: RangeInclusive<f64> = 1.0..=100_000.0;
-
-    pub fn get(self) -> f64 {
-        self.0
-    }
-
-    /// The dots in one `unit` of length.
-    pub fn in_a(self, unit: Unit) -> f64 {
-        match unit {
-            Unit::Centimetre => self.0 / 2.54,
-            Unit::Millimetre => self.0 / 25.4,
-            Unit::Inch => self.0,
-        }
-    }
-
-    /// The dots in a metre, which is the unit that a PNG records.
-    pub fn in_a_metre(self) -> u32 {
-        (100.0 * self.in_a(Unit::Centimetre)).round() as u32
-    }
-}
-
-impl TryFrom<f64> for Dpi {
-    type Error = Error;
-
-    fn try_from(dots: f64) -> Result<Self> {
-        let (min, max) = Self::RANGE.into_inner();
-        Self::RANGE
-            .contains(&dots)
-            .then_some(Self(dots))
-            .ok_or(ExportError::Dpi { min, max }.into())
-    }
-}
-
-impl FromStr for Dpi {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        parse_finite(text)?.try_into()
-    }
-}
+/// The usual papers, with the long side across.
+pub const PAPERS: [(&str, PrintSize); 9] = [
+    ("A5", PrintSize::new(210.0, 148.0, Unit::Millimetre)),
+    ("A4", PrintSize::new(297.0, 210.0, Unit::Millimetre)),
+    ("A3", PrintSize::new(420.0, 297.0, Unit::Millimetre)),
+    ("A2", PrintSize::new(594.0, 420.0, Unit::Millimetre)),
+    ("A1", PrintSize::new(841.0, 594.0, Unit::Millimetre)),
+    ("A0", PrintSize::new(1189.0, 841.0, Unit::Millimetre)),
+    ("Letter", PrintSize::new(11.0, 8.5, Unit::Inch)),
+    ("Legal", PrintSize::new(14.0, 8.5, Unit::Inch)),
+    ("Tabloid", PrintSize::new(17.0, 11.0, Unit::Inch)),
+];
 
 impl Unit {
     pub const ALL: [Self; 3] = [Self::Centimetre, Self::Millimetre, Self::Inch];
@@ -82,12 +46,37 @@ impl Unit {
             Self::Inch => "in",
         }
     }
+
+    /// The dots in one of this unit.
+    pub fn dots(self, dpi: Dpi) -> f64 {
+        match self {
+            Self::Centimetre => dpi.get() / 2.54,
+            Self::Millimetre => dpi.get() / 25.4,
+            Self::Inch => dpi.get(),
+        }
+    }
 }
 
 impl PrintSize {
+    const fn new(width: f64, height: f64, unit: Unit) -> Self {
+        Self { sides: [width, height], unit }
+    }
+
     pub fn pixels(self, dpi: Dpi) -> Result<Size> {
-        let [width, height] = self.sides.map(|side| (side * dpi.in_a(self.unit)).round() as u32);
+        let [width, height] = self.sides.map(|side| (side * self.unit.dots(dpi)).round() as u32);
         Size::new(width, height)
+    }
+
+    /// A paper's name in lower case, which may be followed by `portrait` or `landscape`.
+    fn of_paper(text: &str) -> Option<Self> {
+        let (name, way) = text.split_once(['-', ' ']).unwrap_or((text, "landscape"));
+        let &(_, paper) = PAPERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        let [long, short] = paper.sides;
+        match way.trim() {
+            "landscape" => Some(paper),
+            "portrait" => Some(Self::new(short, long, paper.unit)),
+            _ => None,
+        }
     }
 }
 
@@ -99,8 +88,9 @@ impl FromStr for PrintSize {
         let in_unit = |unit: Unit| {
             let (width, height) = text.strip_suffix(unit.symbol())?.split_once(['x', '×'])?;
             let width = width.trim().trim_end_matches(unit.symbol());
-            Some(Self { sides: [parse_finite(width).ok()?, parse_finite(height).ok()?], unit })
+            Some(Self::new(parse_finite(width).ok()?, parse_finite(height).ok()?, unit))
         };
-        Unit::ALL.into_iter().find_map(in_unit).ok_or(ExportError::MalformedPrintSize.into())
+        let size = Unit::ALL.into_iter().find_map(in_unit).or_else(|| Self::of_paper(&text));
+        size.ok_or(ExportError::MalformedPrintSize.into())
     }
 }

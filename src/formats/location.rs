@@ -1,5 +1,6 @@
 //! What readers and writers return.
 
+use super::picture_settings::PictureSettings;
 use crate::colour::Colouring;
 use crate::view::View;
 use serde::{Deserialize, Serialize};
@@ -12,11 +13,13 @@ pub struct Location {
     pub iterations: Option<u64>,
     /// `None` is the default colouring.
     pub colouring: Option<Colouring>,
+    /// How the picture that carries this location was made.
+    pub picture: Option<PictureSettings>,
 }
 
 impl From<View> for Location {
     fn from(view: View) -> Self {
-        Self { view, iterations: None, colouring: None }
+        Self { view, iterations: None, colouring: None, picture: None }
     }
 }
 
@@ -65,7 +68,7 @@ pub struct Opened {
 
 impl Opened {
     pub(super) fn new(format: &'static str, view: View, iterations: Option<u64>) -> Self {
-        let location = Location { view, iterations, colouring: None };
+        let location = Location { iterations, ..view.into() };
         Self {
             location,
             name: None,

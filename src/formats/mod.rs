@@ -7,11 +7,13 @@
 // Each module imports only from those above it.
 mod text;
 
-mod location;
-
 mod geometry;
 
 mod number;
+
+mod picture_settings;
+
+mod location;
 
 mod labels;
 
@@ -40,6 +42,7 @@ pub use document::Document;
 pub use location::{Filing, Location, Opened, OpenedPalette, Written};
 pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
 pub use own::{parse_own_colours, parse_own_location};
+pub use picture_settings::{BitDepth, Dpi, PictureSettings, Samples};
 pub use pictures::PNG_KEYWORD;
 pub use programs::native::write_colours as colours_to_toml;
 pub use text::{MAX_TEXT_BYTES, decode as decode_text};

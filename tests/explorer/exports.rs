@@ -9,6 +9,7 @@ use hadal::unsupported::explorer::Quitting;
 use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::explorer::keys::Panel;
 use hadal::unsupported::export::Still;
+use hadal::unsupported::formats::Samples;
 use hadal::unsupported::view::Size;
 use std::path::Path;
 use tempfile::tempdir;
@@ -19,7 +20,7 @@ fn small_still(output: &Path) -> Still {
 
 fn queue(window: &mut Window, output: &Path, side: u32) {
     let still = Still::new(lopsided(), Size { width: side, height: side }, output.into());
-    window.export(Still { samples: 16, ..still }).unwrap();
+    window.export(Still { samples: Samples::Fixed(16), ..still }).unwrap();
     window.0.run_steps(2);
 }
 

@@ -13,7 +13,7 @@ use hadal::unsupported::explorer::canvas::Phase;
 use hadal::unsupported::explorer::keys::{Command, Panel};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::export::Still;
-use hadal::unsupported::formats::Location;
+use hadal::unsupported::formats::{Location, Samples};
 use hadal::unsupported::render::{Choices, EngineChoice, Hardware};
 use hadal::unsupported::view::{Size, View};
 use image::RgbImage;
@@ -35,6 +35,7 @@ fn exported_by(
     samples: u32,
 ) -> RgbImage {
     let folder = tempfile::tempdir().unwrap();
+    let samples = Samples::Fixed(samples);
     let still =
         Still { samples, choices, ..Still::new(location, size, folder.path().join("a.png")) };
     still.export(hardware, &Control::default()).unwrap();
@@ -180,8 +181,11 @@ fn the_old_picture_is_reprojected_at_once_and_dropped_by_a_jump() {
     let colouring = Some(Colouring::flat(Palette::default()));
     for flip in [false, true] {
         let view = View { flip, rotation: 20.0, ..at("-0.5", "0.4", "3").view };
-        let mut driver =
-            open(Location { view, iterations: Some(20_000), colouring: colouring.clone() });
+        let mut driver = open(Location {
+            iterations: Some(20_000),
+            colouring: colouring.clone(),
+            ..view.into()
+        });
         driver.settle();
         let mut moved = |actions: Vec<Action>| {
             actions.into_iter().for_each(|action| driver.apply(action));
@@ -372,8 +376,10 @@ fn nothing_done_in_the_window_alters_an_export() {
     let mut driver = open(lopsided());
     let size = Size { width: 500, height: 300 };
     let output = driver.home.path().join("a.png");
-    let still =
-        Still { samples: 4, ..Still::new(driver.session().location(), size, output.clone()) };
+    let still = Still {
+        samples: Samples::Fixed(4),
+        ..Still::new(driver.session().location(), size, output.clone())
+    };
     driver.export(still).unwrap();
     driver.size = Size { width: 1, height: 1 };
     driver.wheel(5.0);

@@ -8,6 +8,7 @@ use hadal::unsupported::engine::Device;
 use hadal::unsupported::error::{Error, GpuError, Result};
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Location;
+use hadal::unsupported::formats::Samples;
 use hadal::unsupported::render::{DeviceChoice, Hardware};
 use hadal::unsupported::view::{Size, View};
 use image::RgbImage;
@@ -18,7 +19,8 @@ fn still(studio: &Studio, zoom: &str, device: DeviceChoice) -> Still {
         ..View::new(VALLEY[0], VALLEY[1], zoom).unwrap().into()
     };
     let mut still = Still::new(location, Size { width: 96, height: 54 }, studio.path("a.png"));
-    (still.choices.device, still.samples) = (device, 2);
+    still.choices.device = device;
+    still.samples = Samples::Fixed(2);
     still
 }
 

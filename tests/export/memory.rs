@@ -4,6 +4,7 @@ use crate::pictures::DENDRITE;
 use crate::studio::Studio;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::export::{Channels, Still, write_png};
+use hadal::unsupported::formats::Samples;
 use hadal::unsupported::formats::{Location, parse_location, read_location};
 use hadal::unsupported::render::{DeviceChoice, Hardware};
 use hadal::unsupported::view::{Rect, Size, View};
@@ -21,7 +22,11 @@ fn pixels_and_counts_are_those_of_the_files_and_reopen() {
     let studio = Studio::with("in.toml", &text);
     let location = parse_location(text.as_bytes(), None).unwrap().location;
     let crop = Some(Rect { x: 7, y: 5, width: 61, height: 40 });
-    let request = Still { samples: 3, crop, ..still(location, Size { width: 96, height: 54 }) };
+    let request = Still {
+        samples: Samples::Fixed(3),
+        crop,
+        ..still(location, Size { width: 96, height: 54 })
+    };
     let channels = Channels { colour: true, counts: true, distances: false };
     let image = request.render(channels, &Hardware::default(), &Control::default()).unwrap();
 

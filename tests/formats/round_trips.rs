@@ -18,6 +18,7 @@ fn locations() -> impl Strategy<Value = Location> {
             view: View { rotation, flip, ..View::new(&re, &im, &zoom).unwrap() },
             iterations: Some(iterations),
             colouring: None,
+            picture: None,
         },
     )
 }

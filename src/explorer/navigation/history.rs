@@ -50,7 +50,7 @@ pub struct OutlineRow {
 
 impl Viewpoint {
     pub fn of(location: Location) -> Self {
-        let Location { view, iterations, colouring } = location;
+        let Location { view, iterations, colouring, .. } = location;
         Self { view, iterations, colouring: Rc::new(RefCell::new(colouring.unwrap_or_default())) }
     }
 
@@ -60,7 +60,7 @@ impl Viewpoint {
 
     pub fn location(&self) -> Location {
         let colouring = Some(self.colouring());
-        Location { view: self.view.clone(), iterations: self.iterations, colouring }
+        Location { view: self.view.clone(), iterations: self.iterations, colouring, picture: None }
     }
 }
 

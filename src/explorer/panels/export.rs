@@ -12,7 +12,8 @@ use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
 use crate::export::Still;
-use crate::export::print::{Dpi, Unit};
+use crate::export::print::Unit;
+use crate::formats::{Dpi, Samples};
 use crate::render::verify::DEFAULT_BUDGET;
 use crate::view::{Rect, Size};
 use egui::{Color32, DragValue, Painter, Ui, Vec2, vec2};
@@ -96,9 +97,13 @@ impl ExportPanel {
     ) -> Option<Action> {
         form(ui, "export", |ui| {
             print_rows(ui, choices);
-            choice(ui, "Samples", &mut choices.samples, [1, 4, 9, 16, 64], |samples| {
-                format!("{samples} a pixel")
-            });
+            choice(
+                ui,
+                "Samples",
+                &mut choices.samples,
+                [1, 4, 9, 16, 64].map(Samples::Fixed),
+                |samples| format!("{samples} a pixel"),
+            );
             choice(ui, "Bit depth", &mut choices.sixteen_bits, [false, true], |&is_deep| {
                 if is_deep { "16 bits" } else { "8 bits" }.into()
             });
@@ -243,7 +248,7 @@ fn print_rows(ui: &mut Ui, choices: &mut ExportSettings) {
     if let Some(dpi) = dpi {
         ui.weak("On paper");
         let names = ["Width on paper", "Height on paper"];
-        ui.horizontal(|ui| sides(ui, choices, names, dpi.in_a(choices.unit)));
+        ui.horizontal(|ui| sides(ui, choices, names, choices.unit.dots(dpi)));
         ui.end_row();
         choice(ui, "Unit", &mut choices.unit, Unit::ALL, |unit| unit.symbol().into());
     }

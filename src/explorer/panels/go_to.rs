@@ -117,7 +117,7 @@ impl Texts {
         let stretch = Stretch { ratio, angle: in_field("Stretch angle", angle)? };
         let view = View { centre: Centre { re, im }, zoom, rotation, flip: self.flip, stretch };
         let view = view.checked().map_err(|error| error.to_string())?;
-        Ok(Location { view, iterations, colouring: None })
+        Ok(Location { iterations, ..view.into() })
     }
 }
 

@@ -206,7 +206,7 @@ impl Session {
             None => self.colouring(),
         };
         let iterations = self.fixed_limit().or(self.drawing.decisive_limit());
-        Location { view: frame.view, iterations, colouring: Some(colouring) }
+        Location { view: frame.view, iterations, colouring: Some(colouring), picture: None }
     }
 
     /// The iteration limit that the user has set, or `None` if it is automatic.

@@ -1,7 +1,8 @@
 //! The formats of a still, and what each holds.
 
 use crate::error::{ExportError, Result};
-use crate::export::png::BitDepth;
+use crate::export::png;
+use crate::formats::BitDepth;
 use std::path::Path;
 
 /// The channels take 32 bytes. Five built-in locations at 640×360 compressed to 25 to 30.
@@ -55,7 +56,7 @@ impl FileKind {
     /// A low estimate of the size of a file of so many `pixels`. For a NumPy array it is exact.
     pub(super) fn expected_bytes(self, pixels: u64, bit_depth: BitDepth) -> u64 {
         match self {
-            Self::Png => bit_depth.expected_bytes(pixels),
+            Self::Png => png::expected_bytes(pixels, bit_depth),
             Self::Exr => EXR_BYTES_IN_PIXEL * pixels,
             Self::Npy => size_of::<f64>() as u64 * pixels,
         }

@@ -6,7 +6,7 @@ use crate::colour::Scale;
 use crate::control::Control;
 use crate::error::Result;
 use crate::export::shard::Shard;
-use crate::formats::Location;
+use crate::formats::{Location, Samples};
 use crate::render::{Job, Plan, Renderer};
 use crate::view::Rect;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ impl StillPlan {
             let renderer = Renderer::from_plan(plan.sampling.clone(), job, control)?;
             return Ok((plan, renderer));
         }
-        let samples = if channels.colour { still.samples } else { 1 };
+        let Samples::Fixed(samples) = if channels.colour { still.samples } else { Samples::ONE };
         let mut request = request_for(&still.location, still.size, still.choices);
         request.detail = channels.distances || channels.colour && request.detail;
         if !channels.colour {

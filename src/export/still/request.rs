@@ -3,10 +3,8 @@
 use crate::colour::Colouring;
 use crate::engine::MAX_ITERATIONS;
 use crate::error::{ExportError, Result};
-use crate::export::png::BitDepth;
-use crate::export::print::Dpi;
 use crate::export::shard::Shard;
-use crate::formats::Location;
+use crate::formats::{BitDepth, Dpi, Location, PictureSettings, Samples};
 use crate::render::{Choices, SampleRequest};
 use crate::view::{Frame, Rect, Size};
 use serde::{Deserialize, Serialize};
@@ -19,8 +17,7 @@ pub struct Still {
     pub size: Size,
     /// Renders only this part of the frame, with the colours that it has in the whole.
     pub crop: Option<Rect>,
-    /// The number of samples in each pixel. One is taken at its centre, and more are jittered.
-    pub samples: u32,
+    pub samples: Samples,
     pub bit_depth: BitDepth,
     /// The resolution in print, which a PNG records.
     pub dpi: Option<Dpi>,
@@ -39,7 +36,6 @@ pub struct Still {
 }
 
 impl Still {
-    pub const MAX_SAMPLES: u32 = 256;
     /// The limit on pixels times samples.
     pub const MAX_POINTS: u64 = 1_000_000_000_000;
 
@@ -49,7 +45,7 @@ impl Still {
             location,
             size,
             crop: None,
-            samples: 1,
+            samples: Samples::ONE,
             bit_depth: BitDepth::default(),
             dpi: None,
             choices: Choices::default(),
@@ -66,17 +62,22 @@ impl Still {
         Self::new(location, size, PathBuf::new())
     }
 
-    pub fn check_samples(samples: u32) -> Result<u32> {
-        match samples {
-            1..=Self::MAX_SAMPLES => Ok(samples),
-            _ => Err(ExportError::Samples { max: Self::MAX_SAMPLES }.into()),
-        }
+    /// What the picture remembers of how it was made.
+    pub fn settings(&self) -> PictureSettings {
+        let Self { size: Size { width, height }, samples, bit_depth, dpi, .. } = *self;
+        PictureSettings { width, height, samples, bit_depth, dpi }
     }
 
-    /// Refuses values that are out of range, and spells out the crop and the colouring.
+    #[must_use]
+    pub fn with_settings(self, settings: PictureSettings) -> Self {
+        let PictureSettings { samples, bit_depth, dpi, .. } = settings;
+        Self { size: settings.size(), samples, bit_depth, dpi, ..self }
+    }
+
+    /// Refuses values that are out of range, and spells out the crop and all that the file carries.
     pub(crate) fn checked(&self) -> Result<Self> {
         let Size { width, height } = Size::new(self.size.width, self.size.height)?;
-        let samples = Self::check_samples(self.samples)?;
+        let Samples::Fixed(samples) = self.samples.checked()?;
         let area = self.area();
         let fits = |start: u32, length: u32, side: u32| {
             length > 0 && start.checked_add(length).is_some_and(|end| end <= side)
@@ -92,7 +93,8 @@ impl Still {
             return Err(ExportError::Iterations { max: MAX_ITERATIONS }.into());
         }
         let view = self.location.view.clone().checked()?;
-        let location = Location { view, iterations, colouring: Some(self.colouring().checked()?) };
+        let colouring = Some(self.colouring().checked()?);
+        let location = Location { view, iterations, colouring, picture: Some(self.settings()) };
         Ok(Self { location, crop: Some(area), ..self.clone() })
     }
 

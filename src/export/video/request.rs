@@ -93,7 +93,8 @@ impl Video {
         let codec = self.checked_codec(container)?;
         let colouring = Some(self.colouring().checked()?.without_automatic_lock());
         self.tracing()?;
-        let location = Location { view, colouring, iterations: self.location.iterations };
+        let location =
+            Location { view, colouring, iterations: self.location.iterations, picture: None };
         Ok(Self { location, codec, seconds: Some(self.length()), ..self.clone() })
     }
 

@@ -5,6 +5,7 @@ use crate::error::{FormatError, Result};
 use crate::formats::labels::{Role, role_of_key};
 use crate::formats::location::{Filing, Location, Opened};
 use crate::formats::number::{parse_degrees, parse_finite, parse_zoom};
+use crate::formats::picture_settings::PictureSettings;
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::toml::Toml;
 use crate::formats::text::{excerpt, short_list};
@@ -12,12 +13,14 @@ use crate::numeric::Decimal;
 use crate::stored::StoredFormat;
 use crate::view::{Stretch, View};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub const PROGRAM: &str = "Hadal";
-/// The second version added layers, and the third the stretch and where a colour lock holds.
+/// The second version added layers, and the third the stretch, `[picture]` and more colouring.
 const FORMAT: StoredFormat = StoredFormat { name: "location", version: 3 };
 const COLOURING: &str = "colouring";
-const KEYS: [&str; 11] = [
+const PICTURE: &str = "picture";
+const KEYS: [&str; 12] = [
     "version",
     "name",
     "re",
@@ -29,6 +32,7 @@ const KEYS: [&str; 11] = [
     "stretch",
     "stretch_angle",
     COLOURING,
+    PICTURE,
 ];
 /// No picture depends on these, so a key that resembles one is not refused.
 const FILING_KEYS: [&str; 2] = ["tags", "added"];
@@ -89,6 +93,8 @@ pub fn read(toml: &Toml) -> Result<Opened> {
     let colouring = colouring.map(|colouring| colouring.read_beside(&view));
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
     opened.location.colouring = colouring;
+    opened.location.picture =
+        table::<PictureSettings>(toml, PICTURE)?.map(PictureSettings::checked).transpose()?;
     let name = fields.get("name")?.map(|field| field.value.clone());
     let [tags, added] =
         FILING_KEYS.map(|key| fields.find(key).map(|field| &field.mark_read().value));
@@ -111,11 +117,23 @@ pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
     if let Some(stray) = given.list.iter().find(is_stray) {
         return Err(stray.error(FormatError::UnknownColouringKey(Colouring::KEYS)));
     }
-    // Serde reads these, and refuses what it does not know.
-    let own =
-        toml.fields.list.iter().filter(|field| field.key.to_ascii_lowercase().starts_with(&prefix));
-    own.for_each(|field| _ = field.mark_read());
-    toml.table::<Colouring>(COLOURING)?.map(Colouring::checked).transpose()
+    let Some(mut colouring) = table::<Colouring>(toml, COLOURING)? else {
+        return Ok(None);
+    };
+    // Tables are read in lower case, but the layers' names are the user's own text.
+    let names = toml.fields.list.iter().filter(|field| field.is("colouring.layers.name"));
+    let names = names.filter(|field| !field.value.is_empty());
+    let named = colouring.layers.iter_mut().filter(|layer| !layer.name.is_empty());
+    named.zip(names).for_each(|(layer, field)| layer.name.clone_from(&field.value));
+    colouring.checked().map(Some)
+}
+
+/// A table that serde reads. It refuses the keys that it does not know.
+fn table<T: DeserializeOwned>(toml: &Toml, name: &str) -> Result<Option<T>> {
+    let prefix = format!("{name}.");
+    let is_own = |field: &&Field| field.key.to_ascii_lowercase().starts_with(&prefix);
+    toml.fields.list.iter().filter(is_own).for_each(|field| _ = field.mark_read());
+    toml.table(name)
 }
 
 pub fn is_palette(fields: &Fields) -> bool {
@@ -181,13 +199,14 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         flip: Option<bool>,
         stretch: Option<f64>,
         stretch_angle: Option<f64>,
+        picture: Option<PictureSettings>,
         colouring: Option<&'a Colouring>,
     }
     let view = &location.view;
     let colouring = location.colouring.clone().map(|colouring| colouring.in_view(view));
     let stretch = Some(view.stretch).filter(|stretch| !stretch.is_none());
     let stored = Stored {
-        version: stretch.map_or(version_for(colouring.as_ref()), |_| 3),
+        version: stretch.map_or(version_for(colouring.as_ref(), location.picture), |_| 3),
         name,
         tags: (!filing.tags.is_empty()).then_some(&filing.tags),
         added: filing.added,
@@ -199,6 +218,7 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         flip: view.flip.then_some(true),
         stretch: stretch.map(|stretch| stretch.ratio),
         stretch_angle: stretch.map(|stretch| stretch.angle),
+        picture: location.picture,
         colouring: colouring.as_ref(),
     };
     toml::to_string(&stored).expect("every part of a location has a TOML form")
@@ -206,12 +226,8 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
 
 /// The earliest version that has the tables which the file needs, so that earlier releases open
 /// all that they can.
-fn version_for(colouring: Option<&Colouring>) -> u32 {
-    match colouring {
-        None => 1,
-        Some(Colouring { lock: None, .. }) => 2,
-        Some(_) => 3,
-    }
+fn version_for(colouring: Option<&Colouring>, picture: Option<PictureSettings>) -> u32 {
+    if picture.is_some() { 3 } else { colouring.map_or(1, Colouring::version) }
 }
 
 /// A look's file, which has colours and no view.
@@ -223,6 +239,6 @@ pub fn write_colours(name: &str, colouring: &Colouring) -> String {
         colouring: &'a Colouring,
     }
     let colouring = &colouring.clone().unlocked();
-    let stored = Stored { version: version_for(Some(colouring)), name, colouring };
+    let stored = Stored { version: version_for(Some(colouring), None), name, colouring };
     toml::to_string(&stored).expect("every part of a colouring has a TOML form")
 }

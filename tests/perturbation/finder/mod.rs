@@ -73,7 +73,7 @@ fn morph_five_times(mut location: Location) {
         let deeper = found.view(view, 0.5);
         let limit = after_morph(location.iterations.unwrap(), period, 0.5);
         assert!(deeper.zoom.to_float_exp() > view.zoom.to_float_exp());
-        location = Location { view: deeper, iterations: Some(limit), colouring: None };
+        location = Location { iterations: Some(limit), ..deeper.into() };
         place = point_of_interest(&location);
     }
 }

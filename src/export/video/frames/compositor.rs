@@ -307,6 +307,7 @@ impl PendingFrame {
             view: renderer.dive().frame(self.index).view,
             iterations: Some(measurements.limit),
             colouring: Some(colouring),
+            picture: None,
         });
         VideoFrame { index: self.index, bytes, location, measurements }
     }

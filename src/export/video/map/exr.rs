@@ -89,7 +89,7 @@ impl StripLabel {
         let label = StoredLabel { version, label: self.clone(), checksum };
         let label = serde_json::json!(label).to_string();
         let view = self.map.view_of(self.number);
-        let location = Location { view, iterations: Some(self.iterations), colouring: None };
+        let location = Location { iterations: Some(self.iterations), ..view.into() };
         let kfr = Format::KallesFraktaler.write(&location).text + "ExponentialMap: 1\r\n";
         let mut header = self.bare_header();
         writer::add_parameters(&mut header, self.iterations, &kfr);

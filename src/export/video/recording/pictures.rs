@@ -5,11 +5,12 @@
 
 use crate::error::{Result, io_error};
 use crate::export::part_folder::{PartFile, PartFolder};
-use crate::export::png::{self, BitDepth};
+use crate::export::png;
 use crate::export::video::frames::VideoFrame;
 use crate::export::video::parts::Parts;
 use crate::export::video::request::Video;
 use crate::files::{Preflight, Role};
+use crate::formats::BitDepth;
 use crate::stored::{checksum, checksum_of_file};
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -40,7 +41,7 @@ pub fn claim_pictures(mut preflight: Preflight, video: &Video, parts: &[u32]) ->
         let may_exist = is_new || !is_written || video.overwrite || pictures.is_own(index);
         preflight = preflight.writes(Role::Frame, &path, may_exist);
     }
-    let bytes = new_pictures * BitDepth::Eight.expected_bytes(video.size.pixels());
+    let bytes = new_pictures * png::expected_bytes(video.size.pixels(), BitDepth::Eight);
     preflight.needs_room(Role::Frame, &pictures.path(0), bytes)
 }
 
