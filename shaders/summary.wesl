@@ -10,6 +10,7 @@ struct BlockSummary {
     computed: atomic<u32>,
     undecided: atomic<u32>,
     highest_count: atomic<u32>,
+    inverted_lowest_count: atomic<u32>,
 }
 
 struct PickedSample {
@@ -40,16 +41,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     let block = thread / THREADS_IN_BLOCK;
     let end = min((block + 1u) * BLOCK_SAMPLES, request.samples);
-    var found = vec3(0u);
+    var found = vec4(0u);
     for (var at = block * BLOCK_SAMPLES + thread % THREADS_IN_BLOCK; at < end; at += THREADS_IN_BLOCK) {
         let sample = samples[at];
         found.x += u32(sample.status >= ESCAPED && sample.status <= LIMIT_REACHED);
         found.y += u32(sample.status == LIMIT_REACHED);
-        found.z = max(found.z, select(0xffffffffu, sample.count.x, sample.count.y == 0u));
+        let count = select(0xffffffffu, sample.count.x, sample.count.y == 0u);
+        found.z = max(found.z, count);
+        found.w = max(found.w, select(0u, ~count, sample.status == ESCAPED));
     }
     if found.x > 0u {
         atomicAdd(&blocks[block].computed, found.x);
         atomicAdd(&blocks[block].undecided, found.y);
         atomicMax(&blocks[block].highest_count, found.z);
+        atomicMax(&blocks[block].inverted_lowest_count, found.w);
     }
 }

@@ -45,10 +45,13 @@ impl Conclusion<'_> {
     }
 
     pub fn of_still(&self, report: &Report) -> Result<()> {
-        self.conclude(
-            report,
-            json!({ "bands": report.parts, "bands_rendered": report.parts_rendered }),
-        )
+        let own_stats = json!({
+            "bands": report.parts,
+            "bands_rendered": report.parts_rendered,
+            "lowest_count": report.count_range.map(|[lowest, _]| lowest),
+            "highest_count": report.count_range.map(|[_, highest]| highest),
+        });
+        self.conclude(report, own_stats)
     }
 
     pub fn of_video(&self, report: &VideoReport) -> Result<()> {

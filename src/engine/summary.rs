@@ -25,6 +25,9 @@ shader_struct! {
         pub undecided: u32,
         /// The highest count, or `u32::MAX` if that is less.
         pub highest_count: u32,
+        /// The same for the lowest count of an escaped sample, with its bits inverted so that zero
+        /// stands for none.
+        inverted_lowest_count: u32,
     }
 
     struct PickedSample {
@@ -45,6 +48,25 @@ impl Summary {
         self.blocks.iter().map(|block| block.computed as usize).sum()
     }
 
+    /// The lowest and the highest count of those samples of the `store` that escaped.
+    pub fn count_range(&self, store: &SampleStore) -> Result<Option<[u64; 2]>> {
+        let greatest = |of: fn(&BlockSummary) -> u32| self.blocks.iter().map(of).fold(0, u32::max);
+        let highest = greatest(|block| block.highest_count);
+        if highest < u32::MAX {
+            let lowest = !greatest(|block| block.inverted_lowest_count);
+            return Ok((highest > 0).then_some([lowest.into(), highest.into()]));
+        }
+        // Such counts took far longer to compute than the samples take to read.
+        let range_of = |tile: &Tile| {
+            let counts = tile.samples.iter().map(|sample| sample.count).filter(|&count| count > 0);
+            Some([counts.clone().min()?, counts.max()?])
+        };
+        Ok(match store {
+            SampleStore::Host(tile) => range_of(tile),
+            SampleStore::Gpu(tile) => range_of(&tile.read()?),
+        })
+    }
+
     pub fn shader(has_details: bool) -> Shader {
         Sample::shader("summary")
             .constant("DETAIL", has_details)
@@ -56,11 +78,15 @@ impl Summary {
     }
 
     fn on_host(tile: &Tile, picks: &[u32]) -> Self {
+        let held = |sample: &Sample| u32::try_from(sample.count).unwrap_or(u32::MAX);
         let block = |samples: &[Sample]| {
             samples.iter().fold(BlockSummary::zeroed(), |sum, sample| BlockSummary {
                 computed: sum.computed + u32::from(!sample.is(Status::NotComputed)),
                 undecided: sum.undecided + u32::from(sample.is(Status::LimitReached)),
-                highest_count: sum.highest_count.max(sample.count.try_into().unwrap_or(u32::MAX)),
+                highest_count: sum.highest_count.max(held(sample)),
+                inverted_lowest_count: sum
+                    .inverted_lowest_count
+                    .max(if sample.is(Status::Escaped) { !held(sample) } else { 0 }),
             })
         };
         let blocks = tile.samples.par_chunks(BLOCK_SAMPLES).with_min_len(256).map(block).collect();

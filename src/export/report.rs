@@ -27,6 +27,8 @@ pub struct Report {
     pub parts_rendered: u32,
     /// `None` for a shard that has no parts.
     pub undecided: Option<Undecided>,
+    /// The lowest and the highest count of a still's escaped samples.
+    pub count_range: Option<[u64; 2]>,
     pub verdict: Option<Verdict>,
 }
 

@@ -37,6 +37,8 @@ pub struct Band {
 pub struct Census {
     samples: u64,
     undecided: u64,
+    /// The lowest and the highest count of those that escaped.
+    pub count_range: Option<[u64; 2]>,
 }
 
 /// One attempt at a picture's bands.
@@ -62,6 +64,8 @@ impl Census {
     pub fn add(&mut self, other: Self) {
         self.samples += other.samples;
         self.undecided += other.undecided;
+        let ranges = self.count_range.into_iter().chain(other.count_range);
+        self.count_range = ranges.reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])]);
     }
 
     /// `None` if there are no samples.
@@ -148,7 +152,8 @@ impl Bands<'_> {
                 let at_limit = summary.blocks.iter().map(|block| u64::from(block.undecided)).sum();
                 let undecided =
                     renderer.undecided(&points, at_limit, max_resampled, attempt.control)?;
-                census.add(Census { samples: points.len() as u64, undecided });
+                let count_range = summary.count_range(&store)?;
+                census.add(Census { samples: points.len() as u64, undecided, count_range });
                 verifier.observe(&shown, &summary.picks.samples);
                 if let Some(painter) = painter.as_ref().filter(|_| pass.is_painted) {
                     let add = || sums.add(&store, &points, &summary.picks, painter);

@@ -109,6 +109,7 @@ impl Still {
             parts,
             parts_rendered,
             undecided: findings.census.undecided(still, plan),
+            count_range: findings.census.count_range,
             verdict: findings.verdict,
         })
     }
@@ -154,6 +155,7 @@ impl Still {
             joining: began.elapsed(),
             parts,
             parts_rendered: 0,
+            count_range: census.count_range,
             verdict,
         })
     }

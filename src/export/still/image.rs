@@ -70,6 +70,7 @@ impl Still {
             parts: all.len() as u32,
             parts_rendered: all.len() as u32,
             undecided: census.undecided(still, plan),
+            count_range: census.count_range,
             verdict,
         };
         let size = Size { width: still.area().width, height: still.area().height };

@@ -73,6 +73,7 @@ impl Video {
             parts: Parts::of(video).count(),
             parts_rendered,
             undecided: findings.undecided,
+            count_range: None,
             verdict: None,
         };
         Ok(video.report(export, findings.flashes, renderer.sampler.strips_rendered(), control))
@@ -118,6 +119,7 @@ impl Video {
             parts: cut.count(),
             parts_rendered: 0,
             undecided: findings.undecided,
+            count_range: None,
             verdict: None,
         };
         Ok(self.report(export, findings.flashes, 0, control))
