@@ -1,5 +1,6 @@
 //! `hadal cache`.
 
+use super::streams::print;
 use crate::error::{Result, io_error};
 use crate::orbit::OrbitCache;
 use crate::user_folder::cache_folder;
@@ -30,7 +31,7 @@ pub fn run(args: Args) -> Result<()> {
         format!("orbits    {}", sizes.len()),
         format!("size      {total} of at most {max}"),
     ];
-    super::print(lines.join("\n"))
+    print(lines.join("\n"))
 }
 
 fn file_sizes(folder: &Path) -> std::io::Result<Vec<u64>> {

@@ -1,10 +1,11 @@
 //! The flags that recolour a location.
 
 use super::location::{LocationArg, warn};
+use super::streams::{is_standard, read_document};
 use crate::colour::{Colouring, Palette, looks};
 use crate::error::{LibraryError, Result};
 use crate::files::{Preflight, Role};
-use crate::formats::{Document, Location};
+use crate::formats::Location;
 use crate::library::{find_look, find_palette};
 use std::path::{Path, PathBuf};
 
@@ -24,64 +25,82 @@ impl ColourFlags {
         self.look.is_some() || self.palette.is_some()
     }
 
-    /// The files that the location and its colours are read from.
-    pub fn inputs(&self, argument: &LocationArg) -> Preflight {
+    /// The files that the colours are read from.
+    pub fn inputs(&self) -> Preflight {
         Preflight::default()
-            .reads(Role::Location, argument.location.as_deref())
             .reads(Role::Colouring, self.look.as_deref())
             .reads(Role::Colouring, self.palette.as_deref())
     }
 
-    /// The location, or the one of `otherwise` if none was given, with the colours asked for.
+    /// The location, or else the `default`, with the colours asked for.
     pub fn open_or(
         &self,
         argument: &LocationArg,
-        otherwise: fn() -> Result<Location>,
+        default: fn() -> Result<Location>,
     ) -> Result<Location> {
-        let (location, unused_entry) = argument.open_leaving_entry()?;
+        let (location, unused_entry) = argument.open_leaving_entry(default)?;
         if unused_entry.is_some() && (self.palette.is_none() || self.palette_entry.is_some()) {
             return Err(argument.has_no_entries());
         }
-        let mut location = location.map_or_else(otherwise, Ok)?;
-        if let Some(look) = &self.look {
-            let look = match find_look(&look.to_string_lossy()) {
-                Err(_) if is_file(look) => read(look, None)?,
-                found => found?,
-            };
-            location.colouring = Some(location.colouring.unwrap_or_default().with_look(look));
-        }
+        Ok(self.read(unused_entry)?.applied_to(location))
+    }
+
+    /// Finds the look and the palette. `entry` stands for `--palette-entry` if that is absent.
+    pub fn read(&self, entry: Option<&str>) -> Result<Recolouring> {
+        let look = self.look.as_deref().map(|look| match find_look(&look.to_string_lossy()) {
+            Err(_) if is_file(look) => read(look, None),
+            found => found,
+        });
+        let mut found = Recolouring { look: look.transpose()?, palette: None };
         let Some(choice) = &self.palette else {
-            return Ok(location);
+            return Ok(found);
         };
-        let entry = self.palette_entry.as_deref().or(unused_entry);
+        let entry = self.palette_entry.as_deref().or(entry);
         let name = choice.to_string_lossy();
         // The default palette has the program's own name, so a built-in name comes before a file.
         let named = match Palette::named(&name).is_none() && choice.is_file() {
             true => None,
             false => Some(find_palette(&name)).filter(|found| found.is_ok() || !is_file(choice)),
         };
-        let present = location.colouring.clone().unwrap_or_default();
-        let colouring = match named {
+        match named {
             Some(_) if entry.is_some() => {
                 return Err(LibraryError::PaletteHasNoEntries(name.into()).into());
             }
-            Some(palette) => present.with_palette(palette?),
+            Some(palette) => found.palette = Some(palette?),
             // Beside a look, a file gives only its palette.
-            None if self.look.is_some() => {
-                present.with_palette(read(choice, entry)?.palette().clone())
+            None if found.look.is_some() => {
+                found.palette = Some(read(choice, entry)?.palette().clone());
             }
-            None => present.with_look(read(choice, entry)?),
-        };
-        Ok(Location { colouring: Some(colouring), ..location })
+            None => found.look = Some(read(choice, entry)?),
+        }
+        Ok(found)
+    }
+}
+
+/// The colours that the flags name.
+pub struct Recolouring {
+    look: Option<Colouring>,
+    palette: Option<Palette>,
+}
+
+impl Recolouring {
+    pub fn applied_to(&self, mut location: Location) -> Location {
+        if let Some(look) = self.look.clone() {
+            location.colouring = Some(location.colouring.unwrap_or_default().with_look(look));
+        }
+        if let Some(palette) = self.palette.clone() {
+            location.colouring = Some(location.colouring.unwrap_or_default().with_palette(palette));
+        }
+        location
     }
 }
 
 fn is_file(choice: &Path) -> bool {
-    choice.is_file() || choice.extension().is_some()
+    is_standard(choice) || choice.is_file() || choice.extension().is_some()
 }
 
 fn read(path: &Path, entry: Option<&str>) -> Result<Colouring> {
-    let opened = Document::read(path)?.palette(entry.into())?;
+    let opened = read_document(path)?.palette(entry.into())?;
     warn(path, &opened.warnings);
     Ok(opened.colouring)
 }

@@ -1,12 +1,11 @@
 //! `hadal discover`.
 
-use super::location::{LocationArg, save};
+use super::location::{Destination, LocationArg};
+use super::streams::announce;
 use super::watch::watch;
 use crate::discover::{depth_of, discover};
 use crate::error::Result;
-use crate::files::{Preflight, Role};
-use crate::formats::{Format, Location, parse_zoom};
-use crate::numeric::FloatExp;
+use crate::formats::{Format, Location};
 use crate::render::Hardware;
 use crate::view::View;
 use std::path::PathBuf;
@@ -14,6 +13,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
+    mut_arg("zoom", |zoom| zoom.help("About how deep to go, from 10 to 1e5000").default_value("1e100")),
     after_help = "\
 It starts from the whole set unless a LOCATION is given, and ends within a factor of 1.5 of the
 zoom's exponent. The same command gives the same place.
@@ -28,10 +28,7 @@ pub struct Args {
     /// Chooses the way
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// About how deep to go, from 10 to 1e5000
-    #[arg(long, value_name = "Z", value_parser = parse_goal, default_value = "1e100")]
-    zoom: FloatExp,
-    /// Where to write the location; the name ends in .toml, .kfr or .f3.toml
+    /// Where to write the location; a .toml, .kfr or .f3.toml, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace the file if it exists
@@ -39,22 +36,18 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let start = args.location.open()?.unwrap_or(View::home().into());
-    let format = Format::of_path(&args.output)?;
-    Preflight::default().writes(Role::Output, &args.output, args.force).check()?;
+pub fn run(mut args: Args) -> Result<()> {
+    let goal = args.location.place.zoom.take().expect("it has a default").to_float_exp();
+    depth_of(goal)?;
+    let start = args.location.open_or(|| Ok(View::home().into()))?;
+    let output = Destination::new(&args.output, None, args.force)?;
     let hardware = Hardware::default();
-    let way = watch(|control| discover(&start.view, args.zoom, args.seed, &hardware, control))?;
+    let way = watch(|control| discover(&start.view, goal, args.seed, &hardware, control))?;
     let morphs = way.iter().filter(|step| step.period.is_some()).count();
     let end = way.last().expect("a way ends at its place").clone();
     // Only our own format has an automatic limit.
-    let iterations = (format != Format::Hadal).then_some(end.iterations);
+    let iterations = (output.format != Format::Hadal).then_some(end.iterations);
     let zoom = end.view.zoom.to_float_exp().to_float();
-    save(&Location { view: end.view, iterations, ..start }, &args.output, args.force)?;
-    super::print(format!("zoom {zoom:.4e}\nmorphs {morphs}"))
-}
-
-fn parse_goal(text: &str) -> Result<FloatExp> {
-    let zoom = parse_zoom(text)?.to_float_exp();
-    depth_of(zoom).map(|_| zoom)
+    output.save(&Location { view: end.view, iterations, ..start })?;
+    announce(format!("zoom {zoom:.4e}\nmorphs {morphs}"), output.is_standard())
 }

@@ -1,11 +1,12 @@
 //! `hadal find`.
 
-use super::location::{LocationArg, save};
+use super::facts::{Facts, JsonFlag};
+use super::location::{Destination, LocationArg};
+use super::streams::{announce, print};
 use super::watch::watch;
 use crate::api::{Context, Control, Location, Search};
 use crate::error::{CommandError, Result};
-use crate::files::{Preflight, Role};
-use crate::formats::{Format, parse_finite};
+use crate::formats::parse_finite;
 use crate::render::limit;
 use std::path::PathBuf;
 
@@ -17,7 +18,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     location: LocationArg,
-    /// Where to write the minibrot's location; the name ends in .toml, .kfr or .f3.toml
+    /// Where to write the minibrot's location; a .toml, .kfr or .f3.toml, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Search near this place only, in half-heights right of and above the centre
@@ -29,6 +30,8 @@ pub struct Args {
     /// Replace the file if it exists
     #[arg(short, long)]
     force: bool,
+    #[command(flatten)]
+    printed: JsonFlag,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -38,19 +41,24 @@ pub fn run(args: Args) -> Result<()> {
     if let Some([right, up]) = args.at {
         search = search.near(right, up);
     }
-    if let Some(output) = &args.output {
-        Format::of_path(output)?;
-        Preflight::default().writes(Role::Output, output, args.force).check()?;
-    } else if (0.0..=1.0).contains(&args.fraction) {
+    let output = args.output.as_deref().map(|path| Destination::new(path, None, args.force));
+    let output = output.transpose()?;
+    let is_piped = output.as_ref().is_some_and(Destination::is_standard);
+    if is_piped && args.printed.json {
+        return Err(CommandError::OutputTaken("--json").into());
+    } else if output.is_none() && !args.printed.json && (0.0..=1.0).contains(&args.fraction) {
         // With no location to write, the nucleus needs no more digits than the view has.
         search = search.with_fraction(0.0);
     }
     let found = watch(|control| Context::new().find(&search, &Control(control.clone())))?;
     let found = found.ok_or(CommandError::NoMinibrot { max_period })?;
-    if let Some(output) = &args.output {
-        save(&found.location().contents, output, args.force)?;
+    let location = &found.location().contents;
+    output.map_or(Ok(()), |output| output.save(location))?;
+    if !args.printed.json {
+        return announce(format!("period {}\nsize {}", found.period(), found.size()), is_piped);
     }
-    super::print(format!("period {}\nsize {}", found.period(), found.size()))
+    let facts = Facts::default().with("period", found.period()).with("size", found.size());
+    print(format!("{:#}", facts.with_place(location).into_json()))
 }
 
 fn parse_place(text: &str) -> Result<[f64; 2]> {

@@ -1,9 +1,8 @@
 //! `hadal looks`.
 
-use super::print;
+use super::streams::{print, read_document};
 use crate::colour::{Palette, looks};
 use crate::error::{LibraryError, Result};
-use crate::formats::Document;
 use crate::library::{ColourKind, Library};
 use std::path::PathBuf;
 
@@ -83,7 +82,7 @@ pub fn run(args: Args) -> Result<()> {
             }
         }
         Some(Action::Save { named, file, entry, force }) => {
-            let opened = Document::read(&file)?.palette(entry.as_deref().into())?;
+            let opened = read_document(&file)?.palette(entry.as_deref().into())?;
             opened.warnings.iter().for_each(warn);
             library.keep_colours(named.kind(), &named.name, &opened.colouring, force).map(drop)
         }

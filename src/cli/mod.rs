@@ -2,6 +2,8 @@
 
 mod advice;
 mod assemble;
+mod batch;
+mod bookmarks;
 mod cache;
 mod colour_flags;
 mod convert;
@@ -10,23 +12,27 @@ mod discover;
 pub mod engine_flags;
 mod explore;
 mod export_flags;
+mod facts;
 mod find;
 mod frame_flags;
+mod info;
 pub mod location;
 mod looks;
 mod machine_report;
 mod render;
 pub mod stats;
+mod streams;
 mod verify;
 mod video;
 pub mod watch;
 
 pub use advice::explain;
 
-use crate::error::{Result, io_error};
+use crate::error::{CommandError, Error, LibraryError, Result};
 use clap::{CommandFactory, Parser, Subcommand};
-use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
+use streams::print;
 
 const BAD_INPUT: u8 = 2;
 
@@ -52,10 +58,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a location as a PNG, an EXR or a NumPy array of counts
+    /// Write one location or many as pictures, or as NumPy arrays of counts
     Render(render::Args),
     /// Write any readable location as .toml, .kfr or .f3.toml
     Convert(convert::Args),
+    /// Say what a location holds, how it was read, and what was left out
+    Info(info::Args),
     /// Find the lowest-period minibrot in view
     Find(find::Args),
     /// Go to a new place at a given depth, by morphs that a seed chooses
@@ -66,6 +74,8 @@ enum Command {
     Video(video::Args),
     /// Join the shards of a picture or a video
     Assemble(assemble::Args),
+    /// List your bookmarks, or add or remove one
+    Bookmarks(bookmarks::Args),
     /// List the looks and palettes, or add to your own
     Looks(looks::Args),
     /// List the graphics adapters, and how each fares in the arithmetic self-test
@@ -77,6 +87,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(error) = std::env::args_os().nth(1).and_then(|word| mistyped(word.to_str()?)) {
+        return exit_code(Err(error.into()));
+    }
     let cli = match Cli::try_parse() {
         // A bad value gets one line, like any other bad input.
         Err(error) if error.kind() == clap::error::ErrorKind::ValueValidation => {
@@ -85,15 +98,17 @@ pub fn main() -> ExitCode {
         }
         parsed => parsed.unwrap_or_else(|error| error.exit()),
     };
-    let outcome = match cli.command {
+    exit_code(match cli.command {
         None => explore::run(cli.explore),
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Info(args)) => info::run(args),
         Some(Command::Find(args)) => find::run(args),
         Some(Command::Discover(args)) => discover::run(args),
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Video(args)) => video::run(args),
         Some(Command::Assemble(args)) => assemble::run(args),
+        Some(Command::Bookmarks(args)) => bookmarks::run(args),
         Some(Command::Looks(args)) => looks::run(args),
         Some(Command::Devices(args)) => devices::run(args),
         Some(Command::Cache(args)) => cache::run(args),
@@ -102,7 +117,10 @@ pub fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "hadal", &mut script);
             print(String::from_utf8_lossy(&script).trim_end())
         }
-    };
+    })
+}
+
+fn exit_code(outcome: Result<()>) -> ExitCode {
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;
     };
@@ -110,7 +128,22 @@ pub fn main() -> ExitCode {
     if error.is_bad_input() { BAD_INPUT.into() } else { ExitCode::FAILURE }
 }
 
-/// Unlike `println!`, it does not panic when the reader has gone or the disk is full.
-fn print(text: impl std::fmt::Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{text}").map_err(io_error("write", "standard output".as_ref()))
+/// The first word may be a LOCATION, so clap suggests no command for it.
+fn mistyped(word: &str) -> Option<CommandError> {
+    if word.starts_with('-') || word == "help" || Command::has_subcommand(word) {
+        return None;
+    }
+    let typed = word.to_lowercase();
+    let edits = |name: &&str| match typed.len() >= 3 && name.starts_with(&typed) {
+        true => 1,
+        false => strsim::osa_distance(&typed, name),
+    };
+    let cli = Cli::command();
+    let nearest = cli.get_subcommands().map(clap::Command::get_name).min_by_key(edits)?;
+    let is_unknown = || {
+        let found = location::Source::of(Path::new(word));
+        matches!(found, Err(Error::Library(LibraryError::LocationNotFound { .. })))
+    };
+    (edits(&nearest) <= nearest.len() / 3 && is_unknown())
+        .then(|| CommandError::Mistyped { typed: word.into(), meant: nearest.into() })
 }

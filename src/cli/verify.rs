@@ -1,8 +1,10 @@
 //! `hadal verify`.
 
 use super::engine_flags::EngineFlags;
+use super::facts::{Facts, JsonFlag};
 use super::frame_flags::FrameFlags;
 use super::location::LocationArg;
+use super::streams::print;
 use super::watch::watch;
 use crate::api::Control;
 use crate::error::{CommandError, Result};
@@ -27,6 +29,8 @@ pub struct Args {
     #[command(flatten)]
     budget: BudgetFlag,
     #[command(flatten)]
+    output: JsonFlag,
+    #[command(flatten)]
     engine: EngineFlags,
 }
 
@@ -48,12 +52,28 @@ pub fn run(args: Args) -> Result<()> {
     let request = args.engine.request(location, args.frame.size());
     let context = args.engine.context()?;
     let budget = args.budget.or_default();
-    announce(&watch(|control| context.verify(&request, budget, &Control(control.clone())))?.0)
+    let verdict = watch(|control| context.verify(&request, budget, &Control(control.clone())))?.0;
+    match args.output.json {
+        true => print(format!("{:#}", facts_of(&verdict).into_json()))?,
+        false => print(&verdict)?,
+    }
+    require_pass(&verdict)
 }
 
-/// Prints the verdict. Only a pass is success.
-pub fn announce(verdict: &Verdict) -> Result<()> {
-    super::print(verdict)?;
+fn facts_of(verdict: &Verdict) -> Facts {
+    Facts::default()
+        .with("verdict", verdict.outcome().to_string())
+        .with("checked", verdict.tally.checked)
+        .with("off", verdict.tally.off)
+        .with("worst_shift", verdict.tally.worst_shift)
+        .with("undecided", verdict.undecided_share())
+        .with("iterations", verdict.limit)
+        .with("checking_engine", verdict.engine)
+        .with("checking_device", verdict.device)
+        .with("summary", verdict.to_string())
+}
+
+pub fn require_pass(verdict: &Verdict) -> Result<()> {
     let cause = match verdict.outcome() {
         Outcome::Passed => return Ok(()),
         Outcome::Failed => CommandError::Disagrees,

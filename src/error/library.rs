@@ -48,7 +48,7 @@ pub enum LibraryError {
     #[error("nothing in {} could be read", .0.display())]
     NothingImported(PathBuf),
     /// A command that has no default location was given none.
-    #[error("a LOCATION is needed: a file, a bookmark's name, or one of {}", built_in.join(", "))]
+    #[error("a LOCATION is needed: a file, a bookmark's name, --re and --im, or one of {}", built_in.join(", "))]
     LocationNeeded { built_in: Vec<&'static str> },
     /// No file, bookmark or built-in location has the name.
     #[error(

@@ -47,13 +47,29 @@ impl Document {
         }
     }
 
+    /// Reads to the end of a stream, which errors call by this `name`.
+    pub fn read_stream(stream: impl Read, name: &Path) -> Result<Self> {
+        let document = Self::from_stream(stream).map_err(FormatError::in_file(name))?;
+        Ok(Self { path: Some(name.into()), ..document })
+    }
+
+    fn from_stream(mut stream: impl Read) -> Result<Self> {
+        let start = start_of(&mut stream)?;
+        match Picture::of(&start).filter(|_| start.len() > MAX_TEXT_BYTES) {
+            // A picture may be any size, and its decoder must be able to seek.
+            Some(picture) => {
+                let mut copy = tempfile::tempfile().map_err(FormatError::CannotRead)?;
+                let copied = std::io::copy(&mut start.chain(stream), &mut copy);
+                copied.and_then(|_| copy.rewind()).map_err(FormatError::CannotRead)?;
+                Self::from_picture(picture, BufReader::new(copy))
+            }
+            None => Self::parse(&start),
+        }
+    }
+
     fn from_file(path: &Path) -> Result<Self> {
         let mut file = File::open(path).map_err(FormatError::CannotRead)?;
-        let mut bytes = Vec::new();
-        (&mut file)
-            .take(MAX_TEXT_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(FormatError::CannotRead)?;
+        let bytes = start_of(&mut file)?;
         if let Some(picture) = Picture::of(&bytes).filter(|_| bytes.len() > MAX_TEXT_BYTES) {
             file.rewind().map_err(FormatError::CannotRead)?;
             return Self::from_picture(picture, BufReader::new(file));
@@ -159,16 +175,25 @@ impl Document {
         }
     }
 
-    /// Adds the file's name, and the kind of file that it was taken for.
-    fn explained(&self, error: Error) -> Error {
-        let program = match &self.content {
+    /// The kind of picture that the text was inside.
+    pub fn picture_name(&self) -> Option<&'static str> {
+        self.picture.map(Picture::name)
+    }
+
+    /// Whose file it was taken for. A paste or a link is nobody's.
+    pub fn program(&self) -> Option<&'static str> {
+        match &self.content {
             Content::Native(_) => Some(native::PROGRAM),
             Content::Fields(program, _) => Some(reader_of(*program).0),
             Content::Collection(collection) => Some(collection.program()),
             Content::Map(_) => Some(fractint::PROGRAM),
             Content::Links(..) | Content::Paste(..) => None,
-        };
-        let kind = match (&self.content, program, self.picture) {
+        }
+    }
+
+    /// Adds the file's name, and the kind of file that it was taken for.
+    fn explained(&self, error: Error) -> Error {
+        let kind = match (&self.content, self.program(), self.picture) {
             (Content::Links(links, _), ..) => Some(format!("a link to {}", links[0].viewer)),
             (_, Some(program), Some(picture)) => Some(format!("{program}'s {}", picture.name())),
             (_, Some(program), None) => Some(format!("{program}'s format")),
@@ -177,6 +202,15 @@ impl Document {
         let error = kind.iter().fold(error, |error, kind| of_kind(error, kind));
         self.path.iter().fold(error, |error, path| FormatError::in_file(path)(error))
     }
+}
+
+/// Enough of a file to hold any text that is within the limit, and to tell one that is not.
+fn start_of(file: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_TEXT_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(FormatError::CannotRead)?;
+    Ok(bytes)
 }
 
 fn reader_of(program: Program) -> (&'static str, fn(&Fields) -> Result<Opened>) {

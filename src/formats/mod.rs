@@ -91,9 +91,13 @@ pub fn parse_palette(bytes: &[u8]) -> Result<OpenedPalette> {
 
 /// A format that we write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Format {
+    #[cfg_attr(feature = "app", value(name = "toml"))]
     Hadal,
+    #[cfg_attr(feature = "app", value(name = "kfr"))]
     KallesFraktaler,
+    #[cfg_attr(feature = "app", value(name = "f3.toml"))]
     Fraktaler3,
 }
 

@@ -66,11 +66,8 @@ impl Library {
         let paths = stored_in(&self.bookmarks_folder());
         listing.damaged.extend(paths.as_ref().err().map(ToString::to_string));
         for path in paths.unwrap_or_default() {
-            match read_location(&path) {
-                Ok(Some(opened)) => listing.bookmarks.push(Bookmark {
-                    slot: SLOTS.into_iter().find(|&slot| self.slot_path(slot) == path),
-                    ..Bookmark::of(opened, path)
-                }),
+            match self.read(path) {
+                Ok(Some(bookmark)) => listing.bookmarks.push(bookmark),
                 // Another window has just deleted it.
                 Ok(None) => {}
                 Err(error) => listing.damaged.push(error.to_string()),
@@ -83,18 +80,49 @@ impl Library {
     }
 
     /// The bookmark that has this name, or else the one whose file has it.
-    pub fn find(&self, name: &str) -> Result<Option<Location>> {
+    pub fn named(&self, name: &str) -> Result<Option<Bookmark>> {
         let wanted = name.trim().to_lowercase();
         let mut bookmarks = self.listing().bookmarks.into_iter();
         match bookmarks.find(|bookmark| bookmark.name.to_lowercase() == wanted) {
-            Some(bookmark) => Ok(Some(bookmark.location)),
-            None if stem_for(name) == wanted => location_in(&self.path_of(&wanted)),
-            None => Ok(None),
+            None if stem_for(name) == wanted => self.read(self.path_of(&wanted)),
+            found => Ok(found),
         }
     }
 
+    /// The location of the bookmark that is so [named](Self::named).
+    pub fn find(&self, name: &str) -> Result<Option<Location>> {
+        Ok(self.named(name)?.map(|bookmark| bookmark.location))
+    }
+
+    fn read(&self, path: PathBuf) -> Result<Option<Bookmark>> {
+        let slot = SLOTS.into_iter().find(|&slot| self.slot_path(slot) == path);
+        Ok(read_location(&path)?.map(|opened| Bookmark { slot, ..Bookmark::of(opened, path) }))
+    }
+
+    /// Stores a location under a name, in place of the `known` bookmark of that name if there is
+    /// one. That keeps its tags unless others are given.
+    pub fn keep(
+        &self,
+        name: &str,
+        location: &Location,
+        tags: Option<&str>,
+        known: Option<Bookmark>,
+    ) -> Result<Bookmark> {
+        let new = || Bookmark::new(name, location, PathBuf::new());
+        let mut bookmark =
+            Bookmark { location: location.clone(), ..known.clone().unwrap_or_else(new) };
+        if let Some(tags) = tags {
+            bookmark.filing.tags = parse_tags(tags)?;
+        }
+        let change = match known {
+            Some(_) => bookmark.clone().rewrite()?,
+            None => self.create(&bookmark, &self.listing().bookmarks, None)?,
+        };
+        Ok(self.named(&change.name)?.unwrap_or(bookmark))
+    }
+
     pub fn slot(&self, slot: u8) -> Result<Option<Location>> {
-        location_in(&self.slot_path(slot))
+        Ok(self.read(self.slot_path(slot))?.map(|bookmark| bookmark.location))
     }
 
     /// Replaces what the slot held, unless that file is damaged.
@@ -120,11 +148,8 @@ impl Library {
 
     /// Replaces the bookmark's tags with those in `tags`, which commas separate.
     pub fn tag(&self, bookmark: &Bookmark, tags: &str) -> Result<Change> {
-        if tags.chars().count() > MAX_NAME_CHARS {
-            return Err(LibraryError::TagsTooLong { max: MAX_NAME_CHARS }.into());
-        }
         let mut tagged = bookmark.read_afresh()?;
-        tagged.filing.tags = Filing::parse_tags(tags);
+        tagged.filing.tags = parse_tags(tags)?;
         tagged.rewrite()
     }
 
@@ -171,6 +196,9 @@ impl Library {
     }
 }
 
-fn location_in(path: &Path) -> Result<Option<Location>> {
-    Ok(read_location(path)?.map(|opened| opened.location))
+fn parse_tags(tags: &str) -> Result<Vec<String>> {
+    if tags.chars().count() > MAX_NAME_CHARS {
+        return Err(LibraryError::TagsTooLong { max: MAX_NAME_CHARS }.into());
+    }
+    Ok(Filing::parse_tags(tags))
 }

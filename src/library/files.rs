@@ -68,7 +68,7 @@ pub(super) fn stored_in(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The files that have one of these extensions, in the order of their names. Hidden ones, such as
 /// drafts, are left out.
-pub(super) fn files_in(folder: &Path, extensions: &[&str]) -> std::io::Result<Vec<PathBuf>> {
+pub fn files_in(folder: &Path, extensions: &[&str]) -> std::io::Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = folder.read_dir()?.flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| has_extension(path, extensions) && !stem_of(path).starts_with('.'));
     paths.sort();

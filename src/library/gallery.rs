@@ -44,9 +44,10 @@ impl BuiltIn {
     }
 }
 
-/// The built-in location of this name, in any letter case.
+/// The built-in location of this name or title, in any letter case.
 pub fn find(name: &str) -> Option<&'static BuiltIn> {
-    GALLERY.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name.trim()))
+    let is_meant = |own: &str| own.eq_ignore_ascii_case(name.trim());
+    GALLERY.iter().find(|built_in| is_meant(built_in.name) || is_meant(built_in.title))
 }
 
 /// What is rendered when no location is given.

@@ -12,8 +12,9 @@ mod transfer;
 pub use bookmarks::{Bookmark, Listing, SLOTS};
 pub use change::Change;
 pub use colours::{ColourKind, Imported, SavedColours, find_look, find_palette};
-pub use files::timestamp;
+pub use files::{files_in, timestamp};
 pub use history::{Arrival, Visit};
+pub use names::stem_for;
 pub use transfer::Transfer;
 
 use crate::error::Result;

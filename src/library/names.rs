@@ -22,7 +22,7 @@ pub(super) fn numbered(text: &str, gap: char) -> impl Iterator<Item = String> {
 }
 
 /// A file name that every system accepts; the name itself is kept inside the file.
-pub(super) fn stem_for(name: &str) -> String {
+pub fn stem_for(name: &str) -> String {
     let lower = name.to_lowercase();
     let words: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

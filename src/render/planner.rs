@@ -27,6 +27,17 @@ pub fn automatic_limit(frame: &Frame, hardware: &Hardware, control: &Control) ->
     })
 }
 
+impl Hardware {
+    /// Opens the GPU if it repays that over many jobs, which have so many `points` in all. Each job
+    /// then takes it if it is the faster device. A failure is left for the job that needs it.
+    pub fn prepare_for(&self, points: u64, choices: Choices) {
+        let forecast = Forecast::usual(points, choices.no_f64, self.records.usual_speeds());
+        if choices.device == DeviceChoice::Auto && forecast.favours_gpu() && self.gpu().is_ok() {
+            self.set_declined(false);
+        }
+    }
+}
+
 /// Keeps `orbit` if that serves the request, and otherwise leaves there the one that the plan uses.
 pub fn plan(
     attempt: Attempt<'_>,
