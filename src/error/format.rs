@@ -169,6 +169,9 @@ pub enum FormatError {
     /// A value does not have this form.
     #[error("needs {0}")]
     Needs(&'static str),
+    /// A value lists too few numbers or too many.
+    #[error("needs {0} numbers")]
+    NeedsNumbers(usize),
     /// An encoded value cannot be decoded.
     #[error("is damaged or cut short")]
     DamagedValue,

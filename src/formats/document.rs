@@ -6,13 +6,11 @@ use super::location::{Opened, OpenedPalette};
 use super::paste::reader::Paste;
 use super::pictures::Picture;
 use super::programs::links::{self, Link};
-use super::programs::{
-    deep_drill, fractadyne, fractal_shark, fractint, fraktaler, imagina, kalles,
-};
-use super::programs::{kalles_colour, mdz, native, rust_fractal, super_fractal_thing, xaos};
-use super::recognise::{Content, Program, of_kind, recognise};
+use super::programs::program::PICTURE_ASPECT;
+use super::programs::{fractint, kalles, native, rust_fractal};
+use super::recognise::{Content, of_kind, recognise};
 use super::review::{Certainty, review};
-use super::syntax::fields::Fields;
+use super::syntax::fields::Field;
 use super::text::{MAX_TEXT_BYTES, decode, short_list};
 use crate::colour::Colouring;
 use crate::error::{Error, FormatError, Result};
@@ -78,7 +76,13 @@ impl Document {
     }
 
     fn from_picture(picture: Picture, file: impl BufRead + Seek) -> Result<Self> {
-        let content = recognise(&decode(&picture.text(file)?)?)?;
+        let (text, size) = picture.text(file)?;
+        let mut content = recognise(&decode(&text)?)?;
+        if let (Content::Fields(program, fields), Some([width, height])) = (&mut content, size)
+            && program.lacks_aspect(fields)
+        {
+            fields.list.push(Field::new(PICTURE_ASPECT, &format!("{width}:{height}"), 1));
+        }
         // Cameras and editors use the same places for their own remarks.
         if let Content::Paste(paste, _) = &content
             && !paste.has_centre()
@@ -107,8 +111,7 @@ impl Document {
             Content::Map(_) => true,
             Content::Collection(collection) => collection.is_palette(),
             Content::Native(toml) => native::is_palette(&toml.fields),
-            Content::Fields(Program::Kalles, fields) => kalles::is_palette(fields),
-            Content::Fields(Program::RustFractal, fields) => rust_fractal::is_palette(fields),
+            Content::Fields(program, fields) => (program.is_palette)(fields),
             _ => false,
         }
     }
@@ -130,20 +133,22 @@ impl Document {
     }
 
     fn read_location(&self, entry: Pick) -> Result<Opened> {
-        let reviewed = |mut opened: Opened, fields, evidence| {
-            review(fields, evidence, &mut opened.warnings).map(|()| opened)
-        };
         let mut opened = match &self.content {
             _ if self.is_palette() => return Err(self.is_not_a_location()),
             Content::Collection(collection) => collection.location(entry)?,
             _ if entry != Pick::First => return Err(FormatError::NoEntries.into()),
-            Content::Native(toml) => reviewed(native::read(toml)?, &toml.fields, Certainty::Weak)?,
+            Content::Native(toml) => {
+                let mut opened = native::read(toml)?;
+                review(&toml.fields, Certainty::Weak, &mut opened.warnings)?;
+                opened
+            }
             Content::Fields(program, fields) => {
-                if let Some(path) = self.path().filter(|_| *program == Program::RustFractal) {
+                if let Some(path) =
+                    self.path().filter(|_| program.name == rust_fractal::RUST_FRACTAL.name)
+                {
                     rust_fractal::check_file_name(fields, path)?;
                 }
-                let (_, read) = reader_of(*program);
-                reviewed(read(fields)?, fields, program.evidence(fields))?
+                program.read(fields)?
             }
             Content::Links(links, around) => links::read_first(links, around)?,
             Content::Paste(paste, links) => read_paste(paste, links)?,
@@ -160,9 +165,7 @@ impl Document {
             _ if entry != Pick::First => return Err(FormatError::NoEntries.into()),
             Content::Map(palette) => return Ok(Some(*palette.clone())),
             Content::Native(toml) => native::colouring(toml)?.map(Colouring::unlocked),
-            Content::Fields(Program::Kalles, fields) => kalles_colour::read(fields, &mut warnings)?,
-            Content::Fields(Program::Mdz, fields) => mdz::colouring(fields)?,
-            Content::Fields(Program::RustFractal, fields) => rust_fractal::colouring(fields)?,
+            Content::Fields(program, fields) => (program.colours)(fields, &mut warnings)?,
             _ => None,
         };
         Ok(colouring.map(|colouring| OpenedPalette { colouring, warnings }))
@@ -184,7 +187,7 @@ impl Document {
     pub fn program(&self) -> Option<&'static str> {
         match &self.content {
             Content::Native(_) => Some(native::PROGRAM),
-            Content::Fields(program, _) => Some(reader_of(*program).0),
+            Content::Fields(program, _) => Some(program.name),
             Content::Collection(collection) => Some(collection.program()),
             Content::Map(_) => Some(fractint::PROGRAM),
             Content::Links(..) | Content::Paste(..) => None,
@@ -213,26 +216,11 @@ fn start_of(file: impl Read) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn reader_of(program: Program) -> (&'static str, fn(&Fields) -> Result<Opened>) {
-    match program {
-        Program::DeepDrill => (deep_drill::PROGRAM, deep_drill::read),
-        Program::Fractadyne => (fractadyne::PROGRAM, fractadyne::read),
-        Program::FractalShark => (fractal_shark::PROGRAM, fractal_shark::read),
-        Program::Fraktaler => (fraktaler::PROGRAM, fraktaler::read),
-        Program::Imagina => (imagina::PROGRAM, imagina::read),
-        Program::Kalles => (kalles::PROGRAM, kalles::read),
-        Program::Mdz => (mdz::PROGRAM, mdz::read),
-        Program::RustFractal => (rust_fractal::PROGRAM, rust_fractal::read),
-        Program::SuperFractalThing => (super_fractal_thing::PROGRAM, super_fractal_thing::read),
-        Program::Xaos => (xaos::PROGRAM, xaos::read),
-    }
-}
-
 fn read_paste(paste: &Paste, links: &[Link]) -> Result<Opened> {
     let is_kalles = paste.is_from_kalles_fraktaler();
     let mut opened = paste.read(is_kalles)?;
     if is_kalles {
-        opened.format = kalles::PROGRAM;
+        opened.format = kalles::KALLES.name;
     }
     if !links.is_empty() {
         let viewers = short_list(links.iter().map(|link| link.viewer.to_owned()));

@@ -2,7 +2,7 @@
 
 use super::labels::{Role, is_in};
 use super::number::parse_finite;
-use super::syntax::fields::{Field, Fields};
+use super::syntax::fields::Field;
 use super::text::{excerpt, plain_characters, words};
 use crate::error::{Error, FormatError, Result};
 
@@ -66,12 +66,6 @@ pub fn check_fields<'a>(fields: impl Iterator<Item = (&'a Field, Option<Role>)>)
         name.map_or(Ok(()), |name| Err(other_formula(&name)))?;
     }
     Ok(())
-}
-
-/// Refuses a program's own formula key unless each of its values is the Mandelbrot set.
-pub fn check_key(fields: &Fields, key: &str) -> Result<()> {
-    let named = fields.list.iter().filter(|field| field.is(key));
-    check_fields(named.map(|field| (field, Some(Role::Formula))))
 }
 
 /// Refuses free text that names another formula.

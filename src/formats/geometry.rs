@@ -7,8 +7,6 @@ use rug::Float;
 
 /// Bits for working out a zoom.
 pub const ZOOM_PRECISION: u32 = 128;
-/// Width over height, where the input depends on a window's shape and does not store it.
-pub const ASSUMED_ASPECT: f64 = 16.0 / 9.0;
 
 /// The view whose picture has at each place, rightward and upward, what this one's has where
 /// `places` takes it.
@@ -57,21 +55,6 @@ pub fn zoom_of_radius(radius: &Decimal) -> Result<Decimal> {
     zoom_of_height(radius.to_float(ZOOM_PRECISION) * 2)
 }
 
-/// The zoom from the size of a pixel, as a power of two, in a window that is `rows` high.
-pub fn zoom_of_pixel(log2_pixel: f64, rows: u32) -> Result<Decimal> {
-    zoom_of_height(Float::with_val(ZOOM_PRECISION, log2_pixel).exp2() * rows)
-}
-
-/// The zoom of a program that shows at least a width and a height, whatever its window's shape.
-/// Also says whether the width decided the zoom, which then rests on [`ASSUMED_ASPECT`].
-pub fn zoom_of_spans(width: &Decimal, height: &Decimal) -> Result<(Decimal, bool)> {
-    // Browser windows are often a little wider than 16:9, and their spans are in proportion.
-    const MAX_WINDOW_ASPECT: f64 = 2.5;
-    let [width, height] = [width, height].map(|span| span.to_float(ZOOM_PRECISION));
-    let is_by_width = width > height.clone() * MAX_WINDOW_ASPECT;
-    Ok((zoom_of_height(if is_by_width { width / ASSUMED_ASPECT } else { height })?, is_by_width))
-}
-
 /// Arithmetic on corners that loses none of their digits.
 pub struct Exact {
     places: usize,
@@ -94,6 +77,16 @@ impl Exact {
 
     pub fn float(&self, number: &Decimal) -> Float {
         number.to_float(4 * self.places as u32 + ZOOM_PRECISION)
+    }
+
+    /// The same with more places, which a quotient of the corners' differences needs.
+    pub fn finer(self) -> Self {
+        const SPARE_PLACES: usize = 7;
+        Self { places: self.places + SPARE_PLACES }
+    }
+
+    pub fn moved(&self, corner: &Decimal, offset: Float) -> Decimal {
+        Decimal::from_float(&(self.float(corner) + offset), self.places)
     }
 
     pub fn middle(&self, first: &Decimal, second: &Decimal) -> Decimal {

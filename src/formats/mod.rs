@@ -53,8 +53,8 @@ use std::path::Path;
 
 /// The extensions that file dialogs and imports offer. Reading goes by a file's content.
 pub const LOCATION_EXTENSIONS: &[&str] = &[
-    "toml", "kfr", "upr", "par", "ini", "xpf", "mdz", "fdn", "imt", "txt", "json", "md", "png",
-    "exr", "jpg", "jpeg", "tif", "tiff",
+    "toml", "kfr", "upr", "par", "ini", "xpf", "mdz", "fdn", "imt", "fct", "fractal", "txt",
+    "json", "md", "png", "exr", "jpg", "jpeg", "tif", "tiff",
 ];
 pub const PALETTE_EXTENSIONS: &[&str] = &["kfp", "map", "ugr"];
 

@@ -13,8 +13,8 @@ use tiff::tags::Tag;
 
 /// The keyword of the chunk that holds our TOML.
 pub const PNG_KEYWORD: &str = "Hadal";
-/// The keywords of Fractadyne, of Kalles Fraktaler and Fraktaler 3, and of XaoS.
-const OTHER_PNG_KEYWORDS: [&str; 3] = ["Fractadyne", "Comment", "Metadata"];
+/// The keywords of Fractadyne, of mandelbrot.site, of Kalles Fraktaler and many others, and of XaoS.
+const OTHER_PNG_KEYWORDS: [&str; 4] = ["Fractadyne", "mandelbrot:url", "Comment", "Metadata"];
 /// Ours is first, because our files also carry Kalles Fraktaler's, which holds less.
 const EXR_ATTRIBUTES: [&str; 4] = ["Hadal", "Fraktaler3", "KallesFraktaler2+", "Fractadyne"];
 
@@ -47,15 +47,21 @@ impl Picture {
         }
     }
 
-    /// The bytes of the picture's text. The pixels are not decoded.
-    pub fn text(self, file: impl BufRead + Seek) -> Result<Vec<u8>> {
+    /// The bytes of the picture's text, and a PNG's width and height. The pixels are not decoded.
+    pub fn text(self, file: impl BufRead + Seek) -> Result<(Vec<u8>, Option<[u32; 2]>)> {
+        let mut size = None;
         let found = match self {
-            Self::Png => png_text(file)?.map(String::into_bytes),
+            Self::Png => {
+                let reader = Decoder::new(file).read_info().map_err(|error| self.damaged(error))?;
+                size = Some(reader.info().size().into());
+                png_text(reader)?.map(String::into_bytes)
+            }
             Self::Jpeg => jpeg_comments(file).map_err(|error| self.damaged(error))?,
             Self::Tiff => tiff_description(file).map_err(|error| self.damaged(error))?,
             Self::Exr => exr_attribute(file).map_err(|error| self.damaged(error))?,
         };
-        found.filter(|text| !text.trim_ascii().is_empty()).ok_or_else(|| self.holds_no_location())
+        let text = found.filter(|text| !text.trim_ascii().is_empty());
+        Ok((text.ok_or_else(|| self.holds_no_location())?, size))
     }
 
     pub fn holds_no_location(self) -> Error {
@@ -106,15 +112,18 @@ fn exr_attribute(file: impl BufRead) -> exr::error::Result<Option<Vec<u8>>> {
     }))
 }
 
-fn png_text(file: impl BufRead + Seek) -> Result<Option<String>> {
+fn png_text(mut reader: png::Reader<impl BufRead + Seek>) -> Result<Option<String>> {
     let damaged = |error: DecodingError| Picture::Png.damaged(error);
-    let mut reader = Decoder::new(file).read_info().map_err(damaged)?;
     // Ours comes before the pixels, so a poster opens without being read to its end.
     if let Some(text) = png_chunk(reader.info(), PNG_KEYWORD).map_err(damaged)? {
         return Ok(Some(text));
     }
     reader.finish().map_err(damaged)?;
     let info = reader.info();
+    let software = png_chunk(info, "Software").map_err(damaged)?;
+    if software.as_ref().is_some_and(|name| name.to_lowercase().starts_with("fractalshades")) {
+        return png_chunks_as_lines(info).map(Some).map_err(damaged);
+    }
     for keyword in [PNG_KEYWORD].into_iter().chain(OTHER_PNG_KEYWORDS) {
         if let Some(text) = png_chunk(info, keyword).map_err(damaged)? {
             return Ok(Some(text));
@@ -125,10 +134,26 @@ fn png_text(file: impl BufRead + Seek) -> Result<Option<String>> {
     let chunks = info.uncompressed_latin1_text.iter();
     let mut formulas = chunks.filter(|chunk| role_of_key(&chunk.keyword) == Some(Role::Formula));
     formulas.try_for_each(|chunk| formula::check_text(&chunk.text))?;
-    match png_chunk(info, "Software").map_err(damaged)? {
+    match software {
         Some(software) => Err(FormatError::PictureOfUnknownProgram(excerpt(&software)).into()),
         None => Ok(None),
     }
+}
+
+/// A line of `keyword=text` for each chunk, until there is too much for a location.
+fn png_chunks_as_lines(info: &Info) -> Result<String, DecodingError> {
+    const MAX_CHUNKS: usize = 1000;
+    let plain = info.uncompressed_latin1_text.iter().map(|chunk| &chunk.keyword);
+    let compressed = info.compressed_latin1_text.iter().map(|chunk| &chunk.keyword);
+    let unicode = info.utf8_text.iter().map(|chunk| &chunk.keyword);
+    let mut lines = String::new();
+    for keyword in plain.chain(compressed).chain(unicode).take(MAX_CHUNKS) {
+        if lines.len() <= MAX_TEXT_BYTES {
+            let text = png_chunk(info, keyword)?.unwrap_or_default();
+            lines.extend([&format!("{keyword}={text}").replace(char::is_control, " "), "\n"]);
+        }
+    }
+    Ok(lines)
 }
 
 fn png_chunk(info: &Info, keyword: &str) -> Result<Option<String>, DecodingError> {

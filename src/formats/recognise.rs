@@ -5,9 +5,9 @@ use super::collection::Collection;
 use super::location::OpenedPalette;
 use super::paste::reader::Paste;
 use super::programs::links::{self, Link};
-use super::programs::{deep_drill, fractadyne, fractal_shark, fractint_colour, fraktaler, imagina};
-use super::programs::{kalles, mdz, native, rust_fractal, super_fractal_thing, xaos};
-use super::review::Certainty;
+use super::programs::program::Program;
+use super::programs::{fractadyne, fractal_shark, fractint_colour, fraktaler, imagina, kalles};
+use super::programs::{manpwin, mdz, native, rust_fractal, simple, xaos};
 use super::syntax::fields::Fields;
 use super::syntax::toml::Toml;
 use super::syntax::wrapping::unwrap;
@@ -17,7 +17,7 @@ use crate::error::{Error, FormatError, Result};
 /// A text, parsed as the format that it was taken for.
 pub enum Content {
     Native(Toml),
-    Fields(Program, Fields),
+    Fields(&'static Program, Fields),
     Collection(Collection),
     Map(Box<OpenedPalette>),
     /// Web viewers' links, with the text around them.
@@ -26,32 +26,17 @@ pub enum Content {
     Paste(Paste, Vec<Link>),
 }
 
-/// The programs whose files are one list of fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Program {
-    DeepDrill,
-    Fractadyne,
-    FractalShark,
-    Fraktaler,
-    Imagina,
-    Kalles,
-    Mdz,
-    RustFractal,
-    SuperFractalThing,
-    Xaos,
-}
-
-impl Program {
-    /// How sure it is that fields which were taken for this program's are its own.
-    pub fn evidence(self, fields: &Fields) -> Certainty {
-        match self {
-            Self::Fraktaler if !fraktaler::is_named(fields) => Certainty::Weak,
-            Self::Kalles if !kalles::has_own_key(fields) => Certainty::Weak,
-            Self::DeepDrill | Self::RustFractal | Self::SuperFractalThing => Certainty::Weak,
-            _ => Certainty::Strong,
-        }
-    }
-}
+/// The programs whose files bear a signature.
+static SIGNED: [&Program; 8] = [
+    &mdz::MDZ,
+    &simple::GNOFRACT,
+    &simple::FRACTAL_NOW,
+    &simple::FRACTALSHADES,
+    &simple::PYMANDEL,
+    &fractadyne::FRACTADYNE_COMMAND,
+    &manpwin::MANPWIN,
+    &fractal_shark::FRACTAL_SHARK,
+];
 
 pub fn recognise(text: &str) -> Result<Content> {
     // Before any markup is removed, since a name in a valid file may contain anything.
@@ -63,12 +48,12 @@ pub fn recognise(text: &str) -> Result<Content> {
         return palette
             .map(|palette| Content::Map(palette.into()))
             .map_err(|error| of_kind(error, "a Fractint palette"));
-    } else if let Some(fields) = mdz::parse(text) {
-        return Ok(Content::Fields(Program::Mdz, fields));
+    } else if let Some(content) =
+        SIGNED.iter().find_map(|it| Some(Content::Fields(it, (it.parse)(text)?)))
+    {
+        return Ok(content);
     } else if let Some(collection) = Collection::parse(text) {
         return Ok(Content::Collection(collection));
-    } else if let Some(fields) = fractal_shark::parse(text) {
-        return Ok(Content::Fields(Program::FractalShark, fields));
     } else if let Some(fields) = json::parse(text) {
         return Ok(Content::Paste(Paste::of_fields(fields)?, Vec::new()));
     }
@@ -78,8 +63,8 @@ pub fn recognise(text: &str) -> Result<Content> {
         return Ok(Content::Fields(program, fields));
     }
     let sections = ini::parse(text);
-    if deep_drill::recognises(&sections) {
-        return Ok(Content::Fields(Program::DeepDrill, sections));
+    if simple::is_deep_drills(&sections) {
+        return Ok(Content::Fields(&simple::DEEP_DRILL, sections));
     }
     match Toml::parse(text).or_else(|fault| Toml::parse_mended(text).map_err(|_| fault)) {
         Ok(toml) => from_toml(toml).map_or_else(|| from_free_text(text, unstyled, fields), Ok),
@@ -95,12 +80,12 @@ pub fn of_kind(error: Error, kind: &str) -> Error {
 
 fn from_toml(toml: Toml) -> Option<Content> {
     let fields = &toml.fields;
-    let program = if deep_drill::recognises(fields) {
-        Program::DeepDrill
+    let program = if simple::is_deep_drills(fields) {
+        &simple::DEEP_DRILL
     } else if fraktaler::recognises(fields) {
-        Program::Fraktaler
+        &fraktaler::FRAKTALER
     } else if rust_fractal::recognises(fields) {
-        Program::RustFractal
+        &rust_fractal::RUST_FRACTAL
     } else if labelled_program(fields).is_none() && native::recognises(&toml) {
         return Some(Content::Native(toml));
     } else {
@@ -109,12 +94,12 @@ fn from_toml(toml: Toml) -> Option<Content> {
     Some(Content::Fields(program, toml.fields))
 }
 
-fn labelled_program(fields: &Fields) -> Option<Program> {
+fn labelled_program(fields: &Fields) -> Option<&'static Program> {
     let tests = [
-        (Program::Fractadyne, fractadyne::recognises(fields)),
-        (Program::Kalles, kalles::recognises(fields)),
-        (Program::Imagina, imagina::recognises(fields)),
-        (Program::SuperFractalThing, super_fractal_thing::recognises(fields)),
+        (&fractadyne::FRACTADYNE, fractadyne::recognises(fields)),
+        (&kalles::KALLES, kalles::recognises(fields)),
+        (&imagina::IMAGINA, imagina::recognises(fields)),
+        (&simple::SUPER_FRACTAL_THING, simple::is_super_fractal_things(fields)),
     ];
     tests.into_iter().find(|(_, is_recognised)| *is_recognised).map(|(program, _)| program)
 }
@@ -125,12 +110,12 @@ fn from_free_text(text: &str, unstyled: &str, labelled: Fields) -> Result<Conten
     if links.is_empty() {
         let commands = xaos::parse(text);
         if xaos::recognises(&commands) {
-            return Ok(Content::Fields(Program::Xaos, commands));
+            return Ok(Content::Fields(&xaos::XAOS, commands));
         }
         let paste = Paste::of_text(unstyled)?;
         let is_kalles = paste.is_from_kalles_fraktaler() && kalles::has_older_keys(&labelled);
         return Ok(if is_kalles {
-            Content::Fields(Program::Kalles, labelled)
+            Content::Fields(&kalles::KALLES, labelled)
         } else {
             Content::Paste(paste, links)
         });

@@ -12,7 +12,8 @@ const MIN_ROUNDS: u64 = 300;
 const WORDS: &str = "\n|\r|\\\n| |\"|\"\"\"|{|}|[|]|[[formula]]\n|=|:|::|/|,|;|#|<|<255>|.|-|e|0|\
     −|é|\u{feff}|nan|inf|1e308|1e-320|1e99999|e-99999|2^|99999999999999999999|\nRe: |\nzoom = |\
     \nColors: |\ncorners=|\nRotate: |\nIterDiv: |\nradius=|\n[colouring]\n|\nmapping:\n|index=|\
-    (|)|@|@-99999|&|%|?|*|**|`|> |\t|i|^|²|[b]|<br>| radius |julia|\nsize |\nxmin |logmap=|(view ";
+    (|)|@|@-99999|&|%|?|*|**|`|> |\t|i|^|²|[b]|<br>| radius |julia|\nsize |\nxmin |logmap=|(view |\
+    \nstretch = |\nStretchAmount: | -G| --| 000| 1e-9";
 
 fn mutate(bytes: &mut Vec<u8>, seeds: &[Vec<u8>], random: &mut TestRng) {
     let mut below = |bound: usize| random.next_u32() as usize % bound;
@@ -78,11 +79,29 @@ fn no_input_makes_a_parser_panic() {
         CSL_LINK,
         XAOS_LINK,
         SITE_LINK,
+        FRACTADYNE_COMMAND,
+        MANPWIN,
+        FRACTAL_NOW,
+        PYMANDEL,
+        MU_ENCY,
+        GNOFRACT,
+        PAGE_LINK,
+        MANDELJS_LINK,
+        &FRACTALSHADES.replace("False", "True"),
+        include_str!("../fixtures/location-v3-stretched.toml"),
+        "a { center-mag=0/0/2/-3/20/40 viewwindows=1/0.5/yes/0/0 }",
         &bertbaron_link(),
         "c = -0.125 + 0.5i @ 2×10⁻³, 5k iterations",
         "a { corners=-2/2/-1/2 maxiter=99 logmap=-9 inside=maxiter bailout=9 colors=000<9>zzz }",
     ];
-    let pictures = [png("Comment", KFR), jpeg(KFR), tiff(KFR), exr("Hadal", NATIVE)];
+    let pictures = [
+        png("Comment", KFR),
+        jpeg(KFR),
+        tiff(KFR),
+        exr("Hadal", NATIVE),
+        png_of_lines(FRACTALSHADES),
+        png("Comment", MANPWIN),
+    ];
     let seeds = [&texts.map(|text| text.as_bytes().to_vec())[..], &pictures].concat();
     let mut random =
         TestRng::from_seed(RngAlgorithm::XorShift, &(!u128::from(seconds)).to_le_bytes());

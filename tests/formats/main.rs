@@ -20,6 +20,7 @@ mod readers;
 mod refusals;
 mod round_trips;
 mod samples;
+mod scripts;
 mod shared;
 mod shared_cases;
 mod spellings;

@@ -18,6 +18,14 @@ fn each_program_gives_the_same_view_in_its_own_terms() {
         (IMT, "Imagina", 0.0, false),
         (CSL_LINK, "csl.name", 0.0, true),
         (XAOS_LINK, "xaos.app", 0.0, true),
+        (PAGE_LINK, "mandelbrot.page", 0.0, false),
+        (MANDELJS_LINK, "hastingsgreer.github.io", 0.0, false),
+        (FRACTADYNE_COMMAND, "Fractadyne", 0.0, false),
+        (MANPWIN, "ManpWIN", 0.0, false),
+        (FRACTAL_NOW, "FractalNow", 0.0, true),
+        (PYMANDEL, "PyMandel", 0.0, false),
+        (FRACTALSHADES, "Fractalshades", 0.0, false),
+        (MU_ENCY, "plain coordinates", 0.0, false),
     ] {
         let opened = open(text);
         assert_eq!(geometry(&opened), ([-0.125, 0.5, 2.0, rotation], flip), "{text}");
@@ -46,6 +54,89 @@ fn a_programs_defaults_need_evidence_of_the_program() {
     }
     refused(format!("location.imaginary = \"1\"\n{F3}"), "did you mean location.imag?");
     refused("real = -0.125\nzoom = 2e0", "the imaginary part is missing");
+}
+
+#[test]
+fn each_programs_other_formulas_are_named() {
+    for (text, plain, other, name) in [
+        (FRACTADYNE_COMMAND, "Mandelbrot", "\"Multibrot 3\"", "Multibrot 3"),
+        (FRACTADYNE_COMMAND, "--render", "--julia", "Julia"),
+        (MANPWIN, "\"Mandelbrot", "\"Burning Ship", "Burning Ship"),
+        (MANPWIN, "237\"Mandelbrot\",2,true", "054B3", "formula 54"),
+        (MANPWIN, "237\"Mandelbrot\",2,true", "004", "seed"),
+        (MANPWIN, "-MG2", "-J0.3,0.5", "Julia"),
+        (MANPWIN, "-MG2", "-o90", "rotation"),
+        (FRACTAL_NOW, "MANDELBROT", "RUDY 3 0", "RUDY"),
+        (PYMANDEL, "Standard", "BurningShip", "Burning Ship"),
+        (PYMANDEL, "\"Mandelbrot", "\"Julia", "Julia"),
+        (PYMANDEL, "\": 2,", "\": 3,", "power 3"),
+        (GNOFRACT, "=Mandelbrot", "=Nova", "Nova"),
+        (GNOFRACT, "w=0.000", "w=0.001", "seed"),
+        (GNOFRACT, "xz=0.0", "xz=1.57", "Julia"),
+        (GNOFRACT, "[outer]", "[transform]=0", "transformation"),
+        (GNOFRACT, "function=Mandelbrot", "", "function is missing"),
+        (FRACTALSHADES, "n_mandelbrot", "n_mandelbrot_N", "mandelbrot_N"),
+        (FRACTALSHADES, "Cartesian", "Expmap", "projection"),
+        (PAGE_LINK, "grid=1", "exponent=3", "power 3"),
+    ] {
+        refused(text.replace(plain, other), name);
+    }
+}
+
+#[test]
+fn gnofract_gives_a_width_and_turns_in_radians() {
+    let opened = open(GNOFRACT);
+    assert_eq!(geometry(&opened), ([-0.125, 0.5, 2.0, 0.0], false));
+    assert!(opened.is_scale_ambiguous && opened.warnings.len() == 1);
+    let rotation = geometry(&open(GNOFRACT.replace("xy=0.0", "xy=0.5"))).0[3];
+    assert!((rotation + 28.647_889_756_5).abs() < 1e-9);
+    for (upright, flipped) in [("False", "True"), ("False", "1"), ("3.6", "1.10")] {
+        assert!(open(GNOFRACT.replace(upright, flipped)).location.view.flip);
+    }
+}
+
+#[test]
+fn manpwins_corner_needs_the_shape_of_its_picture() {
+    let line = MANPWIN.replace("-G900,600", "");
+    assert_eq!(open(png_with(3, 2, [("Comment", &*line)])), open(MANPWIN));
+    assert_eq!(open(png("Comment", MANPWIN)), open(MANPWIN));
+    let assumed = open(line);
+    assert!((geometry(&assumed).0[0] - (16.0 / 9.0 - 1.625)).abs() < 1e-9);
+    assert_warns(&assumed, "16:9");
+}
+
+#[test]
+fn fractalshades_has_a_chunk_for_each_value_and_skews_after_it_turns() {
+    assert_eq!(open(png_of_lines(FRACTALSHADES)), open(FRACTALSHADES));
+    let skewed = FRACTALSHADES.replace("False", "True").replace("deg=0.0", "deg=90");
+    let right = open(png_of_lines(&skewed)).location.view.offset(1.0, 0.0).to_complex();
+    assert!((right.re - 0.5).hypot(right.im - 1.0) < 1e-12);
+}
+
+#[test]
+fn other_spellings_give_the_same_view() {
+    for (text, usual, other) in [
+        (FRACTADYNE_COMMAND, "--zoom 2", "--zoom-log2=1"),
+        (FRACTADYNE_COMMAND, "fractadyne", "Try this:\n$ ./target/Fractadyne.exe"),
+        (FRACTADYNE_COMMAND, "\\\n", "^\n"),
+        (FRACTADYNE_COMMAND, "--", "\u{2014}"),
+        (PAGE_LINK, "z=0.05&c=-1,,", "z=1.25&c="),
+        (PAGE_LINK, "z=0.05&c=-1,,-1.25e-1+5e-1i&a=16:9", "z=1.5&c=-0.125%2B0.5i"),
+        (PAGE_LINK, "z=0.05&c=-1,,-1.25e-1+5e-1i&a=16:9", "s=20&c=-0.125%200.5i,&a=2:1"),
+        (FRACTAL_NOW, "F075", "c075"),
+        (FRACTAL_NOW, "500", "500 1 0x0 iterationcount"),
+        (MU_ENCY, "@ +2.000 000, Nmax: 500", "@ 1.000 000, 500 iterations"),
+        (MU_ENCY, " @ +2.000 000,", "\nWidth (and height): 2.000 000\n"),
+        (MU_ENCY, "125 000 000 + 0.500 000 0 i", "125 000 +0.500 000i"),
+        (MU_ENCY, " 000", "\u{2009}000"),
+    ] {
+        let opened = open(text.replace(usual, other));
+        assert_eq!(geometry(&opened), geometry(&open(text)), "{other}");
+        assert_eq!(opened.location.iterations, Some(500));
+    }
+    assert_eq!(open(png("mandelbrot:url", SITE_LINK)), open(SITE_LINK));
+    refused(FRACTAL_NOW.replace("-0.125", "-0.12\n5"), "needs 6 numbers");
+    refused(FRACTADYNE_COMMAND.replace("-0.125 0.5", "-0,125 0,5"), "needs 2 numbers");
 }
 
 #[test]

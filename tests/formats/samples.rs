@@ -92,10 +92,20 @@ pub fn compressed_upr() -> String {
 
 /// One pixel, with a text chunk after it.
 pub fn png(keyword: &str, text: &str) -> Vec<u8> {
+    png_with(1, 1, [(keyword, text)])
+}
+
+pub fn png_with<'a>(
+    width: u32,
+    height: u32,
+    chunks: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut writer = png::Encoder::new(&mut bytes, 1, 1).write_header().unwrap();
-    writer.write_image_data(&[0]).unwrap();
-    writer.write_text_chunk(&png::text_metadata::TEXtChunk::new(keyword, text)).unwrap();
+    let mut writer = png::Encoder::new(&mut bytes, width, height).write_header().unwrap();
+    writer.write_image_data(&vec![0; (width * height) as usize]).unwrap();
+    for (keyword, text) in chunks {
+        writer.write_text_chunk(&png::text_metadata::TEXtChunk::new(keyword, text)).unwrap();
+    }
     writer.finish().unwrap();
     bytes
 }
@@ -189,6 +199,63 @@ pub const CSL_LINK: &str =
     "https://csl.name/mandelbrot/#zoom=3.2,2&lookAt=-0.125,0.5&iterations=500&escapeRadius=10.0";
 pub const XAOS_LINK: &str = "https://xaos.app?(maxiter 500)(view -0.125 0.5 2E%2b00 2)";
 pub const SITE_LINK: &str = "https://mandelbrot.site/?re=-0.125&im=0.5&z=4&i=500&e=2&c=turbo&h=0";
+
+pub const PAGE_LINK: &str =
+    "https://mandelbrot.page/?z=0.05&c=-1,,-1.25e-1+5e-1i&a=16:9&grid=1&h=0&maxiter=500";
+pub const MANDELJS_LINK: &str =
+    "https://hastingsgreer.github.io/mandeljs/?;re=-0.125;im=0.5;r=1;iterations=500";
+pub const FRACTADYNE_COMMAND: &str = "fractadyne --render --out \"a -b.png\" --fractal Mandelbrot \\
+  --center -0.125 0.5 --zoom 2 --size 640 --iter 500 --no-watermark\n";
+pub const MANPWIN: &str =
+    "-c-1.625,-0.5,2.000 -t500 -i246,8,8,8 -MG2 -G900,600 -f237\"Mandelbrot\",2,true -w0,2\n";
+pub const FRACTAL_NOW: &str = "F075\nMANDELBROT\n-0.125 0.5 3 2\n1000 500\n";
+pub const PYMANDEL: &str = r#"{"pymandel": {"settype": "Mandelbrot", "setvar": "Standard",
+    "zoom": 1.0, "exponent": 2, "maxiter": 500, "zxoffset": -0.125, "zyoffset": 0.5, "cxoffset": 0.3}}"#;
+pub const MU_ENCY: &str = "-0.125 000 000 + 0.500 000 0 i @ +2.000 000, Nmax: 500\n";
+
+/// Its width is that of a window of 16:9.
+pub const GNOFRACT: &str = "gnofract4d parameter file
+version=3.6
+x=-0.125
+y=0.5
+z=0.000
+w=0.000
+size=3.5555555555555555555556
+xy=0.0
+xz=0.0
+zw=1.0
+maxiter=500
+yflip=False
+[function]
+formulafile=gf4d.frm
+function=Mandelbrot
+@bailout=4.0
+[endsection]
+[outer]
+function=continuous_potential
+[endsection]
+";
+
+/// The chunks of its PNG, a line each.
+pub const FRACTALSHADES: &str = "Software=fractalshades 1.0.0
+a@calc_class=Perturbation_mandelbrot
+a@calc_kwargs@max_iter=500
+a@zoom_kwargs@x=-0.125
+x=-0.125
+y=0.5
+dx=3.e0
+nx=600
+xy_ratio=1.5
+theta_deg=0.0
+projection=<fractalshades.projection.Cartesian object at 0x7f00>
+has_skew=False
+skew_01=0.5
+";
+
+/// One pixel, with a chunk for each line.
+pub fn png_of_lines(lines: &str) -> Vec<u8> {
+    png_with(1, 1, lines.lines().map(|line| line.split_once('=').unwrap()))
+}
 
 pub const UGR: &str = "Reds {\ngradient:\n title=\"Reds\" index=0 color=64 index=200 color=255\n}
 Blues {\ngradient:\n index=0 color=4194304 index=200 color=16711680\nopacity:\n index=0 opacity=255\n}\n";

@@ -8,18 +8,17 @@ use std::process::Command;
 
 const FOLDER: &str = "../shared/cases/files";
 
-fn assert_is_the_view(opened: &Opened, name: &str) {
+/// Some formats give a corner or a width, whose last digit is rounded.
+fn assert_is_the_view(opened: &Opened, name: &str, expected_zoom: f64) {
     let centre = &opened.location.view.centre;
     let expected = ["-0.74531069155835080152584", "0.11255317658467539435800"];
     for (part, expected) in [&centre.re, &centre.im].into_iter().zip(expected) {
-        assert_eq!(
-            part.to_float(200),
-            expected.parse::<Decimal>().unwrap().to_float(200),
-            "{name}"
-        );
+        let error = part.to_float(200) - expected.parse::<Decimal>().unwrap().to_float(200);
+        assert!(error.abs() < 1e-24, "{name}");
     }
     let ([.., zoom, rotation], flip) = geometry(opened);
-    assert_eq!((zoom, rotation, flip), (1e6, 0.0, name.ends_with("-down")), "{name}");
+    assert!((zoom / expected_zoom - 1.0).abs() < 1e-12, "{name}");
+    assert_eq!((rotation, flip), (0.0, name.ends_with("-down")), "{name}");
     assert_eq!(opened.location.iterations, (name != "open-complex-radius").then_some(5000));
 }
 
@@ -39,7 +38,7 @@ fn shared_cases_open_as_the_view_or_name_their_cause() {
             }
             _ => {
                 let opened = read_location(&path, None).unwrap();
-                assert_is_the_view(&opened, name);
+                assert_is_the_view(&opened, name, 1e6);
                 opened_count += 1;
             }
         }
@@ -49,18 +48,19 @@ fn shared_cases_open_as_the_view_or_name_their_cause() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn shared_cases_of_unknown_programs_are_refused_or_open_as_the_view() {
+fn shared_cases_of_more_programs_open_as_the_view_or_name_their_formula() {
     let files = Path::new("../shared/cases/more-files").read_dir().unwrap();
     let paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
     assert!(paths.len() >= 19);
     for path in paths.iter().filter(|path| !path.ends_with("README.md")) {
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        match read_location(path, None) {
-            Ok(opened) => {
-                assert!(name.starts_with("open-"), "{name}");
-                assert_is_the_view(&opened, name);
-            }
-            Err(error) => assert!(error.is_bad_input() && !error.to_string().contains("differs")),
+        let read = read_location(path, None);
+        match path.file_stem().unwrap().to_str().unwrap() {
+            "refuse-command-line" => assert_refused(read, "Buffalo"),
+            "refuse-fractalshades" => assert_refused(read, "the Burning Ship"),
+            "refuse-gnofract" => assert_refused(read, "Nova"),
+            "refuse-manpwin" => assert_refused(read, "formula 54"),
+            "open-site" => assert_is_the_view(&read.unwrap(), "open-site", 2f64.powi(30) / 1080.0),
+            name => assert_is_the_view(&read.unwrap(), name, 1e6),
         }
     }
 }

@@ -23,6 +23,14 @@ fn re_saved_files_are_the_same() {
         POST,
         TABLE,
         CSL_LINK,
+        FRACTADYNE_COMMAND,
+        MANPWIN,
+        FRACTAL_NOW,
+        PYMANDEL,
+        MU_ENCY,
+        GNOFRACT,
+        PAGE_LINK,
+        MANDELJS_LINK,
     ] {
         let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let texts = [

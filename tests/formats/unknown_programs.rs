@@ -18,7 +18,6 @@ fn command_lines() {
         ("zoomer --fractal \"Mandelbrot\" --center RE IM --zoom 1e6 --size 640", "\"--fractal\""),
         ("mandel --real RE --imag=IM --zoom 1e6 --max-iter 5000", "command-line flags"),
         ("./brot -x RE -y IM -s 4e-6 -m 5000", "command-line flags"),
-        ("-cRE,IM,0.000004 -t5000 -f054", "command-line flags"),
         ("-cRE,IM,0.000004", "command-line flags"),
         ("render.py RE IM 1e6 5000", "not understood"),
         ("ship(RE, IM, 2e-6)", "no location"),
@@ -38,7 +37,7 @@ fn parameter_files() {
         ("scene {\nx = RE\ny = IM\nzoom = 20\n}", "is a heading"),
         ("<view><x>RE</x><y>IM</y><zoom>20</zoom></view>", "XML"),
         ("<view x=\"RE\" y=\"IM\" zoom=\"20\"/>", "XML"),
-        ("F075\nMANDELBROT\nRE IM 4E-6", "\"F075\" (line 1)"),
+        ("G075\nMANDELBROT\nRE IM 4E-6", "\"G075\" (line 1)"),
         ("RE IM 4E-6 4E-6\n1000 5000", "\"4E-6\" (line 1), \"1000\" (line 2)"),
         ("RE, IM, 2e-6, 3", "not understood: \"3\""),
         ("x=RE\ny=IM\nzoom=20\nalgo=perp", "algo = \"perp\" (line 4)"),
@@ -64,7 +63,6 @@ fn parameter_files() {
         ("x=RE y=IM half width=2e-6", "zoom or radius is missing"),
         ("x=RE y=IM, minibrot radius=2e-9", "minibrot radius"),
         ("x=RE y=IM zoom=1e6 radius=1e-3", "give different views"),
-        ("RE + IMi @ +0.000004, Nmax: 5000", "no agreed meaning"),
     ]);
 }
 
@@ -130,9 +128,7 @@ fn other_formulas() {
 #[test]
 fn numbers_that_can_be_read_in_two_ways() {
     all_refused(&[
-        ("-0.745 310 691 + 0.112 553 176 i @ 0.000 002", "\"-0.745 310\" are set in groups"),
-        ("Center: -0.745 310 + 0.112 553 i\nWidth: 0.000 004", "set in groups"),
-        ("c = -0.7453106 9155835 + 0.1125531 7658467i, zoom 1e6", "set in groups"),
+        ("-0.745 310 + IMi @ 2e-6", "\"-0.745 310\" are set in groups"),
         ("RE + IMi @ 0.001 250", "set in groups"),
         ("Re = RE\nIm = IM 5000\nZoom = 20", "may be more digits"),
         ("Re = RE\nIm = IM\nZoom = 1000000000000\n5000", "line 4: \"5000\" may be more digits"),
@@ -143,7 +139,7 @@ fn numbers_that_can_be_read_in_two_ways() {
 fn pictures() {
     refused(png("fractal_type", "Perturbation_burning_ship"), "Burning Ship");
     refused(png("Software", "Zoomer 2"), "written by \"Zoomer 2\"");
-    refused(png("Comment", "-c-0.7453,0.1125,0.004 -t5000 -i246,8,8,8"), "command-line flags");
+    refused(png("Comment", "-c-0.7453,0.1125,0.004 -i246,8,8,8"), "command-line flags");
 }
 
 #[test]

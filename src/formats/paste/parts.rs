@@ -1,5 +1,6 @@
 //! Picks the centre, the scale and the limit from labelled numbers.
 
+use super::scanner::AFTER_CENTRE;
 use crate::error::{FormatError, Result};
 use crate::formats::geometry::{ZOOM_PRECISION, view_of_bounds, zoom_of_height, zoom_of_radius};
 use crate::formats::labels::{Meaning, Role, is_in, meaning_of};
@@ -68,6 +69,11 @@ impl<'a> PasteParts<'a> {
         };
         if let Some(zoom) = self.stated_zoom()? {
             return Ok((View::upright(centre, zoom), None));
+        }
+        // Mu-Ency calls the limit Nmax, and gives the picture's whole size after its `@`.
+        let is_mu_encys = fields.has("nmax") && fields.prose.contains('@');
+        if let Some(size) = fields.find(AFTER_CENTRE).filter(|_| is_mu_encys) {
+            return Ok((View::upright(centre, Reading::Height.of(size)?), None));
         }
         let missing = || FormatError::Missing("the zoom or radius".into());
         let (field, reading) = self.guess_scale(fields)?.ok_or_else(missing)?;

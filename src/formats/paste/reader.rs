@@ -1,6 +1,7 @@
 //! Makes a view of labelled numbers, and refuses text with a number or a setting left over.
 
 use super::appearance::check_is_paste;
+use super::groups::join_groups;
 use super::parts::PasteParts;
 use super::scanner::{AFTER_CENTRE, Ambiguity, scan};
 use crate::error::{FormatError, Result};
@@ -26,7 +27,7 @@ pub struct Paste {
 impl Paste {
     pub fn of_text(text: &str) -> Result<Self> {
         let unwrapped = unwrap(text);
-        let body = without_addresses_or_dates(&unwrapped.text);
+        let body = without_addresses_or_dates(&join_groups(&unwrapped.text));
         let (code, comments) = split_comments(&body);
         let mut found = scan(&code)?;
         let is_coordinate =
@@ -131,8 +132,7 @@ impl Paste {
 
         let mut opened = Opened { warnings, ..Opened::new(FORMAT, view, iterations) };
         if let Some((field, reading)) = guess {
-            // Mu-Ency calls the limit Nmax, and gives the picture's whole size after its `@`.
-            if self.is_from_program || self.fields.has("nmax") {
+            if self.is_from_program {
                 return Err(FormatError::UnknownScale(field.quoted()).into());
             }
             let scale = excerpt(&field.value);

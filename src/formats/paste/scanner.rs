@@ -1,5 +1,6 @@
 //! Pairs each number and setting in free text with its label. None is passed over.
 
+use super::groups::GROUP_DIGITS;
 use super::tokens::{Token, TokenKind, Tokens};
 use crate::error::{Error, FormatError, Result};
 use crate::formats::labels::{
@@ -18,8 +19,7 @@ const CLAUSE_ENDS: &str = ",;|/!?{}&#\n";
 /// These may stand between a label and its value.
 const PADDING: &str = "\"'([~≈=>";
 const UNITS: &str = "° % rad radians deg degrees";
-/// People set digits in groups of three to ten.
-const MAX_GROUP_DIGITS: usize = 10;
+const MAX_GROUP_DIGITS: usize = *GROUP_DIGITS.end();
 
 #[derive(Default)]
 pub struct Scan {
@@ -235,7 +235,7 @@ impl<'a> Scanner<'a> {
         let is_group = |next: &Token| {
             next.text.len() == places && next.text.bytes().all(|byte| byte.is_ascii_digit())
         };
-        if (3..=MAX_GROUP_DIGITS).contains(&places)
+        if GROUP_DIGITS.contains(&places)
             && self.tokens.get(self.at + 1).is_some_and(is_group)
             && !self.is_label_after(self.at + 2)
         {

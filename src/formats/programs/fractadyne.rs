@@ -1,15 +1,44 @@
-//! Fractadyne's `.fdn`, which its pictures also carry.
+//! Fractadyne's `.fdn` and its command line, either of which its pictures may carry.
 
+use super::program::{OFF, Program, Scale, Side, Zoom, assumed_rows, key};
 use crate::error::{FormatError, Result};
-use crate::formats::formula::{JULIA, check_key, other_formula};
-use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, zoom_of_pixel};
+use crate::formats::formula::JULIA;
+use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, zoom_of_height};
 use crate::formats::location::Opened;
 use crate::formats::number::{parse_decimal, parse_finite};
 use crate::formats::syntax::fields::Fields;
-use crate::numeric::Decimal;
-use crate::view::{Centre, View};
+use crate::formats::syntax::flags::{self, Names};
+use rug::Float;
 
-pub const PROGRAM: &str = "Fractadyne";
+pub const FRACTADYNE: Program = Program {
+    name: "Fractadyne",
+    formula: &[("fractal", "mandelbrot", "{}"), ("julia", OFF, JULIA)],
+    re: key("center_re|center_x"),
+    im: key("center_im|center_y"),
+    limit: key("max_iter"),
+    view: read_view,
+    ..Program::PLAIN
+};
+
+pub static FRACTADYNE_COMMAND: Program = Program {
+    parse: |text| {
+        text.to_ascii_lowercase().contains("fractadyne").then_some(())?;
+        let fields = flags::parse(text, Names::Words);
+        (fields.has("center") && fields.prose.to_lowercase().contains("fractadyne"))
+            .then_some(fields)
+    },
+    ignored: &["size", "height"],
+    re: key("center").item(0, 2),
+    im: key("center").item(1, 2),
+    scales: &[
+        (key("zoom"), Scale::Zoom(4.0), Side::Height),
+        (key("zoom-log2"), Scale::Doublings(4.0), Side::Height),
+    ],
+    limit: key("iter"),
+    view: Program::by_keys,
+    ..FRACTADYNE
+};
+
 const FORMAT_VERSION: u32 = 1;
 /// Before this version the picture was 3 high at a zoom of 1, and since then it is 4 high.
 const FOUR_HIGH_SINCE: [u32; 3] = [0, 2, 21];
@@ -17,33 +46,17 @@ const FOUR_HIGH_SINCE: [u32; 3] = [0, 2, 21];
 const ASSUMED_ROWS: u32 = 720;
 
 pub fn recognises(fields: &Fields) -> bool {
-    fields.find("app").is_some_and(|app| app.value.eq_ignore_ascii_case(PROGRAM))
+    fields.find("app").is_some_and(|app| app.value.eq_ignore_ascii_case(FRACTADYNE.name))
         || fields.has("upp_log2")
 }
 
-pub fn read(fields: &Fields) -> Result<Opened> {
+fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
     if let Some(field) = fields.get("format_version")?
         && field.parse(parse_finite)? > f64::from(FORMAT_VERSION)
     {
         return Err(field.error(FormatError::NewerElsewhere { newest: FORMAT_VERSION }));
     }
-    check_key(fields, "fractal")?;
-    if fields.flag("julia")? {
-        return Err(other_formula(JULIA));
-    }
-    fields.check_all_labelled()?;
-    let coordinate = |keys: [&str; 2]| match fields.get_any(&keys)? {
-        Some(field) => field.parse(parse_decimal),
-        None => fields.decimal(keys[0]),
-    };
-    let centre = Centre {
-        re: coordinate(["center_re", "center_x"])?,
-        im: coordinate(["center_im", "center_y"])?,
-    };
-    let (zoom, guess) = zoom(fields)?;
-    let mut opened =
-        Opened::new(PROGRAM, View::upright(centre, zoom), fields.iterations("max_iter")?);
-    guess.into_iter().for_each(|guess| opened.warn_of_scale(guess));
+    let mut opened = program.at(program.centre(fields)?, zoom(fields)?, fields)?;
     if fields.flag("auto_iter")?
         && let Some(base) = opened.location.iterations.take()
     {
@@ -54,9 +67,8 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     Ok(opened)
 }
 
-/// Fractadyne itself goes by the size of a pixel, and writes `zoom` only for its readers. Also
-/// says why the result is a guess, if it is.
-fn zoom(fields: &Fields) -> Result<(Decimal, Option<String>)> {
+/// Fractadyne itself goes by the size of a pixel, and writes `zoom` only for its readers.
+fn zoom(fields: &Fields) -> Result<Zoom> {
     const PLAUSIBLE_ROWS: std::ops::Range<f64> = 16.0..70_000.0;
     let log2_pixel = match (fields.get("upp_log2")?, fields.get("upp")?) {
         (Some(field), _) => Some(field.parse(parse_finite)?),
@@ -66,11 +78,8 @@ fn zoom(fields: &Fields) -> Result<(Decimal, Option<String>)> {
     let Some(field) = stated else {
         let log2_pixel =
             log2_pixel.ok_or_else(|| FormatError::Missing("zoom or upp_log2".into()))?;
-        let guess = format!(
-            "only a pixel's size is given, and the window's height is a guess, \
-             {ASSUMED_ROWS} pixels"
-        );
-        return Ok((zoom_of_pixel(log2_pixel, ASSUMED_ROWS)?, Some(guess)));
+        let height = Float::with_val(ZOOM_PRECISION, log2_pixel).exp2() * ASSUMED_ROWS;
+        return Ok((zoom_of_height(height)?, Some(assumed_rows(ASSUMED_ROWS))));
     };
     let mut zoom = field.parse(parse_decimal)?;
     let version = fields.text("version")?.and_then(|text| text.split(' ').next());

@@ -1,5 +1,6 @@
 //! FractalShark's copied text, which is mostly C++, and the lines of its `locations.txt`.
 
+use super::program::Program;
 use crate::error::{FormatError, Result};
 use crate::formats::formula::check_text;
 use crate::formats::geometry::view_of_bounds;
@@ -11,6 +12,9 @@ use crate::formats::syntax::wrapping::unwrap;
 use crate::formats::text::plain_characters;
 use crate::view::View;
 
+pub static FRACTAL_SHARK: Program =
+    Program { name: PROGRAM, parse, view: |_, fields| read(fields), ..Program::PLAIN };
+
 pub const PROGRAM: &str = "FractalShark";
 const CENTRE: [&str; 3] = ["Center X", "Center Y", "zoomFactor"];
 const BOUNDS: [&str; 4] = ["minX", "maxX", "minY", "maxY"];
@@ -20,7 +24,7 @@ const COLUMNS: [&str; 8] =
     ["columns", "rows", "minX", "minY", "maxX", "maxY", LIMIT, "antialiasing"];
 
 /// `None` unless the text has something that only FractalShark writes.
-pub fn parse(text: &str) -> Option<Fields> {
+fn parse(text: &str) -> Option<Fields> {
     let lower = text.to_ascii_lowercase();
     let has = |name: &str| lower.contains(name);
     if !(has("setnumiterations<")
@@ -52,7 +56,7 @@ pub fn parse(text: &str) -> Option<Fields> {
     Some(fields)
 }
 
-pub fn read(fields: &Fields) -> Result<Opened> {
+fn read(fields: &Fields) -> Result<Opened> {
     let iterations = fields.iterations(LIMIT)?;
     if !fields.has_any(&CENTRE) {
         return Ok(Opened::new(PROGRAM, bounds(fields)?, iterations));

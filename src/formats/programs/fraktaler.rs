@@ -1,16 +1,31 @@
 //! Fraktaler 3's `.f3.toml`, which omits every default.
 
+use super::program::{OFF, Program, Scale, Side, key};
 use crate::error::Result;
-use crate::formats::formula::other_formula;
 use crate::formats::labels::role_of_key;
 use crate::formats::location::{Location, Opened, Written, dropped};
-use crate::formats::number::parse_finite;
+use crate::formats::review::Certainty;
 use crate::formats::syntax::fields::Fields;
-use crate::formats::text::excerpt;
 use crate::view::{Centre, Stretch, View};
 
-pub const PROGRAM: &str = "Fraktaler 3";
-const DEFAULT_ITERATIONS: u64 = 1024;
+pub static FRAKTALER: Program = Program {
+    name: "Fraktaler 3",
+    certainty: |fields| if is_named(fields) { Certainty::Strong } else { Certainty::Weak },
+    formula: &[
+        ("formula.power", "2", "power {}"),
+        ("formula.opcodes", "sqr add", "{}"),
+        ("formula.abs_x|formula.abs_y", OFF, "of the Burning Ship family (abs_x, abs_y)"),
+        ("formula.neg_x|formula.neg_y", OFF, "of the Mandelbar family (neg_x, neg_y)"),
+    ],
+    left_out: &[("transform.exponential_map", OFF, "the exponential map")],
+    re: key("location.real").or("0"),
+    im: key("location.imag").or("0"),
+    scales: &[(key("location.zoom").or("1"), Scale::Zoom(4.0), Side::Height)],
+    limit: key("bailout.iterations").or("1024"),
+    view: read_view,
+    ..Program::PLAIN
+};
+
 /// The amount of stretch that doubles the ratio. It is 100 log₂ of the factor each way.
 const AMOUNT_PER_DOUBLING: f64 = 50.0;
 const VIEW_KEYS: [&str; 8] = [
@@ -43,7 +58,7 @@ pub fn has_own_key(fields: &Fields) -> bool {
 }
 
 /// Whether the file says that this program wrote it.
-pub fn is_named(fields: &Fields) -> bool {
+fn is_named(fields: &Fields) -> bool {
     fields.find("program").is_some_and(|name| name.value.eq_ignore_ascii_case("fraktaler-3"))
 }
 
@@ -55,32 +70,19 @@ pub fn has_other_labels(fields: &Fields, known: &[&str]) -> bool {
     })
 }
 
-pub fn read(fields: &Fields) -> Result<Opened> {
-    check_formula(fields)?;
+fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
     fields.check_spelling(&VIEW_KEYS)?;
-    let flip = fields.flag("transform.reflect")?;
-    let rotation = turned(fields.number_or("transform.rotate", 0.0)?, flip);
+    let mut opened = program.at(program.centre(fields)?, program.zoom(fields)?, fields)?;
+    let view = &mut opened.location.view;
+    view.flip = fields.flag("transform.reflect")?;
+    view.rotation = turned(fields.number_or("transform.rotate", 0.0)?, view.flip);
     // Fraktaler 3 stretches before it rotates, so its direction turns with the picture.
-    let stretch = Stretch {
+    view.stretch = Stretch {
         ratio: (fields.number_or("transform.stretch_amount", 0.0)? / AMOUNT_PER_DOUBLING).exp2(),
-        angle: fields.number_or("transform.stretch_angle", 0.0)? + rotation,
+        angle: fields.number_or("transform.stretch_angle", 0.0)? + view.rotation,
     };
-    let view = View {
-        centre: Centre {
-            re: fields.decimal_or("location.real", "0")?,
-            im: fields.decimal_or("location.imag", "0")?,
-        },
-        zoom: fields.decimal_or("location.zoom", "1")?,
-        rotation,
-        flip,
-        stretch,
-    };
-    let iterations = fields.iterations("bailout.iterations")?.or(Some(DEFAULT_ITERATIONS));
-    let mut opened = Opened::new(PROGRAM, view, iterations);
-    opened.warnings.extend(dropped(&[
-        (fields.flag("transform.exponential_map")?, "the exponential map"),
-        (fields.list.iter().any(|field| field.key.starts_with("colour.")), "the colouring shader"),
-    ]));
+    let has_shader = fields.list.iter().any(|field| field.key.starts_with("colour."));
+    opened.warnings.extend(dropped(&[(has_shader, "the colouring shader")]));
     // Only the program itself is sure to omit a key because it has the default value.
     if !is_named(fields) {
         opened.warnings.extend(fields.defaults_used(&VIEW_KEYS[..4]));
@@ -91,29 +93,6 @@ pub fn read(fields: &Fields) -> Result<Opened> {
 /// Converts an angle in either direction. Fraktaler 3 reflects after rotating.
 fn turned(degrees: f64, flip: bool) -> f64 {
     if flip { 0.0 - degrees } else { degrees }
-}
-
-fn check_formula(fields: &Fields) -> Result<()> {
-    for field in &fields.list {
-        let key = field.key.to_ascii_lowercase();
-        let name = match key.strip_prefix("formula.") {
-            Some("power") if field.parse(parse_finite)? != 2.0 => {
-                format!("power {}", field.parse(parse_finite)?)
-            }
-            Some("opcodes") if !field.value.split_whitespace().eq(["sqr", "add"]) => {
-                excerpt(&field.value)
-            }
-            Some(flag @ ("abs_x" | "abs_y")) if field.flag()? => {
-                format!("of the Burning Ship family ({flag})")
-            }
-            Some(flag @ ("neg_x" | "neg_y")) if field.flag()? => {
-                format!("of the Mandelbar family ({flag})")
-            }
-            _ => continue,
-        };
-        return Err(other_formula(&name));
-    }
-    Ok(())
 }
 
 pub fn write(location: &Location) -> Written {

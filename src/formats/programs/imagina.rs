@@ -1,7 +1,7 @@
 //! Imagina's `.imt`, whose coordinates and size are hexadecimal.
 
+use super::program::{Program, key};
 use crate::error::{FormatError, Result, ViewError};
-use crate::formats::formula::check_key;
 use crate::formats::geometry::{ZOOM_PRECISION, zoom_of_height};
 use crate::formats::location::Opened;
 use crate::formats::syntax::fields::Fields;
@@ -10,7 +10,14 @@ use crate::numeric::Decimal;
 use crate::view::{Centre, View};
 use rug::{Float, Integer};
 
-pub const PROGRAM: &str = "Imagina";
+pub static IMAGINA: Program = Program {
+    name: "Imagina",
+    formula: &[("Formula", "mandelbrot", "{}")],
+    limit: key("Iterations"),
+    view: read_view,
+    ..Program::PLAIN
+};
+
 /// Hexadecimal places, at log₁₀ 16 decimal places each, within the limit on a decimal's digits.
 const MAX_PLACES: i64 = 1_600_000;
 
@@ -21,14 +28,13 @@ pub fn recognises(fields: &Fields) -> bool {
         && fields.has_any(&["Re", "Im"])
 }
 
-pub fn read(fields: &Fields) -> Result<Opened> {
-    check_key(fields, "Formula")?;
+fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
     fields.check_all_labelled()?;
     let coordinate = |key| fields.require(key)?.parse(|text| to_decimal(parse_hexadecimal(text)?));
     let centre = Centre { re: coordinate("Re")?, im: coordinate("Im")? };
     let zoom =
         fields.require("Size")?.parse(|text| zoom_of_height(parse_hexadecimal(text)?.0 * 2))?;
-    Ok(Opened::new(PROGRAM, View::upright(centre, zoom), fields.iterations("Iterations")?))
+    program.at(centre, (zoom, None), fields)
 }
 
 /// GMP's form, in which `@` marks a decimal exponent of 16. Also gives the places after the point.

@@ -1,14 +1,32 @@
 //! Kalles Fraktaler's `.kfr` and `.kfp`. Its imaginary axis points down unless the file says not.
 
 use super::kalles_colour;
+use super::program::Program;
 use crate::error::Result;
 use crate::formats::formula::other_formula;
 use crate::formats::location::{Location, Opened, Written, dropped};
 use crate::formats::number::{parse_finite, parse_zoom, starts_as_number};
+use crate::formats::review::Certainty;
 use crate::formats::syntax::fields::Fields;
 use crate::view::{Centre, Stretch, View};
 
-pub const PROGRAM: &str = "Kalles Fraktaler";
+pub static KALLES: Program = Program {
+    name: "Kalles Fraktaler",
+    certainty: |fields| if has_own_key(fields) { Certainty::Strong } else { Certainty::Weak },
+    formula: &[
+        ("Power", "2", "power {}"),
+        ("SeedR|SeedI", "0", "perturbed by a seed (SeedR, SeedI)"),
+    ],
+    left_out: &[
+        ("real|imag", "1", "bailout weights (real, imag)"),
+        ("BailoutNormPreset", "1", "the bailout norm"),
+    ],
+    view: read_view,
+    colours: kalles_colour::read,
+    is_palette: |fields| fields.has("Colors") && !fields.has_any(&["Re", "Im", "Zoom"]),
+    ..Program::PLAIN
+};
+
 /// The first version that ignores `Rotate` and `Ratio`.
 const DEGREES_VERSION: f64 = 2_150_100.0;
 const SQUARE_RATIO: f64 = 360.0;
@@ -51,7 +69,7 @@ pub fn recognises(fields: &Fields) -> bool {
 }
 
 /// Whether it has a key that only this program writes.
-pub fn has_own_key(fields: &Fields) -> bool {
+fn has_own_key(fields: &Fields) -> bool {
     fields.has_any(&OWN_KEYS)
         || fields.number_or("Version", 0.0).is_ok_and(|version| version >= DEGREES_VERSION)
 }
@@ -61,11 +79,7 @@ pub fn has_older_keys(fields: &Fields) -> bool {
     fields.has_all(&["Re", "Im", "Zoom"]) && fields.has_any(&["Rotate", "Ratio", "Slopes", "imag"])
 }
 
-pub fn is_palette(fields: &Fields) -> bool {
-    fields.has("Colors") && !fields.has_any(&["Re", "Im", "Zoom"])
-}
-
-pub fn read(fields: &Fields) -> Result<Opened> {
+fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
     check_formula(fields)?;
     fields.check_all_labelled()?;
     let flip = !fields.flag("ImagPointsUp")?;
@@ -83,13 +97,9 @@ pub fn read(fields: &Fields) -> Result<Opened> {
         angle: turned(fields.number_or("StretchAngle", 0.0)?, flip),
     };
     let view = View { centre, zoom, rotation, flip, stretch };
-    let mut opened = Opened::new(PROGRAM, view, fields.iterations("Iterations")?);
-    let weights = [fields.differs("real", 1.0)?, fields.differs("imag", 1.0)?];
-    opened.warnings.extend(dropped(&[
-        (is_old && fields.differs("Ratio", SQUARE_RATIO)?, "stretched pixels (Ratio)"),
-        (weights.contains(&true), "bailout weights (real, imag)"),
-        (fields.differs("BailoutNormPreset", 1.0)?, "the bailout norm"),
-    ]));
+    let mut opened = Opened::new(program.name, view, fields.iterations("Iterations")?);
+    let has_ratio = is_old && fields.differs("Ratio", SQUARE_RATIO)?;
+    opened.warnings.extend(dropped(&[(has_ratio, "stretched pixels (Ratio)")]));
     // Newer versions write the old key as 0, and ignore it.
     if fields
         .find("Rotate")
@@ -99,7 +109,6 @@ pub fn read(fields: &Fields) -> Result<Opened> {
     } else if is_old && rotation.abs() > 360.0 {
         opened.warnings.push("Rotate is in radians, and is more than a full turn".into());
     }
-    opened.location.colouring = kalles_colour::read(fields, &mut opened.warnings)?;
     Ok(opened)
 }
 
@@ -110,16 +119,11 @@ fn turned(degrees: f64, flip: bool) -> f64 {
 
 fn check_formula(fields: &Fields) -> Result<()> {
     let kind = fields.number_or("FractalType", 0.0)?;
-    let power = fields.number_or("Power", 2.0)?;
     let hybrid = fields.text("HybridFormula")?.and_then(|formula| formula.split_once('|'));
     let is_plain = hybrid.is_some_and(|(_, steps)| steps == PLAIN_HYBRID);
     let name = if kind != 0.0 {
         let known = FRACTAL_TYPES.get(kind as usize).filter(|_| kind >= 1.0);
         format!("{} (FractalType {kind})", known.unwrap_or(&"another fractal"))
-    } else if power != 2.0 {
-        format!("power {power}")
-    } else if fields.differs("SeedR", 0.0)? || fields.differs("SeedI", 0.0)? {
-        "perturbed by a seed (SeedR, SeedI)".into()
     } else if fields.flag("UseHybridFormula")? && !is_plain {
         "a hybrid (UseHybridFormula)".into()
     } else {

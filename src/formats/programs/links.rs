@@ -1,35 +1,91 @@
 //! The links of web viewers. They are only parsed, never fetched.
 
-use super::xaos;
+use super::program::{Program, Scale, Side, assumed_shape, key};
+use super::xaos::{self, XAOS};
 use crate::error::{FormatError, Result};
-use crate::formats::formula::other_formula;
-use crate::formats::geometry::{
-    ASSUMED_ASPECT, ZOOM_PRECISION, derived_zoom, zoom_of_pixel, zoom_of_spans,
-};
+use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom};
 use crate::formats::labels::role_of;
 use crate::formats::location::Opened;
-use crate::formats::number::{parse_decimal, parse_finite, starts_as_number};
+use crate::formats::number::{parse_decimal, starts_as_number};
 use crate::formats::paste::reader::Paste;
 use crate::formats::review::{Certainty, review};
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::json;
-use crate::formats::text::{LineIndex, excerpt, short_list};
+use crate::formats::text::{LineIndex, short_list};
 use crate::numeric::Decimal;
-use crate::view::{Centre, View};
+use crate::view::Centre;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use rug::ops::Pow;
 use rug::{Float, Integer};
 use std::ops::Range;
 
-type Reader = fn(&Fields) -> Result<Opened>;
-
-const XAOS: &str = "xaos.app";
-const CSL: &str = "csl.name";
-const BERTBARON: &str = "bertbaron.github.io";
-const SITE: &str = "mandelbrot.site";
-const VIEWERS: [(&str, Reader); 4] =
-    [(XAOS, read_xaos), (CSL, read_csl), (BERTBARON, read_bertbaron), (SITE, read_site)];
+const XAOS_HOST: &str = "xaos.app";
 const OTHER_VIEWER: &str = "an unknown viewer";
+/// A viewer's host may have other pages, so only its parameters vouch for a link.
+const VIEWER: Program = Program { certainty: |_| Certainty::Weak, ..Program::PLAIN };
+
+/// Each is named by its host.
+static VIEWERS: [Program; 6] = [
+    Program {
+        name: XAOS_HOST,
+        certainty: VIEWER.certainty,
+        limit: key("maxiter").or("1000"),
+        ..XAOS
+    },
+    Program {
+        name: "csl.name",
+        re: key("lookAt").item(0, 2),
+        im: key("lookAt").item(1, 2),
+        scales: &[(
+            key("zoom").item(1, 2),
+            Scale::Length(1.0),
+            Side::HeightOrWidth(key("zoom").item(0, 2)),
+        )],
+        limit: key("iterations"),
+        is_axis_down: true,
+        ..VIEWER
+    },
+    Program {
+        name: "bertbaron.github.io",
+        limit: key("max_iter"),
+        is_axis_down: true,
+        view: read_bertbaron,
+        ..VIEWER
+    },
+    Program {
+        name: "mandelbrot.site",
+        formula: &[("e", "2", "power {}")],
+        ignored: &["c", "r", "h", "s", "l", "m"],
+        re: key("re"),
+        im: key("im"),
+        scales: &[(key("z"), Scale::Doublings(1.0 / 32.0), Side::Pixel(1080))],
+        limit: key("i"),
+        view: |viewer, parameters| {
+            let mut opened = viewer.by_keys(parameters)?;
+            opened.warnings[0] += "; links from before April 2026 show upside down";
+            Ok(opened)
+        },
+        ..VIEWER
+    },
+    Program {
+        name: "mandelbrot.page",
+        formula: &[("exponent", "2", "power {}")],
+        ignored: &["h"],
+        aspect: key("a").or("1"),
+        limit: key("maxiter"),
+        view: read_page,
+        ..VIEWER
+    },
+    Program {
+        name: "hastingsgreer.github.io",
+        re: key("re"),
+        im: key("im"),
+        scales: &[(key("r"), Scale::Length(2.0), Side::Height)],
+        limit: key("iterations"),
+        ..VIEWER
+    },
+];
 
 pub struct Link {
     /// The viewer's host name.
@@ -53,10 +109,10 @@ pub fn find(text: &str) -> Vec<Link> {
         let host = address.split(['/', '?', '#']).next().unwrap_or_default().to_lowercase();
         let known = VIEWERS
             .iter()
-            .map(|(viewer, _)| *viewer)
+            .map(|viewer| viewer.name)
             .find(|viewer| *viewer == host.trim_start_matches("www."));
         // XaoS leaves its brackets and spaces as they are.
-        let is_xaos = known == Some(XAOS);
+        let is_xaos = known == Some(XAOS_HOST);
         let link = if is_xaos {
             rest.lines().next().unwrap_or_default()
         } else {
@@ -90,7 +146,7 @@ fn parameters(query: &str, line: usize) -> Fields {
     // Viewers write the plus of an exponent as it is, though a form would mean a space by it.
     let query = query.replace('+', "%2b").replace(['#', '?', ';'], "&");
     let pairs = form_urlencoded::parse(query.as_bytes());
-    Vec::from_iter(pairs.map(|(key, value)| Field::new(&key, &value, line))).into()
+    Vec::from_iter(pairs.map(|(key, value)| Field::new(key.trim(), &value, line))).into()
 }
 
 fn xaos_commands(query: &str) -> Fields {
@@ -99,17 +155,14 @@ fn xaos_commands(query: &str) -> Fields {
 
 impl Link {
     pub fn read(&self) -> Result<Opened> {
-        let Some((_, read)) = VIEWERS.iter().find(|(viewer, _)| *viewer == self.viewer) else {
+        let Some(viewer) = VIEWERS.iter().find(|viewer| viewer.name == self.viewer) else {
             let mut opened = Paste::of_fields(self.parameters.clone())?.read(false)?;
             opened.warn_of_scale(
                 "the link is of an unknown viewer, whose scale and axis may differ from Hadal's",
             );
             return Ok(opened);
         };
-        let mut opened = read(&self.parameters)?;
-        review(&self.parameters, Certainty::Weak, &mut opened.warnings)?;
-        opened.format = self.viewer;
-        Ok(opened)
+        viewer.read(&self.parameters)
     }
 }
 
@@ -127,38 +180,9 @@ pub fn read_first(links: &[Link], around: &Paste) -> Result<Opened> {
     Ok(opened)
 }
 
-fn read_xaos(commands: &Fields) -> Result<Opened> {
-    /// The limit that a link leaves out.
-    const DEFAULT_ITERATIONS: u64 = 1000;
-    let mut opened = xaos::read(commands)?;
-    opened.location.iterations.get_or_insert(DEFAULT_ITERATIONS);
-    Ok(opened)
-}
-
-/// Reads a link to csl.name, whose `zoom` is the picture's whole width and height.
-fn read_csl(parameters: &Fields) -> Result<Opened> {
-    let pair = |key| {
-        let field = parameters.require(key)?;
-        let (first, second) = field
-            .value
-            .split_once(',')
-            .ok_or_else(|| field.error(FormatError::Needs("two numbers")))?;
-        field.parse(|_| Ok((parse_decimal(first)?, parse_decimal(second)?)))
-    };
-    let (re, im) = pair("lookAt")?;
-    let (width, height) = pair("zoom")?;
-    let (zoom, is_by_width) = zoom_of_spans(&width, &height)?;
-    let view = View { flip: true, ..View::upright(Centre { re, im }, zoom) };
-    let mut opened = Opened::new(CSL, view, parameters.iterations("iterations")?);
-    if is_by_width {
-        opened.warn_of_scale("the view's width was fitted to a 16:9 window");
-    }
-    Ok(opened)
-}
-
 /// Reads a link to bertbaron's viewer. `params` is JSON in base64, and the picture is 4 wide at a
 /// zoom of 1.
-fn read_bertbaron(parameters: &Fields) -> Result<Opened> {
+fn read_bertbaron(viewer: &Program, parameters: &Fields) -> Result<Opened> {
     let field = parameters.require("params")?;
     let bytes = STANDARD_NO_PAD.decode(field.value.trim_end_matches('=')).ok();
     let fields = bytes.and_then(|bytes| json::parse(str::from_utf8(&bytes).ok()?));
@@ -169,10 +193,8 @@ fn read_bertbaron(parameters: &Fields) -> Result<Opened> {
     let [zoom] = fixed_point(&fields, "zoom")?
         .try_into()
         .map_err(|_| field.error(FormatError::Needs("a zoom")))?;
-    let zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * ASSUMED_ASPECT))?;
-    let view = View { flip: true, ..View::upright(Centre { re, im }, zoom) };
-    let mut opened = Opened::new(BERTBARON, view, fields.iterations("max_iter")?);
-    opened.warn_of_scale("the link gives only the width, which was fitted to a 16:9 window");
+    let zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * 16 / 9))?;
+    let mut opened = viewer.at(Centre { re, im }, (zoom, Some(assumed_shape())), &fields)?;
     review(&fields, Certainty::Strong, &mut opened.warnings)?;
     Ok(opened)
 }
@@ -203,24 +225,32 @@ fn fixed_point(fields: &Fields, key: &str) -> Result<Vec<Decimal>> {
     all("bigInt").zip(all("scale")).map(number).collect()
 }
 
-/// Reads a link to mandelbrot.site, whose `z` counts doublings from a pixel of 2⁻⁵.
-fn read_site(parameters: &Fields) -> Result<Opened> {
-    const ASSUMED_ROWS: u32 = 1080;
-    /// Its settings for colour and sampling, some of whose names would suggest a size.
-    const COLOUR_KEYS: [&str; 6] = ["c", "r", "h", "s", "l", "m"];
-    if let Some(power) =
-        parameters.get("e")?.filter(|_| parameters.number_or("e", 2.0).ok() != Some(2.0))
-    {
-        return Err(other_formula(&format!("power {}", excerpt(&power.value).trim_matches('"'))));
-    }
-    parameters.skip(&COLOUR_KEYS);
-    let zoom =
-        parameters.require("z")?.parse(|z| zoom_of_pixel(-(parse_finite(z)? + 5.0), ASSUMED_ROWS));
-    let view = View::upright(parameters.centre("re", "im")?, zoom?);
-    let mut opened = Opened::new(SITE, view, parameters.iterations("i")?);
-    opened.warn_of_scale(format_args!(
-        "the link gives only a pixel's size, and the window's height is a guess, {ASSUMED_ROWS} \
-         pixels; links from before April 2026 show upside down"
-    ));
-    Ok(opened)
+/// Reads a link to mandelbrot.page. Its `c` is a chain of centres, each five times deeper, in which
+/// an empty one repeats the one before. At a zoom of 1 the picture is at least 3 by 2.5.
+fn read_page(viewer: &Program, parameters: &Fields) -> Result<Opened> {
+    let read_chain = |chain: &str| {
+        let last = chain.rsplit(',').find(|centre| !centre.is_empty()).unwrap_or("-0.5");
+        Ok((parse_complex(last)?, chain.matches(',').count() as u32))
+    };
+    let (centre, steps) = key("c").or("").get(parameters, read_chain)?.expect("it has a default");
+    let aspect = viewer.aspect(parameters)?.expect("it has a default");
+    let number = |key: &str| parameters.decimal_or(key, "1").map(|it| it.to_float(ZOOM_PRECISION));
+    let height = match parameters.has("s") {
+        true => number("s")? / aspect,
+        false => (3u32 / aspect).max(&Float::with_val(ZOOM_PRECISION, 2.5)) / number("z")?,
+    };
+    let zoom = derived_zoom(&(Float::with_val(ZOOM_PRECISION, 5).pow(steps) * 4 / height))?;
+    viewer.at(centre, (zoom, None), parameters)
+}
+
+/// Parses `a`, `bi` or `a+bi`. A server may have turned the plus into a space.
+fn parse_complex(text: &str) -> Result<Centre> {
+    let text = text.trim().to_lowercase().replace(' ', "+");
+    let Some(sum) = text.strip_suffix('i') else {
+        return Ok(Centre { re: parse_decimal(&text)?, im: "0".parse()? });
+    };
+    let is_between = |(at, _): &(usize, &str)| *at > 0 && !sum[..*at].ends_with('e');
+    let sign = sum.rmatch_indices(['+', '-']).find(is_between);
+    let (re, im) = sign.map_or(("0", sum), |(at, _)| sum.split_at(at));
+    Ok(Centre { re: parse_decimal(re)?, im: parse_decimal(im.trim_start_matches('+'))? })
 }

@@ -1,23 +1,35 @@
 //! MDZ's `.mdz`: `key value` lines, and then a palette.
 
+use super::program::{Program, Scale, Side, key};
 use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, Palette, Srgb, Transfer};
 use crate::error::{Error, FormatError, Result};
-use crate::formats::formula::check_key;
-use crate::formats::geometry::{Exact, ZOOM_PRECISION, zoom_of_height};
-use crate::formats::location::{Opened, dropped};
-use crate::formats::number::parse_finite;
+use crate::formats::geometry::{Exact, zoom_of_height};
+use crate::formats::location::Opened;
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::wrapping::unwrap;
-use crate::numeric::Decimal;
-use crate::view::{Centre, View};
+use crate::view::Centre;
 
-pub const PROGRAM: &str = "MDZ";
+pub static MDZ: Program = Program {
+    name: "MDZ",
+    parse,
+    formula: &[("family|fractal", "mandelbrot", "{}")],
+    left_out: &[("file", "", "colours from another file")],
+    re: key("cx"),
+    im: key("cy"),
+    scales: &[(key("size"), Scale::Length(1.0), Side::Longer)],
+    aspect: key("aspect"),
+    limit: key("depth"),
+    view: read_view,
+    colours: |fields, _| colouring(fields),
+    ..Program::PLAIN
+};
+
 const SIGNATURE: &str = "mdz fractal settings";
 /// The key of each line of the palette.
 const COLOUR: &str = "palette entry";
 
 /// `None` unless the text has MDZ's first line, or two of its settings.
-pub fn parse(text: &str) -> Option<Fields> {
+fn parse(text: &str) -> Option<Fields> {
     let starts_with = |line: &str, words: &str| {
         let mut found = line.split_whitespace();
         words
@@ -51,47 +63,25 @@ pub fn parse(text: &str) -> Option<Fields> {
     Some(fields)
 }
 
-pub fn read(fields: &Fields) -> Result<Opened> {
-    check_key(fields, "family")?;
-    check_key(fields, "fractal")?;
-    fields.check_all_labelled()?;
-    let field = fields.require("aspect")?;
-    let aspect = field.parse(parse_finite)?;
-    if !(1e-6..=1e6).contains(&aspect) {
-        return Err(field.error(FormatError::OutOfRange { min: 1e-6, max: 1e6 }));
+/// The view is a centre and a size, or else three edges.
+fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
+    if fields.has_any(&["cx", "cy", "size"]) {
+        return program.by_keys(fields);
     }
-    let aspect = fields.decimal("aspect")?;
-    let view = match fields.has_any(&["cx", "cy", "size"]) {
-        true => from_centre(fields, &aspect)?,
-        false => from_corners(fields, &aspect)?,
-    };
-    let mut opened = Opened::new(PROGRAM, view, fields.iterations("depth")?);
-    opened.location.colouring = colouring(fields)?;
-    opened.warnings.extend(dropped(&[(fields.has("file"), "colours from another file")]));
-    Ok(opened)
-}
-
-/// The view of `cx`, `cy` and `size`, which is the picture's longer side.
-fn from_centre(fields: &Fields, aspect: &Decimal) -> Result<View> {
-    let aspect = aspect.to_float(ZOOM_PRECISION).max(&rug::Float::with_val(2, 1));
-    let height = fields.decimal("size")?.to_float(ZOOM_PRECISION) / aspect;
-    Ok(View::upright(fields.centre("cx", "cy")?, zoom_of_height(height)?))
-}
-
-fn from_corners(fields: &Fields, aspect: &Decimal) -> Result<View> {
-    /// The height is a quotient, and needs more places than the corners have.
-    const SPARE_PLACES: usize = 8;
+    fields.check_all_labelled()?;
+    let aspect = program.aspect(fields)?.ok_or_else(|| FormatError::Missing("aspect".into()))?;
     let [left, right, top] =
         [fields.decimal("xmin")?, fields.decimal("xmax")?, fields.decimal("ymax")?];
     let exact = Exact::for_corners([&left, &right, &top])?;
-    let height = (exact.float(&right) - exact.float(&left)) / aspect.to_float(ZOOM_PRECISION);
-    let places = [&left, &right, &top].map(Decimal::places).into_iter().fold(0, i64::max) as usize;
-    let im = Decimal::from_float(&(exact.float(&top) - height.clone() / 2), places + SPARE_PLACES);
-    Ok(View::upright(Centre { re: exact.middle(&left, &right), im }, zoom_of_height(height)?))
+    let height = (exact.float(&right) - exact.float(&left)) / aspect;
+    let zoom = zoom_of_height(height.clone())?;
+    let re = exact.middle(&left, &right);
+    let im = exact.finer().moved(&top, height / -2);
+    program.at(Centre { re, im }, (zoom, None), fields)
 }
 
 /// The entry is count × `colour-scale` + `palette-offset`, on a ring that leaves out the last.
-pub fn colouring(fields: &Fields) -> Result<Option<Colouring>> {
+fn colouring(fields: &Fields) -> Result<Option<Colouring>> {
     let lines = fields.list.iter().filter(|field| field.key == COLOUR);
     let mut colours: Vec<Srgb> =
         lines.map(|line| Ok(Srgb(line.triples()?[0]))).collect::<Result<_, Error>>()?;

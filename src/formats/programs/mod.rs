@@ -1,6 +1,6 @@
-//! One file for each program's format: what its keys mean, and its defaults.
+//! Each program's format: what its keys mean, and its defaults. Most are described as a
+//! [`program::Program`].
 
-pub mod deep_drill;
 pub mod fractadyne;
 pub mod fractal_shark;
 pub mod fractint;
@@ -10,9 +10,11 @@ pub mod imagina;
 pub mod kalles;
 pub mod kalles_colour;
 pub mod links;
+pub mod manpwin;
 pub mod mdz;
 pub mod native;
+pub mod program;
 pub mod rust_fractal;
-pub mod super_fractal_thing;
+pub mod simple;
 pub mod ultra_fractal;
 pub mod xaos;

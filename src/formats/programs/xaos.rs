@@ -1,20 +1,43 @@
 //! XaoS's `.xpf`: a list of `(command arguments)`. Its imaginary axis points down.
 
-use crate::error::{Error, FormatError, Result};
-use crate::formats::formula::{JULIA, describe, other_formula};
-use crate::formats::geometry::zoom_of_spans;
-use crate::formats::location::{Opened, dropped};
-use crate::formats::number::{parse_decimal, starts_as_number};
+use super::program::{OFF, Program, Scale, Side, key};
+use crate::error::{FormatError, Result};
+use crate::formats::formula::JULIA;
+use crate::formats::location::Opened;
+use crate::formats::number::starts_as_number;
 use crate::formats::syntax::fields::{Field, Fields, line_error};
-use crate::formats::text::{LineIndex, excerpt, plain_characters};
-use crate::numeric::Decimal;
-use crate::view::{Centre, View};
+use crate::formats::text::{LineIndex, plain_characters};
 
-pub const PROGRAM: &str = "XaoS";
-/// The limit after `(initstate)`.
-const DEFAULT_ITERATIONS: u64 = 170;
-const ANIMATION: [&str; 7] =
-    ["animateview", "morphview", "moveview", "morphangle", "zoomcenter", "autorotate", "load"];
+pub const XAOS: Program = Program {
+    name: "XaoS",
+    formula: &[
+        ("formula", "'mandel|mandel", "{}"),
+        ("julia", OFF, JULIA),
+        ("perturbation", "0", "perturbed by a seed (perturbation)"),
+        ("plane", "0", "seen in another plane (plane {})"),
+    ],
+    left_out: &[
+        (
+            "animateview|morphview|moveview|morphangle|zoomcenter|autorotate|load",
+            "",
+            "the animation",
+        ),
+        ("palette|palettecolors", "", "the palette"),
+        ("bailout", "4", "bailout"),
+    ],
+    re: key("view").item(0, 4),
+    im: key("view").item(1, 4),
+    scales: &[(
+        key("view").item(3, 4),
+        Scale::Length(1.0),
+        Side::HeightOrWidth(key("view").item(2, 4)),
+    )],
+    limit: key("maxiter"),
+    rotation: (key("angle"), -1.0),
+    is_axis_down: true,
+    view: read_view,
+    ..Program::PLAIN
+};
 
 pub fn parse(text: &str) -> Fields {
     let text = plain_characters(text);
@@ -57,60 +80,17 @@ pub fn recognises(fields: &Fields) -> bool {
         || fields.find("formula").is_some_and(|formula| formula.value.starts_with('\''))
 }
 
-pub fn read(fields: &Fields) -> Result<Opened> {
-    check_formula(fields)?;
+fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
+    /// The limit after `(initstate)`.
+    const DEFAULT_ITERATIONS: u64 = 170;
     if let Some(field) = fields.find(UNCLOSED) {
-        return Err(line_error(
-            field.line,
-            FormatError::Unclosed { what: UNCLOSED.into(), bracket: ')' },
-        ));
+        let unclosed = FormatError::Unclosed { what: UNCLOSED.into(), bracket: ')' };
+        return Err(line_error(field.line, unclosed));
     }
     fields.get("view").map_err(|_| FormatError::Animation)?;
-    let field = fields.require("view")?;
-    let [re, im, width, height] =
-        numbers(field)?.try_into().map_err(|_| field.error(FormatError::Needs("four numbers")))?;
-    let (zoom, is_by_width) = zoom_of_spans(&width, &height).map_err(|error| field.error(error))?;
-    let rotation = -fields.number_or("angle", 0.0)?;
-    let view = View { rotation, flip: true, ..View::upright(Centre { re, im }, zoom) };
-    let default = fields.has("initstate").then_some(DEFAULT_ITERATIONS);
-    let mut opened = Opened::new(PROGRAM, view, fields.iterations("maxiter")?.or(default));
-    if is_by_width {
-        opened.warn_of_scale("the view's width was fitted to a 16:9 window");
+    let mut opened = program.by_keys(fields)?;
+    if fields.has("initstate") {
+        opened.location.iterations.get_or_insert(DEFAULT_ITERATIONS);
     }
-    opened.warnings.extend(dropped(&[
-        (fields.has_any(&ANIMATION), "the animation"),
-        (fields.has_any(&["palette", "palettecolors"]), "the palette"),
-        (fields.differs("bailout", 4.0)?, "bailout"),
-    ]));
     Ok(opened)
-}
-
-/// Checks every command, since an animation may give several.
-fn check_formula(fields: &Fields) -> Result<()> {
-    let is_nonzero = |field| {
-        Ok::<_, Error>(numbers(field)?.iter().any(|number| !number.to_float_exp().is_zero()))
-    };
-    let mut other_plane = None;
-    for field in &fields.list {
-        let name = field.value.trim_start_matches('\'');
-        match field.key.to_lowercase().as_str() {
-            "formula" if !name.eq_ignore_ascii_case("mandel") => {
-                return Err(other_formula(&describe(name)));
-            }
-            "formula" => _ = field.mark_read(),
-            "julia" if field.flag()? => return Err(other_formula(JULIA)),
-            "perturbation" if is_nonzero(field)? => {
-                return Err(other_formula("perturbed by a seed (perturbation)"));
-            }
-            "plane" if is_nonzero(field)? => other_plane = Some(excerpt(name)),
-            _ => {}
-        }
-    }
-    other_plane.map_or(Ok(()), |plane| {
-        Err(other_formula(&format!("seen in another plane (plane {plane})")))
-    })
-}
-
-fn numbers(field: &Field) -> Result<Vec<Decimal>> {
-    field.parse(|value| value.split(' ').take(5).map(parse_decimal).collect())
 }

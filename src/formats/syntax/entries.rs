@@ -92,7 +92,7 @@ pub fn logical_lines(text: &str) -> Vec<(usize, String)> {
     lines
 }
 
-fn split_unquoted(text: &str, mark: char) -> impl Iterator<Item = &str> {
+pub fn split_unquoted(text: &str, mark: char) -> impl Iterator<Item = &str> {
     let mut quoted = false;
     text.split(move |character| {
         quoted ^= character == '"';

@@ -2,6 +2,7 @@
 
 pub mod entries;
 pub mod fields;
+pub mod flags;
 pub mod ini;
 pub mod json;
 pub mod labelled;
