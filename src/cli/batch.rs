@@ -55,9 +55,12 @@ impl<'a> Batch<'a> {
 
         // An earlier run may have written pictures among the locations, and they are no new ones.
         let sharers = count_names(&sources);
+        let whole_names =
+            HashSet::<_>::from_iter(sources.iter().flat_map(|it| it.file_name()).map(folded));
         sources.retain(|source| {
             let name = name_of(source);
-            sharers[&folded(&name)] == 1 || !is_same_file(source, &path_for(&name))
+            let is_anothers = sharers[&folded(&name)] > 1 || whole_names.contains(&folded(&name));
+            !(is_anothers && is_same_file(source, &path_for(&name)))
         });
         let sharers = count_names(&sources);
         let mut taken = HashSet::new();

@@ -27,7 +27,6 @@ fn formats() -> Vec<(String, &'static str, &'static str)> {
         (IMT, "\tSize", "\tKEY: VALUE\n"),
         (GNOFRACT, "maxiter", "KEY=VALUE\n"),
         (FRACTALSHADES, "nx", "KEY=VALUE\n"),
-        (FRACTADYNE_COMMAND, "--zoom", "--KEY VALUE "),
         (PYMANDEL, "\"zoom", "\"KEY\": VALUE, "),
         (PAGE_LINK, "grid", "KEY=VALUE&"),
         (MANDELJS_LINK, "im=", "KEY=VALUE;"),

@@ -210,7 +210,8 @@ pub const MANPWIN: &str =
     "-c-1.625,-0.5,2.000 -t500 -i246,8,8,8 -MG2 -G900,600 -f237\"Mandelbrot\",2,true -w0,2\n";
 pub const FRACTAL_NOW: &str = "F075\nMANDELBROT\n-0.125 0.5 3 2\n1000 500\n";
 pub const PYMANDEL: &str = r#"{"pymandel": {"settype": "Mandelbrot", "setvar": "Standard",
-    "zoom": 1.0, "exponent": 2, "maxiter": 500, "zxoffset": -0.125, "zyoffset": 0.5, "cxoffset": 0.3}}"#;
+    "zoom": 1.0, "exponent": 2, "maxiter": 500, "zxoffset": -0.125, "zyoffset": 0.5, "cxoffset": 0.3}}
+"#;
 pub const MU_ENCY: &str = "-0.125 000 000 + 0.500 000 0 i @ +2.000 000, Nmax: 500\n";
 
 /// Its width is that of a window of 16:9.
