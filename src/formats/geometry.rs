@@ -1,7 +1,7 @@
 //! From other programs' radii, spans and corners to a centre and a zoom.
 
 use crate::error::{FormatError, Result};
-use crate::numeric::{Complex, Decimal};
+use crate::numeric::{Complex, Decimal, FloatExp};
 use crate::view::{Centre, Matrix, PolarFactors, View};
 use rug::Float;
 
@@ -79,10 +79,11 @@ impl Exact {
         number.to_float(4 * self.places as u32 + ZOOM_PRECISION)
     }
 
-    /// The same with more places, which a quotient of the corners' differences needs.
-    pub fn finer(self) -> Self {
-        const SPARE_PLACES: usize = 7;
-        Self { places: self.places + SPARE_PLACES }
+    /// The same, with the places that a picture of this positive `height` can show, if they are more
+    /// than the corners have. A quotient of theirs has no last place.
+    pub fn resolving(self, height: &Float) -> Self {
+        let needed = Centre::places_for(FloatExp::from_float(height));
+        Self { places: needed.max(self.places - 1) }
     }
 
     pub fn moved(&self, corner: &Decimal, offset: Float) -> Decimal {

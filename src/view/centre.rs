@@ -14,9 +14,14 @@ pub struct Centre {
 const SPARE_PLACES: f64 = 13.0;
 
 impl Centre {
+    /// The decimal places that a picture of height `scale` can show.
+    pub fn places_for(scale: FloatExp) -> usize {
+        (SPARE_PLACES - scale.log10()).max(SPARE_PLACES).ceil() as usize
+    }
+
     /// Rounds to the digits that a picture of height `scale` can show.
     pub fn from_floats(re: &Float, im: &Float, scale: FloatExp) -> Self {
-        let places = (SPARE_PLACES - scale.log10()).max(SPARE_PLACES).ceil() as usize;
+        let places = Self::places_for(scale);
         Self { re: Decimal::from_float(re, places), im: Decimal::from_float(im, places) }
     }
 

@@ -123,6 +123,8 @@ fn other_spellings_give_the_same_view() {
         (PAGE_LINK, "z=0.05&c=-1,,", "z=1.25&c="),
         (PAGE_LINK, "z=0.05&c=-1,,-1.25e-1+5e-1i&a=16:9", "z=1.5&c=-0.125%2B0.5i"),
         (PAGE_LINK, "z=0.05&c=-1,,-1.25e-1+5e-1i&a=16:9", "s=20&c=-0.125%200.5i,&a=2:1"),
+        (MANPWIN, "-c", "-P0 -C"),
+        (MU_ENCY, ", Nmax: ", " (Nmax="),
         (FRACTAL_NOW, "F075", "c075"),
         (FRACTAL_NOW, "500", "500 1 0x0 iterationcount"),
         (MU_ENCY, "@ +2.000 000, Nmax: 500", "@ 1.000 000, 500 iterations"),

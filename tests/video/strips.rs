@@ -104,13 +104,23 @@ fn strips_that_the_disk_cannot_hold_are_refused_and_the_kept_ones_stay() {
 }
 
 #[test]
-fn a_strip_of_the_first_version_is_still_read() {
-    let folder = tempdir().unwrap();
-    let (fixtures, strips) = (Path::new(env!("CARGO_MANIFEST_DIR")), folder.path().join("s"));
-    fs::create_dir(&strips).unwrap();
-    fs::copy(fixtures.join("tests/fixtures/strip-v1.exr"), strips.join("0000018.exr")).unwrap();
-    let rendered = film(folder.path(), "-o a.png --strips s --size 16x10");
-    assert_eq!(rendered + 1, strips_in(folder.path()).len() as u64);
+fn a_strip_of_each_version_is_still_read_and_serves_only_its_own_stretch() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let stretched = fixtures.join("location-v3-stretched.toml");
+    for (fixture, place) in [("strip-v1.exr", "seahorses".as_ref()), ("strip-v2.exr", &*stretched)]
+    {
+        let folder = tempdir().unwrap();
+        let folder = folder.path();
+        fs::create_dir(folder.join("s")).unwrap();
+        fs::copy(fixtures.join(fixture), folder.join("s/0000018.exr")).unwrap();
+        let job = JOB.replace("seahorses", "-o a.png --strips s --size 16x10");
+        succeed(hadal(folder, &job).arg(place));
+        assert_eq!(stats(folder)["strips_rendered"], strips_in(folder).len() - 1);
+        if place == stretched {
+            let plain = format!("{job} --re -0.75 --im 0.125 --zoom 20");
+            assert_fails(&mut hadal(folder, &plain), 2, "another folder");
+        }
+    }
 }
 
 /// By Kalles Fraktaler's formula, from nothing but each file's own header.

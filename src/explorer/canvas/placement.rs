@@ -56,3 +56,41 @@ impl Placement {
         [0, 1].map(|axis| self.corner[axis] + x * self.across[axis] + y * self.down[axis])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::{Size, Stretch, View};
+
+    fn frame(zoom: &str, rotation: f64, flip: bool, stretch: Stretch, size: Size) -> Frame {
+        let view = View::new("-0.75", "0.1", zoom).unwrap();
+        Frame { view: View { rotation, flip, stretch, ..view }, size }
+    }
+
+    #[test]
+    fn a_pixel_is_placed_on_the_sheets_pixel_of_the_same_point() {
+        let stretches = [(3.0, 20.0), (0.5, -70.0)].map(|(ratio, angle)| Stretch { ratio, angle });
+        let sheet = frame("1e500", 30.0, true, stretches[0], Size { width: 300, height: 200 });
+        let mut screen =
+            frame("3e500", -100.0, false, stretches[1], Size { width: 80, height: 50 });
+        screen.view = screen.view.moved(screen.view.offset(0.3, -0.2));
+        let placement = Placement::of(&sheet, &screen).unwrap();
+        for [x, y] in [[0, 0], [79, 7], [31, 49]] {
+            let point = screen.lattice(&sheet.view.centre).offset(screen.site(x, y));
+            let [x, y] = placement.in_sheet([x, y].map(|at| f64::from(at) + 0.5));
+            let found = sheet.view.offset((x - 150.0) / 100.0, (100.0 - y) / 100.0);
+            assert!(((found - point).norm() / screen.pitch()).to_f64() < 1e-6);
+        }
+    }
+
+    #[test]
+    fn a_stretched_view_pans_by_whole_pixels_until_its_stretch_changes() {
+        let stretch = Stretch { ratio: 40.0, angle: 20.0 };
+        let sheet = frame("1e500", 30.0, true, stretch, Size { width: 300, height: 200 });
+        let view = sheet.view.moved(sheet.view.offset(0.07, 0.03));
+        let mut screen = Frame { view, ..sheet.clone() };
+        assert_eq!(Placement::of(&sheet, &screen).unwrap().pan, Some([7, -3]));
+        screen.view.stretch.angle = 21.0;
+        assert_eq!(Placement::of(&sheet, &screen).unwrap().pan, None);
+    }
+}

@@ -8,6 +8,7 @@ use crate::formats::location::Opened;
 use crate::formats::number::{parse_finite, starts_as_number};
 use crate::formats::syntax::fields::Fields;
 use crate::formats::syntax::flags::{self, Names};
+use crate::formats::text::plain_characters;
 use crate::view::Centre;
 use rug::Float;
 
@@ -31,11 +32,13 @@ pub static MANPWIN: Program = Program {
 
 /// It always writes a view and a limit, and no program's name before them.
 fn parse(text: &str) -> Option<Fields> {
-    let starts_line = |line: &str| line.trim_start().to_ascii_lowercase().starts_with("-c");
-    text.lines().any(starts_line).then_some(())?;
+    let is_view = |word: &str| {
+        word.strip_prefix("-c").or(word.strip_prefix("-C")).is_some_and(starts_as_number)
+    };
+    let has_view = |line: &str| line.trim_start().starts_with('-') && line.split(' ').any(is_view);
+    plain_characters(text).lines().any(has_view).then_some(())?;
     let fields = flags::parse(text, Names::Letters);
-    let is_numeric = |key| fields.find(key).is_some_and(|field| starts_as_number(&field.value));
-    (is_numeric("c") && is_numeric("t")).then_some(fields)
+    fields.find("t").is_some_and(|limit| starts_as_number(&limit.value)).then_some(fields)
 }
 
 /// `-c` gives the lower left corner and the height.
@@ -46,8 +49,9 @@ fn from_corner(program: &Program, fields: &Fields) -> Result<Opened> {
     let height = program.scales[0].0.decimal(fields)?;
     let aspect = program.aspect(fields)?;
     let guess = aspect.is_none().then(assumed_shape);
-    let exact = Exact::for_corners([&left, &bottom, &height])?.finer();
+    let exact = Exact::for_corners([&left, &bottom, &height])?;
     let half = exact.float(&height) / 2u32;
+    let exact = exact.resolving(&half);
     let half_width: Float = aspect.map_or_else(|| half.clone() * 16 / 9, |it| half.clone() * it);
     let centre = Centre { re: exact.moved(&left, half_width), im: exact.moved(&bottom, half) };
     program.at(centre, (zoom, guess), fields)

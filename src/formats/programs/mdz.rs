@@ -76,7 +76,7 @@ fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
     let height = (exact.float(&right) - exact.float(&left)) / aspect;
     let zoom = zoom_of_height(height.clone())?;
     let re = exact.middle(&left, &right);
-    let im = exact.finer().moved(&top, height / -2);
+    let im = exact.resolving(&height).moved(&top, height / -2);
     program.at(Centre { re, im }, (zoom, None), fields)
 }
 

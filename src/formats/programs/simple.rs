@@ -121,7 +121,7 @@ pub static GNOFRACT: Program = Program {
     limit: key("maxiter"),
     rotation: (key("xy"), -1f64.to_degrees()),
     view: |program, fields| {
-        fields.get("function")?.map_or_else(|| fields.require("function.function"), Ok)?;
+        fields.get("function.function")?.map_or_else(|| fields.require("function"), Ok)?;
         let mut opened = program.by_keys(fields)?;
         let major = fields.text("version")?.and_then(|version| version.split('.').next());
         opened.location.view.flip = fields.flag("yflip")? || matches!(major, Some("0" | "1"));
