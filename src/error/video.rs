@@ -94,7 +94,7 @@ pub enum VideoError {
     #[error("{} is a strip from a later release of Hadal", path.display())]
     NewerStrip { path: PathBuf },
     /// The folder holds the strips of another dive.
-    #[error("{} is a strip of another place (re {re}, im {im}, zoom {zoom})", path.display())]
+    #[error("{} is a strip of another place or stretch (re {re}, im {im}, zoom {zoom})", path.display())]
     StripOfOtherPlace { path: PathBuf, re: f64, im: f64, zoom: String },
     /// ffmpeg is not installed, or cannot be run.
     #[error("cannot start ffmpeg: {0}")]

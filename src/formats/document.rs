@@ -78,9 +78,7 @@ impl Document {
     fn from_picture(picture: Picture, file: impl BufRead + Seek) -> Result<Self> {
         let (text, size) = picture.text(file)?;
         let mut content = recognise(&decode(&text)?)?;
-        if let (Content::Fields(program, fields), Some([width, height])) = (&mut content, size)
-            && program.lacks_aspect(fields)
-        {
+        if let (Content::Fields(_, fields), Some([width, height])) = (&mut content, size) {
             fields.list.push(Field::new(PICTURE_ASPECT, &format!("{width}:{height}"), 1));
         }
         // Cameras and editors use the same places for their own remarks.

@@ -221,6 +221,7 @@ fn a_link_opens_wherever_it_stands() {
             format!("Look: {link}\nNice, no?"),
             format!("[a spiral]({link})"),
             format!("> <{link}>"),
+            format!("`{link}`"),
             link.replace('&', "&amp;").replace(',', "%2C").replace(' ', "%20"),
             link.replace("https://", "www."),
         ] {

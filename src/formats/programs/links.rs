@@ -101,7 +101,7 @@ pub fn find(text: &str) -> Vec<Link> {
     let mut links = Vec::new();
     let mut start = 0;
     let lines = LineIndex::of(text);
-    let is_edge = |c: char| c.is_whitespace() || "<>\"()[]".contains(c);
+    let is_edge = |c: char| c.is_whitespace() || "<>\"()[]`*".contains(c);
     while start < text.len() && links.len() < MAX_LINKS {
         let rest = &text[start..];
         let word = rest.split(is_edge).next().unwrap_or_default();

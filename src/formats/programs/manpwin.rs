@@ -24,7 +24,7 @@ pub static MANPWIN: Program = Program {
     re: key("c").item(0, 3),
     im: key("c").item(1, 3),
     scales: &[(key("c").item(2, 3), Scale::Length(1.0), Side::Height)],
-    aspect: key("g|the picture's aspect"),
+    aspect: key("g"),
     limit: key("t"),
     view: from_corner,
     ..Program::PLAIN

@@ -214,15 +214,12 @@ impl Program {
         Ok(opened)
     }
 
-    /// Whether the shape of a picture around these fields would serve.
-    pub fn lacks_aspect(&self, fields: &Fields) -> bool {
-        self.aspect.names.ends_with(PICTURE_ASPECT) && !self.aspect.is_in(fields)
-    }
-
     /// `None` if neither the text nor a picture around it gives one.
     pub fn aspect(&self, fields: &Fields) -> Result<Option<Float>> {
         const MAX: f64 = 1e6;
-        self.aspect.get(fields, |text| {
+        let is_the_pictures = !self.aspect.is_in(fields) && fields.has(PICTURE_ASPECT);
+        let source = if is_the_pictures { key(PICTURE_ASPECT) } else { self.aspect };
+        source.get(fields, |text| {
             // It is a number, or a width and a height.
             let (width, height) = text.split_once([':', ',']).unwrap_or((text, "1"));
             let [width, height] = [width, height].map(parse_decimal);
