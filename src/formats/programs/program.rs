@@ -183,7 +183,7 @@ impl Program {
     pub fn by_keys(&self, fields: &Fields) -> Result<Opened> {
         // A default must not stand in for a key that is only misspelt.
         let has_defaults = self.re.default.is_some();
-        let names = has_defaults.then(|| self.view_keys()).unwrap_or_default();
+        let names = if has_defaults { self.view_keys() } else { Vec::new() };
         fields.check_spelling(&names)?;
         let mut opened = self.at(self.centre(fields)?, self.zoom(fields)?, fields)?;
         let needed = names.into_iter().filter(|name| *name != self.rotation.0.names);
