@@ -60,7 +60,9 @@ impl View {
     pub fn checked(self) -> Result<Self> {
         let zoom = self.zoom.to_float_exp();
         let far = |part: &Decimal| part.to_float_exp().abs() > Self::MAX_COORDINATE.into();
-        let ratios = Stretch::MAX_RATIO.recip()..=Stretch::MAX_RATIO;
+        // Other formats store a logarithm, whose rounding must not take a ratio past the limit.
+        let max_ratio = Stretch::MAX_RATIO * (1.0 + 1e-12);
+        let ratios = max_ratio.recip()..=max_ratio;
         let fault = if zoom <= FloatExp::ZERO {
             ViewError::ZoomNotPositive
         } else if zoom < Self::MIN_ZOOM.into() {

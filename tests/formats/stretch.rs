@@ -130,6 +130,14 @@ fn a_stored_stretch_opens_and_is_written_as_it_was() {
 }
 
 #[test]
+fn a_stretch_at_the_limit_survives_conversion() {
+    for ratio in [1e4, 1e-4f64] {
+        let opened = open(format!("re = \"0\"\nim = \"0\"\nzoom = \"2\"\nstretch = {ratio}"));
+        assert_follows(&opened, |place| stretched(place, ratio.sqrt(), 0.0));
+    }
+}
+
+#[test]
 fn a_stretch_with_no_area_or_past_the_limit_is_refused() {
     for ratio in ["0", "-2", "1e5", "1e-5"] {
         refused(format!("re = \"0\"\nim = \"0\"\nzoom = \"1\"\nstretch = {ratio}"), "stretch");
