@@ -71,7 +71,13 @@ struct Lighting {
     exposure: f32,
     contrast: f32,
     saturation: f32,
-    padding: array<f32, 3>,
+    roll_off: f32,
+    softness: f32,
+    bounce: f32,
+    occlusion: f32,
+    dense_edge: f32,
+    dense_depth: f32,
+    padding: f32,
 }
 
 struct Painter {

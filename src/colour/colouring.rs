@@ -28,6 +28,8 @@ pub struct Colouring {
     pub exposure: f64,
     pub contrast: f64,
     pub saturation: f64,
+    /// The share of the range below white into which all brighter light is eased. With 0 it clips.
+    pub roll_off: f64,
     /// The part of the orbit that stripes and traps look at.
     pub orbit: Window,
     /// Takes counts and angles as another program does.
@@ -58,6 +60,7 @@ impl Colouring {
             exposure: 0.0,
             contrast: 1.0,
             saturation: 1.0,
+            roll_off: 0.0,
             orbit: Window::default(),
             escape: None,
             differences: Differences::default(),
@@ -151,6 +154,7 @@ impl Colouring {
             ("exposure", self.exposure, -10.0..=10.0),
             ("contrast", self.contrast, 0.25..=4.0),
             ("saturation", self.saturation, 0.0..=4.0),
+            ("roll_off", self.roll_off, SHARE),
         ])?;
         if !(1..=Self::MAX_LAYERS).contains(&self.layers.len()) {
             return Err(ColourError::LayerCount { max: Self::MAX_LAYERS }.into());

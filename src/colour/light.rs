@@ -2,6 +2,7 @@
 
 use super::Srgb;
 use super::ranges::{self, ANY_NUMBER, SHARE};
+use super::transfer::is_default;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,15 @@ pub struct Light {
     pub shininess: f64,
     /// How far highlights take the colour of the surface.
     pub metallic: f64,
+    /// How far the lamp's light wraps round into the shadows, which otherwise begin at a crease.
+    #[serde(skip_serializing_if = "is_default")]
+    pub softness: f64,
+    /// How much of the light in shadows has bounced off the surface, and so deepens its colour.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bounce: f64,
+    /// How much light is lost deep inside dense areas, where slopes are too fine to show.
+    #[serde(skip_serializing_if = "is_default")]
+    pub occlusion: f64,
 }
 
 /// What gives the relief its height.
@@ -62,6 +72,9 @@ impl Default for Light {
             specular: 0.3,
             shininess: 30.0,
             metallic: 0.5,
+            softness: 0.0,
+            bounce: 0.0,
+            occlusion: 0.0,
         }
     }
 }
@@ -83,6 +96,9 @@ impl Light {
             ("specular", self.specular, 0.0..=10.0),
             ("shininess", self.shininess, 1.0..=500.0),
             ("metallic", self.metallic, SHARE),
+            ("softness", self.softness, 0.0..=4.0),
+            ("bounce", self.bounce, SHARE),
+            ("occlusion", self.occlusion, SHARE),
         ])
     }
 }

@@ -19,6 +19,10 @@ const GRAIN_PIXELS: f32 = 0.5;
 const GRAIN: f64 = 1.0 / 3000.0;
 /// Contrast leaves this grey as it is.
 const MIDDLE_GREY: f32 = 0.18;
+/// Highlights that are rolled off stay below this, which is level 253 in eight bits.
+const BRIGHTEST: f32 = 0.985;
+/// How quickly the light that a roll-off removes turns a highlight white.
+const WHITENING: f32 = 0.3;
 
 shader_struct! {
     /// The slopes, the lights and the grading of a colouring, fitted to a frame.
@@ -51,7 +55,15 @@ shader_struct! {
         exposure: f32,
         contrast: f32,
         saturation: f32,
-        padding: [f32; 3],
+        roll_off: f32,
+        softness: f32,
+        bounce: f32,
+        occlusion: f32,
+        /// log₂ of the distance in pixels at which occlusion begins, and the halvings below that at
+        /// which it is half complete.
+        dense_edge: f32,
+        dense_depth: f32,
+        padding: f32,
     }
 }
 
@@ -61,6 +73,8 @@ impl Lighting {
         shader
             .constant("GRAIN_PIXELS", GRAIN_PIXELS)
             .constant("MIDDLE_GREY", MIDDLE_GREY)
+            .constant("BRIGHTEST", BRIGHTEST)
+            .constant("WHITENING", WHITENING)
             .layout(Self::LAYOUT)
     }
 
@@ -78,6 +92,7 @@ impl Lighting {
         let slopes = colouring.slopes.unwrap_or_default();
         let per_count = if colouring.differences == Differences::Analytic { 1.0 } else { LN_2 };
         let filament = fit.scale.typical_distance() * fit.height / 8.0;
+        let (dense_edge, dense_depth) = fit.scale.dense_distances();
         Self {
             lamp: [x, y, 1.0],
             reach: colouring.light.map_or(0.0, |_| reach as f32),
@@ -100,7 +115,13 @@ impl Lighting {
             exposure: colouring.exposure.exp2() as f32,
             contrast: colouring.contrast as f32,
             saturation: colouring.saturation as f32,
-            padding: [0.0; 3],
+            roll_off: colouring.roll_off as f32,
+            softness: light.softness as f32,
+            bounce: light.bounce as f32,
+            occlusion: light.occlusion as f32,
+            dense_edge: (dense_edge + fit.height.log2()) as f32,
+            dense_depth: dense_depth as f32,
+            padding: 0.0,
         }
     }
 
@@ -121,6 +142,9 @@ impl Lighting {
         }
         if [self.exposure, self.contrast, self.saturation] != [1.0; 3] {
             self.grade(colours);
+        }
+        if self.roll_off != 0.0 {
+            self.roll_highlights_off(colours);
         }
         for channel in colours {
             *channel = each(|k| saturate(channel[k]));
@@ -168,21 +192,50 @@ impl Lighting {
     fn shine<const N: usize>(&self, signals: &Signals<'_, N>, colours: &mut Colours<N>) {
         let mut lamberts = [0.0; N];
         let mut glints = [0.0; N];
+        // A hyperbola rounds the corner of max(x, 0), and leaves level ground its light of 1.
+        let rounded = |x: f32| x + (x * x + self.softness * self.softness).sqrt();
+        let diffuse = self.diffuse / rounded(1.0);
         for k in 0..N {
             let gap = signals.gap[k];
             let tilt = self.depth * self.reach / (self.edge + gap) / (self.grain + gap);
             let x = signals.right[k] * tilt;
             let y = signals.up[k] * tilt;
             let unit = (x * x + y * y + 1.0).sqrt().recip();
-            let facing = |to: [f32; 3]| ((x * to[0] + y * to[1] + to[2]) * unit).max(0.0);
-            lamberts[k] = self.diffuse * facing(self.lamp);
-            glints[k] = self.specular * exp2(self.shininess * log2(facing(self.halfway)));
+            let facing = |to: [f32; 3]| (x * to[0] + y * to[1] + to[2]) * unit;
+            lamberts[k] = diffuse * rounded(facing(self.lamp));
+            glints[k] = self.specular * exp2(self.shininess * log2(facing(self.halfway).max(0.0)));
         }
+        let open: [f32; N] = each(|k| {
+            let depth = (self.dense_edge - log2(signals.gap[k])).max(0.0) / self.dense_depth;
+            1.0 - self.occlusion * depth * depth / (1.0 + depth * depth)
+        });
+        let bounced: [f32; N] =
+            each(|k| self.bounce * saturate(1.0 - open[k] * (1.0 - self.diffuse + lamberts[k])));
+        let peaks = peaks_of(colours);
         for (channel, tint) in colours.iter_mut().zip(self.lamp_colour) {
             *channel = each(|k| {
-                let lit = channel[k] * (1.0 - self.diffuse + tint * lamberts[k])
+                let surface = channel[k] * mix(1.0, channel[k] / peaks[k], bounced[k]);
+                let lit = surface * (1.0 - self.diffuse + tint * lamberts[k])
                     + tint * glints[k] * mix(1.0, channel[k], self.metallic);
-                if signals.gap[k] == 0.0 { channel[k] } else { lit }
+                if signals.gap[k] == 0.0 { channel[k] } else { lit * open[k] }
+            });
+        }
+    }
+
+    /// Eases the brightest channel along a hyperbola, and scales the others with it so that the hue
+    /// stays. The method is that of Khronos's PBR Neutral tone mapper.
+    #[inline(always)]
+    fn roll_highlights_off<const N: usize>(&self, colours: &mut Colours<N>) {
+        let room = self.roll_off * BRIGHTEST;
+        let peaks = peaks_of(colours);
+        let losses: [f32; N] = each(|k| {
+            let excess = (peaks[k] - (BRIGHTEST - room)).max(0.0);
+            excess * excess / (excess + room)
+        });
+        for channel in colours {
+            *channel = each(|k| {
+                let whiteness = 1.0 - (1.0 + WHITENING * losses[k]).recip();
+                (peaks[k] - losses[k]) * mix(channel[k] / peaks[k], 1.0, whiteness)
             });
         }
     }
@@ -199,4 +252,10 @@ impl Lighting {
             *channel = each(|k| mix(greys[k], channel[k], self.saturation) * gains[k]);
         }
     }
+}
+
+/// The brightest channel of each colour. It is never zero, so that it can divide.
+#[inline(always)]
+fn peaks_of<const N: usize>([red, green, blue]: &Colours<N>) -> [f32; N] {
+    each(|k| red[k].max(green[k]).max(blue[k]).max(1e-9))
 }

@@ -10,6 +10,10 @@ use std::ops::RangeInclusive;
 pub(super) const SHARES: usize = 63;
 /// Keeps the curves finite in a frame of one count.
 pub(super) const MIN_SPREAD: f64 = 1e-3;
+/// Slopes that are narrower than this, in frame heights, cannot be made out one by one.
+const LOG2_DENSE_DISTANCE: f64 = -10.0;
+/// How many halvings below that the samples of a thin filament lie.
+const USUAL_DEPTH: f64 = 3.0;
 
 /// The quantiles of a frame's signals. One scale serves a whole picture, so that its parts meet
 /// without seams.
@@ -146,6 +150,17 @@ impl Scale {
     pub(super) fn open_distance(&self) -> f64 {
         let log2_distance = self.distances.get(nearest_share(0.8)).copied().unwrap_or_default();
         log2_distance.clamp(-11.0, -4.0).exp2()
+    }
+
+    /// log₂ of the distance below which a sample lies in a dense area, in frame heights, and how
+    /// many halvings below that those samples lie on average.
+    pub(super) fn dense_distances(&self) -> (f64, f64) {
+        let widest = self.distances.get(nearest_share(0.9)).copied().unwrap_or_default();
+        let top = widest.min(LOG2_DENSE_DISTANCE);
+        // One more quantile, at the usual depth, keeps the mean steady as the others come and go.
+        let depths = self.distances.iter().skip(1).map(|distance| top - distance);
+        let depths = Vec::from_iter(depths.filter(|depth| *depth > 0.0).chain([USUAL_DEPTH]));
+        (top, mean(depths.into_iter()))
     }
 }
 

@@ -34,6 +34,7 @@ stored! {
     exposure: f64,
     contrast: f64,
     saturation: f64,
+    roll_off: f64,
     differences: Differences,
     transfer: Transfer,
     palette: Palette,
@@ -65,7 +66,9 @@ impl Colouring {
     /// The earliest version of the location format that has all the keys which it needs.
     pub fn version(&self) -> u32 {
         let is_marked = |layer: &Layer| !layer.name.is_empty() || layer.hidden || layer.solo;
-        if self.lock.is_some() || self.layers.iter().any(is_marked) { 3 } else { 2 }
+        let Light { softness, bounce, occlusion, .. } = self.light.unwrap_or_default();
+        let is_toned = [self.roll_off, softness, bounce, occlusion] != [0.0; 4];
+        if is_toned || self.lock.is_some() || self.layers.iter().any(is_marked) { 3 } else { 2 }
     }
 }
 
@@ -84,6 +87,7 @@ impl Serialize for Colouring {
             exposure: changed(self.exposure, blank.exposure),
             contrast: changed(self.contrast, blank.contrast),
             saturation: changed(self.saturation, blank.saturation),
+            roll_off: changed(self.roll_off, blank.roll_off),
             differences: Some(self.differences).filter(|differences| !is_default(differences)),
             transfer: None,
             palette: None,
@@ -123,6 +127,7 @@ impl<'de> Deserialize<'de> for Colouring {
             exposure: own.exposure.unwrap_or(base.exposure),
             contrast: own.contrast.unwrap_or(base.contrast),
             saturation: own.saturation.unwrap_or(base.saturation),
+            roll_off: own.roll_off.unwrap_or(base.roll_off),
             orbit: own.orbit.unwrap_or(base.orbit),
             escape: own.escape.or(base.escape),
             differences: own.differences.unwrap_or(base.differences),

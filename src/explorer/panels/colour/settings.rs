@@ -19,6 +19,9 @@ pub fn light(ui: &mut Ui, colouring: &mut Colouring) {
             slide(ui, "Specular", &mut light.specular, 0.0..=3.0);
             slide(ui, "Shininess", &mut light.shininess, 1.0..=500.0);
             slide(ui, "Metallic", &mut light.metallic, 0.0..=1.0);
+            slide(ui, "Softness", &mut light.softness, 0.0..=2.0);
+            slide(ui, "Bounce", &mut light.bounce, 0.0..=1.0);
+            slide(ui, "Occlusion", &mut light.occlusion, 0.0..=1.0);
         });
     }
     ui.separator();
@@ -26,6 +29,7 @@ pub fn light(ui: &mut Ui, colouring: &mut Colouring) {
         slide(ui, "Exposure", &mut colouring.exposure, -3.0..=3.0);
         slide(ui, "Contrast", &mut colouring.contrast, 0.5..=2.0);
         slide(ui, "Saturation", &mut colouring.saturation, 0.0..=2.0);
+        slide(ui, "Roll-off", &mut colouring.roll_off, 0.0..=1.0);
         colour(ui, "Interior", &mut colouring.interior);
     });
     ui.separator();
