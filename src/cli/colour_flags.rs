@@ -2,6 +2,7 @@
 
 use super::location::{LocationArg, warn};
 use super::streams::{is_standard, read_document};
+use crate::colour::photograph::{is_photograph, palette_of};
 use crate::colour::{Colouring, Palette, looks};
 use crate::error::{LibraryError, Result};
 use crate::files::{Preflight, Role};
@@ -67,11 +68,12 @@ impl ColourFlags {
                 return Err(LibraryError::PaletteHasNoEntries(name.into()).into());
             }
             Some(palette) => found.palette = Some(palette?),
-            // Beside a look, a file gives only its palette.
-            None if found.look.is_some() => {
-                found.palette = Some(read(choice, entry)?.palette().clone());
-            }
-            None => found.look = Some(read(choice, entry)?),
+            None => match read(choice, entry) {
+                Err(error) if is_photograph(&error) => found.palette = Some(palette_of(choice)?),
+                // Beside a look, a file gives only its palette.
+                look if found.look.is_some() => found.palette = Some(look?.palette().clone()),
+                look => found.look = Some(look?),
+            },
         }
         Ok(found)
     }
@@ -113,7 +115,7 @@ fn look_help() -> String {
 fn palette_help() -> String {
     let names: Vec<_> = Palette::names().collect();
     format!(
-        "A file to take the colouring from, a palette of your own, or one of {}",
+        "A file to take the colouring from, a photograph, a palette of your own, or one of {}",
         names.join(", ")
     )
 }

@@ -61,8 +61,18 @@ impl PictureFlags {
                 "hadal: a .npy holds the counts at pixel centres, so --samples has no effect"
             );
         }
-        if kind != FileKind::Png && (self.dpi.is_some() || self.print_size.is_some()) {
-            eprintln!("hadal: only a .png records the dpi");
+        match (kind, self.bit_depth) {
+            (FileKind::Png, _) | (_, None) => {}
+            (FileKind::Jpeg, Some(BitDepth::Eight)) | (FileKind::Tiff, Some(BitDepth::Sixteen)) => {
+            }
+            _ => {
+                eprintln!("hadal: only a .png has a choice of depth, so --bit-depth has no effect")
+            }
+        }
+        if matches!(kind, FileKind::Exr | FileKind::Npy)
+            && (self.dpi.is_some() || self.print_size.is_some())
+        {
+            eprintln!("hadal: only a .png, a .jpg or a .tif records the dpi for other programs");
         }
     }
 }

@@ -1,7 +1,8 @@
 //! `hadal looks`.
 
 use super::streams::{print, read_document};
-use crate::colour::{Palette, looks};
+use crate::colour::photograph::{is_photograph, palette_of};
+use crate::colour::{Colouring, Palette, looks};
 use crate::error::{LibraryError, Result};
 use crate::library::{ColourKind, Library};
 use std::path::PathBuf;
@@ -82,9 +83,17 @@ pub fn run(args: Args) -> Result<()> {
             }
         }
         Some(Action::Save { named, file, entry, force }) => {
-            let opened = read_document(&file)?.palette(entry.as_deref().into())?;
-            opened.warnings.iter().for_each(warn);
-            library.keep_colours(named.kind(), &named.name, &opened.colouring, force).map(drop)
+            let colouring = match read_document(&file) {
+                Err(error) if named.palette && is_photograph(&error) => {
+                    Colouring::flat(palette_of(&file)?)
+                }
+                document => {
+                    let opened = document?.palette(entry.as_deref().into())?;
+                    opened.warnings.iter().for_each(warn);
+                    opened.colouring
+                }
+            };
+            library.keep_colours(named.kind(), &named.name, &colouring, force).map(drop)
         }
         Some(Action::Show { name }) => {
             let look = crate::library::find_look(&name)?;

@@ -19,6 +19,7 @@ mod info;
 pub mod location;
 mod looks;
 mod machine_report;
+mod recolour;
 mod render;
 pub mod stats;
 mod streams;
@@ -60,6 +61,8 @@ struct Cli {
 enum Command {
     /// Write one location or many as pictures, or as NumPy arrays of counts
     Render(render::Args),
+    /// Colour an EXR anew, without iterating
+    Recolour(recolour::Args),
     /// Write any readable location as .toml, .kfr or .f3.toml
     Convert(convert::Args),
     /// Say what a location holds, how it was read, and what was left out
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
     exit_code(match cli.command {
         None => explore::run(cli.explore),
         Some(Command::Render(args)) => render::run(args),
+        Some(Command::Recolour(args)) => recolour::run(args),
         Some(Command::Convert(args)) => convert::run(args),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Find(args)) => find::run(args),

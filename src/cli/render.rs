@@ -36,8 +36,8 @@ pub struct Args {
     locations: Vec<PathBuf>,
     #[command(flatten)]
     place: PlaceFlags,
-    /// The file to write: .png, .exr, or .npy for the smooth counts. Or FOLDER/, or - for standard
-    /// output
+    /// The file to write: .png, .jpg, .tif, .exr, or .npy for the smooth counts. Or FOLDER/, or -
+    /// for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The ending that stands for the format in a folder or on standard output [default: png]

@@ -127,6 +127,11 @@ impl Colouring {
             || self.tracing().is_needed()
     }
 
+    /// Whether painting reads the final angle.
+    pub fn needs_angle(&self) -> bool {
+        self.uses(Signal::Angle) || self.uses(Signal::FieldLines)
+    }
+
     /// What must be found by following each point again.
     pub fn tracing(&self) -> Tracing {
         let reads_escape = |(signal, transfer): (Signal, Transfer)| {

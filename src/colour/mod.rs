@@ -20,6 +20,8 @@ mod mapping;
 mod oklab;
 mod painter;
 mod palette;
+#[cfg(feature = "app")]
+pub mod photograph;
 mod ranges;
 mod scale;
 mod signals;

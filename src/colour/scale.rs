@@ -109,7 +109,7 @@ impl Scale {
         }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let lists = [&self.quantiles, &self.distances, &self.stripes, &self.traps];
         let is_sound = |list: &&Vec<f64>| {
             [0, SHARES + 1].contains(&list.len()) && list.iter().all(|value| value.abs() <= 2e15)

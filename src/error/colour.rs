@@ -1,6 +1,7 @@
 //! Errors of a look or a palette.
 
 use super::Error;
+use std::path::PathBuf;
 
 /// An error of a look or a palette.
 #[derive(Debug, thiserror::Error)]
@@ -51,6 +52,9 @@ pub enum ColourError {
     /// A lock's list of quantiles is damaged.
     #[error("scale: each list must have {length} numbers")]
     MalformedScale { length: usize },
+    /// A photograph's decoder refused it, for this reason.
+    #[error("cannot draw a palette from {}: {reason}", path.display())]
+    UnreadablePhotograph { path: PathBuf, reason: String },
     /// Text is not a colour in hexadecimal.
     #[error("a colour is written \"#rrggbb\"")]
     MalformedColour,

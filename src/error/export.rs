@@ -8,8 +8,17 @@ use std::path::PathBuf;
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum ExportError {
     /// The output's name gives no format.
-    #[error("{} must end in .png, .exr or .npy", path.display())]
+    #[error("{} must end in .png, .jpg, .tif, .exr or .npy", path.display())]
     UnknownFormat { path: PathBuf },
+    /// A side of the picture is longer than a JPEG can have.
+    #[error("a JPEG holds at most {max} pixels a side; write a .png or a .tif")]
+    TooLargeForJpeg { max: u32 },
+    /// An EXR cannot be read, for this reason.
+    #[error("cannot read {} as an EXR of scan lines: {reason}", path.display())]
+    UnreadableExr { path: PathBuf, reason: String },
+    /// An EXR lacks something that the colouring reads.
+    #[error("{} has no {signal}, which this colouring needs", path.display())]
+    MissingSignal { path: PathBuf, signal: &'static str },
     /// The number of samples in a pixel is out of range.
     #[error("samples must be from 1 to {max}")]
     Samples { max: u32 },

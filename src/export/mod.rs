@@ -9,6 +9,9 @@ mod assemble;
 mod assignment;
 mod exr;
 mod gather;
+mod header;
+#[cfg(feature = "app")]
+mod jpeg;
 mod overlap;
 mod part_folder;
 mod png;
@@ -16,6 +19,7 @@ pub mod print;
 mod report;
 mod shard;
 pub mod still;
+mod tiff;
 #[cfg(feature = "app")]
 pub mod video;
 

@@ -4,11 +4,12 @@
 //! can follow one another in the file's one zlib stream. An encoded band is its runs, each after a
 //! [`RunHeader`].
 
+use super::header::{Header, SOFTWARE};
 use super::print::Unit;
 use crate::colour::srgb;
 use crate::error::{Error, ExportError, Result, io_error};
 use crate::files::Draft;
-use crate::formats::{BitDepth, Dpi, Format, Location, PNG_KEYWORD};
+use crate::formats::{BitDepth, Format, Location, PNG_KEYWORD};
 use crate::view::{Rect, Size};
 use fearless_simd::{Level, dispatch};
 use flate2::{Compress, Compression, FlushCompress};
@@ -34,14 +35,7 @@ const SUB_FILTER: u8 = 1;
 /// A run's Adler-32 and its length before and after deflating, each little-endian.
 type RunHeader = [[u8; 4]; 3];
 
-/// All that a PNG holds besides its pixels.
-pub struct Png {
-    /// The part of the frame that it shows, which places the dither.
-    pub area: Rect,
-    pub bit_depth: BitDepth,
-    pub dpi: Option<Dpi>,
-    pub location: Location,
-}
+pub struct Png(pub Header);
 
 /// The pixels of a band, row by row.
 #[derive(Clone, Copy)]
@@ -75,7 +69,8 @@ pub fn write_whole(
     location: &Location,
 ) -> Result<()> {
     let area = size.rect();
-    let png = Png { area, bit_depth: BitDepth::Eight, dpi: None, location: location.clone() };
+    let png =
+        Png(Header { area, bit_depth: BitDepth::Eight, dpi: None, location: location.clone() });
     png.write(file, path, std::iter::once(png.encode(area, Pixels::Srgb(rgb))), || None)
 }
 
@@ -133,28 +128,29 @@ impl Png {
         file: &'a mut File,
     ) -> Result<png::Writer<BufWriter<&'a mut File>>, png::EncodingError> {
         let mut encoder =
-            png::Encoder::new(BufWriter::new(file), self.area.width, self.area.height);
+            png::Encoder::new(BufWriter::new(file), self.0.area.width, self.0.area.height);
         encoder.set_color(png::ColorType::Rgb);
-        encoder.set_depth(match self.bit_depth {
+        encoder.set_depth(match self.0.bit_depth {
             BitDepth::Eight => png::BitDepth::Eight,
             BitDepth::Sixteen => png::BitDepth::Sixteen,
         });
         let in_a_metre = |dpi| (100.0 * Unit::Centimetre.dots(dpi)).round() as u32;
-        encoder.set_pixel_dims(self.dpi.map(in_a_metre).map(|dots| png::PixelDimensions {
+        encoder.set_pixel_dims(self.0.dpi.map(in_a_metre).map(|dots| png::PixelDimensions {
             xppu: dots,
             yppu: dots,
             unit: png::Unit::Meter,
         }));
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        encoder
-            .add_text_chunk("Software".into(), format!("Hadal {}", env!("CARGO_PKG_VERSION")))?;
+        encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
         // A layer's name may need more than the Latin-1 of a plain chunk.
-        match self.location.to_toml() {
+        match self.0.location.to_toml() {
             text if text.is_ascii() => encoder.add_text_chunk(PNG_KEYWORD.into(), text)?,
             text => encoder.add_itxt_chunk(PNG_KEYWORD.into(), text)?,
         }
-        encoder
-            .add_text_chunk("Comment".into(), Format::KallesFraktaler.write(&self.location).text)?;
+        encoder.add_text_chunk(
+            "Comment".into(),
+            Format::KallesFraktaler.write(&self.0.location).text,
+        )?;
         encoder.write_header()
     }
 
@@ -162,7 +158,7 @@ impl Png {
     #[inline(always)]
     fn filtered(&self, band: Rect, pixels: Pixels<'_>, rows: Range<usize>) -> Vec<u8> {
         let width = band.width as usize;
-        let step = if self.bit_depth == BitDepth::Eight { 3 } else { 6 };
+        let step = if self.0.bit_depth == BitDepth::Eight { 3 } else { 6 };
         let length = width * step;
         // Each starts with a pixel of zeros. Under a row of zeros Paeth's prediction is Sub's.
         let mut row = vec![0; step + length];
@@ -194,11 +190,11 @@ impl Png {
 
     #[inline(always)]
     fn quantise(&self, colours: &[[f32; 3]], y: u32, row: &mut [u8]) {
-        match self.bit_depth {
+        match self.0.bit_depth {
             BitDepth::Eight => {
                 let pixels = row.as_chunks_mut().0.iter_mut().zip(colours);
                 for (column, (bytes, &colour)) in pixels.enumerate() {
-                    *bytes = srgb::to_8_bits(colour, self.area.x + column as u32, y);
+                    *bytes = srgb::to_8_bits(colour, self.0.area.x + column as u32, y);
                 }
             }
             BitDepth::Sixteen => {

@@ -10,6 +10,7 @@ pub fn advice(error: &Error) -> Option<String> {
         }
         Error::Path(PathError::NoRoom { .. }) => "make room, or write to another drive",
         Error::Export(ExportError::Undecided { .. }) => "add --force when you try again",
+        Error::Export(ExportError::MissingSignal { .. }) => "`hadal render` iterates it again",
         Error::Render(RenderError::NotEnoughMemory { what: "this video", .. }) => {
             "lower --size or --samples"
         }

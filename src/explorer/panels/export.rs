@@ -11,8 +11,8 @@ use crate::explorer::settings::ExportSettings;
 use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
-use crate::export::Still;
 use crate::export::print::Unit;
+use crate::export::{FileKind, Still};
 use crate::formats::{Dpi, Samples};
 use crate::render::verify::DEFAULT_BUDGET;
 use crate::view::{Rect, Size};
@@ -112,7 +112,7 @@ impl ExportPanel {
         self.crop_rows(ui);
         ui.separator();
         let Destination { path, replace } =
-            self.file.destination(ui, session, "Start export", &["png", "exr", "npy"])?;
+            self.file.destination(ui, session, "Start export", &FileKind::EXTENSIONS)?;
         let size = choices.size();
         let still = Still {
             crop: self.crop(size),

@@ -4,32 +4,36 @@ use super::bands::Band;
 use super::exr_channels::ExrChannels;
 use super::file_kind::FileKind;
 use super::npy;
-use super::plan::StillPlan;
-use super::request::Still;
+use crate::colour::Scale;
 use crate::error::Result;
+use crate::export::header::Header;
 use crate::export::png::{Pixels, Png};
+use crate::export::tiff;
+#[cfg(feature = "app")]
+use crate::export::{header::to_8_bits, jpeg};
 use crate::view::Rect;
 use std::fs::File;
 use std::path::Path;
 
 pub enum BandEncoder {
-    Png(Box<Png>),
+    Png(Png),
+    #[cfg(feature = "app")]
+    Jpeg(Header),
+    Tiff(Header),
     Exr(Box<ExrChannels>),
     Npy(Rect),
 }
 
 impl BandEncoder {
-    pub fn new(kind: FileKind, still: &Still, plan: &StillPlan) -> Self {
-        let area = still.area();
-        let location = plan.location(still);
+    /// `scale` is the one that the colours were fitted to.
+    pub fn new(kind: FileKind, header: Header, scale: Option<&Scale>) -> Self {
         match kind {
-            FileKind::Png => {
-                Self::Png(Png { area, bit_depth: still.bit_depth, dpi: still.dpi, location }.into())
-            }
-            FileKind::Exr => {
-                Self::Exr(ExrChannels::new(area, &location, plan.sampling.task.iterations).into())
-            }
-            FileKind::Npy => Self::Npy(area),
+            FileKind::Png => Self::Png(Png(header)),
+            #[cfg(feature = "app")]
+            FileKind::Jpeg => Self::Jpeg(header),
+            FileKind::Tiff => Self::Tiff(header),
+            FileKind::Exr => Self::Exr(ExrChannels::new(&header, scale).into()),
+            FileKind::Npy => Self::Npy(header.area),
         }
     }
 
@@ -37,6 +41,9 @@ impl BandEncoder {
     pub fn encode(&self, band: &Band) -> Result<Vec<u8>> {
         match self {
             Self::Png(png) => png.encode(band.rect, Pixels::Linear(&band.colours)),
+            #[cfg(feature = "app")]
+            Self::Jpeg(_) => Ok(to_8_bits(band.rect, &band.colours)),
+            Self::Tiff(_) => Ok(tiff::encode(&band.colours)),
             Self::Exr(exr) => exr.encode(band),
             Self::Npy(_) => Ok(npy::encode(&band.centres.samples)),
         }
@@ -53,6 +60,9 @@ impl BandEncoder {
     ) -> Result<()> {
         match self {
             Self::Png(png) => png.write(file, path, bands, verdict),
+            #[cfg(feature = "app")]
+            Self::Jpeg(header) => jpeg::write(header, file, path, bands),
+            Self::Tiff(header) => tiff::write(header, file, path, bands),
             Self::Exr(exr) => exr.write(file, path, bands),
             Self::Npy(area) => npy::write(file, path, *area, bands),
         }

@@ -3,29 +3,33 @@
 //! An encoded band is its compressed scan lines, each after its little-endian length.
 
 use super::bands::Band;
-use crate::engine::{Sample, Status};
+use crate::colour::Scale;
+use crate::engine::{MAX_ITERATIONS, Sample, Status};
 use crate::error::{ExportError, Result};
 use crate::export::exr::{self as writer, COUNT_BIAS};
+use crate::export::header::Header;
 use crate::formats::{Format, Location};
 use crate::view::Rect;
 use exr::block::chunk::CompressedBlock;
 use exr::block::{BlockIndex, UncompressedBlock};
-use exr::meta::header::Header;
 use exr::prelude::{Compression, Vec2};
 use rayon::prelude::*;
 use std::fs::File;
 use std::path::Path;
 
+/// Holds the scale of the whole frame, so that a recolouring is fitted as a render would be.
+pub const SCALE_ATTRIBUTE: &str = "HadalScale";
+
 pub struct ExrChannels {
     area: Rect,
-    /// Turns the lattice's second axis upward. Kalles Fraktaler stores the conjugate of the vector
-    /// from the set, whose second part it measures down the rows.
     upward: f32,
-    header: Header,
+    header: exr::meta::header::Header,
 }
 
 impl ExrChannels {
-    pub fn new(area: Rect, location: &Location, iterations: u64) -> Self {
+    pub fn new(Header { area, location, .. }: &Header, scale: Option<&Scale>) -> Self {
+        let area = *area;
+        let iterations = location.iterations.unwrap_or(MAX_ITERATIONS);
         let counts: &[&str] =
             if writer::has_wide_counts(iterations) { &["N0", "N1"] } else { &["N"] };
         let channels = [&["B", "DEX", "DEY", "G"], counts, &["NF", "R", "T"]].concat();
@@ -37,7 +41,11 @@ impl ExrChannels {
             &Format::KallesFraktaler.write(location).text,
         );
         header.own_attributes.other.insert("Hadal".into(), writer::text(&location.to_toml()));
-        Self { area, upward: if location.view.flip { -1.0 } else { 1.0 }, header }
+        if let Some(scale) = scale {
+            let text = serde_json::to_string(scale).expect("a scale is lists of numbers");
+            header.own_attributes.other.insert(SCALE_ATTRIBUTE.into(), writer::text(&text));
+        }
+        Self { area, upward: upward(location), header }
     }
 
     pub fn encode(&self, band: &Band) -> Result<Vec<u8>> {
@@ -97,6 +105,12 @@ impl ExrChannels {
         let line = line.compressed_pixels_le;
         Ok([&(line.len() as u32).to_le_bytes()[..], &line].concat())
     }
+}
+
+/// Turns the lattice's second axis upward, and back. Kalles Fraktaler stores the conjugate of the
+/// vector from the set, whose second part it measures down the rows.
+pub fn upward(location: &Location) -> f32 {
+    if location.view.flip { -1.0 } else { 1.0 }
 }
 
 fn split_lines(mut band: &[u8]) -> Result<Vec<Vec<u8>>> {

@@ -52,7 +52,9 @@ impl Still {
     /// Like [`Self::check`], together with the `others` among a command's files.
     pub fn check_with(&self, others: Preflight) -> Result<()> {
         let kind = FileKind::of_path(&self.output)?;
-        let mut bytes = kind.expected_bytes(self.checked()?.pixels(), self.bit_depth);
+        let checked = self.checked()?;
+        kind.check_area(checked.area())?;
+        let mut bytes = kind.expected_bytes(checked.pixels(), self.bit_depth);
         if let Some(shard) = self.shard {
             let to_come = bytes.saturating_sub(PartFolder::stored_bytes(&self.output));
             bytes = to_come.min(bytes / u64::from(shard.count()));
@@ -93,7 +95,7 @@ impl Still {
         let run = Run {
             still,
             assignment,
-            encoder: BandEncoder::new(kind, still, plan),
+            encoder: BandEncoder::new(kind, plan.header(still), plan.scale.as_ref()),
             began,
             save_from,
         };
@@ -141,7 +143,8 @@ impl Still {
             Ok(bytes)
         });
         let mut draft = folder.draft(&self.output, self.overwrite)?;
-        let encoder = BandEncoder::new(FileKind::of_path(&self.output)?, self, &plan);
+        let kind = FileKind::of_path(&self.output)?;
+        let encoder = BandEncoder::new(kind, plan.header(self), plan.scale.as_ref());
         encoder.write(draft.file(), &self.output, bands, || {
             verdict.as_ref().map(Verdict::to_string)
         })?;

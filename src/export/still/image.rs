@@ -4,15 +4,14 @@ use super::bands::{Band, Bands, Census};
 use super::file_kind::Channels;
 use super::plan::StillPlan;
 use super::request::Still;
-use crate::colour::srgb;
 use crate::control::Control;
 use crate::engine::{Detail, Sample, Status};
 use crate::error::Result;
+use crate::export::header::to_8_bits;
 use crate::export::report::Report;
 use crate::formats::Location;
 use crate::render::{Hardware, Job};
 use crate::view::Size;
-use rayon::prelude::*;
 use std::time::Duration;
 
 /// Its arrays run row by row from the top. Those that were not asked for are empty.
@@ -81,15 +80,7 @@ impl Still {
 impl Arrays {
     fn append(&mut self, band: &Band, channels: Channels) {
         let Band { rect, colours, centres, census } = band;
-        let width = rect.width as usize;
-        let start = self.rgb.len();
-        self.rgb.resize(start + 3 * colours.len(), 0);
-        let rows = self.rgb[start..].par_chunks_mut(3 * width).zip(colours.par_chunks(width));
-        rows.enumerate().for_each(|(row, (bytes, colours))| {
-            for ((x, pixel), &colour) in (rect.x..).zip(bytes.as_chunks_mut().0).zip(colours) {
-                *pixel = srgb::to_8_bits(colour, x, rect.y + row as u32);
-            }
-        });
+        self.rgb.extend(to_8_bits(*rect, colours));
         if channels.counts {
             self.counts.extend(centres.samples.iter().map(|sample| sample.smooth_count()));
         }

@@ -5,6 +5,7 @@ use super::request::{Still, request_for};
 use crate::colour::Scale;
 use crate::control::Control;
 use crate::error::Result;
+use crate::export::header::Header;
 use crate::export::shard::Shard;
 use crate::formats::{Location, Samples};
 use crate::render::{Job, Plan, Renderer};
@@ -80,6 +81,11 @@ impl StillPlan {
     /// one, so that it opens to the same pixels.
     pub fn location(&self, still: &Still) -> Location {
         Location { iterations: Some(self.sampling.task.iterations), ..still.location.clone() }
+    }
+
+    pub fn header(&self, still: &Still) -> Header {
+        let Still { bit_depth, dpi, .. } = *still;
+        Header { area: still.area(), bit_depth, dpi, location: self.location(still) }
     }
 }
 
