@@ -117,7 +117,7 @@ pub mod export {
     pub use crate::export::{Channels, Shard, Still, request_for, write_png};
 
     pub mod still {
-        pub use crate::export::still::shader;
+        pub use crate::export::accumulating_shader as shader;
     }
 
     #[cfg(feature = "app")]

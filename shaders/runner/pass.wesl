@@ -18,7 +18,7 @@
 import package::constants::{BLOCK_SIDE, DETAIL, ESCAPED, INTERIOR, NOT_COMPUTED};
 import package::dispatch::group_number;
 import package::kernel::{State, advance, start};
-import package::points::{jittered, polar_site};
+import package::points::{cluster_site, jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
 import package::sample::{Detail, Sample, distance_of, stretched_distance, unescaped};
 import package::uniforms::{load_uniforms, tile};
@@ -44,6 +44,10 @@ fn site_at(place: vec2<u32>) -> vec2<i32> {
         let listed = vec2(i32(work_list.slots[at]), i32(work_list.slots[at + 1u]));
         if tile.lists == 1u {
             return listed;
+        }
+        if tile.lists == 3u {
+            let row = 2u * (tile.points + tile.columns + place.y);
+            return cluster_site(listed, vec2(i32(work_list.slots[row]), i32(work_list.slots[row + 1u])));
         }
         return polar_site(listed, i32(work_list.slots[2u * (tile.points + tile.columns) + place.y]));
     }

@@ -10,7 +10,8 @@ struct TileParams {
     rows: u32,
     // Zero if the first pass takes the points in order.
     blocks_in_row: u32,
-    // How many follow the live points: none, the sites, or the directions and the radii.
+    // What follows the live points: 0 nothing, 1 the sites, 2 the directions and the radii, or 3 the
+    // centres and the offsets.
     lists: u32,
     is_jittered: u32,
     jitter_seed: u32,

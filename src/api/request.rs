@@ -27,6 +27,12 @@ impl Request {
         self
     }
 
+    /// Gives each pixel as many samples as it needs, for the error of 16 in about half the time.
+    pub fn with_automatic_samples(mut self) -> Self {
+        self.still.samples = Samples::Auto;
+        self
+    }
+
     /// Makes only this part of the frame, measured from its top left. Its pixels are those that the
     /// whole would have.
     pub fn with_crop(mut self, x: u32, y: u32, width: u32, height: u32) -> Self {

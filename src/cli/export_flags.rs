@@ -26,8 +26,8 @@ pub struct PictureFlags {
     /// Write only this part of the frame, measured from its top left
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse_crop, allow_hyphen_values = true)]
     crop: Option<Rect>,
-    /// Samples in each pixel, up to 256 [default: the picture's own, or 1]
-    #[arg(long, value_name = "N")]
+    /// Samples in each pixel, up to 256, or auto for as many as each needs [default: the picture's own, or 1]
+    #[arg(long, value_name = "N|auto")]
     samples: Option<Samples>,
     /// Bits in each channel of a PNG [default: the picture's own, or 8]
     #[arg(long, value_enum, value_name = "BITS")]

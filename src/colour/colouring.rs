@@ -96,6 +96,25 @@ impl Colouring {
         self
     }
 
+    /// One layer by itself and opaque, with neither light nor grading.
+    #[must_use]
+    pub fn only_layer(&self, index: usize) -> Self {
+        let layers = self.layers.iter().enumerate();
+        let layers =
+            layers.map(|(at, layer)| Layer { solo: at == index, opacity: 1.0, ..layer.clone() });
+        let Self { density, offset, orbit, escape, differences, .. } = *self;
+        let lock = self.lock.clone();
+        Self {
+            density,
+            offset,
+            orbit,
+            escape,
+            differences,
+            lock,
+            ..Self::of_layers(layers.collect())
+        }
+    }
+
     fn inputs(&self) -> impl Iterator<Item = (Signal, Transfer)> {
         self.visible_layers().flat_map(|(_, layer)| layer.inputs())
     }

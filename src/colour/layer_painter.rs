@@ -103,17 +103,32 @@ impl LayerPainter {
         }
     }
 
+    /// Where a sample lies on the palette, from 0 to 1. `None` if the signal has no value there.
+    pub fn place(&self, signals: &Signals<'_, 1>) -> Option<f32> {
+        let mapping = &self.mappings[0];
+        let [curve] = mapping.curves(signals);
+        let turns = mapping.phase + mapping.gain * curve + self.twist * signals.angle[0];
+        let place = if self.is_ring == 0 { saturate(turns) } else { fract(turns) };
+        (self.coverage(signals) != [0.0]).then_some(place)
+    }
+
+    /// 1 for the samples on the signal's side of the set's edge, and otherwise 0.
     #[inline(always)]
-    pub fn lay<const N: usize>(&self, signals: &Signals<'_, N>, below: &mut Colours<N>) {
-        let [mapping, mask] = &self.mappings;
-        let mut alpha = match self.is_inside {
+    fn coverage<const N: usize>(&self, signals: &Signals<'_, N>) -> [f32; N] {
+        match self.is_inside {
             0 => signals.escaped,
             _ => {
                 let has_cycle: [f32; N] =
                     signals.of_details(|detail| (detail.trace.period != 0).into());
                 each(|k| has_cycle[k] * (1.0 - signals.escaped[k]))
             }
-        };
+        }
+    }
+
+    #[inline(always)]
+    pub fn lay<const N: usize>(&self, signals: &Signals<'_, N>, below: &mut Colours<N>) {
+        let [mapping, mask] = &self.mappings;
+        let mut alpha = self.coverage(signals);
         if mask.gain != 0.0 {
             let curves = mask.curves(signals);
             alpha = each(|k| {

@@ -22,7 +22,7 @@ const MIDDLE_GREY: f32 = 0.18;
 /// Highlights that are rolled off stay below this, which is level 253 in eight bits.
 const BRIGHTEST: f32 = 0.985;
 /// How quickly the light that a roll-off removes turns a highlight white.
-const WHITENING: f32 = 0.3;
+const WHITENING: f32 = 0.15;
 
 shader_struct! {
     /// The slopes, the lights and the grading of a colouring, fitted to a frame.

@@ -14,8 +14,8 @@ macro_rules! looks {
 }
 
 const FILES: &[(&str, &str)] = looks! {
-    "abyss" "classic" "gilt" "porcelain" "magma" "frost" "opal" "verdigris" "neon" "chrome" "atlas"
-    "engraving" "harlequin" "silk" "thorns" "lantern"
+    "reef" "steel" "carnival" "vitrail" "abyss" "classic" "gilt" "porcelain" "magma" "frost" "opal"
+    "verdigris" "neon" "chrome" "atlas" "engraving" "harlequin" "silk" "thorns" "lantern"
 };
 
 static LOOKS: LazyLock<Vec<Colouring>> = LazyLock::new(|| {

@@ -90,6 +90,11 @@ impl Painter {
         pixel[0]
     }
 
+    /// Where a sample lies on the palette of the lowest layer, from 0 to 1, if that paints it.
+    pub fn place(&self, sample: Sample, detail: Detail) -> Option<f32> {
+        self.layers[0].place(&self.reader.read(&[sample], &[detail]))
+    }
+
     /// Adds `weight` times each sample's colour to its pixel, several times faster than by
     /// [`Self::paint`]. `details` may be empty.
     pub fn add(

@@ -20,7 +20,7 @@ pub enum ExportError {
     #[error("{} has no {signal}, which this colouring needs", path.display())]
     MissingSignal { path: PathBuf, signal: &'static str },
     /// The number of samples in a pixel is out of range.
-    #[error("samples must be from 1 to {max}")]
+    #[error("samples must be from 1 to {max}, or auto")]
     Samples { max: u32 },
     /// The bit depth is neither of those that are written.
     #[error("the bit depth must be 8 or 16")]

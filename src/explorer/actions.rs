@@ -54,6 +54,8 @@ pub enum Action {
     /// Queues the halted export of this number again.
     ResumeExport(u64),
     RemoveExport(u64),
+    /// Opens a file or a folder in the program that the system has for it.
+    Launch(PathBuf),
     /// Stops the background work that has this control.
     Cancel(Control),
     OpenPanel(Panel),

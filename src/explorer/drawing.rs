@@ -70,6 +70,10 @@ impl Drawing {
         self.planned_limit().filter(|_| report.is_limit_raised && is_decided)
     }
 
+    pub fn shown_samples(&self) -> &ShownSamples {
+        &self.shown_samples
+    }
+
     pub fn verification(&self) -> Option<&Control> {
         self.verification.as_ref().map(Worker::control)
     }

@@ -4,7 +4,7 @@ use super::keys::{Keymap, Panel};
 use crate::discover;
 use crate::error::{Result, WindowError};
 use crate::export::print::Unit;
-use crate::formats::{BitDepth, Dpi, Samples};
+use crate::formats::{BitDepth, Dpi, PictureSettings, Samples};
 use crate::library::Library;
 use crate::render::{Choices, DeviceChoice, EngineChoice};
 use crate::stored::{StoredFormat, read_text};
@@ -14,7 +14,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 const FILE: &str = "settings.toml";
-const FORMAT: StoredFormat = StoredFormat { name: "settings", version: 1 };
+/// The second version gave videos a size of their own, and lets the samples be automatic.
+const FORMAT: StoredFormat = StoredFormat { name: "settings", version: 2 };
 const MAX_RECENT_FILES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +87,7 @@ pub struct ExportSettings {
     pub unit: Unit,
     /// The folder of the last export.
     pub folder: Option<PathBuf>,
+    pub video_size: Size,
 }
 
 impl Default for Settings {
@@ -123,12 +125,13 @@ impl Default for ExportSettings {
         Self {
             width: 1920,
             height: 1080,
-            samples: Samples::Fixed(4),
+            samples: Samples::Auto,
             sixteen_bits: false,
             verify: false,
             dpi: None,
             unit: Unit::default(),
             folder: None,
+            video_size: Size { width: 1920, height: 1080 },
         }
     }
 }
@@ -164,7 +167,10 @@ impl Settings {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
-        let settings: Self = FORMAT.parse_toml(text).map_err(|cause| cause.at(path))?;
+        let mut settings: Self = FORMAT.parse_toml(text).map_err(|cause| cause.at(path))?;
+        if std::mem::replace(&mut settings.version, FORMAT.version) == 1 {
+            settings.export.video_size = settings.export.size();
+        }
         let in_file = |cause| WindowError::InSettings { path: path.into(), cause: Box::new(cause) };
         Ok(settings.checked().map_err(in_file)?)
     }
@@ -181,7 +187,10 @@ impl Settings {
                 return Err(WindowError::SettingOutOfRange { key, range }.into());
             }
         }
-        Size::new(self.export.width, self.export.height).map(|_| self)
+        for Size { width, height } in [self.export.size(), self.export.video_size] {
+            Size::new(width, height)?;
+        }
+        Ok(self)
     }
 }
 
@@ -202,6 +211,19 @@ impl ExportSettings {
 
     pub fn bit_depth(&self) -> BitDepth {
         if self.sixteen_bits { BitDepth::Sixteen } else { BitDepth::Eight }
+    }
+
+    /// Takes over the settings of a picture that has been opened.
+    pub fn follow(&mut self, picture: Option<PictureSettings>) {
+        if let Some(PictureSettings { width, height, samples, bit_depth, dpi }) = picture {
+            let sixteen_bits = bit_depth == BitDepth::Sixteen;
+            *self = Self { width, height, samples, sixteen_bits, dpi, ..self.clone() };
+        }
+    }
+
+    pub fn set_size(&mut self, size: Size) {
+        self.width = size.width;
+        self.height = size.height;
     }
 
     pub fn remember_folder_of(&mut self, output: &Path) {

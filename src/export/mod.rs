@@ -4,6 +4,8 @@
 //! frames. Each part depends only on the request and its plan, so parts can be kept to resume from,
 //! or be shared out among [`Shard`]s.
 
+mod accumulator;
+pub mod adaptive;
 #[cfg(feature = "app")]
 mod assemble;
 mod assignment;
@@ -23,8 +25,11 @@ mod tiff;
 #[cfg(feature = "app")]
 pub mod video;
 
+pub use accumulator::shader as accumulating_shader;
 #[cfg(feature = "app")]
 pub use assemble::{Assembled, assemble};
+#[cfg(feature = "app")]
+pub use header::to_8_bits;
 pub use png::write_png;
 pub use report::{Report, Undecided};
 pub use shard::Shard;

@@ -27,12 +27,13 @@ impl TiffValue for Utf8 {
     const BYTE_LEN: u8 = 1;
     const FIELD_TYPE: Type = Type::ASCII;
 
+    /// It ends in one zero or two, so that whatever follows starts on a word, as TIFF requires.
     fn count(&self) -> usize {
-        self.0.len() + 1
+        (self.0.len() + 1).next_multiple_of(2)
     }
 
     fn data(&self) -> Cow<'_, [u8]> {
-        [self.0.as_bytes(), &[0]].concat().into()
+        self.0.bytes().chain([0, 0]).take(self.count()).collect()
     }
 }
 
@@ -71,7 +72,7 @@ fn write_as<Kind: TiffKind>(
     let mut encoder = TiffEncoder::<_, Kind>::new_generic(file).map_err(failed)?;
     let mut image = encoder.new_image::<RGB16>(area.width, area.height).map_err(failed)?;
     image.rows_per_strip(1).map_err(failed)?;
-    image.encoder().write_tag(Tag::Software, SOFTWARE).map_err(failed)?;
+    image.encoder().write_tag(Tag::Software, Utf8(SOFTWARE.into())).map_err(failed)?;
     image.encoder().write_tag(Tag::ImageDescription, Utf8(location.to_toml())).map_err(failed)?;
     if let Some(dpi) = dpi {
         let n = (dpi.get() * f64::from(DPI_DENOMINATOR)).round() as u32;

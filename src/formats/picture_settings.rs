@@ -4,7 +4,6 @@ use super::number::parse_finite;
 use crate::error::{Error, ExportError, Result};
 use crate::view::Size;
 use serde::{Deserialize, Serialize};
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -23,6 +22,8 @@ pub struct PictureSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "toml::Value", into = "toml::Value")]
 pub enum Samples {
+    /// They go where they show, for the error that 16 in every pixel would leave.
+    Auto,
     /// One is taken at the pixel's centre, and more are jittered.
     Fixed(u32),
 }
@@ -70,9 +71,17 @@ impl Samples {
     pub const ONE: Self = Self::Fixed(1);
     pub const MAX: u32 = 256;
 
+    /// About how many a pixel gets on average, for estimates of cost.
+    pub fn usual_count(self) -> u32 {
+        match self {
+            Self::Auto => 8,
+            Self::Fixed(count) => count,
+        }
+    }
+
     pub fn checked(self) -> Result<Self> {
         match self {
-            Self::Fixed(1..=Self::MAX) => Ok(self),
+            Self::Auto | Self::Fixed(1..=Self::MAX) => Ok(self),
             Self::Fixed(_) => Err(ExportError::Samples { max: Self::MAX }.into()),
         }
     }
@@ -82,14 +91,9 @@ impl FromStr for Samples {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::Fixed(text.trim().parse().unwrap_or(0)).checked()
-    }
-}
-
-impl fmt::Display for Samples {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fixed(count) => count.fmt(formatter),
+        match text.trim() {
+            word if word.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            number => Self::Fixed(number.parse().unwrap_or(0)).checked(),
         }
     }
 }
@@ -105,6 +109,7 @@ impl TryFrom<toml::Value> for Samples {
 impl From<Samples> for toml::Value {
     fn from(samples: Samples) -> Self {
         match samples {
+            Samples::Auto => "auto".into(),
             Samples::Fixed(count) => count.into(),
         }
     }

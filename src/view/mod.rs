@@ -7,7 +7,7 @@ mod stretch;
 
 pub use centre::Centre;
 pub use frame::{Frame, Rect, Size};
-pub use points::{Grid, Jitter, Lattice, Layout, Points, Polar, SUBPIXELS};
+pub use points::{Clusters, Grid, Jitter, Lattice, Layout, Points, Polar, SUBPIXELS};
 pub use stretch::{Matrix, PolarFactors, Stretch};
 
 use crate::error::{Result, ViewError};

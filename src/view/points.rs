@@ -126,11 +126,33 @@ impl Polar {
     }
 }
 
+/// The same `offsets` from each of the `centres`, an offset to a row. Twin: `shaders/points.wesl`.
+///
+/// A hash of each centre mirrors and transposes its offsets, so that they make no moiré.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clusters {
+    pub centres: Vec<[i32; 2]>,
+    /// Each is shorter than a pixel.
+    pub offsets: Vec<[i32; 2]>,
+}
+
+impl Clusters {
+    #[inline(always)]
+    pub fn site(&self, column: usize, row: usize) -> [i32; 2] {
+        let [i, j] = self.centres[column];
+        let [x, y] = self.offsets[row];
+        let bits = mix(mix(i as u32) ^ j as u32);
+        let x = if bits & 1 == 0 { x } else { -x };
+        if bits & 2 == 0 { [i + x, j + y] } else { [i + y, j + x] }
+    }
+}
+
 /// Which sites of a lattice are meant.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Layout {
     Grid(Grid),
     Polar(Polar),
+    Clusters(Clusters),
     List(Vec<[i32; 2]>),
 }
 
@@ -150,6 +172,10 @@ impl Points {
         Self { lattice, layout: Layout::Polar(polar) }
     }
 
+    pub fn clusters(lattice: Lattice, clusters: Clusters) -> Self {
+        Self { lattice, layout: Layout::Clusters(clusters) }
+    }
+
     pub fn list(lattice: Lattice, sites: Vec<[i32; 2]>) -> Self {
         Self { lattice, layout: Layout::List(sites) }
     }
@@ -159,6 +185,7 @@ impl Points {
         match &self.layout {
             Layout::Grid(grid) => (grid.columns as usize, grid.rows as usize),
             Layout::Polar(polar) => (polar.directions.len(), polar.radii.len()),
+            Layout::Clusters(clusters) => (clusters.centres.len(), clusters.offsets.len()),
             Layout::List(sites) => (sites.len(), 1),
         }
     }
@@ -183,6 +210,10 @@ impl Points {
                 let columns = polar.directions.len();
                 polar.site(index % columns, index / columns)
             }
+            Layout::Clusters(clusters) => {
+                let columns = clusters.centres.len();
+                clusters.site(index % columns, index / columns)
+            }
             Layout::List(sites) => sites[index],
         }
     }
@@ -201,6 +232,7 @@ impl Points {
                 span(&[self.site(0), self.site(last)], SUBPIXELS)
             }
             Layout::Polar(polar) => span(&[[0; 2]], polar.radii.iter().max()? + 1),
+            Layout::Clusters(clusters) => span(&clusters.centres, SUBPIXELS),
             Layout::List(sites) => span(sites, 0),
         }
     }
@@ -253,6 +285,13 @@ impl Points {
                     radii: polar.radii[down.start as usize..down.end as usize].into(),
                 };
                 blocks().map(|block| Self::polar(self.lattice, part(block))).collect()
+            }
+            Layout::Clusters(Clusters { centres, offsets }) => {
+                let part = |(across, down): (Range<u32>, Range<u32>)| Clusters {
+                    centres: centres[across.start as usize..across.end as usize].into(),
+                    offsets: offsets[down.start as usize..down.end as usize].into(),
+                };
+                blocks().map(|block| Self::clusters(self.lattice, part(block))).collect()
             }
             Layout::List(sites) => sites
                 .chunks(max_points)

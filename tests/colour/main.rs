@@ -9,5 +9,6 @@ mod studio;
 mod layers;
 mod locks;
 mod looks;
+mod tone;
 mod transfers;
 mod twins;

@@ -122,12 +122,16 @@ fn layered() -> impl Iterator<Item = Colouring> {
             light: (k % 3 != 0).then(|| Light {
                 height,
                 colour: Srgb([255, 200, 150]),
+                softness: (k % 4) as f64 * 0.5,
+                bounce: (k % 5) as f64 * 0.25,
+                occlusion: (k % 2) as f64,
                 ..Light::default()
             }),
             slopes: (k % 4 == 0).then(Slopes::default),
             escape: [None, Some(2.0), Some(1e4)][k / 2 % 3]
                 .map(|radius| Escape { radius, smoothing }),
             exposure: (k % 2) as f64 * 0.3,
+            roll_off: (k % 5) as f64 * 0.25,
             contrast: 1.0 + (k % 3) as f64 * 0.2,
             saturation: 1.0 - (k % 3) as f64 * 0.2,
             ..Colouring::of_layers(vec![Layer::default(), own, masked])

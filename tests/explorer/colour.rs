@@ -6,8 +6,12 @@ use crate::harness::Window;
 use crate::picture::{assert_alike_to_one_level, assert_shows_its_export, differences, exported};
 use crate::{CTRL, NONE, SMALL, lopsided, open};
 use egui::Key;
-use hadal::unsupported::colour::{Colouring, Curve, Gradient, Mode, Signal, Srgb, Transfer};
+use egui_kittest::kittest::Queryable;
+use hadal::unsupported::colour::{
+    Blend, Colouring, Curve, Gradient, Mode, Palette, Signal, Srgb, Transfer,
+};
 use hadal::unsupported::explorer::actions::ColourAction;
+use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::{Location, parse_location, parse_palette};
 use hadal::unsupported::library::{ColourKind, Library};
 use hadal::unsupported::view::Size;
@@ -72,7 +76,7 @@ fn layers_and_gradients_can_be_edited() {
     let gradient = |window: &mut Window| window.session().colouring().layers[1].palette.gradient();
     assert_eq!(gradient(&mut window), Gradient::random(1));
     window.click("Duplicate");
-    window.fill("Hex colour", "12aB56");
+    window.fill("Colour", "12aB56");
     window.fill("Position", "0.1");
     let stop = gradient(&mut window).stops(true)[1];
     assert_eq!((stop.colour, stop.position), (Srgb([0x12, 0xab, 0x56]), 0.1));
@@ -214,4 +218,45 @@ fn an_export_of_another_shape_reopens_in_its_colours_until_the_view_changes() {
         .filter(|&levels| levels > 2)
         .count();
     assert!(unlike < 36, "{unlike} pixels differ from a fresh fit");
+}
+
+#[test]
+fn layers_can_be_named_hidden_soloed_duplicated_and_reordered() {
+    let (mut window, _home) = panel(Colouring::classic(), "Layers");
+    window.click("Duplicate");
+    window.fill("Name", "Sky");
+    for label in ["Hide layer 1", "Lower", "Solo layer 1"] {
+        window.click(label);
+    }
+    let layers = window.session().colouring().layers;
+    let states = Vec::from_iter(layers.iter().map(|it| (it.name.as_str(), it.hidden, it.solo)));
+    assert_eq!(states, [("Sky", false, true), ("", true, false)]);
+}
+
+#[test]
+fn a_click_on_the_picture_selects_the_stop_that_colours_it() {
+    let colours = [0xff0000, 0x00ff00, 0x0000ff].map(Srgb::from_hex);
+    let ring = Palette::Custom(Gradient::even(colours.into(), Blend::Linear));
+    let (mut window, _home) = panel(Colouring::flat(ring), "Palette");
+    window.settle();
+    let layout = *window.session().layout();
+    let shown = exported(window.session().location(), layout.size, 1);
+    for channel in [1, 2, 0] {
+        let is_seen = |x: u32| x.abs_diff(layout.size.width / 2) < layout.size.width / 4;
+        let mut pixels = shown.enumerate_pixels().filter(|&(x, y, _)| is_seen(x) && y < 120);
+        let (x, y, _) = pixels.find(|(_, _, pixel)| pixel[channel] > 230).unwrap();
+        let pos =
+            layout.position(Place::of_pixel([x, y].map(|at| f64::from(at) + 0.5), layout.size));
+        let hex = String::from(colours[channel]);
+        // The samples are read back in the background. Slow clicks make no double click.
+        wait_for("the stop", || {
+            window.0.run_steps(40);
+            for pressed in [true, false] {
+                let button = egui::PointerButton::Primary;
+                window.send(egui::Event::PointerMoved(pos));
+                window.send(egui::Event::PointerButton { pos, button, pressed, modifiers: NONE });
+            }
+            window.0.query_all_by_value(&hex).next().is_some()
+        });
+    }
 }

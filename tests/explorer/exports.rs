@@ -3,11 +3,12 @@
 use crate::driver::Acting;
 use crate::driver::wait_for;
 use crate::harness::Window;
+use crate::picture::exported;
 use crate::{CTRL, NONE, lopsided};
 use egui::Key;
 use hadal::unsupported::explorer::Quitting;
 use hadal::unsupported::explorer::actions::Action;
-use hadal::unsupported::explorer::keys::Panel;
+use hadal::unsupported::explorer::keys::{Command, Panel};
 use hadal::unsupported::export::Still;
 use hadal::unsupported::formats::Samples;
 use hadal::unsupported::view::Size;
@@ -147,4 +148,52 @@ fn an_unreadable_record_is_reported_once_and_kept() {
         assert!(is_reported() && !is_reported(), "{text}");
         assert_eq!(std::fs::read_to_string(record).unwrap(), text);
     }
+}
+
+#[test]
+fn one_key_saves_a_snapshot_and_another_copies_the_picture() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.export(small_still(&home.path().join("first.png"))).unwrap();
+    (0..2).for_each(|_| window.press(NONE, Key::S));
+    wait_for("the queue", || window.session().exports().due() == 0);
+    let expected = exported(lopsided(), window.session().layout().size, 1);
+    for name in ["snapshot-1.png", "snapshot-2.png"] {
+        assert!(image::open(home.path().join(name)).unwrap().into_rgb8() == expected);
+    }
+    window.press(CTRL, Key::J);
+    assert!(window.shows("Open: snapshot-2.png") && window.shows("Show in folder: first.png"));
+
+    window.apply(Command::CopyPicture);
+    let mut copied = Vec::new();
+    wait_for("the copy", || {
+        window.0.step();
+        for command in &window.0.output().platform_output.commands {
+            if let egui::OutputCommand::CopyImage(image) = command {
+                copied.extend(image.pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]));
+            }
+        }
+        !copied.is_empty()
+    });
+    assert!(copied == expected.into_raw());
+}
+
+#[test]
+fn an_opened_picture_sets_the_export_panel_but_not_the_size_of_videos() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    let before = window.session().settings().export.clone();
+    assert_eq!(before.samples, Samples::Auto);
+    let text = include_str!("../fixtures/location-v3-picture.toml");
+    window.drop_file(&home.path().join("poster.toml"), &text.replace("\"auto\"\nbit", "9\nbit"));
+    let after = window.session().settings().export.clone();
+    assert_eq!((after.size(), after.samples), (Size { width: 60, height: 40 }, Samples::Fixed(9)));
+    assert!(after.sixteen_bits && after.dpi.unwrap().get() == 150.0);
+    assert_eq!(after.video_size, before.video_size);
+
+    window.press(CTRL, Key::E);
+    for label in ["Swap", "Size", "A4"] {
+        window.click(label);
+    }
+    assert_eq!(window.session().settings().export.size(), Size { width: 1240, height: 1754 });
 }

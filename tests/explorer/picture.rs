@@ -12,11 +12,11 @@ use hadal::unsupported::explorer::actions::{Action, Movement};
 use hadal::unsupported::explorer::canvas::Phase;
 use hadal::unsupported::explorer::keys::{Command, Panel};
 use hadal::unsupported::explorer::navigation::Place;
-use hadal::unsupported::export::Still;
+use hadal::unsupported::export::{Channels, Still};
 use hadal::unsupported::formats::{Location, Samples};
 use hadal::unsupported::render::{Choices, EngineChoice, Hardware};
 use hadal::unsupported::view::{Size, View};
-use image::RgbImage;
+use image::{GenericImageView, RgbImage};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -51,7 +51,7 @@ pub fn differences<'a>(one: &'a RgbImage, other: &'a RgbImage) -> impl Iterator<
 
 /// The default look's interior is nearly black.
 pub fn is_interior(pixel: &image::Rgb<u8>) -> bool {
-    pixel.0.iter().all(|&byte| byte < 10)
+    pixel.0.iter().all(|&byte| byte < 14)
 }
 
 /// The window's mark in the default look. A file shows such a pixel as interior.
@@ -134,6 +134,13 @@ fn antialiasing_nears_a_supersampled_export_and_then_everything_sleeps() {
     driver.settle();
     let refined = rms_difference(&driver.picture(), &smooth);
     assert!(refined < 0.5 * rough, "{refined} levels off, and {rough} before");
+    // An export looks no further than its own edges.
+    let automatic = Still { samples: Samples::Auto, ..Still::in_memory(lopsided(), SMALL) };
+    let rgb = automatic.render(Channels::COLOUR, &hardware(), &Control::default()).unwrap().rgb;
+    let automatic = RgbImage::from_raw(SMALL.width, SMALL.height, rgb).unwrap();
+    let [shown, automatic] = [driver.picture(), automatic]
+        .map(|picture| picture.view(2, 2, SMALL.width - 4, SMALL.height - 4).to_image());
+    assert!(differences(&shown, &automatic).filter(|&levels| levels > 1).count() < 130);
 
     (0..30).for_each(|_| driver.update());
     let wakes = driver.wakes.load(Ordering::Relaxed);

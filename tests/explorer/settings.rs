@@ -58,7 +58,19 @@ fn the_first_format_opens_whole_however_it_was_saved() {
     assert_eq!(Settings::load(&library).unwrap(), settings);
     settings.save(&library).unwrap();
     let saved = std::fs::read_to_string(Settings::path(&library)).unwrap();
-    assert!(text.lines().all(|line| saved.contains(line)), "{saved}");
+    assert!(text.lines().skip(1).all(|line| saved.contains(line)), "{saved}");
+    assert_eq!(settings.export.video_size, settings.export.size());
+}
+
+#[test]
+fn the_second_format_opens_whole() {
+    let home = tempdir().unwrap();
+    let library = Library::at(home.path());
+    let text = include_str!("../fixtures/settings-v2.toml");
+    std::fs::write(Settings::path(&library), text).unwrap();
+    Settings::load(&library).unwrap().save(&library).unwrap();
+    let saved = std::fs::read_to_string(Settings::path(&library)).unwrap();
+    assert_eq!(saved.parse::<toml::Table>(), text.parse());
 }
 
 #[test]
@@ -68,7 +80,7 @@ fn a_damaged_file_is_reported_and_kept_and_the_usual_settings_serve() {
     for (text, cause) in [
         ("wheel_speed = nan", "wheel_speed must be from"),
         ("\nweel_speed = 1", "line 2: unknown field `weel_speed`"),
-        ("version = 2\nnew = 1", "newer Hadal"),
+        ("version = 3\nnew = 1", "newer Hadal"),
         ("[keys]\nmirror = [\"Hyper+F\"]", "is not a key"),
         ("[keys]\nmirror = [\"Y\"]\nhome = [\"y\"]", "bound twice"),
         ("[export]\nwidth = 0", "each side"),

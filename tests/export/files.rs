@@ -4,7 +4,7 @@ use crate::pictures::DENDRITE;
 use crate::studio::{Studio, assert_says};
 use exr::prelude::{FlatSamples, read_first_flat_layer_from_file};
 use hadal::unsupported::colour::srgb;
-use hadal::unsupported::formats::parse_location;
+use hadal::unsupported::formats::{Location, parse_location};
 use std::io::Cursor;
 
 const LOCATION: &str = include_str!("../fixtures/location-v1.toml");
@@ -36,7 +36,10 @@ fn a_picture_carries_its_location_for_us_and_for_kalles_fraktaler() {
     studio.render("in.toml --size 16x9");
     let expected = parse_location(LOCATION.as_bytes(), None).unwrap().location;
     for png in [&studio.bytes("a.png")[..], include_bytes!("../fixtures/picture-v1.png")] {
-        assert_eq!(parse_location(png, None).unwrap().location, expected);
+        assert_eq!(
+            Location { picture: None, ..parse_location(png, None).unwrap().location },
+            expected
+        );
         let theirs = parse_location(text_chunk(png, "Comment").unwrap().as_bytes(), None).unwrap();
         assert_eq!((theirs.format, &theirs.location.view), ("Kalles Fraktaler", &expected.view));
     }

@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod automatic_samples;
+mod documents;
 mod faulty_gpu;
 mod files;
 mod gpu;

@@ -110,9 +110,9 @@ fn an_exported_picture_opens_to_the_same_pixels() {
 #[test]
 fn a_palette_name_is_not_mistaken_for_a_file() {
     let studio = Studio::with("hadal", "the program itself");
-    let plain = studio.render("whole-set --size 16x9");
-    assert!(studio.render("whole-set --size 16x9 --palette hadal") == plain);
-    assert!(studio.render("whole-set --size 16x9 --palette Ember") != plain);
+    let plain = studio.render("whole-set --size 16x9 --look abyss");
+    assert!(studio.render("whole-set --size 16x9 --look abyss --palette hadal") == plain);
+    assert!(studio.render("whole-set --size 16x9 --look abyss --palette Ember") != plain);
 }
 
 #[test]

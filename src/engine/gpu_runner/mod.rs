@@ -17,7 +17,7 @@ use super::{GpuTile, KnownInterior, Sample, Summary};
 use crate::control::{Control, join, lock};
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pipeline, PooledBuffer, STORAGE, Shader};
-use crate::view::{Layout, Points};
+use crate::view::{Clusters, Layout, Points};
 use kernel::SLOTS_OFFSET;
 use pace::{PASSES, PassState, Speed};
 use std::cell::Cell;
@@ -175,6 +175,9 @@ impl GpuEngine {
                 Layout::Grid(_) => &[][..],
                 Layout::List(sites) => sites.as_flattened(),
                 Layout::Polar(polar) => &[polar.directions.as_flattened(), &polar.radii].concat(),
+                Layout::Clusters(Clusters { centres, offsets }) => {
+                    &[centres.as_flattened(), offsets.as_flattened()].concat()
+                }
             };
             let offset = SLOTS_OFFSET + size_of::<[u32; 2]>() * points.len();
             commands.write(&space.work_list, offset as u64, lists)?;

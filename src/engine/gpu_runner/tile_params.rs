@@ -50,6 +50,7 @@ impl TileParams {
         match points.layout {
             Layout::List(_) => Self { lists: 1, ..common },
             Layout::Polar(_) => Self { lists: 2, ..common },
+            Layout::Clusters(_) => Self { lists: 3, blocks_in_row: 0, ..common },
             Layout::Grid(Grid { first, step, jitter, .. }) => Self {
                 first,
                 step,

@@ -1,7 +1,7 @@
 //! A sheet is cut into square blocks, which are computed, stored and coloured whole.
 
 use crate::engine::BLOCK_SAMPLES;
-use crate::view::{Frame, Jitter, SUBPIXELS, Size};
+use crate::view::{Frame, Grid, Size};
 use std::time::Instant;
 
 /// A block's side, in pixels.
@@ -91,22 +91,20 @@ pub fn covering(size: Size, pan: [i32; 2]) -> impl Iterator<Item = Block> {
     (top..=bottom).flat_map(move |row| (left..=right).map(move |column| [column, row]))
 }
 
-/// Appends a block's sites in the lattice of `frame`, which is the sheet's moved by `pan`.
-pub fn push_sites(
-    sites: &mut Vec<[i32; 2]>,
-    frame: &Frame,
-    pan: [i32; 2],
-    block: Block,
-    jitter: Option<Jitter>,
-) {
-    let grid = frame.grid(frame.size.rect());
-    let [left, top] =
-        [0, 1].map(|axis| grid.first[axis] + (block[axis] * SIDE - pan[axis]) * grid.step[axis]);
-    let start = sites.len();
-    for row in 0..SIDE {
-        sites.extend((0..SIDE).map(|column| [left + column * SUBPIXELS, top + row * grid.step[1]]));
-    }
-    if let Some(jitter) = jitter {
-        sites[start..].iter_mut().for_each(|site| *site = jitter.apply(*site));
+/// The pixels' centres from the top left of the `first` block, in the lattice of `frame`, which is
+/// the sheet's moved by `pan`. They cover so many blocks each way, and a `margin` all round.
+pub fn grid(frame: &Frame, pan: [i32; 2], first: Block, blocks: [i32; 2], margin: u32) -> Grid {
+    let whole = frame.grid(frame.size.rect());
+    let corner = |axis: usize| first[axis] * SIDE - pan[axis] - margin as i32;
+    let [columns, rows] = blocks.map(|count| (count * SIDE) as u32 + 2 * margin);
+    let first = [0, 1].map(|axis| whole.first[axis] + corner(axis) * whole.step[axis]);
+    Grid { first, columns, rows, ..whole }
+}
+
+/// Appends a block's sites, row by row.
+pub fn push_sites(sites: &mut Vec<[i32; 2]>, frame: &Frame, pan: [i32; 2], block: Block) {
+    let grid = grid(frame, pan, block, [1, 1], 0);
+    for row in 0..grid.rows {
+        sites.extend((0..grid.columns).map(|column| grid.site(column, row)));
     }
 }

@@ -4,10 +4,9 @@ use super::colour_check::ColourCheck;
 use super::compositor::{SheetTexture, in_sight};
 use super::coverage::Batch;
 use super::goal::{Goal, Phase};
-use super::sheet_buffers::SheetBuffers;
+use super::sheet_buffers::{Payload, SheetBuffers};
 use super::state::{CanvasState, Prepared, Shared};
 use crate::colour::{Painter, Scale};
-use crate::engine::SampleStore;
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pending};
 use crate::view::{Frame, View};
@@ -41,7 +40,7 @@ pub enum ColouringMessage {
 pub struct Delivery {
     pub serial: u64,
     pub batch: Batch,
-    pub samples: SampleStore,
+    pub payload: Payload,
     /// Whether samples that reached the limit are painted unlike the interior.
     pub marks_undecided: bool,
     /// A new fit for the colours, if the batch gave one.
@@ -93,7 +92,7 @@ struct Changes {
 struct Submitted {
     check: Option<ColourCheck>,
     /// A delivery's samples must not be reused before the commands that read them are submitted.
-    _incoming: Option<SampleStore>,
+    _incoming: Option<Payload>,
 }
 
 pub fn run(shared: &Shared, gpu: &Arc<Gpu>, messages: &Receiver<ColouringMessage>) {
@@ -215,8 +214,9 @@ impl SheetCache {
             ColouringMessage::Samples(mut new) if new.batch.sheet.epoch == self.epoch => {
                 recolours |= new.scale.take().is_some_and(|scale| self.ease_to(scale));
                 // Antialiasing averages colours, so they must be final.
-                ends_easing = new.batch.extra_sample.is_some();
-                delivery = Some(new);
+                ends_easing = matches!(new.payload, Payload::Pixels { .. });
+                let is_stale = matches!(new.payload, Payload::Pixels { recolourings: own, .. } if own != recolourings);
+                delivery = Some(new).filter(|_| !is_stale);
             }
             ColouringMessage::Scale { scale, epoch, marked_sheet } if epoch == self.epoch => {
                 for buffers in &mut self.sheets {
@@ -256,12 +256,12 @@ impl SheetCache {
         let mut coloured = self.sheets.len().checked_sub(1);
         let mut incoming = None;
         if let Some(delivery) = delivery {
-            let Delivery { batch, samples, marks_undecided, .. } = *delivery;
+            let Delivery { batch, payload, marks_undecided, .. } = *delivery;
             let index = *coloured.insert(self.index_for(commands, &batch)?);
             let buffers = &mut self.sheets[index];
             buffers.marks_undecided = marks_undecided;
-            buffers.receive(commands, &painter_for(buffers), &batch, &samples)?;
-            incoming = Some(samples);
+            buffers.receive(commands, &painter_for(buffers), &batch, &payload)?;
+            incoming = Some(payload);
         }
         let mut check = None;
         if let Some(index) = coloured.filter(|_| self.is_check_due(goal)) {

@@ -10,8 +10,8 @@ use crate::view::{Frame, Size};
 use std::sync::Arc;
 use std::time::Instant;
 
-/// Jittered samples that antialiasing adds to each pixel.
-const EXTRA_SAMPLES: u32 = 7;
+/// A batch of antialiasing has this many times fewer pixels than one of first samples.
+const ANTIALIASING_COST: usize = 4;
 /// Each draft at rest has this many times the samples of the last.
 const REFINEMENT: u64 = 9;
 /// The most samples in a part of a sheet. It is coloured while the next part is computed.
@@ -35,7 +35,7 @@ struct BlockRecord {
     highest_count: u64,
     /// How many of its pixels reached the limit.
     undecided: usize,
-    extra_samples: u32,
+    is_antialiased: bool,
 }
 
 struct SheetRecord {
@@ -50,8 +50,6 @@ pub struct Batch {
     pub frame: Frame,
     pub pan: [i32; 2],
     pub blocks: Vec<Block>,
-    /// Which jittered sample this is, if it is for antialiasing.
-    pub extra_sample: Option<u32>,
     /// Whether the sheet covers the frame after this batch.
     pub completes: bool,
     /// Whether this batch covers the frame by itself.
@@ -156,25 +154,42 @@ impl Coverage {
         Some(Batch { is_whole: false, fraction: 0.0, ..batch })
     }
 
-    /// The next batch of jittered samples, once [`Self::next`] has none.
-    pub fn next_extra(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
+    /// The next rows of blocks to antialias, once [`Self::next`] has none. They make a rectangle,
+    /// and spread from the focus.
+    pub fn next_to_antialias(&mut self, now: &BatchInputs<'_>) -> Option<Batch> {
         let frame = self.fine_frame(now.goal);
         let pan = self.align(&frame, now.goal.epoch);
         let held = self.fine.as_ref()?;
-        let done =
-            |block| held.records.get(block).map_or(EXTRA_SAMPLES, |record| record.extra_samples);
-        let all = || blocks::covering(frame.size, pan);
-        let round = all().map(done).min().filter(|&round| round < EXTRA_SAMPLES)?;
-        let wanted = all().filter(|&block| done(block) == round).collect();
-        let batch = held.batch(frame.clone(), pan, wanted, now, now.part());
-        let fraction = (f64::from(round) + batch.fraction) / f64::from(EXTRA_SAMPLES);
+        let all = Vec::from_iter(blocks::covering(frame.size, pan));
+        let rows = Vec::from_iter(all.chunk_by(|one, other| one[1] == other[1]));
+        let is_rough =
+            |&block: &Block| held.records.get(block).is_some_and(|it| !it.is_antialiased);
+        let is_due = |&row: &usize| rows[row].iter().any(is_rough);
+        let focus =
+            now.focus[1] / f64::from(now.goal.request.frame.size.height) * rows.len() as f64;
+        let due = Vec::from_iter((0..rows.len()).filter(is_due));
+        let nearest = *due.iter().min_by_key(|row| row.abs_diff(focus as usize))?;
+        let wanted = (now.budget / (ANTIALIASING_COST * AREA * rows[0].len())).max(1);
+        let above = (0..nearest).rev().take_while(is_due).take(wanted - 1).count();
+        let taken = (nearest - above..rows.len()).take_while(is_due).take(wanted).count();
         Some(Batch {
-            extra_sample: Some(round),
-            completes: false,
+            sheet: held.sheet.clone(),
+            frame,
+            pan,
+            blocks: rows[nearest - above..][..taken].concat(),
+            completes: true,
             is_whole: false,
-            fraction,
-            ..batch
+            fraction: 1.0 - (due.len() - taken) as f64 / rows.len() as f64,
         })
+    }
+
+    pub fn record_antialiased(&mut self, batch: &Batch) {
+        let Some(held) = &mut self.fine else { return };
+        for &block in &batch.blocks {
+            if let Some(&record) = held.records.get(block) {
+                held.records.set(block, BlockRecord { is_antialiased: true, ..record });
+            }
+        }
     }
 
     pub fn record(&mut self, batch: &Batch, summaries: &[BlockSummary], plan: &Plan) {
@@ -185,11 +200,7 @@ impl Coverage {
         };
         held.records.slide(blocks::block_at(batch.pan));
         for (&block, summary) in batch.blocks.iter().zip(summaries) {
-            let mut record = BlockRecord::of(summary, plan);
-            if let (Some(round), Some(first)) = (batch.extra_sample, held.records.get(block)) {
-                record = first.with(record, round + 1);
-            }
-            held.records.set(block, record);
+            held.records.set(block, BlockRecord::of(summary, plan));
         }
     }
 
@@ -204,9 +215,9 @@ impl Coverage {
     }
 
     /// Antialiasing is averaged after colouring, so new colours start it again.
-    pub fn forget_extra_samples(&mut self) {
+    pub fn forget_antialiasing(&mut self) {
         let records = self.fine.iter_mut().flat_map(|held| held.records.iter_mut());
-        records.for_each(|(_, record)| record.extra_samples = 0);
+        records.for_each(|(_, record)| record.is_antialiased = false);
     }
 
     fn fine_record(&self, block: Block) -> Option<&BlockRecord> {
@@ -318,7 +329,6 @@ impl SheetRecord {
         let share = frame.size.pixels() as f64 / now.goal.request.frame.size.pixels() as f64;
         Batch {
             sheet: self.sheet.clone(),
-            extra_sample: None,
             completes: blocks.len() == wanted,
             is_whole: blocks.len() == all,
             fraction: done * share,
@@ -341,18 +351,7 @@ impl BlockRecord {
                 exact => exact.into(),
             },
             undecided: summary.undecided as usize,
-            extra_samples: 0,
-        }
-    }
-
-    /// This block with another round of samples in it.
-    fn with(self, round: Self, extra_samples: u32) -> Self {
-        Self {
-            limit: if self.undecided > 0 { self.limit.min(round.limit) } else { round.limit },
-            highest_count: self.highest_count.max(round.highest_count),
-            undecided: self.undecided.max(round.undecided),
-            extra_samples,
-            ..self
+            is_antialiased: false,
         }
     }
 

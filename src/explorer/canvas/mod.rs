@@ -6,11 +6,12 @@
 //! - the `preparer` keeps a renderer ready, with its orbit, ahead of a zoom;
 //! - the `sampler` computes batches sized to take a few frames each: a draft of the whole view,
 //!   the full-size sheet outward from the cursor, a coarse surround for the next move to
-//!   uncover, jittered samples for antialiasing, and undecided pixels under ever higher limits;
+//!   uncover, antialiasing, and undecided pixels under ever higher limits;
 //! - `colouring` holds the samples on the GPU, and turns them into textures.
 //!
 //! All three sleep once the picture is finished.
 
+mod antialiasing;
 mod batch_size;
 mod blocks;
 mod colour_check;
@@ -22,13 +23,13 @@ mod placement;
 mod preparer;
 mod sampler;
 mod sheet_buffers;
+mod shown_samples;
 mod state;
-mod verification;
 
 pub use compositor::{DrawnSheet, MAX_MORPHS};
 pub use goal::{CanvasReport, ColourCycle, Goal, Phase};
 pub use placement::Placement;
-pub use verification::ShownSamples;
+pub use shown_samples::ShownSamples;
 
 use super::navigation::Place;
 use super::workers::{Workers, catch_panic};

@@ -1,19 +1,21 @@
 //! The thread that computes batches and hands them on to be coloured.
 
+use super::antialiasing::Antialiasing;
 use super::batch_size::BatchSize;
 use super::blocks::{self, AREA};
 use super::colouring::{ColouringMessage, Delivery, EASING, PhaseStart};
 use super::coverage::{Batch, BatchInputs, Coverage};
 use super::goal::{Goal, Phase};
+use super::sheet_buffers::Payload;
 use super::state::{ActiveWork, CancelWhen, LimitChange, Prepared, Shared};
-use crate::colour::Scale;
+use crate::colour::{Painter, Scale};
 use crate::control::Control;
 use crate::engine::{Device, EngineKind, GpuTile, Status};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::priority::Priority;
 use crate::render::{SampleRequest, limit, probe};
-use crate::view::{Jitter, Points};
+use crate::view::Points;
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
@@ -22,7 +24,7 @@ use std::time::Instant;
 const FITTED_SAMPLES: usize = 4096;
 /// On an engine that proves nothing, so many points give the undecided share to about 1%.
 const MAX_RESAMPLED: usize = 2048;
-/// Antialiasing costs seven pictures, so it waits for a higher limit while more than this share of
+/// Antialiasing costs several pictures, so it waits for a higher limit while more than this share of
 /// the picture is undecided.
 const MAX_UNDECIDED_TO_ANTIALIAS: f64 = 0.5;
 
@@ -49,6 +51,7 @@ struct Workload {
 struct Measurement {
     by: Arc<Prepared>,
     undecided: f64,
+    scale: Scale,
 }
 
 /// What the window was last told.
@@ -67,6 +70,8 @@ struct Sampler<'a> {
     batch_size: Option<(BatchSize, Workload)>,
     /// This is `None` while the colours have only a draft's scale.
     measured: Option<Measurement>,
+    /// This is `None` until it is needed for the present colours.
+    antialiasing: Option<Arc<Antialiasing>>,
     recolourings: u64,
     recoloured_at: Instant,
     announced: Option<Announcement>,
@@ -85,6 +90,7 @@ pub fn run(shared: &Shared, gpu: &Gpu, colouring: &SyncSender<ColouringMessage>)
         coverage: Coverage::new(GpuTile::capacity(gpu) as u64),
         batch_size: None,
         measured: None,
+        antialiasing: None,
         recolourings: 0,
         recoloured_at: Instant::now(),
         announced: None,
@@ -173,11 +179,12 @@ impl Sampler<'_> {
         let higher_limit =
             limit::raised_at_rest(now.prepared.iterations(), undecided).filter(|_| may_raise);
         let is_put_off = higher_limit.is_some() && undecided > MAX_UNDECIDED_TO_ANTIALIAS;
-        let extra = self.coverage.next_extra(inputs).filter(|_| now.goal.antialias && !is_put_off);
-        match (extra, higher_limit) {
+        let rough =
+            self.coverage.next_to_antialias(inputs).filter(|_| now.goal.antialias && !is_put_off);
+        match (rough, higher_limit) {
             (Some(batch), _) => match EASING.checked_sub(self.recoloured_at.elapsed()) {
                 Some(still_easing) => self.shared.pause(now.serial, still_easing),
-                None => self.compute(batch, now, false)?,
+                None => self.antialias(batch, now)?,
             },
             (None, Some(limit)) => self.raise_limit(now, limit)?,
             (None, None) => {
@@ -222,10 +229,9 @@ impl Sampler<'_> {
         let began = Instant::now();
         let renderer = &now.prepared.renderer;
         let count = batch.blocks.len() * AREA;
-        let jitter = batch.extra_sample.map(|sample| Jitter { seed: 0, sample });
         let mut sites = Vec::with_capacity(count);
         for &block in &batch.blocks {
-            blocks::push_sites(&mut sites, &batch.frame, batch.pan, block, jitter);
+            blocks::push_sites(&mut sites, &batch.frame, batch.pan, block);
         }
         let points = Points::list(renderer.lattice(&batch.frame), sites);
         let picks = if refit && batch.is_whole { FITTED_SAMPLES } else { 0 };
@@ -245,7 +251,7 @@ impl Sampler<'_> {
         self.send(ColouringMessage::Samples(Box::new(Delivery {
             serial: now.serial,
             batch,
-            samples,
+            payload: Payload::Samples(samples),
             marks_undecided: self.marks_undecided(now),
             scale,
             kept_sheets: self.coverage.kept_sheets(),
@@ -254,12 +260,38 @@ impl Sampler<'_> {
         Ok(())
     }
 
+    fn antialias(&mut self, batch: Batch, now: &Snapshot) -> Result<()> {
+        let renderer = &now.prepared.renderer;
+        let marks_undecided = self.marks_undecided(now);
+        let antialiasing = match (&self.antialiasing, self.measurement(now)) {
+            (_, None) => return self.measure(now),
+            (Some(known), _) => known.clone(),
+            (None, Some(Measurement { scale, .. })) => {
+                let painter = Painter::for_frame(&now.goal.colouring, scale, &batch.frame);
+                let painter = if marks_undecided { painter.marking_undecided() } else { painter };
+                let prepare =
+                    |control: &Control| Antialiasing::new(renderer, &batch.frame, painter, control);
+                self.at_rest(now, prepare)?.into()
+            }
+        };
+        self.antialiasing = Some(antialiasing.clone());
+        let pixels = self.at_rest(now, |control| antialiasing.pixels(&batch, renderer, control))?;
+        self.coverage.record_antialiased(&batch);
+        self.send(ColouringMessage::Samples(Box::new(Delivery {
+            serial: now.serial,
+            batch,
+            payload: Payload::Pixels { pixels, recolourings: now.recolourings },
+            marks_undecided,
+            scale: None,
+            kept_sheets: self.coverage.kept_sheets(),
+        })))
+    }
+
     /// How urgent a batch is, and what cancels it.
     fn work_for(&mut self, batch: &Batch, now: &Snapshot) -> ActiveWork {
         let is_moving = now.goal.motion.is_some();
         let is_draft = batch.frame.size != now.goal.request.frame.size;
-        let is_polish = batch.extra_sample.is_some() || now.prepared.raised_from().is_some();
-        let cancel_when = if is_polish {
+        let cancel_when = if now.prepared.raised_from().is_some() {
             CancelWhen::AnythingChanges
         } else if !(is_moving || is_draft && batch.is_whole) {
             if is_draft { CancelWhen::AnythingChanges } else { CancelWhen::OffGrid }
@@ -286,9 +318,10 @@ impl Sampler<'_> {
                 renderer.undecided(&points, reached.count() as u64, MAX_RESAMPLED, control)?;
             Ok((tile, undecided as f64 / points.len() as f64))
         })?;
-        self.measured = Some(Measurement { by: now.prepared.clone(), undecided });
-        self.note_recolouring();
         let scale = Scale::of_samples(&tile, frame.size);
+        self.measured =
+            Some(Measurement { by: now.prepared.clone(), undecided, scale: scale.clone() });
+        self.note_recolouring();
         let marked_sheet = self.coverage.fine_sheet().filter(|_| self.marks_undecided(now));
         self.send(ColouringMessage::Scale { scale, epoch: now.goal.epoch, marked_sheet })
     }
@@ -336,7 +369,8 @@ impl Sampler<'_> {
     }
 
     fn note_recolouring(&mut self) {
-        self.coverage.forget_extra_samples();
+        self.coverage.forget_antialiasing();
+        self.antialiasing = None;
         self.recoloured_at = Instant::now();
     }
 

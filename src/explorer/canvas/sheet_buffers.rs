@@ -17,8 +17,18 @@ enum Operation {
     Clear,
     Recolour,
     Store,
-    /// Averages the incoming samples' colours with those so far.
-    Blend,
+    /// Replaces its pixels, and keeps its samples.
+    Finish,
+}
+
+/// What a batch has computed, for each of its blocks in turn.
+pub enum Payload {
+    Samples(SampleStore),
+    /// Finished pixels, in the colours of so many `recolourings`.
+    Pixels {
+        pixels: Vec<[u8; 4]>,
+        recolourings: u64,
+    },
 }
 
 shader_struct! {
@@ -28,24 +38,15 @@ shader_struct! {
         has_details: u32,
         length: u32,
     }
-
-    struct ListedBlock {
-        slot: u32,
-        /// The jittered samples that the block holds already.
-        extra_samples: u32,
-    }
 }
 
 pub struct SheetBuffers {
     pub sheet: Arc<Sheet>,
     /// Whether samples that reached the limit are painted unlike the interior.
     pub marks_undecided: bool,
-    /// The jittered samples in each block that is present.
-    slots: Slots<u32>,
+    slots: Slots<()>,
     complete: Option<[i32; 2]>,
     samples: Arc<GpuTile>,
-    /// The running mean of antialiasing, allocated when that starts.
-    means: Option<PooledBuffer>,
     pixels: PooledBuffer,
     /// Where some runs of the pixels start that were last coloured from single samples.
     checked_runs: Vec<usize>,
@@ -59,15 +60,8 @@ pub fn shader() -> Shader {
         .constant("CLEAR", Operation::Clear as u32)
         .constant("RECOLOUR", Operation::Recolour as u32)
         .constant("STORE", Operation::Store as u32)
-        .constant("BLEND", Operation::Blend as u32)
+        .constant("FINISH", Operation::Finish as u32)
         .layout(ListHeader::LAYOUT)
-        .layout(ListedBlock::LAYOUT)
-}
-
-impl ListedBlock {
-    fn new(slot: usize, extra_samples: u32) -> Self {
-        Self { slot: slot as u32, extra_samples }
-    }
 }
 
 impl SheetBuffers {
@@ -103,7 +97,6 @@ impl SheetBuffers {
             slots,
             complete: None,
             samples,
-            means: None,
             pixels,
             checked_runs: Vec::new(),
             texture,
@@ -124,44 +117,37 @@ impl SheetBuffers {
         }
     }
 
-    /// Stores or blends a batch's samples, and colours them.
+    /// Takes in a batch, and colours its samples.
     pub fn receive(
         &mut self,
         commands: &mut Commands,
         painter: &Painter,
         batch: &Batch,
-        samples: &SampleStore,
+        payload: &Payload,
     ) -> Result<()> {
         let left = self.slots.slide(blocks::block_at(batch.pan));
-        let left: Vec<_> = left.into_iter().map(|slot| ListedBlock::new(slot, 0)).collect();
+        let left = Vec::from_iter(left.into_iter().map(|slot| slot as u32));
         self.dispatch(commands, painter, Operation::Clear, &left, None)?;
 
-        let is_blending = batch.extra_sample.is_some();
-        if is_blending && self.means.is_none() {
-            self.means = Some(self.samples.gpu.pooled::<[u16; 4]>(self.samples.len, STORAGE)?);
-        }
         // Blocks that are computed again keep their old pixels meanwhile.
         let was_complete = self.complete == Some(batch.pan);
-        self.complete = (was_complete || batch.completes || is_blending).then_some(batch.pan);
-        let mut blocks = Vec::with_capacity(batch.blocks.len());
-        for &block in &batch.blocks {
-            let held = self.slots.get(block).copied().unwrap_or_default();
-            blocks.push(ListedBlock::new(self.slots.slot(block), held));
-            self.slots.set(block, if is_blending { held + 1 } else { 0 });
-        }
-        let operation = if is_blending { Operation::Blend } else { Operation::Store };
-        self.dispatch(commands, painter, operation, &blocks, Some(samples))
+        self.complete = (was_complete || batch.completes).then_some(batch.pan);
+        batch.blocks.iter().for_each(|&block| self.slots.set(block, ()));
+        let slots = Vec::from_iter(batch.blocks.iter().map(|&block| self.slots.slot(block) as u32));
+        let operation = match payload {
+            Payload::Samples(_) => Operation::Store,
+            Payload::Pixels { .. } => Operation::Finish,
+        };
+        self.dispatch(commands, painter, operation, &slots, Some(payload))
     }
 
-    /// Colours every block again from its first sample, which starts antialiasing over.
+    /// Colours every block again from its samples, which undoes any antialiasing.
     pub fn recolour(&mut self, commands: &mut Commands, painter: &Painter) -> Result<()> {
-        let present = self.slots.iter_mut();
-        let blocks: Vec<_> =
-            present.map(|(slot, extra)| ListedBlock::new(slot, std::mem::take(extra))).collect();
-        self.dispatch(commands, painter, Operation::Recolour, &blocks, None)
+        let slots = Vec::from_iter(self.slots.iter_mut().map(|(slot, ())| slot as u32));
+        self.dispatch(commands, painter, Operation::Recolour, &slots, None)
     }
 
-    /// Reads back some of the pixels that have just been coloured, unless they were blended.
+    /// Reads back some of the pixels that have just been coloured, unless they came finished.
     pub fn check(&self, commands: &mut Commands, painter: &Painter) -> Result<Option<ColourCheck>> {
         let starts = &self.checked_runs;
         let record = || ColourCheck::record(commands, painter, &self.samples, &self.pixels, starts);
@@ -169,11 +155,11 @@ impl SheetBuffers {
     }
 
     /// The starts of runs of pixels that are spread over these blocks, and over a block's rows.
-    fn spread_runs(&self, blocks: &[ListedBlock]) -> Vec<usize> {
+    fn spread_runs(&self, slots: &[u32]) -> Vec<usize> {
         let side = SIDE as usize;
         let columns = self.slots.shape[0] as usize;
         let start = |run: usize| {
-            let slot = blocks[run * blocks.len() / RUNS].slot as usize;
+            let slot = slots[run * slots.len() / RUNS] as usize;
             let x = slot % columns * side + run * RUN_LENGTH % side;
             let y = slot / columns * side + run * side / RUNS;
             y * columns * side + x
@@ -181,45 +167,45 @@ impl SheetBuffers {
         (0..RUNS).map(start).collect()
     }
 
-    /// `incoming` has the samples of each block in turn, if the operation takes any.
     fn dispatch(
         &mut self,
         commands: &mut Commands,
         painter: &Painter,
         operation: Operation,
-        blocks: &[ListedBlock],
-        incoming: Option<&SampleStore>,
+        slots: &[u32],
+        incoming: Option<&Payload>,
     ) -> Result<()> {
-        if blocks.is_empty() {
+        if slots.is_empty() {
             return Ok(());
         }
         self.checked_runs = match operation {
-            Operation::Recolour | Operation::Store => self.spread_runs(blocks),
-            Operation::Clear | Operation::Blend => Vec::new(),
+            Operation::Recolour | Operation::Store => self.spread_runs(slots),
+            Operation::Clear | Operation::Finish => Vec::new(),
         };
-        let (samples, details): (Buffer, Option<Buffer>) = match incoming {
-            Some(store) => store.on_gpu(commands)?,
+        // What the operation does not read is bound to the same buffer as what it does.
+        let (incoming, details): (Buffer, Option<Buffer>) = match incoming {
+            Some(Payload::Samples(store)) => store.on_gpu(commands)?,
+            Some(Payload::Pixels { pixels, .. }) => (commands.upload(pixels)?, None),
             None => (commands.scratch::<u32>(0)?, None),
         };
         let header = ListHeader {
             operation: operation as u32,
             columns: self.slots.shape[0] as u32,
             has_details: details.is_some().into(),
-            length: blocks.len() as u32,
+            length: slots.len() as u32,
         };
-        let list = [bytemuck::bytes_of(&header), bytemuck::cast_slice(blocks)].concat();
-        let no_means = commands.scratch::<u32>(0)?;
+        let list = [bytemuck::bytes_of(&header), bytemuck::cast_slice(slots)].concat();
         let buffers = [
             ("list", &commands.upload(&list)?),
             ("painter", &commands.upload(&[*painter])?),
-            ("incoming_samples", &samples),
-            ("incoming_details", details.as_ref().unwrap_or(&samples)),
+            ("incoming_samples", &incoming),
+            ("incoming_details", details.as_ref().unwrap_or(&incoming)),
+            ("incoming_pixels", &incoming),
             ("samples", &self.samples.samples),
             ("details", &self.samples.details),
-            ("means", self.means.as_deref().unwrap_or(&no_means)),
             ("pixels", &self.pixels),
         ];
-        commands.dispatch(&shader(), &buffers, rows_of(blocks.len()))?;
+        commands.dispatch(&shader(), &buffers, rows_of(slots.len()))?;
         let texture = self.texture.texture();
         let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(texture.width() * 4),

@@ -11,6 +11,7 @@ pub enum Command {
     Centre,
     Upright,
     Flip,
+    Unstretch,
     Home,
     Undo,
     Redo,
@@ -40,6 +41,8 @@ pub enum Command {
     MoreDensity,
     LessDensity,
     Copy,
+    CopyPicture,
+    Snapshot,
     /// The text itself arrives as a paste event.
     Paste,
     Toggle(Panel),

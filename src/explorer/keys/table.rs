@@ -43,8 +43,10 @@ fn table() -> [Menu; 7] {
             ("open", "Open a location or palette…", Toggle(Panel::Open), "Ctrl+O"),
             ("save", "Save the location…", Toggle(Panel::Save), "Ctrl+S"),
             ("export", "Export a picture or a video…", Toggle(Panel::Export), "Ctrl+E"),
+            ("snapshot", "Save a snapshot", Snapshot, "S F12"),
             ("exports", "Queue of exports", Toggle(Panel::Exports), "Ctrl+J"),
             ("copy", "Copy the location", Copy, "Ctrl+C Ctrl+X"),
+            ("copy-picture", "Copy the picture", CopyPicture, "Shift+C"),
             ("paste", "Paste a location", Paste, "Ctrl+V"),
             ("quit", "Quit", Quit, "Ctrl+Q mac:Cmd+W"),
         ]),
@@ -67,6 +69,7 @@ fn table() -> [Menu; 7] {
             ("turn-right", "Rotate clockwise", Held(Turn(-1)), "E"),
             ("upright", "Turn upright", Upright, "R"),
             ("mirror", "Mirror", Flip, "F"),
+            ("unstretch", "Remove the stretch", Unstretch, "Shift+R"),
         ]),
         menu("Morph", &[
             ("find", "Find the minibrot at the cursor", FindMinibrot, "M"),

@@ -11,7 +11,7 @@ use crate::explorer::settings::ExportSettings;
 use crate::explorer::theme;
 use crate::explorer::thumbnails::Thumbnails;
 use crate::explorer::wording::magnitude;
-use crate::export::print::Unit;
+use crate::export::print::{PAPERS, Unit};
 use crate::export::{FileKind, Still};
 use crate::formats::{Dpi, Samples};
 use crate::render::verify::DEFAULT_BUDGET;
@@ -20,13 +20,15 @@ use egui::{Color32, DragValue, Painter, Ui, Vec2, vec2};
 
 const PREVIEW_HEIGHT: f32 = 150.0;
 const TEST_CROP_SIDE: u32 = 1024;
-const PRESETS: [(&str, u32, u32); 6] = [
-    ("Full HD", 1920, 1080),
-    ("4K", 3840, 2160),
-    ("8K", 7680, 4320),
-    ("Square", 4096, 4096),
-    ("A2 at 300 dpi", 7016, 4961),
-    ("A2 upright", 4961, 7016),
+const SCREENS: [(&str, u32, u32); 4] =
+    [("Full HD", 1920, 1080), ("4K", 3840, 2160), ("8K", 7680, 4320), ("Square", 4096, 4096)];
+const SAMPLES: [Samples; 6] = [
+    Samples::Auto,
+    Samples::ONE,
+    Samples::Fixed(4),
+    Samples::Fixed(9),
+    Samples::Fixed(16),
+    Samples::Fixed(64),
 ];
 
 pub struct ExportPanel {
@@ -74,17 +76,17 @@ impl ExportPanel {
             ui.selectable_value(&mut self.wants_video, false, "Picture");
             ui.selectable_value(&mut self.wants_video, true, "Video");
         });
-        if self.wants_video {
-            self.video.player(ui, session, session.settings().export.size());
+        let mut edited = session.settings().clone();
+        let choices = &mut edited.export;
+        let window = session.layout().size;
+        let submissions = if self.wants_video {
+            self.video.player(ui, session, choices.video_size);
+            form(ui, "size", |ui| _ = size_rows(ui, &mut choices.video_size, window, None));
+            self.video.show(ui, session, choices.video_size)
         } else {
             self.rest();
             self.preview(ui, session, thumbnails);
-        }
-        let mut edited = session.settings().clone();
-        form(ui, "size", |ui| size_rows(ui, &mut edited.export, session.layout().size));
-        let submissions = match self.wants_video {
-            true => self.video.show(ui, session, edited.export.size()),
-            false => Vec::from_iter(self.still_form(ui, session, &mut edited.export)),
+            Vec::from_iter(self.still_form(ui, session, choices))
         };
         Action::settings_change(session.settings(), edited).into_iter().chain(submissions).collect()
     }
@@ -96,14 +98,17 @@ impl ExportPanel {
         choices: &mut ExportSettings,
     ) -> Option<Action> {
         form(ui, "export", |ui| {
-            print_rows(ui, choices);
-            choice(
-                ui,
-                "Samples",
-                &mut choices.samples,
-                [1, 4, 9, 16, 64].map(Samples::Fixed),
-                |samples| format!("{samples} a pixel"),
-            );
+            let mut size = choices.size();
+            let dpi = choices.dpi.unwrap_or(Dpi::USUAL);
+            if size_rows(ui, &mut size, session.layout().size, Some(dpi)) {
+                choices.dpi = Some(dpi);
+            }
+            print_rows(ui, &mut size, choices);
+            choices.set_size(size);
+            choice(ui, "Samples", &mut choices.samples, SAMPLES, |samples| match samples {
+                Samples::Auto => "Auto".into(),
+                Samples::Fixed(count) => format!("{count} a pixel"),
+            });
             choice(ui, "Bit depth", &mut choices.sixteen_bits, [false, true], |&is_deep| {
                 if is_deep { "16 bits" } else { "8 bits" }.into()
             });
@@ -168,7 +173,8 @@ impl ExportPanel {
 
     /// An export has the picture's height in the plane, and whatever width its shape gives it.
     fn show_framing(&self, picture: &Painter, session: &Session) {
-        let size = session.settings().export.size();
+        let choices = &session.settings().export;
+        let size = if self.wants_video { choices.video_size } else { choices.size() };
         let seen = session.layout().picture;
         let [from, to] = [-1.0, 1.0].map(|sign| {
             session.layout().position(Place { right: sign * f64::from(aspect(size)), up: -sign })
@@ -209,26 +215,35 @@ fn aspect(size: Size) -> f32 {
     size.width as f32 / size.height as f32
 }
 
-fn size_rows(ui: &mut Ui, choices: &mut ExportSettings, window: Size) {
-    let presets = PRESETS.map(|(name, width, height)| (name, Size { width, height }));
-    let presets: Vec<_> = presets.into_iter().chain([("This window", window)]).collect();
+/// With a `dpi`, papers are offered too. Returns whether one was chosen.
+fn size_rows(ui: &mut Ui, size: &mut Size, window: Size, dpi: Option<Dpi>) -> bool {
+    let screens = SCREENS.map(|(name, width, height)| (name, Size { width, height }));
+    let papers = PAPERS.iter().filter_map(|&(name, paper)| Some((name, paper.pixels(dpi?).ok()?)));
+    let presets = screens.into_iter().chain([("This window", window)]).chain(papers.clone());
+    // A preset turns the same way as the size that it replaces.
+    let turned = |Size { width, height }| Size { width: height, height: width };
+    let is_portrait = size.width < size.height;
     let name = |size: &Size| {
-        let preset = presets.iter().find(|(_, own)| own == size);
-        preset.map_or("Custom", |&(name, _)| name)
+        let preset = presets.clone().find(|&(_, own)| [own, turned(own)].contains(size));
+        preset.map_or("Custom", |(name, _)| name)
     };
-    let mut size = choices.size();
-    choice(ui, "Size", &mut size, presets.iter().map(|&(_, size)| size), |size| name(size).into());
-    if size != choices.size() && name(&size).starts_with("A2") {
-        choices.dpi = Some(Dpi::USUAL);
-    }
-    choices.width = size.width;
-    choices.height = size.height;
+    let turn =
+        |(_, own): (&str, Size)| if is_portrait && own != window { turned(own) } else { own };
+    let before = *size;
+    choice(ui, "Size", size, presets.clone().map(turn), |size| name(size).into());
+    let is_paper = *size != before && papers.map(turn).any(|paper| paper == *size);
     ui.weak("Pixels");
-    ui.horizontal(|ui| sides(ui, choices, ["Width", "Height"], 1.0));
+    ui.horizontal(|ui| {
+        sides(ui, size, ["Width", "Height"], 1.0);
+        if ui.button("Swap").on_hover_text("Between landscape and portrait").clicked() {
+            *size = turned(*size);
+        }
+    });
     ui.end_row();
+    is_paper
 }
 
-fn print_rows(ui: &mut Ui, choices: &mut ExportSettings) {
+fn print_rows(ui: &mut Ui, size: &mut Size, choices: &mut ExportSettings) {
     let mut is_for_print = choices.dpi.is_some();
     let mut dots = choices.dpi.unwrap_or(Dpi::USUAL).get();
     ui.checkbox(&mut is_for_print, "For print");
@@ -241,21 +256,21 @@ fn print_rows(ui: &mut Ui, choices: &mut ExportSettings) {
     let dpi = Dpi::try_from(dots).ok().filter(|_| is_for_print);
     // When the resolution changes, the size on paper stays.
     if let Some((old, new)) = std::mem::replace(&mut choices.dpi, dpi).zip(dpi) {
-        for side in [&mut choices.width, &mut choices.height] {
+        for side in [&mut size.width, &mut size.height] {
             *side = whole_pixels(f64::from(*side) * new.get() / old.get());
         }
     }
     if let Some(dpi) = dpi {
         ui.weak("On paper");
         let names = ["Width on paper", "Height on paper"];
-        ui.horizontal(|ui| sides(ui, choices, names, choices.unit.dots(dpi)));
+        ui.horizontal(|ui| sides(ui, size, names, choices.unit.dots(dpi)));
         ui.end_row();
         choice(ui, "Unit", &mut choices.unit, Unit::ALL, |unit| unit.symbol().into());
     }
 }
 
 /// The fields for the width and the height, in units of so many `pixels`.
-fn sides(ui: &mut Ui, choices: &mut ExportSettings, names: [&str; 2], pixels: f64) {
+fn sides(ui: &mut Ui, size: &mut Size, names: [&str; 2], pixels: f64) {
     let edit = |ui: &mut Ui, side: &mut u32, name| {
         let mut length = f64::from(*side) / pixels;
         let decimals = if pixels == 1.0 { 0 } else { 2 };
@@ -264,9 +279,9 @@ fn sides(ui: &mut Ui, choices: &mut ExportSettings, names: [&str; 2], pixels: f6
             *side = whole_pixels(length * pixels);
         }
     };
-    edit(ui, &mut choices.width, names[0]);
+    edit(ui, &mut size.width, names[0]);
     ui.weak("×");
-    edit(ui, &mut choices.height, names[1]);
+    edit(ui, &mut size.height, names[1]);
 }
 
 fn whole_pixels(length: f64) -> u32 {

@@ -26,7 +26,8 @@ impl FilePanel {
     }
 
     pub fn open_colours(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
-        let about = "A palette, or the colours of any saved location or picture. The view stays.";
+        let about = "A palette, the colours of any saved location or picture, or a photograph to \
+                     draw a palette from. The view stays.";
         let path = self.0.source(ui, session, about)?;
         Some(self.0.submit(Submission::OpenColours(path)))
     }

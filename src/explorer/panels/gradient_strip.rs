@@ -1,7 +1,9 @@
 //! A gradient, painted as a strip.
 
 use crate::colour::Gradient;
-use egui::{Color32, Rect, Ui, pos2};
+use egui::{Color32, Rect, Ui, Vec2, pos2, vec2};
+
+const SQUARE: f32 = 7.0;
 
 pub fn shades(gradient: &Gradient, is_ring: bool) -> Vec<Color32> {
     let shade = |entry: [f32; 4]| {
@@ -11,9 +13,11 @@ pub fn shades(gradient: &Gradient, is_ring: bool) -> Vec<Color32> {
     gradient.entries(is_ring).into_iter().map(shade).collect()
 }
 
-/// Paints over a grey, which shows through where the colours are not opaque.
+/// Paints over a chequerboard, which shows through where the colours are not opaque.
 pub fn paint(ui: &Ui, rect: Rect, shades: &[Color32]) {
-    ui.painter().rect_filled(rect, 0, Color32::from_gray(110));
+    if shades.iter().any(|shade| !shade.is_opaque()) {
+        chequer(ui, rect);
+    }
     let mut mesh = egui::Mesh::default();
     let steps = (rect.width() as u32).max(1);
     for index in 0..=steps {
@@ -27,4 +31,15 @@ pub fn paint(ui: &Ui, rect: Rect, shades: &[Color32]) {
         }
     }
     ui.painter().add(mesh);
+}
+
+fn chequer(ui: &Ui, rect: Rect) {
+    for row in 0..(rect.height() / SQUARE).ceil() as u32 {
+        for column in 0..(rect.width() / SQUARE).ceil() as u32 {
+            let corner = rect.min + SQUARE * vec2(column as f32, row as f32);
+            let square = Rect::from_min_size(corner, Vec2::splat(SQUARE)).intersect(rect);
+            let grey = if (row + column) % 2 == 0 { 200 } else { 120 };
+            ui.painter().rect_filled(square, 0, Color32::from_gray(grey));
+        }
+    }
 }

@@ -30,6 +30,7 @@ mod widgets;
 
 use super::actions::Action;
 use super::keys::Panel;
+use super::navigation::Place;
 use super::session::Session;
 use super::thumbnails::Thumbnails;
 use bookmark_list::BookmarkList;
@@ -75,10 +76,12 @@ impl Panels {
             from_bars.extend(self.menus.bar(ui, session));
             from_bars.extend(status::bar(ui, session));
         }
+        let click = picture.interact_pointer_pos().filter(|_| picture.clicked());
+        let click = click.map(|position| session.layout().place(position));
         // The click that chooses a command may also end an edit in the panel, which must go first.
         let mut actions = match session.panel() {
             Some(panel) => dock::show(ui, title(panel), session, |ui| {
-                self.contents(ui, &over_picture, panel, session)
+                self.contents(ui, &over_picture, click, panel, session)
             }),
             None => Vec::new(),
         };
@@ -133,6 +136,7 @@ impl Panels {
         &mut self,
         ui: &mut Ui,
         picture: &Painter,
+        click: Option<Place>,
         panel: Panel,
         session: &Session,
     ) -> Vec<Action> {
@@ -143,7 +147,7 @@ impl Panels {
             Panel::ImportBookmarks => Vec::from_iter(self.files.import_bookmarks(ui, session)),
             Panel::ExportBookmarks => Vec::from_iter(self.files.export_bookmarks(ui, session)),
             Panel::History => self.history.show(ui, session, thumbnails),
-            Panel::Colour => self.colour.show(ui, session),
+            Panel::Colour => self.colour.show(ui, session, click),
             Panel::Rendering => rendering::show(ui, session),
             Panel::Export => self.export.show(ui, picture, session, thumbnails),
             Panel::Exports => queue::show(ui, session),

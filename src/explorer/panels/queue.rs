@@ -42,14 +42,29 @@ fn row(ui: &mut Ui, entry: &QueuedExport) -> Option<Action> {
         false => widgets::fault(ui, Some(state)),
     }
     entry.warnings.iter().for_each(|warning| widgets::fault(ui, Some(warning)));
-    let buttons = |ui: &mut Ui| {
-        let mut button =
-            |verb| widgets::named(ui.button(verb), &format!("{verb}: {name}")).clicked();
-        let resumes = matches!(entry.state, ExportState::Halted(_)) && button("Resume");
-        let removal = button("Remove").then_some(Action::RemoveExport(entry.number));
-        resumes.then_some(Action::ResumeExport(entry.number)).or(removal)
-    };
-    ui.horizontal(buttons).inner
+    let output = entry.export.output();
+    let is_finished = matches!(entry.state, ExportState::Finished(_));
+    let folder = output.parent().unwrap_or(output);
+    let buttons = [
+        (
+            "Resume",
+            matches!(entry.state, ExportState::Halted(_)),
+            Action::ResumeExport(entry.number),
+        ),
+        // A video of numbered pictures has no file of its own name.
+        ("Open", is_finished && output.is_file(), Action::Launch(output.to_owned())),
+        ("Show in folder", is_finished, Action::Launch(folder.to_owned())),
+        ("Remove", true, Action::RemoveExport(entry.number)),
+    ];
+    let mut chosen = None;
+    ui.horizontal(|ui| {
+        for (verb, _, action) in buttons.into_iter().filter(|&(_, is_offered, _)| is_offered) {
+            if widgets::named(ui.button(verb), &format!("{verb}: {name}")).clicked() {
+                chosen = Some(action);
+            }
+        }
+    });
+    chosen
 }
 
 pub fn ask_before_quitting(context: &Context, session: &Session) -> Option<Action> {

@@ -62,6 +62,9 @@ fn facts(session: &Session) -> Vec<Fact> {
     if view.flip {
         place += ", mirrored";
     }
+    if !view.stretch.is_none() {
+        place += ", stretched";
+    }
     add(5, place.into(), Some(Command::Toggle(Panel::GoTo)));
     let kind = if session.fixed_limit().is_some() { "fixed" } else { "auto" };
     let limit = session.iterations().map_or("…".into(), count);

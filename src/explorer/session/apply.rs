@@ -57,6 +57,7 @@ impl Session {
             }
             Action::ResumeExport(number) => self.resume_export(number),
             Action::RemoveExport(number) => self.exports.remove(number),
+            Action::Launch(path) => self.launch(&path),
             Action::Cancel(control) => control.cancel(),
             Action::OpenPanel(panel) => self.open_panel(panel),
             Action::ClosePanel => self.workspace.show_panel(None),
@@ -134,6 +135,7 @@ impl Session {
     }
 
     pub(super) fn jump(&mut self, location: Location) {
+        self.persistence.settings_mut().export.follow(location.picture);
         self.leap(|navigator| navigator.jump(location));
     }
 

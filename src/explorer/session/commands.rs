@@ -8,7 +8,7 @@ use crate::explorer::navigation::{Cursor, Navigator, Place};
 use crate::explorer::settings::Settings;
 use crate::explorer::wording::count;
 use crate::explorer::workspace::Quitting;
-use crate::view::View;
+use crate::view::{Stretch, View};
 use egui::{Key, KeyboardShortcut, Modifiers, ViewportCommand};
 use std::f64::consts::SQRT_2;
 
@@ -36,6 +36,7 @@ impl Session {
             Command::Centre => self.navigator.centre_on(focus),
             Command::Upright => self.navigator.look_at(View { rotation: 0.0, ..view }),
             Command::Flip => self.navigator.look_at(View { flip: !view.flip, ..view }),
+            Command::Unstretch => self.navigator.look_at(View { stretch: Stretch::NONE, ..view }),
             Command::Home => self.jump(View::home().into()),
             Command::Undo => self.retrace(Retrace::Undo),
             Command::Redo => self.retrace(Retrace::Redo),
@@ -73,6 +74,8 @@ impl Session {
                 context.copy_text(self.location().to_toml());
                 self.notices.say("Copied the location");
             }
+            Command::CopyPicture => self.copy_picture(),
+            Command::Snapshot => self.save_snapshot(),
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::Toggle(panel) if self.panel() == Some(panel) => {
                 self.workspace.show_panel(None)

@@ -1,6 +1,7 @@
 //! Opening files, pasting text and saving.
 
 use super::Session;
+use crate::colour::photograph::{is_photograph, palette_of};
 use crate::error::Result;
 use crate::explorer::workspace::{Entries, title_of};
 use crate::files::write_atomically;
@@ -24,7 +25,14 @@ impl Session {
     }
 
     pub(super) fn open_colours(&mut self, path: &Path) -> Result<()> {
-        self.open_document(Document::read(path)?, true)
+        match Document::read(path) {
+            Err(error) if is_photograph(&error) => {
+                self.set_colouring(self.colouring().with_palette(palette_of(path)?));
+                self.notices.say(format!("Drew a palette from {}", path.display()));
+                Ok(())
+            }
+            document => self.open_document(document?, true),
+        }
     }
 
     pub(super) fn open_entry(&mut self, index: usize) -> Result<()> {

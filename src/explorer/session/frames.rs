@@ -24,6 +24,7 @@ impl Session {
 
     /// Aims the canvas at what this frame's input has asked for, and saves what has changed.
     pub(in crate::explorer) fn end_frame(&mut self, canvas: &Canvas, context: &egui::Context) {
+        self.collect_copy(context);
         canvas.aim(self.goal(), self.screen(), self.focus().to_pixel(self.layout().size));
         self.drawing.set_report(canvas.report());
         if self.navigator.is_at_rest() {

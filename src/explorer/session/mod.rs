@@ -11,6 +11,7 @@ mod files;
 mod frames;
 mod library;
 mod morphing;
+mod snapshots;
 
 use super::canvas::{MAX_MORPHS, ShownSamples};
 use super::colour_edits::ColourEdits;
@@ -24,7 +25,7 @@ use super::notices::Notices;
 use super::persistence::Persistence;
 use super::settings::Settings;
 use super::user_library::UserLibrary;
-use super::workers::Workers;
+use super::workers::{Worker, Workers};
 use super::workspace::Workspace;
 use crate::colour::Colouring;
 use crate::control::Control;
@@ -51,6 +52,8 @@ pub struct Session {
     finder: Finder,
     library: UserLibrary,
     exports: ExportQueue,
+    /// The picture that is being rendered for the clipboard.
+    copying: Option<Worker<egui::ColorImage>>,
     workspace: Workspace,
     notices: Notices,
     persistence: Persistence,
@@ -61,7 +64,8 @@ impl Session {
     pub(super) fn new(start: Start, workers: Workers, shown_samples: ShownSamples) -> Self {
         let Start { location, choices, library } = start;
         let mut notices = Notices::default();
-        let persistence = Persistence::new(&library, workers.wake.clone(), &mut notices);
+        let mut persistence = Persistence::new(&library, workers.wake.clone(), &mut notices);
+        persistence.settings_mut().export.follow(location.as_ref().and_then(|it| it.picture));
         let settings = persistence.settings();
 
         let last_view = library.last_view().inspect_err(|error| {
@@ -99,6 +103,7 @@ impl Session {
             finder: Finder::default(),
             library: UserLibrary::new(library, &mut notices),
             exports,
+            copying: None,
             workspace: Workspace::default(),
             notices,
             persistence,
@@ -237,6 +242,7 @@ impl Session {
             self.finder.search(),
             named("Marking minibrots", self.preview.marking()),
             named("Verifying", self.drawing.verification()),
+            named("Copying the picture", self.copying.as_ref().map(Worker::control)),
             named("Copying bookmarks", self.library.transfer()),
         ];
         jobs.into_iter().flatten().collect()

@@ -1,6 +1,5 @@
 //! One picture, as a file or in memory. Its parts are bands of rows.
 
-mod accumulator;
 mod bands;
 mod encoder;
 mod exr_channels;
@@ -16,7 +15,6 @@ mod recolour;
 mod request;
 mod verdicts;
 
-pub use accumulator::shader;
 pub use file_kind::{Channels, FileKind};
 pub use image::Image;
 #[cfg(feature = "app")]

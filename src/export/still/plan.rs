@@ -2,9 +2,10 @@
 
 use super::file_kind::Channels;
 use super::request::{Still, request_for};
-use crate::colour::Scale;
+use crate::colour::{Painter, Scale};
 use crate::control::Control;
 use crate::error::Result;
+use crate::export::adaptive::Allocation;
 use crate::export::header::Header;
 use crate::export::shard::Shard;
 use crate::formats::{Location, Samples};
@@ -27,8 +28,9 @@ pub struct StillPlan {
     pub sampling: Plan,
     /// `None` if no colour is wanted.
     pub scale: Option<Scale>,
-    /// The number of samples that are averaged in each pixel.
-    pub samples: u32,
+    pub samples: Samples,
+    /// Where automatic samples go.
+    pub allocation: Option<Allocation>,
     pub jitter_seed: u32,
     pub band_rows: u32,
 }
@@ -46,20 +48,28 @@ impl StillPlan {
             let renderer = Renderer::from_plan(plan.sampling.clone(), job, control)?;
             return Ok((plan, renderer));
         }
-        let Samples::Fixed(samples) = if channels.colour { still.samples } else { Samples::ONE };
+        let samples = if channels.colour { still.samples } else { Samples::ONE };
         let mut request = request_for(&still.location, still.size, still.choices);
         request.detail = channels.distances || channels.colour && request.detail;
         if !channels.colour {
             request.tracing = Default::default();
         }
         // The workload is the whole frame's, so that a crop or a shard gets the same plan.
-        request.workload *= u64::from(samples);
+        request.workload *= u64::from(samples.usual_count());
         let renderer = Renderer::in_job(job, &request, None, control)?;
         let probe = channels.colour.then(|| renderer.probe(&request.frame, control)).transpose()?;
+        let scale = probe.map(|probe| Scale::of_samples(&probe, still.size));
+        let measure = |scale| {
+            let painter = Painter::for_frame(&still.colouring(), scale, &request.frame);
+            Allocation::measure(&renderer, &request.frame, &painter, control)
+        };
+        let allocation =
+            scale.as_ref().filter(|_| samples == Samples::Auto).map(measure).transpose()?;
         let plan = Self {
             sampling: renderer.plan().clone(),
-            scale: probe.map(|probe| Scale::of_samples(&probe, still.size)),
+            scale,
             samples,
+            allocation,
             jitter_seed: JITTER_SEED,
             band_rows: rows_in_band(still.area(), renderer.capacity(), still.shard),
         };

@@ -77,7 +77,7 @@ impl Still {
     /// Refuses values that are out of range, and spells out the crop and all that the file carries.
     pub(crate) fn checked(&self) -> Result<Self> {
         let Size { width, height } = Size::new(self.size.width, self.size.height)?;
-        let Samples::Fixed(samples) = self.samples.checked()?;
+        let samples = self.samples.checked()?.usual_count();
         let area = self.area();
         let fits = |start: u32, length: u32, side: u32| {
             length > 0 && start.checked_add(length).is_some_and(|end| end <= side)

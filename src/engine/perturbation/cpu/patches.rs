@@ -70,6 +70,10 @@ impl Patch {
                 let circle = |row| self.columns.clone().map(move |column| polar.site(column, row));
                 self.rows.clone().flat_map(circle).collect()
             }
+            Layout::Clusters(clusters) => {
+                let row = |row| self.columns.clone().map(move |column| clusters.site(column, row));
+                self.rows.clone().flat_map(row).collect()
+            }
             Layout::List(sites) => sites[self.columns.clone()].to_vec(),
         }
     }

@@ -3,10 +3,13 @@
 use crate::colour::Srgb;
 use crate::explorer::panels::widgets::{self, choice, row};
 use crate::explorer::wording::capitalised;
+use egui::color_picker::{Alpha, color_picker_color32};
 use egui::emath::Numeric;
-use egui::{DragValue, Response, Slider, SliderClamping, TextEdit, Ui};
+use egui::{Button, Color32, DragValue, Response, Slider, SliderClamping, TextEdit, Ui, vec2};
 use serde::Serialize;
 use std::ops::RangeInclusive;
+
+const PICKER_WIDTH: f32 = 170.0;
 
 /// The word that files have for a choice.
 pub fn word(choice: &impl Serialize) -> String {
@@ -56,12 +59,31 @@ pub fn optional<'a, T: Default>(
     table.as_mut()
 }
 
-/// A picker, and the colour in hexadecimal for the keyboard.
+/// A swatch, and the colour in hexadecimal for the keyboard. The swatch unfolds a picker beneath
+/// the row, where it covers nothing.
 pub fn colour(ui: &mut Ui, label: &str, colour: &mut Srgb) {
+    let id = ui.scope_id().with(("picker", label));
+    let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let mut picked = Color32::from_rgb(colour.0[0], colour.0[1], colour.0[2]);
     row(ui, label, |ui| {
-        widgets::named(ui.color_edit_button_srgb(&mut colour.0), &format!("Pick {label}"));
+        let swatch = Button::new("").fill(picked).stroke((1.0, Color32::GRAY));
+        let swatch = ui.add(swatch.min_size(vec2(40.0, 0.0)));
+        is_open ^= widgets::named(swatch, &format!("Pick {label}")).clicked();
         hexadecimal(ui, label, colour)
     });
+    ui.data_mut(|data| data.insert_temp(id, is_open));
+    if is_open {
+        ui.label("");
+        ui.vertical(|ui| {
+            ui.spacing_mut().slider_width = PICKER_WIDTH;
+            ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
+            ui.spacing_mut().button_padding.x = 3.0;
+            if color_picker_color32(ui, &mut picked, Alpha::Opaque) {
+                colour.0 = [picked.r(), picked.g(), picked.b()];
+            }
+        });
+        ui.end_row();
+    }
 }
 
 fn hexadecimal(ui: &mut Ui, label: &str, colour: &mut Srgb) -> Response {
@@ -82,5 +104,5 @@ fn hexadecimal(ui: &mut Ui, label: &str, colour: &mut Srgb) -> Response {
 }
 
 pub fn button_if(ui: &mut Ui, is_enabled: bool, text: &str) -> bool {
-    ui.add_enabled(is_enabled, egui::Button::new(text)).clicked()
+    ui.add_enabled(is_enabled, Button::new(text)).clicked()
 }

@@ -1,15 +1,19 @@
 //! The gradient editor: a strip of the palette, with a handle for each colour.
 
 use super::controls::{self, button_if, pick, slide};
+use super::spread::Spread;
 use crate::colour::{Blend, Gradient, Layer, Palette, Srgb, Stop};
 use crate::explorer::panels::gradient_strip::{paint, shades};
 use crate::explorer::panels::widgets::{self, form, row};
+use crate::explorer::theme;
 use egui::{Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 use std::ops::Range;
 
 /// A longer palette is shown a page of this many colours at a time.
 const MAX_HANDLES: usize = 20;
 const HANDLE_RADIUS: f32 = 6.0;
+const HISTOGRAM_HEIGHT: f32 = 30.0;
+const BINS: usize = 64;
 const BLENDS: [Blend; 5] =
     [Blend::Oklab, Blend::Linear, Blend::Steps, Blend::Cosine, Blend::CosineSteps];
 
@@ -20,13 +24,16 @@ pub struct GradientEditor {
 }
 
 impl GradientEditor {
-    pub fn show(&mut self, ui: &mut Ui, layer: &mut Layer) {
+    pub fn show(&mut self, ui: &mut Ui, layer: &mut Layer, spread: &Spread) {
         let before = layer.palette.gradient();
         let is_ring = layer.repeat;
         let mut stops = before.stops(is_ring);
         let mut blend = before.blend;
         self.selected = self.selected.min(stops.len() - 1);
-        self.strip(ui, &before, is_ring, &mut stops);
+        if let Some(place) = spread.clicked.filter(|_| spread.is_click_new) {
+            self.selected = nearest_stop(&stops, place.into(), is_ring);
+        }
+        self.strip(ui, &before, is_ring, &mut stops, spread);
         form(ui, "stop", |ui| {
             self.selected_stop(ui, &mut stops);
             pick(ui, "Blend", &mut blend, BLENDS);
@@ -75,18 +82,34 @@ impl GradientEditor {
         }
     }
 
-    fn strip(&mut self, ui: &mut Ui, gradient: &Gradient, is_ring: bool, stops: &mut Vec<Stop>) {
+    fn strip(
+        &mut self,
+        ui: &mut Ui,
+        gradient: &Gradient,
+        is_ring: bool,
+        stops: &mut Vec<Stop>,
+        spread: &Spread,
+    ) {
         let first = self.selected / MAX_HANDLES * MAX_HANDLES;
         let page = first..stops.len().min(first + MAX_HANDLES);
         let span = if first == 0 { 0.0 } else { stops[first - 1].position }
             ..stops.get(page.end).map_or(1.0, |stop| stop.position);
-        let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), 46.0), Sense::hover());
+        let room = vec2(ui.available_width(), 48.0 + HISTOGRAM_HEIGHT);
+        let (whole, _) = ui.allocate_exact_size(room, Sense::hover());
         let strip = whole.shrink2(vec2(HANDLE_RADIUS + 2.0, 0.0)).with_max_y(whole.top() + 28.0);
         let shades = shades(gradient, is_ring);
         let [start, end] =
             [span.start, span.end].map(|at| (at * (shades.len() - 1) as f64) as usize);
         paint(ui, strip, &shades[start..=end]);
         let width = (span.end - span.start).max(1e-9);
+        let share_of = |&place: &f32| ((f64::from(place) - span.start) / width) as f32;
+        let below = strip.with_min_y(whole.bottom() - HISTOGRAM_HEIGHT).with_max_y(whole.bottom());
+        histogram(ui, below, spread.places.iter().map(share_of));
+        if let Some(share @ 0.0..=1.0) = spread.clicked.as_ref().map(share_of) {
+            for stroke in theme::OUTLINE {
+                ui.painter().vline(strip.left() + strip.width() * share, whole.y_range(), stroke);
+            }
+        }
         let along = |x: f32| {
             let share = f64::from((x - strip.left()) / strip.width()).clamp(0.0, 1.0);
             span.start + width * (share * 1000.0).round() / 1000.0
@@ -129,11 +152,39 @@ impl GradientEditor {
         self.selected = number - 1;
         let room = room_of(stops, self.selected);
         let stop = &mut stops[self.selected];
-        controls::colour(ui, "Hex colour", &mut stop.colour);
+        controls::colour(ui, "Colour", &mut stop.colour);
         controls::number(ui, "Position", &mut stop.position, 0.002);
         stop.position = stop.position.clamp(room.start, room.end);
-        slide(ui, "Alpha", &mut stop.opacity, 0.0..=1.0);
+        slide(ui, "Opacity", &mut stop.opacity, 0.0..=1.0);
     }
+}
+
+/// Draws how many of the `shares` of the width fall in each bin. The heights are square roots, so
+/// that one crowded bin does not flatten the rest.
+fn histogram(ui: &Ui, rect: Rect, shares: impl Iterator<Item = f32>) {
+    let mut counts = [0u32; BINS];
+    for share in shares.filter(|share| (0.0..=1.0).contains(share)) {
+        counts[((share * BINS as f32) as usize).min(BINS - 1)] += 1;
+    }
+    let highest = counts.into_iter().fold(1, u32::max) as f32;
+    let width = rect.width() / BINS as f32;
+    for (bin, count) in counts.into_iter().enumerate() {
+        let height = rect.height() * (count as f32 / highest).sqrt();
+        let corner = pos2(rect.left() + width * bin as f32, rect.bottom() - height);
+        let bar = Rect::from_min_size(corner, vec2(width - 1.0, height));
+        ui.painter().rect_filled(bar, 0, ui.visuals().weak_text_color());
+    }
+    let response = ui.interact(rect, ui.scope_id().with("histogram"), Sense::hover());
+    response
+        .on_hover_text("How much of the picture has each colour. Click the picture to find one");
+}
+
+fn nearest_stop(stops: &[Stop], place: f64, is_ring: bool) -> usize {
+    let gap = |index: &usize| match (stops[*index].position - place).abs() {
+        gap if is_ring => gap.min(1.0 - gap),
+        gap => gap,
+    };
+    (0..stops.len()).min_by(|one, other| gap(one).total_cmp(&gap(other))).unwrap_or_default()
 }
 
 /// Stops keep their order, so that the one being moved keeps its number.

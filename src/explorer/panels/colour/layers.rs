@@ -3,12 +3,18 @@
 use super::controls::{button_if, number, optional, pick, slide, tick, word};
 use super::gradient_editor::GradientEditor;
 use super::palettes::Palettes;
+use super::previews::Previews;
+use super::spread::Spread;
 use crate::colour::{Channel, Colouring, Curve, Layer, LogMap, LogMapCurve, Mode, Signal};
 use crate::colour::{Palette, Transfer, Wave};
-use crate::explorer::panels::widgets::form;
-use egui::Ui;
+use crate::explorer::actions::Action;
+use crate::explorer::keys::Panel;
+use crate::explorer::panels::widgets::{self, form, row};
+use crate::explorer::session::Session;
+use egui::{Align, Atom, Button, Layout, Sense, TextEdit, Ui, Vec2, vec2};
 use std::mem::discriminant;
 
+const THUMBNAIL: Vec2 = vec2(50.0, 30.0);
 const CHANNELS: [Channel; 3] = [Channel::Hue, Channel::Saturation, Channel::Lightness];
 
 #[derive(Default)]
@@ -22,28 +28,38 @@ impl Layers {
         self.selected
     }
 
-    pub fn palette(&mut self, ui: &mut Ui, colouring: &mut Colouring, palettes: &mut Palettes) {
-        self.list(ui, &colouring.layers);
+    pub fn palette(
+        &mut self,
+        ui: &mut Ui,
+        colouring: &mut Colouring,
+        palettes: &mut Palettes,
+        spread: &Spread,
+    ) -> Option<Action> {
         let layer = &mut colouring.layers[self.selected];
         ui.separator();
         if layer.signal == Signal::Waves {
             waves(ui, &mut layer.waves);
-        } else {
-            palettes.show(ui, &mut layer.palette);
-            self.gradient.show(ui, layer);
+            return None;
         }
+        palettes.show(ui, &mut layer.palette);
+        self.gradient.show(ui, layer, spread);
+        // Colours that are loaded go to the first layer.
+        let wants_photograph = self.selected == 0 && ui.button("From a photograph…").clicked();
+        wants_photograph.then_some(Action::OpenPanel(Panel::OpenColours))
     }
 
     pub fn settings(&mut self, ui: &mut Ui, colouring: &mut Colouring) {
-        self.list(ui, &colouring.layers);
         self.arrange(ui, &mut colouring.layers);
         let layer = &mut colouring.layers[self.selected];
         ui.separator();
         form(ui, "layer", |ui| {
+            row(ui, "Name", |ui| {
+                ui.add(TextEdit::singleline(&mut layer.name).desired_width(170.0))
+            });
             pick(ui, "Signal", &mut layer.signal, Signal::ALL);
             transfer(ui, "Transfer", layer.signal, &mut layer.transfer);
-            slide(ui, "Turns", &mut layer.density, 0.03..=100.0);
-            slide(ui, "Start", &mut layer.offset, -1.0..=1.0);
+            slide(ui, "Layer density", &mut layer.density, 0.03..=100.0);
+            slide(ui, "Layer offset", &mut layer.offset, -1.0..=1.0);
             slide(ui, "Phase", &mut layer.phase, -4.0..=4.0);
             tick(ui, "Repeat", &mut layer.repeat);
             pick(ui, "Mode", &mut layer.mode, Mode::ALL);
@@ -64,24 +80,51 @@ impl Layers {
             form(ui, "mask", |ui| {
                 pick(ui, "Mask signal", &mut mask.signal, signal.masks());
                 transfer(ui, "Mask transfer", mask.signal, &mut mask.transfer);
-                slide(ui, "Hidden at", &mut mask.from, 0.0..=1.0);
-                slide(ui, "Shown at", &mut mask.to, 0.0..=1.0);
+                slide(ui, "From", &mut mask.from, 0.0..=1.0);
+                slide(ui, "To", &mut mask.to, 0.0..=1.0);
             });
         }
     }
 
     /// The top layer is listed first.
-    fn list(&mut self, ui: &mut Ui, layers: &[Layer]) {
-        self.selected = self.selected.min(layers.len() - 1);
-        for (index, layer) in layers.iter().enumerate().rev() {
-            let signal = word(&layer.signal);
-            let mode = word(&layer.mode).to_lowercase();
-            let text = format!("{}  {signal}, {mode}, {:.0}%", index + 1, layer.opacity * 100.0);
-            let button = egui::Button::selectable(index == self.selected, text).truncate();
-            if ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0))).clicked() {
+    pub fn list(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        previews: &mut Previews,
+        colouring: &mut Colouring,
+    ) {
+        self.selected = self.selected.min(colouring.layers.len() - 1);
+        widgets::fault(ui, previews.follow(session));
+        for index in (0..colouring.layers.len()).rev() {
+            // No look can have this name, since theirs are trimmed.
+            let key = format!(" layer {index}");
+            let thumbnail = previews.get(ui.ctx(), session, &key, &colouring.only_layer(index));
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 4.0;
+                let (rect, _) = ui.allocate_exact_size(THUMBNAIL, Sense::hover());
+                widgets::picture(ui, rect, thumbnail);
+                self.row(ui, index, &mut colouring.layers[index]);
+            });
+        }
+    }
+
+    fn row(&mut self, ui: &mut Ui, index: usize, layer: &mut Layer) {
+        let number = index + 1;
+        let title = match layer.name.trim() {
+            "" => format!("{}, {}", word(&layer.signal), word(&layer.mode).to_lowercase()),
+            name => name.to_owned(),
+        };
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            for (verb, is_on) in [("Solo", &mut layer.solo), ("Hide", &mut layer.hidden)] {
+                widgets::named(ui.toggle_value(is_on, verb), &format!("{verb} layer {number}"));
+            }
+            let text = (format!("{number}  {title}"), Atom::grow());
+            let button = Button::selectable(index == self.selected, text).truncate();
+            if ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked() {
                 self.selected = index;
             }
-        }
+        });
     }
 
     fn arrange(&mut self, ui: &mut Ui, layers: &mut Vec<Layer>) {
@@ -94,7 +137,7 @@ impl Layers {
                 palette: Palette::named("ink").unwrap_or_default(),
                 ..Layer::default()
             });
-            let copy = button_if(ui, has_room, "Copy").then(|| layers[at].clone());
+            let copy = button_if(ui, has_room, "Duplicate").then(|| layers[at].clone());
             if let Some(layer) = fresh.or(copy) {
                 self.selected = at + 1;
                 layers.insert(at + 1, layer);
@@ -133,8 +176,8 @@ fn transfer(ui: &mut Ui, label: &str, signal: Signal, transfer: &mut Transfer) {
         Transfer::Logmap(logmap) => {
             let curves = [LogMapCurve::Log, LogMapCurve::Old, LogMapCurve::Root];
             pick(ui, "Curve", &mut logmap.curve, curves);
-            number(ui, "First count", &mut logmap.start, 1.0);
-            number(ui, "Last count", &mut logmap.limit, 10.0);
+            number(ui, "Start", &mut logmap.start, 1.0);
+            number(ui, "Limit", &mut logmap.limit, 10.0);
             tick(ui, "Early", &mut logmap.early);
         }
         _ => {}

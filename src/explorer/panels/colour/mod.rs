@@ -8,11 +8,13 @@ mod palettes;
 mod previews;
 mod settings;
 mod shelf;
+mod spread;
 
 use super::widgets::{self, form};
 use crate::colour::Colouring;
 use crate::explorer::actions::{Action, ColourAction};
 use crate::explorer::keys::Panel;
+use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
 use crate::explorer::user_library::OwnColours;
 use crate::explorer::workspace::title_of;
@@ -20,6 +22,7 @@ use controls::{button_if, slide};
 use egui::Ui;
 use palettes::Palettes;
 use previews::Previews;
+use spread::ScreenSamples;
 use std::rc::Rc;
 
 /// In turns a second.
@@ -34,6 +37,7 @@ pub struct ColourPanel {
     own_colours: Option<Rc<OwnColours>>,
     palettes: Palettes,
     previews: Previews,
+    screen: ScreenSamples,
     /// Why the latest edit was refused.
     fault: Option<String>,
 }
@@ -52,9 +56,11 @@ enum Tab {
 impl ColourPanel {
     pub fn forget_previews(&mut self) {
         self.previews = Previews::default();
+        self.screen = ScreenSamples::default();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Vec<Action> {
+    /// `click` is where the picture has just been clicked.
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, click: Option<Place>) -> Vec<Action> {
         let own = session.library().colours();
         if self.own_colours.replace(own.clone()).is_none_or(|old| !Rc::ptr_eq(&old, own)) {
             self.palettes = Palettes::new(&own.palettes);
@@ -80,10 +86,21 @@ impl ColourPanel {
             }
         });
         widgets::fault(ui, self.fault.as_deref());
+        if matches!(self.tab, Tab::Layers | Tab::Palette) {
+            self.layers.list(ui, session, &mut self.previews, &mut colouring);
+        }
         match self.tab {
             Tab::Looks => looks::show(ui, session, &mut self.previews, &mut colouring),
             Tab::Layers => self.layers.settings(ui, &mut colouring),
-            Tab::Palette => self.layers.palette(ui, &mut colouring, &mut self.palettes),
+            Tab::Palette => {
+                let spread = self.screen.spread(session, self.layers.selected(), click);
+                actions.extend(self.layers.palette(
+                    ui,
+                    &mut colouring,
+                    &mut self.palettes,
+                    &spread,
+                ));
+            }
             Tab::Light => settings::light(ui, &mut colouring),
             Tab::More => settings::more(ui, &mut colouring),
             Tab::Library => actions.extend(self.shelf.show(ui, session, self.layers.selected())),

@@ -23,9 +23,9 @@ pub struct Previews {
     sampled: Vec<Sampled>,
     job: Option<Worker<Sampled>>,
     failure: Option<String>,
-    /// Each look's picture, and whether it is of the present view. Until it is, the last view's is
-    /// shown.
-    pictures: HashMap<String, (TextureHandle, bool)>,
+    /// Each name's picture, and its look if it is of the present view. The last one is shown until
+    /// there is a new one.
+    pictures: HashMap<String, (TextureHandle, Option<Colouring>)>,
     painted_in_frame: usize,
 }
 
@@ -48,7 +48,7 @@ impl Previews {
         let request = session.navigator().is_still().then_some(request);
         if request != self.request {
             let mut pictures = std::mem::take(&mut self.pictures);
-            pictures.values_mut().for_each(|(_, is_fresh)| *is_fresh = false);
+            pictures.values_mut().for_each(|(_, painted)| *painted = None);
             *self = Self { request, pictures, ..Self::default() };
         }
         if let Some(outcome) = self.job.as_ref().and_then(Worker::outcome) {
@@ -69,7 +69,7 @@ impl Previews {
         name: &str,
         look: &Colouring,
     ) -> Option<TextureHandle> {
-        if self.pictures.get(name).is_none_or(|(_, is_fresh)| !is_fresh) {
+        if self.pictures.get(name).is_none_or(|(_, painted)| painted.as_ref() != Some(look)) {
             let tracing = look.tracing();
             let serves = |sampled: &&Sampled| sampled.renderer.plan().tracing.covers(tracing);
             match self.sampled.iter().find(serves) {
@@ -77,7 +77,7 @@ impl Previews {
                 Some(sampled) => {
                     let image = sampled.paint(look, session.view().flip);
                     let texture = context.load_texture(name, image, Default::default());
-                    self.pictures.insert(name.into(), (texture, true));
+                    self.pictures.insert(name.into(), (texture, Some(look.clone())));
                     self.painted_in_frame += 1;
                 }
                 None if self.job.is_some() || self.failure.is_some() => {}

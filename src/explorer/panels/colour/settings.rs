@@ -7,14 +7,14 @@ use crate::explorer::panels::widgets::{caption, form};
 use egui::Ui;
 
 pub fn light(ui: &mut Ui, colouring: &mut Colouring) {
-    if let Some(light) = optional(ui, "Lamp", &mut colouring.light) {
+    if let Some(light) = optional(ui, "Use a light", &mut colouring.light) {
         form(ui, "lamp", |ui| {
             pick(ui, "Height", &mut light.height, [Height::Distance, Height::Count]);
             slide(ui, "Depth", &mut light.depth, -4.0..=4.0);
             slide(ui, "Reach", &mut light.reach, 0.03..=30.0);
             slide(ui, "Angle", &mut light.angle, 0.0..=360.0);
             slide(ui, "Elevation", &mut light.elevation, 10.0..=90.0);
-            colour(ui, "Lamp colour", &mut light.colour);
+            colour(ui, "Colour", &mut light.colour);
             slide(ui, "Diffuse", &mut light.diffuse, 0.0..=1.0);
             slide(ui, "Specular", &mut light.specular, 0.0..=3.0);
             slide(ui, "Shininess", &mut light.shininess, 1.0..=500.0);
@@ -35,9 +35,9 @@ pub fn light(ui: &mut Ui, colouring: &mut Colouring) {
     ui.separator();
     caption(ui, "The classic look's shading");
     form(ui, "classic", |ui| {
-        slide(ui, "Filaments", &mut colouring.distance_shading, 0.0..=1.0);
-        slide(ui, "Lighting", &mut colouring.slope_lighting, 0.0..=1.0);
-        slide(ui, "Light from", &mut colouring.light_angle, 0.0..=360.0);
+        slide(ui, "Distance shading", &mut colouring.distance_shading, 0.0..=1.0);
+        slide(ui, "Slope lighting", &mut colouring.slope_lighting, 0.0..=1.0);
+        slide(ui, "Light angle", &mut colouring.light_angle, 0.0..=360.0);
     });
 }
 
@@ -45,12 +45,12 @@ pub fn more(ui: &mut Ui, colouring: &mut Colouring) {
     caption(ui, "What stripes and traps look at");
     form(ui, "orbit", |ui| {
         let orbit = &mut colouring.orbit;
-        slide(ui, "Last steps", &mut orbit.iterations, 2..=Window::MAX_ITERATIONS);
+        slide(ui, "Iterations", &mut orbit.iterations, 2..=Window::MAX_ITERATIONS);
         slide(ui, "Stripes", &mut orbit.stripes, 1..=Window::MAX_STRIPES);
         pick(ui, "Trap", &mut orbit.trap, [TrapShape::Point, TrapShape::Cross, TrapShape::Ring]);
-        slide(ui, "Trap re", &mut orbit.trap_centre[0], -2.0..=2.0);
-        slide(ui, "Trap im", &mut orbit.trap_centre[1], -2.0..=2.0);
-        slide(ui, "Ring radius", &mut orbit.trap_radius, 0.0..=4.0);
+        slide(ui, "Trap centre, re", &mut orbit.trap_centre[0], -2.0..=2.0);
+        slide(ui, "Trap centre, im", &mut orbit.trap_centre[1], -2.0..=2.0);
+        slide(ui, "Trap radius", &mut orbit.trap_radius, 0.0..=4.0);
     });
     ui.separator();
     if let Some(escape) = optional(ui, "Count to another escape radius", &mut colouring.escape) {
@@ -63,7 +63,7 @@ pub fn more(ui: &mut Ui, colouring: &mut Colouring) {
         form(ui, "slopes", |ui| {
             slide(ui, "Power", &mut slopes.power, 1.0..=1000.0);
             slide(ui, "Ratio", &mut slopes.ratio, 0.0..=100.0);
-            slide(ui, "Shadow angle", &mut slopes.angle, 0.0..=360.0);
+            slide(ui, "Angle", &mut slopes.angle, 0.0..=360.0);
         });
     }
     form(ui, "differences", |ui| {

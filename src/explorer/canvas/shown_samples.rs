@@ -1,11 +1,11 @@
-//! Verifies the very samples that the picture on screen is coloured from.
+//! Reads back the very samples that the picture on screen is coloured from.
 
 use super::compositor::{SheetTexture, in_sight};
 use super::goal::Phase;
 use super::placement::Placement;
 use super::state::{CanvasState, Prepared, Shared};
 use crate::control::Control;
-use crate::engine::Sample;
+use crate::engine::{Sample, Tile};
 use crate::error::{Result, WindowError};
 use crate::render::verify::{DEFAULT_BUDGET, Verdict, Verifier};
 use crate::view::Frame;
@@ -28,8 +28,22 @@ struct CompleteSheet {
 }
 
 impl ShownSamples {
-    /// Waits until every pixel of the view has its sample, and says which frame that was.
+    /// The verdict on the view's samples, and the frame that they are of.
     pub fn verify(&self, control: &Control) -> Result<(Frame, Verdict)> {
+        let (frame, tile, prepared) = self.read_when_complete(control)?;
+        let renderer = &prepared.renderer;
+        let mut verifier = Verifier::new(&frame);
+        verifier.observe(&renderer.centres(&frame), &tile.samples);
+        Ok((frame, verifier.conclude(renderer, DEFAULT_BUDGET, control)?))
+    }
+
+    /// The view's samples, row by row, and the frame that they are of.
+    pub fn read(&self, control: &Control) -> Result<(Frame, Tile)> {
+        self.read_when_complete(control).map(|(frame, tile, _)| (frame, tile))
+    }
+
+    /// Waits until every pixel of the view has its sample.
+    fn read_when_complete(&self, control: &Control) -> Result<(Frame, Tile, Arc<Prepared>)> {
         control.report("waiting for the picture", 0.0);
         loop {
             std::thread::sleep(POLL_INTERVAL);
@@ -42,15 +56,12 @@ impl ShownSamples {
             let complete = CompleteSheet::of(&state);
             drop(state);
             let Some(complete) = complete else { continue };
-            let samples = complete.samples()?;
+            let tile = complete.tile()?;
             let CompleteSheet { texture, frame, prepared, serial, .. } = complete;
             drop(texture);
             // A pan meanwhile may have overwritten some of them.
             if self.0.state().serial == serial {
-                let renderer = &prepared.renderer;
-                let mut verifier = Verifier::new(&frame);
-                verifier.observe(&renderer.centres(&frame), &samples);
-                return Ok((frame, verifier.conclude(renderer, DEFAULT_BUDGET, control)?));
+                return Ok((frame, tile, prepared));
             }
         }
     }
@@ -67,20 +78,23 @@ impl CompleteSheet {
     }
 
     /// The frame's samples, row by row.
-    fn samples(&self) -> Result<Vec<Sample>> {
-        let tile = &self.texture.samples;
-        let held: Vec<Sample> = tile.gpu.read(&tile.samples, tile.len)?;
+    fn tile(&self) -> Result<Tile> {
+        let held = self.texture.samples.read()?;
         let width = self.texture.view.texture().width() as i32;
-        let height = tile.len as i32 / width;
-        let limit = self.prepared.iterations();
-        let sample_at = |x: i32, y: i32| {
+        let height = held.samples.len() as i32 / width;
+        let index = |x: i32, y: i32| {
             let row = (y + self.pan[1]).rem_euclid(height);
-            let sample = held[(row * width + (x + self.pan[0]).rem_euclid(width)) as usize];
-            // Some blocks may have had their turn under a higher limit already.
-            if sample.count > limit { Sample::LIMIT_REACHED } else { sample }
+            (row * width + (x + self.pan[0]).rem_euclid(width)) as usize
         };
         let size = self.frame.size;
-        let row = |y| (0..size.width as i32).map(move |x| sample_at(x, y));
-        Ok((0..size.height as i32).flat_map(row).collect())
+        let row = |y| (0..size.width as i32).map(move |x| index(x, y));
+        let indices = (0..size.height as i32).flat_map(row);
+        // Some blocks may have had their turn under a higher limit already.
+        let limit = self.prepared.iterations();
+        let limited =
+            |sample: Sample| if sample.count > limit { Sample::LIMIT_REACHED } else { sample };
+        let (samples, details) =
+            indices.map(|at| (limited(held.samples[at]), held.details[at])).unzip();
+        Ok(Tile { samples, details, ..Tile::default() })
     }
 }
