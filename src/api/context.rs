@@ -69,8 +69,9 @@ impl Context {
         still.render(*channels, &self.hardware, &control.0).map(Image::new)
     }
 
-    /// Writes a picture of any size, in little memory. The path ends in `.png`, in `.exr` for
-    /// colours, counts and distances, or in `.npy` for counts. The first two open as their location.
+    /// Writes a picture of any size, in little memory. The path ends in `.png` or `.tif`, in `.exr`
+    /// for colours, counts and distances, or in `.npy` for counts. All but the last open as their
+    /// location. With the feature `app` it may also end in `.jpg`, which is held whole in memory.
     pub fn export(
         &self,
         request: &Request,

@@ -9,7 +9,8 @@ use hadal::unsupported::view::{Frame, Size, View};
 
 /// A 48×27 picture of [`PLAIN`], with a lock that does not say who set it.
 const LOCKED_PICTURE: &[u8] = include_bytes!("../fixtures/locked-picture-v2.png");
-const PLAIN: &str = "re = '-0.7453'\nim = '0.1127'\nzoom = '3e3'\niterations = 1000\n";
+const PLAIN: &str =
+    "re = '-0.7453'\nim = '0.1127'\nzoom = '3e3'\niterations = 1000\ncolouring.look = 'abyss'";
 /// The same place with an automatic lock, in the version that says so.
 const AUTOMATIC: &str = include_str!("../fixtures/location-v3.toml");
 const SIZE: &str = "--size 48x27 --device cpu";
@@ -39,7 +40,8 @@ fn a_locked_picture_keeps_its_pixels_however_often_it_is_reopened() {
     std::fs::rename(studio.path("a.png"), studio.path("again.png")).unwrap();
     assert_eq!(studio.render(&format!("again.png {SIZE}")), reopened);
     studio.run("convert again.png -o again.toml", 0);
-    assert_eq!(text(&studio, "again.toml"), AUTOMATIC);
+    let picture = "[picture]\nwidth = 48\nheight = 27\nsamples = 1\nbit_depth = 8\n\n";
+    assert_eq!(text(&studio, "again.toml").replace(picture, ""), AUTOMATIC);
     assert_eq!(studio.render(&format!("again.toml {SIZE}")), reopened);
     assert!(mean_difference(&studio.render(&format!("plain.toml {SIZE}")), &reopened) > 10.0);
 }

@@ -170,7 +170,7 @@ fn one_key_saves_a_snapshot_and_another_copies_the_picture() {
         window.0.step();
         for command in &window.0.output().platform_output.commands {
             if let egui::OutputCommand::CopyImage(image) = command {
-                copied.extend(image.pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]));
+                copied.extend(image.pixels().iter().flat_map(|it| [it.r(), it.g(), it.b()]));
             }
         }
         !copied.is_empty()

@@ -134,19 +134,28 @@ fn antialiasing_nears_a_supersampled_export_and_then_everything_sleeps() {
     driver.settle();
     let refined = rms_difference(&driver.picture(), &smooth);
     assert!(refined < 0.5 * rough, "{refined} levels off, and {rough} before");
-    // An export looks no further than its own edges.
-    let automatic = Still { samples: Samples::Auto, ..Still::in_memory(lopsided(), SMALL) };
-    let rgb = automatic.render(Channels::COLOUR, &hardware(), &Control::default()).unwrap().rgb;
-    let automatic = RgbImage::from_raw(SMALL.width, SMALL.height, rgb).unwrap();
-    let [shown, automatic] = [driver.picture(), automatic]
-        .map(|picture| picture.view(2, 2, SMALL.width - 4, SMALL.height - 4).to_image());
-    assert!(differences(&shown, &automatic).filter(|&levels| levels > 1).count() < 130);
 
     (0..30).for_each(|_| driver.update());
     let wakes = driver.wakes.load(Ordering::Relaxed);
     std::thread::sleep(Duration::from_millis(300));
     driver.update();
     assert_eq!((driver.wakes.load(Ordering::Relaxed), driver.wants_frame), (wakes, false));
+}
+
+#[test]
+fn the_picture_at_rest_is_the_export_with_automatic_samples() {
+    let location = Location { iterations: Some(1 << 24), ..lopsided() };
+    let choices = Choices::PERTURBATION_ON_CPU;
+    let mut driver = Driver::new(hardware(), location.clone(), choices, SMALL);
+    driver.apply(Action::SetAntialias(true));
+    driver.settle();
+    let still = Still { samples: Samples::Auto, choices, ..Still::in_memory(location, SMALL) };
+    let rgb = still.render(Channels::COLOUR, &hardware(), &Control::default()).unwrap().rgb;
+    // Only the window looks past its own edges.
+    let [shown, exported] =
+        [driver.picture(), RgbImage::from_raw(SMALL.width, SMALL.height, rgb).unwrap()]
+            .map(|picture| picture.view(2, 2, SMALL.width - 4, SMALL.height - 4).to_image());
+    assert_alike_to_one_level(&shown, &exported);
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn no_dropped_submission_changes_the_picture() {
 #[test]
 fn wrong_colours_move_auto_to_the_cpu_and_fail_a_forced_gpu() {
     // The first fault spoils each pass, and the second only those after the first.
-    for (from, to) in [("light.r", "light.b"), ("sum[1] +", "")] {
+    for (from, to) in [("sum.r", "sum.b"), ("before[1]", "0.0")] {
         let hardware = TestGpu::with(Fault::Rewrites { shader: "accumulate", from, to }).hardware();
         let forced = export("30", DeviceChoice::Gpu, &hardware).0.map(drop);
         assert!(

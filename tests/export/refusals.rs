@@ -25,7 +25,7 @@ fn bad_input_is_refused_in_one_line() {
     for (arguments, cause) in [
         ("absent.toml -o a.png", "absent.toml was not found"),
         ("blank.png -o a.png", "blank.png"),
-        ("in.toml -o a", "must end in .png, .exr or .npy"),
+        ("in.toml -o a", "must end in .png, .jpg, .tif, .exr or .npy"),
         ("in.toml -o a.gif", "must end in .png, .jpg, .tif, .exr or .npy"),
         ("in.toml -o a.jpg --size 65501x2", "at most 65500 pixels a side"),
         ("in.toml -o nowhere/a.png", "its folder does not exist"),

@@ -68,8 +68,8 @@ fn table() -> [Menu; 7] {
             ("turn-left", "Rotate anticlockwise", Held(Turn(1)), "Q"),
             ("turn-right", "Rotate clockwise", Held(Turn(-1)), "E"),
             ("upright", "Turn upright", Upright, "R"),
-            ("mirror", "Mirror", Flip, "F"),
             ("unstretch", "Remove the stretch", Unstretch, "Shift+R"),
+            ("mirror", "Mirror", Flip, "F"),
         ]),
         menu("Morph", &[
             ("find", "Find the minibrot at the cursor", FindMinibrot, "M"),

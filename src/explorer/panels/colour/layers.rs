@@ -3,7 +3,7 @@
 use super::controls::{button_if, number, optional, pick, slide, tick, word};
 use super::gradient_editor::GradientEditor;
 use super::palettes::Palettes;
-use super::previews::Previews;
+use super::previews::{Previews, Slot};
 use super::spread::Spread;
 use crate::colour::{Channel, Colouring, Curve, Layer, LogMap, LogMapCurve, Mode, Signal};
 use crate::colour::{Palette, Transfer, Wave};
@@ -97,9 +97,8 @@ impl Layers {
         self.selected = self.selected.min(colouring.layers.len() - 1);
         widgets::fault(ui, previews.follow(session));
         for index in (0..colouring.layers.len()).rev() {
-            // No look can have this name, since theirs are trimmed.
-            let key = format!(" layer {index}");
-            let thumbnail = previews.get(ui.ctx(), session, &key, &colouring.only_layer(index));
+            let thumbnail =
+                previews.get(ui.ctx(), session, Slot::Layer(index), &colouring.only_layer(index));
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 let (rect, _) = ui.allocate_exact_size(THUMBNAIL, Sense::hover());

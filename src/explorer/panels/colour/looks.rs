@@ -1,6 +1,6 @@
-//! The Looks tab: the built-in looks and the user's own, each previewed on the present view.
+//! The Looks tab: the user's own looks and the built-in ones, each previewed on the present view.
 
-use super::previews::{self, Previews};
+use super::previews::{self, Previews, Slot};
 use crate::colour::{Colouring, looks};
 use crate::explorer::panels::widgets;
 use crate::explorer::session::Session;
@@ -12,8 +12,9 @@ const CAPTION_HEIGHT: f32 = 18.0;
 pub fn show(ui: &mut Ui, session: &Session, previews: &mut Previews, colouring: &mut Colouring) {
     widgets::fault(ui, previews.follow(session));
     let own = &session.library().colours().looks;
-    let mut all: Vec<(&str, &Colouring)> = looks::all().collect();
-    all.extend(own.iter().map(|saved| (saved.name.as_str(), &saved.colouring)));
+    let mut all = Vec::from_iter(own.iter().map(|saved| (saved.name.as_str(), &saved.colouring)));
+    all.append(&mut looks::all().collect());
+    let all = Vec::from_iter(all.into_iter().enumerate());
     let present = colouring.clone().unlocked();
 
     let gap = ui.spacing().item_spacing.x;
@@ -23,13 +24,17 @@ pub fn show(ui: &mut Ui, session: &Session, previews: &mut Previews, colouring: 
     let height = width * previews::SIZE.height as f32 / previews::SIZE.width as f32;
     for row in all.chunks(in_a_row as usize) {
         ui.horizontal(|ui| {
-            for &(name, look) in row {
+            for &(number, (name, look)) in row {
                 let button = egui::Button::selectable(*look == present, "");
                 let button = ui.add_sized(vec2(width, height + CAPTION_HEIGHT), button);
                 let inside = button.rect.shrink(2.0);
                 let (picture, caption) = inside.split_top_bottom_at_y(button.rect.top() + height);
                 if ui.is_rect_visible(picture) {
-                    widgets::picture(ui, picture, previews.get(ui.ctx(), session, name, look));
+                    widgets::picture(
+                        ui,
+                        picture,
+                        previews.get(ui.ctx(), session, Slot::Look(number), look),
+                    );
                     let font = FontId::proportional(12.0);
                     let colour = ui.visuals().text_color();
                     let painter = ui.painter_at(caption);

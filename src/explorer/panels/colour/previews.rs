@@ -23,10 +23,17 @@ pub struct Previews {
     sampled: Vec<Sampled>,
     job: Option<Worker<Sampled>>,
     failure: Option<String>,
-    /// Each name's picture, and its look if it is of the present view. The last one is shown until
+    /// Each slot's picture, and its look if it is of the present view. The last one is shown until
     /// there is a new one.
-    pictures: HashMap<String, (TextureHandle, Option<Colouring>)>,
+    pictures: HashMap<Slot, (TextureHandle, Option<Colouring>)>,
     painted_in_frame: usize,
+}
+
+/// Where a preview is shown: at so many places down one of the panel's lists.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Look(usize),
+    Layer(usize),
 }
 
 struct Sampled {
@@ -66,18 +73,18 @@ impl Previews {
         &mut self,
         context: &egui::Context,
         session: &Session,
-        name: &str,
+        slot: Slot,
         look: &Colouring,
     ) -> Option<TextureHandle> {
-        if self.pictures.get(name).is_none_or(|(_, painted)| painted.as_ref() != Some(look)) {
+        if self.pictures.get(&slot).is_none_or(|(_, painted)| painted.as_ref() != Some(look)) {
             let tracing = look.tracing();
             let serves = |sampled: &&Sampled| sampled.renderer.plan().tracing.covers(tracing);
             match self.sampled.iter().find(serves) {
                 Some(_) if self.painted_in_frame == MAX_IN_A_FRAME => context.request_repaint(),
                 Some(sampled) => {
                     let image = sampled.paint(look, session.view().flip);
-                    let texture = context.load_texture(name, image, Default::default());
-                    self.pictures.insert(name.into(), (texture, Some(look.clone())));
+                    let texture = context.load_texture("preview", image, Default::default());
+                    self.pictures.insert(slot, (texture, Some(look.clone())));
                     self.painted_in_frame += 1;
                 }
                 None if self.job.is_some() || self.failure.is_some() => {}
@@ -92,7 +99,7 @@ impl Previews {
                 }
             }
         }
-        self.pictures.get(name).map(|(texture, _)| texture.clone())
+        self.pictures.get(&slot).map(|(texture, _)| texture.clone())
     }
 }
 
