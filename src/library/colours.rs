@@ -237,27 +237,37 @@ fn entries_of(path: &Path, imported: &mut Imported) -> Vec<(String, Colouring)> 
     found
 }
 
-/// The built-in look of that name, or else the user's own.
+/// The user's own look of that name, or else the built-in one. A look that was saved before a
+/// built-in one took its name must still answer to it.
 pub fn find_look(name: &str) -> Result<Colouring> {
-    Colouring::look(name).or_else(|error| Ok(own(ColourKind::Look, name, error)?.colouring))
+    let listing = own_listing(ColourKind::Look);
+    match listing.find(name) {
+        Some(saved) => Ok(saved.colouring.clone()),
+        None => Colouring::look(name).map_err(|error| unknown(&listing, error)),
+    }
 }
 
 /// The built-in palette of that name, or else the user's own.
 pub fn find_palette(name: &str) -> Result<Palette> {
     let built_in = Palette::BuiltIn(name.to_lowercase());
-    match built_in.check() {
-        Ok(()) => Ok(built_in),
-        Err(error) => Ok(own(ColourKind::Palette, name, error)?.colouring.palette().clone()),
-    }
+    let Err(error) = built_in.check() else {
+        return Ok(built_in);
+    };
+    let listing = own_listing(ColourKind::Palette);
+    let saved = listing.find(name).ok_or_else(|| unknown(&listing, error))?;
+    Ok(saved.colouring.palette().clone())
+}
+
+fn own_listing(kind: ColourKind) -> ColourListing {
+    Library::of_user().map(|library| library.colours(kind)).unwrap_or_default()
 }
 
 /// `not_built_in` is the error of looking among the built-in ones.
-fn own(kind: ColourKind, name: &str, not_built_in: Error) -> Result<SavedColours> {
-    let listing = Library::of_user().map(|library| library.colours(kind)).unwrap_or_default();
+fn unknown(listing: &ColourListing, not_built_in: Error) -> Error {
     let cause = Box::new(not_built_in);
-    let error = match listing.damaged.first() {
+    match listing.damaged.first() {
         Some(damage) => LibraryError::UnknownOrDamagedColours { cause, damage: damage.clone() },
         None => LibraryError::UnknownColours(cause),
-    };
-    listing.find(name).cloned().ok_or(error.into())
+    }
+    .into()
 }

@@ -189,6 +189,14 @@ fn bookmarks_are_added_listed_replaced_and_removed() {
 }
 
 #[test]
+fn a_saved_look_keeps_its_name_when_a_built_in_one_takes_it() {
+    let look = "version = 2\nname = 'gilt'\n[colouring]\ndensity = 7.0";
+    let folder = Folder::with(&[("home/looks/gilt.toml", look)]);
+    let converted = folder.pipe(&[], "convert crab --look gilt -o -", 0).output;
+    assert_eq!(open(converted).location.colouring.unwrap().density, 7.0);
+}
+
+#[test]
 fn verify_and_devices_print_json() {
     let folder = Folder::with(&[]);
     let verdict = folder.json("verify seahorses --size 32x18 --device cpu --json");
