@@ -116,6 +116,7 @@ impl ExportPanel {
         ui.checkbox(&mut choices.verify, "Verify its pixels");
         self.crop_rows(ui);
         ui.separator();
+        widgets::caption(ui, "End the name in .png, .jpg, .tif, .exr or .npy");
         let Destination { path, replace } =
             self.file.destination(ui, session, "Start export", &FileKind::EXTENSIONS)?;
         let size = choices.size();
