@@ -56,7 +56,7 @@ pub fn is_interior(pixel: &image::Rgb<u8>) -> bool {
 
 /// The window's mark in the default look. A file shows such a pixel as interior.
 fn is_marked_undecided(pixel: &image::Rgb<u8>) -> bool {
-    pixel.0.iter().zip([55, 60, 74]).all(|(byte, mark)| byte.abs_diff(mark) <= 2)
+    pixel.0.iter().zip([60, 66, 81]).all(|(byte, mark)| byte.abs_diff(mark) <= 2)
 }
 
 /// The few pixels that the automatic limit leaves undecided look interior only in the export.

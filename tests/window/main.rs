@@ -9,8 +9,8 @@ use image::{Rgb, RgbImage};
 use std::time::Duration;
 
 /// In the default look, a file has the first where the window marks a pixel with the second.
-const INTERIOR: [u8; 3] = [1, 2, 6];
-const UNDECIDED: [u8; 3] = [55, 60, 74];
+const INTERIOR: [u8; 3] = [2, 3, 8];
+const UNDECIDED: [u8; 3] = [60, 66, 81];
 
 fn is_near(one: [u8; 3], other: [u8; 3]) -> bool {
     (0..3).all(|k| one[k].abs_diff(other[k]) <= 2)
@@ -100,7 +100,7 @@ fn a_slot_outlives_kill_9_with_every_digit_and_exports_what_render_does() {
     });
     let exported = image::open(desktop.path("hadal-1.png")).unwrap().into_rgb8();
     assert_eq!(read_location(&desktop.path("hadal-1.png"), None).unwrap().location.view, view);
-    let flags = ["--size", "1920x1080", "--samples", "4"];
+    let flags = ["--size", "1920x1080", "--samples", "auto"];
     assert!(exported == rendered(&desktop, "hadal-1.png", &flags));
 
     desktop.xdotool(&["key", "ctrl+q"]);

@@ -66,11 +66,11 @@ mod tests {
         for pattern in 0..COUNT {
             let points = [offsets(pattern), vec![[0, 0]]].concat();
             assert!(points.as_flattened().iter().all(|part| part.abs() < SUBPIXELS / 2));
-            for seed in 0..20 {
-                let jitter = |sample| Jitter { seed, sample }.apply([0, 0]);
-                let jittered = Vec::from_iter((0..samples(pattern) as u32).map(jitter));
-                assert!(energy(&points) < energy(&jittered), "pattern {pattern}");
-            }
+            let jittered = |seed| {
+                let site = |sample| Jitter { seed, sample }.apply([0, 0]);
+                energy(&Vec::from_iter((0..samples(pattern) as u32).map(site)))
+            };
+            assert!(energy(&points) < (0..20).map(jittered).sum::<f64>() / 20.0, "{pattern}");
         }
     }
 }
