@@ -14,6 +14,9 @@ pub struct Colouring {
     /// Turns those of the same palettes that are rings, before their own densities apply. 1 is a
     /// whole turn.
     pub offset: f64,
+    /// Keeps a video from turning those rings against the flow of the counts. It is for palettes
+    /// that mean their bright end for the subject.
+    pub anchored: bool,
     pub interior: Srgb,
     /// The layers, from the bottom up.
     pub layers: Vec<Layer>,
@@ -51,6 +54,7 @@ impl Colouring {
         Self {
             density: 1.0,
             offset: 0.0,
+            anchored: false,
             interior: Srgb([0, 0, 0]),
             layers,
             distance_shading: 0.0,

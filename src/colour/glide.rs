@@ -35,12 +35,13 @@ impl Scale {
 
     /// How far a typical count of `other` moves round the palette when `other` replaces this scale,
     /// in the units of [`Colouring::offset`]. It is measured in the lowest layer whose ring is
-    /// fitted to the counts.
+    /// fitted to the counts. It is zero for colours that are anchored or locked.
     pub fn drift(&self, other: &Self, colouring: &Colouring) -> f64 {
         let mut layers = colouring.visible_layers().map(|(_, layer)| layer);
         let fitted = layers
             .find(|layer| layer.repeat && layer.signal.is_count() && layer.transfer.is_fitted());
-        let Some(layer) = fitted.filter(|_| !colouring.is_locked_by_user()) else {
+        let Some(layer) = fitted.filter(|_| !colouring.anchored && !colouring.is_locked_by_user())
+        else {
             return 0.0;
         };
         let [from, to] =

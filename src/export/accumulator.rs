@@ -25,7 +25,7 @@ pub enum Accumulator {
     #[default]
     Empty,
     OnHost(Vec<LinearRgb>),
-    OnGpu(GpuSums),
+    OnGpu(Box<GpuSums>),
 }
 
 pub struct GpuSums {
@@ -52,7 +52,7 @@ pub struct Pass<'a> {
 /// The finished pixels, which may still be on their way from a GPU.
 pub enum Colours {
     Ready(Vec<LinearRgb>),
-    Coming(GpuSums, Pending<Download<LinearRgb>>),
+    Coming(Box<GpuSums>, Box<Pending<Download<LinearRgb>>>),
 }
 
 /// A few sums before and after a pass, and their samples, row by row.
@@ -98,7 +98,7 @@ impl Accumulator {
                 let mut sums =
                     GpuSums { gpu: tile.gpu.clone(), buffer, len: tile.len, latest: None };
                 sums.add(tile, painter, pass, true)?;
-                *self = Self::OnGpu(sums);
+                *self = Self::OnGpu(sums.into());
             }
             (Self::OnGpu(sums), SampleStore::Gpu(tile)) => sums.add(tile, painter, pass, false)?,
             (_, SampleStore::Gpu(tile)) => self.add_on_host(&tile.read()?, painter, pass)?,
@@ -126,7 +126,7 @@ impl Accumulator {
             Self::OnHost(sums) => Colours::Ready(sums),
             Self::OnGpu(sums) => {
                 let coming = sums.download()?;
-                Colours::Coming(sums, coming)
+                Colours::Coming(sums, coming.into())
             }
         })
     }
@@ -152,7 +152,7 @@ impl Colours {
     pub fn wait(self) -> Result<Vec<LinearRgb>> {
         match self {
             Self::Ready(colours) => Ok(colours),
-            Self::Coming(mut sums, coming) => sums.receive(coming),
+            Self::Coming(mut sums, coming) => sums.receive(*coming),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Highlights, shadows, layers that are hidden or soloed, and palettes from photographs.
 
+use crate::common::mean_difference;
 use crate::studio::{Studio, assert_says};
 use hadal::unsupported::colour::{
     Blend, Colouring, Gradient, Light, Painter, Palette, Scale, Srgb,
@@ -94,4 +95,18 @@ fn a_photograph_gives_its_colours_as_a_palette() {
     studio.run("looks save sunset sunset.jpg --palette", 0);
     assert_says(&studio.run("looks", 0), "palette\town\tsunset");
     assert_says(&studio.run("render --look sunset.jpg -o b.png", 2), "holds no location");
+}
+
+#[test]
+fn an_anchored_look_starts_its_video_in_the_colours_of_a_still() {
+    let studio = Studio::new();
+    let difference = |look: &str| {
+        let frame = format!("--look {look} --size 64x36 --device cpu");
+        studio.run(&format!("video ammonites {frame} --seconds 6 --fps 1 -o {look}.png"), 0);
+        let first = format!("{look}-00001.png");
+        let still = studio.render(&format!("{first} {frame} --samples 16"));
+        mean_difference(&studio.picture(&first).into_rgb8(), &still)
+    };
+    let [anchored, turning] = ["steel", "abyss"].map(difference);
+    assert!(anchored < 8.0 && turning > 2.0 * anchored, "{anchored} and {turning}");
 }
