@@ -27,7 +27,7 @@ impl Request {
         self
     }
 
-    /// Gives each pixel as many samples as it needs, for the error of 16 in about half the time.
+    /// Gives each pixel as many samples as it needs, for a picture as clean as with 16 in each.
     pub fn with_automatic_samples(mut self) -> Self {
         self.still.samples = Samples::Auto;
         self
