@@ -19,12 +19,16 @@ fn rough_exp(value: vec2<f32>, exponent: i32) -> RoughExp {
     return RoughExp(value * power_of_two(-shift), total);
 }
 
-// `2·z·dz/dc + 1`
-fn next_dz_dc(dz_dc: RoughExp, z: RoughExp) -> RoughExp {
+// `2·z·dz/dc + addend`
+fn carried_dz_dc(dz_dc: RoughExp, z: RoughExp, addend: vec2<f32>) -> RoughExp {
     let exponent = dz_dc.exponent + z.exponent + 1;
     let top = max(exponent, 0);
     let product = complex_product(dz_dc.mantissa, z.mantissa) * power_of_two(exponent - top);
-    return rough_exp(product + vec2(power_of_two(-top), 0.0), top);
+    return rough_exp(product + addend * power_of_two(-top), top);
+}
+
+fn next_dz_dc(dz_dc: RoughExp, z: RoughExp) -> RoughExp {
+    return carried_dz_dc(dz_dc, z, vec2(1.0, 0.0));
 }
 
 fn detail_from_dz_dc(z: vec2<f32>, dz_dc: RoughExp, pixel: RoughExp) -> Detail {

@@ -174,7 +174,7 @@ pub mod orbit {
     }
 
     pub mod minibrot {
-        pub use crate::orbit::minibrot::{Minibrot, Search, find};
+        pub use crate::orbit::minibrot::{Minibrot, Search, find, lowest_in_tower};
     }
 }
 

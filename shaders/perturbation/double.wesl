@@ -59,6 +59,22 @@ fn floored(z: Complex) -> Complex {
     return Complex(two_sum(high, select(0.0, floor(z.y), high == z.x)), 0.0, 0.0);
 }
 
+// A derivative, which needs no more than an f32's precision.
+alias Slope = vec2<f32>;
+
+fn as_slope(z: Complex) -> Slope {
+    return rough(z);
+}
+
+fn rough_slope(slope: Slope) -> vec2<f32> {
+    return slope;
+}
+
+// `slope·x + addend`
+fn slope_step(slope: Slope, x: Complex, addend: Slope) -> Slope {
+    return fma(slope.xx, x.xz, fma(slope.yy, vec2(-x.z, x.x), addend));
+}
+
 // A squared magnitude.
 alias Size = f32;
 

@@ -55,6 +55,22 @@ fn floored(z: Complex) -> Complex {
     return Complex(floor(z.x), 0.0);
 }
 
+// A derivative. Converting it to f32 would cost more than it saves.
+alias Slope = Complex;
+
+fn as_slope(z: Complex) -> Slope {
+    return z;
+}
+
+fn rough_slope(slope: Slope) -> vec2<f32> {
+    return rough(slope);
+}
+
+// `slope·x + addend`
+fn slope_step(slope: Slope, x: Complex, addend: Slope) -> Slope {
+    return times_plus(slope, x, addend);
+}
+
 // A squared magnitude. Converting to f32 at each step would cost more than the step.
 alias Size = f64;
 

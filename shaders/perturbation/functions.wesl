@@ -7,6 +7,14 @@ import package::perturbation::float_exp::norm_squared;
 import package::sample::{complex_product, exponent_of, power_of_two};
 import package::uniforms::params;
 
+// Those that no f32 can hold: ln 2, 2π, 1/2π and 1/9!. Twin: `engine/perturbation/gpu/params.rs`.
+struct Constants {
+    ln_2: Complex,
+    turn: Complex,
+    inverse_turn: Complex,
+    inverse_factorial: Complex,
+}
+
 fn real(x: f32) -> Complex {
     return from_rough(vec2(x, 0.0));
 }
@@ -44,7 +52,7 @@ fn exp_less_one(x: Complex) -> Complex {
         sum = times(plus(sum, real(weight)), small);
         weight *= f32(power);
     }
-    sum = times(sum, params.passage.inverse_factorial);
+    sum = times(sum, params.constants.inverse_factorial);
     for (var halvings = 0u; halvings < 6u; halvings++) {
         sum = times_plus(sum, sum, rescaled(sum, 2.0));
     }
@@ -53,8 +61,8 @@ fn exp_less_one(x: Complex) -> Complex {
 
 fn exponential(x: Complex) -> Complex {
     let exponent = round(rough(x).x / log(2.0));
-    let turns = floored(times_plus(turned(x), -params.passage.inverse_turn, real(0.5)));
-    let rest = times_plus(turned(turns), -params.passage.turn, times_plus(real(-exponent), params.passage.ln_2, x));
+    let turns = floored(times_plus(turned(x), -params.constants.inverse_turn, real(0.5)));
+    let rest = times_plus(turned(turns), -params.constants.turn, times_plus(real(-exponent), params.constants.ln_2, x));
     return rescaled(plus(exp_less_one(rest), real(1.0)), power_of_two(i32(exponent)));
 }
 
@@ -68,7 +76,7 @@ fn logarithm(whole: Complex, rise: Complex) -> Complex {
     let back = exp_less_one(-guess);
     let miss = times_plus(x, back, plus(x, back));
     let found = plus(guess, plus(miss, from_rough(-0.5 * complex_product(rough(miss), rough(miss)))));
-    return times_plus(real(f32(exponent)), params.passage.ln_2, found);
+    return times_plus(real(f32(exponent)), params.constants.ln_2, found);
 }
 
 // One of the two square roots, by two steps of Newton's method from that in f32.

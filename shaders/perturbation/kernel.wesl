@@ -1,32 +1,34 @@
 // Perturbation for one point. Twin: `engine/perturbation/cpu/kernels.rs`. A step of the runner's
-// budget is one move: a BLA step, a walk through one leaf, as many steps in a plane, or the
-// crossing of a parabolic passage.
+// budget is one move: a BLA step, a walk through one leaf, some steps in the tower, or a jump.
 
 import package::arithmetic::{
     Complex, EMPTY_PRODUCT, Product, Size, factors_of, grown, plus, rough, size_of,
 };
 import package::constants::{
-    DETAIL, ESCAPE_RADIUS, INTERIOR, LIMIT_REACHED, LOG2_INTERIOR_BOUND, MAX_PLANES, NOT_COMPUTED,
+    DETAIL, ESCAPE_RADIUS, INTERIOR, LIMIT_REACHED, LOG2_INTERIOR_BOUND, MAX_JUMPS, NOT_COMPUTED,
     ZERO_EXPONENT,
 };
 import package::pages::{bla_at, step_at};
 import package::perturbation::attracting_cycle::search_for_cycle;
+import package::perturbation::checkpoint::Checkpoint;
 import package::perturbation::float_exp::{
     ComplexExp, exp_plus, in_units_of, log2_norm, norm_squared, normalised,
 };
-import package::perturbation::passage::{PassageParams, cross_passage};
-import package::perturbation::renormalised::{
-    AT_PASSAGE, IN_PLANE, PlaneParams, TO_SEARCH, enter_plane, iterate_renormalised,
-};
+import package::perturbation::functions::Constants;
+import package::perturbation::jump::{JumpParams, jump};
 import package::perturbation::step::{
     BlaStep, allowed_by, budget_share, delta_after, first_step, log2_nonlinearities, reference_of,
     series_argument, series_derivative, single_step, site_offset, slack_of, tolerance_at,
+};
+import package::perturbation::tower::{
+    AT_JUMP, IN_TOWER, TO_SEARCH, climb, enter_tower, is_inside, z_of,
 };
 import package::rough_exp::{
     MAX_EXPONENT, ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp,
 };
 import package::sample::{
-    Count, Detail, Sample, complex_product, count_plus, escaped, power_of_two, unescaped,
+    Count, Detail, Sample, complex_product, count_plus, escaped, power_of_two, steps_until,
+    unescaped,
 };
 import package::uniforms::params;
 
@@ -35,8 +37,8 @@ struct Params {
     origin: Complex,
     across: Complex,
     up: Complex,
-    planes: array<PlaneParams, MAX_PLANES>,
-    passage: PassageParams,
+    jumps: array<JumpParams, MAX_JUMPS>,
+    constants: Constants,
     pixel: RoughExp,
     limit: Count,
     exponent: i32,
@@ -44,10 +46,17 @@ struct Params {
     margin: f32,
     budget_used: f32,
     ending: u32,
-    plane_count: u32,
-    // Passages are crossed, and cycles sought, only in moves whose numbers have none of these bits.
-    // Neighbours then wait for each other, and do it together.
-    passage_moves: u32,
+    level_count: u32,
+    jump_count: u32,
+    tail: u32,
+    starts_inside: u32,
+    // Whether any level's cardioid is in sight, and the least growth that any level admits.
+    has_inside: u32,
+    min_growth: f32,
+    // Points step in the tower, and jump or seek a cycle, only in moves whose numbers have none of
+    // these bits. Neighbours then wait for each other, and do it together.
+    tower_moves: u32,
+    jump_moves: u32,
     search_moves: u32,
 }
 
@@ -62,22 +71,35 @@ struct State {
     // |dz/dz₁|², which falls towards zero inside the set.
     dz_dz1_squared: f32,
     dz_dz1_exponent: i32,
-    // How much of the error budget is used, from 1 up. In a plane it is instead one plus the steps
+    // How much of the error budget is used, from 1 up. In the tower it is instead one plus the steps
     // really taken there.
     budget_used: f32,
-    // The longest BLA step from where the point is, or from `IN_PLANE` up the number of its plane.
+    // The longest BLA step from where the point is, or from `IN_TOWER` up the index of its level.
     entry: u32,
+    // The last two checkpoints. The older is always at least a tail ago.
+    @if(CHECKPOINTS) newer: Checkpoint,
+    @if(CHECKPOINTS) older: Checkpoint,
 }
 
 const ESCAPE_SQUARED = ESCAPE_RADIUS * ESCAPE_RADIUS;
 
 fn start(site: vec2<i32>) -> State {
     let offset = normalised(ComplexExp(site_offset(site), params.exponent));
-    var point = State(
-        Complex(), offset.mantissa, ROUGH_EXP_ZERO, Count(), ZERO_EXPONENT, offset.exponent,
-        1.0, 0, params.budget_used, 0u,
-    );
-    enter_plane(&point, offset, pixels_to(offset));
+    var point: State;
+    point.offset = offset.mantissa;
+    point.offset_exponent = offset.exponent;
+    point.delta_exponent = ZERO_EXPONENT;
+    point.dz_dc = ROUGH_EXP_ZERO;
+    point.dz_dz1_squared = 1.0;
+    point.budget_used = params.budget_used;
+    let pixels = pixels_to(offset);
+    if params.has_inside != 0u && is_inside(offset, pixels) {
+        // Its first review finds it interior.
+        point.entry = IN_TOWER;
+        point.dz_dz1_exponent = ZERO_EXPONENT;
+    } else if params.starts_inside != 0u {
+        enter_tower(&point, pixels);
+    }
     return point;
 }
 
@@ -108,13 +130,24 @@ fn log2_dz_dz1_squared(point: ptr<function, State>) -> f32 {
     return log2((*point).dz_dz1_squared) + f32((*point).dz_dz1_exponent);
 }
 
-// Counts the iterations of a point that has been rebased or is in a plane, which may decide it.
+@if(CHECKPOINTS)
+fn checkpoint_of(point: ptr<function, State>) -> Checkpoint {
+    let z = z_of(point);
+    return Checkpoint(z.mantissa, (*point).count, z.exponent, log2_dz_dz1_squared(point));
+}
+
+// Counts the iterations of a point that has been rebased or is in the tower, which may decide it.
 fn review(point: ptr<function, State>, steps: Count) -> Sample {
     let z = ComplexExp((*point).delta, (*point).delta_exponent);
     set_delta(point, z);
     let count = count_plus((*point).count, steps.x) + Count(0u, steps.y);
     (*point).count = count;
     (*point).dz_dz1_exponent = min((*point).dz_dz1_exponent, MAX_EXPONENT);
+
+    @if(CHECKPOINTS) if steps_until((*point).newer.iteration, count, params.tail) == params.tail {
+        (*point).older = (*point).newer;
+        (*point).newer = checkpoint_of(point);
+    }
 
     let limit = params.limit;
     let is_within_limit = count.y < limit.y || (count.y == limit.y && count.x <= limit.x);
@@ -123,7 +156,7 @@ fn review(point: ptr<function, State>, steps: Count) -> Sample {
         return escaped(count, bare);
     }
     // An f32 counts no further, and the iterations are at least as many.
-    let is_counted = (*point).entry >= IN_PLANE && (*point).budget_used < power_of_two(24);
+    let is_counted = (*point).entry >= IN_TOWER && (*point).budget_used < power_of_two(24);
     let taken = select(f32(count.y) * power_of_two(32) + f32(count.x), (*point).budget_used, is_counted);
     if log2_dz_dz1_squared(point) + 4.0 * log2(taken) < 2.0 * LOG2_INTERIOR_BOUND {
         return unescaped(INTERIOR);
@@ -248,26 +281,29 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
     for (var moves = 0u; moves < budget && sample.status == NOT_COMPUTED; moves++) {
         var steps = Count();
         let entry = (*point).entry;
-        if entry < IN_PLANE {
+        if entry < IN_TOWER {
             steps = take_move(point, offset, tolerance);
             (*point).entry = select((*point).entry, 0u, any(steps != Count()));
-        } else if entry < IN_PLANE + AT_PASSAGE {
-            if (moves & params.planes[entry - IN_PLANE].moves) == 0u {
-                steps.x = iterate_renormalised(point, offset, pixels, tolerance);
+        } else if entry < IN_TOWER + AT_JUMP {
+            if (moves & params.tower_moves) == 0u {
+                steps = climb(point, offset, pixels, tolerance);
             }
-        } else if entry >= IN_PLANE + TO_SEARCH {
-            if (moves & params.search_moves) == 0u && search_for_cycle(point, offset) {
-                sample = unescaped(INTERIOR);
+        } else if entry < IN_TOWER + TO_SEARCH {
+            @if(JUMP) if (moves & params.jump_moves) == 0u {
+                steps = jump(point, offset);
             }
-        } else if (moves & params.passage_moves) == 0u {
-            @if(PASSAGE) {
-                steps = cross_passage(point, offset);
-            }
+        } else if (moves & params.search_moves) == 0u && search_for_cycle(point, offset) {
+            sample = unescaped(INTERIOR);
         }
         if any(steps != Count()) {
             sample = review(point, steps);
-            if (*point).entry == 0u && sample.status == NOT_COMPUTED {
-                enter_plane(point, offset, pixels);
+            // The tracer cannot jump, so no earlier checkpoint may be left.
+            @if(CHECKPOINTS) if entry >= IN_TOWER + AT_JUMP {
+                (*point).newer = checkpoint_of(point);
+                (*point).older = (*point).newer;
+            }
+            if entry < IN_TOWER && sample.status == NOT_COMPUTED {
+                enter_tower(point, pixels);
             }
         }
     }
@@ -275,7 +311,7 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
 }
 
 fn is_second_kind(point: ptr<function, State>) -> bool {
-    return (*point).entry >= IN_PLANE;
+    return (*point).entry >= IN_TOWER;
 }
 
 fn detail(point: ptr<function, State>) -> Detail {

@@ -5,7 +5,10 @@
 // orbit in as many buffers as they need, and has `bla_at(index)` and `step_at(index)`.
 
 import package::arithmetic::{Complex, from_rough, from_site, plus, rough, times_plus};
-import package::constants::{ERROR_POWER, LOG2_MIN_ERROR, LOG2_SHIFT_BUDGET, SERIES_BITS};
+import package::constants::{
+    ERROR_POWER, LOG2_BUDGET_RESERVE, LOG2_MAX_BUDGET_USED, LOG2_MIN_ERROR, LOG2_SHIFT_BUDGET,
+    SERIES_BITS,
+};
 import package::pages::bla_at;
 import package::perturbation::float_exp::{ComplexExp, exp_plus, exp_times};
 import package::sample::{complex_product, power_of_two};
@@ -33,6 +36,12 @@ struct BlaStep {
 // log₂ of the relative error that the first BLA step may have, so many `pixels` from the reference.
 fn tolerance_at(pixels: f32) -> f32 {
     return LOG2_SHIFT_BUDGET - log2(pixels);
+}
+
+// The budget used by a point that comes back to the reference, and then seems to be two to the
+// power `log2_pixels` from it.
+fn used_on_return(tolerance: f32, log2_pixels: f32) -> f32 {
+    return exp2(clamp(tolerance + log2_pixels + LOG2_BUDGET_RESERVE - LOG2_SHIFT_BUDGET, 0.0, LOG2_MAX_BUDGET_USED));
 }
 
 // log₂ of the greatest N_u·|u|, and of the greatest N_c·|δc|, that the next BLA step may have.

@@ -12,12 +12,15 @@
 // With `TWO_KINDS` it also defines `is_second_kind(state)`. Threads that run together pay for every
 // path that any of them takes, so the next pass keeps the kinds apart.
 //
-// With `TRACING`, the tile is sampled already. `start` also takes the point's sample, and all that
-// is written is its state's `trace`.
+// With `TRACING`, the tile is sampled already. `start` also takes the point's sample and its
+// checkpoint, and all that is written is its state's `trace`.
+//
+// With `CHECKPOINTS`, the kernel that samples leaves its state's `older` for the one that traces.
 
 import package::constants::{BLOCK_SIDE, DETAIL, ESCAPED, INTERIOR, NOT_COMPUTED};
 import package::dispatch::group_number;
 import package::kernel::{State, advance, start};
+@if(TRACING || CHECKPOINTS) import package::perturbation::checkpoint::{Checkpoint, checkpoints};
 import package::points::{cluster_site, jittered, polar_site};
 import package::runner::progress::{GROUP_SIZE, work_list};
 import package::sample::{Detail, Sample, distance_of, stretched_distance, unescaped};
@@ -80,7 +83,14 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             return;
         }
         @if(!TRACING) { state = start(site_at(place)); }
-        @if(TRACING) { state = start(site_at(place), samples[tile.first_sample + point]); }
+        @if(TRACING) {
+            let sample = samples[tile.first_sample + point];
+            var checkpoint = Checkpoint();
+            @if(CHECKPOINTS) if sample.status == ESCAPED {
+                checkpoint = checkpoints[tile.first_sample + point];
+            }
+            state = start(site_at(place), sample, checkpoint);
+        }
     } else {
         let gap = select(0u, tile.points - work_list.progress.live, thread >= work_list.live_at_front);
         point = work_list.slots[list + thread + gap];
@@ -100,6 +110,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     @if(TRACING) { details[tile.first_sample + point].trace = state.trace; }
     @if(!TRACING) { samples[tile.first_sample + point] = sample; }
+    @if(!TRACING && CHECKPOINTS) { checkpoints[tile.first_sample + point] = state.older; }
     @if(!TRACING) if DETAIL {
         var found = Detail();
         if sample.status == ESCAPED {

@@ -67,11 +67,11 @@ fn observe_escaping(
         if is_elsewhere && params.tail != 0u && (*found).is_again == 0u {
             *found = TraceFindings(vec3(0.0), 1u, escaped(iteration, rough(z)));
             *stops = escaping_stops(iteration);
-            *at = first_state();
+            *at = first_state(traced);
             *trace = Trace();
             return false;
         }
-    } else if !is_before(count_plus(count_sum(count, count), SPARE_STEPS), iteration) {
+    } else if !is_before(count_plus(count_sum(count, count), SPARE_STEPS), count_sum(iteration, traced.checkpoint.iteration)) {
         (*stops).last_landing = select((*stops).last_landing, NO_END, is_late);
         (*stops).last_step = select((*stops).last_step, NO_END, is_late);
         return false;

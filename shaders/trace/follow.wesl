@@ -5,24 +5,28 @@ import package::arithmetic::{
     Complex, from_rough, plus, rescaled, rough, square_plus, times, times_plus,
 };
 import package::constants::{
-    ESCAPE_RADIUS, LEAF_STEPS, LOG2_HIGHEST, LOG2_Z_PER_NONLINEARITY, TIE, ZERO_EXPONENT,
+    ESCAPE_RADIUS, LEAF_STEPS, LOG2_HIGHEST, LOG2_Z_PER_NONLINEARITY, MAX_PLAIN_STEPS, TIE,
 };
 import package::pages::{bla_at, step_at};
+import package::perturbation::checkpoint::Checkpoint;
 import package::perturbation::float_exp::{
     ComplexExp, exp_plus, exp_times, in_units_of, log2_norm, norm_squared, normalised,
 };
 import package::perturbation::step::{
     allowed_by, budget_share, delta_after, first_step, log2_nonlinearities, reference_of,
     series_argument, series_derivative, single_step, site_offset, slack_of, tolerance_at,
+    used_on_return,
 };
 import package::rough_exp::RoughExp;
 import package::sample::{Count, count_plus, power_of_two};
-import package::trace::counts::{count_less, count_sum, is_before};
+import package::trace::counts::{count_less, count_sum, is_before, narrowed};
 import package::uniforms::params;
 
 struct TracedPoint {
     offset: ComplexExp,
+    checkpoint: Checkpoint,
     tolerance: f32,
+    is_plain: u32,
 }
 
 struct TraceState {
@@ -44,10 +48,13 @@ struct Stops {
 
 const HIGHEST = RoughExp(vec2(1.0, 0.0), LOG2_HIGHEST);
 
-fn traced_point(site: vec2<i32>) -> TracedPoint {
+// The point escapes at `count`.
+fn traced_point(site: vec2<i32>, checkpoint: Checkpoint, count: Count) -> TracedPoint {
     let offset = site_offset(site);
     let pixels = length(rough(offset)) * exp2(-params.log2_pitch) + params.margin;
-    return TracedPoint(normalised(ComplexExp(offset, params.exponent)), tolerance_at(pixels));
+    let is_near = narrowed(count_less(count, checkpoint.iteration)) <= MAX_PLAIN_STEPS;
+    let is_plain = params.plain_growth <= select(0.0, max(checkpoint.growth, 0.0), is_near);
+    return TracedPoint(normalised(ComplexExp(offset, params.exponent)), checkpoint, tolerance_at(pixels), u32(is_plain));
 }
 
 fn c_of(traced: TracedPoint) -> Complex {
@@ -59,13 +66,22 @@ fn state_at(z: ComplexExp) -> TraceState {
     var state: TraceState;
     state.z = z;
     state.delta = z;
-    state.budget_used = 1.0;
+    state.budget_used = params.budget_used;
     @if(CYCLES) { state.dz_dz1 = ComplexExp(from_rough(vec2(1.0, 0.0)), 0); }
     return state;
 }
 
-fn first_state() -> TraceState {
-    return state_at(ComplexExp(Complex(), ZERO_EXPONENT));
+// The state at the point's checkpoint.
+fn first_state(traced: TracedPoint) -> TraceState {
+    let checkpoint = traced.checkpoint;
+    let z = normalised(ComplexExp(checkpoint.z, checkpoint.exponent));
+    var state = state_at(z);
+    state.iteration = checkpoint.iteration;
+    if any(checkpoint.iteration != Count()) {
+        let log2_footprint = 0.5 * checkpoint.growth + params.log2_pitch + f32(params.exponent);
+        state.budget_used = used_on_return(traced.tolerance, 2.0 * log2_norm(z) - log2_footprint);
+    }
+    return state;
 }
 
 fn has_escaped(z: ComplexExp) -> bool {
@@ -92,7 +108,7 @@ fn excess_over(z: Complex, square: f32) -> f32 {
 fn take_move(traced: TracedPoint, at: ptr<function, TraceState>, stops: Stops) {
     let left = count_less(stops.last_step, (*at).iteration);
     let most = select(LEAF_STEPS, clamp(left.x, 1u, LEAF_STEPS), left.y == 0u);
-    if params.is_plain != 0u {
+    if traced.is_plain != 0u {
         multiply_by_first_step(at);
         iterate_plainly(c_of(traced), at, stops, most);
         return;

@@ -2,6 +2,7 @@
 
 import package::arithmetic::Complex;
 import package::constants::ESCAPED;
+import package::perturbation::checkpoint::Checkpoint;
 import package::sample::{Count, Sample, Trace};
 import package::trace::cycle::{CycleSearch, observe_cycle, search_stops};
 import package::trace::escaping::{TraceFindings, escaping_stops, observe_escaping};
@@ -21,7 +22,8 @@ struct Params {
     exponent: i32,
     log2_pitch: f32,
     margin: f32,
-    is_plain: u32,
+    budget_used: f32,
+    plain_growth: f32,
     ending: u32,
     has_atom: u32,
     tail: u32,
@@ -42,10 +44,10 @@ struct State {
     trace: Trace,
 }
 
-fn start(site: vec2<i32>, sample: Sample) -> State {
+fn start(site: vec2<i32>, sample: Sample, checkpoint: Checkpoint) -> State {
     var point: State;
-    point.traced = traced_point(site);
-    point.at = first_state();
+    point.traced = traced_point(site, checkpoint, sample.count);
+    point.at = first_state(point.traced);
     point.found.sample = sample;
     point.stops = escaping_stops(sample.count);
     @if(CYCLES) {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use sysinfo::System;
 
-/// One place that is iterated in a plane, and one that needs jumps.
+/// One place that is iterated in the tower, and one that needs BLA steps.
 const PLACES: [&str; 2] = ["seahorses", "anemone"];
 const SIZE: Size = Size { width: 320, height: 180 };
 const CHECKING_TIME: Duration = Duration::from_secs(2);

@@ -16,7 +16,7 @@ pub mod trace;
 pub use crate::orbit::{ESCAPE_RADIUS, MAX_ITERATIONS};
 pub use gpu_runner::GpuEngine;
 pub use known_interior::{KnownInterior, SiteTest};
-pub use sample::{Detail, Sample, Status, Tile, Trace, Work};
+pub use sample::{Checkpoint, Detail, Sample, Status, Tile, Trace, Work};
 pub use store::{GpuTile, SampleStore};
 pub use summary::{BLOCK_SAMPLES, BlockSummary, Summary};
 pub use trace::{Escape, Smoothing, Tracing, TrapShape, Window};

@@ -192,12 +192,25 @@ impl std::ops::AddAssign for Work {
     }
 }
 
+/// A point of an orbit, from which the tracer takes it up. The zeroed one is the orbit's start.
+/// Twin: `shaders/perturbation/checkpoint.wesl`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Checkpoint {
+    pub z: ComplexExp,
+    pub iteration: u64,
+    /// log₂|dz/dz₁|²
+    pub growth: f64,
+}
+
 /// Samples in the order of their points.
 #[derive(Clone, Debug, Default)]
 pub struct Tile {
     pub samples: Vec<Sample>,
     /// One for each sample, or none when the task did not ask for them.
     pub details: Vec<Detail>,
+    /// One for each sample, only on the way from the engine to the tracer.
+    pub checkpoints: Vec<Checkpoint>,
     /// It is counted only by perturbation on the CPU.
     pub work: Work,
 }
@@ -206,6 +219,12 @@ impl Tile {
     pub fn not_computed(len: usize, has_details: bool) -> Self {
         let details = bytemuck::zeroed_vec(if has_details { len } else { 0 });
         Self { samples: bytemuck::zeroed_vec(len), details, ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn with_checkpoints(self, is_wanted: bool) -> Self {
+        let len = if is_wanted { self.samples.len() } else { 0 };
+        Self { checkpoints: bytemuck::zeroed_vec(len), ..self }
     }
 
     /// The tile as an engine on the CPU gives it out, with distances in the picture's pixels.
@@ -221,6 +240,7 @@ impl Tile {
     pub fn scatter(&mut self, indices: &[usize], other: Self) {
         indices.iter().zip(other.samples).for_each(|(&at, sample)| self.samples[at] = sample);
         indices.iter().zip(other.details).for_each(|(&at, detail)| self.details[at] = detail);
+        indices.iter().zip(other.checkpoints).for_each(|(&at, found)| self.checkpoints[at] = found);
     }
 
     /// Makes room for `total` samples, and no more.

@@ -6,6 +6,9 @@ use crate::gpu::{Commands, Gpu, PooledBuffer, STORAGE};
 use std::sync::Arc;
 use wgpu::Buffer;
 
+/// The size of a `Checkpoint` in a shader.
+pub const CHECKPOINT_BYTES: usize = 32;
+
 /// Samples stay on the device that computed them until the other one needs them.
 pub enum SampleStore {
     Host(Tile),
@@ -19,6 +22,8 @@ pub struct GpuTile {
     /// Holds nothing unless `has_details`.
     pub details: PooledBuffer,
     pub has_details: bool,
+    /// It is there only on the way from the engine to the tracer.
+    pub(super) checkpoints: Option<PooledBuffer>,
     pub len: usize,
 }
 
@@ -47,14 +52,14 @@ impl SampleStore {
 impl GpuTile {
     /// The most samples that one can hold.
     pub fn capacity(gpu: &Gpu) -> usize {
-        gpu.largest_binding() as usize / size_of::<Sample>().max(size_of::<Detail>())
+        gpu.largest_binding() as usize / CHECKPOINT_BYTES.max(size_of::<Detail>())
     }
 
     /// Its contents are undefined.
     pub fn new(gpu: &Arc<Gpu>, len: usize, has_details: bool) -> Result<Self> {
         let samples = gpu.pooled::<Sample>(len, STORAGE)?;
         let details = gpu.pooled::<Detail>(if has_details { len } else { 0 }, STORAGE)?;
-        Ok(Self { gpu: gpu.clone(), samples, details, has_details, len })
+        Ok(Self { gpu: gpu.clone(), samples, details, has_details, checkpoints: None, len })
     }
 
     pub fn read(&self) -> Result<Tile> {

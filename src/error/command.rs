@@ -48,7 +48,9 @@ pub enum CommandError {
     #[error("cannot find your home folder: set HADAL_HOME to any folder")]
     NoHome,
     /// The search ended without a minibrot.
-    #[error("no minibrot was found there up to period {max_period}; try nearer the set's edge")]
+    #[error(
+        "there is no minibrot there up to period {max_period}, where the search stops; try nearer the set's edge, or give the location a higher iteration limit"
+    )]
     NoMinibrot {
         /// Where the search stopped.
         max_period: u64,

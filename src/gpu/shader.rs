@@ -23,9 +23,9 @@ const FILES: &[(&str, &str)] = files! {
     "fixed/column_i32" "fixed/column_i64" "fixed/escape" "fixed/iterate" "fixed/number"
     "fixed/products"
     "limbs/double" "limbs/exact" "limbs/quad" "limbs/self_test"
-    "perturbation/double" "perturbation/f64" "perturbation/kernel" "perturbation/renormalised"
-    "perturbation/attracting_cycle" "perturbation/functions" "perturbation/passage"
-    "perturbation/float_exp" "perturbation/step"
+    "perturbation/double" "perturbation/f64" "perturbation/kernel" "perturbation/tower"
+    "perturbation/attracting_cycle" "perturbation/functions" "perturbation/jump"
+    "perturbation/float_exp" "perturbation/series" "perturbation/rest" "perturbation/checkpoint" "perturbation/step"
     "runner/pass" "runner/plan" "runner/progress" "runner/uniforms"
     "trace/counts" "trace/cycle" "trace/escaping" "trace/follow" "trace/kernel"
     "video/composition" "video/pack" "video/pixels" "video/resample" "video/rings" "video/strip"
@@ -113,6 +113,10 @@ impl Shader {
     pub fn flag(mut self, name: &'static str, is_set: bool) -> Self {
         self.flags.extend(is_set.then_some(name));
         self
+    }
+
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.flags.contains(&name)
     }
 
     pub fn layout(mut self, layout: Layout) -> Self {

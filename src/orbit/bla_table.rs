@@ -55,6 +55,13 @@ impl BlaStep {
     /// Stands for the exponent of zero. Sums of a few still fit an i32.
     pub const MIN_EXPONENT: i32 = -(1 << 28);
 
+    /// The map's `a` and `b`.
+    #[inline]
+    pub fn coefficients(&self) -> [ComplexExp; 2] {
+        [(self.a, self.a_exponent), (self.b, self.b_exponent)]
+            .map(|(mantissa, exponent)| ComplexExp { mantissa, exponent: exponent.into() })
+    }
+
     fn new(reference: &Reference, from: &Cut, map: &BlaMap, next: usize) -> Self {
         let Leaf { start, end, prefix } = from.leaf;
         let z = reference.steps.get(start as usize);
@@ -94,9 +101,8 @@ struct Cut {
     log2_z: f32,
 }
 
-/// Returns the tree in pre-order, followed by one entry that holds the last value. Also returns the
-/// maps of the steps that start from Z₀, which are the first entries, in full precision.
-pub fn build(reference: &Reference) -> (Vec<BlaStep>, Vec<BlaMap>) {
+/// Returns the tree in pre-order, followed by one entry that holds the last value.
+pub fn build(reference: &Reference) -> Vec<BlaStep> {
     let last = reference.steps.last_index();
     let stretches = (0..last).into_par_iter().step_by(STRETCH_STEPS);
     let mut cuts: Vec<Cut> = stretches
@@ -113,10 +119,8 @@ pub fn build(reference: &Reference) -> (Vec<BlaStep>, Vec<BlaMap>) {
     let mut bla_table = bytemuck::zeroed_vec(2 * cuts.len() - 2);
     let (ending, tree) = bla_table.split_last_mut().expect("an orbit has at least one step");
     *ending = BlaStep::new(reference, &cuts[cuts.len() - 1], &BlaMap::of_steps(&[]), 0);
-    let mut from_zero = Vec::new();
-    fill(reference, &cuts, tree, (0, 0), Some(&mut from_zero));
-    from_zero.reverse();
-    (bla_table, from_zero)
+    fill(reference, &cuts, tree, (0, 0));
+    bla_table
 }
 
 /// Writes the subtree over `cuts` to `tree`, which begins at entry `first` of the table, and
@@ -126,27 +130,21 @@ fn fill(
     cuts: &[Cut],
     tree: &mut [BlaStep],
     (first, depth): (usize, usize),
-    mut from_zero: Option<&mut Vec<BlaMap>>,
 ) -> BlaMap {
     let map = if cuts.len() == 2 {
         reference.map_of(cuts[0].leaf)
     } else {
         let middle = if depth < UNEVEN_DEPTH { best_cut(cuts) } else { cuts.len() / 2 };
         let (left, right) = tree[1..].split_at_mut(2 * middle - 1);
-        let from_zero = from_zero.as_deref_mut();
         let depth = depth + 1;
-        let left = || fill(reference, &cuts[..=middle], left, (first + 1, depth), from_zero);
-        let mut right =
-            || fill(reference, &cuts[middle..], right, (first + 2 * middle, depth), None);
+        let mut left = || fill(reference, &cuts[..=middle], left, (first + 1, depth));
+        let mut right = || fill(reference, &cuts[middle..], right, (first + 2 * middle, depth));
         let (left, right) =
             if cuts.len() > PARALLEL_LEAVES { rayon::join(left, right) } else { (left(), right()) };
         left.then(reference.steps.get(cuts[middle].leaf.start as usize), &right)
     };
     tree[0] = BlaStep::new(reference, &cuts[0], &map, first + tree.len());
     tree[0].log2_min_z = log2_min_inside(reference, cuts, tree);
-    if let Some(maps) = from_zero {
-        maps.push(map);
-    }
     map
 }
 

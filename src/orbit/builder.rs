@@ -145,12 +145,13 @@ impl<'a> OrbitBuilder<'a> {
             let ending = self.end_test.ending(transition.iteration, z, transition.dz_dc, dz_dz1);
             if self.end_test.has_stalled(self.reference.steps.last_index())
                 && ending.is_none_or(|ending| ending == Ending::Unfinished)
+                && let Some((ending, tables)) = Tables::ending_in_tower(
+                    &self.reference,
+                    self.request.key,
+                    self.request.control,
+                )?
             {
-                let mut tables =
-                    Tables::new(&self.reference, self.request.key, self.request.control)?;
-                if let Some(finest) = tables.end_at_passage(self.request.key.pitch()) {
-                    return Ok((Ending::Parabolic { finest }, Some(tables)));
-                }
+                return Ok((ending, Some(tables)));
             }
             if let Some(ending) = ending {
                 return Ok((ending, None));

@@ -16,6 +16,9 @@ const PATIENCE_STEPS: u64 = 1 << 22;
 /// which there are at least so many, grow fourfold.
 const LOG2_STALLED_GROWTH: i64 = 32;
 const MIN_STALLED_VALUES: usize = 1 << 10;
+/// While Z still comes nearer to zero, the orbit is in no parabolic passage. The tower can then
+/// take over only if a level resolves the pixels, and so has them larger than two to this power.
+const LOG2_RESOLVED_PIXEL: i64 = -34;
 
 /// How far to follow an orbit that does not end by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,9 +41,11 @@ pub enum Ending {
     },
     /// It fell into an attracting cycle, and so has any point that still follows it.
     Attracted,
-    /// It lingers in a parabolic passage, which points cross without it down to the `finest` pitch.
-    Parabolic {
+    /// It lingers in the tower, where points go on without it down to the `finest` pitch. They
+    /// start in a level of this `size`.
+    InTower {
         finest: FloatExp,
+        size: FloatExp,
     },
     Unfinished,
 }
@@ -52,8 +57,12 @@ pub struct EndTest {
     pitch_exponent: i64,
     /// The highest exponent of dZ/dc so far.
     widest: i64,
-    /// The same when [`Self::has_stalled`] last looked.
-    widest_before: Option<i64>,
+    /// The lowest exponent of Z so far.
+    lowest: i64,
+    /// log₂ of a pixel's size in the level that that value would give.
+    log2_pixel: i64,
+    /// The first two of those when [`Self::has_stalled`] last looked.
+    before: Option<[i64; 2]>,
     /// log₂ of the nearest return to zero so far, in footprints, and how many came about as near.
     nearest: i64,
     returns: u64,
@@ -67,7 +76,9 @@ impl EndTest {
             span,
             pitch_exponent,
             widest: 0,
-            widest_before: None,
+            lowest: i64::MAX,
+            log2_pixel: pitch_exponent,
+            before: None,
             nearest: LOG2_LINGERING_FOOTPRINTS + 16,
             returns: 0,
             first_usable: None,
@@ -90,6 +101,10 @@ impl EndTest {
         dz_dz1: FloatExp,
     ) -> Option<Ending> {
         self.widest = self.widest.max(dz_dc.exponent);
+        if z.exponent < self.lowest {
+            self.lowest = z.exponent;
+            self.log2_pixel = dz_dc.exponent + dz_dz1.exponent - z.exponent + self.pitch_exponent;
+        }
         let log2_iteration = i64::from(iteration.ilog2());
         let footprint = dz_dc.exponent + self.pitch_exponent;
         if z.to_complex().norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS {
@@ -108,16 +123,18 @@ impl EndTest {
         }
     }
 
-    /// Whether it is time to look for a parabolic passage, with so many stored `values`.
+    /// Whether it is time to see if the tower can take over, with so many stored `values`.
     #[inline]
     pub fn has_stalled(&mut self, values: usize) -> bool {
         let is_due = !matches!(self.span, Span::Through(_))
             && values >= MIN_STALLED_VALUES
             && values.is_power_of_two()
             && values.ilog2().is_multiple_of(2);
-        is_due
-            && (self.widest_before.replace(self.widest))
-                .is_some_and(|before| self.widest < before + LOG2_STALLED_GROWTH)
+        let is_unchanged = |[widest, lowest]: [i64; 2]| {
+            self.widest < widest + LOG2_STALLED_GROWTH
+                && (self.lowest == lowest || self.log2_pixel > LOG2_RESOLVED_PIXEL)
+        };
+        is_due && self.before.replace([self.widest, self.lowest]).is_some_and(is_unchanged)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! The reference orbit, its BLA table and renormalisations, and the minibrot finder.
+//! The reference orbit, its BLA table and tower, and the minibrot finder.
 
 mod bla;
 mod bla_table;
@@ -8,7 +8,6 @@ mod capacity;
 mod ending;
 pub mod exact;
 pub mod minibrot;
-mod plane;
 mod polynomial;
 mod precise;
 mod precision;
@@ -18,15 +17,16 @@ mod rounding;
 mod shortcuts;
 mod steps;
 mod tables;
+mod tower;
 
 pub use bla::{LEAF_STEPS, SERIES_TERMS};
 pub use bla_table::BlaStep;
 pub use builder::Milestone;
 pub use cache::OrbitCache;
 pub use ending::{Ending, Span};
-pub use plane::{
-    MAX_SYSTEMATIC_SHIFT, PASSAGE_ORDERS, ParabolicPassage, PassageRow, RenormalisedPlane,
-    rounding_of,
+pub use tower::{
+    FEW_ROWS, Jump, JumpRow, JumpRules, Level, LevelRules, MAX_JUMPS, MAX_LEVELS, MIN_NORM, ORDERS,
+    ROWS, Row, Terms, Tower, TowerRules,
 };
 
 use crate::control::Control;
@@ -34,11 +34,11 @@ use crate::error::Result;
 use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
 use builder::{BuiltOrbit, OrbitRequest};
-use plane::PASSAGE_PIXELS;
 use record::{LOG2_BRANCH_GRID, MIN_TRUNK, OrbitKey, OrbitParts, OrbitRecord};
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Steps;
 use tables::Tables;
+use tower::SERVED_PIXELS;
 
 /// A point has escaped once |z| exceeds this.
 pub const ESCAPE_RADIUS: f64 = 256.0;
@@ -76,8 +76,7 @@ pub struct Orbit {
     pub ending: Ending,
     /// A binary tree in pre-order, followed by one entry that holds the orbit's last value.
     pub bla_table: Vec<BlaStep>,
-    /// The deepest minibrot's plane comes first, and the whole set's last.
-    pub planes: Vec<RenormalisedPlane>,
+    pub tower: Tower,
     /// Whether all or part of it came from the cache.
     pub is_cached: bool,
     steps: Steps,
@@ -123,13 +122,13 @@ impl Orbit {
         let parts = OrbitParts { record: &record, steps: &reference.steps };
         let tables = || tables.map_or_else(|| Tables::new(&reference, &key, control), Ok);
         let (tables, _) = rayon::join(tables, || is_worth_saving.then(|| save(parts)));
-        let Tables { bla_table, planes } = tables?;
+        let Tables { bla_table, tower } = tables?;
         Ok(Self {
             centre: key.centre,
             pitch,
             ending,
             bla_table,
-            planes,
+            tower,
             is_cached,
             steps: reference.steps,
             record,
@@ -144,11 +143,6 @@ impl Orbit {
     /// Values that are too small for an f64 are zero here, and whole in the BLA table.
     pub fn steps(&self) -> &[Complex] {
         &self.steps.values
-    }
-
-    /// The parabolic passage, which at most one of the planes has.
-    pub fn passage(&self) -> Option<&ParabolicPassage> {
-        self.planes.iter().find_map(|plane| plane.passage.as_ref())
     }
 
     /// The iteration of the last value.
@@ -180,15 +174,15 @@ impl Orbit {
             if is_rounded { LOG2_BRANCH_GRID - LOG2_MAX_BRANCH_SHIFT } else { -LOG2_SPARE_ZOOM };
         let finest = self.pitch * FloatExp::new(1.0, log2_finer);
         match self.ending {
-            Ending::Parabolic { finest: by_passage } if by_passage > finest => by_passage,
+            Ending::InTower { finest: by_tower, .. } if by_tower > finest => by_tower,
             _ => finest,
         }
     }
 
     /// How many pixels from the centre a frame may be, if the orbit sets a bound of its own.
     pub fn furthest_pixels(&self) -> f64 {
-        let is_parabolic = matches!(self.ending, Ending::Parabolic { .. });
-        if is_parabolic { PASSAGE_PIXELS / 2.0 } else { f64::INFINITY }
+        let is_in_tower = matches!(self.ending, Ending::InTower { .. });
+        if is_in_tower { SERVED_PIXELS / 4.0 } else { f64::INFINITY }
     }
 
     pub fn bytes(&self) -> usize {

@@ -287,24 +287,6 @@ impl Reference {
         }
     }
 
-    /// The map of so many `iterations` from a stored value, and Z after them, if that is stored.
-    pub fn stretch(&self, start: usize, mut iterations: u64) -> Option<(BlaMap, ComplexExp)> {
-        let mut joined: Option<BlaMap> = None;
-        for mut leaf in self.leaves(start..self.steps.last_index()) {
-            if leaf.prefix.is_none() {
-                leaf.end = leaf.start + self.iterations_in(leaf).min(iterations) as u32;
-            }
-            iterations = iterations.checked_sub(self.iterations_in(leaf))?;
-            let z = self.steps.get(leaf.start as usize);
-            let next = self.map_of(leaf);
-            joined = Some(joined.map_or(next, |map| map.then(z, &next)));
-            if iterations == 0 {
-                return joined.zip(Some(self.steps.get(leaf.end as usize)));
-            }
-        }
-        None
-    }
-
     pub fn iterations_in(&self, leaf: Leaf) -> u64 {
         leaf.prefix
             .map_or((leaf.end - leaf.start).into(), |prefix| self.prefixes[prefix as usize].period)

@@ -2,40 +2,54 @@
 
 use super::LOG2_SPARE_ZOOM;
 use super::bla_table::{self, BlaStep};
-use super::plane::{PASSAGE_PIXELS, ParabolicPassage, RenormalisedPlane};
+use super::ending::Ending;
 use super::record::OrbitKey;
 use super::reference::Reference;
+use super::tower::Tower;
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::FloatExp;
+use crate::numeric::power_of_two;
 
-/// The precision of the least precise arithmetic, which is two f32 limbs.
-const MIN_BITS: i64 = 46;
+/// A level in which a pixel is larger than one over this serves too few points to pay.
+const MIN_LEVEL_PIXELS: f64 = 256.0;
+/// The finest pitch that the tower serves is sought in steps of two to this power.
+const LOG2_ZOOM_STEP: usize = 2;
 
 pub struct Tables {
     pub bla_table: Vec<BlaStep>,
-    pub planes: Vec<RenormalisedPlane>,
+    pub tower: Tower,
 }
 
 impl Tables {
     pub fn new(reference: &Reference, key: &OrbitKey, control: &Control) -> Result<Self> {
-        let (bla_table, from_zero) = bla_table::build(reference);
-        let mut planes = RenormalisedPlane::all(reference, &bla_table, &from_zero);
-        ParabolicPassage::find(&mut planes, &key.centre, key.pitch(), control)?;
-        Ok(Self { bla_table, planes })
+        Self::with_spare_zoom(reference, key, MIN_LEVEL_PIXELS, control)
     }
 
-    /// If a parabolic passage makes the rest of the orbit needless at `pitch`, returns the finest
-    /// pitch at which it does, and drops the planes that lie beyond the passage.
-    pub fn end_at_passage(&mut self, pitch: FloatExp) -> Option<FloatExp> {
-        let at = self.planes.iter().position(|plane| plane.passage.is_some())?;
-        let is_resolved = |pitch: &FloatExp| {
-            let plane = &self.planes[at];
-            plane.is_in_sight(*pitch) && plane.exact_reach(*pitch, MIN_BITS) >= PASSAGE_PIXELS
+    /// The tables of an orbit that ends here, if its tower makes the rest needless.
+    pub fn ending_in_tower(
+        reference: &Reference,
+        key: &OrbitKey,
+        control: &Control,
+    ) -> Result<Option<(Ending, Self)>> {
+        let spare_zoom = MIN_LEVEL_PIXELS * power_of_two(-LOG2_SPARE_ZOOM);
+        let tables = Self::with_spare_zoom(reference, key, spare_zoom, control)?;
+        let ending = |halvings: i64| {
+            let finest = key.pitch() * power_of_two(-halvings);
+            let size = tables.tower.level_for_all(finest)?.size();
+            Some(Ending::InTower { finest, size })
         };
-        let finer = (0..=LOG2_SPARE_ZOOM).map(|halvings| pitch * FloatExp::new(1.0, -halvings));
-        let finest = finer.take_while(is_resolved).last()?;
-        self.planes.drain(..at);
-        Some(finest)
+        let ending = (0..=LOG2_SPARE_ZOOM).step_by(LOG2_ZOOM_STEP).map_while(ending).last();
+        Ok(ending.map(|ending| (ending, tables)))
+    }
+
+    fn with_spare_zoom(
+        reference: &Reference,
+        key: &OrbitKey,
+        spare_zoom: f64,
+        control: &Control,
+    ) -> Result<Self> {
+        let bla_table = bla_table::build(reference);
+        let tower = Tower::new(&reference.steps, &bla_table, key, spare_zoom, control)?;
+        Ok(Self { bla_table, tower })
     }
 }

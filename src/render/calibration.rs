@@ -94,7 +94,8 @@ impl<'a> TimedFrame<'a> {
     }
 
     fn on_gpu(&self, gpu: &Arc<Gpu>, arithmetic: Arithmetic) -> Result<f64> {
-        let engine = perturbation::on_gpu(&self.task, self.orbit.clone(), gpu.clone(), arithmetic)?;
+        let engine =
+            perturbation::on_gpu(&self.task, self.orbit.clone(), gpu.clone(), arithmetic, 0)?;
         self.best(|points| engine.sample(points, self.control).map(|_| engine.take_busy_time()))
     }
 

@@ -75,7 +75,8 @@ impl PreparedPlan {
         lock(&self.traced_orbit).clone()
     }
 
-    /// Traces take every step of a parabolic passage, so their orbit may not end at one.
+    /// A trace from the start takes every step of a parabolic passage, so its orbit may not end at
+    /// one.
     pub fn traced_orbit(
         &self,
         follow: impl Fn(WantedOrbit<'_>) -> Result<Arc<Orbit>>,
@@ -84,7 +85,9 @@ impl PreparedPlan {
             return Ok(known);
         }
         let mut orbit = self.orbit_from(&follow)?;
-        if matches!(orbit.ending, Ending::Parabolic { .. }) {
+        let has_passage = orbit.tower.jumps.iter().any(|jump| jump.passage.is_some());
+        let is_from_start = self.plan.checkpoint_tail() == 0 || self.plan.tracing.cycle;
+        if is_from_start && has_passage && matches!(orbit.ending, Ending::InTower { .. }) {
             orbit = follow((&orbit.centre, orbit.pitch, Span::Through(self.plan.task.iterations)))?;
         }
         Ok(lock(&self.traced_orbit).insert(orbit).clone())

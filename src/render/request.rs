@@ -110,3 +110,10 @@ pub struct Plan {
     pub has_automatic_limit: bool,
     pub tracing: Tracing,
 }
+
+impl Plan {
+    /// The tail before which the engine leaves checkpoints for the tracer, or zero if it leaves none.
+    pub fn checkpoint_tail(&self) -> u32 {
+        if self.engine == EngineKind::Perturbation { self.tracing.checkpoint_tail() } else { 0 }
+    }
+}

@@ -74,6 +74,7 @@ impl Engine {
         }
         let orbit = prepared.traced_orbit(|wanted| attempt.orbit(wanted, None, None))?;
         let limit = plan.task.iterations;
+        let has_checkpoints = plan.checkpoint_tail() > 0;
         Ok(match engine {
             Self::Cpu(engine) => {
                 Self::Cpu(Box::new(trace::Traced { engine, orbit, tracing, limit }))
@@ -81,7 +82,8 @@ impl Engine {
             Self::Gpu(mut engine) => {
                 let gpu = attempt.job.hardware.gpu()?;
                 let arithmetic = Arithmetic::new(&gpu, plan.shader_f64)?;
-                let tracer = || trace::on_gpu(tracing, limit, orbit, gpu, arithmetic);
+                let tracer =
+                    || trace::on_gpu(tracing, limit, orbit, gpu, arithmetic, has_checkpoints);
                 engine.tracer = Some(Box::new(attempt.starting_up(tracer)?));
                 Self::Gpu(engine)
             }
@@ -91,11 +93,12 @@ impl Engine {
     fn untraced(attempt: Attempt<'_>, prepared: &PreparedPlan, plan: &Plan) -> Result<Self> {
         let task = &plan.task;
         let follow = |wanted: WantedOrbit<'_>| attempt.orbit(wanted, None, None);
+        let tail = plan.checkpoint_tail();
         let needs_orbit = plan.engine == EngineKind::Perturbation;
         let orbit = needs_orbit.then(|| prepared.orbit_from(follow)).transpose()?;
         if plan.device == Device::Cpu {
             return Ok(Self::Cpu(match (plan.engine, orbit) {
-                (_, Some(orbit)) => Box::new(CpuPerturbation::new(task, orbit)),
+                (_, Some(orbit)) => Box::new(CpuPerturbation::new(task, orbit).with_tail(tail)),
                 (EngineKind::Fixed, _) => Box::new(fixed::on_cpu(task)?),
                 _ => Box::new(Mpfr::new(task)),
             }));
@@ -106,7 +109,7 @@ impl Engine {
                 let arithmetic = attempt.starting_up(|| Arithmetic::new(&gpu, plan.shader_f64))?;
                 let upload = || GpuBlaTable::of(&gpu, &orbit, arithmetic);
                 attempt.timed(|totals| &mut totals.reference, upload)?;
-                attempt.starting_up(|| perturbation::on_gpu(task, orbit, gpu, arithmetic))
+                attempt.starting_up(|| perturbation::on_gpu(task, orbit, gpu, arithmetic, tail))
             }
             (EngineKind::Fixed, _) => attempt.starting_up(|| fixed::on_gpu(task, gpu)),
             (kind, _) => attempt.starting_up(|| direct::on_gpu(kind, task, gpu)),

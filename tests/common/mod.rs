@@ -1,6 +1,7 @@
 //! What several test binaries share. Each takes it with `#[path = "../common/mod.rs"] mod common;`.
 #![allow(dead_code, reason = "no binary uses all of it")]
 
+pub mod edges;
 pub mod oracle;
 pub mod places;
 pub mod test_gpu;

@@ -23,11 +23,15 @@ fn kernels(detail: bool) -> Vec<Kernel> {
         Variant::CANDIDATES.map(Arithmetic::Double).into_iter().chain([Arithmetic::F64])
     {
         // In one page each, and in two.
-        for (items, has_gate) in [([10, 100], false), ([700, 5000], true)] {
+        for (items, petals) in [([10, 100], None), ([700, 100], Some(0)), ([10, 5000], Some(2))] {
             let pages = GpuBlaTable::source(items, 1 << 16).0;
-            kernels.push(perturbation::kernel(arithmetic, pages, has_gate, detail));
+            kernels.push(perturbation::kernel(arithmetic, pages, petals, detail));
         }
-        kernels.push(trace::kernel(arithmetic, GpuBlaTable::source([10, 100], 1 << 16).0, detail));
+        let pages = GpuBlaTable::source([10, 100], 1 << 16).0;
+        let mut with_checkpoints = perturbation::kernel(arithmetic, pages.clone(), None, detail);
+        with_checkpoints.shader =
+            with_checkpoints.shader.flag("CHECKPOINTS", true).flag("MANY_TERMS", true);
+        kernels.extend([with_checkpoints, trace::kernel(arithmetic, pages, detail, !detail)]);
     }
     for (limbs, is_unrolled) in [(5, true), (12, true), (9, false), (MAX_LIMBS, false)] {
         kernels.extend(

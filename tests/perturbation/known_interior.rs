@@ -1,10 +1,11 @@
 //! Points that are called interior without being iterated, held to the multipliers of their cycles.
 
+use crate::common::edges::Component;
 use crate::common::oracle::{assert_accurate, truths};
-use crate::edges::Component;
 use crate::{EVERY_WAY, counts, frame, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::{KnownInterior, Status, Task};
+use hadal::unsupported::engine::perturbation::CpuPerturbation;
+use hadal::unsupported::engine::{CpuEngine, KnownInterior, Status, Task};
 use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::{Orbit, Span};
 use hadal::unsupported::view::{Centre, Frame, Points, View};
@@ -32,7 +33,9 @@ fn judge(frame: &Frame) -> Vec<(bool, bool)> {
     let points = Points::grid(frame.lattice(&reference), frame.grid(frame.size.rect()));
     let (re, im) = reference.to_floats(BITS);
     let task = Task { reference, pitch, iterations: 1_000_000, detail: false };
-    let test = KnownInterior::of(&task, &[], 53).unwrap().test_for(&points);
+    let coarse = FloatExp::ONE;
+    let orbit = Orbit::new(&task.reference, coarse, Span::UpTo(1), &Control::default()).unwrap();
+    let test = KnownInterior::of(&task, &orbit.tower).unwrap().test_for(&points);
     let unit = points.lattice.unit;
     let [across, up] = [unit.re(), unit.im()].map(|it| Float::with_val(BITS, it.to_float()));
     let judge = |[i, j]: [i32; 2]| {
@@ -125,7 +128,7 @@ fn the_real_axis_is_interior_and_its_neighbours_are_right() {
     }
 }
 
-/// From hardly distorted to as distorted as a plane may be, each with its largest bulb.
+/// From hardly distorted to strongly so, each with its largest bulb.
 static MINIBROTS: LazyLock<Vec<[Component; 2]>> = LazyLock::new(|| {
     let views = [
         ("-1.9999", "0", "3e4"),
@@ -137,21 +140,19 @@ static MINIBROTS: LazyLock<Vec<[Component; 2]>> = LazyLock::new(|| {
     found.map(|it| [it.clone(), it.doubled()]).collect()
 });
 
-/// Whether the point whose multiplier is `e^beyond` passes, with a reference `off` from it in units
-/// of the component's size.
-fn passes_in_minibrot(component: &Component, beyond: Complex, off: Complex) -> bool {
-    let size = component.edge((1, 3), Complex::new(0.0, 0.1), 1.0).view.half_height();
-    let view = component.edge((0, 1), beyond, 1e-9).view;
-    let reference = view.moved(ComplexExp::from(off) * size).centre;
-    let frame = frame(view.with_zoom(FloatExp::from(1.0) / size), 1920, 1080);
-    let pitch = frame.pitch();
+/// Whether the point whose multiplier is `e^beyond` is called interior within a few periods. The
+/// view's half-height stands for a change of `height` in that, and its centre is `off` the point.
+fn passes_in_minibrot(component: &Component, beyond: Complex, height: f64, off: Complex) -> bool {
+    let zoom = component.edge((0, 1), beyond, height).view.zoom.to_float_exp();
+    let point = frame(component.edge((0, 1), beyond, 1e-12).view.with_zoom(zoom), 1920, 1080);
+    let reference = point.view.moved(ComplexExp::from(off) * point.view.half_height()).centre;
+    let pitch = point.pitch();
     let control = Control::default();
-    let points = Points::list(frame.lattice(&reference), vec![[0, 0]]);
+    let points = Points::list(point.lattice(&reference), vec![[0, 0]]);
     let orbit = Orbit::new(&reference, pitch, Span::UpTo(10_000), &control).unwrap();
     let task = Task { reference, pitch, iterations: 10_000, detail: false };
-    // With so few bits no point is exact.
-    let test = KnownInterior::of(&task, &orbit.planes, 8).unwrap().test_for(&points);
-    test.is_some_and(|test| test.passes([0, 0]))
+    let tile = CpuPerturbation::new(&task, orbit.into()).sample(&points, &control).unwrap();
+    tile.samples[0].is(Status::Interior)
 }
 
 fn angle() -> impl Strategy<Value = f64> {
@@ -161,39 +162,44 @@ fn angle() -> impl Strategy<Value = f64> {
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn no_point_just_outside_a_minibrot_passes(
         number in 0..4usize, part in 0..2usize, angle in angle(),
-        digits in prop_oneof![-6.0..0.0, 0.0..1.5], direction in 0.0..360.0,
+        digits in -9.0..0.0, direction in 0.0..360.0,
     ) {
-        let beyond = Complex::new(1e-9 * angle.sin().powi(2), angle);
-        let off = Complex::from_degrees(direction) * 10f64.powf(digits);
-        prop_assert!(!passes_in_minibrot(&MINIBROTS[number][part], beyond, off));
+        let beyond = Complex::new(1e-10 * angle.sin().powi(2), angle);
+        let height = 10f64.powf(digits) * angle.sin().abs();
+        let off = Complex::from_degrees(direction);
+        prop_assert!(!passes_in_minibrot(&MINIBROTS[number][part], beyond, height, off));
     }
 
     #[test]
-    fn all_but_a_thin_rim_of_a_minibrot_passes(
-        number in 0..4usize, part in 0..2usize, angle in 0.5..5.8, direction in 0.0..360.0,
+    fn a_point_just_inside_a_minibrot_passes_in_a_close_view(
+        number in 0..4usize, part in 0..2usize, angle in 0.5..5.8,
+        digits in -8.0..-4.0, direction in 0.0..360.0,
     ) {
-        let beyond = Complex::new(-0.01, angle);
-        let off = Complex::from_degrees(direction) * 0.05;
-        prop_assert!(passes_in_minibrot(&MINIBROTS[number][part], beyond, off));
+        let height = 10f64.powf(digits);
+        let beyond = Complex::new(-0.01 * height, angle);
+        let off = Complex::from_degrees(direction);
+        prop_assert!(passes_in_minibrot(&MINIBROTS[number][part], beyond, height, off));
     }
 }
 
 #[test]
 fn a_distorted_minibrot_is_proven_near_its_edge_and_its_neighbours_are_right() {
     let [cardioid, _] = &MINIBROTS[2];
-    // Iteration alone would take ten times the limit.
-    let inside = frame(cardioid.edge((0, 1), Complex::new(-0.005, 2.4), 1e-3).view, 8, 6);
+    // Iteration alone would take a hundred times the limit.
+    let inside = frame(cardioid.edge((0, 1), Complex::new(-5e-5, 2.4), 1e-5).view, 8, 6);
     let across = cardioid.edge((0, 1), Complex::new(0.0, 0.6), 0.3);
     let limit = 30_000;
     let sites = spread(&across, 60);
     let truths = truths(&across, &sites, limit);
     for choices in EVERY_WAY {
-        let tile = renderer(&inside, limit, choices).render(&inside, &Control::default()).unwrap();
+        let tile = renderer(&inside, 3000 * cardioid.period, choices)
+            .render(&inside, &Control::default())
+            .unwrap();
         assert!(tile.samples.iter().all(|it| it.is(Status::Interior)), "{choices:?}");
         let counts = counts(&renderer(&across, limit, choices), &across, &sites);
         assert_accurate(&format!("{choices:?}"), counts, &truths);

@@ -6,15 +6,15 @@ mod common;
 mod cache;
 mod cache_commands;
 mod cusp;
-mod edges;
 mod exact;
 mod finder;
+mod jumps;
 mod known_interior;
 mod numbers;
 mod orbits;
-mod planes;
 mod reach;
 mod repeats;
+mod tower;
 
 use fearless_simd::Level;
 use hadal::unsupported::control::Control;

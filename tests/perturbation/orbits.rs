@@ -83,7 +83,7 @@ fn orbits_end_for_the_right_reason() {
     let ending = |re, im| orbit_of(View::new(re, im, "1e30").unwrap(), 5000).ending;
     assert_eq!(ending("0.3", "0"), Ending::Escapes);
     assert_eq!(ending("-0.2", "0.1"), Ending::Attracted);
-    assert!(matches!(ending("0.25", "0"), Ending::Parabolic { .. }));
+    assert!(matches!(ending("0.25", "0"), Ending::InTower { .. }));
     assert_eq!(ending("-1.401155189092050600523826787893861", "0"), Ending::Unfinished);
     assert!(matches!(ending("-1", "0"), Ending::Returns { .. }));
 }

@@ -4,7 +4,7 @@ mod ladder;
 
 pub use ladder::{RUNGS, Rung, check_depth, rung_for};
 
-use super::gpu_runner::{GpuEngine, Kernel, KernelCost};
+use super::gpu_runner::{GpuEngine, Kernel, KernelCost, TileInput};
 use super::rough_exp::RoughExp;
 use super::{EngineKind, Task};
 use crate::error::{GpuError, Result};
@@ -59,7 +59,7 @@ pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine>
             limit,
             padding: 0,
         };
-        Ok(bytemuck::bytes_of(&params).into())
+        Ok(TileInput::new(bytemuck::bytes_of(&params)))
     })
 }
 
@@ -76,7 +76,12 @@ pub fn kernel(rung: &Rung, variant: Variant, detail: bool) -> Kernel {
     Kernel {
         shader,
         detail,
-        cost: KernelCost { operations_per_step, loop_turns_per_step: 1, shortest_pass },
+        cost: KernelCost {
+            loop_turns_per_pass: 0,
+            operations_per_step,
+            loop_turns_per_step: 1,
+            shortest_pass,
+        },
     }
 }
 

@@ -4,7 +4,7 @@ use super::FixedFormat;
 use super::escape::{LOG_BITS, SURELY_INSIDE};
 use super::number::{LIMB_BITS, LIMB_MASK};
 use crate::engine::Task;
-use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost};
+use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost, TileInput};
 use crate::engine::rough_exp::RoughExp;
 use crate::error::Result;
 use crate::gpu::{Gpu, Layout, Shader};
@@ -25,7 +25,9 @@ pub fn on_gpu(task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
     GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
         let pixel = RoughExp::from(points.lattice.pixel());
         let lattice = format.lattice(points)?;
-        Ok([bytes_of(&pixel), bytes_of(&[format.limit, 0]), cast_slice(&lattice)].concat())
+        Ok(TileInput::new(
+            [bytes_of(&pixel), bytes_of(&[format.limit, 0]), cast_slice(&lattice)].concat(),
+        ))
     })
 }
 
@@ -62,6 +64,7 @@ impl Multiplier {
         let cost = KernelCost {
             operations_per_step: self.operations_per_step(),
             loop_turns_per_step: (self.limbs * (self.limbs + 24)) as u32,
+            loop_turns_per_pass: 0,
             shortest_pass: 32,
         };
         Kernel { shader: self.apply(Kernel::shader("fixed/iterate")).layout(params), detail, cost }

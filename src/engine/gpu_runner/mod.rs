@@ -13,6 +13,7 @@ mod tile_params;
 pub use kernel::Kernel;
 pub use pace::KernelCost;
 
+use super::store::CHECKPOINT_BYTES;
 use super::{GpuTile, KnownInterior, Sample, Summary};
 use crate::control::{Control, join, lock};
 use crate::error::Result;
@@ -29,7 +30,7 @@ use tile_params::TileParams;
 use wgpu::{Buffer, BufferUsages};
 
 /// The storage buffers that the runner binds for itself, less the two of lavapipe's uniforms.
-pub const OWN_BUFFERS: usize = 4;
+pub const OWN_BUFFERS: usize = 6;
 /// The most points in a tile. A 1920×1080 frame fits.
 const MAX_POINTS: usize = 1 << 21;
 const MAX_STATE_BYTES: u64 = 384 << 20;
@@ -37,15 +38,30 @@ const MIN_POINTS: usize = 1024;
 /// A full tile is small enough for a submission to take it this many steps.
 const MIN_STEPS: f64 = 32.0;
 
-/// Gives the bytes of a kernel's `Params` for some points.
-type ParamsWriter = Box<dyn Fn(&Points) -> Result<Vec<u8>>>;
+/// What a kernel is told of a tile, besides its points.
+pub struct TileInput {
+    /// The bytes of its `Params`.
+    pub params: Vec<u8>,
+    /// The bytes of its `tile_table`, for what is too long for a uniform.
+    pub table: Vec<u8>,
+    /// A flag that the kernel must have for this tile. If it lacks it, it is compiled again.
+    pub flag: Option<&'static str>,
+}
+
+impl TileInput {
+    pub fn new(params: impl Into<Vec<u8>>) -> Self {
+        Self { params: params.into(), table: vec![0; 16], flag: None }
+    }
+}
+
+type InputWriter = Box<dyn Fn(&Points) -> Result<TileInput>>;
 
 /// Any engine on the GPU. It is quick to make, once its device has compiled the kernel.
 pub struct GpuEngine {
     kernel: Kernel,
     compiled: Arc<CompiledKernel>,
     tables: Vec<(String, Buffer)>,
-    params: ParamsWriter,
+    input: InputWriter,
     busy: Cell<Duration>,
     /// The points that this proves interior are not iterated.
     pub known_interior: Option<KnownInterior>,
@@ -64,13 +80,29 @@ struct CompiledKernel {
     is_warm: AtomicBool,
 }
 
-/// The buffers that one tile is computed in.
+/// The buffers that one tile is computed in, and the kernel that computes it.
 struct TileBuffers {
+    compiled: Arc<CompiledKernel>,
     work_list: PooledBuffer,
     tile: PooledBuffer,
     params: PooledBuffer,
+    table: PooledBuffer,
     states: PooledBuffer,
     groups: PooledBuffer,
+}
+
+impl CompiledKernel {
+    /// The kernel declares so many `tables` for itself.
+    fn of(gpu: &Gpu, kernel: &Kernel, tables: usize) -> Result<Arc<Self>> {
+        let max_buffers = gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize;
+        let shader =
+            kernel.pass_shader(gpu.is_software() && max_buffers >= OWN_BUFFERS + 2 + tables);
+        let plan = gpu.pipeline(&Kernel::plan_shader())?;
+        let pass = gpu.pipeline(&shader)?;
+        let speed = Mutex::new(Speed::guess(gpu, kernel.cost));
+        let fresh = Arc::new(CompiledKernel { plan, pass, speed, is_warm: false.into() });
+        Ok(lock(&gpu.attachment::<CompiledKernels>().0).entry(shader).or_insert(fresh).clone())
+    }
 }
 
 impl GpuEngine {
@@ -79,23 +111,15 @@ impl GpuEngine {
         gpu: Arc<Gpu>,
         kernel: Kernel,
         tables: Vec<(String, Buffer)>,
-        params: impl Fn(&Points) -> Result<Vec<u8>> + 'static,
+        input: impl Fn(&Points) -> Result<TileInput> + 'static,
     ) -> Result<Self> {
-        let max_buffers = gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize;
-        let shader =
-            kernel.pass_shader(gpu.is_software() && max_buffers >= OWN_BUFFERS + 2 + tables.len());
-        let plan = gpu.pipeline(&Kernel::plan_shader())?;
-        let pass = gpu.pipeline(&shader)?;
-        let speed = Mutex::new(Speed::guess(&gpu, kernel.cost));
-        let fresh = Arc::new(CompiledKernel { plan, pass, speed, is_warm: false.into() });
-        let compiled =
-            lock(&gpu.attachment::<CompiledKernels>().0).entry(shader).or_insert(fresh).clone();
+        let compiled = CompiledKernel::of(&gpu, &kernel, tables.len())?;
         Ok(Self {
             gpu,
             kernel,
             compiled,
             tables,
-            params: Box::new(params),
+            input: Box::new(input),
             busy: Cell::default(),
             known_interior: None,
             tracer: None,
@@ -128,9 +152,10 @@ impl GpuEngine {
             let len = points.min(self.capacity() as u64) as usize;
             std::thread::scope(|scope| {
                 let summary = scope.spawn(|| gpu.pipeline(&Summary::shader(detail)));
-                let target = GpuTile::new(gpu, len, detail)?;
+                let target = Self::target(gpu, &self.kernel, len)?;
                 let nothing = PassState::new(gpu, self.kernel.cost, 0);
-                self.submit(&self.workspace(len, &[0; 4096])?, &target, nothing, |_| Ok(()))?;
+                let input = TileInput { params: vec![0; 4096], table: vec![0; 4096], flag: None };
+                self.submit(&self.workspace(len, &input)?, &target, nothing, |_| Ok(()))?;
                 join(summary)
             })?;
             self.compiled.is_warm.store(true, Ordering::Relaxed);
@@ -140,7 +165,7 @@ impl GpuEngine {
 
     /// Samples up to [`GpuTile::capacity`] points. It returns soon after `control` is cancelled.
     pub fn sample(&self, points: &Points, control: &Control) -> Result<GpuTile> {
-        let target = GpuTile::new(&self.gpu, points.len(), self.kernel.detail)?;
+        let mut target = Self::target(&self.gpu, &self.kernel, points.len())?;
         let tracer = self.tracer.as_deref().map(|tracer| (tracer, false));
         for (engine, is_fresh) in std::iter::once((self, true)).chain(tracer) {
             let mut first = 0;
@@ -149,7 +174,14 @@ impl GpuEngine {
                 first += tile.len();
             }
         }
+        target.checkpoints = None;
         Ok(target)
+    }
+
+    fn target(gpu: &Arc<Gpu>, kernel: &Kernel, len: usize) -> Result<GpuTile> {
+        let checkpoints = || gpu.pooled::<[u8; CHECKPOINT_BYTES]>(len, STORAGE);
+        let checkpoints = kernel.shader.has_flag("CHECKPOINTS").then(checkpoints).transpose()?;
+        Ok(GpuTile { checkpoints, ..GpuTile::new(gpu, len, kernel.detail)? })
     }
 
     fn sample_tile(
@@ -162,8 +194,9 @@ impl GpuEngine {
         let mask =
             self.known_interior.as_ref().and_then(|known| known.test_for(points)?.mask(points));
         let tile = TileParams::new(points, first, mask.is_some());
-        let params = (self.params)(points)?;
-        let space = self.workspace(points.len(), &params)?;
+        let input = (self.input)(points)?;
+        let space = self.workspace(points.len(), &input)?;
+        let compiled = &space.compiled;
         let set_up = |commands: &mut Commands| {
             // Every sample starts as not computed.
             let [start, size] =
@@ -185,7 +218,8 @@ impl GpuEngine {
                 commands.write(&space.work_list, SLOTS_OFFSET as u64, mask)?;
             }
             commands.write(&space.tile, 0, &[tile])?;
-            commands.write(&space.params, 0, &params)
+            commands.write(&space.table, 0, &input.table)?;
+            commands.write(&space.params, 0, &input.params)
         };
         let longest = lock(&self.gpu.pacing).longest_submission.unwrap_or(Duration::MAX);
         let mut set_up = Some(set_up);
@@ -193,10 +227,10 @@ impl GpuEngine {
         let mut state = PassState::new(&self.gpu, self.kernel.cost, tile.threads());
         while state.live > 0 {
             control.check()?;
-            let allowed = lock(&self.compiled.speed).allow(self.guess(), state, budget);
+            let allowed = lock(&compiled.speed).allow(self.guess(), state, budget);
             let before = |commands: &mut _| set_up.take().map_or(Ok(()), |set_up| set_up(commands));
             let (done, took) = self.submit(&space, target, allowed, before)?;
-            lock(&self.compiled.speed).learn(self.guess(), &done, took, budget);
+            lock(&compiled.speed).learn(self.guess(), &done, took, budget);
             state = done;
         }
         Ok(())
@@ -206,13 +240,23 @@ impl GpuEngine {
         Speed::guess(&self.gpu, self.kernel.cost)
     }
 
-    fn workspace(&self, points: usize, params: &[u8]) -> Result<TileBuffers> {
+    fn workspace(&self, points: usize, input: &TileInput) -> Result<TileBuffers> {
         let bytes = |count: usize, usage| self.gpu.pooled::<u8>(count, STORAGE | usage);
+        let compiled = match input.flag.filter(|flag| !self.kernel.shader.has_flag(flag)) {
+            Some(flag) => {
+                let kernel =
+                    Kernel { shader: self.kernel.shader.clone().flag(flag, true), ..self.kernel };
+                CompiledKernel::of(&self.gpu, &kernel, self.tables.len())?
+            }
+            None => self.compiled.clone(),
+        };
         Ok(TileBuffers {
+            compiled,
             // Two lists of indices, and a site, for each point. One circle also has its radius.
             work_list: bytes(SLOTS_OFFSET + (points + 1) * size_of::<[u32; 4]>(), STORAGE)?,
             tile: bytes(size_of::<TileParams>(), BufferUsages::UNIFORM)?,
-            params: bytes(params.len(), BufferUsages::UNIFORM)?,
+            params: bytes(input.params.len(), BufferUsages::UNIFORM)?,
+            table: bytes(input.table.len(), STORAGE)?,
             states: bytes(points * self.compiled.pass.size_of("State"), STORAGE)?,
             groups: bytes(size_of::<[u32; 3]>(), BufferUsages::INDIRECT)?,
         })
@@ -233,12 +277,14 @@ impl GpuEngine {
             ("stored_tile", &space.tile),
             ("params", &space.params),
             ("stored_params", &space.params),
+            ("tile_table", &space.table),
             ("states", &space.states),
             ("samples", &target.samples),
             ("details", &target.details),
         ];
+        buffers.extend(target.checkpoints.as_deref().map(|buffer| ("checkpoints", buffer)));
         buffers.extend(self.tables.iter().map(|(name, buffer)| (name.as_str(), buffer)));
-        let CompiledKernel { plan, pass, .. } = &*self.compiled;
+        let CompiledKernel { plan, pass, .. } = &*space.compiled;
         let bindings = [plan.bind(&self.gpu, &buffers)?, pass.bind(&self.gpu, &buffers)?];
         let pending = self.gpu.submit(|commands| {
             before(commands)?;

@@ -31,6 +31,8 @@ pub struct KernelCost {
     /// The most turns that all the kernel's loops together take for one step of the budget, when
     /// neighbouring points take different paths.
     pub loop_turns_per_step: u32,
+    /// The same for what a software driver does at most once in a pass.
+    pub loop_turns_per_pass: u32,
     /// Fewer steps than this are not worth storing and compacting the points for.
     pub shortest_pass: u32,
 }
@@ -58,8 +60,9 @@ impl PassState {
     /// The state before a first pass of so many threads.
     pub fn new(gpu: &Gpu, cost: KernelCost, live: u32) -> Self {
         let threads = DISCRETE_THREADS * (assured_rate(gpu) / DISCRETE_RATE).max(0.125);
+        let turns = SOFTWARE_LOOP_TURNS.saturating_sub(cost.loop_turns_per_pass);
         let (device_threads, longest_pass) = match gpu.is_software() {
-            true => (64, SOFTWARE_LOOP_TURNS / cost.loop_turns_per_step),
+            true => (64, (turns / cost.loop_turns_per_step).max(1)),
             false => (threads as u32, 1 << 30),
         };
         let shortest_pass = cost.shortest_pass as f32;

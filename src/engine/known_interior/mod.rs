@@ -1,16 +1,16 @@
-//! Points that a formula proves never to escape, in the whole set and in minibrots.
+//! Points that a formula proves never to escape, in the whole set and at a neutral cycle.
 //!
 //! Iteration is slow to prove a cardioid or a bulb near its edge, and cannot prove the chaotic
 //! points of the real axis. Each test leaves a margin for its own errors.
 
-mod minibrot;
+mod neutral_cycle;
 mod whole_set;
 
 use super::Task;
 use crate::numeric::Complex;
-use crate::orbit::RenormalisedPlane;
+use crate::orbit::Tower;
 use crate::view::{Matrix, Points};
-use minibrot::{MinibrotInterior, MinibrotTest};
+use neutral_cycle::{NeutralCycle, NeutralCycleTest};
 use rayon::prelude::*;
 use whole_set::{WholeSet, WholeSetTest};
 
@@ -22,14 +22,14 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 /// What lies about a task's reference point.
 pub struct KnownInterior {
     whole_set: WholeSet,
-    minibrots: Vec<MinibrotInterior>,
+    cycles: Vec<NeutralCycle>,
 }
 
 /// The test for the sites of one lattice.
 pub struct SiteTest {
     stretch: Matrix,
     whole_set: Option<WholeSetTest>,
-    minibrots: Vec<MinibrotTest>,
+    cycles: Vec<NeutralCycleTest>,
 }
 
 /// A box of stretched sites, given by its middle and the offset from there to a corner.
@@ -40,13 +40,11 @@ struct SiteBox {
 }
 
 impl KnownInterior {
-    /// Prepares the tests for an engine that has these `planes`, in so many `bits`. It is `None` if
-    /// they would not pay.
-    pub fn of(task: &Task, planes: &[RenormalisedPlane], bits: i64) -> Option<Self> {
-        let minibrots =
-            planes.iter().filter_map(|plane| MinibrotInterior::new(plane, task.pitch, bits));
-        (task.iterations > MAX_CHEAP_ITERATIONS)
-            .then(|| Self { whole_set: WholeSet::new(task), minibrots: minibrots.collect() })
+    /// It is `None` if the tests would not pay.
+    pub fn of(task: &Task, tower: &Tower) -> Option<Self> {
+        let cycles = NeutralCycle::all(tower);
+        (task.iterations > MAX_CHEAP_ITERATIONS || !cycles.is_empty())
+            .then(|| Self { whole_set: WholeSet::new(task), cycles })
     }
 
     /// `None` if none of the `points` can pass.
@@ -57,10 +55,13 @@ impl KnownInterior {
         let middle = stretch.apply((first + last) * 0.5);
         let bounds = SiteBox { middle, half: widths.apply((last - first) * 0.5) };
         let whole_set = self.whole_set.test_for(&points.lattice, bounds);
-        let minibrots =
-            self.minibrots.iter().filter_map(|minibrot| minibrot.test_for(&points.lattice, bounds));
-        let test = SiteTest { stretch, whole_set, minibrots: minibrots.collect() };
-        (test.whole_set.is_some() || !test.minibrots.is_empty()).then_some(test)
+        let test = |cycle: &NeutralCycle| cycle.test_for(&points.lattice, bounds);
+        let cycles = Vec::from_iter(self.cycles.iter().filter_map(test));
+        (whole_set.is_some() || !cycles.is_empty()).then_some(SiteTest {
+            stretch,
+            whole_set,
+            cycles,
+        })
     }
 }
 
@@ -69,7 +70,7 @@ impl SiteTest {
     pub fn passes(&self, site: [i32; 2]) -> bool {
         let site = self.stretch.at_site(site);
         self.whole_set.as_ref().is_some_and(|test| test.passes(site))
-            || self.minibrots.iter().any(|test| test.passes(site))
+            || self.cycles.iter().any(|test| test.passes(site))
     }
 
     /// A bit for each point, the lowest first. `None` if none is set.

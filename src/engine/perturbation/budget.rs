@@ -21,7 +21,7 @@
 //! unbounded.
 
 use crate::numeric::FloatExp;
-use crate::orbit::{Orbit, SERIES_TERMS};
+use crate::orbit::{Ending, Orbit, SERIES_TERMS};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -35,13 +35,24 @@ pub const LOG2_MIN_ERROR: f64 = -46.0;
 pub const ERROR_POWER: f64 = SERIES_TERMS as f64 + 1.0;
 /// The series' coefficients have so many bits, which adds a relative error of `2⁻²⁴·|v|`.
 pub const SERIES_BITS: f64 = 24.0;
+/// A point that comes back from the tower counts as having used at most two to this power of its
+/// budget.
+pub const LOG2_MAX_BUDGET_USED: f64 = 40.0;
+/// Its budget is cut by two to this power more than its distance requires, for the many BLA steps
+/// that follow.
+pub const LOG2_BUDGET_RESERVE: f64 = 4.0;
 /// Every point counts as so many pixels further from the reference than it is, so that even the
 /// nearest have a tolerance of at most 2⁻¹⁵.
 const MIN_PIXELS: f64 = 64.0;
 
 /// One number, for the tracer, or one in each lane, for the engine.
 pub trait Numbers:
-    Copy + Neg<Output = Self> + Sub<Output = Self> + Add<f64, Output = Self> + Mul<f64, Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Neg<Output = Self>
+    + Sub<Output = Self>
+    + Add<f64, Output = Self>
+    + Mul<f64, Output = Self>
 {
     fn at_least(self, bound: f64) -> Self;
     fn at_most(self, bound: Self) -> Self;
@@ -58,6 +69,24 @@ pub struct Allowed<T> {
 /// The pixels to add to each point's distance from the reference.
 pub fn margin(orbit: &Orbit, pitch: FloatExp) -> f64 {
     MIN_PIXELS + (orbit.drift() / pitch).to_f64()
+}
+
+/// How much of its budget a point starts with having used. One that runs off the end of an orbit
+/// that was left to the tower has a δ as large as the level's minibrot.
+pub fn used_at_start(orbit: &Orbit, pitch: FloatExp) -> f64 {
+    let log2_used = match orbit.ending {
+        Ending::InTower { size, .. } => (size / pitch).log2(),
+        _ => 0.0,
+    };
+    log2_used.clamp(0.0, LOG2_MAX_BUDGET_USED).floor().exp2()
+}
+
+/// log₂ of the budget used by a point that comes back to the reference, and then seems to be two to
+/// the power `log2_pixels` from it. That distance is z² over its derivative by c.
+#[inline(always)]
+pub fn used_on_return<T: Numbers>(tolerance: T, log2_pixels: T) -> T {
+    let log2_used = tolerance + log2_pixels + (LOG2_BUDGET_RESERVE - LOG2_SHIFT_BUDGET);
+    -(-log2_used.at_least(0.0)).at_least(-LOG2_MAX_BUDGET_USED)
 }
 
 /// log₂ of the tolerance, from that of the distance with its margin.

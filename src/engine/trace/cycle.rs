@@ -3,7 +3,7 @@
 //! This is Claude Heiland-Allen's method: each time that |z| is less than ever before, Newton's
 //! method looks for a cycle of that period, until it finds one that attracts.
 
-use super::follow::{HIGHEST, Stops, TraceState, TracedPoint};
+use super::follow::{HIGHEST, Stops, TracedPoint};
 use crate::control::Control;
 use crate::engine::{ESCAPE_RADIUS, Trace};
 use crate::error::Result;
@@ -27,7 +27,7 @@ pub const ROUNDING: f64 = 1e-13;
 
 pub fn trace(traced: &TracedPoint<'_>, limit: u64, control: &Control) -> Result<Trace> {
     control.check()?;
-    let mut at = TraceState::new(ComplexExp::ZERO);
+    let mut at = traced.start(ComplexExp::ZERO);
     let mut moves = 0;
     let mut stops =
         Stops { last_landing: limit, last_step: limit, floor: HIGHEST, ceiling: ESCAPE_RADIUS };
@@ -68,7 +68,7 @@ fn attracting(
         ceiling: ESCAPE_RADIUS,
     };
     for _ in 0..MAX_ROUNDS {
-        let mut at = TraceState::new(guess);
+        let mut at = traced.start(guess);
         while at.iteration < period {
             traced.advance::<true>(&mut at, &stops);
             *moves += 1;

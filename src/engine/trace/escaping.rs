@@ -9,7 +9,7 @@ use crate::engine::{ESCAPE_RADIUS, Sample, Trace};
 use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 
-/// A point that has not escaped again by twice its count, plus this many steps, is given up.
+/// A point that has not escaped again after twice the iterations, plus this many, is given up.
 pub const SPARE_STEPS: u64 = 1024;
 /// An iteration's nearness to the trap is a half at this distance.
 pub const TRAP_WIDTH: f64 = 0.25;
@@ -28,16 +28,17 @@ struct TraceFindings {
 
 pub fn trace(
     traced: &TracedPoint<'_>,
+    start: TraceState,
     mut sample: Sample,
     tracing: Tracing,
     control: &Control,
 ) -> Result<Trace> {
-    let mut found = follow(traced, sample, tracing, control)?;
+    let mut found = follow(traced, start, sample, tracing, control)?;
     // Very near the set, rounding changes the count, and the last iterations were missed.
     let is_elsewhere = |own: &Sample| own.count.abs_diff(sample.count) > 1 && tracing.tail() > 0;
     if let Some(own) = found.ending.filter(is_elsewhere) {
         sample = own;
-        found = follow(traced, own, tracing, control)?;
+        found = follow(traced, start, own, tracing, control)?;
     }
     let stripes = if found.weight > 0.0 { found.stripes / found.weight } else { 0.0 };
     let window = Trace::shares([0.5 + 0.5 * stripes, 1.0 - found.nearness]);
@@ -54,11 +55,12 @@ pub fn trace(
 
 fn follow(
     traced: &TracedPoint<'_>,
+    start: TraceState,
     Sample { count, fraction, .. }: Sample,
     tracing: Tracing,
     control: &Control,
 ) -> Result<TraceFindings> {
-    let mut at = TraceState::new(ComplexExp::ZERO);
+    let mut at = start;
     let mut found = TraceFindings::default();
     let mut stops = Stops {
         last_landing: count.saturating_sub(tracing.tail().into()),
@@ -89,7 +91,7 @@ fn follow(
             let age = count as f64 - at.iteration as f64 + f64::from(fraction) + 2.0;
             found.add(window, age, at.z);
         }
-        if at.has_escaped() || at.iteration > 2 * count + SPARE_STEPS {
+        if at.has_escaped() || at.iteration + start.iteration > 2 * count + SPARE_STEPS {
             found.ending = at.has_escaped().then(|| Sample::escaped(at.iteration, z));
             break;
         } else if at.iteration > count {

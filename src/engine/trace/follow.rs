@@ -4,14 +4,16 @@
 //! It takes BLA steps under the same [error budget](budget) as the engine. But it may have to stop
 //! inside a leaf or at a new minimum of |z|, so each point goes alone, and not in a pack.
 
-use crate::engine::ESCAPE_RADIUS;
 use crate::engine::perturbation::budget;
+use crate::engine::{Checkpoint, ESCAPE_RADIUS};
 use crate::numeric::{Complex, ComplexExp, FloatExp, power_of_two};
 use crate::orbit::{BlaStep, LEAF_STEPS, Orbit};
 use crate::view::Lattice;
 
 /// z² + c itself is used while its rounding is this many bits below a pixel.
 const GUARD_BITS: i64 = 20;
+/// From a checkpoint it is also used if the pixel has grown that large, for up to so many steps.
+pub const MAX_PLAIN_STEPS: u64 = 256;
 /// Inside a BLA step, log₂|z| is taken to be within this multiple of the larger of N_u·|u| and
 /// N_c·|δc| from log₂|Z|. Each of those bounds its part of |δ / 2Z|, so |δ / Z| is at most about 4
 /// times the larger, and moves log₂|z| by about 4 / ln 2 times.
@@ -29,8 +31,9 @@ pub struct TracedLattice<'a> {
     pitch: FloatExp,
     /// The [margin](budget::margin) of the error budget.
     pub margin: f64,
-    /// Whether points need no reference.
-    pub is_plain: bool,
+    pub budget_used: f64,
+    /// log₂ of the |dz/dz₁|² from which a point needs no reference.
+    pub plain_growth: f64,
 }
 
 /// What does not change while a point is followed.
@@ -43,6 +46,8 @@ pub struct TracedPoint<'a> {
     /// The [tolerance](budget::tolerance) of the error budget.
     tolerance: f64,
     pub c: Complex,
+    budget_used: f64,
+    plain_growth: f64,
     is_plain: bool,
 }
 
@@ -82,7 +87,7 @@ pub fn modulus_at(orbit: &Orbit, lattice: Lattice, site: [i32; 2], iteration: u6
         floor: FloatExp::ZERO,
         ceiling: ESCAPE_RADIUS,
     };
-    let mut at = TraceState::new(ComplexExp::ZERO);
+    let mut at = point.start(ComplexExp::ZERO);
     while at.iteration < iteration && !at.has_escaped() {
         point.advance::<false>(&mut at, &stops);
     }
@@ -94,11 +99,13 @@ impl<'a> TracedLattice<'a> {
     pub fn new(orbit: &'a Orbit, lattice: Lattice, bits: i64) -> Self {
         let pitch = lattice.pitch();
         let margin = budget::margin(orbit, pitch);
-        Self { orbit, lattice, pitch, margin, is_plain: pitch.exponent >= GUARD_BITS - bits }
+        let budget_used = budget::used_at_start(orbit, pitch);
+        let plain_growth = 2.0 * (GUARD_BITS - bits - pitch.exponent) as f64;
+        Self { orbit, lattice, pitch, margin, budget_used, plain_growth }
     }
 
     pub fn of(&self, site: [i32; 2]) -> TracedPoint<'a> {
-        let Self { orbit, pitch, is_plain, .. } = *self;
+        let Self { orbit, pitch, budget_used, plain_growth, .. } = *self;
         let offset = self.lattice.offset(site);
         let steps = orbit.steps();
         let pixels = (offset.norm() / pitch).to_f64() + self.margin;
@@ -110,31 +117,47 @@ impl<'a> TracedLattice<'a> {
             log2_offset: log2_norm(offset),
             tolerance: budget::tolerance(pixels.log2()),
             c: steps[1] + offset.to_complex(),
-            is_plain,
+            budget_used,
+            plain_growth,
+            is_plain: plain_growth <= 0.0,
         }
     }
 }
 
 impl TraceState {
-    /// The state at iteration zero.
-    pub fn new(z: ComplexExp) -> Self {
-        Self {
-            iteration: 0,
-            z,
-            dz_dz1: ComplexExp::ONE,
-            delta: z,
-            entry: 0,
-            taken: 0,
-            budget_used: 1.0,
-        }
-    }
-
     pub fn has_escaped(&self) -> bool {
         self.z.to_complex().norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS
     }
 }
 
 impl TracedPoint<'_> {
+    /// The state at iteration zero.
+    pub fn start(&self, z: ComplexExp) -> TraceState {
+        let budget_used = self.budget_used;
+        TraceState {
+            iteration: 0,
+            z,
+            dz_dz1: ComplexExp::ONE,
+            delta: z,
+            entry: 0,
+            taken: 0,
+            budget_used,
+        }
+    }
+
+    /// Takes up a point that escapes at `count`, rebased at a checkpoint.
+    pub fn resumed(self, from: Checkpoint, count: u64) -> (Self, TraceState) {
+        let mut start = self.start(ComplexExp::ZERO);
+        if from.iteration > 0 {
+            let log2_pixels = 2.0 * log2_norm(from.z) - 0.5 * from.growth - self.pitch.log2();
+            let budget_used = budget::used_on_return(self.tolerance, log2_pixels).exp2();
+            start = TraceState { iteration: from.iteration, budget_used, ..self.start(from.z) };
+        }
+        let has_spread =
+            from.growth >= self.plain_growth && count - from.iteration <= MAX_PLAIN_STEPS;
+        (Self { is_plain: self.is_plain || has_spread, ..self }, start)
+    }
+
     /// Takes one move: the longest BLA step that is accurate and within `stops`, or some single
     /// steps.
     #[inline]
@@ -218,8 +241,7 @@ impl TracedPoint<'_> {
             };
             Complex::ONE + bla.series.iter().enumerate().rfold(Complex::ZERO, term)
         };
-        let [a, b] = [(bla.a, bla.a_exponent), (bla.b, bla.b_exponent)]
-            .map(|(mantissa, exponent)| ComplexExp { mantissa, exponent: exponent.into() });
+        let [a, b] = bla.coefficients();
         let corrected = ComplexExp { mantissa: u.mantissa * series(|_| 1.0), ..u };
         at.delta = a * corrected + b * self.offset;
         if DERIVATIVE {

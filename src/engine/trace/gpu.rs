@@ -1,9 +1,9 @@
 //! Tracing in WGSL, as a second kernel of the tile runner.
 
-use super::follow::{HIGHEST, LOG2_Z_PER_NONLINEARITY, TIE, TracedLattice};
+use super::follow::{HIGHEST, LOG2_Z_PER_NONLINEARITY, MAX_PLAIN_STEPS, TIE, TracedLattice};
 use super::{Smoothing, Tracing, TrapShape, cycle, escaping};
 use crate::engine::ESCAPE_RADIUS;
-use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost};
+use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost, TileInput};
 use crate::engine::perturbation::{Arithmetic, GpuBlaTable, table_shader};
 use crate::error::Result;
 use crate::gpu::{Gpu, shader_struct};
@@ -26,7 +26,8 @@ shader_struct! {
         /// log₂ of the pitch, less that exponent.
         log2_pitch: f32,
         margin: f32,
-        is_plain: u32,
+        budget_used: f32,
+        plain_growth: f32,
         ending: u32,
         has_atom: u32,
         tail: u32,
@@ -36,7 +37,7 @@ shader_struct! {
         trap_radius: f32,
         radius: f32,
         is_linear: u32,
-        padding: [u32; 3],
+        padding: [u32; 2],
     }
 }
 
@@ -47,18 +48,32 @@ pub fn on_gpu(
     orbit: Arc<Orbit>,
     gpu: Arc<Gpu>,
     arithmetic: Arithmetic,
+    has_checkpoints: bool,
 ) -> Result<GpuEngine> {
     let table = GpuBlaTable::of(&gpu, &orbit, arithmetic)?;
-    let kernel = kernel(arithmetic, table.source.clone(), tracing.cycle);
+    let kernel = kernel(arithmetic, table.source.clone(), tracing.cycle, has_checkpoints);
     GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
-        Ok(bytemuck::bytes_of(&params(tracing, limit, &orbit, points.lattice, arithmetic)).into())
+        Ok(TileInput::new(bytemuck::bytes_of(&params(
+            tracing,
+            limit,
+            &orbit,
+            points.lattice,
+            arithmetic,
+        ))))
     })
 }
 
 /// `pages` is a [`GpuBlaTable::source`].
-pub fn kernel(arithmetic: Arithmetic, pages: String, has_cycles: bool) -> Kernel {
+pub fn kernel(
+    arithmetic: Arithmetic,
+    pages: String,
+    has_cycles: bool,
+    has_checkpoints: bool,
+) -> Kernel {
     let shader = table_shader("trace/kernel", arithmetic, pages)
         .flag("TRACING", true)
+        .flag("CHECKPOINTS", has_checkpoints)
+        .constant("MAX_PLAIN_STEPS", MAX_PLAIN_STEPS)
         .flag("CYCLES", has_cycles)
         .constant("LOG2_Z_PER_NONLINEARITY", LOG2_Z_PER_NONLINEARITY)
         .constant("TIE", TIE)
@@ -76,8 +91,12 @@ pub fn kernel(arithmetic: Arithmetic, pages: String, has_cycles: bool) -> Kernel
         .constant("ROUNDING", cycle::ROUNDING)
         .layout(Params::LAYOUT);
     // A move may search the whole height of the BLA tree, and then walk through a leaf.
-    let cost =
-        KernelCost { operations_per_step: 1000, loop_turns_per_step: 128, shortest_pass: 96 };
+    let cost = KernelCost {
+        operations_per_step: 1000,
+        loop_turns_per_step: 128,
+        loop_turns_per_pass: 0,
+        shortest_pass: 96,
+    };
     Kernel { shader, detail: true, cost }
 }
 
@@ -101,7 +120,8 @@ fn params(
         exponent: exponent as i32,
         log2_pitch: (lattice.pitch().log2() - exponent as f64) as f32,
         margin: traced_lattice.margin as f32,
-        is_plain: traced_lattice.is_plain.into(),
+        budget_used: traced_lattice.budget_used as f32,
+        plain_growth: traced_lattice.plain_growth as f32,
         ending: orbit.bla_table.len() as u32 - 1,
         has_atom: tracing.atom.into(),
         tail: tracing.tail(),
@@ -114,6 +134,6 @@ fn params(
             .escape
             .is_some_and(|escape| escape.smoothing == Smoothing::Linear)
             .into(),
-        padding: [0; 3],
+        padding: [0; 2],
     }
 }

@@ -1,8 +1,8 @@
 //! Signals that need more of a point's orbit than its end.
 //!
-//! Once an engine has sampled a point, it is followed again by perturbation, whichever engine that
-//! was. Its count is known by then, so BLA steps can stop short of the last iterations. The
-//! engines' kernels know nothing of this, and so cost the same whatever the colours.
+//! Once an engine has sampled a point, it is followed again by perturbation. Its count is known by
+//! then, so BLA steps can stop short of the last iterations. Where the signals need only those, the
+//! perturbation engine leaves a checkpoint shortly before them, and the tracer starts from there.
 
 mod cycle;
 mod escaping;
@@ -14,11 +14,12 @@ pub use follow::modulus_at;
 pub use gpu::{kernel, on_gpu};
 pub use request::{Escape, Smoothing, Tracing, TrapShape, Window};
 
-use super::{CpuEngine, Status, Tile};
+use super::{Checkpoint, CpuEngine, Status, Tile};
 use crate::control::Control;
 use crate::error::Result;
 use crate::orbit::Orbit;
 use crate::view::Points;
+use bytemuck::Zeroable;
 use follow::TracedLattice;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -43,11 +44,14 @@ impl CpuEngine for Traced {
         let mut tile = self.engine.sample(points, control)?;
         let traced_lattice =
             TracedLattice::new(&self.orbit, points.lattice, f64::MANTISSA_DIGITS.into());
+        let checkpoints = std::mem::take(&mut tile.checkpoints);
         let pairs = tile.details.par_iter_mut().zip(&tile.samples).with_max_len(RUN);
         pairs.enumerate().try_for_each(|(index, (detail, &sample))| -> Result<()> {
             let traced = || traced_lattice.of(points.site(index));
             if sample.is(Status::Escaped) && self.tracing.follows_escapes() {
-                detail.trace = escaping::trace(&traced(), sample, self.tracing, control)?;
+                let from = checkpoints.get(index).copied().unwrap_or(Checkpoint::zeroed());
+                let (traced, start) = traced().resumed(from, sample.count);
+                detail.trace = escaping::trace(&traced, start, sample, self.tracing, control)?;
             } else if !sample.is(Status::Escaped) && self.tracing.cycle {
                 detail.trace = cycle::trace(&traced(), self.limit, control)?;
             }

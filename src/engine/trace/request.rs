@@ -73,6 +73,12 @@ impl Tracing {
         self.window_steps().max(self.escape.map_or(0, |_| Trace::MAX_ESCAPE_STEPS + 1))
     }
 
+    /// The tail that the engine's checkpoints must leave, or zero if they are of no use. An atom
+    /// domain needs the whole orbit.
+    pub fn checkpoint_tail(self) -> u32 {
+        if self.atom { 0 } else { self.tail() }
+    }
+
     /// Whether samples that were traced for this hold all that `other` asks for.
     pub fn covers(self, other: Self) -> bool {
         other.window.is_none_or(|window| self.window == Some(window))

@@ -81,10 +81,11 @@ impl Cell {
     }
 
     /// Goes on until it is no longer clear, or has passed step `last`, or has made so many moves.
-    pub fn advance(&mut self, last: u64, max_moves: usize, centre: &CentreOrbit) {
-        for _ in 0..max_moves {
+    /// Returns how many it made.
+    pub fn advance(&mut self, last: u64, max_moves: usize, centre: &CentreOrbit) -> usize {
+        for moves in 0..max_moves {
             if self.state != CellState::Clear || self.point.steps > last {
-                return;
+                return moves;
             }
             let spread = self.point.dz_dc.norm() * self.radius + self.nonlinear_part();
             let nearest = self.point.z.norm() - spread;
@@ -105,6 +106,7 @@ impl Cell {
                 self.point.step(centre);
             }
         }
+        max_moves
     }
 
     /// Bounds how far z is from linear over the cell.

@@ -6,6 +6,7 @@
 mod cell;
 mod centre;
 mod component;
+mod in_tower;
 mod linear_bla;
 mod newton;
 mod nucleus;
@@ -13,6 +14,7 @@ mod pace;
 mod period;
 mod point;
 
+pub use in_tower::lowest_in_tower;
 pub use newton::Root;
 pub use pace::Pace;
 
@@ -22,10 +24,16 @@ use crate::numeric::{ComplexExp, FloatExp};
 use crate::threads::Pool;
 use crate::view::{Centre, View};
 use nucleus::Refinement;
+use period::{PeriodSearch, Progress};
 
 /// The nucleus is right to this many bits below the view that it is wanted for, which is far more
 /// than a centre keeps.
 const SPARE_BITS: i64 = 72;
+/// Above this period more digits take many seconds, and so these spare bits will do.
+const LONG_PERIOD: u64 = 1 << 22;
+const MIN_SPARE_BITS: i64 = 14;
+/// After so many moves, which take a core about half a second, the search turns to the tower.
+const PROVING_MOVES: u64 = 1 << 21;
 /// The zoom at which the whole set fills the view.
 const FRAMING_ZOOM: f64 = 0.8;
 /// The share of the way to a minibrot at which the shape around it is doubled.
@@ -79,15 +87,31 @@ impl<'a> Search<'a> {
 
     /// The first half of [`Self::run`], which costs about one orbit whatever the fraction.
     pub fn locate(&self, control: &Control) -> Result<Option<Root>> {
-        own_threads()?
-            .install(|| period::lowest(&self.centre(), self.radius, self.max_period, control))
+        let centre = self.centre();
+        own_threads()?.install(|| {
+            let mut proving = PeriodSearch::new(&centre, self.radius, self.max_period, control);
+            let mut progress = proving.run(PROVING_MOVES)?;
+            if let Progress::Unfinished = progress {
+                if let Some(root) = lowest_in_tower(&centre, self.radius, self.max_period, control)?
+                {
+                    control.notify(format!(
+                        "period {} is the lowest found, but not proven so",
+                        root.period
+                    ));
+                    return Ok(Some(root));
+                }
+                progress = proving.run(u64::MAX)?;
+            }
+            Ok(if let Progress::Found(root) = progress { Some(root) } else { None })
+        })
     }
 
     /// The second half of [`Self::run`], for the root that was located in this disc.
     pub fn refine(&self, root: Root, control: &Control) -> Result<Minibrot> {
         let zoom = root.zoom(self.view, self.fraction);
         let scale = self.radius.min(FloatExp::from(FRAMING_ZOOM) / zoom);
-        let log2_error = scale.exponent.min(0) - SPARE_BITS;
+        let spare_bits = if root.period > LONG_PERIOD { MIN_SPARE_BITS } else { SPARE_BITS };
+        let log2_error = scale.exponent.min(0) - spare_bits;
         let refinement = Refinement::new(&self.centre(), root);
         let nucleus = own_threads()?.install(|| refinement.finish(log2_error, control))?;
         let (re, im) = nucleus.to_floats();

@@ -30,6 +30,19 @@ pub struct Root {
     pub range: i64,
 }
 
+impl Root {
+    /// `scale` is dz/dc times dz/dz₁ at the period, which is the inverse of the complex size.
+    pub(super) fn new(
+        period: u64,
+        offset: ComplexExp,
+        scale: ComplexExp,
+        [error, range]: [i64; 2],
+    ) -> Self {
+        let angle = -scale.mantissa.im.atan2(scale.mantissa.re).to_degrees();
+        Self { period, offset, size: FloatExp::ONE / scale.norm(), angle, error, range }
+    }
+}
+
 /// The root that `start` leads to, if it is in the disc. `start` is in radii, and the centre's
 /// orbit must have reached the period or ended.
 pub fn root(
@@ -53,11 +66,8 @@ pub fn root(
         if change.exponent < rounding || change.exponent >= last_change {
             let error = rounding.max(change.exponent + 2);
             let range = -nonlinearity.exponent.max(0) - 2;
-            let scale = point.dz_dc * point.dz_dz1;
-            let size = FloatExp::ONE / scale.norm();
-            let angle = -scale.mantissa.im.atan2(scale.mantissa.re).to_degrees();
             let is_inside = offset.norm() <= centre.radius + FloatExp::new(1.0, rounding);
-            let root = Root { period, offset, size, angle, error, range };
+            let root = Root::new(period, offset, point.dz_dc * point.dz_dz1, [error, range]);
             return Ok((is_inside && error - range <= LOG2_CONVERGED).then_some(root));
         }
         last_change = change.exponent;

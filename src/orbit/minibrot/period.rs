@@ -19,7 +19,7 @@ const LEAD: u64 = 64;
 /// The moves of all cells between two reports. They take a few hundredths of a second.
 const MOVES: usize = 1 << 20;
 
-struct PeriodSearch<'a> {
+pub struct PeriodSearch<'a> {
     max_period: u64,
     /// The furthest that cells have been sent.
     front: u64,
@@ -30,41 +30,45 @@ struct PeriodSearch<'a> {
     /// The step at which the centre has been nearest to zero, and the next to compare with it.
     nearest_return: usize,
     next_return: usize,
+    /// The moves that all cells have taken.
+    moves: u64,
     control: &'a Control,
 }
 
-/// Finds the nucleus of lowest period in a disc. Of several with that period, it gives one near the
-/// centre.
-pub fn lowest(
-    centre: &Centre,
-    radius: FloatExp,
-    max_period: u64,
-    control: &Control,
-) -> Result<Option<Root>> {
-    let (iterator, centre) = CentreIterator::start(centre, radius);
-    let mut search = PeriodSearch {
-        max_period,
-        front: 0,
-        iterator,
-        cells: vec![Cell::whole(&centre)],
-        centre,
-        component: None,
-        nearest_return: 1,
-        next_return: 1,
-        control,
-    };
-    search.run()
+pub enum Progress {
+    /// Of several nuclei with the lowest period, this is one near the centre.
+    Found(Root),
+    /// The disc holds none up to the highest period.
+    Empty,
+    Unfinished,
 }
 
-impl PeriodSearch<'_> {
-    fn run(&mut self) -> Result<Option<Root>> {
-        loop {
+impl<'a> PeriodSearch<'a> {
+    pub fn new(centre: &Centre, radius: FloatExp, max_period: u64, control: &'a Control) -> Self {
+        let (iterator, centre) = CentreIterator::start(centre, radius);
+        Self {
+            max_period,
+            front: 0,
+            iterator,
+            cells: vec![Cell::whole(&centre)],
+            centre,
+            component: None,
+            nearest_return: 1,
+            next_return: 1,
+            moves: 0,
+            control,
+        }
+    }
+
+    /// Goes on until its cells have taken about so many moves in all.
+    pub fn run(&mut self, max_moves: u64) -> Result<Progress> {
+        while self.moves + self.centre.values.len() as u64 <= max_moves {
             let earliest = |state| {
                 let cells = self.cells.iter().filter(|cell| cell.state == state);
                 cells.map(|cell| cell.point.steps).min().filter(|&step| step <= self.max_period)
             };
             match (earliest(CellState::Clear), earliest(CellState::Doubtful)) {
-                (None, None) => return Ok(None),
+                (None, None) => return Ok(Progress::Empty),
                 (Some(clear), None) => {
                     self.advance(self.lead(clear))?;
                     self.look_for_component(clear);
@@ -72,11 +76,12 @@ impl PeriodSearch<'_> {
                 (Some(clear), Some(doubtful)) if clear <= doubtful => self.advance(doubtful)?,
                 (_, Some(period)) => {
                     if let Some(root) = self.settle(period)? {
-                        return Ok(Some(root));
+                        return Ok(Progress::Found(root));
                     }
                 }
             }
         }
+        Ok(Progress::Unfinished)
     }
 
     /// How far cells go when none is in doubt. New ones catch up with the rest at once.
@@ -92,7 +97,8 @@ impl PeriodSearch<'_> {
             due().map(|point| point.index as u64 + last + 1 - point.steps).max().unwrap_or(0),
         )?;
         let due: Vec<_> = self.cells.iter_mut().filter(|cell| is_due(cell)).collect();
-        due.into_par_iter().for_each(|cell| cell.advance(last, moves, &self.centre));
+        let taken = due.into_par_iter().map(|cell| cell.advance(last, moves, &self.centre));
+        self.moves += taken.sum::<usize>() as u64;
         self.cells.retain(|cell| cell.state != CellState::Empty);
         self.front = self.front.max(last);
         self.attend()

@@ -147,7 +147,8 @@ impl CrossCheck {
 
 fn recompute(prepared: &PreparedPlan, points: &Points, control: &Control) -> Result<Tile> {
     let task = Task { detail: true, ..prepared.plan.task.clone() };
-    let engine = Box::new(CpuPerturbation::new(&task, prepared.orbit(control)?));
+    let engine = CpuPerturbation::new(&task, prepared.orbit(control)?);
+    let engine = Box::new(engine.with_tail(prepared.plan.tracing.checkpoint_tail()));
     let Some(orbit) = prepared.known_traced_orbit() else {
         return engine.sample(points, control);
     };

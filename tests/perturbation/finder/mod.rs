@@ -248,3 +248,33 @@ fn an_endless_search_reports_and_can_be_cancelled() {
         assert!(matches!(search.join().unwrap(), Err(Error::Cancelled)));
     });
 }
+
+#[test]
+fn the_search_in_the_tower_agrees_with_the_one_that_proves() {
+    for (re, im, zoom) in [
+        ("-1.40115519", "0.000000003", "2e9"),
+        ("-1.40115518909205", "0", "1e8"),
+        ("0.35699200673852539", "0.06914110052824461", "3e11"),
+    ] {
+        let view = View::new(re, im, zoom).unwrap();
+        let control = Control::default();
+        let proven = minibrot::find(&view, ComplexExp::ZERO, view.half_height(), 1 << 20, &control);
+        assert!(control.take_notices().is_empty(), "{re}");
+        let proven = proven.unwrap().unwrap();
+        let found = minibrot::lowest_in_tower(&view.centre, view.half_height(), 1 << 20, &control);
+        let found = found.unwrap().unwrap();
+        assert_eq!(found.period, proven.period, "{re}");
+        assert!(((found.size / proven.size).to_f64() - 1.0).abs() < 0.5, "{re}");
+    }
+}
+
+/// The nuclei there have periods of 2ⁿ, and are 4.669 times nearer to the limit each.
+#[test]
+fn a_period_of_millions_is_found_and_not_called_proven() {
+    let view = View::new("-1.4011551890920506005238267878938613", "0", "1e16").unwrap();
+    let control = Control::default();
+    let search = Search::new(&view, ComplexExp::ZERO, view.half_height(), 1 << 40);
+    let root = search.locate(&control).unwrap().unwrap();
+    assert_eq!(root.period, 1 << 24);
+    assert!(control.take_notices()[0].contains("not proven"));
+}

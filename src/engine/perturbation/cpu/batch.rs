@@ -1,27 +1,28 @@
 //! Takes a batch of points on until each is decided.
 //!
-//! Points wait in pools: at the orbit's start, in each plane, and at the parabolic passage. Each
-//! round serves the fullest pool, so that the lanes stay filled.
+//! Points wait in pools: at the orbit's start, in the tower, and at its jumps. Each round
+//! serves the fullest pool, so that the lanes stay filled.
 
-use super::super::renormalisation::{MAX_PLANES, PlaneRules};
 use super::lanes::{LANES, LaneSet};
 use super::outcome::Escapes;
 use super::pack::{Pack, PackState, each_lane};
 use super::sweep::Sweeper;
 use crate::engine::{Sample, Tile};
 use crate::error::Result;
-use crate::orbit::LEAF_STEPS;
+use crate::orbit::MAX_JUMPS;
 use fearless_simd::dispatch;
 
 /// After this many rounds, so few points waste most of the lanes, perhaps for very long.
 const STRAGGLING_ROUNDS: u64 = 24;
 const STRAGGLING_POINTS: u32 = 4;
-/// What crossing a parabolic passage costs, in steps.
-const PASSAGE_STEPS: usize = 512;
+/// What a jump costs, in steps: for each term of its series, and for the rest.
+const STEPS_IN_JUMP_TERM: usize = 6;
+const JUMP_STEPS: usize = 256;
 
-/// The pools after those of the planes.
-const PASSAGE: usize = MAX_PLANES;
-const REBASED: usize = MAX_PLANES + 1;
+const TOWER: usize = 0;
+const REBASED: usize = 1;
+/// Each jump has a pool, from this one on.
+const JUMPS: usize = 2;
 
 /// What becomes of the points that are not decided soon.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +37,8 @@ pub enum Stragglers {
 pub struct PointBatch<'a> {
     pub sweeper: Sweeper<'a>,
     stragglers: Stragglers,
-    pools: [Vec<Pack>; REBASED + 1],
-    kept: [Vec<Pack>; REBASED + 1],
+    pools: [Vec<Pack>; JUMPS + MAX_JUMPS],
+    kept: [Vec<Pack>; JUMPS + MAX_JUMPS],
     escapes: Escapes,
 }
 
@@ -55,7 +56,8 @@ impl<'a> PointBatch<'a> {
     /// Neighbouring sites should be near each other in the plane, so that they keep together.
     pub fn sample(&mut self, sites: &[[i32; 2]]) -> Result<Tile> {
         let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
-        let mut tile = Tile::not_computed(sites.len(), kernels.detail);
+        let mut tile = Tile::not_computed(sites.len(), kernels.detail)
+            .with_checkpoints(kernels.lattice.tail > 0);
         for (number, sites) in sites.chunks(LANES).enumerate() {
             let mut pack = spares.take();
             pack.live = ((1u32 << sites.len()) - 1) as u8;
@@ -64,10 +66,17 @@ impl<'a> PointBatch<'a> {
                 pack.state.offset_im[lane] = site[1].into();
                 pack.state.index[lane] = (number * LANES + lane) as f64;
             }
-            dispatch!(*level, simd => kernels.start(simd, &mut pack.state));
+            let inside = dispatch!(*level, simd => {
+                kernels.start(simd, &mut pack.state);
+                kernels.inside(simd, &pack.state)
+            });
+            record(&pack.state, pack.live & inside, Sample::INTERIOR, &mut tile);
+            pack.live &= !inside;
             self.pools[REBASED].push(pack);
         }
-        self.enter(0, &mut tile);
+        if kernels.lattice.tower.starts_inside {
+            self.enter(0);
+        }
         self.finish(&mut tile).map(|()| tile)
     }
 
@@ -87,12 +96,11 @@ impl<'a> PointBatch<'a> {
             }
             self.retire(pool, 0, tile);
         }
-        self.enter(0, tile);
+        self.enter(0);
         self.finish(tile)
     }
 
     fn finish(&mut self, tile: &mut Tile) -> Result<()> {
-        let planes = &self.sweeper.kernels.lattice.planes;
         for rounds in 0.. {
             self.sweeper.control.check()?;
             let pool = (0..self.pools.len()).max_by_key(|&pool| self.pools[pool].len());
@@ -103,11 +111,11 @@ impl<'a> PointBatch<'a> {
             } else if pool == REBASED {
                 self.sweeper.sweep(&mut self.pools[REBASED])?;
                 self.retire(REBASED, 0, tile);
-                self.enter(0, tile);
-            } else if pool == PASSAGE {
-                self.cross_passage(tile);
+                self.enter(0);
+            } else if pool >= JUMPS {
+                self.jump(pool - JUMPS, tile);
             } else {
-                self.iterate(pool, &planes[pool], tile);
+                self.climb(tile);
             }
         }
         dispatch!(self.sweeper.level, simd => self.escapes.complete(simd, tile));
@@ -122,67 +130,49 @@ impl<'a> PointBatch<'a> {
         self.stragglers == Stragglers::Leave && points.all(|points| points <= STRAGGLING_POINTS)
     }
 
-    /// Moves the rebased points from `from` on into the planes that take them.
-    fn enter(&mut self, from: usize, tile: &mut Tile) {
-        for (pool, plane) in self.sweeper.kernels.lattice.planes.iter().enumerate() {
-            let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
-            let [rebased, entered] =
-                self.pools.get_disjoint_mut([REBASED, pool]).expect("two pools");
-            let before = entered.len();
-            dispatch!(*level, simd => kernels.enter(simd, &mut rebased[from..], plane));
-            spares.move_picked(rebased, from, entered);
-            if plane.exact_reach > 0.0 {
-                self.retire(pool, before, tile);
-            }
-        }
+    /// Moves the rebased points from `from` on into the tower, if it takes them.
+    fn enter(&mut self, from: usize) {
+        let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
+        let [in_tower, rebased, ..] = &mut self.pools;
+        dispatch!(*level, simd => kernels.enter(simd, &mut rebased[from..]));
+        spares.move_picked(rebased, from, in_tower);
     }
 
-    fn iterate(&mut self, pool: usize, within: &PlaneRules, tile: &mut Tile) {
+    fn climb(&mut self, tile: &mut Tile) {
         let Sweeper { level, kernels, spares, work, .. } = &mut self.sweeper;
-        let [packs, rebased] = self.pools.get_disjoint_mut([pool, REBASED]).expect("two pools");
-        let terms = within.plane.terms.len();
-        work.steps += (packs.len() * LANES * LEAF_STEPS * (1 + terms)) as u64;
-        macro_rules! iterate {
-            ($detail:literal, $plain:literal) => {
-                dispatch!(*level, simd => kernels.iterate_renormalised::<_, $detail, $plain>(simd, packs, within))
-            };
-        }
-        match (kernels.detail, terms == 0 && within.crossing.is_none()) {
-            (false, false) => iterate!(false, false),
-            (false, true) => iterate!(false, true),
-            (true, false) => iterate!(true, false),
-            (true, true) => iterate!(true, true),
-        }
+        let [packs, rebased, ..] = &mut self.pools;
+        let steps = match kernels.detail {
+            true => dispatch!(*level, simd => kernels.climb::<_, true>(simd, packs)),
+            false => dispatch!(*level, simd => kernels.climb::<_, false>(simd, packs)),
+        };
+        work.steps += (steps * LANES) as u64;
         let waiting = rebased.len();
         spares.move_picked(packs, 0, rebased);
-        if rebased.len() > waiting {
-            self.retire(REBASED, waiting, tile);
-            self.enter(waiting, tile);
-        }
-        self.retire(pool, 0, tile);
-        if let Some(crossing) = &within.crossing {
-            let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
-            let [packs, at_passage] =
-                self.pools.get_disjoint_mut([pool, PASSAGE]).expect("two pools");
-            dispatch!(*level, simd => kernels.pick_at_passage(simd, packs, within.plane, crossing));
-            spares.move_picked(packs, 0, at_passage);
+        self.retire(REBASED, waiting, tile);
+        self.retire(TOWER, 0, tile);
+
+        let Sweeper { level, kernels, spares, .. } = &mut self.sweeper;
+        let [packs, _, at_jumps @ ..] = &mut self.pools;
+        for (index, at_jump) in at_jumps[..kernels.lattice.tower.jumps.len()].iter_mut().enumerate()
+        {
+            dispatch!(*level, simd => kernels.pick_at_jump(simd, packs, index));
+            spares.move_picked(packs, 0, at_jump);
         }
     }
 
-    fn cross_passage(&mut self, tile: &mut Tile) {
+    fn jump(&mut self, index: usize, tile: &mut Tile) {
         let Sweeper { level, kernels, work, .. } = &mut self.sweeper;
-        let mut planes = kernels.lattice.planes.iter().enumerate();
-        let found =
-            planes.find_map(|(pool, rules)| Some((pool, rules.plane, rules.crossing.as_ref()?)));
-        let (pool, plane, crossing) = found.expect("points wait only at a passage");
-        let [at_passage, packs] = self.pools.get_disjoint_mut([PASSAGE, pool]).expect("two pools");
-        work.steps += (at_passage.len() * LANES * PASSAGE_STEPS) as u64;
-        for pack in &mut *at_passage {
-            dispatch!(*level, simd => kernels.cross_passage(simd, &mut pack.state, plane, crossing));
+        let rules = &kernels.lattice.tower.jumps[index];
+        let [packs, _, at_jumps @ ..] = &mut self.pools;
+        let at_jump = &mut at_jumps[index];
+        let steps = JUMP_STEPS + STEPS_IN_JUMP_TERM * rules.jump.rows.len();
+        work.steps += (at_jump.len() * LANES * steps) as u64;
+        for pack in &mut *at_jump {
+            dispatch!(*level, simd => kernels.jump(simd, pack, rules));
         }
         let before = packs.len();
-        packs.append(at_passage);
-        self.retire(pool, before, tile);
+        packs.append(at_jump);
+        self.retire(TOWER, before, tile);
     }
 
     /// Writes the samples of a pool's points from `from` on that are decided, and frees their
@@ -195,6 +185,13 @@ impl<'a> PointBatch<'a> {
             let [escaped, interior, exhausted] = kernels.review(simd, state, pool != REBASED);
             record(state, *live & exhausted, Sample::LIMIT_REACHED, tile);
             record(state, *live & interior, Sample::INTERIOR, tile);
+            if kernels.lattice.tail > 0 {
+                let z = if pool == REBASED { state.delta.load(simd) } else { kernels.z_in_tower(simd, state) };
+                kernels.keep_checkpoint(simd, state, *live, z);
+                for lane in each_lane(*live & escaped) {
+                    tile.checkpoints[state.index[lane] as usize] = state.older.get(lane);
+                }
+            }
             if *live & escaped != 0 {
                 self.escapes.add(simd, state, *live & escaped, tile);
             }

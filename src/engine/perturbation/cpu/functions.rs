@@ -8,6 +8,21 @@ use std::f64::consts::{LN_2, SQRT_2, TAU};
 const HALVINGS: u32 = 6;
 const TERMS: u32 = 9;
 
+/// `terms[0]·x + terms[1]·x² + …`, and its derivative.
+#[inline(always)]
+pub fn polynomial<S: Simd>(
+    terms: &[ComplexLanes<S>],
+    x: ComplexLanes<S>,
+) -> (ComplexLanes<S>, ComplexLanes<S>) {
+    let mut sum = terms[terms.len() - 1];
+    let mut derivative = sum;
+    for &term in terms[..terms.len() - 1].iter().rev() {
+        sum = sum.times_plus(x, term);
+        derivative = derivative.times_plus(x, sum);
+    }
+    (sum * x, derivative)
+}
+
 /// `eˣ − 1`, for |x| up to 4.
 #[inline(always)]
 fn exp_less_one<S: Simd>(x: ComplexLanes<S>) -> ComplexLanes<S> {

@@ -12,6 +12,7 @@ use super::walker::Walker;
 use crate::engine::ESCAPE_RADIUS;
 use crate::numeric::Complex;
 use crate::orbit::{BlaStep, LOG2_INTERIOR_BOUND, SERIES_TERMS};
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 const ESCAPE_SQUARED: f64 = ESCAPE_RADIUS * ESCAPE_RADIUS;
@@ -67,6 +68,10 @@ impl Kernels<'_> {
         state.budget_used = [lattice.budget_used; LANES];
         state.dz_dz1_exponent = [0.0; LANES];
         state.count = [0.0; LANES];
+        if lattice.tail > 0 {
+            state.newer = Zeroable::zeroed();
+            state.older = Zeroable::zeroed();
+        }
     }
 
     /// Takes the exact first step from `place`, and finds how nonlinear a BLA step from there may
@@ -186,7 +191,7 @@ impl Kernels<'_> {
                 }
             }
             stopped.take(walking, now, orbit.len() - 1);
-            stopped.store(state);
+            stopped.store(state, mask_of(simd, LaneSet::MAX));
             *picked = *live & !walking;
             advance_count(state, mask_of(simd, *picked), stopped.steps + start as i64 as f64);
         }
@@ -239,13 +244,30 @@ impl Kernels<'_> {
         }
     }
 
-    /// Returns the lanes that have escaped, that are interior, and that have reached the limit. The
-    /// first that holds for a lane counts. The points must be rebased or in a plane.
+    /// Makes `z` the newer checkpoint of those `lanes` whose last one is a whole tail ago. The older
+    /// one is then always far enough from the end.
     #[inline(always)]
-    pub fn review<S: Simd>(&self, simd: S, state: &PackState, is_in_plane: bool) -> [LaneSet; 3] {
+    pub fn keep_checkpoint<S: Simd>(
+        &self,
+        simd: S,
+        state: &mut PackState,
+        lanes: LaneSet,
+        z: ComplexExpLanes<S>,
+    ) {
+        let count = load(simd, &state.count);
+        let age = count - load(simd, &state.newer.iteration);
+        let is_due = mask_of(simd, lanes) & age.simd_ge(f64::from(self.lattice.tail));
+        state.older.copy(simd, is_due, &state.newer);
+        state.newer.set(is_due, z, count, state.log2_dz_dz1_squared(simd));
+    }
+
+    /// Returns the lanes that have escaped, that are interior, and that have reached the limit. The
+    /// first that holds for a lane counts. The points must be rebased or in the tower.
+    #[inline(always)]
+    pub fn review<S: Simd>(&self, simd: S, state: &PackState, is_in_tower: bool) -> [LaneSet; 3] {
         let z = state.delta.load(simd);
         let count = load(simd, &state.count);
-        let steps = if is_in_plane { load(simd, &state.budget_used) } else { count };
+        let steps = if is_in_tower { load(simd, &state.budget_used) } else { count };
         [
             lanes_of(
                 escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations),

@@ -2,15 +2,15 @@
 
 mod batch;
 mod functions;
+mod jump;
 mod kernels;
 mod lanes;
 mod outcome;
 mod pack;
-mod passage;
 mod patches;
-mod renormalised;
 mod rising;
 mod sweep;
+mod tower;
 mod walker;
 
 pub use rising::Rising;
@@ -35,6 +35,7 @@ pub struct CpuPerturbation {
     orbit: Arc<Orbit>,
     iterations: u64,
     detail: bool,
+    tail: u32,
     known_interior: Option<KnownInterior>,
     level: Level,
 }
@@ -42,8 +43,14 @@ pub struct CpuPerturbation {
 impl CpuPerturbation {
     pub fn new(task: &Task, orbit: Arc<Orbit>) -> Self {
         let &Task { iterations, detail, .. } = task;
-        let known_interior = KnownInterior::of(task, &orbit.planes, BITS);
-        Self { orbit, iterations, detail, known_interior, level: Level::new() }
+        let known_interior = KnownInterior::of(task, &orbit.tower);
+        Self { orbit, iterations, detail, tail: 0, known_interior, level: Level::new() }
+    }
+
+    /// The same engine, giving each escaped point a checkpoint at least `tail` iterations before
+    /// its end. A tail of zero asks for none.
+    pub fn with_tail(self, tail: u32) -> Self {
+        Self { tail, ..self }
     }
 
     /// The same engine with narrower vectors than the processor's best.
@@ -52,7 +59,7 @@ impl CpuPerturbation {
     }
 
     fn lattice(&self, points: &Points) -> ScaledLattice<'_> {
-        ScaledLattice::new(&points.lattice, &self.orbit, BITS)
+        ScaledLattice::new(&points.lattice, &self.orbit, BITS, self.tail)
     }
 
     fn batch<'a>(
@@ -75,9 +82,11 @@ impl CpuPerturbation {
         let lattice = self.lattice(points);
         let patches = Patches::new(points);
         let known = self.known_interior.as_ref().and_then(|known| known.test_for(points));
-        let mut tile = Tile::not_computed(points.len(), self.detail);
+        let mut tile =
+            Tile::not_computed(points.len(), self.detail).with_checkpoints(self.tail > 0);
         let samples = patches.bands(&mut tile.samples);
         let details = patches.bands(&mut tile.details);
+        let checkpoints = patches.bands(&mut tile.checkpoints);
 
         // Each thread draws patches until none is left, since their costs differ widely.
         let queue = Mutex::new(0..patches.count());
@@ -94,11 +103,12 @@ impl CpuPerturbation {
                 }?;
                 patch.scatter(&found.samples, &samples);
                 patch.scatter(&found.details, &details);
+                patch.scatter(&found.checkpoints, &checkpoints);
             }
             *lock(work) += batch.sweeper.work;
             Ok(())
         })?;
-        drop((samples, details));
+        drop((samples, details, checkpoints));
         Ok(tile)
     }
 
@@ -111,7 +121,7 @@ impl CpuPerturbation {
     ) -> Result<Tile> {
         let (indices, rest): (Vec<usize>, Vec<[i32; 2]>) =
             sites.iter().copied().enumerate().filter(|&(_, site)| !known.passes(site)).unzip();
-        let mut tile = Tile::not_computed(sites.len(), self.detail);
+        let mut tile = Tile::not_computed(sites.len(), self.detail).with_checkpoints(self.tail > 0);
         tile.samples.fill(Sample::INTERIOR);
         tile.scatter(&indices, sample(&rest)?);
         Ok(tile)

@@ -1,15 +1,18 @@
 //! The state of eight points, and the moving of points between such packs.
 
 use super::lanes::*;
+use crate::engine::Checkpoint;
+use crate::numeric::{Complex, ComplexExp};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
-const COLUMNS: usize = 19;
-/// Every point takes the first columns along. The next are those of dz/dc, and then of a BLA step.
-const KEPT_COLUMNS: Range<usize> = 0..11;
-const DZ_DC_COLUMNS: Range<usize> = 11..14;
-const BLA_COLUMNS: Range<usize> = 14..COLUMNS;
+const COLUMNS: usize = 30;
+/// Every point takes the first columns along. The others are taken only if they are in use.
+const KEPT_COLUMNS: Range<usize> = 0..12;
+const DZ_DC_COLUMNS: Range<usize> = 12..15;
+const BLA_COLUMNS: Range<usize> = 15..20;
+const CHECKPOINT_COLUMNS: Range<usize> = 20..COLUMNS;
 /// A pack with so many points is not worth filling.
 const FULL_ENOUGH: u32 = 7;
 
@@ -30,9 +33,11 @@ pub struct PackState {
     pub index: Column,
     /// The [tolerance](super::super::budget::tolerance) of the point's error budget.
     pub tolerance: Column,
-    /// How much of that budget is used, from 1 up. In a plane it is instead one plus the steps
+    /// How much of that budget is used, from 1 up. In the tower it is instead one plus the steps
     /// really taken there.
     pub budget_used: Column,
+    /// The index of the point's level, while it is in the tower.
+    pub level: Column,
     /// dz/dc times a pixel. It is kept only for details.
     pub dz_dc: ComplexExpColumns,
     /// What the exact first step from here gives.
@@ -40,6 +45,47 @@ pub struct PackState {
     /// The greatest log₂ N_u and log₂ N_c that a BLA step from here may have.
     pub allowed_u: Column,
     pub allowed_c: Column,
+    /// The last two checkpoints, if any are kept.
+    pub newer: CheckpointColumns,
+    pub older: CheckpointColumns,
+}
+
+/// A [`Checkpoint`] for each lane.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct CheckpointColumns {
+    z: ComplexExpColumns,
+    pub iteration: Column,
+    growth: Column,
+}
+
+impl CheckpointColumns {
+    #[inline(always)]
+    pub fn set<S: Simd>(
+        &mut self,
+        mask: LaneMask<S>,
+        z: ComplexExpLanes<S>,
+        iteration: Real<S>,
+        growth: Real<S>,
+    ) {
+        self.z.store(z.or(mask, self.z.load(growth.simd)));
+        set(&mut self.iteration, mask, iteration);
+        set(&mut self.growth, mask, growth);
+    }
+
+    #[inline(always)]
+    pub fn copy<S: Simd>(&mut self, simd: S, mask: LaneMask<S>, from: &Self) {
+        self.set(mask, from.z.load(simd), load(simd, &from.iteration), load(simd, &from.growth));
+    }
+
+    pub fn get(&self, lane: usize) -> Checkpoint {
+        let mantissa = Complex::new(self.z.re[lane], self.z.im[lane]);
+        Checkpoint {
+            z: ComplexExp::new(mantissa, self.z.exponent[lane] as i64),
+            iteration: self.iteration[lane] as u64,
+            growth: self.growth[lane],
+        }
+    }
 }
 
 impl PackState {
@@ -79,11 +125,12 @@ pub fn each_lane(mut lanes: LaneSet) -> impl Iterator<Item = usize> {
 pub struct Spares {
     empty: Vec<Pack>,
     detail: bool,
+    has_checkpoints: bool,
 }
 
 impl Spares {
-    pub fn new(detail: bool) -> Self {
-        Self { empty: Vec::new(), detail }
+    pub fn new(detail: bool, has_checkpoints: bool) -> Self {
+        Self { empty: Vec::new(), detail, has_checkpoints }
     }
 
     pub fn take(&mut self) -> Pack {
@@ -187,6 +234,9 @@ impl Spares {
         copy(KEPT_COLUMNS);
         if self.detail {
             copy(DZ_DC_COLUMNS);
+        }
+        if self.has_checkpoints {
+            copy(CHECKPOINT_COLUMNS);
         }
         if MEASURED {
             copy(BLA_COLUMNS);

@@ -30,7 +30,7 @@ impl<'a> Sweeper<'a> {
         Self {
             level,
             orbit,
-            spares: Spares::new(kernels.detail),
+            spares: Spares::new(kernels.detail, kernels.lattice.tail > 0),
             kernels,
             control,
             packs: Vec::new(),

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 pub struct Walker<S: Simd, const DETAIL: bool> {
     pub delta: ComplexLanes<S>,
     pub dz_dc: ComplexLanes<S>,
+    pub dz_dc_exponent: Real<S>,
     /// |dz/dz₁|². Each step multiplies it by |z|², and the factors of four are made up for at the
     /// end.
     pub dz_dz1_squared: Real<S>,
@@ -17,16 +18,14 @@ pub struct Walker<S: Simd, const DETAIL: bool> {
 impl<S: Simd, const DETAIL: bool> Walker<S, DETAIL> {
     /// Also returns `pixel` in the scale of dz/dc.
     #[inline(always)]
-    pub fn load(state: &mut PackState, pixel: ComplexExpLanes<S>) -> (Self, ComplexLanes<S>) {
+    pub fn load(state: &PackState, pixel: ComplexExpLanes<S>) -> (Self, ComplexLanes<S>) {
         let simd = pixel.exponent.simd;
         let dz_dc = state.dz_dc.load(simd);
         let scale = dz_dc.exponent.max(pixel.exponent);
-        if DETAIL {
-            scale.store_array(&mut state.dz_dc.exponent);
-        }
         let walker = Self {
             delta: state.delta.load(simd).bare(),
             dz_dc: dz_dc.in_units_of(scale),
+            dz_dc_exponent: scale,
             dz_dz1_squared: load(simd, &state.dz_dz1_squared),
             steps: Real::splat(simd, 0.0),
         };
@@ -46,15 +45,15 @@ impl<S: Simd, const DETAIL: bool> Walker<S, DETAIL> {
         self.steps = mask.select(Real::splat(simd, f64::from(steps as u32)), self.steps);
     }
 
+    /// Writes the lanes of `mask`. The others must have taken no steps.
     #[inline(always)]
-    pub fn store(self, state: &mut PackState) {
+    pub fn store(self, state: &mut PackState, mask: LaneMask<S>) {
         let simd = self.dz_dz1_squared.simd;
-        state
-            .delta
-            .store(ComplexExpLanes { mantissa: self.delta, exponent: Real::splat(simd, 0.0) });
+        let delta = ComplexExpLanes { mantissa: self.delta, exponent: Real::splat(simd, 0.0) };
+        state.delta.store(delta.or(mask, state.delta.load(simd)));
         if DETAIL {
-            let exponent = load(simd, &state.dz_dc.exponent);
-            state.dz_dc.store(ComplexExpLanes { mantissa: self.dz_dc, exponent }.normalised());
+            let dz_dc = ComplexExpLanes { mantissa: self.dz_dc, exponent: self.dz_dc_exponent };
+            state.dz_dc.store(dz_dc.normalised().or(mask, state.dz_dc.load(simd)));
         }
         state.set_dz_dz1_squared(self.dz_dz1_squared, self.steps + self.steps);
     }

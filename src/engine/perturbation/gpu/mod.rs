@@ -7,44 +7,43 @@ mod table;
 pub use arithmetic::Arithmetic;
 pub use table::GpuBlaTable;
 
-use super::attracting_cycle::{
-    HOPELESS, MIN_ATTRACTION, NEWTON_STEPS, SEARCH_PARTS, SEARCH_STEPS, SETTLED,
+use super::attracting_cycle::{self, HOPELESS, NEWTON_STEPS, SEARCH_PARTS, SEARCH_STEPS, SETTLED};
+use super::budget::{
+    ERROR_POWER, LOG2_BUDGET_RESERVE, LOG2_MAX_BUDGET_USED, LOG2_MIN_ERROR, LOG2_SHIFT_BUDGET,
+    SERIES_BITS,
 };
-use super::budget::{ERROR_POWER, LOG2_MIN_ERROR, LOG2_SHIFT_BUDGET, SERIES_BITS};
-use super::renormalisation::{
-    EXIT_ROUNDS, LOG2_BUDGET_RESERVE, LOG2_MAX_BUDGET_USED, LOG2_MIN_V, MAX_PLANES,
-};
-use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost};
+use super::{ENTRY_ROUNDS, EXIT_ROUNDS, LOG_MIN_V};
+use crate::engine::gpu_runner::{GpuEngine, Kernel};
 use crate::engine::{KnownInterior, Task};
 use crate::error::Result;
 use crate::gpu::{Gpu, Shader};
 use crate::orbit::{
-    BlaStep, LEAF_STEPS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS, Orbit, PASSAGE_ORDERS, PassageRow,
-    SERIES_TERMS,
+    BlaStep, Jump, JumpRow, LEAF_STEPS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS, MAX_JUMPS, MAX_LEVELS,
+    MIN_NORM, ORDERS, Orbit, ROWS,
 };
-use params::{Params, WAITING_MOVES};
+use params::{MANY_TERMS, Params};
 use std::sync::Arc;
 
-/// A move may search the whole height of the BLA tree and walk through a leaf, while its neighbours
-/// take as many steps in a plane. Half as many turns again leave room for a search for a cycle.
-const LOOP_TURNS_PER_MOVE: u32 = 280;
-const LOOP_TURNS_IN_PASSAGE: u32 = 2400;
-/// Most points of a deep view are done within this many moves.
-const MOVES_IN_FIRST_PASS: u32 = 48;
-
+/// Unless the `tail` is zero, each point leaves a checkpoint at least that long before its end.
 pub fn on_gpu(
     task: &Task,
     orbit: Arc<Orbit>,
     gpu: Arc<Gpu>,
     arithmetic: Arithmetic,
+    tail: u32,
 ) -> Result<GpuEngine> {
     let table = GpuBlaTable::of(&gpu, &orbit, arithmetic)?;
     let limit = task.iterations;
-    let kernel = kernel(arithmetic, table.source.clone(), orbit.passage().is_some(), task.detail);
-    let known_interior = KnownInterior::of(task, &orbit.planes, arithmetic.bits());
+    let jumps = orbit.tower.jumps.iter().filter(|jump| params::pays(jump, arithmetic));
+    let petals = jumps.map(Jump::petals).max();
+    let kernel = kernel(arithmetic, table.source.clone(), petals, task.detail);
+    let has_many = params::has_many_terms(&orbit.tower.rules(task.pitch, arithmetic.bits()));
+    let shader = kernel.shader.flag("CHECKPOINTS", tail > 0).flag(MANY_TERMS, has_many);
+    let kernel = Kernel { shader, cost: params::cost(Some(&orbit.tower)), ..kernel };
+    let known_interior = KnownInterior::of(task, &orbit.tower);
     let is_software = gpu.is_software();
     let mut engine = GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
-        Ok(bytemuck::bytes_of(&Params::new(points, &orbit, arithmetic, limit, is_software)).into())
+        Ok(Params::input(points, &orbit, arithmetic, (limit, tail), is_software))
     })?;
     engine.known_interior = known_interior;
     Ok(engine)
@@ -61,41 +60,47 @@ pub fn table_shader(kernel: &str, arithmetic: Arithmetic, pages: String) -> Shad
         .constant("LEAF_STEPS", LEAF_STEPS)
         .constant("LOG2_SHIFT_BUDGET", LOG2_SHIFT_BUDGET)
         .constant("LOG2_MIN_ERROR", LOG2_MIN_ERROR)
+        .constant("LOG2_MAX_BUDGET_USED", LOG2_MAX_BUDGET_USED)
+        .constant("LOG2_BUDGET_RESERVE", LOG2_BUDGET_RESERVE)
         .constant("ERROR_POWER", ERROR_POWER)
         .constant("SERIES_BITS", SERIES_BITS)
         .layout(BlaStep::LAYOUT)
 }
 
-pub fn kernel(arithmetic: Arithmetic, pages: String, has_passage: bool, detail: bool) -> Kernel {
+/// `petals` are the most that a jump of the orbit has, if there is one.
+pub fn kernel(
+    arithmetic: Arithmetic,
+    pages: String,
+    petals: Option<usize>,
+    detail: bool,
+) -> Kernel {
     let shader = table_shader("perturbation/kernel", arithmetic, pages)
         .flag("TWO_KINDS", true)
-        .flag("PASSAGE", has_passage)
+        .flag("JUMP", petals.is_some())
+        .flag("PASSAGE", petals > Some(0))
         .flag("F64", arithmetic == Arithmetic::F64)
         .constant("LOG2_INTERIOR_BOUND", LOG2_INTERIOR_BOUND)
-        .constant("SERIES_TERMS", SERIES_TERMS)
         .constant("MAX_ITERATIONS", MAX_ITERATIONS as f64)
-        .constant("MAX_PLANES", MAX_PLANES)
-        .constant("LOG2_MAX_BUDGET_USED", LOG2_MAX_BUDGET_USED)
-        .constant("LOG2_BUDGET_RESERVE", LOG2_BUDGET_RESERVE)
+        .constant("MAX_LEVELS", MAX_LEVELS)
+        .constant("MIN_NORM", MIN_NORM)
+        .constant("ROWS", ROWS)
+        .unsigned("LEAVES_IN_LONG_MOVE", params::LEAVES_IN_LONG_MOVE as u32)
+        .constant("LONG_STAY", params::LONG_STAY)
         .constant("SEARCH_STEPS", SEARCH_STEPS)
         .constant("NEWTON_STEPS", NEWTON_STEPS)
         .constant("SEARCH_PARTS", SEARCH_PARTS)
         .constant("HOPELESS", HOPELESS)
         .constant("SETTLED", SETTLED)
-        .constant("MIN_ATTRACTION", MIN_ATTRACTION)
-        .constant("PASSAGE_ORDERS", PASSAGE_ORDERS)
-        .unsigned("RATE_ROW", PassageRow::Rate as u32)
-        .unsigned("POINT_ROW", PassageRow::Point as u32)
-        .unsigned("POLE_ROW", PassageRow::Pole as u32)
-        .unsigned("B_ROW", PassageRow::B as u32)
+        .constant("MAX_SEARCH_TERMS", attracting_cycle::MAX_TERMS)
+        .unsigned("ORDERS", ORDERS as u32)
+        .unsigned("RATE_ROW", JumpRow::Rate as u32)
+        .unsigned("POINT_ROW", JumpRow::Point as u32)
+        .unsigned("POLE_ROW", JumpRow::Pole as u32)
+        .unsigned("B_ROW", JumpRow::B as u32)
         .constant("EXIT_ROUNDS", EXIT_ROUNDS)
-        .constant("LOG2_MIN_V", LOG2_MIN_V);
+        .constant("ENTRY_ROUNDS", ENTRY_ROUNDS)
+        .constant("MAX_JUMPS", MAX_JUMPS)
+        .constant("LOG_MIN_V", LOG_MIN_V);
     let shader = Params::LAYOUTS.into_iter().fold(shader, Shader::layout);
-    let cost = KernelCost {
-        operations_per_step: 700,
-        loop_turns_per_step: LOOP_TURNS_PER_MOVE
-            + u32::from(has_passage) * LOOP_TURNS_IN_PASSAGE / WAITING_MOVES,
-        shortest_pass: MOVES_IN_FIRST_PASS,
-    };
-    Kernel { shader, detail, cost }
+    Kernel { shader, detail, cost: params::cost(None) }
 }

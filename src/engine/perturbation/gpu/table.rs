@@ -1,6 +1,7 @@
 //! An orbit and its BLA table on the device, in as many buffers as they need.
 
 use super::arithmetic::Arithmetic;
+use super::params::tower_rows;
 use crate::control::lock;
 use crate::engine::gpu_runner::OWN_BUFFERS;
 use crate::error::{GpuError, Result};
@@ -35,7 +36,8 @@ impl GpuBlaTable {
         }
         drop(known);
         let page_bytes = gpu.largest_binding().min(1 << 30) as usize;
-        let rows = orbit.passage().map_or(&[][..], |passage| passage.rows.as_flattened());
+        let rows = tower_rows(&orbit.tower);
+        let rows = rows.as_flattened();
         let counts = [orbit.bla_table.len(), orbit.steps().len() + rows.len()];
         let (source, pages) = Self::source(counts, page_bytes);
         if OWN_BUFFERS + pages > gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize

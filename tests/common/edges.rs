@@ -1,10 +1,12 @@
 //! Views at the edges of bulbs and cardioids, of the whole set and of minibrots.
 
-use crate::frame;
+// The tests and the survey each use a part.
+#![allow(dead_code)]
+
 use hadal::unsupported::control::Control;
 use hadal::unsupported::numeric::{Complex, ComplexExp, FloatExp};
 use hadal::unsupported::orbit::minibrot;
-use hadal::unsupported::view::{Centre, Frame, View};
+use hadal::unsupported::view::{Centre, Frame, Size, View};
 use rug::Float;
 use std::ops::{Add, Mul, Sub};
 
@@ -76,11 +78,13 @@ impl Component {
         Self { nucleus: Precise(re, im), period: found.period }
     }
 
-    /// The bulb of twice the period, on a minibrot's cardioid.
+    /// The bulb of twice the period. Its nucleus is beyond its root by a third to a half of the root's
+    /// distance from this nucleus.
     pub fn doubled(&self) -> Self {
         let root = self.point(&Precise::new(-1.0, 0.0));
-        let beyond = &(root.clone() - &self.nucleus) * &Precise::new(1.0 / 3.0, 0.0);
-        Self { nucleus: root + &beyond, period: 2 * self.period }
+        let beyond = &(root.clone() - &self.nucleus) * &Precise::new(0.45, 0.0);
+        let near = Self { nucleus: root + &beyond, period: 2 * self.period };
+        Self { nucleus: near.point(&Precise::new(0.0, 0.0)), ..near }
     }
 
     /// The c whose cycle has this multiplier, by Newton's method along a ray.
@@ -123,6 +127,7 @@ impl Component {
             [beyond, beyond + Complex::ONE * step].map(|it| self.point(&multiplier(it)));
         let half_height = (other - &c).norm() * (height / step);
         let centre = Centre::from_floats(&c.0, &c.1, half_height);
-        frame(View { centre, ..View::home().with_zoom(FloatExp::from(2.0) / half_height) }, 96, 54)
+        let view = View { centre, ..View::home().with_zoom(FloatExp::from(2.0) / half_height) };
+        Frame { view, size: Size::new(96, 54).unwrap() }
     }
 }

@@ -1,25 +1,24 @@
-//! Points that are iterated with no reference: through passages, as tails, and to their cycles.
+//! Points that jump through parabolic passages and out of Siegel discs.
 
+use crate::common::edges::Component;
 use crate::common::oracle::{Score, Truth, assert_accurate, truths};
-use crate::edges::Component;
 use crate::{CPU, EVERY_WAY, HARDWARE, counts, frame, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::engine::perturbation::CpuPerturbation;
-use hadal::unsupported::engine::{CpuEngine, MAX_ITERATIONS, Status, Task, Tile};
+use hadal::unsupported::engine::{MAX_ITERATIONS, Status, Tile, Tracing, Window};
 use hadal::unsupported::numeric::Complex;
-use hadal::unsupported::orbit::{Ending, Orbit, Span};
+use hadal::unsupported::orbit::Ending;
 use hadal::unsupported::render::{Choices, DeviceChoice, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, View};
 use proptest::prelude::*;
 use std::f64::consts::TAU;
 
 /// A small one, whose steps need no series.
-fn minibrot() -> Component {
+pub fn minibrot() -> Component {
     Component::within("-1.9999", "0", "3e4")
 }
 
 /// A large one, off the real axis.
-fn distorted_minibrot() -> Component {
+pub fn distorted_minibrot() -> Component {
     Component::within("-1.9415", "0.0066", "1e4")
 }
 
@@ -32,7 +31,7 @@ fn narrows(component: &Component, root: (u32, u32), periods: f64, magnified: f64
 }
 
 /// Zooms in by so many factors of 64, each time on the slowest of a few escaping points.
-fn towards_the_set(frame: Frame, dives: u32, limit: u64) -> Frame {
+pub fn towards_the_set(frame: Frame, dives: u32, limit: u64) -> Frame {
     (0..dives).fold(frame, |frame, _| {
         let sites = spread(&frame, 64);
         let renderer = renderer(&frame, limit, CPU);
@@ -45,7 +44,12 @@ fn towards_the_set(frame: Frame, dives: u32, limit: u64) -> Frame {
     })
 }
 
-fn sampled(frame: &Frame, sites: &[[i32; 2]], limit: u64, choices: Choices) -> (Renderer, Tile) {
+pub fn sampled(
+    frame: &Frame,
+    sites: &[[i32; 2]],
+    limit: u64,
+    choices: Choices,
+) -> (Renderer, Tile) {
     let request = SampleRequest {
         iterations: Some(limit),
         choices,
@@ -58,7 +62,7 @@ fn sampled(frame: &Frame, sites: &[[i32; 2]], limit: u64, choices: Choices) -> (
     (renderer, tile)
 }
 
-fn assert_matches(what: &str, tile: &Tile, truths: &[Truth]) {
+pub fn assert_matches(what: &str, tile: &Tile, truths: &[Truth]) {
     assert_accurate(what, tile.samples.iter().map(|sample| sample.smooth_count()), truths);
     for (detail, truth) in tile.details.iter().zip(truths).filter(|it| it.1.distance() > 0.05) {
         let [x, y] = [0, 1].map(|axis| f64::from(detail.distance[axis]) - truth.vector[axis]);
@@ -71,7 +75,8 @@ fn assert_crosses_passage(frame: &Frame, limit: u64, ways: &[Choices]) {
     let truths = truths(frame, &sites, limit);
     for &choices in ways {
         let (renderer, tile) = sampled(frame, &sites, limit, choices);
-        assert!(renderer.orbit().unwrap().passage().is_some(), "{:?}", frame.view);
+        let jumps = &renderer.orbit().unwrap().tower.jumps;
+        assert!(jumps.iter().any(|jump| jump.passage.is_some()), "{:?}", frame.view);
         assert_matches(&format!("{choices:?} {:?}", frame.view), &tile, &truths);
     }
 }
@@ -91,12 +96,81 @@ fn passages_are_crossed_exactly_in_every_arithmetic() {
 }
 
 #[test]
-fn a_passage_of_five_petals_is_crossed_exactly() {
-    assert_crosses_passage(
-        &narrows(&Component::cardioid(), (2, 5), 400_000.0, 1.0),
-        450_000,
-        &[CPU],
-    );
+fn passages_of_any_number_of_petals_are_crossed_exactly() {
+    for (root, ways) in
+        [((2, 5), &[CPU][..]), ((3, 7), &EVERY_WAY), ((1, 13), &[CPU]), ((13, 34), &[CPU])]
+    {
+        let periods = 9000.0 * f64::from(root.1);
+        let frame = narrows(&Component::cardioid(), root, periods, 1.0);
+        assert_crosses_passage(&frame, (1.2 * periods) as u64, ways);
+    }
+}
+
+/// Most points there are chaotic, so the slowest of those that are not are picked from many.
+#[test]
+fn points_leave_a_siegel_disc_exactly_in_every_arithmetic() {
+    for component in [Component::cardioid(), distorted_minibrot()] {
+        let limit = 40_000 * component.period;
+        let view = component.edge((0, 1), Complex::new(0.0, 2.39996), 3e-4).view;
+        let frame = frame(view, 3200, 1800);
+        let many = spread(&frame, 20_000);
+        let (_, tile) = sampled(&frame, &many, limit, CPU);
+        let is_judged = |&at: &usize| {
+            let [x, y] = tile.details[at].distance;
+            tile.samples[at].is(Status::Escaped) && x.hypot(y) > 0.02
+        };
+        let mut judged = Vec::from_iter((0..many.len()).filter(is_judged));
+        judged.sort_by_key(|&at| std::cmp::Reverse(tile.samples[at].count));
+        let sites = Vec::from_iter(judged[..16].iter().map(|&at| many[at]));
+        let truths = truths(&frame, &sites, 2 * limit);
+        for choices in EVERY_WAY {
+            let (renderer, tile) = sampled(&frame, &sites, 2 * limit, choices);
+            assert!(!renderer.orbit().unwrap().tower.jumps.is_empty(), "{:?}", frame.view);
+            assert_matches(&format!("{choices:?} {:?}", frame.view), &tile, &truths);
+        }
+    }
+}
+
+#[test]
+fn both_sides_of_a_root_are_proven_interior_at_any_depth() {
+    let root_of_eight = ["-0.35355339059327376220042", "0.60355339059327376220042"];
+    for ([re, im], zoom) in [(["-0.75", "0"], "1e20"), (root_of_eight, "1e9")] {
+        let frame = frame(View::new(re, im, zoom).unwrap(), 32, 18);
+        for choices in EVERY_WAY {
+            let tile = renderer(&frame, 1000, choices).render(&frame, &Control::default()).unwrap();
+            assert!(tile.samples.iter().all(|it| it.is(Status::Interior)), "{choices:?} at {re}");
+        }
+    }
+}
+
+/// The last iterations are the same after a passage of ten million steps as after one of two
+/// thousand, if their lengths differ by a whole number.
+#[test]
+fn a_trace_needs_no_step_of_a_passage() {
+    let trace = |steps: f64, choices: Choices| {
+        let gap = (rug::Float::with_val(200, rug::float::Constant::Pi) / steps).square();
+        let re = format!("{:.50}", gap + 0.25);
+        let frame =
+            frame(View::new(&re, "1e-60", &format!("{:e}", 1e3 * steps.powi(3))).unwrap(), 1, 1);
+        let request = SampleRequest {
+            iterations: Some(1 << 40),
+            choices,
+            detail: true,
+            tracing: Tracing {
+                window: Some(Window { trap_centre: [0.3, 0.4], ..Window::default() }),
+                ..Tracing::default()
+            },
+            ..SampleRequest::new(frame.clone())
+        };
+        let renderer = Renderer::new(&request, &HARDWARE, &Control::default()).unwrap();
+        let tile = renderer.render(&frame, &Control::default()).unwrap();
+        bytemuck::cast::<_, [u16; 2]>(tile.details[0].trace.window)
+    };
+    let short = trace(2000.0, CPU);
+    for choices in EVERY_WAY {
+        let long = trace(1e7, choices);
+        assert!(short[1].abs_diff(long[1]) < 100, "{choices:?}: {short:?} {long:?}");
+    }
 }
 
 /// A passage takes π/√gap steps past the cusp, less a few.
@@ -128,7 +202,7 @@ fn the_finest_pixels_that_cross_a_passage_are_right_in_two_limbs() {
         let frame = frame(View::new(re, im, zoom).unwrap(), 7680, 4320);
         let sites = spread(&frame, 1000);
         let (renderer, precise) = sampled(&frame, &sites, MAX_ITERATIONS, CPU);
-        assert!(matches!(renderer.orbit().unwrap().ending, Ending::Parabolic { .. }), "{re} {im}");
+        assert!(matches!(renderer.orbit().unwrap().ending, Ending::InTower { .. }), "{re} {im}");
         let truths = precise.samples.iter().zip(&precise.details).map(|(sample, detail)| Truth {
             count: sample.smooth_count(),
             vector: detail.distance.map(f64::from),
@@ -148,66 +222,9 @@ fn a_lingering_orbit_ends_at_its_passage() {
     let frame = narrows(&component, (0, 1), 1e8, 1.0);
     let (renderer, tile) = sampled(&frame, &spread(&frame, 64), 1 << 40, CPU);
     let orbit = renderer.orbit().unwrap();
-    assert!(matches!(orbit.ending, Ending::Parabolic { .. }) && orbit.bytes() < 1 << 22);
+    assert!(matches!(orbit.ending, Ending::InTower { .. }) && orbit.bytes() < 1 << 22);
     let first = tile.samples.iter().map(|it| it.smooth_count()).fold(f64::INFINITY, f64::min);
     assert!((first / component.period as f64 - 1e8).abs() < 100.0, "{first}");
-}
-
-#[test]
-fn tails_keep_the_statistics_of_a_dense_view() {
-    let view = View::new("-0.7453106915583508015258716", "0.1125531765846753943579734", "1e19");
-    let frame = frame(view.unwrap(), 64, 36);
-    let limit = 30_000;
-    let sites = spread(&frame, 600);
-    let deciles = |mut counts: Vec<f64>| {
-        counts.sort_by(f64::total_cmp);
-        Vec::from_iter((1..10).map(|decile| counts[decile * counts.len() / 10]))
-    };
-    let expected = deciles(truths(&frame, &sites, limit).iter().map(|it| it.count).collect());
-    for choices in EVERY_WAY {
-        let found = deciles(counts(&renderer(&frame, limit, choices), &frame, &sites));
-        let is_near = |(a, b): (&f64, &f64)| a == b || (a / b - 1.0).abs() < 0.01;
-        assert!(found.iter().zip(&expected).all(is_near), "{choices:?}: {found:?} {expected:?}");
-    }
-}
-
-#[test]
-fn a_minibrot_that_all_points_leave_side_by_side_costs_no_work() {
-    for (component, beyond) in [(minibrot(), 0.1), (minibrot(), 0.5), (distorted_minibrot(), 0.1)] {
-        let frame = component.edge((0, 1), Complex::new(beyond, 2.4), 1e-8);
-        let limit = 10_000;
-        let sites = spread(&frame, 64);
-        let control = Control::default();
-        let reference = frame.view.centre.clone();
-        let pitch = frame.pitch();
-        let points = Points::list(frame.lattice(&reference), sites.clone());
-        let task = Task { reference, pitch, iterations: limit, detail: true };
-        let [with, without] = [u32::MAX, 1].map(|longest| {
-            let mut orbit = Orbit::new(&task.reference, pitch, Span::Open, &control).unwrap();
-            assert!(orbit.planes.iter().any(|it| it.period > 1 && it.is_in_sight(pitch)));
-            orbit.planes.retain(|plane| plane.period <= longest);
-            CpuPerturbation::new(&task, orbit.into()).sample(&points, &control).unwrap()
-        });
-        assert_matches("beside a minibrot", &with, &truths(&frame, &sites, limit));
-        assert_eq!(
-            (with.work.steps, with.work.bla_steps),
-            (without.work.steps, without.work.bla_steps)
-        );
-    }
-}
-
-#[test]
-fn weak_attraction_is_proven_within_a_few_thousand_periods() {
-    for component in [minibrot(), distorted_minibrot()] {
-        // Iteration alone would take ten million.
-        let frame = component.edge((0, 1), Complex::new(-3e-6, 2.4), 1e-6);
-        let frame = self::frame(frame.view, 4, 3);
-        for choices in [CPU, crate::GPU] {
-            let tile = renderer(&frame, 3000 * component.period, choices)
-                .render(&frame, &Control::default());
-            assert!(tile.unwrap().samples.iter().all(|it| it.is(Status::Interior)), "{choices:?}");
-        }
-    }
 }
 
 fn component() -> impl Strategy<Value = usize> {

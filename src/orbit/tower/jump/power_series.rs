@@ -6,6 +6,13 @@ pub fn value(series: &[Complex], x: Complex) -> Complex {
     series.iter().rfold(Complex::ZERO, |sum, &term| sum * x + term)
 }
 
+/// The x near `start` at which the series has the `wanted` value, by Newton's method.
+pub fn root_near(series: &[Complex], wanted: Complex, start: Complex) -> Complex {
+    const ROUNDS: usize = 8;
+    let slope = derivative(series);
+    (0..ROUNDS).fold(start, |x, _| x - (value(series, x) - wanted) / value(&slope, x))
+}
+
 pub fn constant(value: Complex, len: usize) -> Vec<Complex> {
     let mut series = vec![Complex::ZERO; len];
     series[0] = value;
@@ -32,7 +39,7 @@ pub fn quotient(a: &[Complex], b: &[Complex]) -> Vec<Complex> {
     result
 }
 
-pub fn derivative(series: &[Complex]) -> Vec<Complex> {
+fn derivative(series: &[Complex]) -> Vec<Complex> {
     series.iter().enumerate().skip(1).map(|(power, &term)| term * power as f64).collect()
 }
 
