@@ -6,8 +6,7 @@ import package::arithmetic::{
     square_plus, times,
 };
 import package::constants::{
-    DETAIL, LEAF_STEPS, LEAVES_IN_LONG_MOVE, LONG_STAY, MAX_LEVELS, MIN_NORM, ORDERS, SEARCH_STEPS,
-    ZERO_EXPONENT,
+    DETAIL, LEAF_STEPS, MAX_LEVELS, MIN_NORM, ORDERS, SEARCH_STEPS, ZERO_EXPONENT,
 };
 import package::kernel::{State, log2_dz_dz1_squared, multiply_by_leaf};
 import package::pages::step_at;
@@ -164,7 +163,6 @@ struct Walker {
     w: Complex,
     dz_dc: RoughExp,
     sizes: Product,
-    steps: u32,
     leaves: bool,
     is_at_jump: bool,
 }
@@ -174,7 +172,6 @@ fn walked(from_here: Walker, w: Complex, half_derivative: vec2<f32>, by_offset: 
     var next = from_here;
     let size = size_of(w);
     next.w = w;
-    next.steps++;
     next.sizes = grown(next.sizes, size);
     next.leaves |= (size > rules.max_size) | (size < rules.min_size);
     @if(JUMP) {
@@ -188,27 +185,6 @@ fn walked(from_here: Walker, w: Complex, half_derivative: vec2<f32>, by_offset: 
 
 fn plain_step(from_here: Walker, rules: MoveRules) -> Walker {
     return walked(from_here, square_plus(from_here.w, rules.c), rough(from_here.w), rules.by_offset, rules);
-}
-
-fn goes_on(now: Walker) -> bool {
-    return now.steps < LEAF_STEPS && !now.leaves && !now.is_at_jump;
-}
-
-fn plain_steps(from_here: Walker, rules: MoveRules) -> Walker {
-    var now = from_here;
-    // A branch on a step's outcome takes longer than a step in f64, so four share one.
-    var has_passed = false;
-    @if(F64) while now.steps < LEAF_STEPS && !has_passed {
-        let next = plain_step(plain_step(plain_step(plain_step(now, rules), rules), rules), rules);
-        has_passed = next.leaves | next.is_at_jump;
-        if !has_passed {
-            now = next;
-        }
-    }
-    while goes_on(now) {
-        now = plain_step(now, rules);
-    }
-    return now;
 }
 
 // A step with more terms than w² + c′, or any step in one f32.
@@ -266,24 +242,29 @@ fn climb(point: ptr<function, State>, exp_offset: ComplexExp, pixels: f32, toler
             rules.jump_size = Size(params.jumps[index].entry_radius * params.jumps[index].entry_radius);
         }
     }
-    var now = Walker(w, (*point).dz_dc, EMPTY_PRODUCT, 0u, false, false);
+    var now = Walker(w, (*point).dz_dc, EMPTY_PRODUCT, false, false);
     var taken = 0u;
-    let most = LEAF_STEPS * select(1u, LEAVES_IN_LONG_MOVE, (*point).budget_used > LONG_STAY);
-    let terms = rest_at(series, offset);
-    while taken < most && goes_on(now) {
-        if series.rows > 0u || is_rough {
-            while goes_on(now) {
-                now = general_step(now, rules, terms, is_rough);
-            }
-        } else {
-            now = plain_steps(now, rules);
+    if series.rows > 0u || is_rough {
+        let terms = rest_at(series, offset);
+        for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_jump; taken++) {
+            now = general_step(now, rules, terms, is_rough);
         }
-        // The product of the sizes would leave its range in more than a leaf.
-        multiply_by_leaf(point, now.sizes, now.steps);
-        taken += now.steps;
-        now.sizes = EMPTY_PRODUCT;
-        now.steps = 0u;
+    } else {
+        // A branch on a step's outcome takes longer than a step in f64, so four share one.
+        var has_passed = false;
+        @if(F64) while taken < LEAF_STEPS && !has_passed {
+            let next = plain_step(plain_step(plain_step(plain_step(now, rules), rules), rules), rules);
+            has_passed = next.leaves | next.is_at_jump;
+            if !has_passed {
+                now = next;
+                taken += 4u;
+            }
+        }
+        for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_jump; taken++) {
+            now = plain_step(now, rules);
+        }
     }
+    multiply_by_leaf(point, now.sizes, taken);
     (*point).dz_dc = now.dz_dc;
     (*point).delta = now.w;
     (*point).delta_exponent = 0;

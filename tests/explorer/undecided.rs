@@ -60,15 +60,16 @@ fn a_fixed_limit_stays() {
     let mut driver = open(Location { iterations: Some(1000), ..siegel_edge() });
     driver.settle();
     assert_eq!(driver.session().drawing().planned_limit(), Some(1000));
-    assert!(driver.session().drawing().report().undecided > 0.9);
+    // The rest is inside the cardioid, which needs no iteration.
+    assert!(driver.session().drawing().report().undecided > 0.3);
 }
 
 #[test]
 fn an_export_that_the_automatic_limit_leaves_undecided_is_bad_news() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(at("0", "0", "1")));
-    // Points beside the neck need about 10²⁰ iterations, more than any limit.
-    let neck = Still::new(at("-0.75", "0", "1e20"), TINY, home.path().join("a.png"));
+    // Points so near the neck are beyond any limit, and beyond any proof.
+    let neck = Still::new(at("-0.75", "0", "1e100"), TINY, home.path().join("a.png"));
     window.export(neck).unwrap();
     window.expect("ran out of iterations");
     let ExportState::Finished(outcome) = &window.session().exports().entries()[0].state else {

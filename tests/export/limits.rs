@@ -56,8 +56,8 @@ fn every_engine_and_device_warns_in_the_same_words() {
 
 #[test]
 fn an_automatic_limit_that_runs_out_writes_the_file_and_fails() {
-    // In the neck the counts are near π × 10²⁰, beyond any limit.
-    let studio = Studio::with("in.toml", "re = '-0.75'\nim = '0'\nzoom = '1e20'");
+    // Points so near the neck are beyond any limit, and beyond any proof.
+    let studio = Studio::with("in.toml", "re = '-0.75'\nim = '0'\nzoom = '1e100'");
     let job = "render in.toml --size 16x16 --stats stats.json";
     let said = studio.run(&format!("{job} -o a.png"), 1);
     assert_says(&said, "ran out of iterations at 1000000000000000");

@@ -126,7 +126,7 @@ fn find_morphs_at_a_place_and_says_when_there_is_nothing() {
     let folder = Folder::with("in.toml", "re = \"0\"\nim = \"1\"\nzoom = \"1e20\"");
     folder.run("find in.toml --at -0.05,0 --fraction 0.5 -o half.toml", 0, "period");
     assert!((29.0..33.0).contains(&folder.location("half.toml").view.zoom.to_float_exp().log10()));
-    folder.run("find whole-set --at 2,1 -o none.toml", 1, "no minibrot was found");
+    folder.run("find whole-set --at 2,1 -o none.toml", 1, "no minibrot there up to period");
     folder.run("find in.toml --fraction 2", 2, "from 0 to 1");
     assert!(!folder.0.path().join("none.toml").exists());
 }

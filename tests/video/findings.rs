@@ -59,9 +59,9 @@ fn a_resumed_video_reports_the_same() {
 fn a_frame_that_the_automatic_limit_leaves_undecided_fails_the_command() {
     let folder = tempdir().unwrap();
     let folder = folder.path();
-    // In the neck the counts are near π × 10²⁰, beyond any limit.
-    fs::write(folder.join("neck.toml"), "re = '-0.75'\nim = '0'\nzoom = '1e20'").unwrap();
-    let job = "video neck.toml --size 16x10 --samples 1 --from 1e20 --seconds 1 --fps 2";
+    // Points so near the neck are beyond any limit, and beyond any proof.
+    fs::write(folder.join("neck.toml"), "re = '-0.75'\nim = '0'\nzoom = '1e100'").unwrap();
+    let job = "video neck.toml --size 16x10 --samples 1 --from 1e100 --seconds 1 --fps 2";
     assert_fails(&mut hadal(folder, &format!("{job} -o a.mp4")), 1, "of one frame ran out");
     succeed(&mut hadal(folder, &format!("{job} -o b.mp4 --shard 1/1")));
     assert_fails(&mut hadal(folder, "assemble b.mp4"), 1, "of one frame ran out");

@@ -84,8 +84,6 @@ pub fn kernel(
         .constant("MAX_LEVELS", MAX_LEVELS)
         .constant("MIN_NORM", MIN_NORM)
         .constant("ROWS", ROWS)
-        .unsigned("LEAVES_IN_LONG_MOVE", params::LEAVES_IN_LONG_MOVE as u32)
-        .constant("LONG_STAY", params::LONG_STAY)
         .constant("SEARCH_STEPS", SEARCH_STEPS)
         .constant("NEWTON_STEPS", NEWTON_STEPS)
         .constant("SEARCH_PARTS", SEARCH_PARTS)

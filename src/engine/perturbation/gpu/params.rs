@@ -17,10 +17,6 @@ use std::f64::consts::{LN_2, TAU};
 /// The flag of the kernel for levels with more than a few rows. It needs many more registers, and
 /// so slows every other move.
 pub const MANY_TERMS: &str = "MANY_TERMS";
-/// A point that has taken the second number of steps in the tower takes so many leaves' worth in
-/// each move. The few slowest points set a frame's time, and for them starting a move is most of it.
-pub const LEAVES_IN_LONG_MOVE: usize = 8;
-pub const LONG_STAY: usize = 1024;
 /// Points wait up to so many moves for a search or a short jump. For a long jump they wait one move
 /// for every so many of its terms, which is about as long as it takes.
 const WAITING_MOVES: usize = 4;
@@ -159,10 +155,8 @@ pub fn cost(tower: Option<&Tower>) -> KernelCost {
     let in_jump = tower.iter().flat_map(|tower| &tower.jumps).map(in_jump).max().unwrap_or(0);
     KernelCost {
         operations_per_step: 700,
-        loop_turns_per_step: (LOOP_TURNS_PER_MOVE
-            + 2 * LEAVES_IN_LONG_MOVE * LEAF_STEPS
-            + 6 * ORDERS
-            + 2 * MAX_LEVELS) as u32,
+        loop_turns_per_step: (LOOP_TURNS_PER_MOVE + 2 * LEAF_STEPS + 6 * ORDERS + 2 * MAX_LEVELS)
+            as u32,
         loop_turns_per_pass: (in_jump + 3 * attracting_cycle::MAX_TERMS / 2) as u32,
         shortest_pass: MOVES_IN_FIRST_PASS,
     }

@@ -2,7 +2,7 @@
 
 use super::cycle::{Jet, ParabolicCycle};
 use super::power_series::value;
-use super::{Jump, JumpRow};
+use super::{Jump, JumpRow, MIN_GAP};
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
@@ -122,6 +122,10 @@ fn measure(
 
         jump.gap = jump.gap - move_c;
         jump.gap_error = move_c.norm();
+        if jump.gap.norm() < MIN_GAP / 2.0 {
+            // Points so near never get through, whichever side they are on.
+            jump.gap = Complex::ZERO;
+        }
         if jump.gap_error <= wanted {
             break;
         }

@@ -29,6 +29,9 @@ use std::ops::Range;
 /// The relative error of the multiplier's logarithm, which covers the rounding of its fit.
 const RATE_ERROR: f64 = 1.0 / (1u64 << 38) as f64;
 
+/// No smaller gap can be measured, so no proof may rest on one.
+const MIN_GAP: f64 = 1e-54;
+
 /// A tower has at most so many jumps.
 pub const MAX_JUMPS: usize = 4;
 
@@ -178,7 +181,7 @@ impl Jump {
         let error =
             self.gap_error + (self.linear_error + level.quadratic_error * distance) * distance;
         let margin = RATE_ERROR + 64.0 * level.constant_error;
-        self.attraction(gap) > error + width * margin
+        self.attraction(gap) > error.max(MIN_GAP) + width * margin
     }
 
     /// Whether any point within a `radius` of this offset may have an attracting cycle.
