@@ -48,8 +48,8 @@ pub const VALLEY: [&str; 2] = [
     "0.112553176584675394358009415970581191254058120378466",
 ];
 
-/// It has wgpu's default limits and no 64-bit types, and `--device auto` takes it even if it is
-/// software.
+/// It has wgpu's default limits, with two more storage buffers, and no 64-bit types. `--device auto`
+/// takes it even if it is software.
 #[derive(Default)]
 pub struct TestGpu {
     pub fault: Fault,
@@ -107,7 +107,10 @@ impl Driver for TestGpu {
         holders.push(watched.strong_count());
         let real = Wgpu.abilities(adapter);
         let features = real.features & wgpu::Features::TIMESTAMP_QUERY;
-        Abilities { features, limits: self.limits.clone(), outruns_cpu: Some(true), ..real }
+        // Without two buffers for its uniforms, lavapipe compiles a kernel at every submission.
+        let mut limits = self.limits.clone();
+        limits.max_storage_buffers_per_shader_stage += 2;
+        Abilities { features, limits, outruns_cpu: Some(true), ..real }
     }
 
     unsafe fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
