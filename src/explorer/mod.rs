@@ -20,6 +20,7 @@ mod persistence;
 mod session;
 pub mod settings;
 mod steering;
+mod studio;
 mod theme;
 mod thumbnails;
 mod user_library;

@@ -29,6 +29,7 @@ pub struct Entries {
 pub struct Workspace {
     panel: Option<Panel>,
     hides_panels: bool,
+    is_in_studio: bool,
     layout: WindowLayout,
     wants_menu: bool,
     rebinding: Option<Command>,
@@ -52,6 +53,11 @@ impl Workspace {
     /// Whether the bars are hidden, so that the picture fills the window.
     pub fn hides_panels(&self) -> bool {
         self.hides_panels
+    }
+
+    /// Whether the video studio has the whole window.
+    pub fn is_in_studio(&self) -> bool {
+        self.is_in_studio
     }
 
     pub fn layout(&self) -> &WindowLayout {
@@ -100,6 +106,10 @@ impl Workspace {
             self.unconfirmed = None;
         }
         self.hides_panels &= panel.is_none();
+    }
+
+    pub fn toggle_studio(&mut self) {
+        self.is_in_studio = !self.is_in_studio;
     }
 
     pub fn toggle_bars(&mut self) {

@@ -46,6 +46,8 @@ pub enum Command {
     /// The text itself arrives as a paste event.
     Paste,
     Toggle(Panel),
+    /// Enters the video studio, or leaves it.
+    Studio,
     OpenMenu,
     /// Moves the keys between the open panel and the picture.
     SwitchFocus,

@@ -42,7 +42,8 @@ fn table() -> [Menu; 7] {
         menu("File", &[
             ("open", "Open a location or palette…", Toggle(Panel::Open), "Ctrl+O"),
             ("save", "Save the location…", Toggle(Panel::Save), "Ctrl+S"),
-            ("export", "Export a picture or a video…", Toggle(Panel::Export), "Ctrl+E"),
+            ("export", "Export a picture…", Toggle(Panel::Export), "Ctrl+E"),
+            ("studio", "Make a video…", Studio, "Ctrl+Shift+E"),
             ("snapshot", "Save a snapshot", Snapshot, "S F12"),
             ("exports", "Queue of exports", Toggle(Panel::Exports), "Ctrl+J"),
             ("copy", "Copy the location", Copy, "Ctrl+C Ctrl+X"),

@@ -1,10 +1,10 @@
 //! The export dialog, with its preview of the framing.
 
 use super::path_field::{Destination, PathField};
-use super::video::VideoPage;
 use super::widgets::{self, choice, form};
 use crate::explorer::actions::{Action, Submission};
 use crate::explorer::exports::Export;
+use crate::explorer::keys::Command;
 use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
 use crate::explorer::settings::ExportSettings;
@@ -36,19 +36,11 @@ pub struct ExportPanel {
     /// The test crop's middle, in shares of the picture's width and height.
     crop_at: Vec2,
     file: PathField,
-    wants_video: bool,
-    video: VideoPage,
 }
 
 impl Default for ExportPanel {
     fn default() -> Self {
-        Self {
-            wants_crop: false,
-            crop_at: Vec2::splat(0.5),
-            file: PathField::default(),
-            wants_video: false,
-            video: VideoPage::default(),
-        }
+        Self { wants_crop: false, crop_at: Vec2::splat(0.5), file: PathField::default() }
     }
 }
 
@@ -56,12 +48,6 @@ impl ExportPanel {
     pub fn prepare(&mut self, session: &Session) {
         session.settings().export.folder.iter().for_each(|folder| self.file.start_in(folder));
         self.file.suggest("hadal", "png");
-        self.video.prepare();
-    }
-
-    /// Stops the work on a video's draft.
-    pub fn rest(&mut self) {
-        self.video.rest();
     }
 
     pub fn show(
@@ -72,22 +58,11 @@ impl ExportPanel {
         thumbnails: &mut Thumbnails,
     ) -> Vec<Action> {
         self.show_framing(picture, session);
-        ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.wants_video, false, "Picture");
-            ui.selectable_value(&mut self.wants_video, true, "Video");
-        });
         let mut edited = session.settings().clone();
-        let choices = &mut edited.export;
-        let window = session.layout().size;
-        let submissions = if self.wants_video {
-            self.video.player(ui, session, choices.video_size);
-            form(ui, "size", |ui| _ = size_rows(ui, &mut choices.video_size, window, None));
-            self.video.show(ui, session, choices.video_size)
-        } else {
-            self.rest();
-            self.preview(ui, session, thumbnails);
-            Vec::from_iter(self.still_form(ui, session, choices))
-        };
+        self.preview(ui, session, thumbnails);
+        let mut submissions = Vec::from_iter(self.still_form(ui, session, &mut edited.export));
+        ui.separator();
+        submissions.extend(ui.button("Make a video…").clicked().then_some(Command::Studio.into()));
         Action::settings_change(session.settings(), edited).into_iter().chain(submissions).collect()
     }
 
@@ -158,7 +133,7 @@ impl ExportPanel {
                 let middle = (share * whole as f32).round();
                 ((middle as u32).saturating_sub(side / 2).min(whole - side), side)
             });
-        (self.wants_crop && !self.wants_video).then_some(Rect { x, y, width, height })
+        self.wants_crop.then_some(Rect { x, y, width, height })
     }
 
     /// Outlines the test crop. `whole` is where the export lies on the screen.
@@ -175,7 +150,7 @@ impl ExportPanel {
     /// An export has the picture's height in the plane, and whatever width its shape gives it.
     fn show_framing(&self, picture: &Painter, session: &Session) {
         let choices = &session.settings().export;
-        let size = if self.wants_video { choices.video_size } else { choices.size() };
+        let size = choices.size();
         let seen = session.layout().picture;
         let [from, to] = [-1.0, 1.0].map(|sign| {
             session.layout().position(Place { right: sign * f64::from(aspect(size)), up: -sign })
@@ -217,7 +192,7 @@ fn aspect(size: Size) -> f32 {
 }
 
 /// With a `dpi`, papers are offered too. Returns whether one was chosen.
-fn size_rows(ui: &mut Ui, size: &mut Size, window: Size, dpi: Option<Dpi>) -> bool {
+pub fn size_rows(ui: &mut Ui, size: &mut Size, window: Size, dpi: Option<Dpi>) -> bool {
     let screens = SCREENS.map(|(name, width, height)| (name, Size { width, height }));
     let papers = PAPERS.iter().filter_map(|&(name, paper)| Some((name, paper.pixels(dpi?).ok()?)));
     let presets = screens.into_iter().chain([("This window", window)]).chain(papers.clone());

@@ -9,7 +9,7 @@ mod colour;
 mod command_list;
 mod dock;
 mod entries;
-mod export;
+pub mod export;
 mod files;
 mod go_to;
 mod gradient_strip;
@@ -17,16 +17,15 @@ mod help;
 mod history;
 mod lists;
 mod menu;
-mod messages;
+pub mod messages;
 mod minibrot;
 mod overlay;
-mod path_field;
-mod queue;
+pub mod path_field;
+pub mod queue;
 mod rendering;
 mod settings;
 mod status;
-mod video;
-mod widgets;
+pub mod widgets;
 
 use super::actions::Action;
 use super::keys::Panel;
@@ -102,7 +101,6 @@ impl Panels {
     /// Fills in a panel that has just taken the place of the `last`.
     fn prepare(&mut self, ui: &Ui, last: Option<Panel>, session: &Session) {
         let history = std::mem::take(&mut self.history);
-        self.export.rest();
         match self.shown {
             Some(Panel::Bookmarks) => self.bookmarks = BookmarkList::new(session),
             Some(Panel::AddBookmark) => {
@@ -175,7 +173,7 @@ fn title(panel: Panel) -> &'static str {
         Panel::History => "History of places",
         Panel::Colour => "Colouring",
         Panel::Rendering => "Engine and iterations",
-        Panel::Export => "Export a picture or a video",
+        Panel::Export => "Export a picture",
         Panel::Exports => "Queue of exports",
         Panel::GoTo => "Go to",
         Panel::Open => "Open a file",

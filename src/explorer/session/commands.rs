@@ -81,6 +81,7 @@ impl Session {
                 self.workspace.show_panel(None)
             }
             Command::Toggle(panel) => self.open_panel(panel),
+            Command::Studio => self.workspace.toggle_studio(),
             Command::HidePanels => self.workspace.toggle_bars(),
             Command::FullScreen => {
                 let is_full = context.input(|input| input.viewport().fullscreen) == Some(true);

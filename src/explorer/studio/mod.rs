@@ -3,8 +3,8 @@
 mod preview;
 mod waypoints;
 
-use super::path_field::{Destination, PathField};
-use super::widgets::{self, choice, form, quantity, row};
+use super::panels::path_field::{Destination, PathField};
+use super::panels::widgets::{self, choice, form, quantity, row};
 use crate::explorer::actions::{Action, Submission};
 use crate::explorer::exports::Export;
 use crate::explorer::session::Session;

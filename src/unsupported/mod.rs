@@ -111,23 +111,7 @@ pub mod explorer {
     }
 }
 
-pub mod export {
-    #[cfg(feature = "app")]
-    pub use crate::export::Video;
-    pub use crate::export::{Channels, Shard, Still, request_for, write_png};
-
-    pub mod still {
-        pub use crate::export::accumulating_shader as shader;
-    }
-
-    #[cfg(feature = "app")]
-    pub mod video {
-        pub use crate::export::video::{
-            Codec, Dive, Flashes, FrameRenderer, Geometry, Look, Map, Pace, Parts, PixelFormat,
-            Tier, Timeline, VideoFrame, Waypoint, shaders,
-        };
-    }
-}
+pub mod export;
 
 pub mod formats {
     pub use crate::formats::{
