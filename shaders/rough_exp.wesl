@@ -19,12 +19,27 @@ fn rough_exp(value: vec2<f32>, exponent: i32) -> RoughExp {
     return RoughExp(value * power_of_two(-shift), total);
 }
 
+// In a Julia set the pixels differ in z₀ and not in c, so dz/dc stands for dz/dz₀ throughout.
+@if(!JULIA) const FIRST_DERIVATIVE = ROUGH_EXP_ZERO;
+@if(JULIA) const FIRST_DERIVATIVE = RoughExp(vec2(1.0, 0.0), 0);
+
+// The derivative after a step, from what it `carried` over and what the step's own c `added`.
+@if(!JULIA)
+fn stepped_derivative(carried: RoughExp, added: RoughExp) -> RoughExp {
+    let top = max(carried.exponent, added.exponent);
+    let own = added.mantissa * power_of_two(added.exponent - top);
+    return rough_exp(carried.mantissa * power_of_two(carried.exponent - top) + own, top);
+}
+
+@if(JULIA)
+fn stepped_derivative(carried: RoughExp, added: RoughExp) -> RoughExp {
+    return rough_exp(carried.mantissa, carried.exponent);
+}
+
 // `2·z·dz/dc + addend`
 fn carried_dz_dc(dz_dc: RoughExp, z: RoughExp, addend: vec2<f32>) -> RoughExp {
-    let exponent = dz_dc.exponent + z.exponent + 1;
-    let top = max(exponent, 0);
-    let product = complex_product(dz_dc.mantissa, z.mantissa) * power_of_two(exponent - top);
-    return rough_exp(product + addend * power_of_two(-top), top);
+    let carried = RoughExp(complex_product(dz_dc.mantissa, z.mantissa), dz_dc.exponent + z.exponent + 1);
+    return stepped_derivative(carried, RoughExp(addend, 0));
 }
 
 fn next_dz_dc(dz_dc: RoughExp, z: RoughExp) -> RoughExp {

@@ -5,7 +5,7 @@ import package::arithmetic::{Real, add, leading, real, square_plus};
 import package::constants::{BLOCK, DETAIL, ESCAPE_RADIUS, LIMIT_REACHED, NOT_COMPUTED};
 import package::limbs::double::{Double, double_dot};
 import package::limbs::exact::fast_two_sum;
-import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc};
+import package::rough_exp::{FIRST_DERIVATIVE, RoughExp, detail_from_dz_dc, next_dz_dc};
 import package::sample::{Count, Detail, Sample, count_plus, escaped, steps_until, unescaped};
 import package::uniforms::{opaque, params};
 import package::unrolled::take_block;
@@ -14,6 +14,8 @@ import package::unrolled::take_block;
 struct Params {
     origin_re: vec4<f32>,
     origin_im: vec4<f32>,
+    julia_re: vec4<f32>,
+    julia_im: vec4<f32>,
     across_re: Double,
     across_im: Double,
     up_re: Double,
@@ -50,10 +52,15 @@ fn start(site: vec2<i32>) -> State {
     let j = double_from_integer(site.y);
     let re = real(vec4(double_dot(params.across_re, i, params.up_re, j), 0.0, 0.0));
     let im = real(vec4(double_dot(params.up_im, j, params.across_im, i), 0.0, 0.0));
-    let c = Complex(add(real(params.origin_re), re), add(real(params.origin_im), im));
+    let point = Complex(add(real(params.origin_re), re), add(real(params.origin_im), im));
     // Given a zero that it can see, Mesa spends minutes folding it into the loop.
     let zero = real(vec4(bitcast<f32>(opaque().y)));
-    return State(Orbit(Complex(zero, zero), ROUGH_EXP_ZERO), c, Count());
+    var state = State(Orbit(Complex(zero, zero), FIRST_DERIVATIVE), point, Count());
+    @if(JULIA) {
+        state.orbit.z = point;
+        state.c = Complex(real(params.julia_re), real(params.julia_im));
+    }
+    return state;
 }
 
 fn rough(z: Complex) -> vec2<f32> {
@@ -122,6 +129,7 @@ fn advance(state: ptr<function, State>, budget: u32) -> Sample {
     let rounded_budget = (budget + BLOCK - 1u) / BLOCK * BLOCK;
     let steps = steps_until((*state).count, params.limit, rounded_budget);
     var run = Run((*state).orbit, 0u, false);
+    @if(JULIA) { run.outside = is_outside(run.orbit.z); }
     // In a shallow view most points escape long before a long block would end.
     if BLOCK > 16u && all((*state).count == Count()) {
         run = step_by_step(run, c, min(BLOCK, steps));

@@ -7,7 +7,7 @@ import package::fixed::number::{
     Fixed, TOP, fixed_add, fixed_add_multiple, fixed_compare, fixed_subtract, low_limb,
 };
 import package::products::{fixed_multiply, fixed_square};
-import package::rough_exp::{ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp};
+import package::rough_exp::{FIRST_DERIVATIVE, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp};
 import package::sample::{Count, Detail, Sample, count_plus, power_of_two, steps_until, unescaped};
 import package::uniforms::params;
 
@@ -15,7 +15,8 @@ import package::uniforms::params;
 struct Params {
     pixel: RoughExp,
     limit: Count,
-    // Each limb of the two parts of the origin and the axes, with one more limb at the bottom.
+    // Each limb of the two parts of the origin, the axes and a Julia set's c, with one more limb at
+    // the bottom.
     lattice: array<array<vec4<i32>, 2>, LIMBS + 1>,
 }
 
@@ -31,13 +32,13 @@ struct State {
 }
 
 // The exact sum of one part of the lattice's numbers times their weights, less its extra limb.
-fn combine(part: i32, weights: vec3<i32>) -> Fixed {
+fn combine(part: i32, weights: vec4<i32>) -> Fixed {
     var result: Fixed;
     var column = Column();
     for (var at = 0; at <= LIMBS; at++) {
         let limbs = params.lattice[at][part];
         column = multiply_add(multiply_add(column, limbs.x, weights.x), limbs.y, weights.y);
-        column = multiply_add(column, limbs.z, weights.z);
+        column = multiply_add(multiply_add(column, limbs.z, weights.z), limbs.w, weights.w);
         result[max(at - 1, 0)] = select(low_limb(column), low_word(column), at == LIMBS);
         column = carry(column);
     }
@@ -46,11 +47,17 @@ fn combine(part: i32, weights: vec3<i32>) -> Fixed {
 
 fn start(site: vec2<i32>) -> State {
     var state = State();
-    let weights = vec3(1, site);
-    state.side = select(1, -1, fixed_compare(combine(1, weights), Fixed()) < 0);
+    var weights = vec4(1, site, 0);
+    @if(!JULIA) { state.side = select(1, -1, fixed_compare(combine(1, weights), Fixed()) < 0); }
+    @if(JULIA) {
+        state.re = combine(0, weights);
+        state.im = combine(1, weights);
+        state.side = 1;
+        weights = vec4(0, 0, 0, 1);
+    }
     state.c_re = combine(0, weights);
     state.c_im = combine(1, weights * state.side);
-    state.dz_dc = ROUGH_EXP_ZERO;
+    state.dz_dc = FIRST_DERIVATIVE;
     return state;
 }
 
@@ -74,6 +81,7 @@ fn advance(state: ptr<function, State>, budget: u32) -> Sample {
     var re = (*state).re;
     var im = (*state).im;
     var outside = false;
+    @if(JULIA) { outside = is_outside(vec2(re[TOP], im[TOP]), vec2(re[TOP - 1], im[TOP - 1])); }
     var done = 0u;
     for (; done < steps && !outside; done++) {
         if DETAIL {

@@ -17,14 +17,15 @@ import package::perturbation::float_exp::{
 import package::perturbation::functions::Constants;
 import package::perturbation::jump::{JumpParams, jump};
 import package::perturbation::step::{
-    BlaStep, allowed_by, budget_share, delta_after, first_step, log2_nonlinearities, reference_of,
-    series_argument, series_derivative, single_step, site_offset, slack_of, tolerance_at,
+    BlaStep, JuliaParams, allowed_by, budget_share, delta_after, first_step, is_ending,
+    log2_nonlinearities, reference_of, series_argument, series_derivative, single_step, site_offset,
+    slack_of, tolerance_at,
 };
 import package::perturbation::tower::{
     AT_JUMP, IN_TOWER, TO_SEARCH, climb, enter_tower, is_inside, z_of,
 };
 import package::rough_exp::{
-    MAX_EXPONENT, ROUGH_EXP_ZERO, RoughExp, detail_from_dz_dc, next_dz_dc, rough_exp,
+    FIRST_DERIVATIVE, MAX_EXPONENT, RoughExp, detail_from_dz_dc, next_dz_dc, stepped_derivative,
 };
 import package::sample::{
     Count, Detail, Sample, complex_product, count_plus, escaped, power_of_two, steps_until,
@@ -37,6 +38,7 @@ struct Params {
     origin: Complex,
     across: Complex,
     up: Complex,
+    julia: JuliaParams,
     jumps: array<JumpParams, MAX_JUMPS>,
     constants: Constants,
     pixel: RoughExp,
@@ -79,9 +81,14 @@ struct State {
     // The last two checkpoints. The older is always at least a tail ago.
     @if(CHECKPOINTS) newer: Checkpoint,
     @if(CHECKPOINTS) older: Checkpoint,
+    // The error budget's tolerance, and the highest log₂|dz/dz₁|² that a review has seen.
+    @if(JULIA) tolerance: f32,
+    @if(JULIA) peak_growth: f32,
 }
 
 const ESCAPE_SQUARED = ESCAPE_RADIUS * ESCAPE_RADIUS;
+// The entry of a Julia set's point before its first move.
+const NOT_STARTED = IN_TOWER - 1u;
 
 fn start(site: vec2<i32>) -> State {
     let offset = normalised(ComplexExp(site_offset(site), params.exponent));
@@ -89,11 +96,20 @@ fn start(site: vec2<i32>) -> State {
     point.offset = offset.mantissa;
     point.offset_exponent = offset.exponent;
     point.delta_exponent = ZERO_EXPONENT;
-    point.dz_dc = ROUGH_EXP_ZERO;
+    point.dz_dc = FIRST_DERIVATIVE;
     point.dz_dz1_squared = 1.0;
     point.budget_used = params.budget_used;
     let pixels = pixels_to(offset);
-    if params.has_inside != 0u && is_inside(offset, pixels) {
+    @if(JULIA) {
+        set_delta(&point, offset);
+        point.offset = params.julia.c_offset;
+        point.offset_exponent = params.julia.c_offset_exponent;
+        point.dz_dz1_exponent = params.julia.first_growth;
+        point.peak_growth = f32(params.julia.first_growth);
+        point.tolerance = tolerance_at(pixels + params.margin);
+        point.entry = NOT_STARTED;
+    }
+    @if(!JULIA) if params.has_inside != 0u && is_inside(offset, pixels) {
         // Its first review finds it interior.
         point.entry = IN_TOWER;
         point.dz_dz1_exponent = ZERO_EXPONENT;
@@ -136,6 +152,23 @@ fn checkpoint_of(point: ptr<function, State>) -> Checkpoint {
     return Checkpoint(z.mantissa, (*point).count, z.exponent, log2_dz_dz1_squared(point));
 }
 
+@if(!JULIA)
+fn is_interior(point: ptr<function, State>, count: f32) -> bool {
+    // An f32 counts no further, and the iterations are at least as many.
+    let is_counted = (*point).entry >= IN_TOWER && (*point).budget_used < power_of_two(24);
+    let taken = select(count, (*point).budget_used, is_counted);
+    return log2_dz_dz1_squared(point) + 4.0 * log2(taken) < 2.0 * LOG2_INTERIOR_BOUND;
+}
+
+@if(JULIA)
+fn is_interior(point: ptr<function, State>, count: f32) -> bool {
+    let growth = log2_dz_dz1_squared(point);
+    let log2_z = log2_norm(ComplexExp((*point).delta, (*point).delta_exponent));
+    (*point).peak_growth = max((*point).peak_growth, growth - 2.0 * min(log2_z, 0.0));
+    let fall = growth - (*point).peak_growth + params.julia.count_power * log2(max(count, 1.0));
+    return fall < params.julia.interior_bound;
+}
+
 // Counts the iterations of a point that has been rebased or is in the tower, which may decide it.
 fn review(point: ptr<function, State>, steps: Count) -> Sample {
     let z = ComplexExp((*point).delta, (*point).delta_exponent);
@@ -155,10 +188,7 @@ fn review(point: ptr<function, State>, steps: Count) -> Sample {
     if dot(bare, bare) > ESCAPE_SQUARED && is_within_limit {
         return escaped(count, bare);
     }
-    // An f32 counts no further, and the iterations are at least as many.
-    let is_counted = (*point).entry >= IN_TOWER && (*point).budget_used < power_of_two(24);
-    let taken = select(f32(count.y) * power_of_two(32) + f32(count.x), (*point).budget_used, is_counted);
-    if log2_dz_dz1_squared(point) + 4.0 * log2(taken) < 2.0 * LOG2_INTERIOR_BOUND {
+    if is_interior(point, f32(count.y) * power_of_two(32) + f32(count.x)) {
         return unescaped(INTERIOR);
     }
     return unescaped(select(LIMIT_REACHED, NOT_COMPUTED, is_within_limit && any(count != limit)));
@@ -207,9 +237,7 @@ fn take_bla_step(point: ptr<function, State>, bla: BlaStep, z: ComplexExp, u: Co
         let dz_dc = (*point).dz_dc;
         let carried = complex_product(complex_product(dz_dc.mantissa, rough(z.mantissa)), derivative);
         let exponent = dz_dc.exponent + z.exponent + 1 + bla.a_exponent;
-        let top = max(exponent, bla.b_exponent);
-        let added = rough(bla.b) * power_of_two(bla.b_exponent - top);
-        (*point).dz_dc = rough_exp(carried * power_of_two(exponent - top) + added, top);
+        (*point).dz_dc = stepped_derivative(RoughExp(carried, exponent), RoughExp(rough(bla.b), bla.b_exponent));
     }
 }
 
@@ -265,7 +293,7 @@ fn arrive(point: ptr<function, State>) -> bool {
     let size = norm_squared(z);
     multiply_dz_dz1_squared(point, size, 2 * scale + 2);
     let has_escaped = size * power_of_two(2 * scale) > ESCAPE_SQUARED;
-    let leaves = (*point).entry == params.ending || has_escaped || size < norm_squared(delta);
+    let leaves = is_ending((*point).entry) || has_escaped || size < norm_squared(delta);
     if leaves {
         (*point).delta = z;
         (*point).delta_exponent = scale;
@@ -275,13 +303,22 @@ fn arrive(point: ptr<function, State>) -> bool {
 
 fn advance(point: ptr<function, State>, budget: u32) -> Sample {
     let offset = ComplexExp((*point).offset, (*point).offset_exponent);
-    let pixels = pixels_to(offset);
-    let tolerance = tolerance_at(pixels + params.margin);
+    @if(!JULIA) let pixels = pixels_to(offset);
+    @if(!JULIA) let tolerance = tolerance_at(pixels + params.margin);
+    @if(JULIA) let pixels = params.julia.c_pixels;
+    @if(JULIA) let tolerance = (*point).tolerance;
     var sample = Sample();
     for (var moves = 0u; moves < budget && sample.status == NOT_COMPUTED; moves++) {
         var steps = Count();
+        var starts_rebased = false;
+        @if(JULIA) if (*point).entry == NOT_STARTED {
+            (*point).entry = params.julia.first_entry;
+            starts_rebased = arrive(point);
+        }
         let entry = (*point).entry;
-        if entry < IN_TOWER {
+        if starts_rebased {
+            (*point).entry = 0u;
+        } else if entry < IN_TOWER {
             steps = take_move(point, offset, tolerance);
             (*point).entry = select((*point).entry, 0u, any(steps != Count()));
         } else if entry < IN_TOWER + AT_JUMP {
@@ -295,7 +332,7 @@ fn advance(point: ptr<function, State>, budget: u32) -> Sample {
         } else if (moves & params.search_moves) == 0u && search_for_cycle(point, offset) {
             sample = unescaped(INTERIOR);
         }
-        if any(steps != Count()) {
+        if any(steps != Count()) || starts_rebased {
             sample = review(point, steps);
             // The tracer cannot jump, so no earlier checkpoint may be left.
             @if(CHECKPOINTS) if entry >= IN_TOWER + AT_JUMP {

@@ -33,6 +33,27 @@ struct BlaStep {
     padding: u32,
 }
 
+// Twin: `engine/perturbation/gpu/julia.rs`. `engine/perturbation/julia.rs` explains it.
+struct JuliaParams {
+    c_offset: Complex,
+    c_offset_exponent: i32,
+    // The length of that offset, in pixels of c.
+    c_pixels: f32,
+    log2_c_pitch: f32,
+    // Where the orbit of the view's centre begins and ends in the BLA table.
+    first_entry: u32,
+    ending: u32,
+    first_growth: i32,
+    interior_bound: f32,
+    count_power: f32,
+}
+
+// Whether an entry holds the last value of an orbit.
+fn is_ending(entry: u32) -> bool {
+    @if(!JULIA) return entry == params.ending;
+    @if(JULIA) return entry == params.ending || entry == params.julia.ending;
+}
+
 // log₂ of the relative error that the first BLA step may have, so many `pixels` from the reference.
 fn tolerance_at(pixels: f32) -> f32 {
     return LOG2_SHIFT_BUDGET - log2(pixels);

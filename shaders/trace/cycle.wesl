@@ -11,7 +11,7 @@ import package::sample::Trace;
 import package::trace::counts::{is_before, narrowed};
 import package::trace::escaping::turns_of;
 import package::trace::follow::{
-    Stops, TraceState, excess_over, has_escaped, is_smaller, roughly, state_at,
+    Stops, TraceState, excess_over, has_escaped, is_smaller, log2_c_pitch, roughly, state_at,
 };
 import package::uniforms::params;
 
@@ -58,7 +58,7 @@ fn observe_cycle(
     let log2_iteration = select(32u + firstLeadingBit(iteration.y), firstLeadingBit(iteration.x | 1u), iteration.y == 0u);
     return (*search).moves >= MAX_MOVES || !is_before(iteration, params.limit) || has_escaped((*at).z)
         || log2_dz_dz1 + 2 * i32(log2_iteration) < LOG2_SETTLED
-        || log2_dz_dz1 + params.exponent + i32(params.log2_pitch) > LOG2_CHAOTIC;
+        || log2_dz_dz1 + i32(log2_c_pitch()) > LOG2_CHAOTIC;
 }
 
 // Returns whether the method has ended. It fills in the trace if the cycle attracts.

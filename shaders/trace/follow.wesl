@@ -6,6 +6,7 @@ import package::arithmetic::{
 };
 import package::constants::{
     ESCAPE_RADIUS, LEAF_STEPS, LOG2_HIGHEST, LOG2_Z_PER_NONLINEARITY, MAX_PLAIN_STEPS, TIE,
+    ZERO_EXPONENT,
 };
 import package::pages::{bla_at, step_at};
 import package::perturbation::checkpoint::Checkpoint;
@@ -13,7 +14,7 @@ import package::perturbation::float_exp::{
     ComplexExp, exp_plus, exp_times, in_units_of, log2_norm, norm_squared, normalised,
 };
 import package::perturbation::step::{
-    allowed_by, budget_share, delta_after, first_step, log2_nonlinearities, reference_of,
+    allowed_by, budget_share, delta_after, first_step, is_ending, log2_nonlinearities, reference_of,
     series_argument, series_derivative, single_step, site_offset, slack_of, tolerance_at,
     used_on_return,
 };
@@ -24,6 +25,7 @@ import package::uniforms::params;
 
 struct TracedPoint {
     offset: ComplexExp,
+    @if(JULIA) first_delta: ComplexExp,
     checkpoint: Checkpoint,
     tolerance: f32,
     is_plain: u32,
@@ -54,20 +56,44 @@ fn traced_point(site: vec2<i32>, checkpoint: Checkpoint, count: Count) -> Traced
     let pixels = length(rough(offset)) * exp2(-params.log2_pitch) + params.margin;
     let is_near = narrowed(count_less(count, checkpoint.iteration)) <= MAX_PLAIN_STEPS;
     let is_plain = params.plain_growth <= select(0.0, max(checkpoint.growth, 0.0), is_near);
-    return TracedPoint(normalised(ComplexExp(offset, params.exponent)), checkpoint, tolerance_at(pixels), u32(is_plain));
+    var traced: TracedPoint;
+    traced.offset = normalised(ComplexExp(offset, params.exponent));
+    traced.checkpoint = checkpoint;
+    traced.tolerance = tolerance_at(pixels);
+    traced.is_plain = u32(is_plain);
+    @if(JULIA) {
+        traced.first_delta = traced.offset;
+        traced.offset = ComplexExp(params.julia.c_offset, params.julia.c_offset_exponent);
+    }
+    return traced;
 }
 
 fn c_of(traced: TracedPoint) -> Complex {
     return plus(params.centre, in_units_of(traced.offset, 0));
 }
 
-// The state at iteration zero.
+// The state of an orbit that starts from `z`.
 fn state_at(z: ComplexExp) -> TraceState {
     var state: TraceState;
     state.z = z;
     state.delta = z;
     state.budget_used = params.budget_used;
     @if(CYCLES) { state.dz_dz1 = ComplexExp(from_rough(vec2(1.0, 0.0)), 0); }
+    return state;
+}
+
+fn state_of_zero() -> TraceState {
+    return state_at(ComplexExp(Complex(), ZERO_EXPONENT));
+}
+
+// The state of a Julia set's point at iteration zero.
+fn state_beside_centre(delta: ComplexExp) -> TraceState {
+    let entry = params.julia.first_entry;
+    var state = state_at(normalised(exp_plus(reference_of(entry), delta)));
+    if !is_ending(entry) && !is_smaller(state.z, roughly(delta)) {
+        state.delta = delta;
+        state.entry = entry;
+    }
     return state;
 }
 
@@ -78,10 +104,17 @@ fn first_state(traced: TracedPoint) -> TraceState {
     var state = state_at(z);
     state.iteration = checkpoint.iteration;
     if any(checkpoint.iteration != Count()) {
-        let log2_footprint = 0.5 * checkpoint.growth + params.log2_pitch + f32(params.exponent);
+        let log2_footprint = 0.5 * checkpoint.growth + log2_c_pitch();
         state.budget_used = used_on_return(traced.tolerance, 2.0 * log2_norm(z) - log2_footprint);
+    } else {
+        @if(JULIA) { state = state_beside_centre(traced.first_delta); }
     }
     return state;
+}
+
+fn log2_c_pitch() -> f32 {
+    @if(!JULIA) return params.log2_pitch + f32(params.exponent);
+    @if(JULIA) return params.julia.log2_c_pitch;
 }
 
 fn has_escaped(z: ComplexExp) -> bool {
@@ -130,7 +163,7 @@ fn take_move(traced: TracedPoint, at: ptr<function, TraceState>, stops: Stops) {
         (*at).z = normalised(exp_plus(reference_at(at), (*at).delta));
     }
     let is_stuck = slack <= 0.0 && steps == 0u;
-    if is_stuck || is_smaller((*at).z, roughly((*at).delta)) || (*at).entry == params.ending {
+    if is_stuck || is_smaller((*at).z, roughly((*at).delta)) || is_ending((*at).entry) {
         (*at).delta = (*at).z;
         (*at).entry = 0u;
         (*at).taken = 0u;

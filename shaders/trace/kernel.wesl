@@ -3,11 +3,12 @@
 import package::arithmetic::Complex;
 import package::constants::ESCAPED;
 import package::perturbation::checkpoint::Checkpoint;
+import package::perturbation::step::JuliaParams;
 import package::sample::{Count, Sample, Trace};
 import package::trace::cycle::{CycleSearch, observe_cycle, search_stops};
 import package::trace::escaping::{TraceFindings, escaping_stops, observe_escaping};
 import package::trace::follow::{
-    HIGHEST, Stops, TraceState, TracedPoint, first_state, take_move, traced_point,
+    HIGHEST, Stops, TraceState, TracedPoint, first_state, state_of_zero, take_move, traced_point,
 };
 import package::uniforms::params;
 
@@ -17,6 +18,7 @@ struct Params {
     across: Complex,
     up: Complex,
     centre: Complex,
+    julia: JuliaParams,
     limit: Count,
     trap_centre: vec2<f32>,
     exponent: i32,
@@ -52,6 +54,7 @@ fn start(site: vec2<i32>, sample: Sample, checkpoint: Checkpoint) -> State {
     point.stops = escaping_stops(sample.count);
     @if(CYCLES) {
         if sample.status != ESCAPED {
+            point.at = state_of_zero();
             point.stops = search_stops(HIGHEST);
         }
     }

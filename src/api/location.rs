@@ -3,10 +3,11 @@
 use super::error::Error;
 use crate::colour::Colouring;
 use crate::formats;
-use crate::view::View;
+use crate::numeric::Decimal;
+use crate::view::{Centre, View};
 use std::path::Path;
 
-/// A place in the Mandelbrot set, with its iteration limit and its colouring.
+/// A place in the Mandelbrot set or a Julia set, with its iteration limit and its colouring.
 #[derive(Clone, Debug)]
 pub struct Location {
     pub(crate) contents: formats::Location,
@@ -47,6 +48,14 @@ impl Location {
         Ok(self)
     }
 
+    /// Shows the Julia set of this c, in which the centre and the zoom place z₀.
+    pub fn with_julia(mut self, re: &str, im: &str) -> Result<Self, Error> {
+        let part = |text: &str| text.parse::<Decimal>();
+        let julia = Some(Centre { re: part(re)?, im: part(im)? });
+        self.contents.view = View { julia, ..self.contents.view }.checked()?;
+        Ok(self)
+    }
+
     /// Replaces the colouring with a built-in look, such as `"gilt"`. The error lists their names.
     pub fn with_look(mut self, name: &str) -> Result<Self, Error> {
         let present = self.contents.colouring.take().unwrap_or_default();
@@ -67,6 +76,11 @@ impl Location {
     /// The zoom, whose exponent may be beyond any float's.
     pub fn zoom(&self) -> &str {
         self.contents.view.zoom.as_str()
+    }
+
+    /// The two parts of a Julia set's c, with every digit. `None` is the Mandelbrot set.
+    pub fn julia(&self) -> Option<(&str, &str)> {
+        self.contents.view.julia.as_ref().map(|c| (c.re.as_str(), c.im.as_str()))
     }
 
     /// The text of a location file, which [`Self::open`] and `hadal` read.

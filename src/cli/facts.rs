@@ -1,6 +1,7 @@
 //! What a command has found, as lines for people or as JSON for scripts.
 
 use crate::formats::Location;
+use crate::view::Centre;
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
@@ -25,7 +26,8 @@ impl Facts {
     #[must_use]
     pub fn with_place(self, location: &Location) -> Self {
         let view = &location.view;
-        self.with("re", &view.centre.re)
+        self.with("julia", view.julia.as_ref().map(Centre::to_string))
+            .with("re", &view.centre.re)
             .with("im", &view.centre.im)
             .with("zoom", &view.zoom)
             .with("rotation", view.rotation)

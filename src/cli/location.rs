@@ -5,7 +5,9 @@ use super::streams::{input_name, is_standard, read_document, write_text};
 use super::watch::watch;
 use crate::error::{Error, LibraryError, Result};
 use crate::files::{Preflight, Role};
-use crate::formats::{Document, Format, Location, parse_decimal, parse_degrees, parse_zoom};
+use crate::formats::{
+    Document, Format, Location, parse_decimal, parse_degrees, parse_julia, parse_zoom,
+};
 use crate::library::{self, gallery};
 use crate::numeric::Decimal;
 use crate::render::automatic_limit;
@@ -42,6 +44,9 @@ pub struct PlaceFlags {
     /// The rotation; a positive one turns the picture clockwise
     #[arg(long, value_name = "DEGREES", value_parser = parse_degrees, allow_hyphen_values = true)]
     rotation: Option<f64>,
+    /// Show the Julia set of this c, in place of the Mandelbrot set
+    #[arg(long, value_name = "RE,IM", value_parser = parse_julia, allow_hyphen_values = true)]
+    julia: Option<Centre>,
 }
 
 /// What a LOCATION names.
@@ -72,25 +77,30 @@ impl Source {
 impl PlaceFlags {
     /// Whether any of them changes the view.
     pub fn is_given(&self) -> bool {
-        self.has_centre() || self.zoom.is_some() || self.rotation.is_some()
+        self.has_centre() || self.zoom.is_some() || self.rotation.is_some() || self.julia.is_some()
     }
 
     pub fn applied_to(&self, location: Location) -> Result<Location> {
-        let Self { re, im, zoom, rotation, .. } = self.clone();
+        let Self { re, im, zoom, rotation, julia, .. } = self.clone();
         let own = location.view;
         let view = View {
             centre: Centre { re: re.unwrap_or(own.centre.re), im: im.unwrap_or(own.centre.im) },
             zoom: zoom.unwrap_or(own.zoom),
             rotation: rotation.unwrap_or(own.rotation),
+            julia: julia.or(own.julia),
             ..own
         };
         Ok(Location { view: view.checked()?, ..location })
     }
 
-    /// What to change when there is no LOCATION: the whole set if a centre is given, and otherwise
-    /// the command's `default`.
+    /// What to change when there is no LOCATION: the whole set if a centre or a Julia set is given,
+    /// and otherwise the command's `default`.
     pub fn starting_point(&self, default: fn() -> Result<Location>) -> Result<Location> {
-        if self.has_centre() { Ok(View::home().into()) } else { default() }
+        match self.julia.clone() {
+            Some(c) => Ok(View::whole_julia_set(c).into()),
+            None if self.has_centre() => Ok(View::home().into()),
+            None => default(),
+        }
     }
 
     fn has_centre(&self) -> bool {
@@ -179,6 +189,7 @@ impl<'a> Destination<'a> {
 
     /// If the format needs an iteration limit, it gets the one that `render` would choose.
     pub fn save(&self, location: &Location) -> Result<()> {
+        self.format.check_holds(&location.view)?;
         let mut location = location.clone();
         let mut warnings = Vec::new();
         if location.iterations.is_none() && !self.format.has_automatic_limit() {

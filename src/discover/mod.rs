@@ -65,6 +65,7 @@ pub fn discover(
     hardware: &Hardware,
     control: &Control,
 ) -> Result<Vec<Step>> {
+    from.check_mandelbrot("discovering a place")?;
     let goal = depth_of(zoom)?;
     let random = SplitMix64(seed);
     let mut walk = Walk { goal, random, hardware, control: control.part() };

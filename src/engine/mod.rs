@@ -24,7 +24,9 @@ pub use trace::{Escape, Smoothing, Tracing, TrapShape, Window};
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::FloatExp;
-use crate::view::{Centre, Points};
+use crate::orbit::Orbit;
+use crate::view::{Centre, Lattice, Points};
+use rug::Float;
 use serde::{Deserialize, Serialize};
 
 /// What an engine is built for. On one device a sample depends only on this and on its point.
@@ -37,6 +39,44 @@ pub struct Task {
     pub iterations: u64,
     /// Whether tiles carry a [`Detail`] for each sample.
     pub detail: bool,
+    /// With this, the points are z₀ and not c.
+    pub julia: Option<JuliaSet>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JuliaSet {
+    pub c: Centre,
+    /// How many times more a change of c does than the same change of z₁.
+    pub sensitivity: FloatExp,
+}
+
+impl Task {
+    /// A task without details, for the view that `orbit` was made for.
+    pub fn along(orbit: &Orbit, iterations: u64) -> Self {
+        let julia = orbit.julia.as_ref();
+        Self {
+            reference: orbit.centre.clone(),
+            pitch: orbit.pitch,
+            iterations,
+            detail: false,
+            julia: julia
+                .map(|julia| JuliaSet { c: julia.c.clone(), sensitivity: julia.sensitivity }),
+        }
+    }
+
+    /// The change of c that moves a point by a pixel, which rounding must stay well below. In a
+    /// Julia set any pixel may come next to zero, where its size is squared.
+    pub fn resolution(&self) -> FloatExp {
+        let in_julia_set =
+            |julia: &JuliaSet| self.pitch * self.pitch.min(FloatExp::ONE) / julia.sensitivity;
+        self.julia.as_ref().map_or(self.pitch, in_julia_set)
+    }
+
+    /// The c of the points of a `lattice` in a Julia set, to so many `bits`.
+    fn julia_c(&self, lattice: &Lattice, bits: u32) -> Option<[Float; 2]> {
+        let (re, im) = self.julia.as_ref()?.c.to_floats(bits);
+        Some([re + lattice.c_offset.re().to_float(), im + lattice.c_offset.im().to_float()])
+    }
 }
 
 /// An engine on the CPU. Those on the GPU are all a [`GpuEngine`].

@@ -3,7 +3,7 @@
 use super::ESCAPE_RADIUS;
 use crate::gpu::{Shader, shader_struct};
 use crate::numeric::{Complex, ComplexExp};
-use crate::view::Matrix;
+use crate::view::{Lattice, Matrix};
 use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +150,12 @@ impl Trace {
 }
 
 impl Detail {
+    /// How z₀ and c change from one pixel to the next.
+    pub fn first_derivatives(lattice: &Lattice, is_julia_set: bool) -> [ComplexExp; 2] {
+        let pixel = lattice.pixel();
+        if is_julia_set { [pixel, ComplexExp::ZERO] } else { [ComplexExp::ZERO, pixel] }
+    }
+
     pub const LOG2_MAX_DISTANCE: i64 = 60;
 
     /// `dz_dc` is the derivative times the lattice's pixel.

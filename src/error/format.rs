@@ -35,6 +35,9 @@ pub enum FormatError {
     /// A file to be written has the ending of no format that Hadal writes.
     #[error("{}: the name must end in .toml, .kfr or .f3.toml", .0.display())]
     UnknownEnding(PathBuf),
+    /// The file says that it shows a Julia set, but not which.
+    #[error("it shows a Julia set, but does not give its c")]
+    JuliaWithoutC,
     /// There is nothing but white space.
     #[error("it is empty")]
     Empty,

@@ -16,6 +16,15 @@ pub enum ViewError {
     /// A coordinate of the centre is far outside the set.
     #[error("the centre must be within {max} of the origin")]
     CentreTooFar { max: f64 },
+    /// A part of a Julia set's c is far outside the Mandelbrot set.
+    #[error("each part of a Julia set's c must be from -{max} to {max}")]
+    JuliaTooFar { max: f64 },
+    /// Text does not give the two parts of a Julia set's c.
+    #[error("a Julia set's c is written RE,IM, as in -0.8,0.156")]
+    MalformedJulia,
+    /// Something was asked of a Julia set that only the Mandelbrot set has.
+    #[error("{task} needs the Mandelbrot set, and this is a Julia set")]
+    NeedsMandelbrot { task: &'static str },
     /// The rotation is infinite or NaN.
     #[error("rotation must be a finite number of degrees")]
     RotationNotFinite,

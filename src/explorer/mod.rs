@@ -10,6 +10,7 @@ mod colour_edits;
 mod drawing;
 pub mod exports;
 mod frame_loop;
+mod julia;
 pub mod keys;
 mod layout;
 mod morphing;

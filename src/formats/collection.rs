@@ -6,6 +6,7 @@ use super::syntax::entries::{self, Entry, EntryEnd};
 use super::syntax::fields::line_error;
 use super::text::{excerpt, short_list};
 use crate::error::{Error, FormatError, Result};
+use crate::view::Centre;
 
 /// Bounds the search for an entry that opens, since a damaged one may be slow to refuse.
 const MAX_ATTEMPTS: usize = 8;
@@ -127,7 +128,9 @@ impl Collection {
             (0..self.0.len()).filter(|&index| self.0[index].1.is_picture()).collect();
         let first = *pictures.first().ok_or(FormatError::OnlyNotes)?;
         pictures.sort_by_cached_key(|&index| {
-            (self.has_other_formula(index), self.0[index].0.ending != EntryEnd::Brace)
+            let formula = self.formula(index);
+            let is_julia = matches!(formula, Ok(Some(_)));
+            (formula.is_err(), is_julia, self.0[index].0.ending != EntryEnd::Brace)
         });
         let mut attempts =
             pictures.iter().take(MAX_ATTEMPTS).map(|&index| (index, self.open(index)));
@@ -196,13 +199,13 @@ impl Collection {
         Ok(opened)
     }
 
-    /// A quick test of the formula, which passes over compressed entries.
-    fn has_other_formula(&self, index: usize) -> bool {
+    /// A quick test of the formula, which passes over compressed entries. It gives a Julia set's c.
+    fn formula(&self, index: usize) -> Result<Option<Centre>> {
         let (entry, kind) = &self.0[index];
         match kind {
-            Kind::Fractint => fractint::check_formula(&entries::words(&entry.lines)).is_err(),
-            Kind::UltraFractal => ultra_fractal::has_other_formula(entry),
-            _ => false,
+            Kind::Fractint => fractint::formula(&entries::words(&entry.lines)),
+            Kind::UltraFractal => ultra_fractal::formula(entry),
+            _ => Ok(None),
         }
     }
 

@@ -40,7 +40,9 @@ mod own;
 pub use collection::{Listed, Pick};
 pub use document::Document;
 pub use location::{Filing, Location, Opened, OpenedPalette, Written};
-pub use number::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
+pub use number::{
+    parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_julia, parse_zoom,
+};
 pub use own::{parse_own_colours, parse_own_location};
 pub use picture_settings::{BitDepth, Dpi, PictureSettings, Samples};
 pub use pictures::PNG_KEYWORD;
@@ -48,6 +50,7 @@ pub use programs::native::write_colours as colours_to_toml;
 pub use text::{MAX_TEXT_BYTES, decode as decode_text};
 
 use crate::error::{FormatError, Result};
+use crate::view::View;
 use programs::{fraktaler, kalles, native};
 use std::path::Path;
 
@@ -114,6 +117,11 @@ impl Format {
     /// location the limit that it would be rendered with.
     pub fn has_automatic_limit(self) -> bool {
         self == Self::Hadal
+    }
+
+    /// Refuses a view that its files cannot describe.
+    pub fn check_holds(self, view: &View) -> Result<()> {
+        if self == Self::Hadal { Ok(()) } else { view.check_mandelbrot("this file format") }
     }
 
     pub fn write(self, location: &Location) -> Written {

@@ -3,8 +3,9 @@
 use super::geometry::{ZOOM_PRECISION, derived_zoom};
 use super::text::{excerpt, plain_characters};
 use crate::engine::MAX_ITERATIONS;
-use crate::error::{FormatError, Result};
+use crate::error::{FormatError, Result, ViewError};
 use crate::numeric::Decimal;
+use crate::view::Centre;
 use rug::Float;
 
 /// Words that multiply a count or a zoom, with their powers of ten.
@@ -55,6 +56,15 @@ pub fn parse_zoom(text: &str) -> Result<Decimal> {
     match is_grouped_by(text, ',') && text.matches(',').count() > 1 {
         true => parse_decimal(&text.replace(',', "")),
         false => parse_multiplied(text),
+    }
+}
+
+/// Parses a Julia set's c, which is two numbers with a comma between them.
+pub fn parse_julia(text: &str) -> Result<Centre> {
+    let plain = plain_characters(text);
+    match Vec::from_iter(plain.trim().trim_matches(['(', ')', '[', ']']).splitn(3, ','))[..] {
+        [re, im] => Ok(Centre { re: parse_decimal(re)?, im: parse_decimal(im)? }),
+        _ => Err(ViewError::MalformedJulia.into()),
     }
 }
 

@@ -55,6 +55,12 @@ impl BlaStep {
     /// Stands for the exponent of zero. Sums of a few still fit an i32.
     pub const MIN_EXPONENT: i32 = -(1 << 28);
 
+    /// Whether this is the entry after a tree, which holds its orbit's last value.
+    #[inline]
+    pub fn is_ending(&self) -> bool {
+        self.next == 0
+    }
+
     /// The map's `a` and `b`.
     #[inline]
     pub fn coefficients(&self) -> [ComplexExp; 2] {
@@ -116,10 +122,12 @@ pub fn build(reference: &Reference) -> Vec<BlaStep> {
     for at in 1..cuts.len() {
         cuts[at].iteration = cuts[at - 1].iteration + reference.iterations_in(cuts[at - 1].leaf);
     }
-    let mut bla_table = bytemuck::zeroed_vec(2 * cuts.len() - 2);
-    let (ending, tree) = bla_table.split_last_mut().expect("an orbit has at least one step");
+    let mut bla_table = bytemuck::zeroed_vec((2 * cuts.len() - 2).max(1));
+    let (ending, tree) = bla_table.split_last_mut().expect("an orbit has at least one value");
     *ending = BlaStep::new(reference, &cuts[cuts.len() - 1], &BlaMap::of_steps(&[]), 0);
-    fill(reference, &cuts, tree, (0, 0));
+    if !tree.is_empty() {
+        fill(reference, &cuts, tree, (0, 0));
+    }
     bla_table
 }
 

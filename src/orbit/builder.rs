@@ -18,8 +18,8 @@ use rug::{Float, Integer};
 use std::time::{Duration, Instant};
 
 /// No value is stored more finely than two to this power of the footprint.
-const LOG2_FINEST_UNIT: i64 = -48;
-const VALUES_BETWEEN_REPORTS: usize = 1 << 12;
+pub const LOG2_FINEST_UNIT: i64 = -48;
+pub const VALUES_BETWEEN_REPORTS: usize = 1 << 12;
 /// A checkpoint is taken after this time, or after one part in so many of the time so far.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(40);
 const CHECKPOINT_PARTS: u32 = 16;
@@ -39,10 +39,19 @@ pub struct Milestone<'a> {
     pub reached: &'a (dyn Fn() + Sync),
 }
 
+/// The set whose points will follow an orbit of zero.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Mandelbrot,
+    /// Its points take no jumps, and cannot count on the tower, so the orbit never ends there.
+    Julia,
+}
+
 #[derive(Clone, Copy)]
 pub struct OrbitRequest<'a> {
     pub key: &'a OrbitKey,
     pub span: Span,
+    pub purpose: Purpose,
     /// It must have a [share](super::record::OrbitHeader::share) for the key.
     pub earlier: Option<OrbitParts<'a>>,
     /// It is given the unfinished orbit now and then, and when the work is cancelled.
@@ -145,13 +154,16 @@ impl<'a> OrbitBuilder<'a> {
             let ending = self.end_test.ending(transition.iteration, z, transition.dz_dc, dz_dz1);
             if self.end_test.has_stalled(self.reference.steps.last_index())
                 && ending.is_none_or(|ending| ending == Ending::Unfinished)
-                && let Some((ending, tables)) = Tables::ending_in_tower(
-                    &self.reference,
-                    self.request.key,
-                    self.request.control,
-                )?
             {
-                return Ok((ending, Some(tables)));
+                let OrbitRequest { key, purpose, control, .. } = self.request;
+                if purpose == Purpose::Mandelbrot {
+                    let found = Tables::ending_in_tower(&self.reference, key, control)?;
+                    if let Some((ending, tables)) = found {
+                        return Ok((ending, Some(tables)));
+                    }
+                } else if self.end_test.gives_up(transition.iteration) {
+                    return Ok((Ending::Unfinished, None));
+                }
             }
             if let Some(ending) = ending {
                 return Ok((ending, None));

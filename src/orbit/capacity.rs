@@ -38,6 +38,11 @@ impl Capacity {
         Self { span, forecast_bytes: SUSPECT_BYTES }
     }
 
+    /// For an orbit that does not start from zero, which cannot be forecast.
+    pub fn without_forecasts(span: Span) -> Self {
+        Self { span, forecast_bytes: u64::MAX }
+    }
+
     /// Must be called every few thousand values. `rounded` and `end_test` are at the last of them.
     pub fn check(
         &mut self,

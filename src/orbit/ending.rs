@@ -4,7 +4,7 @@ use super::{ESCAPE_RADIUS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS};
 use crate::numeric::{ComplexExp, FloatExp};
 
 /// The orbit may end once it is within two to this power of footprints from zero.
-const LOG2_RETURN_FOOTPRINTS: i64 = 11;
+pub const LOG2_RETURN_FOOTPRINTS: i64 = 11;
 /// The same for an orbit that circles without coming nearer. Points that run off its end have a δ
 /// that large, and rounding it to 46 bits shifts them by 2³⁴⁻⁴⁶ pixel.
 const LOG2_LINGERING_FOOTPRINTS: i64 = 34;
@@ -48,6 +48,13 @@ pub enum Ending {
         size: FloatExp,
     },
     Unfinished,
+}
+
+impl Ending {
+    /// The highest iteration limit that an orbit of this `length` serves.
+    pub(super) fn reach(self, length: u64) -> u64 {
+        if self == Self::Unfinished { length } else { u64::MAX }
+    }
 }
 
 /// Is shown each stored value in turn, and says when the orbit may end.
@@ -135,6 +142,11 @@ impl EndTest {
                 && (self.lowest == lowest || self.log2_pixel > LOG2_RESOLVED_PIXEL)
         };
         is_due && self.before.replace([self.widest, self.lowest]).is_some_and(is_unchanged)
+    }
+
+    /// Whether an orbit that has stalled, and that no tower may end, is given up here.
+    pub fn gives_up(&self, iteration: u64) -> bool {
+        self.span == Span::Open && iteration >= PATIENCE_STEPS
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod cache;
 mod capacity;
 mod ending;
 pub mod exact;
+mod julia;
 pub mod minibrot;
 mod polynomial;
 mod precise;
@@ -24,6 +25,7 @@ pub use bla_table::BlaStep;
 pub use builder::Milestone;
 pub use cache::OrbitCache;
 pub use ending::{Ending, Span};
+pub use julia::{Basin, JuliaOrbit};
 pub use tower::{
     FEW_ROWS, Jump, JumpRow, JumpRules, Level, LevelRules, MAX_JUMPS, MAX_LEVELS, MIN_NORM, ORDERS,
     ROWS, Row, Terms, Tower, TowerRules,
@@ -33,8 +35,9 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
-use builder::{BuiltOrbit, OrbitRequest};
+use builder::{BuiltOrbit, OrbitRequest, Purpose};
 use record::{LOG2_BRANCH_GRID, MIN_TRUNK, OrbitKey, OrbitParts, OrbitRecord};
+use reference::Reference;
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Steps;
 use tables::Tables;
@@ -69,6 +72,9 @@ pub struct Reuse<'a> {
 
 /// One precise orbit, which the points of a view follow at a small distance. It serves every
 /// coarser view around it too.
+///
+/// A Julia set has [two](JuliaOrbit). The centre and the ending are then those of the second, whose
+/// values and BLA tree follow the first's.
 pub struct Orbit {
     pub centre: Centre,
     /// The pixel pitch that it was computed for.
@@ -77,6 +83,7 @@ pub struct Orbit {
     /// A binary tree in pre-order, followed by one entry that holds the orbit's last value.
     pub bla_table: Vec<BlaStep>,
     pub tower: Tower,
+    pub julia: Option<JuliaOrbit>,
     /// Whether all or part of it came from the cache.
     pub is_cached: bool,
     steps: Steps,
@@ -94,9 +101,24 @@ impl Orbit {
         pitch: FloatExp,
         span: Span,
         milestone: Option<Milestone<'_>>,
-        Reuse { earlier, cache }: Reuse<'_>,
+        reuse: Reuse<'_>,
         control: &Control,
     ) -> Result<Self> {
+        let wanted = (centre, pitch, span);
+        Ok(Self::of_zero(wanted, Purpose::Mandelbrot, milestone, reuse, control)?.0)
+    }
+
+    /// The orbit of zero. For a Julia set it also returns the prefixes, which other orbits with the
+    /// same c may repeat.
+    fn of_zero(
+        (centre, pitch, span): (&Centre, FloatExp, Span),
+        purpose: Purpose,
+        milestone: Option<Milestone<'_>>,
+        Reuse { earlier, cache }: Reuse<'_>,
+        control: &Control,
+    ) -> Result<(Self, Option<Reference>)> {
+        // A Julia set's stored values are more than its record describes.
+        let earlier = earlier.filter(|orbit| orbit.julia.is_none());
         let key = OrbitKey { centre: centre.clone(), pitch_exponent: pitch.exponent };
         let share = earlier.and_then(|orbit| orbit.record.header.share(&key));
         let entry = cache.and_then(|cache| cache.find(&key, share, control));
@@ -112,7 +134,8 @@ impl Orbit {
                 control.notify(format!("the orbit is not cached: {error}"));
             }
         };
-        let request = OrbitRequest { key: &key, span, earlier, save: &save, milestone, control };
+        let request =
+            OrbitRequest { key: &key, span, purpose, earlier, save: &save, milestone, control };
         let BuiltOrbit { mut reference, record, ending, tables, is_reused, is_worth_saving } =
             builder::build(request)?;
         let is_cached = is_reused && entry.is_some();
@@ -120,19 +143,22 @@ impl Orbit {
 
         reference.steps.values.shrink_to_fit();
         let parts = OrbitParts { record: &record, steps: &reference.steps };
-        let tables = || tables.map_or_else(|| Tables::new(&reference, &key, control), Ok);
+        let tables = || tables.map_or_else(|| Tables::new(&reference, &key, purpose, control), Ok);
         let (tables, _) = rayon::join(tables, || is_worth_saving.then(|| save(parts)));
         let Tables { bla_table, tower } = tables?;
-        Ok(Self {
+        let prefixes = (purpose == Purpose::Julia).then(|| reference.prefixes_alone());
+        let orbit = Self {
             centre: key.centre,
             pitch,
             ending,
             bla_table,
             tower,
+            julia: None,
             is_cached,
             steps: reference.steps,
             record,
-        })
+        };
+        Ok((orbit, prefixes))
     }
 
     fn parts(&self) -> OrbitParts<'_> {
@@ -147,12 +173,22 @@ impl Orbit {
 
     /// The iteration of the last value.
     pub fn length(&self) -> u64 {
-        self.record.header.length
+        self.julia.as_ref().map_or(self.record.header.length, |julia| julia.length)
     }
 
     /// The highest iteration limit that the orbit serves.
     pub fn reach(&self) -> u64 {
-        if self.ending == Ending::Unfinished { self.length() } else { u64::MAX }
+        self.julia.as_ref().map_or(self.ending.reach(self.length()), |julia| julia.reach)
+    }
+
+    /// The index of the entry that holds the last value of the orbit of zero.
+    pub fn last_entry(&self) -> u32 {
+        self.bla_table[0].next
+    }
+
+    /// The c of its Julia set, if it has one.
+    pub fn julia_c(&self) -> Option<&Centre> {
+        self.julia.as_ref().map(|julia| &julia.c)
     }
 
     /// How much further from the centre a point seems to be once it has run off the orbit's end.
@@ -169,6 +205,10 @@ impl Orbit {
 
     /// The finest pitch at which the orbit's own rounding stays far below a pixel.
     pub fn finest_pitch(&self) -> FloatExp {
+        if self.julia.is_some() {
+            // Near zero a Julia set's pixels shrink as the square of the pitch.
+            return self.pitch * FloatExp::new(1.0, -LOG2_SPARE_ZOOM / 2);
+        }
         let is_rounded = self.record.header.branch.is_some_and(|branch| branch >= MIN_TRUNK);
         let log2_finer =
             if is_rounded { LOG2_BRANCH_GRID - LOG2_MAX_BRANCH_SHIFT } else { -LOG2_SPARE_ZOOM };

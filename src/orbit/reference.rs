@@ -157,6 +157,27 @@ impl Default for Reference {
 }
 
 impl Reference {
+    /// The prefixes with their maps, and no values. An orbit that [starts](Self::starting_at) from
+    /// that repeats them, and has none of its own.
+    pub fn prefixes_alone(&mut self) -> Self {
+        self.complete_maps(self.prefixes.len());
+        Self {
+            prefixes: self.prefixes.clone(),
+            maps: self.maps.clone(),
+            lowest: i64::MIN,
+            next_period: u64::MAX,
+            ..Self::default()
+        }
+    }
+
+    /// An orbit that has no steps yet, with `z` in place of Z₀ = 0.
+    pub fn starting_at(mut self, z: ComplexExp) -> Self {
+        self.steps.values.clear();
+        self.steps.push(z);
+        self.last = OrbitPosition { z, norm: z.norm(), ..self.last };
+        self
+    }
+
     pub fn repeat_count(&self) -> usize {
         self.repeats.len()
     }
@@ -165,7 +186,9 @@ impl Reference {
     #[inline]
     pub fn transition_from(&mut self, at: &OrbitPosition) -> Transition {
         let carried = ComplexExp { exponent: at.z.exponent + 1, ..at.z } * at.dz_dc;
+        // Engines tell a rebase by its iteration, so no repeat may start at zero.
         if self.prefixes.first().is_some_and(|prefix| at.z.exponent <= prefix.highest_start)
+            && at.iteration > 0
             && let Some(transition) = self.longest_repeat(at, carried)
         {
             return transition;

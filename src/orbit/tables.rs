@@ -2,6 +2,7 @@
 
 use super::LOG2_SPARE_ZOOM;
 use super::bla_table::{self, BlaStep};
+use super::builder::Purpose;
 use super::ending::Ending;
 use super::record::OrbitKey;
 use super::reference::Reference;
@@ -21,8 +22,13 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn new(reference: &Reference, key: &OrbitKey, control: &Control) -> Result<Self> {
-        Self::with_spare_zoom(reference, key, MIN_LEVEL_PIXELS, control)
+    pub fn new(
+        reference: &Reference,
+        key: &OrbitKey,
+        purpose: Purpose,
+        control: &Control,
+    ) -> Result<Self> {
+        Self::with_spare_zoom(reference, key, MIN_LEVEL_PIXELS, purpose, control)
     }
 
     /// The tables of an orbit that ends here, if its tower makes the rest needless.
@@ -32,7 +38,8 @@ impl Tables {
         control: &Control,
     ) -> Result<Option<(Ending, Self)>> {
         let spare_zoom = MIN_LEVEL_PIXELS * power_of_two(-LOG2_SPARE_ZOOM);
-        let tables = Self::with_spare_zoom(reference, key, spare_zoom, control)?;
+        let tables =
+            Self::with_spare_zoom(reference, key, spare_zoom, Purpose::Mandelbrot, control)?;
         let ending = |halvings: i64| {
             let finest = key.pitch() * power_of_two(-halvings);
             let size = tables.tower.level_for_all(finest)?.size();
@@ -46,10 +53,11 @@ impl Tables {
         reference: &Reference,
         key: &OrbitKey,
         spare_zoom: f64,
+        purpose: Purpose,
         control: &Control,
     ) -> Result<Self> {
         let bla_table = bla_table::build(reference);
-        let tower = Tower::new(&reference.steps, &bla_table, key, spare_zoom, control)?;
+        let tower = Tower::new(&reference.steps, &bla_table, key, spare_zoom, purpose, control)?;
         Ok(Self { bla_table, tower })
     }
 }

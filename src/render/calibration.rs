@@ -88,7 +88,13 @@ impl<'a> TimedFrame<'a> {
     fn new(control: &'a Control) -> Result<Self> {
         let view = View::new("-0.745310691558350801525847", "0.112553176584675394358009", "1e18")?;
         let pitch = Frame { view: view.clone(), size: Size::new(768, 512)? }.pitch();
-        let task = Task { reference: view.centre.clone(), pitch, iterations: 4000, detail: false };
+        let task = Task {
+            reference: view.centre.clone(),
+            pitch,
+            iterations: 4000,
+            detail: false,
+            julia: None,
+        };
         let orbit = Orbit::new(&task.reference, pitch, Span::UpTo(task.iterations), control)?;
         Ok(Self { view, task, orbit: Arc::new(orbit), control })
     }

@@ -143,14 +143,14 @@ impl Attempt<'_> {
     /// A reference orbit, which takes what it can from an `earlier` one or from the cache.
     pub(super) fn orbit(
         self,
-        (centre, pitch, span): WantedOrbit<'_>,
+        wanted: WantedOrbit<'_>,
         earlier: Option<&Orbit>,
         milestone: Option<Milestone<'_>>,
     ) -> Result<Arc<Orbit>> {
         // Starting the threads is no part of the orbit's time.
         self.starting_up(|| self.on_cores(rayon::current_num_threads));
         let reuse = Reuse { earlier, cache: self.job.hardware.cache.as_ref() };
-        let follow = || Orbit::watched(centre, pitch, span, milestone, reuse, self.control);
+        let follow = || wanted.follow(milestone, reuse, self.control);
         let orbit = self.timed(|totals| &mut totals.reference, || self.on_cores(follow))?;
         lock(&self.job.totals).reference_cached |= orbit.is_cached;
         Ok(Arc::new(orbit))

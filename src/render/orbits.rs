@@ -3,13 +3,14 @@
 use super::forecast::Forecast;
 use super::job::Attempt;
 use super::limit::{self, Estimate, NOTABLE_UNDECIDED};
+use super::prepared::WantedOrbit;
 use super::probe;
 use crate::engine::perturbation::{CpuPerturbation, Rising};
 use crate::engine::{CpuEngine, MAX_ITERATIONS, Status, Task, Tile};
 use crate::error::Result;
 use crate::numeric::FloatExp;
 use crate::orbit::{Milestone, Orbit, Span};
-use crate::view::{Frame, Points};
+use crate::view::{Frame, Points, View};
 use std::sync::Arc;
 
 /// An orbit further than this many pixels from a frame is replaced, because BLA steps get shorter.
@@ -24,7 +25,8 @@ pub fn orbit_serves(orbit: &Orbit, frame: &Frame, pixels: f64) -> bool {
     let drift = orbit.drift().min(orbit.pitch * (NEAR_PIXELS / 8.0));
     let is_outgrown = orbit.drift() > drift && pitch < orbit.pitch * 0.5;
     let distance = frame.view.centre.offset_from(&orbit.centre, pitch).norm() + drift;
-    pitch >= orbit.finest_pitch()
+    orbit.julia_c() == frame.view.julia.as_ref()
+        && pitch >= orbit.finest_pitch()
         && !is_outgrown
         && distance / pitch <= FloatExp::from(pixels.min(orbit.furthest_pixels()))
 }
@@ -66,7 +68,8 @@ impl<'a> OrbitSource<'a> {
         let step = self.forecast.and_then(|forecast| forecast.steps_before_opening(pitch, span));
         let milestone = step.map(|step| Milestone { step, reached: &open_gpu });
         let earlier = self.earlier.take();
-        let wanted = (&self.frame.view.centre, pitch, span);
+        let View { centre, julia, .. } = &self.frame.view;
+        let wanted = WantedOrbit { julia: julia.as_ref(), centre, pitch, span };
         let orbit = self.attempt.orbit(wanted, earlier.as_deref(), milestone)?;
         Ok(self.current.insert(orbit).clone())
     }
@@ -149,7 +152,5 @@ fn probe_points(frame: &Frame, orbit: &Orbit) -> Points {
 }
 
 fn probe_engine(orbit: Arc<Orbit>, iterations: u64) -> CpuPerturbation {
-    let task =
-        Task { reference: orbit.centre.clone(), pitch: orbit.pitch, iterations, detail: false };
-    CpuPerturbation::new(&task, orbit)
+    CpuPerturbation::new(&Task::along(&orbit, iterations), orbit)
 }

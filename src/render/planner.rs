@@ -83,7 +83,12 @@ impl Planner<'_> {
             pitch: request.frame.pitch(),
             iterations: request.iterations.map_or_else(|| self.orbits.automatic_limit(), Ok)?,
             detail: request.detail,
+            julia: None,
         };
+        if request.frame.view.julia.is_some() {
+            let orbit = self.orbits.orbit(Span::UpTo(task.iterations))?;
+            task.julia = Task::along(&orbit, task.iterations).julia;
+        }
         let (engine, gpu) = match self.choices.engine {
             EngineChoice::Auto | EngineChoice::Perturbation => self.fastest(&mut task)?,
             EngineChoice::Direct => self.ladder(&task)?,

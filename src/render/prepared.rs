@@ -5,13 +5,35 @@ use crate::control::{Control, lock};
 use crate::engine::{Device, EngineKind};
 use crate::error::Result;
 use crate::numeric::FloatExp;
-use crate::orbit::{Ending, Orbit, Span};
+use crate::orbit::{Ending, Milestone, Orbit, Reuse, Span};
 use crate::view::Centre;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
-/// What decides an orbit: its centre, the pixel pitch, and how far it is followed.
-pub type WantedOrbit<'a> = (&'a Centre, FloatExp, Span);
+/// What decides an orbit.
+#[derive(Clone, Copy)]
+pub struct WantedOrbit<'a> {
+    /// The c of a Julia set.
+    pub julia: Option<&'a Centre>,
+    pub centre: &'a Centre,
+    pub pitch: FloatExp,
+    pub span: Span,
+}
+
+impl WantedOrbit<'_> {
+    pub fn follow(
+        self,
+        milestone: Option<Milestone<'_>>,
+        reuse: Reuse<'_>,
+        control: &Control,
+    ) -> Result<Orbit> {
+        let Self { julia, centre, pitch, span } = self;
+        match julia {
+            Some(c) => Orbit::of_julia_set(c, (centre, pitch, span), milestone, reuse, control),
+            None => Orbit::watched(centre, pitch, span, milestone, reuse, control),
+        }
+    }
+}
 
 pub struct PreparedPlan {
     pub plan: Plan,
@@ -52,9 +74,7 @@ impl PreparedPlan {
 
     /// The orbit of the plan's reference point, computed now if it is not known.
     pub fn orbit(&self, control: &Control) -> Result<Arc<Orbit>> {
-        self.orbit_from(
-            |(centre, pitch, span)| Ok(Orbit::new(centre, pitch, span, control)?.into()),
-        )
+        self.orbit_from(|wanted| Ok(wanted.follow(None, Reuse::default(), control)?.into()))
     }
 
     /// The same orbit, computed by `follow` if it is not known.
@@ -66,7 +86,12 @@ impl PreparedPlan {
         if let Some(orbit) = self.known_orbit().filter(|orbit| orbit.centre == task.reference) {
             return Ok(orbit);
         }
-        let orbit = follow((&task.reference, task.pitch, Span::UpTo(task.iterations)))?;
+        let orbit = follow(WantedOrbit {
+            julia: task.julia.as_ref().map(|julia| &julia.c),
+            centre: &task.reference,
+            pitch: task.pitch,
+            span: Span::UpTo(task.iterations),
+        })?;
         Ok(lock(&self.orbit).insert(orbit).clone())
     }
 
@@ -88,7 +113,13 @@ impl PreparedPlan {
         let has_passage = orbit.tower.jumps.iter().any(|jump| jump.passage.is_some());
         let is_from_start = self.plan.checkpoint_tail() == 0 || self.plan.tracing.cycle;
         if is_from_start && has_passage && matches!(orbit.ending, Ending::InTower { .. }) {
-            orbit = follow((&orbit.centre, orbit.pitch, Span::Through(self.plan.task.iterations)))?;
+            let span = Span::Through(self.plan.task.iterations);
+            orbit = follow(WantedOrbit {
+                julia: None,
+                centre: &orbit.centre,
+                pitch: orbit.pitch,
+                span,
+            })?;
         }
         Ok(lock(&self.traced_orbit).insert(orbit).clone())
     }

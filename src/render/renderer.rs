@@ -5,11 +5,12 @@ use super::job::{Attempt, Job};
 use super::orbits::{FAR_PIXELS, orbit_serves};
 use super::prepared::PreparedPlan;
 use super::request::{EngineChoice, Plan, SampleRequest};
-use super::{limit, planner, probe, submission};
+use super::{cost, limit, planner, probe, submission};
 use crate::control::Control;
 use crate::engine::perturbation::CpuPerturbation;
 use crate::engine::{CpuEngine, Device, EngineKind, SampleStore, Status, Summary, Task, Tile};
 use crate::error::Result;
+use crate::numeric::ComplexExp;
 use crate::orbit::Orbit;
 use crate::view::{Frame, Lattice, Points};
 use std::sync::Arc;
@@ -84,13 +85,20 @@ impl Renderer {
         self.prepared.known_orbit()
     }
 
+    /// About how long one core takes for the reference orbit, if there is one.
+    pub fn orbit_seconds(&self) -> f64 {
+        let step_seconds = cost::orbit_step_seconds(self.plan().task.resolution());
+        self.orbit().map_or(0.0, |orbit| orbit.length() as f64 * step_seconds)
+    }
+
     /// Whether `frame` is near and coarse enough to be sampled accurately under this plan.
     pub fn serves(&self, frame: &Frame) -> bool {
         let Plan { engine, task, .. } = &self.prepared.plan;
         match self.orbit().filter(|_| *engine == EngineKind::Perturbation) {
             Some(orbit) => orbit_serves(&orbit, frame, FAR_PIXELS),
             None => {
-                frame.pitch() >= task.pitch
+                task.julia.as_ref().map(|julia| &julia.c) == frame.view.julia.as_ref()
+                    && frame.pitch() >= task.pitch
                     && self.lattice(frame).origin.norm() <= frame.radius() * 4.0
             }
         }
@@ -101,9 +109,13 @@ impl Renderer {
         self.prepared.capacity.load(Ordering::Relaxed)
     }
 
-    /// The lattice of any frame that this renderer [serves](Self::serves).
+    /// The lattice of any frame that this renderer [serves](Self::serves). It may also be such a
+    /// frame of a Julia set whose c is nearby, though no point of that is proven interior.
     pub fn lattice(&self, frame: &Frame) -> Lattice {
-        frame.lattice(&self.plan().task.reference)
+        let task = &self.plan().task;
+        let both = frame.view.julia.as_ref().zip(task.julia.as_ref());
+        let c_offset = both.map(|(c, planned)| c.offset_from(&planned.c, task.resolution()));
+        Lattice { c_offset: c_offset.unwrap_or(ComplexExp::ZERO), ..frame.lattice(&task.reference) }
     }
 
     /// The centre of each pixel.

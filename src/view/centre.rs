@@ -34,6 +34,10 @@ impl Centre {
         (self.re.to_float(precision), self.im.to_float(precision))
     }
 
+    pub fn to_complex_exp(&self) -> ComplexExp {
+        ComplexExp::from_parts(self.re.to_float_exp(), self.im.to_float_exp())
+    }
+
     /// Rounds the sum as [`Self::from_floats`] does. A zero offset keeps every digit.
     pub fn moved(&self, offset: ComplexExp, scale: FloatExp) -> Self {
         if offset.is_zero() {
@@ -52,5 +56,12 @@ impl Centre {
         let (re, im) = self.to_floats(precision);
         let (from_re, from_im) = origin.to_floats(precision);
         ComplexExp::from_floats(&(re - from_re), &(im - from_im))
+    }
+}
+
+/// The two parts, with a comma between them.
+impl std::fmt::Display for Centre {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{},{}", self.re, self.im)
     }
 }

@@ -93,6 +93,7 @@ impl Frame {
         let turn = ComplexExp::from(Complex::from_degrees(rotation));
         Lattice {
             origin: centre.offset_from(reference, pitch),
+            c_offset: ComplexExp::ZERO,
             unit: turn * pitch * f64::from(SUBPIXELS).recip(),
             stretch: stretch.in_axes(rotation).matrix().map(|axis| axis * stretch.factor()),
         }

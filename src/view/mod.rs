@@ -1,4 +1,4 @@
-//! Where we look: the exact centre, zoom, rotation and stretch, and the points that sample them.
+//! Where we look: the set, the exact centre, zoom, rotation and stretch, and the points that sample them.
 
 mod centre;
 mod frame;
@@ -33,6 +33,9 @@ pub struct View {
     /// It is applied to the pixels' offsets last.
     #[serde(default, skip_serializing_if = "Stretch::is_none")]
     pub stretch: Stretch,
+    /// The c of the Julia set that is shown, whose pixels are z₀. `None` is the Mandelbrot set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub julia: Option<Centre>,
 }
 
 impl View {
@@ -40,10 +43,13 @@ impl View {
     pub const MIN_ZOOM: f64 = 1e-3;
     /// The limit on each coordinate of the centre.
     pub const MAX_COORDINATE: f64 = 1e4;
+    /// The limit on each part of a Julia set's c. Beyond 2 the set is only dust, and up to this the
+    /// direct engines' blocks of steps cannot overflow an f32.
+    pub const MAX_JULIA_PART: f64 = 4.0;
 
     /// A view with no rotation or stretch, and the imaginary axis up.
     pub fn upright(centre: Centre, zoom: Decimal) -> Self {
-        Self { centre, zoom, rotation: 0.0, flip: false, stretch: Stretch::NONE }
+        Self { centre, zoom, rotation: 0.0, flip: false, stretch: Stretch::NONE, julia: None }
     }
 
     /// An [upright](Self::upright) view from decimal text.
@@ -51,15 +57,27 @@ impl View {
         Self::upright(Centre { re: re.parse()?, im: im.parse()? }, zoom.parse()?).checked()
     }
 
-    /// The whole set.
+    /// The whole Mandelbrot set.
     pub fn home() -> Self {
         Self::new("-0.75", "0", "1.4").expect("the home view is valid")
+    }
+
+    /// The whole Julia set of `c`.
+    pub fn whole_julia_set(c: Centre) -> Self {
+        Self { julia: Some(c), ..Self::new("0", "0", "1.4").expect("the view is valid") }
+    }
+
+    /// The whole of the set that this view shows.
+    pub fn whole_set(&self) -> Self {
+        self.julia.clone().map_or_else(Self::home, Self::whole_julia_set)
     }
 
     /// Refuses a view that cannot be rendered.
     pub fn checked(self) -> Result<Self> {
         let zoom = self.zoom.to_float_exp();
-        let far = |part: &Decimal| part.to_float_exp().abs() > Self::MAX_COORDINATE.into();
+        let exceeds = |point: &Centre, max: f64| {
+            [&point.re, &point.im].iter().any(|part| part.to_float_exp().abs() > max.into())
+        };
         // Other formats store a logarithm, whose rounding must not take a ratio past the limit.
         let max_ratio = Stretch::MAX_RATIO * (1.0 + 1e-12);
         let ratios = max_ratio.recip()..=max_ratio;
@@ -69,8 +87,10 @@ impl View {
             ViewError::ZoomTooLow { min: Self::MIN_ZOOM }
         } else if zoom > *MAX_ZOOM {
             ViewError::ZoomTooDeep { max_exponent: Decimal::MAX_EXPONENT }
-        } else if far(&self.centre.re) || far(&self.centre.im) {
+        } else if exceeds(&self.centre, Self::MAX_COORDINATE) {
             ViewError::CentreTooFar { max: Self::MAX_COORDINATE }
+        } else if self.julia.as_ref().is_some_and(|c| exceeds(c, Self::MAX_JULIA_PART)) {
+            ViewError::JuliaTooFar { max: Self::MAX_JULIA_PART }
         } else if !self.rotation.is_finite() {
             ViewError::RotationNotFinite
         } else if !ratios.contains(&self.stretch.ratio) || !self.stretch.angle.is_finite() {
@@ -84,15 +104,23 @@ impl View {
         Err(fault.into())
     }
 
+    /// Refuses a Julia set, for a `task` that has a meaning only in the Mandelbrot set.
+    pub fn check_mandelbrot(&self, task: &'static str) -> Result<()> {
+        self.julia.as_ref().map_or(Ok(()), |_| Err(ViewError::NeedsMandelbrot { task }.into()))
+    }
+
     /// Tells this view from others without repeating its digits. Files store it, so it never
     /// changes between releases.
     pub fn fingerprint(&self) -> u32 {
-        let Self { centre: Centre { re, im }, zoom, rotation, flip, stretch } = self;
+        let Self { centre: Centre { re, im }, zoom, rotation, flip, stretch, julia } = self;
         // Adding zero turns −0 into 0, as reading a file does.
         let bits = |number: f64| (number + 0.0).to_bits();
         let mut text = format!("{re} {im} {zoom} {} {flip}", bits(*rotation));
         if !stretch.is_none() {
             text += &format!(" {} {}", bits(stretch.ratio), bits(stretch.angle));
+        }
+        if let Some(c) = julia {
+            text += &format!(" julia {c}");
         }
         crc32fast::hash(text.as_bytes())
     }

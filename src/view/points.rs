@@ -14,6 +14,8 @@ pub const SUBPIXELS: i32 = 256;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
     pub origin: ComplexExp,
+    /// In a Julia set, how far the points' c is from the one that was planned for.
+    pub c_offset: ComplexExp,
     pub unit: ComplexExp,
     /// It is symmetric and shortens nothing. An error that is small beside the [pitch](Self::pitch)
     /// is therefore small in the picture, whatever its direction.

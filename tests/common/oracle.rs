@@ -2,7 +2,7 @@
 //!
 //! It shares no arithmetic with Hadal: even the point is placed from the view's digits.
 
-use hadal::unsupported::view::{Frame, SUBPIXELS};
+use hadal::unsupported::view::{Centre, Frame, SUBPIXELS};
 use rayon::prelude::*;
 use rug::{Assign, Float};
 
@@ -49,7 +49,7 @@ impl Truth {
 
 /// The truth at each site, such as `frame.site(x, y)` or `points.site(index)`.
 pub fn truths(frame: &Frame, sites: &[[i32; 2]], limit: u64) -> Vec<Truth> {
-    let mut truths = at_sites(frame, sites, |c, pixel| iterate(c, pixel, limit));
+    let mut truths = at_sites(frame, sites, |start| iterate(start, limit));
     // The vector is the inverse of a gradient, to which the chain rule applies.
     let inverse = |[x, y]: [f64; 2]| [x, y].map(|part| part / (x * x + y * y));
     for truth in truths.iter_mut().filter(|truth| truth.distance() > 0.0) {
@@ -74,9 +74,9 @@ fn stretched(frame: &Frame, [x, y]: [f64; 2]) -> [f64; 2] {
 
 /// Each site's z from z₀ on, until it is past `radius` or at the limit.
 pub fn orbits(frame: &Frame, sites: &[[i32; 2]], limit: u64, radius: f64) -> Vec<Vec<[f64; 2]>> {
-    at_sites(frame, sites, |c, _| {
-        let [mut re, mut im, mut square] = [(); 3].map(|()| Float::new(c[0].prec()));
-        let mut orbit = vec![[0.0f64; 2]];
+    at_sites(frame, sites, |Start { z: [mut re, mut im], c, .. }| {
+        let mut square = Float::new(c[0].prec());
+        let mut orbit = vec![[re.to_f64(), im.to_f64()]];
         while orbit.len() as u64 <= limit
             && orbit.last().is_some_and(|z| z[0].hypot(z[1]) <= radius)
         {
@@ -93,36 +93,53 @@ pub fn orbits(frame: &Frame, sites: &[[i32; 2]], limit: u64, radius: f64) -> Vec
     })
 }
 
-/// `find` is given c, and one pixel along the lattice's first axis.
+/// A point's z₀ and c, and how each changes with one pixel along the lattice's first axis.
+struct Start {
+    z: [Float; 2],
+    c: [Float; 2],
+    dz: [Float; 2],
+    dc: [Float; 2],
+}
+
 fn at_sites<T: Send>(
     frame: &Frame,
     sites: &[[i32; 2]],
-    find: impl Fn(&[Float; 2], &[Float; 2]) -> T + Sync,
+    find: impl Fn(Start) -> T + Sync,
 ) -> Vec<T> {
     let number = |digits: String, bits| Float::with_val(bits, Float::parse(digits).unwrap());
     let zoom = |bits| number(frame.view.zoom.to_string(), bits);
     let bits = GUARD_BITS + (zoom(64) * frame.size.height).get_exp().unwrap().max(0) as u32;
+    // Near zero a Julia set squares its pixels, and a parabolic passage takes more bits again.
+    let bits = if frame.view.julia.is_some() { 2 * bits } else { bits };
     let pitch: Float = 4 / (zoom(bits) * frame.size.height);
     let turn =
         |part: fn(Float, u32) -> Float| part(Float::with_val(bits, frame.view.rotation), 360);
     let pixel = [turn(Float::cos_u) * &pitch, turn(Float::sin_u) * &pitch];
-    let centre = &frame.view.centre;
-    let [re, im] = [&centre.re, &centre.im].map(|part| number(part.to_string(), bits));
+    let parts = |of: &Centre| [&of.re, &of.im].map(|part| number(part.to_string(), bits));
+    let [re, im] = parts(&frame.view.centre);
+    let julia = frame.view.julia.as_ref().map(parts);
+    let zero = || [Float::new(bits), Float::new(bits)];
     let truth = |site: &[i32; 2]| {
         let [x, y] = stretched(frame, site.map(|units| f64::from(units) / f64::from(SUBPIXELS)));
         let [across, up] = pixel.clone();
-        let c = [across.clone() * x - up.clone() * y + &re, across * y + up * x + &im];
-        find(&c, &pixel)
+        let point = [across.clone() * x - up.clone() * y + &re, across * y + up * x + &im];
+        find(match julia.clone() {
+            Some(c) => Start { z: point, c, dz: pixel.clone(), dc: zero() },
+            None => Start { z: zero(), c: point, dz: zero(), dc: pixel.clone() },
+        })
     };
     sites.par_iter().map(truth).collect()
 }
 
-fn iterate(c: &[Float; 2], pixel: &[Float; 2], limit: u64) -> Truth {
-    let [mut re, mut im, mut re_squared, mut im_squared] =
-        [(); 4].map(|()| Float::new(c[0].prec()));
-    let [mut slope_re, mut slope_im, mut next] = [(); 3].map(|()| Float::new(SLOPE_BITS));
-    let pixel = pixel.each_ref().map(|part| Float::with_val(SLOPE_BITS, part));
-    let [mut near_re, mut near_im, mut term] = [(); 3].map(|()| Float::new(SLOPE_BITS));
+fn iterate(Start { z: [mut re, mut im], c, dz, dc }: Start, limit: u64) -> Truth {
+    let [mut re_squared, mut im_squared] = [&re, &im].map(|part| part.clone().square());
+    let rough = |part: Float| Float::with_val(SLOPE_BITS, part);
+    let [mut slope_re, mut slope_im] = dz.map(rough);
+    let pixel = dc.map(rough);
+    let [mut near_re, mut near_im, mut term, mut next] = [(); 4].map(|()| Float::new(SLOPE_BITS));
+    if re.to_f64().hypot(im.to_f64()) > 256.0 {
+        return escaped(0, [re.to_f64(), im.to_f64()], [slope_re, slope_im]);
+    }
     for n in 1..=limit {
         near_re.assign(&re << 1);
         near_im.assign(&im << 1);

@@ -16,6 +16,7 @@ pub const MINIBROT: [&str; 2] = [
 ];
 /// Counts here grow only with the number of digits, which makes any depth cheap.
 pub const DENDRITE: [&str; 2] = ["0", "1"];
+pub const ZERO: [&str; 2] = ["0", "0"];
 pub const TIP: [&str; 2] = ["-2", "0"];
 
 /// From easy to deep. Each engine meets those that it resolves.
@@ -39,6 +40,17 @@ pub static SCENES: LazyLock<Vec<Scene>> = LazyLock::new(|| {
         Scene::new(TIP, "1e40", 300),
         Scene::new(DENDRITE, "1e40", 300),
         Scene::new(DENDRITE, "1e400", 2000).every(360),
+        // Julia sets: with an interior, with a pixel on zero, and with some that start escaped.
+        Scene::new(ZERO, "1.4", 300).sized(24, 16).julia(["-0.123", "0.745"]),
+        Scene::new(ZERO, "1.4", 1000).sized(15, 11).julia(["-0.8", "0.156"]),
+        Scene::new(["200", "-20"], "0.01", 300).julia(["0.4", "-2"]),
+        Scene::new(ZERO, "3", 1000).turned(50.0, true).stretched(3.0, 20.0).julia(VALLEY),
+        Scene::new(["0.1", "0.05"], "60", 1000).julia(["-0.8", "0.156"]),
+        Scene::new(ZERO, "1e9", 3000).turned(-100.0, false).julia(VALLEY),
+        Scene::new(ZERO, "1e15", 15_000).every(180).julia(MINIBROT),
+        Scene::new(DENDRITE, "1e40", 300).julia(DENDRITE),
+        Scene::new(ZERO, "1e200", 2000).every(360).julia(DENDRITE),
+        Scene::new(["0", "-1"], "1e1000", 4000).every(360).julia(DENDRITE),
     ]
 });
 
@@ -64,6 +76,11 @@ impl Scene {
 
     pub fn stretched(mut self, ratio: f64, angle: f64) -> Self {
         self.frame.view.stretch = Stretch { ratio, angle };
+        self
+    }
+
+    pub fn julia(mut self, [re, im]: [&str; 2]) -> Self {
+        self.frame.view.julia = Some(View::new(re, im, "1").unwrap().centre);
         self
     }
 
@@ -112,8 +129,9 @@ impl Scene {
 
 impl std::fmt::Display for Scene {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let View { centre, zoom, .. } = &self.frame.view;
-        write!(out, "{:.8} {:.8} at zoom {zoom}", centre.re.as_str(), centre.im.as_str())
+        let View { centre, zoom, julia, .. } = &self.frame.view;
+        write!(out, "{:.8} {:.8} at zoom {zoom}", centre.re.as_str(), centre.im.as_str())?;
+        julia.iter().try_for_each(|c| write!(out, " in the Julia set of {:.20}", c.to_string()))
     }
 }
 

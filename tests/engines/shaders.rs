@@ -38,6 +38,17 @@ fn kernels(detail: bool) -> Vec<Kernel> {
             [true, false].map(|has_i64| Multiplier { limbs, has_i64, is_unrolled }.kernel(detail)),
         );
     }
+    let variant = Variant::CANDIDATES[0];
+    let pages = || GpuBlaTable::source([10, 100], 1 << 16).0;
+    let mut of_julia_sets = vec![
+        direct::kernel(&RUNGS[1], variant, detail),
+        Multiplier { limbs: 5, has_i64: false, is_unrolled: true }.kernel(detail),
+    ];
+    for arithmetic in [Arithmetic::Double(variant), Arithmetic::F64] {
+        of_julia_sets.push(perturbation::kernel(arithmetic, pages(), None, detail));
+        of_julia_sets.push(trace::kernel(arithmetic, pages(), detail, !detail));
+    }
+    kernels.extend(of_julia_sets.into_iter().map(|kernel| kernel.for_julia_set(true)));
     kernels
 }
 

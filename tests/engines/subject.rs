@@ -41,11 +41,17 @@ impl Subject {
 
     /// `fixed.rs` has the deeper views for fixed point on the GPU, which are slow to compile.
     pub fn suits(self, scene: &Scene) -> bool {
-        if (self.engine, self.device) == (EngineKind::Fixed, Device::Gpu) {
-            return scene.frame.pitch().log10() > -100.0;
-        }
+        let pitch = scene.frame.pitch();
+        // No scene's Julia set is more sensitive than this.
+        let resolution =
+            if scene.frame.view.julia.is_some() { pitch * pitch * 2e-3 } else { pitch };
+        let digits = match (self.engine, self.device) {
+            (EngineKind::Fixed, Device::Gpu) => 100.0,
+            (EngineKind::Fixed, Device::Cpu) => 1000.0,
+            _ => f64::INFINITY,
+        };
         let rung = RUNGS.iter().find(|rung| rung.kind == self.engine);
-        rung.is_none_or(|rung| scene.frame.pitch() >= rung.finest_pitch())
+        -resolution.log10() < digits && rung.is_none_or(|rung| resolution >= rung.finest_pitch())
     }
 
     /// The CPU's engines can be tested where there is no adapter.

@@ -1,7 +1,7 @@
 //! The signals that come from following a point again, against whole orbits in rug.
 
 use crate::common::oracle::orbits;
-use crate::scene::{DENDRITE, MINIBROT, Scene, VALLEY, sites};
+use crate::scene::{DENDRITE, MINIBROT, Scene, VALLEY, ZERO, sites};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Escape, Smoothing, Trace, Tracing, TrapShape, Window};
 use hadal::unsupported::render::{
@@ -107,11 +107,14 @@ fn the_signals_of_escaping_points_match_rug_at_any_depth() {
         Scene::new(VALLEY, "1e18", 3000).turned(-100.0, false),
         Scene::new(MINIBROT, "1e29", 15_000).every(180),
         Scene::new(DENDRITE, "1e1000", 4000).every(240),
+        Scene::new(ZERO, "2.2", 1000).julia(["-0.8", "0.156"]),
+        Scene::new(ZERO, "3e14", 15_000).every(180).julia(MINIBROT),
+        Scene::new(DENDRITE, "1e100", 1000).every(180).julia(DENDRITE),
     ];
     let shapes = [TrapShape::Cross, TrapShape::Point, TrapShape::Ring];
     for (k, scene) in scenes.iter().enumerate() {
         // The longest reaches back to where δ is too small for an f32.
-        let (iterations, stripes) = [(24, 4), (8, 1), (60, 7), (24, 4), (200, 3)][k];
+        let (iterations, stripes) = [(24, 4), (8, 1), (60, 7), (24, 4), (200, 3)][k % 5];
         let trap = shapes[k % 3];
         let trap_centre = [0.3, -0.2];
         let window = Window { iterations, stripes, trap, trap_centre, trap_radius: 0.8 };
@@ -173,6 +176,7 @@ fn cycles_match_rug_at_any_depth() {
         Scene::new(["-0.125", "0.8"], "10", 3000).every(70),
         Scene::new(MINIBROT, "1.95e30", 120_000).every(150),
         minibrot_at_the_tip(280, 80).every(150),
+        Scene::new(ZERO, "2", 2000).every(150).julia(["-0.11", "0.77"]),
     ] {
         let orbits = orbits_of(&scene);
         let is_bounded = |orbit: &&Orbit| orbit.len() as u64 > scene.limit;

@@ -9,6 +9,7 @@ mod exports;
 mod faulty_gpu;
 mod harness;
 mod history;
+mod julia;
 mod keys;
 mod layout;
 mod morphing;

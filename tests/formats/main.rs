@@ -12,6 +12,7 @@ mod commands;
 mod fractint;
 mod fuzz;
 mod gallery;
+mod julia;
 mod kalles_colours;
 mod library;
 mod pastes;

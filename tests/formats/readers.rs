@@ -64,7 +64,6 @@ fn each_programs_other_formulas_are_named() {
         (MANPWIN, "\"Mandelbrot", "\"Burning Ship", "Burning Ship"),
         (MANPWIN, "237\"Mandelbrot\",2,true", "054B3", "formula 54"),
         (MANPWIN, "237\"Mandelbrot\",2,true", "004", "seed"),
-        (MANPWIN, "-MG2", "-J0.3,0.5", "Julia"),
         (MANPWIN, "-MG2", "-o90", "rotation"),
         (FRACTAL_NOW, "MANDELBROT", "RUDY 3 0", "RUDY"),
         (PYMANDEL, "Standard", "BurningShip", "Burning Ship"),

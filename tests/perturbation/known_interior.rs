@@ -32,7 +32,7 @@ fn judge(frame: &Frame) -> Vec<(bool, bool)> {
     let pitch = frame.pitch();
     let points = Points::grid(frame.lattice(&reference), frame.grid(frame.size.rect()));
     let (re, im) = reference.to_floats(BITS);
-    let task = Task { reference, pitch, iterations: 1_000_000, detail: false };
+    let task = Task { reference, pitch, iterations: 1_000_000, detail: false, julia: None };
     let coarse = FloatExp::ONE;
     let orbit = Orbit::new(&task.reference, coarse, Span::UpTo(1), &Control::default()).unwrap();
     let test = KnownInterior::of(&task, &orbit.tower).unwrap().test_for(&points);
@@ -150,7 +150,7 @@ fn passes_in_minibrot(component: &Component, beyond: Complex, height: f64, off: 
     let control = Control::default();
     let points = Points::list(point.lattice(&reference), vec![[0, 0]]);
     let orbit = Orbit::new(&reference, pitch, Span::UpTo(10_000), &control).unwrap();
-    let task = Task { reference, pitch, iterations: 10_000, detail: false };
+    let task = Task { reference, pitch, iterations: 10_000, detail: false, julia: None };
     let tile = CpuPerturbation::new(&task, orbit.into()).sample(&points, &control).unwrap();
     tile.samples[0].is(Status::Interior)
 }

@@ -8,6 +8,7 @@ mod cache_commands;
 mod cusp;
 mod exact;
 mod finder;
+mod julia;
 mod jumps;
 mod known_interior;
 mod numbers;

@@ -94,7 +94,7 @@ fn assert_renormalised_points_are_right(ways: &[Choices], levels: &[Level]) {
         let reference = frame.view.centre.clone();
         let pitch = frame.pitch();
         let orbit = Arc::new(Orbit::new(&reference, pitch, Span::Open, &control).unwrap());
-        let task = Task { reference, pitch, iterations, detail: true };
+        let task = Task { reference, pitch, iterations, detail: true, julia: None };
         for &level in levels {
             let engine = CpuPerturbation::new(&task, orbit.clone()).at_level(level);
             let tile = engine.sample(&points, &control).unwrap();

@@ -127,7 +127,8 @@ fn levels_and_jumps_keep_the_statistics_of_chaotic_points() {
     let control = Control::default();
     let reference = frame.view.centre.clone();
     let points = Points::list(frame.lattice(&reference), spread(&frame, 2000));
-    let task = Task { reference, pitch: frame.pitch(), iterations: 1 << 26, detail: false };
+    let task =
+        Task { reference, pitch: frame.pitch(), iterations: 1 << 26, detail: false, julia: None };
     let [with, without] = [usize::MAX, 1].map(|levels| {
         let mut orbit = orbit_of(&frame);
         assert_eq!(orbit.tower.jumps.len(), 2);
@@ -172,7 +173,7 @@ fn a_minibrot_that_all_points_leave_side_by_side_costs_no_work() {
         let reference = frame.view.centre.clone();
         let pitch = frame.pitch();
         let points = Points::list(frame.lattice(&reference), sites.clone());
-        let task = Task { reference, pitch, iterations: limit, detail: true };
+        let task = Task { reference, pitch, iterations: limit, detail: true, julia: None };
         let [with, without] = [u64::MAX, 1].map(|longest| {
             let mut orbit = Orbit::new(&task.reference, pitch, Span::Open, &control).unwrap();
             assert!(orbit.tower.rules(pitch, 53).levels.len() > 1);

@@ -124,7 +124,13 @@ fn nothing_pops_where_the_engine_changes() {
     let rung = |number| {
         let frame = map.frame_around(Tier::Full, number);
         let reference = frame.view.centre.clone();
-        rung_for(&Task { reference, pitch: frame.pitch(), iterations: 1000, detail: true })
+        rung_for(&Task {
+            reference,
+            pitch: frame.pitch(),
+            iterations: 1000,
+            detail: true,
+            julia: None,
+        })
     };
     let first_double = (0..38).rev().find(|&number| rung(number) != rung(38)).unwrap();
     assert_steady_where_strips_change(&request, &[first_double]);

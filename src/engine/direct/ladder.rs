@@ -5,7 +5,7 @@
 //! few steps decide the error, and a long count is no less accurate than a short one. Even where
 //! the orbit crawls, as beside the cusp, the errors act as one small change to c.
 
-use crate::engine::{EngineKind, Task};
+use crate::engine::{EngineKind, JuliaSet, Task};
 use crate::error::{EngineError, Result};
 use crate::gpu::self_test::{DOUBLE_ERROR, QUAD_ERROR};
 use crate::numeric::FloatExp;
@@ -58,20 +58,22 @@ impl Rung {
 
 /// The cheapest of single, double, quad and MPFR that resolves the task's pixels.
 pub fn rung_for(task: &Task) -> EngineKind {
-    let rung = RUNGS.iter().find(|rung| task.pitch >= rung.finest_pitch());
+    let rung = RUNGS.iter().find(|rung| task.resolution() >= rung.finest_pitch());
     rung.map_or(EngineKind::Mpfr, |rung| rung.kind)
 }
 
 /// Refuses a rung that is too coarse for the task. It needs no GPU, and other engines pass.
 pub fn check_depth(kind: EngineKind, task: &Task) -> Result<()> {
-    let too_coarse = |rung: &&Rung| rung.kind == kind && task.pitch < rung.finest_pitch();
+    let too_coarse = |rung: &&Rung| rung.kind == kind && task.resolution() < rung.finest_pitch();
     let Some(rung) = RUNGS.iter().find(too_coarse) else {
         return Ok(());
     };
+    let in_julia_set = |julia: &JuliaSet| (rung.finest_pitch() * julia.sensitivity).sqrt();
+    let finest_pitch = task.julia.as_ref().map_or(rung.finest_pitch(), in_julia_set).to_f64();
     Err(EngineError::TooDeepForFloats {
         engine: kind.to_string(),
-        finest_pitch: rung.finest_pitch().to_f64(),
-        deepest_zoom: rung.deepest_zoom(1080),
+        finest_pitch,
+        deepest_zoom: 4.0 / (finest_pitch * 1080.0),
         sufficient_engine: rung_for(task).to_string(),
     }
     .into())

@@ -27,6 +27,8 @@ shader_struct! {
     struct Params {
         origin_re: [f32; 4],
         origin_im: [f32; 4],
+        julia_re: [f32; 4],
+        julia_im: [f32; 4],
         across_re: [f32; 2],
         across_im: [f32; 2],
         up_re: [f32; 2],
@@ -43,20 +45,26 @@ pub fn on_gpu(kind: EngineKind, task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine>
     check_depth(kind, task)?;
     let rung = RUNGS.iter().find(|rung| rung.kind == kind).expect("the engine is a rung");
     let kernel = kernel(rung, gpu.limb_variant()?.ok_or(GpuError::FailsSelfTest)?, task.detail);
-    let (re, im) = task.reference.to_floats(Centre::precision_for(task.pitch));
-    let limit = task.iterations;
+    let kernel = kernel.for_julia_set(task.julia.is_some());
+    let bits = Centre::precision_for(task.resolution());
+    let (re, im) = task.reference.to_floats(bits);
+    let task = task.clone();
     GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
         let lattice = points.lattice;
         let [across, up] = lattice.axes();
+        let julia_c = task.julia_c(&lattice, bits);
+        let [julia_re, julia_im] = julia_c.map_or([[0.0; 4]; 2], |c| c.each_ref().map(split));
         let params = Params {
             origin_re: split(&(re.clone() + lattice.origin.re().to_float())),
             origin_im: split(&(im.clone() + lattice.origin.im().to_float())),
+            julia_re,
+            julia_im,
             across_re: split(&across.re().to_float()),
             across_im: split(&across.im().to_float()),
             up_re: split(&up.re().to_float()),
             up_im: split(&up.im().to_float()),
             pixel: lattice.pixel().into(),
-            limit,
+            limit: task.iterations,
             padding: 0,
         };
         Ok(TileInput::new(bytemuck::bytes_of(&params)))

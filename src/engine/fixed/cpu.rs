@@ -18,14 +18,14 @@ impl CpuEngine for CpuFixed {
 
     fn sample(&self, points: &Points, control: &Control) -> Result<Tile> {
         let lattice = self.0.lattice(points)?;
-        let pixel = points.lattice.pixel();
+        let derivatives = Detail::first_derivatives(&points.lattice, self.0.task.julia.is_some());
         // The compiler unrolls the arithmetic of the lengths that it can see.
-        each_point::sample(points, self.0.detail, |site| match self.0.limbs {
-            5 => self.iterate([0; 5], &lattice, site, pixel, control),
-            6 => self.iterate([0; 6], &lattice, site, pixel, control),
-            7 => self.iterate([0; 7], &lattice, site, pixel, control),
-            8 => self.iterate([0; 8], &lattice, site, pixel, control),
-            limbs => self.iterate(vec![0; limbs], &lattice, site, pixel, control),
+        each_point::sample(points, self.0.task.detail, |site| match self.0.limbs {
+            5 => self.iterate([0; 5], &lattice, site, derivatives, control),
+            6 => self.iterate([0; 6], &lattice, site, derivatives, control),
+            7 => self.iterate([0; 7], &lattice, site, derivatives, control),
+            8 => self.iterate([0; 8], &lattice, site, derivatives, control),
+            limbs => self.iterate(vec![0; limbs], &lattice, site, derivatives, control),
         })
     }
 }
@@ -36,30 +36,38 @@ impl CpuFixed {
         zero: impl AsMut<[i32]> + Clone,
         lattice: &LatticeLimbs,
         [i, j]: [i32; 2],
-        pixel: ComplexExp,
+        [mut derivative, dc]: [ComplexExp; 2],
         control: &Control,
     ) -> Result<(Sample, Detail)> {
         let mut numbers = [(); 5].map(|()| zero.clone());
         let [re, im, re_squared, im_squared, crossed] = numbers.each_mut().map(AsMut::as_mut);
-        // Products round downward, so the two half-planes agree only if they are the same sums.
-        let weights = [1, i, j];
-        let side = if compare(&combine(lattice, 1, weights), im).is_lt() { -1 } else { 1 };
+        let mut weights = [1, i, j, 0];
+        let mut side = 1;
+        if self.0.task.julia.is_some() {
+            re.copy_from_slice(&combine(lattice, 0, weights));
+            im.copy_from_slice(&combine(lattice, 1, weights));
+            weights = [0, 0, 0, 1];
+        } else if compare(&combine(lattice, 1, weights), im).is_lt() {
+            // Products round downward, so the two half-planes agree only if they are the same sums.
+            side = -1;
+        }
         let c_re = combine(lattice, 0, weights);
         let c_im = combine(lattice, 1, weights.map(|weight| weight * side));
-        let mut dz_dc = ComplexExp::ZERO;
-        for count in 1..=self.0.limit {
+        for count in 0..=self.0.task.iterations {
             control.check()?;
-            if self.0.detail {
-                dz_dc = dz_dc * rough(re, im, side) * 2.0 + pixel;
+            if count > 0 {
+                if self.0.task.detail {
+                    derivative = derivative * rough(re, im, side) * 2.0 + dc;
+                }
+                square(re_squared, re);
+                square(im_squared, im);
+                multiply(crossed, re, im);
+                carry_into(re, 0, |at| (re_squared[at] - im_squared[at] + c_re[at]).into());
+                add_multiple(im, &c_im, crossed, 2);
             }
-            square(re_squared, re);
-            square(im_squared, im);
-            multiply(crossed, re, im);
-            carry_into(re, 0, |at| (re_squared[at] - im_squared[at] + c_re[at]).into());
-            add_multiple(im, &c_im, crossed, 2);
             if let Some(fraction) = escape_fraction(re, im) {
                 let sample = Sample { count, fraction, status: Status::Escaped as u32 };
-                return Ok((sample, Detail::new(rough(re, im, side).to_complex(), dz_dc)));
+                return Ok((sample, Detail::new(rough(re, im, side).to_complex(), derivative)));
             }
         }
         Ok((Sample::LIMIT_REACHED, Detail::default()))
@@ -67,7 +75,7 @@ impl CpuFixed {
 }
 
 /// The exact sum of one part of the lattice's numbers times their weights, less its extra limb.
-fn combine(lattice: &LatticeLimbs, part: usize, weights: [i32; 3]) -> Vec<i32> {
+fn combine(lattice: &LatticeLimbs, part: usize, weights: [i32; 4]) -> Vec<i32> {
     let mut result = vec![0; lattice.len() - 1];
     carry_into(&mut result, 1, |at| {
         lattice[at][part]

@@ -15,13 +15,13 @@ use rug::Float;
 
 /// This gives 140 bits, of which 112 are after the point.
 const MIN_LIMBS: usize = 5;
-/// The bits kept below the pixel pitch. A product errs by under one unit for each of at most 127
+/// The bits kept below the task's resolution. A product errs by under one unit for each of at most 127
 /// limbs, so a step errs by at most 2⁹ units, or 2⁻¹³ pixel.
 const GUARD_BITS: i64 = 22;
 /// A point further out would not fit the whole part.
 const MAX_DISTANCE: f64 = (1 << 26) as f64;
 
-/// Each limb of the real and the imaginary parts of the origin and the two axes, padded to four.
+/// Each limb of the real and the imaginary parts of the origin, the two axes and a Julia set's c.
 /// There is one more limb at the bottom, so that a far site is as exact as a near one.
 type LatticeLimbs = Vec<[[i32; 4]; 2]>;
 
@@ -29,8 +29,7 @@ type LatticeLimbs = Vec<[[i32; 4]; 2]>;
 struct FixedFormat {
     limbs: usize,
     reference: (Float, Float),
-    limit: u64,
-    detail: bool,
+    task: Task,
 }
 
 pub fn on_cpu(task: &Task) -> Result<impl CpuEngine + use<>> {
@@ -38,7 +37,7 @@ pub fn on_cpu(task: &Task) -> Result<impl CpuEngine + use<>> {
 }
 
 pub fn limbs_for(task: &Task) -> usize {
-    let bits = (GUARD_BITS - task.pitch.exponent).max(0) as usize;
+    let bits = (GUARD_BITS - task.resolution().exponent).max(0) as usize;
     (bits.div_ceil(LIMB_BITS as usize) + 1).max(MIN_LIMBS)
 }
 
@@ -57,7 +56,7 @@ impl FixedFormat {
         check_depth(task)?;
         let limbs = limbs_for(task);
         let reference = task.reference.to_floats(fraction_bits(limbs) + 4 * LIMB_BITS);
-        Ok(Self { limbs, reference, limit: task.iterations, detail: task.detail })
+        Ok(Self { limbs, reference, task: task.clone() })
     }
 
     fn lattice(&self, points: &Points) -> Result<LatticeLimbs> {
@@ -68,12 +67,15 @@ impl FixedFormat {
         if reach + lattice.origin.norm() > MAX_DISTANCE.into() {
             return Err(EngineError::TooWideForFixedPoint { max_distance: MAX_DISTANCE }.into());
         }
+        let julia_c = self.task.julia_c(&lattice, re.prec());
+        let [c_re, c_im] = julia_c.unwrap_or_else(|| [Float::new(1), Float::new(1)]);
+        let origin = lattice.origin;
         let parts = [
-            [re + lattice.origin.re().to_float(), across.re().to_float(), up.re().to_float()],
-            [im + lattice.origin.im().to_float(), across.im().to_float(), up.im().to_float()],
+            [re + origin.re().to_float(), across.re().to_float(), up.re().to_float(), c_re],
+            [im + origin.im().to_float(), across.im().to_float(), up.im().to_float(), c_im],
         ]
         .map(|numbers| numbers.map(|number| from_float(number, self.limbs + 1)));
-        let limb = |at: usize| parts.each_ref().map(|[a, b, c]| [a[at], b[at], c[at], 0]);
+        let limb = |at: usize| parts.each_ref().map(|part| part.each_ref().map(|limbs| limbs[at]));
         Ok((0..=self.limbs).map(limb).collect())
     }
 }

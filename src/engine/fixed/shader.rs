@@ -21,12 +21,14 @@ pub struct Multiplier {
 
 pub fn on_gpu(task: &Task, gpu: Arc<Gpu>) -> Result<GpuEngine> {
     let format = FixedFormat::new(task)?;
-    let kernel = Multiplier::new(&gpu, format.limbs).kernel(format.detail);
+    let kernel = Multiplier::new(&gpu, format.limbs).kernel(task.detail);
+    let kernel = kernel.for_julia_set(task.julia.is_some());
     GpuEngine::new(gpu, kernel, Vec::new(), move |points| {
         let pixel = RoughExp::from(points.lattice.pixel());
         let lattice = format.lattice(points)?;
         Ok(TileInput::new(
-            [bytes_of(&pixel), bytes_of(&[format.limit, 0]), cast_slice(&lattice)].concat(),
+            [bytes_of(&pixel), bytes_of(&[format.task.iterations, 0]), cast_slice(&lattice)]
+                .concat(),
         ))
     })
 }

@@ -32,6 +32,11 @@ impl Kernel {
             .layout(Detail::LAYOUT)
     }
 
+    /// The variant whose points are z₀, if `is_julia_set`.
+    pub fn for_julia_set(self, is_julia_set: bool) -> Self {
+        Self { shader: self.shader.flag("JULIA", is_julia_set), ..self }
+    }
+
     pub fn pass_shader(&self, uniforms_in_storage: bool) -> Shader {
         let shader = self.shader.clone().constant("DETAIL", self.detail);
         shader.flag("UNIFORMS_IN_STORAGE", uniforms_in_storage)

@@ -40,11 +40,11 @@ struct SiteBox {
 }
 
 impl KnownInterior {
-    /// It is `None` if the tests would not pay.
+    /// It is `None` if the tests would not pay, and in a Julia set, of which they say nothing.
     pub fn of(task: &Task, tower: &Tower) -> Option<Self> {
         let cycles = NeutralCycle::all(tower);
-        (task.iterations > MAX_CHEAP_ITERATIONS || !cycles.is_empty())
-            .then(|| Self { whole_set: WholeSet::new(task), cycles })
+        let pays = task.iterations > MAX_CHEAP_ITERATIONS || !cycles.is_empty();
+        (pays && task.julia.is_none()).then(|| Self { whole_set: WholeSet::new(task), cycles })
     }
 
     /// `None` if none of the `points` can pass.

@@ -20,6 +20,7 @@
 //! against direct iteration have the last word. Everything here is a log₂, since exponents are
 //! unbounded.
 
+use super::JuliaRules;
 use crate::numeric::FloatExp;
 use crate::orbit::{Ending, Orbit, SERIES_TERMS};
 use fearless_simd::f64x8;
@@ -66,9 +67,11 @@ pub struct Allowed<T> {
     pub by_c: T,
 }
 
-/// The pixels to add to each point's distance from the reference.
-pub fn margin(orbit: &Orbit, pitch: FloatExp) -> f64 {
-    MIN_PIXELS + (orbit.drift() / pitch).to_f64()
+/// The pixels to add to each point's distance from the reference. More than it is capped at would
+/// change no tolerance.
+pub fn margin(orbit: &Orbit, pitch: FloatExp, julia: Option<JuliaRules>) -> f64 {
+    let pixels = (orbit.drift() / pitch).to_f64() + julia.map_or(0.0, |julia| julia.margin);
+    MIN_PIXELS + pixels.min((-LOG2_MIN_ERROR).exp2())
 }
 
 /// How much of its budget a point starts with having used. One that runs off the end of an orbit

@@ -10,12 +10,14 @@ mod attracting_cycle;
 pub(super) mod budget;
 mod cpu;
 mod gpu;
+mod julia;
 
 pub use cpu::{CpuPerturbation, Rising};
-pub use gpu::{Arithmetic, GpuBlaTable, kernel, on_gpu, table_shader};
+pub use gpu::{Arithmetic, GpuBlaTable, JuliaParams, kernel, on_gpu, table_shader};
+pub use julia::JuliaRules;
 
-use crate::numeric::{Complex, ComplexExp};
-use crate::orbit::{JumpRules, Orbit, TowerRules};
+use crate::numeric::{Complex, ComplexExp, FloatExp};
+use crate::orbit::{BlaStep, JumpRules, Orbit, TowerRules};
 use crate::view::{Lattice, Matrix, SUBPIXELS};
 
 /// The most rounds of Newton's method for the entrance to a jump.
@@ -39,25 +41,51 @@ struct ScaledLattice<'a> {
     /// How much of its error budget a point starts with having used.
     budget_used: f64,
     pixel: ComplexExp,
+    /// The exponent, the density and the pixel for the points' δc, which in a Julia set are not the sites.
+    offsets: OffsetScale,
+    julia: Option<JuliaRules>,
     tower: TowerRules<'a>,
     /// If it is not zero, each point keeps a checkpoint at least so many iterations before it
     /// escapes.
     tail: u32,
 }
 
+struct OffsetScale {
+    exponent: i64,
+    density: f64,
+    pixel: ComplexExp,
+}
+
 impl<'a> ScaledLattice<'a> {
     /// `bits` is the precision of the arithmetic.
     fn new(lattice: &Lattice, orbit: &'a Orbit, bits: i64, tail: u32) -> Self {
         let ComplexExp { mantissa: unit, exponent } = lattice.unit;
+        let density = (unit.norm() * f64::from(SUBPIXELS)).recip();
+        let pixel = lattice.pixel();
+        let julia = JuliaRules::of(orbit, lattice);
+        let (offsets, tower) = match julia {
+            None => {
+                (OffsetScale { exponent, density, pixel }, orbit.tower.rules(lattice.pitch(), bits))
+            }
+            Some(JuliaRules { c_offset: ComplexExp { exponent, .. }, c_pitch, .. }) => {
+                let density = (FloatExp::new(1.0, exponent) / c_pitch).to_f64();
+                let pixel =
+                    ComplexExp { exponent: BlaStep::MIN_EXPONENT.into(), ..ComplexExp::ZERO };
+                let tower = orbit.tower.rules(c_pitch, bits).without_proofs();
+                (OffsetScale { exponent, density, pixel }, tower)
+            }
+        };
         let mut scaled = Self {
             origin: lattice.origin.in_units_of(exponent),
             steps: lattice.steps(),
             exponent,
-            density: (unit.norm() * f64::from(SUBPIXELS)).recip(),
-            margin: budget::margin(orbit, lattice.pitch()),
+            density,
+            margin: budget::margin(orbit, lattice.pitch(), julia),
             budget_used: budget::used_at_start(orbit, lattice.pitch()),
-            pixel: lattice.pixel(),
-            tower: orbit.tower.rules(lattice.pitch(), bits),
+            pixel,
+            offsets,
+            julia,
+            tower,
             tail,
         };
         for index in 0..scaled.tower.jumps.len() {

@@ -4,7 +4,7 @@
 //! It takes BLA steps under the same [error budget](budget) as the engine. But it may have to stop
 //! inside a leaf or at a new minimum of |z|, so each point goes alone, and not in a pack.
 
-use crate::engine::perturbation::budget;
+use crate::engine::perturbation::{JuliaRules, budget};
 use crate::engine::{Checkpoint, ESCAPE_RADIUS};
 use crate::numeric::{Complex, ComplexExp, FloatExp, power_of_two};
 use crate::orbit::{BlaStep, LEAF_STEPS, Orbit};
@@ -34,13 +34,17 @@ pub struct TracedLattice<'a> {
     pub budget_used: f64,
     /// log₂ of the |dz/dz₁|² from which a point needs no reference.
     pub plain_growth: f64,
+    pub julia: Option<JuliaRules>,
 }
 
 /// What does not change while a point is followed.
 pub struct TracedPoint<'a> {
     bla_table: &'a [BlaStep],
     steps: &'a [Complex],
+    /// The pitch in c.
     pub pitch: FloatExp,
+    /// In a Julia set, the entry at which the point starts and its δ there.
+    first: Option<(usize, ComplexExp)>,
     offset: ComplexExp,
     log2_offset: f64,
     /// The [tolerance](budget::tolerance) of the error budget.
@@ -87,7 +91,7 @@ pub fn modulus_at(orbit: &Orbit, lattice: Lattice, site: [i32; 2], iteration: u6
         floor: FloatExp::ZERO,
         ceiling: ESCAPE_RADIUS,
     };
-    let mut at = point.start(ComplexExp::ZERO);
+    let mut at = point.first_state();
     while at.iteration < iteration && !at.has_escaped() {
         point.advance::<false>(&mut at, &stops);
     }
@@ -98,21 +102,25 @@ impl<'a> TracedLattice<'a> {
     /// `bits` is the precision of the arithmetic.
     pub fn new(orbit: &'a Orbit, lattice: Lattice, bits: i64) -> Self {
         let pitch = lattice.pitch();
-        let margin = budget::margin(orbit, pitch);
+        let julia = JuliaRules::of(orbit, &lattice);
+        let margin = budget::margin(orbit, pitch, julia);
         let budget_used = budget::used_at_start(orbit, pitch);
-        let plain_growth = 2.0 * (GUARD_BITS - bits - pitch.exponent) as f64;
-        Self { orbit, lattice, pitch, margin, budget_used, plain_growth }
+        let c_pitch = julia.map_or(pitch, |julia| julia.c_pitch);
+        let plain_growth = 2.0 * (GUARD_BITS - bits - c_pitch.exponent) as f64;
+        Self { orbit, lattice, pitch, margin, budget_used, plain_growth, julia }
     }
 
     pub fn of(&self, site: [i32; 2]) -> TracedPoint<'a> {
-        let Self { orbit, pitch, budget_used, plain_growth, .. } = *self;
-        let offset = self.lattice.offset(site);
+        let Self { orbit, pitch, budget_used, plain_growth, julia, .. } = *self;
+        let from_reference = self.lattice.offset(site);
+        let offset = julia.map_or(from_reference, |_| self.lattice.c_offset);
         let steps = orbit.steps();
-        let pixels = (offset.norm() / pitch).to_f64() + self.margin;
+        let pixels = (from_reference.norm() / pitch).to_f64() + self.margin;
         TracedPoint {
             bla_table: &orbit.bla_table,
             steps,
-            pitch,
+            pitch: julia.map_or(pitch, |julia| julia.c_pitch),
+            first: julia.map(|julia| (julia.first_entry as usize, from_reference)),
             offset,
             log2_offset: log2_norm(offset),
             tolerance: budget::tolerance(pixels.log2()),
@@ -131,7 +139,7 @@ impl TraceState {
 }
 
 impl TracedPoint<'_> {
-    /// The state at iteration zero.
+    /// The state of an orbit with this point's c that starts from `z`.
     pub fn start(&self, z: ComplexExp) -> TraceState {
         let budget_used = self.budget_used;
         TraceState {
@@ -145,9 +153,18 @@ impl TracedPoint<'_> {
         }
     }
 
+    /// The point's own state at iteration zero.
+    fn first_state(&self) -> TraceState {
+        let Some((entry, delta)) = self.first else { return self.start(ComplexExp::ZERO) };
+        let on_centre = TraceState { entry, ..self.start(delta) };
+        let z = self.reference(&on_centre) + delta;
+        let is_rebased = self.bla_table[entry].is_ending() || z.norm() < delta.norm();
+        if is_rebased { self.start(z) } else { TraceState { z, ..on_centre } }
+    }
+
     /// Takes up a point that escapes at `count`, rebased at a checkpoint.
     pub fn resumed(self, from: Checkpoint, count: u64) -> (Self, TraceState) {
-        let mut start = self.start(ComplexExp::ZERO);
+        let mut start = self.first_state();
         if from.iteration > 0 {
             let log2_pixels = 2.0 * log2_norm(from.z) - 0.5 * from.growth - self.pitch.log2();
             let budget_used = budget::used_on_return(self.tolerance, log2_pixels).exp2();
@@ -186,7 +203,7 @@ impl TracedPoint<'_> {
         }
         at.z = self.reference(at) + at.delta;
         let own = at.z.in_units_of(at.delta.exponent).norm_squared();
-        if own < at.delta.mantissa.norm_squared() || at.entry + 1 == self.bla_table.len() {
+        if own < at.delta.mantissa.norm_squared() || self.bla_table[at.entry].is_ending() {
             at.delta = at.z;
             at.entry = 0;
             at.taken = 0;

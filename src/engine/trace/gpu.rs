@@ -4,7 +4,7 @@ use super::follow::{HIGHEST, LOG2_Z_PER_NONLINEARITY, MAX_PLAIN_STEPS, TIE, Trac
 use super::{Smoothing, Tracing, TrapShape, cycle, escaping};
 use crate::engine::ESCAPE_RADIUS;
 use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost, TileInput};
-use crate::engine::perturbation::{Arithmetic, GpuBlaTable, table_shader};
+use crate::engine::perturbation::{Arithmetic, GpuBlaTable, JuliaParams, table_shader};
 use crate::error::Result;
 use crate::gpu::{Gpu, shader_struct};
 use crate::numeric::Complex;
@@ -19,6 +19,7 @@ shader_struct! {
         across: Complex,
         up: Complex,
         centre: Complex,
+        julia: JuliaParams,
         limit: u64,
         trap_centre: [f32; 2],
         /// The exponent of the lattice's origin and steps.
@@ -52,6 +53,7 @@ pub fn on_gpu(
 ) -> Result<GpuEngine> {
     let table = GpuBlaTable::of(&gpu, &orbit, arithmetic)?;
     let kernel = kernel(arithmetic, table.source.clone(), tracing.cycle, has_checkpoints);
+    let kernel = kernel.for_julia_set(orbit.julia.is_some());
     GpuEngine::new(gpu, kernel, table.buffers.clone(), move |points| {
         Ok(TileInput::new(bytemuck::bytes_of(&params(
             tracing,
@@ -115,6 +117,7 @@ fn params(
         across: arithmetic.encode(lattice.steps().across),
         up: arithmetic.encode(lattice.steps().up),
         centre: arithmetic.encode(orbit.steps()[1]),
+        julia: JuliaParams::new(traced_lattice.julia, orbit, arithmetic),
         limit,
         trap_centre: window.trap_centre.map(|part| part as f32),
         exponent: exponent as i32,
@@ -122,7 +125,7 @@ fn params(
         margin: traced_lattice.margin as f32,
         budget_used: traced_lattice.budget_used as f32,
         plain_growth: traced_lattice.plain_growth as f32,
-        ending: orbit.bla_table.len() as u32 - 1,
+        ending: orbit.last_entry(),
         has_atom: tracing.atom.into(),
         tail: tracing.tail(),
         window_steps: tracing.window_steps(),

@@ -27,7 +27,8 @@ impl Placement {
         let to = &screen.view;
         let apart = to.centre.offset_from(&from.centre, screen.pitch());
         let magnification = (sheet.pitch() / screen.pitch()).to_f64();
-        if !USEFUL_MAGNIFICATIONS.contains(&magnification)
+        if from.julia != to.julia
+            || !USEFUL_MAGNIFICATIONS.contains(&magnification)
             || apart.norm() > (sheet.radius() + screen.radius()) * 64.0
         {
             return None;

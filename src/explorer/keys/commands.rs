@@ -36,6 +36,9 @@ pub enum Command {
     /// Marks the minibrots in view, or steps forward or back through the marks.
     Mark(i8),
     Discover,
+    JuliaInset,
+    /// Enters the Julia set at the cursor, or goes back from one.
+    EnterJulia,
     NextLook,
     NextPalette,
     MoreDensity,

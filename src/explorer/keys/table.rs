@@ -82,6 +82,8 @@ fn table() -> [Menu; 7] {
             ("next-mark", "Mark the minibrots, or the next one", Mark(1), "N"),
             ("previous-mark", "Previous marked minibrot", Mark(-1), "Shift+N"),
             ("discover", "Discover a new place", Discover, "G"),
+            ("julia-inset", "Show the Julia set at the cursor", JuliaInset, "L"),
+            ("enter-julia", "Enter that Julia set, or go back", EnterJulia, "Shift+L"),
             ("cursor-left", "Cursor left", Held(Cursor(-1, 0)), "Ctrl+Left"),
             ("cursor-right", "Cursor right", Held(Cursor(1, 0)), "Ctrl+Right"),
             ("cursor-up", "Cursor up", Held(Cursor(0, -1)), "Ctrl+Up"),

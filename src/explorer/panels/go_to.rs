@@ -5,7 +5,9 @@ use crate::error::Result;
 use crate::explorer::actions::Action;
 use crate::explorer::session::Session;
 use crate::formats::{Location, Opened};
-use crate::formats::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
+use crate::formats::{
+    parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_julia, parse_zoom,
+};
 use crate::view::{Centre, Stretch, View};
 use egui::Ui;
 use std::rc::Rc;
@@ -30,6 +32,7 @@ struct Texts {
     iterations: String,
     stretch: String,
     stretch_angle: String,
+    julia: String,
     flip: bool,
 }
 
@@ -40,7 +43,7 @@ impl GoToPanel {
             widgets::fault(ui, Some(warning));
         }
         let mut is_confirmed = false;
-        let Texts { re, im, zoom, rotation, iterations, stretch, stretch_angle, flip } =
+        let Texts { re, im, zoom, rotation, iterations, stretch, stretch_angle, julia, flip } =
             &mut self.texts;
         form(ui, "go to", |ui| {
             let fields = [
@@ -51,6 +54,7 @@ impl GoToPanel {
                 ("Iterations", iterations, "automatic"),
                 ("Stretch", stretch, "none"),
                 ("Stretch angle", stretch_angle, ""),
+                ("Julia set of", julia, "none, or RE,IM"),
             ];
             let fields = fields.map(|(label, text, hint)| {
                 row(ui, label, |ui| widgets::field(ui, label, text, hint))
@@ -90,7 +94,7 @@ impl GoToPanel {
 
 impl Texts {
     fn of(location: &Location) -> Self {
-        let View { centre, zoom, rotation, flip, stretch } = &location.view;
+        let View { centre, zoom, rotation, flip, stretch, julia } = &location.view;
         let if_stretched = |number: f64| (!stretch.is_none()).then(|| number.to_string());
         Self {
             re: centre.re.to_string(),
@@ -100,6 +104,7 @@ impl Texts {
             iterations: location.iterations.map(|limit| limit.to_string()).unwrap_or_default(),
             stretch: if_stretched(stretch.ratio).unwrap_or_default(),
             stretch_angle: if_stretched(stretch.angle).unwrap_or_default(),
+            julia: julia.as_ref().map(Centre::to_string).unwrap_or_default(),
             flip: *flip,
         }
     }
@@ -115,7 +120,9 @@ impl Texts {
         let ratio = in_field("Stretch", given(&self.stretch).map_or(Ok(1.0), parse_finite))?;
         let angle = given(&self.stretch_angle).map_or(Ok(0.0), parse_degrees);
         let stretch = Stretch { ratio, angle: in_field("Stretch angle", angle)? };
-        let view = View { centre: Centre { re, im }, zoom, rotation, flip: self.flip, stretch };
+        let julia = in_field("Julia set of", given(&self.julia).map(parse_julia).transpose())?;
+        let centre = Centre { re, im };
+        let view = View { centre, zoom, rotation, flip: self.flip, stretch, julia };
         let view = view.checked().map_err(|error| error.to_string())?;
         Ok(Location { iterations, ..view.into() })
     }

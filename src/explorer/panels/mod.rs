@@ -15,6 +15,7 @@ mod go_to;
 mod gradient_strip;
 mod help;
 mod history;
+mod julia_inset;
 mod lists;
 mod menu;
 pub mod messages;
@@ -66,6 +67,7 @@ impl Panels {
     ) -> Vec<Action> {
         let over_picture = ui.painter().with_clip_rect(session.layout().picture);
         overlay::show(ui, &over_picture, session);
+        julia_inset::show(ui, session);
         let last = std::mem::replace(&mut self.shown, session.panel());
         if last != self.shown {
             self.prepare(ui, last, session);

@@ -66,6 +66,9 @@ fn facts(session: &Session) -> Vec<Fact> {
         place += ", stretched";
     }
     add(5, place.into(), Some(Command::Toggle(Panel::GoTo)));
+    if view.julia.is_some() {
+        add(4, RichText::new("Julia set").color(theme::ACCENT), Some(Command::EnterJulia));
+    }
     let kind = if session.fixed_limit().is_some() { "fixed" } else { "auto" };
     let limit = session.iterations().map_or("…".into(), count);
     let rendering = Some(Command::Toggle(Panel::Rendering));

@@ -49,6 +49,7 @@ impl Session {
     pub(super) fn save_location(&mut self, path: &Path, replace: bool) -> Result<()> {
         let format = Format::of_path(path)?;
         let mut location = self.location();
+        format.check_holds(&location.view)?;
         if !format.has_automatic_limit() {
             location.iterations = self.iterations();
         }

@@ -25,6 +25,7 @@ impl Session {
     /// Aims the canvas at what this frame's input has asked for, and saves what has changed.
     pub(in crate::explorer) fn end_frame(&mut self, canvas: &Canvas, context: &egui::Context) {
         self.collect_copy(context);
+        self.follow_julia_inset(context);
         canvas.aim(self.goal(), self.screen(), self.focus().to_pixel(self.layout().size));
         self.drawing.set_report(canvas.report());
         if self.navigator.is_at_rest() {
@@ -44,6 +45,7 @@ impl Session {
     /// Carries on with a new canvas, after the device of the last one was lost.
     pub(in crate::explorer) fn replace_canvas(&mut self, canvas: &Canvas) {
         self.drawing.set_shown_samples(canvas.shown_samples());
+        self.julia.forget();
         self.notices.warn("The graphics device was lost, and has been opened again");
     }
 

@@ -9,6 +9,7 @@ mod commands;
 mod exports;
 mod files;
 mod frames;
+mod julia;
 mod library;
 mod morphing;
 mod snapshots;
@@ -17,6 +18,7 @@ use super::canvas::{MAX_MORPHS, ShownSamples};
 use super::colour_edits::ColourEdits;
 use super::drawing::Drawing;
 use super::exports::ExportQueue;
+use super::julia::JuliaInset;
 use super::keys::{Command, Held, Panel};
 use super::layout::WindowLayout;
 use super::morphing::{Finder, MorphPreview};
@@ -50,6 +52,7 @@ pub struct Session {
     colour_edits: ColourEdits,
     preview: MorphPreview,
     finder: Finder,
+    julia: JuliaInset,
     library: UserLibrary,
     exports: ExportQueue,
     /// The picture that is being rendered for the clipboard.
@@ -101,6 +104,7 @@ impl Session {
             colour_edits: ColourEdits::default(),
             preview: MorphPreview::default(),
             finder: Finder::default(),
+            julia: JuliaInset::default(),
             library: UserLibrary::new(library, &mut notices),
             exports,
             copying: None,
@@ -135,6 +139,10 @@ impl Session {
 
     pub fn finder(&self) -> &Finder {
         &self.finder
+    }
+
+    pub fn julia(&self) -> &JuliaInset {
+        &self.julia
     }
 
     pub fn library(&self) -> &UserLibrary {

@@ -1,6 +1,6 @@
 //! Fractadyne's `.fdn` and its command line, either of which its pictures may carry.
 
-use super::program::{OFF, Program, Scale, Side, Zoom, assumed_rows, key};
+use super::program::{Neutral, OFF, Program, Scale, Side, Zoom, assumed_rows, key};
 use crate::error::{FormatError, Result};
 use crate::formats::formula::JULIA;
 use crate::formats::geometry::{ZOOM_PRECISION, derived_zoom, zoom_of_height};
@@ -12,7 +12,8 @@ use rug::Float;
 
 pub const FRACTADYNE: Program = Program {
     name: "Fractadyne",
-    formula: &[("fractal", "mandelbrot", "{}"), ("julia", OFF, JULIA)],
+    formula: &[("fractal", "mandelbrot", "{}")],
+    julia: Some((JULIA_SWITCH, key("julia_c_re"), key("julia_c_im"))),
     re: key("center_re|center_x"),
     im: key("center_im|center_y"),
     limit: key("max_iter"),
@@ -27,6 +28,7 @@ pub static FRACTADYNE_COMMAND: Program = Program {
         (fields.has("center") && fields.prose.to_lowercase().contains("fractadyne"))
             .then_some(fields)
     },
+    julia: Some((JULIA_SWITCH, key("julia-c").item(0, 2), key("julia-c").item(1, 2))),
     ignored: &["size", "height"],
     re: key("center").item(0, 2),
     im: key("center").item(1, 2),
@@ -39,6 +41,7 @@ pub static FRACTADYNE_COMMAND: Program = Program {
     ..FRACTADYNE
 };
 
+const JULIA_SWITCH: Neutral = ("julia", OFF, JULIA);
 const FORMAT_VERSION: u32 = 1;
 /// Before this version the picture was 3 high at a zoom of 1, and since then it is 4 high.
 const FOUR_HIGH_SINCE: [u32; 3] = [0, 2, 21];

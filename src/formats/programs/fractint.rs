@@ -49,7 +49,7 @@ pub fn is_definition(entry: &Entry) -> bool {
 pub fn read(entry: &Entry) -> Result<Opened> {
     let mut fields = words(&entry.lines);
     fields.add_comment(&entry.name);
-    check_formula(&fields)?;
+    let julia = formula(&fields)?;
     let aspect = window_aspect(&fields)?;
     let view = match (fields.get("center-mag")?, fields.get("corners")?) {
         (Some(_), Some(_)) => {
@@ -58,14 +58,16 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         (Some(field), None) => from_centre(field, aspect)?,
         (None, Some(field)) => from_corners(field, aspect)?,
         // With no view it shows the whole set, unless that part of the entry was lost.
-        (None, None) if fields.has("type") && entry.ending == EntryEnd::Brace => {
+        (None, None)
+            if fields.has("type") && julia.is_none() && entry.ending == EntryEnd::Brace =>
+        {
             fields.check_spelling(&["center-mag", "corners", "colors"])?;
             View::new("-0.5", "0", "1.3333333333")?
         }
         (None, None) => return Err(FormatError::MissingPart("center-mag or corners".into()).into()),
     };
     let iterations = fields.iterations("maxiter")?.or(Some(DEFAULT_ITERATIONS));
-    let mut opened = Opened::new(PROGRAM, view, iterations);
+    let mut opened = Opened::new(PROGRAM, View { julia, ..view }, iterations);
     opened.warnings.extend(dropped(&[(fields.has("initorbit"), "initorbit")]));
     opened.location.colouring = fractint_colour::read(&fields, &mut opened.warnings)?;
     // Fractint keeps these from other types, and the Mandelbrot set uses none.
@@ -79,16 +81,19 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     Ok(opened)
 }
 
-pub fn check_formula(fields: &Fields) -> Result<()> {
+/// Refuses any formula but z² + c, and returns the c of a Julia set.
+pub fn formula(fields: &Fields) -> Result<Option<Centre>> {
     let kind = fields.text("type")?.unwrap_or("mandel");
-    if !["mandel", "mandelfp"].contains(&kind.to_ascii_lowercase().as_str()) {
+    let is_among = |kinds: [&str; 2]| kinds.iter().any(|own| own.eq_ignore_ascii_case(kind));
+    let is_julia = is_among(["julia", "juliafp"]);
+    if !is_julia && !is_among(["mandel", "mandelfp"]) {
         return Err(other_formula(&format!("type {}", excerpt(kind))));
     }
     let is_set = |key| -> Result<bool> {
         let numbers = fields.get(key)?.map(Field::slashed).transpose()?.unwrap_or_default();
         Ok(numbers.iter().any(|number| !number.to_float_exp().is_zero()))
     };
-    if is_set("params")? {
+    if !is_julia && is_set("params")? {
         return Err(other_formula("perturbed by a seed (params)"));
     } else if is_set("invert")? {
         return Err(other_formula("inverted (invert)"));
@@ -99,7 +104,7 @@ pub fn check_formula(fields: &Fields) -> Result<()> {
     if !starts_at_pixel && is_set("initorbit")? {
         return Err(other_formula("started from another point (initorbit)"));
     }
-    Ok(())
+    is_julia.then(|| fields.julia_c("params")).transpose()
 }
 
 /// The width over the height of the window that the corners are spread over. It is `None` if the

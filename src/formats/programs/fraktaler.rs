@@ -96,7 +96,7 @@ fn turned(degrees: f64, flip: bool) -> f64 {
 }
 
 pub fn write(location: &Location) -> Written {
-    let View { centre: Centre { re, im }, zoom, rotation, flip, stretch } = &location.view;
+    let View { centre: Centre { re, im }, zoom, rotation, flip, stretch, .. } = &location.view;
     let mut warnings = Vec::new();
     if location.colouring.is_some() {
         warnings.push("a .f3.toml holds no palette, so the colouring was left out".into());

@@ -96,7 +96,7 @@ fn read_view(program: &Program, fields: &Fields) -> Result<Opened> {
         ratio: (2.0 * fields.number_or("StretchAmount", 0.0)?).exp2(),
         angle: turned(fields.number_or("StretchAngle", 0.0)?, flip),
     };
-    let view = View { centre, zoom, rotation, flip, stretch };
+    let view = View { centre, zoom, rotation, flip, stretch, julia: None };
     let mut opened = Opened::new(program.name, view, fields.iterations("Iterations")?);
     let has_ratio = is_old && fields.differs("Ratio", SQUARE_RATIO)?;
     opened.warnings.extend(dropped(&[(has_ratio, "stretched pixels (Ratio)")]));
@@ -133,7 +133,7 @@ fn check_formula(fields: &Fields) -> Result<()> {
 }
 
 pub fn write(location: &Location) -> Written {
-    let View { centre: Centre { re, im }, zoom, rotation, flip, stretch } = &location.view;
+    let View { centre: Centre { re, im }, zoom, rotation, flip, stretch, julia } = &location.view;
     let mut warnings = Vec::new();
     // Kalles Fraktaler needs a capital E in the zoom.
     let zoom = zoom.as_str().to_uppercase();
@@ -149,5 +149,7 @@ pub fn write(location: &Location) -> Written {
         stretch.ratio.log2() / 2.0,
         u8::from(!flip),
     );
+    // An EXR carries this text for any view, and must not pass for a Mandelbrot view by it.
+    let text = julia.iter().fold(text, |text, c| format!("{text}Julia: {c}\n"));
     Written { text: text.replace('\n', "\r\n"), warnings }
 }

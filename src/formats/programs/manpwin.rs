@@ -15,11 +15,8 @@ use rug::Float;
 pub static MANPWIN: Program = Program {
     name: "ManpWIN",
     parse,
-    formula: &[
-        ("j", "", JULIA),
-        ("x", "", "inverted (-x)"),
-        ("o", "0", "seen through a rotation (-o{})"),
-    ],
+    formula: &[("x", "", "inverted (-x)"), ("o", "0", "seen through a rotation (-o{})")],
+    julia: Some((("j", "", JULIA), key("j").item(0, 2), key("j").item(1, 2))),
     ignored: &["h", "r", "w", "y", "z"],
     re: key("c").item(0, 3),
     im: key("c").item(1, 3),

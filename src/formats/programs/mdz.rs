@@ -3,6 +3,7 @@
 use super::program::{Program, Scale, Side, key};
 use crate::colour::{Blend, Colouring, FixedTransfer, Gradient, Palette, Srgb, Transfer};
 use crate::error::{Error, FormatError, Result};
+use crate::formats::formula::JULIA;
 use crate::formats::geometry::{Exact, zoom_of_height};
 use crate::formats::location::Opened;
 use crate::formats::syntax::fields::{Field, Fields};
@@ -12,7 +13,8 @@ use crate::view::Centre;
 pub static MDZ: Program = Program {
     name: "MDZ",
     parse,
-    formula: &[("family|fractal", "mandelbrot", "{}")],
+    formula: &[("family|fractal", "mandelbrot|julia", "{}")],
+    julia: Some((("family|fractal", "mandelbrot", JULIA), key("julia-real"), key("julia-imag"))),
     left_out: &[("file", "", "colours from another file")],
     re: key("cx"),
     im: key("cy"),

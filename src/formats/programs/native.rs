@@ -4,23 +4,24 @@ use crate::colour::Colouring;
 use crate::error::{FormatError, Result};
 use crate::formats::labels::{Role, role_of_key};
 use crate::formats::location::{Filing, Location, Opened};
-use crate::formats::number::{parse_degrees, parse_finite, parse_zoom};
+use crate::formats::number::{parse_degrees, parse_finite, parse_julia, parse_zoom};
 use crate::formats::picture_settings::PictureSettings;
 use crate::formats::syntax::fields::{Field, Fields};
 use crate::formats::syntax::toml::Toml;
 use crate::formats::text::{excerpt, short_list};
 use crate::numeric::Decimal;
 use crate::stored::StoredFormat;
-use crate::view::{Stretch, View};
+use crate::view::{Centre, Stretch, View};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub const PROGRAM: &str = "Hadal";
-/// The second version added layers, and the third the stretch, `[picture]` and more colouring.
+/// The second version added layers, and the third Julia sets, the stretch, `[picture]` and more
+/// colouring.
 const FORMAT: StoredFormat = StoredFormat { name: "location", version: 3 };
 const COLOURING: &str = "colouring";
 const PICTURE: &str = "picture";
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "version",
     "name",
     "re",
@@ -31,6 +32,7 @@ const KEYS: [&str; 12] = [
     "flip",
     "stretch",
     "stretch_angle",
+    "julia",
     COLOURING,
     PICTURE,
 ];
@@ -89,6 +91,7 @@ pub fn read(toml: &Toml) -> Result<Opened> {
             ratio: fields.number_or("stretch", 1.0)?,
             angle: degrees("stretch_angle")?,
         },
+        julia: julia(fields)?,
     };
     let colouring = colouring.map(|colouring| colouring.read_beside(&view));
     let mut opened = Opened::new(PROGRAM, view, fields.iterations("iterations")?);
@@ -103,6 +106,12 @@ pub fn read(toml: &Toml) -> Result<Opened> {
         added: added.and_then(|added| added.parse().ok()),
     };
     Ok(Opened { name, filing, warnings, ..opened })
+}
+
+/// Other programs' files have a switch of this name, which people copy.
+fn julia(fields: &Fields) -> Result<Option<Centre>> {
+    let field = fields.get("julia")?.filter(|field| !matches!(field.flag(), Ok(false)));
+    field.map(|field| field.parse(parse_julia)).transpose()
 }
 
 pub fn colouring(toml: &Toml) -> Result<Option<Colouring>> {
@@ -191,6 +200,7 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
         name: Option<&'a str>,
         tags: Option<&'a [String]>,
         added: Option<u64>,
+        julia: Option<String>,
         re: &'a Decimal,
         im: &'a Decimal,
         zoom: &'a Decimal,
@@ -205,11 +215,13 @@ pub fn write(location: &Location, name: Option<&str>, filing: &Filing) -> String
     let view = &location.view;
     let colouring = location.colouring.clone().map(|colouring| colouring.in_view(view));
     let stretch = Some(view.stretch).filter(|stretch| !stretch.is_none());
+    let is_plain = stretch.is_none() && view.julia.is_none();
     let stored = Stored {
-        version: stretch.map_or(version_for(colouring.as_ref(), location.picture), |_| 3),
+        version: if is_plain { version_for(colouring.as_ref(), location.picture) } else { 3 },
         name,
         tags: (!filing.tags.is_empty()).then_some(&filing.tags),
         added: filing.added,
+        julia: view.julia.as_ref().map(Centre::to_string),
         re: &view.centre.re,
         im: &view.centre.im,
         zoom: &view.zoom,

@@ -29,6 +29,8 @@ pub struct Program {
     pub certainty: fn(&Fields) -> Certainty,
     /// What must hold for the formula to be z² + c.
     pub formula: &'static [Neutral],
+    /// What must hold for it to be the Mandelbrot set, and else the two parts of the Julia set's c.
+    pub julia: Option<(Neutral, Key, Key)>,
     /// What must hold for nothing to be left out.
     pub left_out: &'static [Neutral],
     /// Keys that look as if they bore on the view, and do not.
@@ -149,6 +151,7 @@ impl Program {
         parse: |_| None,
         certainty: |_| Certainty::Strong,
         formula: &[],
+        julia: None,
         left_out: &[],
         ignored: &[],
         re: Key::NONE,
@@ -169,7 +172,9 @@ impl Program {
             return Err(other_formula(&formula));
         }
         fields.skip(self.ignored);
+        let julia = self.julia_c(fields)?;
         let mut opened = Opened { format: self.name, ..(self.view)(self, fields)? };
+        opened.location.view.julia = julia;
         let left_out = self.left_out.iter().filter_map(|neutral| effect_of(neutral, fields));
         let mut left_out = Vec::from_iter(left_out);
         left_out.dedup();
@@ -177,6 +182,16 @@ impl Program {
         opened.location.colouring = (self.colours)(fields, &mut opened.warnings)?;
         review(fields, (self.certainty)(fields), &mut opened.warnings)?;
         Ok(opened)
+    }
+
+    fn julia_c(&self, fields: &Fields) -> Result<Option<Centre>> {
+        match self.julia.filter(|(switch, ..)| effect_of(switch, fields).is_some()) {
+            None => Ok(None),
+            Some((_, re, im)) if re.is_in(fields) && im.is_in(fields) => {
+                Ok(Some(Centre { re: re.decimal(fields)?, im: im.decimal(fields)? }))
+            }
+            Some(_) => Err(FormatError::JuliaWithoutC.into()),
+        }
     }
 
     /// The view and the limit, as the description gives them.

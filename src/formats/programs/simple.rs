@@ -3,6 +3,7 @@
 use super::fraktaler;
 use super::program::{Program, Scale, Side, key};
 use crate::error::{FormatError, Result};
+use crate::formats::formula::JULIA;
 use crate::formats::geometry::deformed;
 use crate::formats::labels::is_remark;
 use crate::formats::location::Opened;
@@ -58,10 +59,15 @@ pub static PYMANDEL: Program = Program {
         fields.has_any(&["pymandel.zxoffset", "pymandel.settype"]).then_some(fields)
     },
     formula: &[
-        ("pymandel.settype", "mandelbrot", "{}"),
+        ("pymandel.settype", "mandelbrot|julia", "{}"),
         ("pymandel.setvar", "standard", "{}"),
         ("pymandel.exponent", "2", "power {}"),
     ],
+    julia: Some((
+        ("pymandel.settype", "mandelbrot", JULIA),
+        key("pymandel.cxoffset"),
+        key("pymandel.cyoffset"),
+    )),
     re: key("pymandel.zxoffset"),
     im: key("pymandel.zyoffset"),
     scales: &[(key("pymandel.zoom"), Scale::Zoom(2.0), Side::Height)],

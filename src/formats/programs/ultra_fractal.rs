@@ -95,7 +95,7 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     let sections = Sections::of(entry)?;
     let mapping = sections.first("mapping")?;
     let formula = sections.first("formula")?;
-    check_formula(formula)?;
+    let julia = check_formula(formula)?;
     let mut first_layer = sections.0.iter().take_while(|(name, _)| name != "formula");
     if first_layer.any(|(name, _)| name == "transform") {
         return Err(other_formula("seen through a transformation"));
@@ -105,7 +105,7 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         field.slashed()?.try_into().map_err(|_| field.error(FormatError::Needs("re/im")))?;
     let zoom = derived_zoom(&(mapping.decimal("magn")?.to_float(ZOOM_PRECISION) * 4 / 3))?;
     let rotation = mapping.number_or("angle", 0.0)?;
-    let view = View { rotation, ..View::upright(Centre { re, im }, zoom) };
+    let view = View { rotation, julia, ..View::upright(Centre { re, im }, zoom) };
     let stretch = mapping.number_or("stretch", 1.0)?;
     let view = stretched_and_skewed(view, stretch, mapping.number_or("skew", 0.0)?)?;
     let canvas = sections.first("fractal").cloned().unwrap_or_default();
@@ -125,16 +125,22 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     Ok(opened)
 }
 
-/// False for a compressed entry, which is costly to look into.
-pub fn has_other_formula(entry: &Entry) -> bool {
-    let check = || check_formula(Sections::of(entry)?.first("formula")?);
-    !is_compressed(entry) && check().is_err()
+/// As Fractint's [formula](super::fractint::formula). A compressed entry, which is costly to look
+/// into, passes for the Mandelbrot set.
+pub fn formula(entry: &Entry) -> Result<Option<Centre>> {
+    if is_compressed(entry) {
+        Ok(None)
+    } else {
+        check_formula(Sections::of(entry)?.first("formula")?)
+    }
 }
 
-fn check_formula(formula: &Fields) -> Result<()> {
+fn check_formula(formula: &Fields) -> Result<Option<Centre>> {
     let name = &formula.require("entry")?.value;
     let file = &formula.require("filename")?.value;
-    let is_standard = ["mandelbrot", "fastmandel"].contains(&name.to_ascii_lowercase().as_str());
+    let is_among = |names: [&str; 2]| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+    let is_julia = is_among(["julia", "fastjulia"]);
+    let is_standard = is_julia || is_among(["mandelbrot", "fastmandel"]);
     if !is_standard || !file.eq_ignore_ascii_case("Standard.ufm") {
         return Err(other_formula(&format!("{} of {}", excerpt(name), excerpt(file))));
     }
@@ -145,7 +151,7 @@ fn check_formula(formula: &Fields) -> Result<()> {
             return Err(other_formula(&format!("{meaning} {}", excerpt(&field.value))));
         }
     }
-    Ok(())
+    is_julia.then(|| formula.julia_c("p_seed")).transpose()
 }
 
 pub fn palette(entry: &Entry, warnings: &mut Vec<String>) -> Result<Option<Colouring>> {

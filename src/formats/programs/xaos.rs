@@ -12,10 +12,10 @@ pub const XAOS: Program = Program {
     name: "XaoS",
     formula: &[
         ("formula", "'mandel|mandel", "{}"),
-        ("julia", OFF, JULIA),
         ("perturbation", "0", "perturbed by a seed (perturbation)"),
         ("plane", "0", "seen in another plane (plane {})"),
     ],
+    julia: Some((("julia", OFF, JULIA), key("juliaseed").item(0, 2), key("juliaseed").item(1, 2))),
     left_out: &[
         (
             "animateview|morphview|moveview|morphangle|zoomcenter|autorotate|load",

@@ -248,6 +248,16 @@ impl Fields {
         Ok(Centre { re: self.decimal(re)?, im: self.decimal(im)? })
     }
 
+    /// The c of a Julia set, which this key gives as `re/im`.
+    pub fn julia_c(&self, key: &str) -> Result<Centre> {
+        let field = self.get(key)?.ok_or(FormatError::JuliaWithoutC)?;
+        // Fractint may keep further parameters from another type.
+        match &field.slashed()?[..] {
+            [re, im, ..] => Ok(Centre { re: re.clone(), im: im.clone() }),
+            _ => Err(field.error(FormatError::Needs("re/im"))),
+        }
+    }
+
     pub fn number_or(&self, key: &str, default: f64) -> Result<f64> {
         self.get(key)?.map_or(Ok(default), |field| field.parse(parse_finite))
     }

@@ -87,6 +87,7 @@ impl<'a> Search<'a> {
 
     /// The first half of [`Self::run`], which costs about one orbit whatever the fraction.
     pub fn locate(&self, control: &Control) -> Result<Option<Root>> {
+        self.view.check_mandelbrot("finding a minibrot")?;
         let centre = self.centre();
         own_threads()?.install(|| {
             let mut proving = PeriodSearch::new(&centre, self.radius, self.max_period, control);

@@ -20,17 +20,18 @@ mod rules;
 pub use bivariate::{ORDERS, ROWS, Row};
 pub use jump::{Jump, JumpRow, MAX_JUMPS};
 pub use level::Level;
+pub(super) use places::Places;
 pub use rules::{
     FEW_ROWS, JumpRules, LevelRules, MAX_LEVELS, MIN_NORM, SERVED_PIXELS, Terms, TowerRules,
 };
 
 use super::bla_table::BlaStep;
+use super::builder::Purpose;
 use super::record::OrbitKey;
 use super::steps::Steps;
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::FloatExp;
-use places::Places;
 
 /// The precision of the least precise arithmetic, which is two f32 limbs.
 const MIN_BITS: i64 = 46;
@@ -51,10 +52,14 @@ impl Tower {
         bla_table: &[BlaStep],
         key: &OrbitKey,
         spare_zoom: f64,
+        purpose: Purpose,
         control: &Control,
     ) -> Result<Self> {
         let mut levels = build::stored_levels(Places { steps, bla_table }, control)?;
-        let jumps = Jump::all(&mut levels, &key.centre, key.pitch(), control)?;
+        let jumps = match purpose {
+            Purpose::Mandelbrot => Jump::all(&mut levels, &key.centre, key.pitch(), control)?,
+            Purpose::Julia => Vec::new(),
+        };
         let length = bla_table[bla_table.len() - 1].iteration;
         let pitches = [key.pitch(), key.pitch() * spare_zoom];
         let holds_centre = build::extend(&mut levels, length, pitches, control)?;

@@ -204,6 +204,15 @@ impl<'a> TowerRules<'a> {
         rules
     }
 
+    /// The same rules without the proofs that a point's c is in the Mandelbrot set.
+    pub fn without_proofs(mut self) -> Self {
+        for rules in &mut self.levels {
+            rules.inside_margin = None;
+            rules.resolves = false;
+        }
+        self
+    }
+
     /// The step from `z` of a point at an `offset` of so many `pixels`, by the deepest level that
     /// holds it and takes at most the `longest` number of iterations. `None` if that level's errors
     /// are too great for the point, whose log₂|dz/dz₁|² is its `growth`.

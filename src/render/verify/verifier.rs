@@ -82,11 +82,12 @@ impl Verifier {
         let time_left = || budget.saturating_sub(began.elapsed());
 
         let (sites, claims) = self.all.pixels();
-        let Task { iterations: limit, reference, .. } = renderer.plan().task.clone();
+        let Task { iterations: limit, reference, julia, .. } = renderer.plan().task.clone();
         let slowest = claims.iter().map(|claim| claim.count).max().unwrap_or(0);
         let horizon = limit::horizon_of_check(limit, slowest);
         // The depth comes from the frame: the plan's idea of it is among the things being checked.
-        let task = Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true };
+        let task =
+            Task { reference, pitch: self.frame.pitch(), iterations: horizon, detail: true, julia };
         let hardware = &renderer.job.hardware;
         let choose = || direct::renderer_for(renderer, task, &claims, time_left(), &control.part());
         let direct = hardware.on_own_threads(choose)?;

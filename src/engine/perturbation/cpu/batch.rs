@@ -74,7 +74,11 @@ impl<'a> PointBatch<'a> {
             pack.live &= !inside;
             self.pools[REBASED].push(pack);
         }
-        if kernels.lattice.tower.starts_inside {
+        if let Some(julia) = kernels.lattice.julia {
+            self.sweeper.sweep_from_centre(julia.first_entry as usize, &mut self.pools[REBASED])?;
+            self.retire(REBASED, 0, &mut tile);
+            self.enter(0);
+        } else if kernels.lattice.tower.starts_inside {
             self.enter(0);
         }
         self.finish(&mut tile).map(|()| tile)

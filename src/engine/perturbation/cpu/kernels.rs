@@ -10,7 +10,7 @@ use super::lanes::*;
 use super::pack::{Pack, PackState};
 use super::walker::Walker;
 use crate::engine::ESCAPE_RADIUS;
-use crate::numeric::Complex;
+use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::{BlaStep, LOG2_INTERIOR_BOUND, SERIES_TERMS};
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
@@ -71,6 +71,15 @@ impl Kernels<'_> {
         if lattice.tail > 0 {
             state.newer = Zeroable::zeroed();
             state.older = Zeroable::zeroed();
+        }
+        if let Some(julia) = &lattice.julia {
+            let exponent = Real::splat(simd, lattice.exponent as f64);
+            state.delta.store(ComplexExpLanes { mantissa: offset, exponent }.normalised());
+            state.dz_dc.store(splat(simd, lattice.pixel));
+            state.offset_re = [julia.c_offset.mantissa.re; LANES];
+            state.offset_im = [julia.c_offset.mantissa.im; LANES];
+            state.dz_dz1_exponent = [julia.first_growth; LANES];
+            state.peak_growth = state.dz_dz1_exponent;
         }
     }
 
@@ -264,19 +273,32 @@ impl Kernels<'_> {
     /// Returns the lanes that have escaped, that are interior, and that have reached the limit. The
     /// first that holds for a lane counts. The points must be rebased or in the tower.
     #[inline(always)]
-    pub fn review<S: Simd>(&self, simd: S, state: &PackState, is_in_tower: bool) -> [LaneSet; 3] {
+    pub fn review<S: Simd>(
+        &self,
+        simd: S,
+        state: &mut PackState,
+        is_in_tower: bool,
+    ) -> [LaneSet; 3] {
         let z = state.delta.load(simd);
         let count = load(simd, &state.count);
-        let steps = if is_in_tower { load(simd, &state.budget_used) } else { count };
+        let growth = state.log2_dz_dz1_squared(simd);
+        let is_interior = match &self.lattice.julia {
+            None => {
+                let steps = if is_in_tower { load(simd, &state.budget_used) } else { count };
+                log2(steps).mul_add(4.0, growth).simd_lt(2.0 * LOG2_INTERIOR_BOUND)
+            }
+            Some(julia) => {
+                let before_z = z.log2_norm().min(0.0).mul_add(-2.0, growth);
+                let peak = load(simd, &state.peak_growth).max(before_z);
+                peak.store_array(&mut state.peak_growth);
+                let fall = log2(count.max(1.0)).mul_add(julia.count_power, growth - peak);
+                fall.simd_lt(julia.interior_bound)
+            }
+        };
+        let has_escaped = escaped(z.mantissa.norm_squared(), z.exponent);
         [
-            lanes_of(
-                escaped(z.mantissa.norm_squared(), z.exponent) & count.simd_le(self.iterations),
-            ),
-            lanes_of(
-                log2(steps)
-                    .mul_add(4.0, state.log2_dz_dz1_squared(simd))
-                    .simd_lt(2.0 * LOG2_INTERIOR_BOUND),
-            ),
+            lanes_of(has_escaped & count.simd_le(self.iterations)),
+            lanes_of(is_interior),
             lanes_of(count.simd_ge(self.iterations)),
         ]
     }
@@ -288,18 +310,19 @@ impl Kernels<'_> {
                 re: load(simd, &state.offset_re),
                 im: load(simd, &state.offset_im),
             },
-            exponent: Real::splat(simd, self.lattice.exponent as f64),
+            exponent: Real::splat(simd, self.lattice.offsets.exponent as f64),
         }
     }
 
     #[inline(always)]
     pub fn pixel<S: Simd>(&self, simd: S) -> ComplexExpLanes<S> {
-        ComplexExpLanes::splat(
-            simd,
-            self.lattice.pixel.mantissa,
-            self.lattice.pixel.exponent as f64,
-        )
+        splat(simd, self.lattice.offsets.pixel)
     }
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, value: ComplexExp) -> ComplexExpLanes<S> {
+    ComplexExpLanes::splat(simd, value.mantissa, value.exponent as f64)
 }
 
 #[inline(always)]

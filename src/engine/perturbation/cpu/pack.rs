@@ -7,12 +7,13 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
-const COLUMNS: usize = 30;
+const COLUMNS: usize = 31;
 /// Every point takes the first columns along. The others are taken only if they are in use.
 const KEPT_COLUMNS: Range<usize> = 0..12;
 const DZ_DC_COLUMNS: Range<usize> = 12..15;
 const BLA_COLUMNS: Range<usize> = 15..20;
-const CHECKPOINT_COLUMNS: Range<usize> = 20..COLUMNS;
+const CHECKPOINT_COLUMNS: Range<usize> = 20..30;
+const JULIA_COLUMNS: Range<usize> = 30..COLUMNS;
 /// A pack with so many points is not worth filling.
 const FULL_ENOUGH: u32 = 7;
 
@@ -48,6 +49,8 @@ pub struct PackState {
     /// The last two checkpoints, if any are kept.
     pub newer: CheckpointColumns,
     pub older: CheckpointColumns,
+    /// In a Julia set, the highest log₂|dz/dz₁|² that a review has seen.
+    pub peak_growth: Column,
 }
 
 /// A [`Checkpoint`] for each lane.
@@ -126,11 +129,12 @@ pub struct Spares {
     empty: Vec<Pack>,
     detail: bool,
     has_checkpoints: bool,
+    is_julia_set: bool,
 }
 
 impl Spares {
-    pub fn new(detail: bool, has_checkpoints: bool) -> Self {
-        Self { empty: Vec::new(), detail, has_checkpoints }
+    pub fn new(detail: bool, has_checkpoints: bool, is_julia_set: bool) -> Self {
+        Self { empty: Vec::new(), detail, has_checkpoints, is_julia_set }
     }
 
     pub fn take(&mut self) -> Pack {
@@ -237,6 +241,9 @@ impl Spares {
         }
         if self.has_checkpoints {
             copy(CHECKPOINT_COLUMNS);
+        }
+        if self.is_julia_set {
+            copy(JULIA_COLUMNS);
         }
         if MEASURED {
             copy(BLA_COLUMNS);

@@ -30,7 +30,7 @@ impl<'a> Sweeper<'a> {
         Self {
             level,
             orbit,
-            spares: Spares::new(kernels.detail, kernels.lattice.tail > 0),
+            spares: Spares::new(kernels.detail, kernels.lattice.tail > 0, orbit.julia.is_some()),
             kernels,
             control,
             packs: Vec::new(),
@@ -40,11 +40,29 @@ impl<'a> Sweeper<'a> {
         }
     }
 
+    /// Takes rebased points along the orbit of zero.
     pub fn sweep(&mut self, packs: &mut Vec<Pack>) -> Result<()> {
         std::mem::swap(&mut self.packs, packs);
-        self.cross(0, 0)?;
-        self.arrive(&self.orbit.bla_table[self.orbit.bla_table.len() - 1], 0, true);
-        std::mem::swap(packs, &mut self.rebased);
+        self.finish_tree(0, packs)
+    }
+
+    /// Takes a Julia set's new points along the orbit of its centre, whose tree is at `root`.
+    pub fn sweep_from_centre(&mut self, root: usize, packs: &mut Vec<Pack>) -> Result<()> {
+        std::mem::swap(&mut self.packs, packs);
+        let start = &self.orbit.bla_table[root];
+        self.arrive(start, 0, start.is_ending());
+        self.spares.compact(&mut self.packs, 0);
+        self.finish_tree(root, packs)
+    }
+
+    /// Takes the points at `root` through its tree, and moves all that are rebased to `rebased`.
+    fn finish_tree(&mut self, root: usize, rebased: &mut Vec<Pack>) -> Result<()> {
+        if !self.packs.is_empty() {
+            self.cross(root, 0)?;
+            let table = &self.orbit.bla_table;
+            self.arrive(&table[table[root].next as usize], 0, true);
+        }
+        std::mem::swap(rebased, &mut self.rebased);
         Ok(())
     }
 

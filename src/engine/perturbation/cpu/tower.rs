@@ -357,15 +357,15 @@ impl Kernels<'_> {
     #[inline(always)]
     fn is_within<S: Simd>(&self, simd: S, state: &PackState, pixels: f64) -> LaneMask<S> {
         let squared =
-            self.offset(simd, state).mantissa.norm_squared() * self.lattice.density.powi(2);
+            self.offset(simd, state).mantissa.norm_squared() * self.lattice.offsets.density.powi(2);
         squared.simd_lt(pixels * pixels)
     }
 
     /// The points' offsets d in a level.
     #[inline(always)]
     pub fn offset_in<S: Simd>(&self, simd: S, state: &PackState, level: &Level) -> ComplexLanes<S> {
-        let factor = ComplexLanes::splat(simd, level.factor.in_units_of(-self.lattice.exponent));
-        self.offset(simd, state).mantissa * factor
+        let factor = level.factor.in_units_of(-self.lattice.offsets.exponent);
+        self.offset(simd, state).mantissa * ComplexLanes::splat(simd, factor)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Perturbation in WGSL, in f64 or in double-double.
 
 mod arithmetic;
+mod julia;
 mod params;
 mod table;
 
 pub use arithmetic::Arithmetic;
+pub use julia::JuliaParams;
 pub use table::GpuBlaTable;
 
 use super::attracting_cycle::{self, HOPELESS, NEWTON_STEPS, SEARCH_PARTS, SEARCH_STEPS, SETTLED};
@@ -18,8 +20,8 @@ use crate::engine::{KnownInterior, Task};
 use crate::error::Result;
 use crate::gpu::{Gpu, Shader};
 use crate::orbit::{
-    BlaStep, Jump, JumpRow, LEAF_STEPS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS, MAX_JUMPS, MAX_LEVELS,
-    MIN_NORM, ORDERS, Orbit, ROWS,
+    BlaStep, JuliaOrbit, Jump, JumpRow, LEAF_STEPS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS, MAX_JUMPS,
+    MAX_LEVELS, MIN_NORM, ORDERS, Orbit, ROWS,
 };
 use params::{MANY_TERMS, Params};
 use std::sync::Arc;
@@ -37,7 +39,9 @@ pub fn on_gpu(
     let jumps = orbit.tower.jumps.iter().filter(|jump| params::pays(jump, arithmetic));
     let petals = jumps.map(Jump::petals).max();
     let kernel = kernel(arithmetic, table.source.clone(), petals, task.detail);
-    let has_many = params::has_many_terms(&orbit.tower.rules(task.pitch, arithmetic.bits()));
+    let kernel = kernel.for_julia_set(orbit.julia.is_some());
+    let c_pitch = orbit.julia.as_ref().map_or(task.pitch, JuliaOrbit::c_pitch);
+    let has_many = params::has_many_terms(&orbit.tower.rules(c_pitch, arithmetic.bits()));
     let shader = kernel.shader.flag("CHECKPOINTS", tail > 0).flag(MANY_TERMS, has_many);
     let kernel = Kernel { shader, cost: params::cost(Some(&orbit.tower)), ..kernel };
     let known_interior = KnownInterior::of(task, &orbit.tower);
@@ -65,6 +69,7 @@ pub fn table_shader(kernel: &str, arithmetic: Arithmetic, pages: String) -> Shad
         .constant("ERROR_POWER", ERROR_POWER)
         .constant("SERIES_BITS", SERIES_BITS)
         .layout(BlaStep::LAYOUT)
+        .layout(JuliaParams::LAYOUT)
 }
 
 /// `petals` are the most that a jump of the orbit has, if there is one.

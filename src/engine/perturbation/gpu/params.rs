@@ -2,6 +2,7 @@
 
 use super::super::{ENTRY_ROUNDS, EXIT_ROUNDS, ScaledLattice, attracting_cycle};
 use super::arithmetic::Arithmetic;
+use super::julia::JuliaParams;
 use crate::engine::gpu_runner::{KernelCost, TileInput};
 use crate::engine::rough_exp::RoughExp;
 use crate::gpu::{Layout, shader_struct};
@@ -35,6 +36,7 @@ shader_struct! {
         origin: Complex,
         across: Complex,
         up: Complex,
+        julia: JuliaParams,
         jumps: [JumpParams; MAX_JUMPS],
         constants: Constants,
         pixel: RoughExp,
@@ -202,6 +204,7 @@ impl Params {
             origin: arithmetic.encode(lattice.origin),
             across: arithmetic.encode(lattice.steps.across),
             up: arithmetic.encode(lattice.steps.up),
+            julia: JuliaParams::new(lattice.julia, orbit, arithmetic),
             jumps,
             constants: Constants {
                 ln_2: real(LN_2),
@@ -215,7 +218,7 @@ impl Params {
             density: lattice.density as f32,
             margin: lattice.margin as f32,
             budget_used: lattice.budget_used as f32,
-            ending: orbit.bla_table.len() as u32 - 1,
+            ending: orbit.last_entry(),
             level_count: levels.len() as u32,
             jump_count: tower.jumps.len() as u32,
             tail,
