@@ -6,7 +6,7 @@ import package::arithmetic::{
 };
 import package::constants::{
     B_ROW, DETAIL, ENTRY_ROUNDS, EXIT_ROUNDS, LOG_MIN_V, MAX_ITERATIONS, ORDERS,
-    POINT_ROW, POLE_ROW, RATE_ROW,
+    POINT_ROW, POLE_ROW, RATE_ROW, ZERO_EXPONENT,
 };
 import package::kernel::{State, log2_dz_dz1_squared, multiply_dz_dz1_squared};
 import package::pages::step_at;
@@ -16,7 +16,7 @@ import package::perturbation::functions::{
 };
 import package::perturbation::series::{Series, coefficient, evaluate};
 import package::perturbation::tower::{AT_JUMP, IN_TOWER, offset_in};
-import package::rough_exp::rough_exp;
+import package::rough_exp::{rough_exp, stepped_derivative};
 import package::sample::{Count, complex_product, exponent_of, power_of_two};
 import package::uniforms::params;
 
@@ -255,6 +255,8 @@ fn jump(point: ptr<function, State>, exp_offset: ComplexExp) -> Count {
         @if(PASSAGE) { exit = cross_passage(entry.y, parameter); }
     }
     if rough(exit.steps).x * rough(taken_jump.iterations).x > MAX_ITERATIONS {
+        // In a Julia set that has an interior, a point that never leaves is in it.
+        @if(JULIA) { (*point).dz_dz1_exponent = ZERO_EXPONENT; }
         return params.limit;
     } else if !(rough(exit.steps).x > 0.0) {
         return Count();
@@ -281,9 +283,7 @@ fn jump(point: ptr<function, State>, exp_offset: ComplexExp) -> Count {
         let added = rough_exp(rough_quotient(late + speed - carried_speed, unit.mantissa), -unit.exponent);
         let dz_dc = (*point).dz_dc;
         let carried = rough_exp(complex_product(dz_dc.mantissa, ratio.mantissa), dz_dc.exponent + ratio.exponent);
-        let top = max(added.exponent, carried.exponent);
-        let sum = added.mantissa * power_of_two(added.exponent - top) + carried.mantissa * power_of_two(carried.exponent - top);
-        (*point).dz_dc = rough_exp(sum, top);
+        (*point).dz_dc = stepped_derivative(carried, added);
     }
     return count_of(times(exit.steps, taken_jump.iterations));
 }

@@ -137,7 +137,7 @@ impl Document {
             _ if entry != Pick::First => return Err(FormatError::NoEntries.into()),
             Content::Native(toml) => {
                 let mut opened = native::read(toml)?;
-                review(&toml.fields, Certainty::Weak, &mut opened.warnings)?;
+                review(&toml.fields, Certainty::Weak, &mut opened)?;
                 opened
             }
             Content::Fields(program, fields) => {

@@ -13,7 +13,7 @@ use crate::error::{FormatError, Result};
 pub fn parse_own_location(text: &str) -> Result<Opened> {
     let toml = parse(text)?;
     let mut opened = native::read(&toml)?;
-    review(&toml.fields, Certainty::Weak, &mut opened.warnings)?;
+    review(&toml.fields, Certainty::Weak, &mut opened)?;
     opened.location.view = opened.location.view.checked()?;
     Ok(opened)
 }

@@ -2,6 +2,7 @@
 
 use super::formula;
 use super::labels::{Role, exact_role, is_about_something_else, is_remark, role_of_key};
+use super::location::Opened;
 use super::number::starts_as_number;
 use super::paste::scanner::scan;
 use super::syntax::fields::{Field, Fields, UNLABELLED, not_understood};
@@ -34,7 +35,8 @@ pub enum Certainty {
 
 /// Refuses another formula, and warns of unread keys that bear on the view or the limit. On weak
 /// evidence, one that gives a place or a kind of fractal is refused.
-pub fn review(fields: &Fields, evidence: Certainty, warnings: &mut Vec<String>) -> Result<()> {
+pub fn review(fields: &Fields, evidence: Certainty, opened: &mut Opened) -> Result<()> {
+    let warnings = &mut opened.warnings;
     let prose = scan(&plain_characters(&fields.prose))?.fields;
     let keyed = fields.unread().map(|field| (field, role_of_key(&field.key)));
     let unread: Vec<_> =
@@ -43,7 +45,11 @@ pub fn review(fields: &Fields, evidence: Certainty, warnings: &mut Vec<String>) 
 
     let remarks = fields.unread().filter(|field| is_remark(&field.key));
     let remarks: String = remarks.flat_map(|field| [&field.value, "\n"]).collect();
-    let text = [&fields.comments, &fields.prose, &remarks].map(String::as_str).join("\n");
+    let mut text = [&fields.comments, &fields.prose, &remarks].map(String::as_str).join("\n");
+    if opened.location.view.julia.is_some() {
+        // That name is no other formula here.
+        text = text.to_lowercase().replace("julia", "");
+    }
     if !fields.has_any(FORMULA_KEYS) {
         formula::check_text(&text)?;
     } else if let Some(name) = formula::named_in(&text) {

@@ -43,7 +43,7 @@ pub struct Milestone<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Mandelbrot,
-    /// Its points take no jumps, and cannot count on the tower, so the orbit never ends there.
+    /// Its points cannot count on the tower, so the orbit never ends there.
     Julia,
 }
 

@@ -85,7 +85,7 @@ fn fractint_entries_are_picked_by_name_or_number() {
     let turned = entry("Turned").unwrap();
     assert_eq!(geometry(&turned), ([1.5, 2.0, 4.0 / 3.0, 90.0], false));
     assert!(turned.warnings.is_empty());
-    assert_refused(entry("Other"), "julia");
+    assert_refused(entry("Other"), "Julia set, but does not give its c");
     assert_refused(entry("5"), "no entry \"5\"");
     let colouring = open(PAR).location.colouring.unwrap();
     assert_eq!(colours(&colouring)[..4], [[127, 0, 0], [255, 0, 0], [0, 0, 255], [40; 3]]);

@@ -77,9 +77,10 @@ fn check(path: &Path) {
                 Document::read(path).unwrap().entries().into_iter().map(|it| it.name),
             );
             let opens = |name: &&String| read_location(path, Some(name)).is_ok();
-            assert_eq!((names.len(), names.iter().filter(opens).count()), (10, 7));
+            assert_eq!((names.len(), names.iter().filter(opens).count()), (10, 8));
             assert_eq!(entry(Some("Curly mandelbrot")).unwrap().location.iterations, Some(1900));
-            assert_refused(entry(Some("julia-wrong")), "type \"julia\"");
+            let c = entry(Some("julia-wrong")).unwrap().location.view.julia.unwrap();
+            assert_eq!(c.to_string(), "-1.25136156582111,0.0290455380808344");
         }
         "MossyFractalGarden.par" => assert_refused(entry(None), "type \"formula\""),
         "altern.map" => assert_eq!((colours().len(), colours()[1]), (255, Srgb([251, 255, 255]))),
@@ -93,7 +94,7 @@ fn check(path: &Path) {
             assert_zoom(&open(), (4.0 / 1.083571743e-6f64).log10());
             assert_eq!((open().location.iterations, view().flip), (Some(144), true));
         }
-        "julia.xpf" => assert_refused(entry(None), "a Julia set"),
+        "julia.xpf" => assert_refused(entry(None), "another plane"),
         "spiralblues.mdz" => {
             assert!((view().zoom.to_float_exp().to_f64() / 4.02e9 - 1.0).abs() < 0.002);
             assert_warns(&open(), "another file");

@@ -176,3 +176,27 @@ fn the_centres_orbit_repeats_the_critical_one() {
     let orbit = renderer(&frame(aside, 320, 180), limit, CPU).orbit().unwrap();
     assert!(orbit.length() > orbit.steps().len() as u64, "{}", orbit.steps().len());
 }
+
+/// The golden Siegel parameter lies between these, about 10⁻⁶ from each.
+#[test]
+fn points_jump_through_a_siegel_disc_or_stay_in_it() {
+    let [inside, outside] = [("-0.39054", "0.586787"), ("-0.390542", "0.586789")]
+        .map(|(re, im)| frame(View::whole_julia_set(point(re, im)).with_zoom(4.0.into()), 96, 54));
+    let sites = spread(&inside, 24);
+    let limit = 6_000_000;
+    for frame in [inside.clone(), outside] {
+        let truths = truths(&frame, &sites, if frame == inside { 20_000 } else { limit });
+        for choices in EVERY_WAY {
+            let samples = samples(&renderer(&frame, limit, choices), &frame, &sites);
+            let slow = samples.iter().zip(&truths).filter(|(_, truth)| truth.count > 1e5);
+            assert!(slow.clone().count() >= 6);
+            for (sample, truth) in slow {
+                // These counts are chaotic only in their last stretch, at the disc's edge.
+                let is_near =
+                    (sample.smooth_count() - truth.count).abs() < 0.05 * truth.count + 3e4;
+                let is_right = if frame == inside { sample.is(Status::Interior) } else { is_near };
+                assert!(is_right, "{choices:?}: {sample:?} for {truth:?}");
+            }
+        }
+    }
+}

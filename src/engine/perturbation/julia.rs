@@ -20,6 +20,7 @@ pub struct JuliaRules {
     pub c_offset: ComplexExp,
     /// The pitch in c for which the tower's rules are made.
     pub c_pitch: FloatExp,
+    pub sensitivity: FloatExp,
     /// How many of those pixels to add to each point's distance from the reference.
     pub margin: f64,
     /// log₂|dz/dz₁|² before the first step.
@@ -45,6 +46,7 @@ impl JuliaRules {
             first_entry: julia.first_entry,
             c_offset: ComplexExp { mantissa, exponent: exponent.max(BlaStep::MIN_EXPONENT.into()) },
             c_pitch,
+            sensitivity: julia.sensitivity,
             margin: ((julia.critical_drift + lattice.c_offset.norm()) / c_pitch).to_f64(),
             first_growth: (2.0 * (pitch / footprint).log2()).floor(),
             interior_bound: basin.map_or(NO_INTERIOR, bound),

@@ -67,11 +67,16 @@ impl<'a> ScaledLattice<'a> {
             None => {
                 (OffsetScale { exponent, density, pixel }, orbit.tower.rules(lattice.pitch(), bits))
             }
-            Some(JuliaRules { c_offset: ComplexExp { exponent, .. }, c_pitch, .. }) => {
+            Some(JuliaRules {
+                c_offset: ComplexExp { exponent, .. },
+                c_pitch,
+                sensitivity,
+                ..
+            }) => {
                 let density = (FloatExp::new(1.0, exponent) / c_pitch).to_f64();
                 let pixel =
                     ComplexExp { exponent: BlaStep::MIN_EXPONENT.into(), ..ComplexExp::ZERO };
-                let tower = orbit.tower.rules(c_pitch, bits).without_proofs();
+                let tower = orbit.tower.rules(c_pitch, bits).for_julia_set(sensitivity);
                 (OffsetScale { exponent, density, pixel }, tower)
             }
         };

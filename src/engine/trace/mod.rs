@@ -45,6 +45,10 @@ impl CpuEngine for Traced {
         let traced_lattice =
             TracedLattice::new(&self.orbit, points.lattice, f64::MANTISSA_DIGITS.into());
         let checkpoints = std::mem::take(&mut tile.checkpoints);
+        // All the points of a Julia set have one c, and so one cycle.
+        let has_one_cycle = self.tracing.cycle && self.orbit.julia.is_some();
+        let one_cycle = || cycle::trace(&traced_lattice.of([0; 2]), self.limit, control);
+        let one_cycle = has_one_cycle.then(one_cycle).transpose()?;
         let pairs = tile.details.par_iter_mut().zip(&tile.samples).with_max_len(RUN);
         pairs.enumerate().try_for_each(|(index, (detail, &sample))| -> Result<()> {
             let traced = || traced_lattice.of(points.site(index));
@@ -53,7 +57,8 @@ impl CpuEngine for Traced {
                 let (traced, start) = traced().resumed(from, sample.count);
                 detail.trace = escaping::trace(&traced, start, sample, self.tracing, control)?;
             } else if !sample.is(Status::Escaped) && self.tracing.cycle {
-                detail.trace = cycle::trace(&traced(), self.limit, control)?;
+                let own = || cycle::trace(&traced(), self.limit, control);
+                detail.trace = one_cycle.map_or_else(own, Ok)?;
             }
             Ok(())
         })?;

@@ -73,11 +73,7 @@ pub fn read(entry: &Entry) -> Result<Opened> {
     // Fractint keeps these from other types, and the Mandelbrot set uses none.
     fields.skip(&["function", "formulaname"]);
     let has_view = fields.has_any(&["center-mag", "corners"]);
-    review(
-        &fields,
-        if has_view { Certainty::Strong } else { Certainty::Weak },
-        &mut opened.warnings,
-    )?;
+    review(&fields, if has_view { Certainty::Strong } else { Certainty::Weak }, &mut opened)?;
     Ok(opened)
 }
 

@@ -195,7 +195,7 @@ fn read_bertbaron(viewer: &Program, parameters: &Fields) -> Result<Opened> {
         .map_err(|_| field.error(FormatError::Needs("a zoom")))?;
     let zoom = derived_zoom(&(zoom.to_float(ZOOM_PRECISION) * 16 / 9))?;
     let mut opened = viewer.at(Centre { re, im }, (zoom, Some(assumed_shape())), &fields)?;
-    review(&fields, Certainty::Strong, &mut opened.warnings)?;
+    review(&fields, Certainty::Strong, &mut opened)?;
     Ok(opened)
 }
 

@@ -180,7 +180,7 @@ impl Program {
         left_out.dedup();
         opened.warnings.extend(dropped(&Vec::from_iter(left_out.iter().map(|it| (true, &**it)))));
         opened.location.colouring = (self.colours)(fields, &mut opened.warnings)?;
-        review(fields, (self.certainty)(fields), &mut opened.warnings)?;
+        review(fields, (self.certainty)(fields), &mut opened)?;
         Ok(opened)
     }
 

@@ -120,8 +120,8 @@ pub fn read(entry: &Entry) -> Result<Opened> {
         (sections.first("outside").is_ok(), "the colouring algorithm (the gradient is kept)"),
     ]));
     opened.location.colouring = colouring(&sections, &mut Vec::new())?;
-    review(mapping, Certainty::Strong, &mut opened.warnings)?;
-    review(formula, Certainty::Strong, &mut opened.warnings)?;
+    review(mapping, Certainty::Strong, &mut opened)?;
+    review(formula, Certainty::Strong, &mut opened)?;
     Ok(opened)
 }
 

@@ -8,11 +8,11 @@ mod centre_orbit;
 
 use super::builder::{Milestone, Purpose};
 use super::reference::Reference;
-use super::tower::Places;
+use super::tower::{Places, Tower};
 use super::{Ending, Orbit, Reuse, Span, bla_table};
 use crate::control::Control;
 use crate::error::Result;
-use crate::numeric::{Decimal, FloatExp, power_of_two};
+use crate::numeric::{Complex, Decimal, FloatExp, power_of_two};
 use crate::view::Centre;
 use centre_orbit::{CentreOrbit, Course, LOG2_SERVED_PIXELS, Outcome};
 
@@ -133,6 +133,10 @@ impl JuliaOrbit {
             Ending::Returns { .. } => (whole_a * last).norm() * 2.0 < MAX_MULTIPLIER.into(),
             ending => ending == Ending::Attracted,
         };
+        // An orbit takes too long to show that a cycle attracts very weakly.
+        let Tower { levels, jumps, .. } = &critical.tower;
+        let is_attracted = is_attracted
+            || jumps.iter().any(|jump| jump.attracts(&levels[jump.level], Complex::ZERO));
         let is_parabolic = critical.ending == Ending::Unfinished
             && critical.length() >= MIN_PARABOLIC_STEPS
             && may_be_parabolic(&critical.centre);

@@ -56,10 +56,7 @@ impl Tower {
         control: &Control,
     ) -> Result<Self> {
         let mut levels = build::stored_levels(Places { steps, bla_table }, control)?;
-        let jumps = match purpose {
-            Purpose::Mandelbrot => Jump::all(&mut levels, &key.centre, key.pitch(), control)?,
-            Purpose::Julia => Vec::new(),
-        };
+        let jumps = Jump::all(&mut levels, &key.centre, key.pitch(), purpose, control)?;
         let length = bla_table[bla_table.len() - 1].iteration;
         let pitches = [key.pitch(), key.pitch() * spare_zoom];
         let holds_centre = build::extend(&mut levels, length, pitches, control)?;

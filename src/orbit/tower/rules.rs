@@ -204,8 +204,15 @@ impl<'a> TowerRules<'a> {
         rules
     }
 
-    /// The same rules without the proofs that a point's c is in the Mandelbrot set.
-    pub fn without_proofs(mut self) -> Self {
+    /// The rules for a Julia set that has this `sensitivity`, which are without the proofs that a
+    /// point's c is in the Mandelbrot set.
+    pub fn for_julia_set(mut self, sensitivity: FloatExp) -> Self {
+        for rules in &mut self.jumps {
+            // ψ errs in z and not in c, so its error is held to the point's own footprint.
+            let log2_pixel = self.levels[rules.level].log2_pixel + sensitivity.log2();
+            let error = rules.jump.error.unwrap_or(f64::EPSILON);
+            rules.min_growth = 2.0 * ((error / STEP_SHIFT).log2() - log2_pixel);
+        }
         for rules in &mut self.levels {
             rules.inside_margin = None;
             rules.resolves = false;

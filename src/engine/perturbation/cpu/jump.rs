@@ -8,7 +8,7 @@ use super::super::{ENTRY_ROUNDS, EXIT_ROUNDS, LOG_MIN_V};
 use super::functions::{exponential, logarithm, polynomial, rough_logarithm};
 use super::kernels::Kernels;
 use super::lanes::*;
-use super::pack::{Pack, PackState};
+use super::pack::{INTERIOR_EXPONENT, Pack, PackState};
 use crate::numeric::Complex;
 use crate::orbit::{Jump, JumpRow, JumpRules, MAX_ITERATIONS};
 use fearless_simd::prelude::*;
@@ -132,6 +132,10 @@ impl Kernels<'_> {
         let dz_dz1_squared = ratio.norm_squared() * exit_w.norm_squared() / w.norm_squared();
         let dz_dz1_squared = jumps.select(dz_dz1_squared, zero + 1.0);
         state.set_dz_dz1_squared(load(simd, &state.dz_dz1_squared) * dz_dz1_squared, zero);
+        if self.lattice.julia.is_some() {
+            // In a Julia set that has an interior, a point that never leaves is in it.
+            set(&mut state.dz_dz1_exponent, is_endless, zero + INTERIOR_EXPONENT);
+        }
         if self.lattice.tail > 0 {
             // The tracer cannot jump, so no earlier checkpoint may be left.
             let z = self.z_in_tower(simd, state);

@@ -7,6 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
+/// An exponent of |dz/dz₁|² that marks a point as interior at the next review.
+pub const INTERIOR_EXPONENT: f64 = -1e9;
 const COLUMNS: usize = 31;
 /// Every point takes the first columns along. The others are taken only if they are in use.
 const KEPT_COLUMNS: Range<usize> = 0..12;

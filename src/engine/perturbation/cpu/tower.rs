@@ -10,14 +10,12 @@ use super::functions::polynomial;
 use super::jump::JumpDisc;
 use super::kernels::Kernels;
 use super::lanes::*;
-use super::pack::{Pack, PackState, each_lane};
+use super::pack::{INTERIOR_EXPONENT, Pack, PackState, each_lane};
 use super::walker::Walker;
 use crate::numeric::{Complex, ComplexExp};
 use crate::orbit::{ESCAPE_RADIUS, Level, LevelRules, MIN_NORM, ROWS};
 use fearless_simd::prelude::*;
 
-/// An exponent of |dz/dz₁|² that marks a point as interior at the next review.
-const INTERIOR_EXPONENT: f64 = -1e9;
 /// A point takes so many steps between two reviews.
 const STEPS_IN_MOVE: f64 = 64.0;
 /// What giving some lanes a level's coefficients costs, in plain steps, besides one for each.

@@ -36,7 +36,7 @@ pub fn on_gpu(
 ) -> Result<GpuEngine> {
     let table = GpuBlaTable::of(&gpu, &orbit, arithmetic)?;
     let limit = task.iterations;
-    let jumps = orbit.tower.jumps.iter().filter(|jump| params::pays(jump, arithmetic));
+    let jumps = orbit.tower.jumps.iter().filter(|jump| params::pays(jump, &orbit, arithmetic));
     let petals = jumps.map(Jump::petals).max();
     let kernel = kernel(arithmetic, table.source.clone(), petals, task.detail);
     let kernel = kernel.for_julia_set(orbit.julia.is_some());

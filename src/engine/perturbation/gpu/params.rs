@@ -139,9 +139,12 @@ pub fn tower_rows(tower: &Tower) -> Vec<Row> {
 }
 
 /// Neighbours wait while a point sums the many terms of a Siegel disc's ψ. On an H200 that cost more
-/// than it saved, except where a step has several terms in two limbs.
-pub fn pays(jump: &Jump, arithmetic: Arithmetic) -> bool {
-    jump.passage.is_some() || arithmetic != Arithmetic::F64 && jump.level > 0
+/// than it saved, except where a step has several terms in two limbs. But a Julia set's points
+/// lie all over the disc, and not just at its edge, so there it saves nearly all of their steps.
+pub fn pays(jump: &Jump, orbit: &Orbit, arithmetic: Arithmetic) -> bool {
+    jump.passage.is_some()
+        || orbit.julia.is_some()
+        || arithmetic != Arithmetic::F64 && jump.level > 0
 }
 
 pub fn has_many_terms(tower: &TowerRules) -> bool {
@@ -176,7 +179,7 @@ impl Params {
         is_software: bool,
     ) -> TileInput {
         let mut lattice = ScaledLattice::new(&points.lattice, orbit, arithmetic.bits(), tail);
-        lattice.tower.jumps.retain(|rules| pays(rules.jump, arithmetic));
+        lattice.tower.jumps.retain(|rules| pays(rules.jump, orbit, arithmetic));
         let tower = &lattice.tower;
         let first_of = |row: usize| (orbit.steps().len() + row * ORDERS) as u32;
         let level =

@@ -21,6 +21,7 @@ use super::level::Level;
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, FloatExp};
+use crate::orbit::builder::Purpose;
 use crate::view::Centre;
 use cycle::{NeutralCycle, ParabolicCycle};
 use power_series::value;
@@ -96,6 +97,7 @@ impl Jump {
         levels: &mut [Level],
         centre: &Centre,
         pitch: FloatExp,
+        purpose: Purpose,
         control: &Control,
     ) -> Result<Vec<Self>> {
         let mut jumps: Vec<Self> = Vec::new();
@@ -114,6 +116,8 @@ impl Jump {
             let level = &mut levels[cycle.level];
             let pixel = level.measure(pitch).to_f64();
             let found = match passage::at(level, &cycle) {
+                // A Julia set's points all have one c, so they can follow the reference through.
+                Some(_) if purpose == Purpose::Julia => Vec::new(),
                 Some(jump) => vec![jump],
                 None => siegel::at(level, &cycle, pixel),
             };
