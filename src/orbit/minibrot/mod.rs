@@ -6,7 +6,9 @@
 mod cell;
 mod centre;
 mod component;
+mod in_table;
 mod in_tower;
+mod jets;
 mod linear_bla;
 mod newton;
 mod nucleus;
@@ -14,9 +16,11 @@ mod pace;
 mod period;
 mod point;
 
+pub use in_table::lowest_in_table;
 pub use in_tower::lowest_in_tower;
 pub use newton::Root;
 pub use pace::Pace;
+pub use period::Progress;
 
 use crate::control::Control;
 use crate::error::Result;
@@ -24,7 +28,7 @@ use crate::numeric::{ComplexExp, FloatExp};
 use crate::threads::Pool;
 use crate::view::{Centre, View};
 use nucleus::Refinement;
-use period::{PeriodSearch, Progress};
+use period::PeriodSearch;
 
 /// The nucleus is right to this many bits below the view that it is wanted for, which is far more
 /// than a centre keeps.
@@ -35,7 +39,7 @@ const MIN_SPARE_BITS: i64 = 14;
 /// After so many moves, which take a core about half a second, the search turns to the tower.
 const PROVING_MOVES: u64 = 1 << 21;
 /// The zoom at which the whole set fills the view.
-const FRAMING_ZOOM: f64 = 0.8;
+pub const FRAMING_ZOOM: f64 = 0.8;
 /// The share of the way to a minibrot at which the shape around it is doubled.
 pub const DOUBLING: f64 = 0.5;
 /// After a morph of [`DOUBLING`], the place `u` of the new picture shows what was at this times
@@ -102,7 +106,7 @@ impl<'a> Search<'a> {
                 }
                 progress = proving.run(u64::MAX)?;
             }
-            Ok(if let Progress::Found(root) = progress { Some(root) } else { None })
+            Ok(progress.root())
         })
     }
 

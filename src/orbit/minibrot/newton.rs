@@ -22,6 +22,8 @@ pub struct Root {
     pub offset: ComplexExp,
     /// The minibrot's size, relative to the whole set.
     pub size: FloatExp,
+    /// |dz/dc| at the period.
+    pub slope: FloatExp,
     /// The degrees anticlockwise by which the minibrot is turned from the whole set.
     pub angle: f64,
     /// log₂ of a bound on the offset's error.
@@ -31,15 +33,17 @@ pub struct Root {
 }
 
 impl Root {
-    /// `scale` is dz/dc times dz/dz₁ at the period, which is the inverse of the complex size.
+    /// The product of the two derivatives at the period is the inverse of the complex size.
     pub(super) fn new(
         period: u64,
         offset: ComplexExp,
-        scale: ComplexExp,
+        [dz_dc, dz_dz1]: [ComplexExp; 2],
         [error, range]: [i64; 2],
     ) -> Self {
+        let scale = dz_dc * dz_dz1;
         let angle = -scale.mantissa.im.atan2(scale.mantissa.re).to_degrees();
-        Self { period, offset, size: FloatExp::ONE / scale.norm(), angle, error, range }
+        let size = FloatExp::ONE / scale.norm();
+        Self { period, offset, size, slope: dz_dc.norm(), angle, error, range }
     }
 }
 
@@ -67,7 +71,7 @@ pub fn root(
             let error = rounding.max(change.exponent + 2);
             let range = -nonlinearity.exponent.max(0) - 2;
             let is_inside = offset.norm() <= centre.radius + FloatExp::new(1.0, rounding);
-            let root = Root::new(period, offset, point.dz_dc * point.dz_dz1, [error, range]);
+            let root = Root::new(period, offset, [point.dz_dc, point.dz_dz1], [error, range]);
             return Ok((is_inside && error - range <= LOG2_CONVERGED).then_some(root));
         }
         last_change = change.exponent;

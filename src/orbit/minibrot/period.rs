@@ -35,12 +35,19 @@ pub struct PeriodSearch<'a> {
     control: &'a Control,
 }
 
+/// How far a search of a disc has come.
 pub enum Progress {
     /// Of several nuclei with the lowest period, this is one near the centre.
     Found(Root),
     /// The disc holds none up to the highest period.
     Empty,
     Unfinished,
+}
+
+impl Progress {
+    pub fn root(self) -> Option<Root> {
+        if let Self::Found(root) = self { Some(root) } else { None }
+    }
 }
 
 impl<'a> PeriodSearch<'a> {
