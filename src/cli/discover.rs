@@ -1,11 +1,10 @@
 //! `hadal discover`.
 
 use super::location::{Destination, LocationArg};
-use super::streams::announce;
+use super::morph::save_end_of;
 use super::watch::watch;
 use crate::discover::{depth_of, discover};
 use crate::error::Result;
-use crate::formats::{Format, Location};
 use crate::render::Hardware;
 use crate::view::View;
 use std::path::PathBuf;
@@ -43,11 +42,5 @@ pub fn run(mut args: Args) -> Result<()> {
     let output = Destination::new(&args.output, None, args.force)?;
     let hardware = Hardware::default();
     let way = watch(|control| discover(&start.view, goal, args.seed, &hardware, control))?;
-    let morphs = way.iter().filter(|step| step.period.is_some()).count();
-    let end = way.last().expect("a way ends at its place").clone();
-    // Only our own format has an automatic limit.
-    let iterations = (output.format != Format::Hadal).then_some(end.iterations);
-    let zoom = end.view.zoom.to_float_exp().to_float();
-    output.save(&Location { view: end.view, iterations, ..start })?;
-    announce(format!("zoom {zoom:.4e}\nmorphs {morphs}"), output.is_standard())
+    save_end_of(&way, start, &output)
 }

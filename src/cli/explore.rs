@@ -3,10 +3,11 @@
 use super::colour_flags::ColourFlags;
 use super::engine_flags::EngineFlags;
 use super::location::LocationArg;
-use crate::error::Result;
+use crate::error::{Error, Result, WindowError};
 use crate::explorer::{Start, window};
 use crate::library::Library;
 use crate::view::View;
+use std::io::IsTerminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +22,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let is_unheard = crate::platform::leave_own_console();
     open(args).inspect_err(|error| {
-        if is_unheard {
+        // Started from a desktop, Hadal has no terminal in which to say that the window has failed.
+        let is_the_windows =
+            matches!(error, Error::Window(cause) if !matches!(cause, WindowError::NoDisplay));
+        if is_unheard || is_the_windows && !std::io::stderr().is_terminal() {
             let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
             dialog.set_title("Hadal").set_description(error.to_string()).show();
         }

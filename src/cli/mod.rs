@@ -19,6 +19,7 @@ mod info;
 pub mod location;
 mod looks;
 mod machine_report;
+mod morph;
 mod recolour;
 mod render;
 pub mod stats;
@@ -71,6 +72,8 @@ enum Command {
     Find(find::Args),
     /// Go to a new place at a given depth, by morphs that a seed chooses
     Discover(discover::Args),
+    /// Repeat a recipe of morphs on a location
+    Morph(morph::Args),
     /// Check a fast render against direct iteration
     Verify(verify::Args),
     /// Write a zoom from the whole set down to a location
@@ -109,6 +112,7 @@ pub fn main() -> ExitCode {
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Find(args)) => find::run(args),
         Some(Command::Discover(args)) => discover::run(args),
+        Some(Command::Morph(args)) => morph::run(args),
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Video(args)) => video::run(args),
         Some(Command::Assemble(args)) => assemble::run(args),

@@ -3,8 +3,8 @@
 use super::Error;
 use std::path::PathBuf;
 
-/// An error of the user's bookmarks, looks and history. A `noun` is "bookmark", "look" or
-/// "palette".
+/// An error of the user's bookmarks, looks and history. A `noun` is "bookmark", "look",
+/// "palette" or "recipe".
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LibraryError {
@@ -57,6 +57,15 @@ pub enum LibraryError {
         built_in.join(", ")
     )]
     LocationNotFound { name: PathBuf, built_in: Vec<&'static str> },
+    /// No file or recipe has the name.
+    #[error("{} was not found; a recipe is a file, or one of {}", name.display(), known.join(", "))]
+    RecipeNotFound { name: PathBuf, known: Vec<String> },
+    /// A recipe's morph, counted from 1, has no minibrot near its place.
+    #[error("morph {0} of the recipe finds no minibrot; try it on a shape that fills the picture")]
+    RecipeMisses(usize),
+    /// A recipe needs a shape to measure its places by.
+    #[error("there is no shape in view for a recipe to follow; go nearer to the set's edge")]
+    NoShape,
     /// An entry was picked from a location that has none.
     #[error("{} is a single location, and has no entries for --entry to pick from", .0.display())]
     LocationHasNoEntries(PathBuf),
@@ -71,6 +80,6 @@ pub enum LibraryError {
 impl LibraryError {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::CannotWrite(_))
+        !matches!(self, Self::CannotWrite(_) | Self::RecipeMisses(_) | Self::NoShape)
     }
 }

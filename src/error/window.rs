@@ -23,6 +23,12 @@ pub enum WindowError {
     /// The shaders encode sRGB themselves, and the display has no plain format for that.
     #[error("cannot show the window: the display offers no 8-bit colour format")]
     NoColourFormat,
+    /// Every adapter has failed, each for the reason in its line.
+    #[error("cannot show the window on any graphics adapter: {}", .0.join("; "))]
+    NoAdapterWorks(Vec<String>),
+    /// The adapter gives the window nothing to draw on, for this reason.
+    #[error("it cannot present frames ({0})")]
+    CannotPresent(String),
     /// A lost graphics device could not be opened again.
     #[error(
         "the graphics device was lost and did not return ({0}); start Hadal again to go on from \
@@ -35,6 +41,9 @@ pub enum WindowError {
     /// Verification was asked for while drawing was stopped or had failed.
     #[error("there is no finished picture to verify")]
     NoPicture,
+    /// A recipe was to be saved before any morph was previewed.
+    #[error("there are no morphs to save; keep some in a preview first")]
+    NoMorphs,
     /// Another export in the queue writes this file.
     #[error("{} is in the queue already", .0.display())]
     AlreadyQueued(PathBuf),
@@ -52,6 +61,7 @@ impl WindowError {
         matches!(
             self,
             Self::NoPicture
+                | Self::NoMorphs
                 | Self::AlreadyQueued(_)
                 | Self::InSettings { .. }
                 | Self::SettingOutOfRange { .. }

@@ -12,7 +12,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 const FOLDER: &str = "history";
-const FORMAT: StoredFormat = StoredFormat { name: "history", version: 1 };
+/// The second version gave places their names.
+const FORMAT: StoredFormat = StoredFormat { name: "history", version: 2 };
 /// TOML's integers are signed, and the next place needs a higher number.
 const MAX_ID: u64 = (1 << 62) - 1;
 
@@ -24,6 +25,8 @@ pub struct Visit {
     /// The period of the minibrot that was aimed at, or else the lowest in view. It is 0 if there
     /// is none, and `None` until it has been looked for.
     pub period: Option<u64>,
+    /// What the user calls it.
+    pub name: Option<String>,
     pub location: Location,
 }
 
@@ -42,6 +45,7 @@ struct StoredVisit {
     parent: Option<u64>,
     arrival: Arrival,
     period: Option<u64>,
+    name: Option<String>,
     /// A whole location file, which has a version of its own.
     location: String,
 }
@@ -70,14 +74,16 @@ impl Library {
         if path.exists() {
             read(&path)?;
         }
-        let Some(&Visit { parent, arrival, period, ref location }) = visit else {
+        let Some(&Visit { parent, arrival, period, ref name, ref location }) = visit else {
             return match std::fs::remove_file(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
                 removed => removed.map_err(io_error("delete", &path)),
             };
         };
         let location = location.to_toml();
-        let stored = StoredVisit { version: FORMAT.version, parent, arrival, period, location };
+        let name = name.clone();
+        let stored =
+            StoredVisit { version: FORMAT.version, parent, arrival, period, name, location };
         let text = toml::to_string(&stored).expect("a visit is plain numbers and text");
         change::write(&path, text.as_bytes(), true)
     }
@@ -88,7 +94,8 @@ fn read(path: &Path) -> Result<Option<Visit>> {
     let Some(text) = read_text(path)? else {
         return Ok(None);
     };
-    let StoredVisit { parent, arrival, period, location, .. } =
+    let StoredVisit { parent, arrival, period, name, location, .. } =
         FORMAT.parse_toml(&text).map_err(|cause| cause.at(path))?;
-    Ok(Some(Visit { parent, arrival, period, location: parse_location(path, &location)?.location }))
+    let location = parse_location(path, &location)?.location;
+    Ok(Some(Visit { parent, arrival, period, name, location }))
 }

@@ -41,7 +41,7 @@ pub mod control {
 
 #[cfg(feature = "app")]
 pub mod discover {
-    pub use crate::discover::{discover, power_of_ten};
+    pub use crate::discover::{Recipe, SearchDisc, discover, power_of_ten};
 }
 
 pub mod engine {
@@ -99,11 +99,13 @@ pub mod explorer {
     }
 
     pub mod keys {
-        pub use crate::explorer::keys::{Command, Keymap, MENUS, Panel, menu_items, spell};
+        pub use crate::explorer::keys::{Command, Dock, Keymap, MENUS, Panel, menu_items, spell};
     }
 
     pub mod navigation {
-        pub use crate::explorer::navigation::{History, MAX_PLACES, Place, Viewpoint, magnified};
+        pub use crate::explorer::navigation::{
+            History, HistoryEdit, MAX_PLACES, Place, Viewpoint, magnified,
+        };
     }
 
     pub mod settings {
