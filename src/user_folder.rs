@@ -3,8 +3,9 @@
 use crate::error::{CommandError, Result};
 use crate::orbit::OrbitCache;
 use crate::render::AdapterRecords;
+use crate::stored::read_text;
 use etcetera::BaseStrategy;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const DEFAULT_CACHE_GIB: f64 = 4.0;
 
@@ -20,6 +21,37 @@ pub fn cache_folder() -> Result<PathBuf> {
         Some(home) => Ok(home.join("cache")),
         None => Ok(system()?.cache_dir().join("hadal")),
     }
+}
+
+/// The user's folder of pictures, or else their home.
+pub fn pictures_folder() -> Option<PathBuf> {
+    let listed = system().and_then(|system| read_text(&system.config_dir().join("user-dirs.dirs")));
+    Some(pictures_in(&std::env::home_dir()?, &listed.ok().flatten().unwrap_or_default()))
+}
+
+/// Where a file goes that was named without a folder. That is the working folder if the user chose
+/// it, in a terminal, and otherwise the folder of pictures.
+pub fn output_folder() -> PathBuf {
+    let program = std::env::current_exe().ok().and_then(|path| Some(path.parent()?.to_owned()));
+    let system = std::env::var_os("SystemRoot").map(|root| Path::new(&root).join("System32"));
+    let unchosen = [std::env::home_dir(), program, system];
+    match std::env::current_dir() {
+        Ok(working) if is_chosen(&working, &unchosen) => PathBuf::new(),
+        _ => pictures_folder().unwrap_or_default(),
+    }
+}
+
+/// Finder starts a program in the root, and other desktops in one of the `unchosen` folders.
+fn is_chosen(working: &Path, unchosen: &[Option<PathBuf>]) -> bool {
+    working.parent().is_some() && unchosen.iter().flatten().all(|folder| folder != working)
+}
+
+/// Linux desktops name the folder in the user's language, and list it in `user_dirs`.
+fn pictures_in(home: &Path, user_dirs: &str) -> PathBuf {
+    let listed = user_dirs.lines().find_map(|line| line.strip_prefix("XDG_PICTURES_DIR="));
+    let listed = listed.map(|path| path.trim().trim_matches('"').trim_start_matches("$HOME/"));
+    let mut folders = listed.into_iter().chain(["Pictures"]).map(|folder| home.join(folder));
+    folders.find(|folder| folder.is_dir()).unwrap_or(home.into())
 }
 
 impl AdapterRecords {
@@ -48,4 +80,26 @@ fn chosen_home() -> Option<PathBuf> {
 
 fn system() -> Result<impl BaseStrategy> {
     etcetera::base_strategy::choose_native_strategy().map_err(|_| CommandError::NoHome.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_the_desktop_chose_gives_way_to_the_pictures() {
+        let home = tempfile::tempdir().unwrap();
+        let home = home.path();
+        let unchosen = [Some(home.to_owned()), None];
+        let root = home.ancestors().last().unwrap();
+        let chosen = [root, home, &home.join("art")].map(|folder| is_chosen(folder, &unchosen));
+        assert_eq!(chosen, [false, false, true]);
+
+        let german = "# A comment\nXDG_PICTURES_DIR=\"$HOME/Bilder\"\n";
+        assert_eq!(pictures_in(home, german), home);
+        for folder in ["Pictures", "Bilder"].map(|name| home.join(name)) {
+            std::fs::create_dir(&folder).unwrap();
+            assert_eq!(pictures_in(home, german), folder);
+        }
+    }
 }

@@ -8,6 +8,9 @@ struct ScreenUniform {
     middle: vec2f,
     // The points that are morphed about, in half-heights rightward and downward.
     morphs: array<vec4f, MAX_MORPHS>,
+    // The morphed place that is in the middle, and the half-heights of it in one of the screen's.
+    lens_middle: vec2f,
+    lens_scale: f32,
     morph_count: u32,
 }
 
@@ -36,9 +39,9 @@ fn cover(
 }
 
 // The pixel of the present picture that the morphs would bring to this one: Kalles Fraktaler's
-// inflection. Its inverse is in `explorer/morphing/chain.rs`.
+// inflection. Twin: `Place::squared` in `discover/place.rs`.
 fn square(pixel: vec2f) -> vec2f {
-    var u = (pixel - screen.middle) / screen.middle.y;
+    var u = screen.lens_middle + screen.lens_scale * (pixel - screen.middle) / screen.middle.y;
     for (var left = screen.morph_count; left > 0u; left--) {
         let squared = vec2f(u.x * u.x - u.y * u.y, 2.0 * u.x * u.y);
         // The bound is far outside every sheet, and its square is far from overflowing.

@@ -2,13 +2,14 @@
 
 use super::exports::Export;
 use super::keys::{Command, Held, Panel};
-use super::navigation::Place;
+use super::navigation::{HistoryEdit, Place};
 use super::settings::Settings;
 use super::workspace::Quitting;
 use crate::colour::Colouring;
 use crate::control::Control;
+use crate::discover::Recipe;
 use crate::formats::Location;
-use crate::library::{Bookmark, ColourKind, SavedColours};
+use crate::library::{Bookmark, ColourKind, SavedColours, SavedRecipe};
 use crate::render::Choices;
 use egui::KeyboardShortcut;
 use std::path::PathBuf;
@@ -30,11 +31,9 @@ pub enum Action {
     Visit(String, Box<Location>),
     /// Goes to the place of this number in the history.
     Revisit(u64),
-    /// Notes the lowest period at the place of this number in the history.
-    SetPeriod {
-        place: u64,
-        period: u64,
-    },
+    EditHistory(HistoryEdit),
+    /// Previews a recipe's morphs on the shape in view.
+    PreviewRecipe(Recipe),
     /// Goes this fraction of the way to the minibrot that is on offer.
     Approach(f64),
     /// Fixes the iteration limit, or with `None` makes it automatic.
@@ -59,7 +58,11 @@ pub enum Action {
     /// Stops the background work that has this control.
     Cancel(Control),
     OpenPanel(Panel),
+    Close(Panel),
+    /// Closes the panel that was opened last.
     ClosePanel,
+    /// Goes on to the tour's next lesson.
+    SkipLesson,
     /// Notes that the menu bar has opened, as a key asked.
     MenuOpened,
     /// Waits for the key that this command is to have.
@@ -86,6 +89,10 @@ pub enum Movement {
     Turn(f64),
     /// Zooms to the box between two corners.
     Enclose(Place, Place),
+    /// Zooms to the box around a place that is this share of the frame's height.
+    CloseIn(Place, f64),
+    /// Brings a place to the middle.
+    Centre(Place),
     /// Keeps the gesture open, as while a drag pauses with the button down.
     Linger,
 }
@@ -104,7 +111,7 @@ pub enum ColourAction {
     Cycle(Option<f64>),
 }
 
-/// A change to the user's bookmarks, looks or palettes.
+/// A change to the user's bookmarks, looks, palettes or recipes.
 pub enum LibraryAction {
     DeleteBookmark(Box<Bookmark>),
     ImportBookmarks(PathBuf),
@@ -112,6 +119,7 @@ pub enum LibraryAction {
     KeepColours { kind: ColourKind, name: String, colouring: Box<Colouring>, replace: bool },
     DeleteColours(Box<SavedColours>),
     ImportColours(PathBuf),
+    DeleteRecipe(SavedRecipe),
 }
 
 /// A form's request. If it is refused, the form stays open and can read why from the workspace.
@@ -133,6 +141,8 @@ pub enum Submission {
         name: String,
         location: Box<Location>,
     },
+    /// Saves the latest chain of morphs as a recipe of this name.
+    SaveRecipe(String),
     RenameBookmark {
         bookmark: Box<Bookmark>,
         name: String,

@@ -14,7 +14,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 const FILE: &str = "settings.toml";
-/// The second version gave videos a size of their own, and lets the samples be automatic.
+/// The second version gave videos a size of their own, lets the samples be automatic, and has a
+/// second panel, the grid and the readout.
 const FORMAT: StoredFormat = StoredFormat { name: "settings", version: 2 };
 const MAX_RECENT_FILES: usize = 8;
 
@@ -52,10 +53,16 @@ pub struct WindowSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PanelSettings {
+    /// The panel that was opened last, and the one beside it.
     pub open: Option<Panel>,
+    pub also_open: Option<Panel>,
+    /// Whether the controls are on the left, and so the lists on the right.
     pub on_left: bool,
     pub width: f64,
     pub bookmark_order: BookmarkOrder,
+    /// Whether places are shown as a grid of large thumbnails.
+    pub grid: bool,
+    pub readout: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +117,15 @@ impl Default for Settings {
 
 impl Default for PanelSettings {
     fn default() -> Self {
-        Self { open: None, on_left: false, width: 360.0, bookmark_order: BookmarkOrder::Name }
+        Self {
+            open: None,
+            also_open: None,
+            on_left: false,
+            width: 360.0,
+            bookmark_order: BookmarkOrder::Name,
+            grid: false,
+            readout: true,
+        }
     }
 }
 

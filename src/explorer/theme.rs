@@ -1,5 +1,6 @@
 //! Fonts, colours and spacing: dark glass that leaves the colour to the fractal.
 
+use egui::style::ScrollStyle;
 use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, vec2};
 
 /// The colour of the picture where nothing has been computed.
@@ -13,14 +14,14 @@ pub const WARNING: Color32 = Color32::from_rgb(255, 196, 120);
 pub const OUTLINE: [(f32, Color32); 2] =
     [(6.0, Color32::from_black_alpha(210)), (2.0, Color32::WHITE)];
 pub const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
-const QUIET: Color32 = Color32::from_rgb(150, 162, 180);
+pub const QUIET: Color32 = Color32::from_rgb(150, 162, 180);
 
 pub fn install(context: &egui::Context) {
     let mut fonts = FontDefinitions::empty();
     let faces = [
         ("text", epaint_default_fonts::UBUNTU_LIGHT),
         ("digits", epaint_default_fonts::HACK_REGULAR),
-        // egui's own widgets have some, such as the colour picker's button that copies.
+        // The bar has some, and so have egui's own widgets.
         ("icons", epaint_default_fonts::NOTO_EMOJI_REGULAR),
     ];
     fonts
@@ -61,6 +62,10 @@ fn style(style: &mut egui::Style) {
     spacing.slider_width = 140.0;
     spacing.slider_rail_height = 4.0;
     spacing.combo_height = 400.0;
+    spacing.tooltip_width = 320.0;
+    // A list shows that it scrolls even while the pointer is elsewhere.
+    spacing.scroll =
+        ScrollStyle { bar_width: 5.0, handle_min_length: 28.0, ..ScrollStyle::solid() };
 
     let visuals = &mut style.visuals;
     visuals.window_fill = Color32::from_rgb(20, 26, 37);

@@ -1,12 +1,14 @@
-//! The user's bookmarks, looks and palettes, as one window knows them.
+//! The user's bookmarks, looks, palettes and recipes, as one window knows them.
 
 use super::notices::Notices;
 use super::workers::{Worker, Workers};
 use crate::control::Control;
+use crate::discover::{Place, Recipe};
 use crate::error::{Error, LibraryError, Result};
 use crate::formats::Location;
 use crate::library::{Change, ColourKind, Imported, Library, Listing, SavedColours};
-use crate::library::{Transfer, gallery};
+use crate::library::{RecipeListing, Transfer, gallery};
+use crate::view::View;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -17,11 +19,14 @@ pub struct UserLibrary {
     folder: Library,
     bookmarks: Listing,
     colours: Rc<OwnColours>,
+    recipes: RecipeListing,
     changes: Vec<Change>,
     visited: Option<String>,
     /// A copying of bookmarks, with its verb in the past tense.
     transfer: Option<Worker<(&'static str, Transfer)>>,
     colour_import: Option<Worker<Imported>>,
+    /// A recipe whose shape is being measured, and which is then saved.
+    new_recipe: Option<Worker<Change>>,
 }
 
 #[derive(Default, PartialEq)]
@@ -51,10 +56,12 @@ impl UserLibrary {
             folder,
             bookmarks: Listing::default(),
             colours: Rc::default(),
+            recipes: RecipeListing::default(),
             changes: Vec::new(),
             visited: None,
             transfer: None,
             colour_import: None,
+            new_recipe: None,
         };
         library.read_bookmarks(notices);
         library
@@ -71,6 +78,14 @@ impl UserLibrary {
     /// The pointer changes whenever the looks or palettes do.
     pub fn colours(&self) -> &Rc<OwnColours> {
         &self.colours
+    }
+
+    pub fn recipes(&self) -> &RecipeListing {
+        &self.recipes
+    }
+
+    pub fn new_recipe(&self) -> Option<&Control> {
+        self.new_recipe.as_ref().map(Worker::control)
     }
 
     /// The name of the bookmark that was visited last.
@@ -111,6 +126,26 @@ impl UserLibrary {
         if *self.colours != colours {
             self.colours = Rc::new(colours);
         }
+    }
+
+    pub fn read_recipes(&mut self) {
+        self.recipes = self.folder.recipes();
+    }
+
+    /// Starts saving morphs at these `places` of a `view`, unless the name is refused.
+    pub fn save_recipe(
+        &mut self,
+        name: &str,
+        view: View,
+        places: Vec<Place>,
+        workers: &Workers,
+    ) -> Result<()> {
+        let name = self.folder.new_recipe_name(name)?.to_owned();
+        let folder = self.folder.clone();
+        self.new_recipe = Some(workers.spawn(move |hardware, control| {
+            folder.add_recipe(&Recipe::of_places(name, &view, &places, hardware, control)?)
+        }));
+        Ok(())
     }
 
     pub fn set_visited(&mut self, name: String) {
@@ -155,6 +190,7 @@ impl UserLibrary {
         }
         self.read_bookmarks(notices);
         self.read_colours(notices);
+        self.read_recipes();
     }
 
     pub fn import_bookmarks(&mut self, source: PathBuf, workers: &Workers) {
@@ -189,6 +225,15 @@ impl UserLibrary {
                 notices.warn_of_all(failures.iter().chain(warnings));
             }
             announce(outcome, notices);
+        }
+        if let Some(outcome) = notices.collect(&mut self.new_recipe) {
+            self.read_recipes();
+            let summary = outcome.map(|change| {
+                let summary = format!("Saved the recipe “{}”", change.name);
+                self.record(change);
+                summary
+            });
+            announce(summary, notices);
         }
     }
 

@@ -1,6 +1,10 @@
 //! Numbers and phrases as the window shows them.
 
-use crate::numeric::FloatExp;
+use crate::numeric::{Decimal, FloatExp};
+
+/// A long coordinate keeps so many decimals at its start, and so many at its end.
+const FIRST_DECIMALS: usize = 4;
+const LAST_DECIMALS: usize = 6;
 
 /// Three digits, at any depth: `1.40`, `361`, `3.28e4`, `1.00e5000`.
 pub fn magnitude(value: FloatExp) -> String {
@@ -31,4 +35,28 @@ pub fn capitalised(text: &str) -> String {
         first.make_ascii_uppercase();
     }
     text
+}
+
+/// The number to so many `decimals`. At depth only the last of them change with the cursor, so
+/// those in the middle are left out.
+pub fn shortened(number: &Decimal, decimals: usize) -> String {
+    let bits = 4 * decimals as u32 + 64;
+    let scale = rug::Integer::from(rug::Integer::u_pow_u(10, decimals as u32));
+    let units = (number.to_float(bits) * scale).to_integer().unwrap_or_default();
+    let sign = if units.is_negative() { "−" } else { "" };
+    let digits = units.abs().to_string();
+    let digits = "0".repeat((decimals + 1).saturating_sub(digits.len())) + &digits;
+    match digits.split_at(digits.len() - decimals) {
+        (whole, "") => format!("{sign}{whole}"),
+        (whole, fraction) if decimals <= FIRST_DECIMALS + LAST_DECIMALS + 1 => {
+            format!("{sign}{whole}.{fraction}")
+        }
+        (whole, fraction) => {
+            format!(
+                "{sign}{whole}.{}…{}",
+                &fraction[..FIRST_DECIMALS],
+                &fraction[decimals - LAST_DECIMALS..]
+            )
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! What the window shows beside the picture, and the questions that it is asking.
 
-use super::keys::{Command, Panel};
-use super::layout::WindowLayout;
+use super::keys::{Command, Dock, Panel};
+use super::layout::{WindowLayout, has_room_for_two_panels};
 use super::settings::PanelSettings;
 use crate::formats::{Document, Listed, Opened};
 use std::path::Path;
@@ -27,7 +27,8 @@ pub struct Entries {
 
 #[derive(Default)]
 pub struct Workspace {
-    panel: Option<Panel>,
+    /// The latest comes last. No two share a dock, and a dialog is always the latest.
+    panels: Vec<Panel>,
     hides_panels: bool,
     is_in_studio: bool,
     layout: WindowLayout,
@@ -46,8 +47,18 @@ pub fn title_of(document: &Document) -> String {
 }
 
 impl Workspace {
+    /// The panel that was opened last, which Esc would close.
     pub fn panel(&self) -> Option<Panel> {
-        self.panel
+        self.panels.last().copied()
+    }
+
+    /// The latest comes last.
+    pub fn panels(&self) -> &[Panel] {
+        &self.panels
+    }
+
+    pub fn is_open(&self, panel: Panel) -> bool {
+        self.panels.contains(&panel)
     }
 
     /// Whether the bars are hidden, so that the picture fills the window.
@@ -93,19 +104,35 @@ impl Workspace {
         self.refusal.as_deref()
     }
 
+    /// A narrow window keeps only the later of two docked panels.
     pub fn lay_out(&mut self, context: &egui::Context, settings: PanelSettings) {
-        let panel = self.panel.map(|_| settings);
+        let window = context.viewport_rect();
+        let docks = self.panels.iter().map(|panel| panel.dock());
+        let mut docks = Vec::from_iter(docks.filter(|&dock| dock != Dock::Dialog));
+        if docks.len() > 1 && !has_room_for_two_panels(window) {
+            let earlier = docks.remove(0);
+            self.retain_panels(|panel| panel.dock() != earlier);
+        }
         let scale = context.pixels_per_point();
-        self.layout = WindowLayout::new(context.viewport_rect(), scale, !self.hides_panels, panel);
+        self.layout = WindowLayout::new(window, scale, !self.hides_panels, settings, &docks);
     }
 
-    /// Opens a panel, or with `None` closes the open one. What that one was waiting for is dropped.
-    pub fn show_panel(&mut self, panel: Option<Panel>) {
-        if std::mem::replace(&mut self.panel, panel) != panel {
-            self.rebinding = None;
-            self.unconfirmed = None;
-        }
-        self.hides_panels &= panel.is_none();
+    /// Opens a panel in place of the one in its dock, and of any dialog.
+    pub fn open(&mut self, panel: Panel) {
+        self.panels.retain(|&other| other != panel);
+        self.panels.push(panel);
+        self.retain_panels(|other| {
+            other == panel || ![panel.dock(), Dock::Dialog].contains(&other.dock())
+        });
+        self.hides_panels = false;
+    }
+
+    pub fn close(&mut self, panel: Panel) {
+        self.retain_panels(|other| other != panel);
+    }
+
+    pub fn close_latest(&mut self) {
+        self.panel().into_iter().for_each(|panel| self.close(panel));
     }
 
     pub fn toggle_studio(&mut self) {
@@ -114,7 +141,7 @@ impl Workspace {
 
     pub fn toggle_bars(&mut self) {
         self.hides_panels = !self.hides_panels;
-        self.show_panel(None);
+        self.retain_panels(|_| false);
     }
 
     pub fn set_wants_menu(&mut self, wants_menu: bool) {
@@ -131,13 +158,22 @@ impl Workspace {
     }
 
     pub fn list_entries(&mut self, entries: Entries) {
-        self.show_panel(Some(Panel::Entries));
+        self.open(Panel::Entries);
         self.entries = Some(Rc::new(entries));
     }
 
     pub fn ask_to_confirm(&mut self, opened: Opened) {
-        self.show_panel(Some(Panel::GoTo));
+        self.open(Panel::GoTo);
         self.unconfirmed = Some(Rc::new(opened));
+    }
+
+    /// What a panel that closes was waiting for is dropped.
+    fn retain_panels(&mut self, stays: impl Fn(Panel) -> bool) {
+        self.panels.retain(|&panel| stays(panel));
+        self.rebinding = self.rebinding.filter(|_| self.panel() == Some(Panel::Help));
+        if !self.is_open(Panel::GoTo) {
+            self.unconfirmed = None;
+        }
     }
 
     pub fn set_refusal(&mut self, refusal: Option<String>) {

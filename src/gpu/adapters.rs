@@ -30,13 +30,48 @@ pub fn instance() -> wgpu::Instance {
 /// The adapters, with the best first. Users number them from 1.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    adapters.sort_by_cached_key(|adapter| match adapter.get_info().device_type {
+    let is_chosen = has_user_chosen();
+    adapters.sort_by_cached_key(|adapter| rank(adapter.get_info().device_type, is_chosen));
+    adapters
+}
+
+/// The system lists first the adapter that the user has chosen, so then its order stands.
+fn rank(kind: DeviceType, is_chosen: bool) -> u8 {
+    match kind {
+        DeviceType::Cpu => 3,
+        _ if is_chosen => 0,
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
         DeviceType::VirtualGpu | DeviceType::Other => 2,
-        DeviceType::Cpu => 3,
-    });
-    adapters
+    }
+}
+
+/// Whether the user has told Mesa or NVIDIA's driver which adapter to use.
+#[cfg(not(windows))]
+fn has_user_chosen() -> bool {
+    let names = ["DRI_PRIME", "MESA_VK_DEVICE_SELECT", "__NV_PRIME_RENDER_OFFLOAD"];
+    names.into_iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+}
+
+/// Whether Windows' graphics settings have a choice for this program. They keep it in the registry,
+/// under the program's path, and 0 there leaves the choice to Windows.
+#[cfg(windows)]
+fn has_user_chosen() -> bool {
+    use std::os::windows::process::CommandExt;
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    const KEY: &str = r"HKCU\Software\Microsoft\DirectX\UserGpuPreferences";
+    static IS_CHOSEN: OnceLock<bool> = OnceLock::new();
+    *IS_CHOSEN.get_or_init(|| {
+        let mut query = std::process::Command::new("reg");
+        query
+            .args(["query", KEY, "/v"])
+            .args(std::env::current_exe())
+            .creation_flags(CREATE_NO_WINDOW);
+        query.output().is_ok_and(|output| {
+            let text = String::from_utf8_lossy(&output.stdout);
+            text.contains("GpuPreference=") && !text.contains("GpuPreference=0")
+        })
+    })
 }
 
 pub(super) fn choose(
@@ -75,6 +110,13 @@ fn position(names: &[String], wanted: &str) -> Result<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_systems_order_stands_once_the_user_has_chosen_but_software_comes_last() {
+        let listed = [DeviceType::Cpu, DeviceType::IntegratedGpu, DeviceType::DiscreteGpu];
+        let first = |is_chosen| listed.into_iter().min_by_key(|&kind| rank(kind, is_chosen));
+        assert_eq!([false, true].map(first), [listed[2], listed[1]].map(Some));
+    }
 
     #[test]
     fn an_adapter_is_found_by_number_or_by_part_of_its_name() {

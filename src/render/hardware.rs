@@ -30,6 +30,8 @@ pub struct Hardware {
     pub cache: Option<OrbitCache>,
     /// The threads to iterate on, in place of those of the caller.
     pub threads: Option<Arc<Pool>>,
+    /// How long a lost adapter is waited for.
+    pub reopening_patience: Duration,
     slot: Arc<Mutex<GpuSlot>>,
 }
 
@@ -65,6 +67,7 @@ impl Hardware {
             records: records.into(),
             cache: None,
             threads: None,
+            reopening_patience: REOPENING_PATIENCE,
             slot: Arc::default(),
         }
     }
@@ -137,6 +140,8 @@ impl Hardware {
 
     /// Replaces a lost device. The caller must hold nothing of it, and others must soon let go:
     /// Direct3D 12 hands back the same removed device while any handle to it is alive.
+    ///
+    /// It waits for the same adapter, and only then takes another, with a notice.
     pub fn reopen(&self, control: &Control) -> Result<Arc<Gpu>> {
         let began = Instant::now();
         let mut slot = lock(&self.slot);
@@ -156,12 +161,26 @@ impl Hardware {
             let mut pause = Duration::from_millis(5);
             if old.strong_count() == 0 || began.elapsed() > RELEASE_PATIENCE {
                 let same = GpuOptions { adapter: Some(name.clone()), ..self.options.clone() };
+                let is_late = began.elapsed() >= self.reopening_patience;
+                // A job is better off on the CPU than on a software adapter, but a window needs one.
+                let may_stand_in = |gpu: &Gpu| {
+                    let is_fit = !gpu.is_software() || self.options.beside_window;
+                    is_late && is_fit && self.options.adapter.is_none()
+                };
                 let opened = self.options.adapter.is_none().then(|| Gpu::open(same).ok()).flatten();
                 match opened.map_or_else(|| Gpu::open(self.options.clone()), Ok) {
-                    Ok(gpu) => (slot.gpu, slot.lost, pause) = (Some(gpu), None, Duration::ZERO),
-                    Err(_) if began.elapsed() < REOPENING_PATIENCE => pause *= 100,
+                    Ok(gpu) if gpu.name() == name || may_stand_in(&gpu) => {
+                        if gpu.name() != name {
+                            control
+                                .notify(stand_in_notice(&format!("{name} did not return"), &gpu));
+                        }
+                        slot.gpu = Some(gpu);
+                        slot.lost = None;
+                        pause = Duration::ZERO;
+                    }
+                    _ if !is_late => pause *= 100,
                     Err(Error::Gpu(fault)) => return Err(fault.into()),
-                    Err(_) => return Err(GpuError::NoAdapter.into()),
+                    _ => return Err(GpuError::Lost(format!("{name} did not return")).into()),
                 }
             }
             drop(slot);
@@ -172,4 +191,10 @@ impl Hardware {
         drop(slot);
         self.gpu()
     }
+}
+
+/// Tells the user that this `gpu` is used in place of a better one, and `why`.
+pub fn stand_in_notice(why: &str, gpu: &Gpu) -> String {
+    let kind = if gpu.is_software() { ", a slow software adapter," } else { "" };
+    format!("{why}, so {}{kind} stands in", gpu.name())
 }

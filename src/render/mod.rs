@@ -22,7 +22,7 @@ pub mod verify;
 pub use adapter_records::{AdapterRecord, AdapterRecords};
 pub use calibration::speeds as adapter_speeds;
 pub use cross_check::check_colours;
-pub use hardware::Hardware;
+pub use hardware::{Hardware, stand_in_notice};
 pub use job::{Attempt, Job, Totals};
 pub use planner::automatic_limit;
 pub use renderer::Renderer;

@@ -2,9 +2,10 @@
 
 use super::blocks::Sheet;
 use super::placement::Placement;
+use crate::discover::MAX_MORPHS;
 use crate::engine::GpuTile;
 use crate::error::Result;
-use crate::explorer::navigation::Place;
+use crate::explorer::navigation::{Lens, Place};
 use crate::gpu::{Gpu, Shader, shader_struct};
 use crate::orbit::minibrot::DOUBLING_SCALE;
 use crate::view::Frame;
@@ -16,17 +17,15 @@ const MAX_SHEETS: usize = 4;
 /// In motion, a draft with pixels this small is preferred to any older sheet.
 const SHARP_ENOUGH: f64 = 3.3;
 
-/// The most morphs that a preview can show.
-pub const MAX_MORPHS: usize = 12;
-
 shader_struct! {
     #[derive(Default)]
     struct ScreenUniform {
         origin: [f32; 2],
         middle: [f32; 2],
         morphs: [[f32; 4]; MAX_MORPHS],
+        lens_middle: [f32; 2],
+        lens_scale: f32,
         morph_count: u32,
-        padding: [u32; 3],
     }
 }
 
@@ -127,10 +126,17 @@ impl Compositor {
         screen: &Frame,
         origin: [f32; 2],
         morphs: &[Place],
+        lens: Lens,
     ) -> Vec<DrawnSheet> {
         let middle = [screen.size.width, screen.size.height].map(|side| side as f32 / 2.0);
-        let morph_count = morphs.len() as u32;
-        let mut uniform = ScreenUniform { origin, middle, morph_count, ..ScreenUniform::default() };
+        let mut uniform = ScreenUniform {
+            origin,
+            middle,
+            lens_middle: [lens.middle.right as f32, -lens.middle.up as f32],
+            lens_scale: lens.magnification.recip() as f32,
+            morph_count: morphs.len() as u32,
+            ..ScreenUniform::default()
+        };
         for (slot, place) in uniform.morphs.iter_mut().zip(morphs) {
             *slot = [place.right as f32, -place.up as f32, 0.0, 0.0];
         }

@@ -26,12 +26,12 @@ mod sheet_buffers;
 mod shown_samples;
 mod state;
 
-pub use compositor::{DrawnSheet, MAX_MORPHS};
+pub use compositor::DrawnSheet;
 pub use goal::{CanvasReport, ColourCycle, Goal, Phase};
 pub use placement::Placement;
 pub use shown_samples::ShownSamples;
 
-use super::navigation::Place;
+use super::navigation::{Lens, Place};
 use super::workers::{Workers, catch_panic};
 use crate::error::Result;
 use crate::gpu::Shader;
@@ -83,6 +83,11 @@ impl Canvas {
         }
     }
 
+    /// Sets the part of a morph's preview that is drawn.
+    pub fn set_lens(&self, lens: Lens) {
+        self.shared.state().lens = lens;
+    }
+
     pub fn report(&self) -> CanvasReport {
         self.shared.state().report()
     }
@@ -108,10 +113,12 @@ impl Canvas {
             return Vec::new();
         };
         let mut textures = state.textures.clone();
+        let lens = state.lens;
         drop(state);
         textures.retain(|texture| texture.sheet.epoch == goal.epoch);
-        let draw =
-            |compositor: &Compositor| compositor.draw(pass, &textures, &screen, origin, morphs);
+        let draw = |compositor: &Compositor| {
+            compositor.draw(pass, &textures, &screen, origin, morphs, lens)
+        };
         self.compositor.as_ref().map(draw).unwrap_or_default()
     }
 

@@ -7,7 +7,10 @@ use super::state::{CanvasState, Prepared, Shared};
 use crate::control::Control;
 use crate::engine::{Sample, Tile};
 use crate::error::{Result, WindowError};
+use crate::orbit::Orbit;
+use crate::priority::Priority;
 use crate::render::verify::{DEFAULT_BUDGET, Verdict, Verifier};
+use crate::render::{Choices, Hardware, Renderer, SampleRequest};
 use crate::view::Frame;
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,6 +43,34 @@ impl ShownSamples {
     /// The view's samples, row by row, and the frame that they are of.
     pub fn read(&self, control: &Control) -> Result<(Frame, Tile)> {
         self.read_when_complete(control).map(|(frame, tile, _)| (frame, tile))
+    }
+
+    /// A renderer for single points of the picture, and its orbit. That is the picture's own if it
+    /// has one, so this is quick.
+    pub fn on_cpu(
+        &self,
+        frame: &Frame,
+        limit: u64,
+        hardware: &Hardware,
+        control: &Control,
+    ) -> Result<(Renderer, Arc<Orbit>)> {
+        let request = SampleRequest {
+            iterations: Some(limit),
+            detail: true,
+            choices: Choices::PERTURBATION_ON_CPU,
+            workload: 1,
+            ..SampleRequest::new(frame.clone())
+        };
+        // The user is waiting, so this does not give way to antialiasing.
+        let mut control = control.part();
+        control.priority = Priority::Refinement;
+        let prepared = self.0.state().prepared.clone();
+        let renderer = match prepared {
+            Some(prepared) => prepared.renderer.retarget(&request, &control),
+            None => Renderer::new(&request, hardware, &control),
+        }?;
+        let orbit = renderer.orbit().expect("perturbation has an orbit");
+        Ok((renderer, orbit))
     }
 
     /// Waits until every pixel of the view has its sample.

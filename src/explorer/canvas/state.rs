@@ -6,6 +6,7 @@ use super::placement::Placement;
 use crate::colour::Scale;
 use crate::control::{Control, lock};
 use crate::error::Error;
+use crate::explorer::navigation::Lens;
 use crate::explorer::workers::Wake;
 use crate::priority::Priority;
 use crate::render::{Renderer, SampleRequest};
@@ -67,6 +68,7 @@ pub struct CanvasState {
     pub recolourings: u64,
     /// The goal's frame, or one that an animation passes on its way there.
     pub screen: Option<Frame>,
+    pub lens: Lens,
     /// The pixel from which refinement spreads.
     pub focus: [f64; 2],
     pub prepared: Option<Arc<Prepared>>,

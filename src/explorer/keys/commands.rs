@@ -36,6 +36,10 @@ pub enum Command {
     /// Marks the minibrots in view, or steps forward or back through the marks.
     Mark(i8),
     Discover,
+    /// Turns the readout under the cursor on or off.
+    Readout,
+    /// Starts the tour, or ends it.
+    Tour,
     NextLook,
     NextPalette,
     MoreDensity,
@@ -75,7 +79,18 @@ pub enum Held {
     Preview,
 }
 
-/// What can be docked beside the picture. At most one panel is open at a time.
+/// Where a panel lies. Each of these holds one at a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dock {
+    /// For lists to choose from, usually on the left.
+    Lists,
+    /// For controls, usually on the right.
+    Controls,
+    /// Over the middle of the window, for a short question.
+    Dialog,
+}
+
+/// What can be open beside the picture, or over it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Panel {
@@ -96,7 +111,13 @@ pub enum Panel {
     Save,
     Commands,
     Settings,
+    /// The keys.
     Help,
+    /// How to do the usual things.
+    Guide,
+    About,
+    Recipes,
+    SaveRecipe,
     /// What the finder has found.
     Minibrot,
     /// The locations or gradients in a file that has several.
@@ -111,21 +132,32 @@ impl Command {
 }
 
 impl Panel {
+    pub fn dock(self) -> Dock {
+        use Panel::*;
+        match self {
+            Bookmarks | History | Recipes | Entries | Help | Guide => Dock::Lists,
+            Colour | Rendering | Export | Exports | GoTo | Settings | Minibrot => Dock::Controls,
+            AddBookmark | ImportBookmarks | ExportBookmarks | Open | OpenColours | Save
+            | SaveRecipe | Commands | About => Dock::Dialog,
+        }
+    }
+
     /// Whether it opens with the caret in a text field.
     pub fn takes_text(self) -> bool {
         use Panel::*;
         let is_for_a_path =
             matches!(self, ImportBookmarks | ExportBookmarks | Export | Open | OpenColours | Save);
-        is_for_a_path || matches!(self, Bookmarks | AddBookmark | GoTo | Commands)
+        is_for_a_path || matches!(self, Bookmarks | AddBookmark | SaveRecipe | GoTo | Commands)
     }
 
     /// Whether it opens with its first control focused. The others leave the keys to the picture.
     pub fn takes_focus(self) -> bool {
-        matches!(self, Self::History | Self::Exports | Self::Settings | Self::Entries)
+        use Panel::*;
+        matches!(self, History | Recipes | Exports | Settings | Entries)
     }
 
     /// Whether it is a place to work in, and so opens again at the next start.
     pub fn is_remembered(self) -> bool {
-        matches!(self, Self::History | Self::Colour | Self::Rendering)
+        matches!(self, Self::History | Self::Recipes | Self::Colour | Self::Rendering)
     }
 }

@@ -1,7 +1,7 @@
 //! Which keys each command has: the usual ones, unless the user has chosen others.
 
 use super::commands::Command;
-use super::table::{MenuItem, menu_items};
+use super::table::{MenuItem, item_of, menu_items};
 use egui::{Key, KeyboardShortcut, Modifiers};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -80,7 +80,7 @@ impl Keymap {
 
     /// A command's first key for a hint, or else its name.
     pub fn name_of(&self, command: Command) -> String {
-        match menu_items().find(|item| item.command == command) {
+        match item_of(command) {
             Some(item) if self.keys_of(command).is_empty() => format!("“{}”", item.name),
             _ => self.shortcut(command),
         }

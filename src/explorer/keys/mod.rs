@@ -4,6 +4,6 @@ mod commands;
 mod keymap;
 mod table;
 
-pub use commands::{Command, Held, Panel};
+pub use commands::{Command, Dock, Held, Panel};
 pub use keymap::{Keymap, spell};
-pub use table::{MENUS, MenuItem, menu_items};
+pub use table::{Group, MENUS, MenuItem, item_of, menu_items};

@@ -8,7 +8,6 @@
 
 use crate::explorer::navigation::Place;
 use crate::numeric::Complex;
-use crate::orbit::minibrot::DOUBLING_SCALE;
 use crate::view::View;
 
 /// A chain is shown in views within this factor of its own zoom.
@@ -23,9 +22,15 @@ pub struct MorphChain {
     /// The first is a place in that view, and each other a place in the picture that the ones
     /// before it make.
     pub places: Vec<Place>,
+    /// How far the preview was zoomed in when each was chosen.
+    pub magnifications: Vec<f64>,
 }
 
 impl MorphChain {
+    pub fn new(view: View, places: Vec<Place>) -> Self {
+        Self { view, magnifications: vec![1.0; places.len()], places }
+    }
+
     /// The chain's places in another view, or `None` if that is too far away to show it.
     pub fn places_in(&self, view: &View) -> Option<Vec<Place>> {
         if *view == self.view {
@@ -43,13 +48,22 @@ impl MorphChain {
     }
 
     /// Adds a morph at a place of the preview that `view` shows.
-    pub fn push(&mut self, place: Place, view: &View) {
-        let unmoved = Complex::from(place) / self.factor(view, self.places.len());
-        self.places.push(if *view == self.view {
-            place
-        } else {
-            self.mirrored(unmoved, view).into()
-        });
+    pub fn push(&mut self, place: Place, magnification: f64, view: &View) {
+        self.places.push(self.unmoved(place, view));
+        self.magnifications.push(magnification);
+    }
+
+    pub fn pop(&mut self) {
+        self.places.pop();
+        self.magnifications.pop();
+    }
+
+    /// Where a place of the preview that `view` shows lies in the chain's own picture.
+    pub fn unmoved(&self, place: Place, view: &View) -> Place {
+        if *view == self.view {
+            return place;
+        }
+        self.mirrored(Complex::from(place) / self.factor(view, self.places.len()), view).into()
     }
 
     /// The factor by which going to `view` multiplies the places of the picture of so many morphs.
@@ -61,11 +75,4 @@ impl MorphChain {
     fn mirrored(&self, place: Complex, view: &View) -> Complex {
         if view.flip == self.view.flip { place } else { place.conjugate() }
     }
-}
-
-/// One of the two places to which a morph `about` a point takes `place`. This is the inverse of
-/// `square` in `shaders/window/draw.wesl`.
-pub fn doubled(place: Place, about: Place) -> Place {
-    let angle = (place.up - about.up).atan2(place.right - about.right).to_degrees();
-    (Complex::from_degrees(angle / 2.0) * (place.distance(about) / DOUBLING_SCALE).sqrt()).into()
 }

@@ -3,9 +3,9 @@
 use super::chain::MorphChain;
 use super::search::Found;
 use crate::control::Control;
-use crate::discover::{self, Step, power_of_ten};
+use crate::discover::{self, Recipe, Step, power_of_ten};
 use crate::error::Result;
-use crate::explorer::navigation::Place;
+use crate::explorer::navigation::{Lens, Place};
 use crate::explorer::notices::Notices;
 use crate::explorer::wording::count;
 use crate::explorer::workers::{Worker, Workers};
@@ -32,7 +32,12 @@ pub enum SearchResult {
     Nothing,
     Offer(Found),
     Landing(Box<Landing>),
-    Discovery { steps: Vec<Step>, seed: u64 },
+    Discovery {
+        steps: Vec<Step>,
+        seed: u64,
+    },
+    /// A recipe's morphs, to be previewed.
+    Chain(MorphChain),
 }
 
 /// A jump whose nucleus has all the digits that it needs.
@@ -48,7 +53,9 @@ pub struct Landing {
 
 /// Which of a preview's morphs a jump carries out.
 pub struct ChainLink {
-    pub places: Vec<Place>,
+    pub chain: MorphChain,
+    /// How the last morph's picture is to be framed.
+    pub lens: Lens,
     pub index: usize,
 }
 
@@ -78,7 +85,7 @@ impl Finder {
     pub fn find(&mut self, place: Place, Origin { view, iterations, workers }: Origin<'_>) {
         self.job_name = "Finding a minibrot".into();
         self.job = Some(workers.spawn(move |_, control| {
-            let found = Found::near(&view, place, iterations, control)?;
+            let found = Found::near(&view, place, 1.0, iterations, control)?;
             Ok(found.map_or(SearchResult::Nothing, SearchResult::Offer))
         }));
     }
@@ -86,7 +93,7 @@ impl Finder {
     /// Prepares a jump of this `fraction` of the way to the minibrot on offer.
     pub fn approach(&mut self, fraction: f64, Origin { view, workers, .. }: Origin<'_>) {
         let Some(found) = self.offer.as_deref().cloned() else { return };
-        self.job_name = format!("Going to period {}", count(found.root.period));
+        self.job_name = format!("Going to period {}", count(found.located.root.period));
         self.job =
             Some(workers.spawn(move |_, control| landing(found, fraction, view, None, control)));
     }
@@ -98,14 +105,14 @@ impl Finder {
     }
 
     /// Prepares the first of a chain's morphs, in the view that it was kept in.
-    pub fn start_chain(&mut self, MorphChain { view, places }: MorphChain, origin: Origin<'_>) {
-        self.follow_chain(view, ChainLink { places, index: 0 }, origin);
+    pub fn start_chain(&mut self, chain: MorphChain, lens: Lens, origin: Origin<'_>) {
+        self.follow_chain(chain.view.clone(), ChainLink { chain, lens, index: 0 }, origin);
     }
 
     /// Prepares a morph of a chain, if the chain is that long. Its place is one in `view`.
     pub fn follow_chain(&mut self, view: View, link: ChainLink, origin: Origin<'_>) {
-        if let Some(&place) = link.places.get(link.index) {
-            self.job_name = format!("Morph {} of {}", link.index + 1, link.places.len());
+        if let Some(&place) = link.chain.places.get(link.index) {
+            self.job_name = format!("Morph {} of {}", link.index + 1, link.chain.places.len());
             self.start_morph(view, place, Some(link), origin);
         }
     }
@@ -122,6 +129,15 @@ impl Finder {
         }));
     }
 
+    /// Works out where a recipe's morphs lie in the view.
+    pub fn lay_out(&mut self, recipe: Recipe, Origin { view, workers, .. }: Origin<'_>) {
+        self.job_name = format!("Measuring the shape for “{}”", recipe.name);
+        self.job = Some(workers.spawn(move |hardware, control| {
+            let places = recipe.places(&view, hardware, control)?;
+            Ok(SearchResult::Chain(MorphChain::new(view, places)))
+        }));
+    }
+
     pub fn collect(&mut self, notices: &mut Notices) -> Option<Result<SearchResult>> {
         notices.collect(&mut self.job)
     }
@@ -134,8 +150,9 @@ impl Finder {
         origin: Origin<'_>,
     ) {
         let Origin { view, iterations, workers } = origin;
+        let magnification = link.as_ref().map_or(1.0, |link| link.chain.magnifications[link.index]);
         self.job = Some(workers.spawn(move |_, control| {
-            match Found::near(&searched, place, iterations, control)? {
+            match Found::near(&searched, place, magnification, iterations, control)? {
                 Some(found) => landing(found, DOUBLING, view, link, control),
                 None => Ok(SearchResult::Nothing),
             }
@@ -150,6 +167,6 @@ fn landing(
     link: Option<ChainLink>,
     control: &Control,
 ) -> Result<SearchResult> {
-    let minibrot = found.refine(fraction, control)?;
+    let minibrot = found.located.refine(fraction, control)?;
     Ok(SearchResult::Landing(Box::new(Landing { minibrot, found, fraction, asked_in, link })))
 }

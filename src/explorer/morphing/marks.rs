@@ -1,14 +1,16 @@
 //! Marks on the minibrots of one view.
 
-use super::chain::doubled;
-use super::search::{SEARCH_RADII, SearchDisc};
 use crate::control::Control;
+use crate::discover::{Located, SEARCH_RADII, SearchDisc};
 use crate::error::Result;
-use crate::explorer::navigation::Place;
+use crate::explorer::canvas::ShownSamples;
+use crate::explorer::navigation::{Lens, Place};
 use crate::explorer::notices::Notices;
 use crate::explorer::workers::{Worker, Workers};
 use crate::numeric::FloatExp;
-use crate::view::View;
+use crate::orbit::Orbit;
+use crate::orbit::minibrot::Progress;
+use crate::view::{Frame, View};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 /// The view is searched in squares of this side, in half-heights.
@@ -36,13 +38,22 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// Starts the search. `reach` is half of the view's width, in half-heights.
-    pub fn start(view: &View, reach: f64, max_period: u64, workers: &Workers) -> Self {
+    /// Starts the search, up to the picture's iteration `limit`. `reach` is half of the width that
+    /// is seen, in half-heights.
+    pub fn start(
+        frame: Frame,
+        reach: f64,
+        limit: u64,
+        shown: ShownSamples,
+        workers: &Workers,
+    ) -> Self {
         let (sender, incoming) = mpsc::channel();
-        let searched = view.clone();
-        let job =
-            workers.spawn(move |_, control| search(&searched, reach, max_period, &sender, control));
-        Self { view: view.clone(), found: Vec::new(), incoming, job: Some(job) }
+        let view = frame.view.clone();
+        let job = workers.spawn(move |hardware, control| {
+            let (_, orbit) = shown.on_cpu(&frame, limit, hardware, control)?;
+            search(&frame.view, &orbit, reach, limit, &sender, control)
+        });
+        Self { view, found: Vec::new(), incoming, job: Some(job) }
     }
 
     /// Takes in the new marks. Returns the search's outcome when it has just ended.
@@ -53,16 +64,22 @@ impl Marks {
         outcome
     }
 
-    /// The marks that have room, in the picture that these `morphs` make.
-    pub fn shown(&self, morphs: &[Place]) -> Vec<Mark> {
+    /// The marks that have room, where a `lens` shows the picture that these `morphs` make.
+    pub fn shown(&self, morphs: &[Place], lens: Lens) -> Vec<Mark> {
         let spacing = if morphs.is_empty() { SPACING } else { PREVIEW_SPACING };
         // The minibrot that a morph is about gets no mark in its picture.
         let morphed = |place: Place, &about: &Place| {
-            (place.distance(about) > SEARCH_RADII[0]).then(|| doubled(place, about))
+            (place.distance(about) > SEARCH_RADII[0]).then(|| place.doubled(about))
         };
         let mut shown: Vec<Mark> = Vec::new();
         for mark in &self.found {
-            let place = morphs.iter().try_fold(mark.place, morphed);
+            // A morph's picture has each mark twice, and the one nearer the lens is shown.
+            let nearer = |place: Place| {
+                let opposite = Place { right: -place.right, up: -place.up };
+                let is_opposite = opposite.distance(lens.middle) < place.distance(lens.middle);
+                lens.on_screen(if is_opposite { opposite } else { place })
+            };
+            let place = morphs.iter().try_fold(mark.place, morphed).map(nearer);
             let is_clear =
                 |place: &Place| shown.iter().all(|other| other.place.distance(*place) > spacing);
             shown.extend(place.filter(is_clear).map(|place| Mark { place, ..*mark }));
@@ -75,6 +92,7 @@ impl Marks {
 /// Sends the minibrot of lowest period in each square of the view, from the middle outward.
 fn search(
     view: &View,
+    orbit: &Orbit,
     reach: f64,
     max_period: u64,
     marks: &Sender<Mark>,
@@ -92,11 +110,19 @@ fn search(
     for (done, &middle) in squares.iter().enumerate() {
         control.report("", done as f64 / squares.len() as f64);
         let disc = SearchDisc { view: view.clone(), middle, radius, max_period };
-        if let Some(root) = disc.locate(&control.part())? {
-            let place = disc.place_of(&root);
+        let located = match disc.look_up(orbit, control)? {
+            Progress::Unfinished => disc.locate(&control.part())?,
+            progress => progress.root().map(|root| Located { root, disc }),
+        };
+        if let Some(located) = located {
+            let place = located.place();
             if place.right.abs() < reach && place.up.abs() < 1.0 {
                 // Nobody listens once the view has been left.
-                _ = marks.send(Mark { place, period: root.period, zoom: root.zoom(view, 1.0) });
+                _ = marks.send(Mark {
+                    place,
+                    period: located.root.period,
+                    zoom: located.zoom(1.0),
+                });
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The place in the picture that zooms and searches aim at.
 
-use super::place::Place;
+use crate::discover::Place;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Cursor {

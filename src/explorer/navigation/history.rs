@@ -2,7 +2,7 @@
 
 use crate::colour::Colouring;
 use crate::formats::Location;
-use crate::library::{Arrival, Visit, timestamp};
+use crate::library::{Arrival, MAX_NAME_CHARS, Visit, timestamp};
 use crate::view::View;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,6 +38,25 @@ pub struct History {
     /// The colours on screen when they were last looked at.
     colouring: Colouring,
     unsaved: BTreeSet<u64>,
+    /// The places that the user removed last, and the parents that their children had.
+    removed: Vec<(u64, Node)>,
+    former_parents: Vec<(u64, u64)>,
+}
+
+/// A change to the history that leaves the view alone. The present place is never removed.
+pub enum HistoryEdit {
+    /// Notes the lowest period at a place.
+    Period(u64, u64),
+    /// Names a place. An empty name takes its name away.
+    Name(u64, String),
+    /// Removes a place, whose children go to its parent.
+    Remove(u64),
+    /// Removes a place and all that followed it.
+    RemoveBranch(u64),
+    /// Removes the views that were only passed through.
+    Tidy,
+    /// Brings back what was removed last.
+    Restore,
 }
 
 /// A line of the tree. The newest way on keeps its parent's indent, below the older ones.
@@ -80,7 +99,14 @@ impl History {
         });
         let current = known.or(nodes.keys().next_back().copied()).unwrap_or_default();
         let colouring = present.colouring.borrow().clone();
-        let mut history = Self { nodes, current, colouring, unsaved: BTreeSet::new() };
+        let mut history = Self {
+            nodes,
+            current,
+            colouring,
+            unsaved: BTreeSet::new(),
+            removed: Vec::new(),
+            former_parents: Vec::new(),
+        };
         history.record(present, Arrival::Jump, None);
         history
     }
@@ -117,7 +143,7 @@ impl History {
         let twin = self.children(self.current).find(|id| self.nodes[id].visit.location == location);
         let newest = self.nodes.keys().next_back().map_or(0, |newest| newest + 1);
         let id = twin.unwrap_or_else(|| timestamp().max(newest));
-        let visit = Visit { parent, arrival, period, location };
+        let visit = Visit { parent, arrival, period, name: None, location };
         let colouring = &present.colouring;
         let node = Node { visit, colouring: colouring.clone(), redo: None };
         self.nodes.entry(id).or_insert(node).colouring = colouring.clone();
@@ -146,11 +172,30 @@ impl History {
         Some(self.enter(id))
     }
 
-    pub fn set_period(&mut self, id: u64, period: u64) {
-        if let Some(node) = self.nodes.get_mut(&id) {
-            node.visit.period = Some(period);
-            self.unsaved.insert(id);
+    pub fn edit(&mut self, edit: HistoryEdit) {
+        match edit {
+            HistoryEdit::Period(id, period) => self.change(id, |visit| visit.period = Some(period)),
+            HistoryEdit::Name(id, name) => {
+                let name = String::from_iter(name.trim().chars().take(MAX_NAME_CHARS));
+                self.change(id, |visit| visit.name = Some(name).filter(|name| !name.is_empty()));
+            }
+            HistoryEdit::Remove(id) => self.remove_restorably(vec![id]),
+            HistoryEdit::RemoveBranch(id) => {
+                let mut branch = BTreeSet::from([id]);
+                for (&later, node) in self.nodes.range(id..) {
+                    if node.visit.parent.is_some_and(|parent| branch.contains(&parent)) {
+                        branch.insert(later);
+                    }
+                }
+                self.remove_restorably(branch.into_iter().collect());
+            }
+            HistoryEdit::Tidy => self.remove_restorably(self.passed()),
+            HistoryEdit::Restore => self.restore(),
         }
+    }
+
+    pub fn can_restore(&self) -> bool {
+        !self.removed.is_empty()
     }
 
     /// The places that have changed since the last call; `None` for one that has been dropped.
@@ -196,7 +241,56 @@ impl History {
         Viewpoint { view: view.clone(), iterations: *iterations, colouring: colouring.clone() }
     }
 
-    /// Drops old places, and first those that were only passed through.
+    fn change(&mut self, id: u64, change: impl FnOnce(&mut Visit)) {
+        if let Some(node) = self.nodes.get_mut(&id) {
+            change(&mut node.visit);
+            self.unsaved.insert(id);
+        }
+    }
+
+    /// The unnamed views that have one way in and one way on, the oldest first.
+    fn passed(&self) -> Vec<u64> {
+        let families = self.families();
+        let is_passed = |(id, node): &(&u64, &Node)| {
+            let ways_on = families.get(&Some(**id)).map_or(0, Vec::len);
+            ways_on == 1 && node.visit.arrival == Arrival::Move && node.visit.name.is_none()
+        };
+        self.nodes.iter().filter(is_passed).map(|(&id, _)| id).collect()
+    }
+
+    /// The place's children go to its parent.
+    fn remove(&mut self, id: u64) -> Option<Node> {
+        let node = self.nodes.remove(&id)?;
+        for child in Vec::from_iter(self.children(id)) {
+            self.change(child, |visit| visit.parent = node.visit.parent);
+        }
+        self.unsaved.insert(id);
+        Some(node)
+    }
+
+    fn remove_restorably(&mut self, mut ids: Vec<u64>) {
+        ids.retain(|&id| id != self.current);
+        if ids.is_empty() {
+            return;
+        }
+        let family = |&id: &u64| self.children(id).map(move |child| (child, id));
+        self.former_parents = ids.iter().flat_map(family).collect();
+        self.removed = ids.into_iter().filter_map(|id| Some((id, self.remove(id)?))).collect();
+    }
+
+    fn restore(&mut self) {
+        for (id, mut node) in std::mem::take(&mut self.removed) {
+            // A full history may have dropped the parent since.
+            node.visit.parent.take_if(|parent| !self.nodes.contains_key(parent));
+            self.nodes.insert(id, node);
+            self.unsaved.insert(id);
+        }
+        for (child, parent) in std::mem::take(&mut self.former_parents) {
+            self.change(child, |visit| visit.parent = Some(parent));
+        }
+    }
+
+    /// Drops old places: first those that were only passed through, and named ones last.
     fn prune(&mut self) {
         let digits = |node: &Node| {
             let centre = &node.visit.location.view.centre;
@@ -205,20 +299,12 @@ impl History {
         while self.nodes.len() > MAX_PLACES
             || self.nodes.values().map(digits).sum::<usize>() > MAX_DIGITS
         {
-            let families = self.families();
-            let is_passed = |id: &u64| {
-                let ways_on = families.get(&Some(*id)).map_or(0, Vec::len);
-                ways_on == 1 && self.nodes[id].visit.arrival == Arrival::Move
-            };
             let others = || self.nodes.keys().copied().filter(|&id| id != self.current);
-            let passed = others().take(self.nodes.len() / 2).find(is_passed);
-            let Some(id) = passed.or_else(|| others().next()) else { return };
-            let parent = self.nodes.remove(&id).and_then(|node| node.visit.parent);
-            for &child in families.get(&Some(id)).into_iter().flatten() {
-                self.nodes.entry(child).and_modify(|child| child.visit.parent = parent);
-                self.unsaved.insert(child);
-            }
-            self.unsaved.insert(id);
+            let is_old = |id: &u64| others().take(self.nodes.len() / 2).any(|old| old == *id);
+            let passed = self.passed().into_iter().find(|&id| id != self.current).filter(is_old);
+            let unnamed = || others().find(|id| self.nodes[id].visit.name.is_none());
+            let Some(id) = passed.or_else(unnamed).or_else(|| others().next()) else { return };
+            self.remove(id);
         }
     }
 }

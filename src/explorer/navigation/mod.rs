@@ -2,10 +2,13 @@
 
 mod cursor;
 mod history;
+mod lens;
+mod moves;
 mod navigator;
-mod place;
 
+pub use crate::discover::Place;
 pub use cursor::Cursor;
-pub use history::{History, MAX_PLACES, OutlineRow, Viewpoint};
+pub use history::{History, HistoryEdit, MAX_PLACES, OutlineRow, Viewpoint};
+pub use lens::Lens;
+pub use moves::magnified;
 pub use navigator::{GESTURE_GAP, Motion, Navigator};
-pub use place::{Place, magnified};

@@ -1,8 +1,9 @@
 //! The present view, the gestures that move it, and their animation.
 
-use super::history::{History, Viewpoint};
-use super::place::{Place, magnified, turned, within_limits};
+use super::history::{History, HistoryEdit, Viewpoint};
+use super::moves::{magnified, turned, within_limits};
 use crate::colour::Colouring;
+use crate::discover::Place;
 use crate::formats::Location;
 use crate::library::{Arrival, Visit};
 use crate::view::{Size, View};
@@ -14,8 +15,6 @@ const EASING_SECONDS: f64 = 0.07;
 const LAST_STEP: f64 = 0.004;
 /// A wheel that turns again within this many seconds is spinning, and has no destination yet.
 const SPIN_SECONDS: f64 = 0.09;
-/// The largest box that is zoomed to, as a share of the frame.
-const MAX_BOX: f64 = 0.99;
 /// Moves of one kind that are less than this many seconds apart are undone together.
 pub const GESTURE_GAP: f64 = 0.6;
 
@@ -183,13 +182,6 @@ impl Navigator {
         self.motion.get_or_insert_default();
     }
 
-    /// Fills a picture of this `aspect` with the box between two corners.
-    pub fn enclose(&mut self, from: Place, to: Place, aspect: f64) {
-        let share = ((to.right - from.right).abs() / aspect).max((to.up - from.up).abs()) / 2.0;
-        let middle = Place { right: (from.right + to.right) / 2.0, up: (from.up + to.up) / 2.0 };
-        self.close_in(middle, share.min(MAX_BOX));
-    }
-
     /// Glides to the box around `middle` that is this `share` of the frame's height.
     pub fn close_in(&mut self, middle: Place, share: f64) {
         self.halt();
@@ -253,8 +245,8 @@ impl Navigator {
         self.retrace(|history| history.revisit(id))
     }
 
-    pub fn set_period(&mut self, id: u64, period: u64) {
-        self.history.set_period(id, period);
+    pub fn edit_history(&mut self, edit: HistoryEdit) {
+        self.history.edit(edit);
     }
 
     pub fn take_unsaved_visits(&mut self) -> Vec<(u64, Option<Visit>)> {

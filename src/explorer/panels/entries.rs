@@ -38,7 +38,7 @@ impl EntryList {
                 let (_, rect) = row.rect.split_left_right_at_fraction(1.0 - STRIP_SHARE);
                 strip.iter().for_each(|shades| gradient_strip::paint(ui, rect.shrink(4.0), shades));
             }
-            if row.clicked() {
+            if row.on_hover_text(format!("Open {}", entry.name)).clicked() {
                 chosen = Some(Action::OpenEntry(index));
             }
         }

@@ -62,7 +62,10 @@ impl ExportPanel {
         self.preview(ui, session, thumbnails);
         let mut submissions = Vec::from_iter(self.still_form(ui, session, &mut edited.export));
         ui.separator();
-        submissions.extend(ui.button("Make a video…").clicked().then_some(Command::Studio.into()));
+        submissions.extend(
+            widgets::button(ui, "Make a video…", "Direct a zoom to this place, in the studio")
+                .then_some(Command::Studio.into()),
+        );
         Action::settings_change(session.settings(), edited).into_iter().chain(submissions).collect()
     }
 
@@ -83,12 +86,15 @@ impl ExportPanel {
             choice(ui, "Samples", &mut choices.samples, SAMPLES, |samples| match samples {
                 Samples::Auto => "Auto".into(),
                 Samples::Fixed(count) => format!("{count} a pixel"),
-            });
+            })
+            .on_hover_text("More are smoother and slower; Auto spends them where they show");
             choice(ui, "Bit depth", &mut choices.sixteen_bits, [false, true], |&is_deep| {
                 if is_deep { "16 bits" } else { "8 bits" }.into()
-            });
+            })
+            .on_hover_text("16 bits leave room for editing the colours later");
         });
-        ui.checkbox(&mut choices.verify, "Verify its pixels");
+        ui.checkbox(&mut choices.verify, "Verify its pixels")
+            .on_hover_text("Check a spread of them against direct iteration");
         self.crop_rows(ui);
         ui.separator();
         widgets::caption(ui, "End the name in .png, .jpg, .tif, .exr or .npy");
@@ -109,7 +115,8 @@ impl ExportPanel {
     }
 
     fn crop_rows(&mut self, ui: &mut Ui) {
-        ui.checkbox(&mut self.wants_crop, "Only a test crop, at full resolution");
+        ui.checkbox(&mut self.wants_crop, "Only a test crop, at full resolution")
+            .on_hover_text("Try a part of a large picture first");
         if !self.wants_crop {
             return;
         }
@@ -118,7 +125,12 @@ impl ExportPanel {
                 let label = ui.weak(name);
                 let mut percent = 100.0 * self.crop_at[axis];
                 let number = DragValue::new(&mut percent).range(0.0..=100.0).suffix("%");
-                if ui.add(number.max_decimals(1)).labelled_by(label.id).changed() {
+                if ui
+                    .add(number.max_decimals(1))
+                    .labelled_by(label.id)
+                    .on_hover_text("Where the crop's middle lies")
+                    .changed()
+                {
                     self.crop_at[axis] = percent / 100.0;
                 }
             }
@@ -167,6 +179,7 @@ impl ExportPanel {
         let (room, response) = ui.allocate_exact_size(room, egui::Sense::CLICK | egui::Sense::DRAG);
         let role = egui::accesskit::Role::Image;
         response.widget_info(|| egui::WidgetInfo::labeled(role, true, "Preview"));
+        let response = response.on_hover_text("How the export will be framed");
         let height = room.height().min(room.width() / aspect(size));
         let rect = egui::Rect::from_center_size(room.center(), vec2(height * aspect(size), height));
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| self.wants_crop) {
@@ -206,7 +219,8 @@ pub fn size_rows(ui: &mut Ui, size: &mut Size, window: Size, dpi: Option<Dpi>) -
     let turn =
         |(_, own): (&str, Size)| if is_portrait && own != window { turned(own) } else { own };
     let before = *size;
-    choice(ui, "Size", size, presets.clone().map(turn), |size| name(size).into());
+    choice(ui, "Size", size, presets.clone().map(turn), |size| name(size).into())
+        .on_hover_text("Usual screens and papers");
     let is_paper = *size != before && papers.map(turn).any(|paper| paper == *size);
     ui.weak("Pixels");
     ui.horizontal(|ui| {
@@ -222,12 +236,14 @@ pub fn size_rows(ui: &mut Ui, size: &mut Size, window: Size, dpi: Option<Dpi>) -
 fn print_rows(ui: &mut Ui, size: &mut Size, choices: &mut ExportSettings) {
     let mut is_for_print = choices.dpi.is_some();
     let mut dots = choices.dpi.unwrap_or(Dpi::USUAL).get();
-    ui.checkbox(&mut is_for_print, "For print");
+    ui.checkbox(&mut is_for_print, "For print")
+        .on_hover_text("Give the size on paper, and record the resolution in the file");
     let number = DragValue::new(&mut dots).range(Dpi::RANGE).max_decimals(1).suffix(" dpi");
     widgets::named(
         ui.add_enabled(is_for_print, number.update_while_editing(false)),
         "Dots to the inch",
-    );
+    )
+    .on_hover_text("The resolution in print");
     ui.end_row();
     let dpi = Dpi::try_from(dots).ok().filter(|_| is_for_print);
     // When the resolution changes, the size on paper stays.
@@ -241,7 +257,8 @@ fn print_rows(ui: &mut Ui, size: &mut Size, choices: &mut ExportSettings) {
         let names = ["Width on paper", "Height on paper"];
         ui.horizontal(|ui| sides(ui, size, names, choices.unit.dots(dpi)));
         ui.end_row();
-        choice(ui, "Unit", &mut choices.unit, Unit::ALL, |unit| unit.symbol().into());
+        choice(ui, "Unit", &mut choices.unit, Unit::ALL, |unit| unit.symbol().into())
+            .on_hover_text("For the size on paper");
     }
 }
 
@@ -251,7 +268,10 @@ fn sides(ui: &mut Ui, size: &mut Size, names: [&str; 2], pixels: f64) {
         let mut length = f64::from(*side) / pixels;
         let decimals = if pixels == 1.0 { 0 } else { 2 };
         let number = DragValue::new(&mut length).speed(4.0 / pixels).max_decimals(decimals);
-        if widgets::named(ui.add(number.update_while_editing(false)), name).changed() {
+        if widgets::named(ui.add(number.update_while_editing(false)), name)
+            .on_hover_text(name)
+            .changed()
+        {
             *side = whole_pixels(length * pixels);
         }
     };

@@ -3,6 +3,7 @@
 use super::widgets::{self, FirstFocus, form, row};
 use crate::error::Result;
 use crate::explorer::actions::Action;
+use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
 use crate::formats::{Location, Opened};
 use crate::formats::{parse_decimal, parse_degrees, parse_finite, parse_iterations, parse_zoom};
@@ -44,25 +45,39 @@ impl GoToPanel {
             &mut self.texts;
         form(ui, "go to", |ui| {
             let fields = [
-                ("Real", re, ""),
-                ("Imaginary", im, ""),
-                ("Zoom", zoom, ""),
-                ("Rotation", rotation, ""),
-                ("Iterations", iterations, "automatic"),
-                ("Stretch", stretch, "none"),
-                ("Stretch angle", stretch_angle, ""),
+                ("Real", re, "", "The centre's real part, with every digit"),
+                ("Imaginary", im, "", "The centre's imaginary part"),
+                ("Zoom", zoom, "", "At 1 the picture is 4 high"),
+                (
+                    "Rotation",
+                    rotation,
+                    "",
+                    "In degrees; a positive one turns the picture clockwise",
+                ),
+                (
+                    "Iterations",
+                    iterations,
+                    "automatic",
+                    "A fixed limit, or nothing for the automatic one",
+                ),
+                ("Stretch", stretch, "none", "The ratio by which one direction is drawn out"),
+                ("Stretch angle", stretch_angle, "", "That direction, in degrees"),
             ];
-            let fields = fields.map(|(label, text, hint)| {
-                row(ui, label, |ui| widgets::field(ui, label, text, hint))
+            let fields = fields.map(|(label, text, hint, tip)| {
+                row(ui, label, |ui| widgets::field(ui, label, text, hint)).on_hover_text(tip)
             });
             self.focus.give(&fields[0]);
             is_confirmed = fields.iter().any(widgets::entered);
         });
-        ui.checkbox(flip, "The imaginary axis points down");
+        ui.checkbox(flip, "The imaginary axis points down").on_hover_text("Mirror the picture");
         widgets::fault(ui, self.fault.as_deref());
-        if widgets::main_button(ui, "Go").clicked() || is_confirmed {
+        if widgets::main_button(ui, "Go").on_hover_text("Go to this place (Enter)").clicked()
+            || is_confirmed
+        {
             match self.texts.parse() {
-                Ok(location) => return vec![Action::Jump(Box::new(location)), Action::ClosePanel],
+                Ok(location) => {
+                    return vec![Action::Jump(Box::new(location)), Action::Close(Panel::GoTo)];
+                }
                 Err(fault) => self.fault = Some(fault),
             }
         }

@@ -4,7 +4,6 @@ use super::widgets;
 use crate::explorer::actions::Action;
 use crate::explorer::keys::{Keymap, MENUS, MenuItem, spell};
 use crate::explorer::session::Session;
-use crate::explorer::theme;
 use egui::{Button, RichText, Ui, vec2};
 
 const GESTURES: [(&str, &str); 6] = [
@@ -32,21 +31,26 @@ pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
     let mut actions = Vec::new();
     for menu in &*MENUS {
         heading(ui, menu.title);
-        actions.extend(menu.items.iter().filter_map(|item| line(ui, item, session)));
+        actions.extend(menu.items().filter_map(|item| line(ui, item, session)));
     }
     ui.add_space(10.0);
     let mut usual = session.settings().clone();
     usual.keys = Keymap::default();
     let restoring = Action::settings_change(session.settings(), usual);
-    if ui.add_enabled(restoring.is_some(), Button::new("Restore the usual keys")).clicked() {
+    if widgets::button_if(
+        ui,
+        restoring.is_some(),
+        "Restore the usual keys",
+        "Drop all your changes to them",
+    ) {
         actions.extend(restoring);
     }
     actions
 }
 
 fn heading(ui: &mut Ui, title: &str) {
-    ui.add_space(10.0);
-    ui.label(RichText::new(title).color(theme::ACCENT));
+    ui.add_space(4.0);
+    widgets::subheading(ui, title);
     ui.add_space(4.0);
 }
 
@@ -58,5 +62,8 @@ fn line(ui: &mut Ui, item: &MenuItem, session: &Session) -> Option<Action> {
     let button = Button::selectable(is_waiting, &item.name).shortcut_text(&keys).truncate();
     let button = ui.add(button.min_size(vec2(ui.available_width(), 24.0)));
     ui.ctx().accesskit_node_builder(button.id, |node| node.set_description(keys));
-    widgets::named(button, &item.name).clicked().then_some(Action::AwaitKey(item.command))
+    widgets::named(button, &item.name)
+        .on_hover_text(item.about)
+        .clicked()
+        .then_some(Action::AwaitKey(item.command))
 }

@@ -29,7 +29,8 @@ pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
         });
     }
     let notices = session.notices().current();
-    let export = session.exports().running().filter(|_| session.panel() != Some(Panel::Exports));
+    let export =
+        session.exports().running().filter(|_| !session.workspace().is_open(Panel::Exports));
     let mut jobs = session.brief_jobs();
     jobs.extend(export.iter().map(|control| ("Exporting", control)));
     let mut actions = Vec::new();
@@ -45,7 +46,7 @@ pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
             let label = egui::Label::new(RichText::new(&notice.text).color(colour));
             let label = theme::card().show(ui, |ui| ui.add(label.sense(Sense::CLICK))).inner;
             context.accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
-            if label.clicked() {
+            if label.on_hover_text("Click to dismiss").clicked() {
                 actions.push(Action::Dismiss(notice.text.clone()));
             }
         }
@@ -62,7 +63,11 @@ pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
 /// Shows what a job is doing, how long it has left, and a button to stop it.
 pub fn job(ui: &mut Ui, name: &str, control: &Control) -> Option<Action> {
     let progress = control.progress();
-    let stop = |ui: &mut Ui| widgets::named(ui.button("Stop"), &format!("Stop: {name}")).clicked();
+    let stop = |ui: &mut Ui| {
+        widgets::named(ui.button("Stop"), &format!("Stop: {name}"))
+            .on_hover_text("End this work")
+            .clicked()
+    };
     let (_, stops) =
         egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(name), stop);
     let bar = egui::ProgressBar::new(progress.fraction as f32);

@@ -3,7 +3,7 @@
 use super::overlay::cross_hairs;
 use super::widgets::{self, form, row};
 use crate::explorer::actions::Action;
-use crate::explorer::keys::Command;
+use crate::explorer::keys::{Command, Panel};
 use crate::explorer::morphing::Found;
 use crate::explorer::session::Session;
 use crate::explorer::wording::{count, magnitude};
@@ -37,18 +37,22 @@ impl MinibrotPanel {
         if self.offer.replace(found.clone()).is_none_or(|old| !Rc::ptr_eq(&old, found)) {
             self.fraction = 1.0;
         }
-        let nucleus = session.layout().position(found.place_in(&session.screen().view));
+        let place =
+            found.located.place().moved_between(found.located.view(), &session.screen().view);
+        let nucleus = session.layout().position(place);
         if session.layout().picture.contains(nucleus) {
             cross_hairs(picture, nucleus);
         }
-        let root = found.root;
-        let zoom = |fraction| magnitude(root.zoom(found.view(), fraction));
+        let root = found.located.root;
+        let zoom = |fraction| magnitude(found.located.zoom(fraction));
         let mut is_sliding = false;
         form(ui, "minibrot", |ui| {
             row(ui, "Period", |ui| ui.label(count(root.period)));
             row(ui, "Size", |ui| ui.label(magnitude(root.size)));
             let slider = Slider::new(&mut self.fraction, 0.0..=1.0).max_decimals(6);
-            is_sliding = row(ui, "Fraction", |ui| ui.add(slider)).has_focus();
+            is_sliding = row(ui, "Fraction", |ui| ui.add(slider))
+                .on_hover_text("How much of the way to go, in the logarithm of the zoom")
+                .has_focus();
             row(ui, "Destination", |ui| ui.label(format!("zoom {}", zoom(self.fraction))));
             let raised = |present| count(limit::after_morph(present, root.period, self.fraction));
             let limit = session.fixed_limit().map_or("automatic".into(), raised);
@@ -59,14 +63,21 @@ impl MinibrotPanel {
             };
             row(ui, "Time", |ui| ui.label(time)).on_hover_text("Until the picture can begin");
         });
-        let has_enter = is_sliding || ui.memory(|memory| memory.focused().is_none());
+        let has_enter = is_sliding
+            || session.panel() == Some(Panel::Minibrot)
+                && ui.memory(|memory| memory.focused().is_none());
         let is_entered = has_enter && ui.input(|input| input.key_pressed(Key::Enter));
-        let goes = widgets::main_button(ui, "Go that far").clicked() || is_entered;
+        let goes = widgets::main_button(ui, "Go that far")
+            .on_hover_text("As far as the fraction says (Enter)")
+            .clicked()
+            || is_entered;
         let mut chosen = goes.then_some(self.fraction);
         ui.separator();
         for (fraction, text) in USUAL_FRACTIONS {
             let button = Button::new(text).shortcut_text(zoom(fraction));
-            let button = ui.add(button.min_size(vec2(ui.available_width(), 28.0)));
+            let button = ui
+                .add(button.min_size(vec2(ui.available_width(), 28.0)))
+                .on_hover_text("Go there; the zoom will be as shown");
             chosen = chosen.or(widgets::named(button, text).clicked().then_some(fraction));
         }
         let halfway = session.key(Command::Morph);

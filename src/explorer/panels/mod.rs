@@ -1,8 +1,9 @@
-//! Everything beside and over the picture: the bars, the one docked panel, and the messages.
+//! Everything beside and over the picture: the bars, the panels, and the messages.
 //!
 //! A panel keeps what only it needs, such as half-typed text. It reads the session, and returns the
 //! actions that the user has asked for.
 
+mod about;
 mod bookmark_list;
 mod bookmark_name;
 mod colour;
@@ -13,6 +14,7 @@ pub mod export;
 mod files;
 mod go_to;
 mod gradient_strip;
+mod guide;
 mod help;
 mod history;
 mod lists;
@@ -22,13 +24,17 @@ mod minibrot;
 mod overlay;
 pub mod path_field;
 pub mod queue;
+mod readout;
+mod recipes;
 mod rendering;
 mod settings;
 mod status;
+mod toolbar;
+mod tour;
 pub mod widgets;
 
 use super::actions::Action;
-use super::keys::Panel;
+use super::keys::{Dock, Panel};
 use super::navigation::Place;
 use super::session::Session;
 use super::thumbnails::Thumbnails;
@@ -41,8 +47,8 @@ use go_to::GoToPanel;
 
 #[derive(Default)]
 pub struct Panels {
-    /// The panel that was shown in the last frame.
-    shown: Option<Panel>,
+    /// The panels that were shown in the last frame, the latest last.
+    shown: Vec<Panel>,
     thumbnails: Thumbnails,
     menus: menu::Menus,
     bookmarks: BookmarkList,
@@ -55,6 +61,7 @@ pub struct Panels {
     files: FilePanel,
     entries: entries::EntryList,
     minibrot: minibrot::MinibrotPanel,
+    recipe_name: recipes::RecipeNamePanel,
 }
 
 impl Panels {
@@ -66,29 +73,31 @@ impl Panels {
     ) -> Vec<Action> {
         let over_picture = ui.painter().with_clip_rect(session.layout().picture);
         overlay::show(ui, &over_picture, session);
-        let last = std::mem::replace(&mut self.shown, session.panel());
+        let last = std::mem::replace(&mut self.shown, session.workspace().panels().to_vec());
         if last != self.shown {
-            self.prepare(ui, last, session);
+            self.prepare(ui, &last, session);
         }
         let mut from_bars = self.menus.at_pointer(picture, session);
         if !session.workspace().hides_panels() {
-            from_bars.extend(self.menus.bar(ui, session));
+            from_bars.extend(self.menus.bar(ui, session, &mut self.thumbnails));
             from_bars.extend(status::bar(ui, session));
         }
         let click = picture.interact_pointer_pos().filter(|_| picture.clicked());
         let click = click.map(|position| session.layout().place(position));
         // The click that chooses a command may also end an edit in the panel, which must go first.
-        let mut actions = match session.panel() {
-            Some(panel) => dock::show(ui, title(panel), session, |ui| {
+        let mut actions = Vec::new();
+        // Tab starts at the panel that is shown first, which is the latest.
+        for &panel in session.workspace().panels().iter().rev() {
+            actions.extend(dock::show(ui, panel, session, |ui| {
                 self.contents(ui, &over_picture, click, panel, session)
-            }),
-            None => Vec::new(),
-        };
+            }));
+        }
         actions.extend(from_bars);
+        actions.extend(tour::show(ui, session));
         actions.extend(messages::show(ui, session));
         actions.extend(queue::ask_before_quitting(ui.ctx(), session));
         widgets::ring_focus(ui.ctx());
-        self.thumbnails.work(ui.ctx(), session.workers());
+        self.thumbnails.work(ui.ctx(), session.library().folder(), session.workers());
         actions
     }
 
@@ -98,36 +107,47 @@ impl Panels {
         self.colour.forget_previews();
     }
 
-    /// Fills in a panel that has just taken the place of the `last`.
-    fn prepare(&mut self, ui: &Ui, last: Option<Panel>, session: &Session) {
-        let history = std::mem::take(&mut self.history);
-        match self.shown {
-            Some(Panel::Bookmarks) => self.bookmarks = BookmarkList::new(session),
-            Some(Panel::AddBookmark) => {
-                let chosen = history.chosen(session).filter(|_| last == Some(Panel::History));
-                self.bookmark_name = BookmarkNamePanel::of(chosen);
+    /// Fills in the panels that were not among the `last`, and gives the latest the keys if it takes
+    /// them. Those that the window opens with leave the keys to the picture.
+    fn prepare(&mut self, ui: &Ui, last: &[Panel], session: &Session) {
+        let is_start = ui.cumulative_frame_nr() == 0;
+        for &panel in session.workspace().panels().iter().filter(|panel| !last.contains(panel)) {
+            match panel {
+                Panel::Bookmarks => self.bookmarks = BookmarkList::new(session, !is_start),
+                Panel::History => self.history = history::HistoryTree::default(),
+                Panel::AddBookmark => {
+                    let is_from_history = last.last() == Some(&Panel::History);
+                    let chosen = self.history.chosen(session).filter(|_| is_from_history);
+                    self.bookmark_name = BookmarkNamePanel::of(chosen);
+                }
+                Panel::SaveRecipe => self.recipe_name = recipes::RecipeNamePanel::default(),
+                Panel::Commands => self.commands = CommandList::default(),
+                Panel::Colour => self.colour.forget_previews(),
+                Panel::GoTo => self.go_to = GoToPanel::default(),
+                Panel::Export => self.export.prepare(session),
+                Panel::Open
+                | Panel::OpenColours
+                | Panel::ImportBookmarks
+                | Panel::ExportBookmarks => {
+                    self.files = FilePanel::default();
+                }
+                Panel::Save => self.files = FilePanel::for_saving(),
+                _ => {}
             }
-            Some(Panel::Commands) => self.commands = CommandList::default(),
-            Some(Panel::Colour) => self.colour.forget_previews(),
-            Some(Panel::GoTo) => self.go_to = GoToPanel::default(),
-            Some(Panel::Export) => self.export.prepare(session),
-            Some(
-                Panel::Open | Panel::OpenColours | Panel::ImportBookmarks | Panel::ExportBookmarks,
-            ) => self.files = FilePanel::default(),
-            Some(Panel::Save) => self.files = FilePanel::for_saving(),
-            _ => {}
         }
-        let is_restored = |panel: Panel| panel.is_remembered() && ui.cumulative_frame_nr() == 0;
-        let takes_focus =
-            self.shown.is_some_and(|panel| panel.takes_focus() && !is_restored(panel));
-        // With Stop focused, a stray Space would end a long export.
-        let is_exporting = self.shown == Some(Panel::Exports) && session.exports().due() > 0;
-        ui.memory_mut(|memory| {
-            memory.stop_text_input();
-            if takes_focus && !is_exporting {
-                memory.move_focus(egui::FocusDirection::Next);
-            }
-        });
+        ui.memory_mut(|memory| memory.stop_text_input());
+        // A panel that is uncovered when another closes gets the keys back only from a dialog.
+        let is_from_dialog = last.last().is_some_and(|panel| panel.dock() == Dock::Dialog);
+        let is_due = |panel: &Panel| {
+            (is_from_dialog || !last.contains(panel)) && !(is_start && panel.is_remembered())
+        };
+        match session.panel().filter(|panel| panel.takes_focus()).filter(is_due) {
+            Some(Panel::History) => self.history.take_keys(),
+            // With Stop focused, a stray Space would end a long export.
+            Some(Panel::Exports) if session.exports().due() > 0 => {}
+            Some(_) => ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::Next)),
+            None => {}
+        }
     }
 
     fn contents(
@@ -156,33 +176,21 @@ impl Panels {
             Panel::Commands => self.commands.show(ui, session),
             Panel::Settings => settings::show(ui, session),
             Panel::Help => help::show(ui, session),
+            Panel::Guide => guide::show(ui, session),
+            Panel::About => Vec::from_iter(about::show(ui, session)),
+            Panel::Recipes => recipes::show(ui, session),
+            Panel::SaveRecipe => Vec::from_iter(self.recipe_name.show(ui, session)),
             Panel::Minibrot => Vec::from_iter(self.minibrot.show(ui, picture, session)),
             Panel::Entries => Vec::from_iter(self.entries.show(ui, session)),
         };
-        let scrolls_own_list = matches!(panel, Panel::Bookmarks | Panel::History | Panel::Commands);
-        if scrolls_own_list { show(ui) } else { widgets::scrolled(ui, show) }
-    }
-}
-
-fn title(panel: Panel) -> &'static str {
-    match panel {
-        Panel::Bookmarks => "Bookmarks and gallery",
-        Panel::AddBookmark => "New bookmark",
-        Panel::ImportBookmarks => "Import bookmarks",
-        Panel::ExportBookmarks => "Export bookmarks",
-        Panel::History => "History of places",
-        Panel::Colour => "Colouring",
-        Panel::Rendering => "Engine and iterations",
-        Panel::Export => "Export a picture",
-        Panel::Exports => "Queue of exports",
-        Panel::GoTo => "Go to",
-        Panel::Open => "Open a file",
-        Panel::OpenColours => "Load colours",
-        Panel::Save => "Save the location",
-        Panel::Commands => "Commands",
-        Panel::Settings => "Settings",
-        Panel::Help => "Keys and gestures",
-        Panel::Minibrot => "Minibrot found",
-        Panel::Entries => "Choose an entry",
+        match panel {
+            Panel::Bookmarks | Panel::History | Panel::Commands => show(ui),
+            _ if panel.dock() == Dock::Dialog => {
+                let height = dock::dialog_height(ui.ctx());
+                let area = egui::ScrollArea::vertical().auto_shrink([false, true]);
+                area.max_height(height).min_scrolled_height(height).show(ui, show).inner
+            }
+            _ => widgets::scrolled(ui, show),
+        }
     }
 }

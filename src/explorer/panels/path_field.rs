@@ -6,8 +6,10 @@ use crate::explorer::actions::{Action, Submission};
 use crate::explorer::session::Session;
 use crate::explorer::workers::Worker;
 use crate::formats::{LOCATION_EXTENSIONS, PALETTE_EXTENSIONS};
+use crate::user_folder::output_folder;
 use egui::Ui;
 use rfd::{AsyncFileDialog, FileHandle};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub struct PathField {
     text: String,
     /// The dialog's answer, which text may not be able to spell.
     picked: Option<PathBuf>,
+    /// The folder that a relative path starts from.
+    base: OnceCell<PathBuf>,
     dialog: FileDialog,
     /// An existing file that the user is being asked about.
     in_the_way: Option<PathBuf>,
@@ -32,7 +36,11 @@ pub struct Destination {
 
 /// The system's dialog, which is waited for in the background.
 #[derive(Default)]
-pub struct FileDialog(Option<Worker<Option<PathBuf>>>);
+pub struct FileDialog {
+    job: Option<Worker<Option<PathBuf>>>,
+    /// Whether the last one gave no path.
+    was_unanswered: bool,
+}
 
 /// What a [`PathField`] has been told to do.
 #[derive(PartialEq)]
@@ -45,7 +53,7 @@ enum Told {
 
 impl FileDialog {
     pub fn is_open(&self) -> bool {
-        self.0.is_some()
+        self.job.is_some()
     }
 
     pub fn open(
@@ -54,21 +62,32 @@ impl FileDialog {
         dialog: impl Future<Output = Option<FileHandle>> + Send + 'static,
     ) {
         let answer = || pollster::block_on(dialog).map(|file| file.path().to_owned());
-        self.0.get_or_insert_with(|| session.workers().spawn(|_, _| Ok(answer())));
+        self.was_unanswered = false;
+        self.job.get_or_insert_with(|| session.workers().spawn(|_, _| Ok(answer())));
     }
 
     /// The path that the user has just picked.
     pub fn answer(&mut self) -> Option<PathBuf> {
-        let outcome = self.0.as_ref()?.outcome()?;
-        self.0 = None;
-        outcome.ok()?
+        let outcome = self.job.as_ref()?.outcome()?;
+        let path = outcome.ok().flatten();
+        *self = Self { job: None, was_unanswered: path.is_none() };
+        path
+    }
+
+    /// A Linux desktop may have no dialog to show, and rfd then answers as if the user had cancelled.
+    pub fn explain_silence(&self, ui: &mut Ui) {
+        if self.was_unanswered && cfg!(all(unix, not(target_vendor = "apple"))) {
+            let text = "Nothing was chosen. If no dialog opened, type the path, or install \
+                        xdg-desktop-portal or zenity.";
+            widgets::fault(ui, Some(text));
+        }
     }
 }
 
 impl PathField {
     /// Suggests a name that is free, in the folder that this field last named.
     pub fn suggest(&mut self, stem: &str, extension: &str) {
-        let folder = self.path().parent().map(Path::to_owned).unwrap_or_default();
+        let folder = self.path().parent().map_or_else(output_folder, Path::to_owned);
         let mut paths = (1..).map(|number| folder.join(format!("{stem}-{number}.{extension}")));
         let text = paths.find(|path| !path.exists()).unwrap_or_default().display().to_string();
         *self = Self { text, ..Self::default() };
@@ -108,6 +127,7 @@ impl PathField {
             let room = egui::vec2((ui.available_width() - browse).max(0.0), 26.0);
             let field =
                 ui.allocate_ui(room, |ui| widgets::field(ui, label, &mut self.text, label)).inner;
+            let field = field.on_hover_text("Type a path; ~ stands for your home folder");
             self.focus.give(&field);
             if field.changed() {
                 self.picked = None;
@@ -117,11 +137,17 @@ impl PathField {
             if widgets::entered(&field) {
                 told = if self.text.trim().is_empty() { Told::Browse } else { Told::Enter };
             }
-            if ui.add_enabled(!self.dialog.is_open(), egui::Button::new("Browse…")).clicked() {
+            if widgets::button_if(
+                ui,
+                !self.dialog.is_open(),
+                "Browse…",
+                "Choose in the system's dialog",
+            ) {
                 told = Told::Browse;
             }
         });
         widgets::fault(ui, self.fault.as_deref());
+        self.dialog.explain_silence(ui);
         told
     }
 
@@ -129,7 +155,8 @@ impl PathField {
     pub fn source(&mut self, ui: &mut Ui, session: &Session, about: &str) -> Option<PathBuf> {
         let told = self.show(ui, session, "File");
         widgets::caption(ui, about);
-        let clicked = widgets::main_button(ui, "Open it").clicked();
+        let clicked =
+            widgets::main_button(ui, "Open it").on_hover_text("Read the file (Enter)").clicked();
         let path = self.path();
         if told == Told::Browse || (clicked && path.as_os_str().is_empty()) {
             self.dialog.open(session, opening_dialog().pick_file());
@@ -142,7 +169,8 @@ impl PathField {
     /// one.
     pub fn folder(&mut self, ui: &mut Ui, session: &Session, verb: &str) -> Option<PathBuf> {
         let told = self.show(ui, session, "Folder");
-        let clicked = widgets::main_button(ui, verb).clicked();
+        let clicked =
+            widgets::main_button(ui, verb).on_hover_text("Use this folder (Enter)").clicked();
         let path = self.path();
         if told == Told::Browse || (clicked && path.as_os_str().is_empty()) {
             self.dialog.open(session, AsyncFileDialog::new().pick_folder());
@@ -175,13 +203,13 @@ impl PathField {
         }
         if self.in_the_way.as_ref() == Some(&path) {
             widgets::fault(ui, Some(&format!("{} already exists", path.display())));
-            return ui
-                .button("Replace it")
-                .clicked()
+            return widgets::button(ui, "Replace it", "The file that is there now will be lost")
                 .then_some(Destination { path, replace: true });
         }
         widgets::caption(ui, path.display().to_string());
-        let is_confirmed = widgets::main_button(ui, verb).clicked() || told == Told::Enter;
+        let is_confirmed =
+            widgets::main_button(ui, verb).on_hover_text("Write this file (Enter)").clicked()
+                || told == Told::Enter;
         if is_confirmed && path.is_file() {
             self.in_the_way = Some(path);
             return None;
@@ -192,9 +220,12 @@ impl PathField {
     fn path(&self) -> PathBuf {
         let typed = Path::new(self.text.trim());
         let at_home = typed.strip_prefix("~").ok().zip(std::env::home_dir());
-        self.picked
-            .clone()
-            .unwrap_or_else(|| at_home.map_or(typed.into(), |(rest, home)| home.join(rest)))
+        match (&self.picked, at_home) {
+            (Some(picked), _) => picked.clone(),
+            (_, Some((rest, home))) => home.join(rest),
+            _ if typed.as_os_str().is_empty() => PathBuf::new(),
+            _ => self.base.get_or_init(output_folder).join(typed),
+        }
     }
 }
 

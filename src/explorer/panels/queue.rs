@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
     if entries.is_empty() {
         ui.weak("Nothing is being exported");
     }
-    if ui.button("New export…").clicked() {
+    if widgets::button(ui, "New export…", "Render this view at any size") {
         actions.push(Action::OpenPanel(Panel::Export));
     }
     actions
@@ -50,16 +50,36 @@ fn row(ui: &mut Ui, entry: &QueuedExport) -> Option<Action> {
             "Resume",
             matches!(entry.state, ExportState::Halted(_)),
             Action::ResumeExport(entry.number),
+            "Go on from where it stopped",
         ),
         // A video of numbered pictures has no file of its own name.
-        ("Open", is_finished && output.is_file(), Action::Launch(output.to_owned())),
-        ("Show in folder", is_finished, Action::Launch(folder.to_owned())),
-        ("Remove", true, Action::RemoveExport(entry.number)),
+        (
+            "Open",
+            is_finished && output.is_file(),
+            Action::Launch(output.to_owned()),
+            "In the program that the system has for it",
+        ),
+        (
+            "Show in folder",
+            is_finished,
+            Action::Launch(folder.to_owned()),
+            "Open the folder that holds it",
+        ),
+        (
+            "Remove",
+            true,
+            Action::RemoveExport(entry.number),
+            "Take it off this list; a finished file stays",
+        ),
     ];
     let mut chosen = None;
     ui.horizontal(|ui| {
-        for (verb, _, action) in buttons.into_iter().filter(|&(_, is_offered, _)| is_offered) {
-            if widgets::named(ui.button(verb), &format!("{verb}: {name}")).clicked() {
+        for (verb, _, action, tip) in buttons.into_iter().filter(|&(_, is_offered, ..)| is_offered)
+        {
+            if widgets::named(ui.button(verb), &format!("{verb}: {name}"))
+                .on_hover_text(tip)
+                .clicked()
+            {
                 chosen = Some(action);
             }
         }
@@ -87,11 +107,11 @@ pub fn ask_before_quitting(context: &Context, session: &Session) -> Option<Actio
 
 fn answer(ui: &mut Ui) -> Option<Quitting> {
     let answers = [
-        ("Keep working", Quitting::No),
-        ("Quit when done", Quitting::AfterExports),
-        ("Quit now", Quitting::Now),
+        ("Keep working", Quitting::No, "Do not quit"),
+        ("Quit when done", Quitting::AfterExports, "Finish the exports first"),
+        ("Quit now", Quitting::Now, "Stop the exports where they are"),
     ];
-    let buttons = answers.map(|(text, answer)| (ui.button(text), answer));
+    let buttons = answers.map(|(text, answer, tip)| (ui.button(text).on_hover_text(tip), answer));
     if !buttons.iter().any(|(button, _)| button.has_focus()) {
         buttons[0].0.request_focus();
     }

@@ -13,15 +13,25 @@ pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
     let mut actions = Vec::new();
     let mut choices = session.drawing().choices();
     form(ui, "rendering", |ui| {
-        value_choice(ui, "Engine", &mut choices.engine);
-        value_choice(ui, "Device", &mut choices.device);
+        value_choice(
+            ui,
+            "Engine",
+            &mut choices.engine,
+            "The arithmetic; auto takes the fastest that is accurate",
+        );
+        value_choice(ui, "Device", &mut choices.device, "Where to iterate; auto takes the faster");
         actions.extend(iterations(ui, session));
     });
     let mut antialias = session.drawing().antialias();
-    if ui.checkbox(&mut antialias, "Antialias while idle").changed() {
+    if ui
+        .checkbox(&mut antialias, "Antialias while idle")
+        .on_hover_text("Smooth the picture once it has rested")
+        .changed()
+    {
         actions.push(Action::SetAntialias(antialias));
     }
-    ui.checkbox(&mut choices.no_f64, "No f64 in shaders");
+    ui.checkbox(&mut choices.no_f64, "No f64 in shaders")
+        .on_hover_text("Use pairs of f32, which some adapters run faster");
     if choices != session.drawing().choices() {
         actions.push(Action::SetChoices(choices));
     }
@@ -37,11 +47,11 @@ pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
 }
 
 /// Offers the values of a command-line flag, under the same names.
-fn value_choice<T: ValueEnum + PartialEq>(ui: &mut Ui, label: &str, value: &mut T) {
+fn value_choice<T: ValueEnum + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, tip: &str) {
     let name = |value: &T| {
         value.to_possible_value().map(|flag| flag.get_name().into()).unwrap_or_default()
     };
-    choice(ui, label, value, T::value_variants().iter().cloned(), name);
+    choice(ui, label, value, T::value_variants().iter().cloned(), name).on_hover_text(tip);
 }
 
 fn iterations(ui: &mut Ui, session: &Session) -> Option<Action> {
@@ -56,8 +66,11 @@ fn iterations(ui: &mut Ui, session: &Session) -> Option<Action> {
             .update_while_editing(false)
             .custom_formatter(|limit, _| count(limit as u64))
             .custom_parser(|text| Some(parse_iterations(&text.replace(',', "")).ok()? as f64));
-        let number = ui.add(number);
-        is_toggled = ui.checkbox(&mut is_automatic, "Automatic").changed();
+        let number = ui.add(number).on_hover_text("The most iterations that a pixel may take");
+        is_toggled = ui
+            .checkbox(&mut is_automatic, "Automatic")
+            .on_hover_text("Let the limit follow the view")
+            .changed();
         number
     });
     let fixed = (!(is_toggled && is_automatic)).then_some(limit);

@@ -14,24 +14,40 @@ pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
     let mut settings = session.settings().clone();
     form(ui, "settings", |ui| {
         let percent = |scale: &f64| format!("{:.0}%", 100.0 * scale);
-        choice(ui, "Interface", &mut settings.interface_scale, SCALES, percent);
+        choice(ui, "Interface", &mut settings.interface_scale, SCALES, percent)
+            .on_hover_text("The size of text and controls");
         let side = |&on_left: &bool| if on_left { "On the left" } else { "On the right" }.into();
-        choice(ui, "Panels", &mut settings.panels.on_left, [false, true], side);
+        choice(ui, "Controls", &mut settings.panels.on_left, [false, true], side)
+            .on_hover_text("The side for colours and exports; lists take the other");
         let width = DragValue::new(&mut settings.panels.width).range(Settings::PANEL_WIDTHS);
-        row(ui, "Panel width", |ui| ui.add(width.max_decimals(0).update_while_editing(false)));
-        for (label, speed, range) in [
-            ("Wheel speed", &mut settings.wheel_speed, Settings::WHEEL_SPEEDS),
-            ("Flight speed", &mut settings.flight_speed, Settings::FLIGHT_SPEEDS),
+        row(ui, "Panel width", |ui| ui.add(width.max_decimals(0).update_while_editing(false)))
+            .on_hover_text("In points; a panel's edge can be dragged too");
+        for (label, speed, range, tip) in [
+            (
+                "Wheel speed",
+                &mut settings.wheel_speed,
+                Settings::WHEEL_SPEEDS,
+                "In doublings for a notch",
+            ),
+            (
+                "Flight speed",
+                &mut settings.flight_speed,
+                Settings::FLIGHT_SPEEDS,
+                "In doublings a second",
+            ),
         ] {
-            row(ui, label, |ui| ui.add(Slider::new(speed, range).logarithmic(true)));
+            row(ui, label, |ui| ui.add(Slider::new(speed, range).logarithmic(true)))
+                .on_hover_text(tip);
         }
         let depth = DragValue::new(&mut settings.discover_depth).range(discover::DEPTHS);
         let depth = depth.prefix("1e").max_decimals(0).update_while_editing(false);
-        row(ui, "Discover at", |ui| ui.add(depth));
+        row(ui, "Discover at", |ui| ui.add(depth))
+            .on_hover_text("About the zoom that a discovery ends at");
     });
-    widgets::caption(ui, "Speeds are in doublings for a notch of the wheel, and in a second.");
+    let readout = ui.checkbox(&mut settings.panels.readout, "Readout under the cursor");
+    readout.on_hover_text("Its coordinates, count, distance and minibrot");
     let mut actions = Vec::from_iter(Action::settings_change(session.settings(), settings));
-    if ui.button("Change the keys…").clicked() {
+    if widgets::button(ui, "Change the keys…", "Give any command another key") {
         actions.push(Action::OpenPanel(Panel::Help));
     }
     let file = Settings::path(session.library().folder());

@@ -1,11 +1,13 @@
 //! Parts that several panels share.
 
-use crate::explorer::keys::Command;
+use crate::explorer::keys::{Command, item_of};
 use crate::explorer::session::Session;
 use crate::explorer::theme;
 use crate::explorer::wording::capitalised;
 use egui::accesskit::Role;
 use egui::{Key, Rect, Response, RichText, TextEdit, TextureHandle, Ui, Vec2, vec2};
+
+const TITLE_HEIGHT: f32 = 28.0;
 
 /// Puts the caret in a field once, when its panel appears.
 pub struct FirstFocus(bool);
@@ -17,6 +19,9 @@ impl Default for FirstFocus {
 }
 
 impl FirstFocus {
+    /// Leaves the keys where they are.
+    pub const NEVER: Self = Self(false);
+
     /// Gives the field the caret if that is still due, and selects its text, so that typing
     /// replaces it.
     pub fn give(&mut self, field: &Response) {
@@ -80,16 +85,48 @@ pub fn button_width(ui: &Ui, text: &str) -> f32 {
     text.size().x.ceil() + 2.0 * ui.spacing().button_padding.x
 }
 
-/// A button in a bar, for a command that has a key of its own. Returns the command once clicked.
-pub fn link(
+/// A button in a bar, for a command that has a key of its own.
+pub fn link<'a>(
     ui: &mut Ui,
-    text: impl Into<RichText>,
+    contents: impl egui::IntoAtoms<'a>,
     command: Command,
     session: &Session,
-) -> Option<Command> {
-    let is_open = session.panel().map(Command::Toggle) == Some(command);
-    let button = ui.add(egui::Button::selectable(is_open, text.into()).sense(egui::Sense::CLICK));
-    button.on_hover_text(session.key(command)).clicked().then_some(command)
+) -> Response {
+    let is_open = matches!(command, Command::Toggle(panel) if session.workspace().is_open(panel));
+    let button = ui.add(egui::Button::selectable(is_open, contents).sense(egui::Sense::CLICK));
+    let about = item_of(command).map_or("", |item| item.about);
+    match session.settings().keys.shortcut(command) {
+        key if key.is_empty() => button.on_hover_text(about),
+        key => button.on_hover_text(format!("{about} ({key})")),
+    }
+}
+
+/// A button with its tooltip. Returns whether it was clicked.
+pub fn button(ui: &mut Ui, text: &str, tip: &str) -> bool {
+    button_if(ui, true, text, tip)
+}
+
+pub fn button_if(ui: &mut Ui, is_enabled: bool, text: &str, tip: &str) -> bool {
+    let button = ui.add_enabled(is_enabled, egui::Button::new(text));
+    button.on_hover_text(tip).on_disabled_hover_text(tip).clicked()
+}
+
+/// A panel's or a dialog's title. Returns whether its button was clicked to close it.
+pub fn header(ui: &mut Ui, title: &str) -> bool {
+    // Esc closes it too, so Tab passes this button by and goes straight to the contents.
+    let close = egui::Button::new(RichText::new("×").size(18.0)).frame_when_inactive(false);
+    let close = |ui: &mut Ui| {
+        named(ui.add(close.sense(egui::Sense::CLICK)), "Close")
+            .on_hover_text("Close (Esc)")
+            .clicked()
+    };
+    egui::Sides::new().height(TITLE_HEIGHT).show(ui, |ui| ui.heading(title), close).1
+}
+
+/// The title of a part of a panel.
+pub fn subheading(ui: &mut Ui, title: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(title).color(theme::ACCENT));
 }
 
 /// Gives a widget the name by which screen readers know it.
@@ -138,15 +175,16 @@ pub fn quantity<'a>(value: &'a mut f64, unit: &str) -> egui::DragValue<'a> {
 }
 
 /// Rows of a label and its control.
-pub fn form(ui: &mut Ui, name: &str, rows: impl FnOnce(&mut Ui)) {
+pub fn form<T>(ui: &mut Ui, name: &str, rows: impl FnOnce(&mut Ui) -> T) {
     egui::Grid::new(name).num_columns(2).min_col_width(76.0).show(ui, rows);
 }
 
+/// The response covers the label too, so a tooltip shows over either.
 pub fn row(ui: &mut Ui, label: &str, control: impl FnOnce(&mut Ui) -> Response) -> Response {
     let label = ui.weak(label);
     let response = ui.horizontal(control).inner.labelled_by(label.id);
     ui.end_row();
-    response
+    response.union(label)
 }
 
 /// A row with a menu of `options`.
@@ -156,7 +194,7 @@ pub fn choice<T: PartialEq>(
     value: &mut T,
     options: impl IntoIterator<Item = T>,
     name: impl Fn(&T) -> String,
-) {
+) -> Response {
     row(ui, label, |ui| {
         let menu = egui::ComboBox::from_id_salt(label).width(170.0).selected_text(name(value));
         let items = |ui: &mut Ui| {
@@ -166,7 +204,7 @@ pub fn choice<T: PartialEq>(
             }
         };
         menu.show_ui(ui, items).response
-    });
+    })
 }
 
 /// A thumbnail, or its empty place while it is rendered.

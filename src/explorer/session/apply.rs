@@ -2,9 +2,9 @@
 
 use super::Session;
 use crate::error::Result;
-use crate::explorer::actions::{Action, Movement, Submission};
+use crate::explorer::actions::{Action, Submission};
 use crate::explorer::canvas::Placement;
-use crate::explorer::keys::Panel;
+use crate::explorer::keys::{Dock, Panel};
 use crate::explorer::navigation::{Cursor, Navigator};
 use crate::explorer::settings::RenderingSettings;
 use crate::explorer::workspace::Quitting;
@@ -25,11 +25,12 @@ impl Session {
             Action::Hold(effect, seconds) => self.hold(effect, seconds),
             Action::EndPreview => self.preview.set_key_down(false),
             Action::PointAt(place) => self.cursor = place.map_or(Cursor::Absent, Cursor::Pointer),
-            Action::Move(movement) => self.make_movement(&movement),
+            Action::Move(movement) => self.make_movement(movement),
             Action::Jump(location) => self.jump(*location),
             Action::Visit(name, location) => self.visit(name, *location),
             Action::Revisit(id) => _ = self.leap(|navigator| navigator.revisit(id)),
-            Action::SetPeriod { place, period } => self.navigator.set_period(place, period),
+            Action::EditHistory(edit) => self.navigator.edit_history(edit),
+            Action::PreviewRecipe(recipe) => self.preview_recipe(recipe),
             Action::Approach(fraction) => self.approach(fraction),
             Action::LimitIterations(limit) => self.navigator.limit_iterations(limit),
             Action::SetChoices(choices) => {
@@ -60,7 +61,9 @@ impl Session {
             Action::Launch(path) => self.launch(&path),
             Action::Cancel(control) => control.cancel(),
             Action::OpenPanel(panel) => self.open_panel(panel),
-            Action::ClosePanel => self.workspace.show_panel(None),
+            Action::Close(panel) => self.workspace.close(panel),
+            Action::ClosePanel => self.workspace.close_latest(),
+            Action::SkipLesson => self.tour.skip_lesson(),
             Action::MenuOpened => self.workspace.set_wants_menu(false),
             Action::AwaitKey(command) => self.workspace.set_rebinding(Some(command)),
             Action::Rebind(keys) => self.rebind(keys),
@@ -76,15 +79,19 @@ impl Session {
         }
     }
 
-    /// A form that has done its job closes, unless that job has opened another panel.
+    /// A form that has done its job closes.
     fn submit(&mut self, submission: Submission) -> Result<()> {
-        let form = self.panel();
+        let form = match submission {
+            Submission::Export(_) => Some(Panel::Export),
+            _ => self.panel().filter(|panel| panel.dock() == Dock::Dialog),
+        };
         match submission {
             Submission::Open(path) => self.open(&path)?,
             Submission::OpenColours(path) => self.open_colours(&path)?,
             Submission::SaveLocation { path, replace } => self.save_location(&path, replace)?,
             Submission::Export(export) => self.queue(export)?,
             Submission::AddBookmark { name, location } => self.add_bookmark(&name, &location)?,
+            Submission::SaveRecipe(name) => self.save_recipe(&name)?,
             // These are parts of larger panels, which stay open.
             Submission::SaveText { path, text, replace } => {
                 return self.save_text(&path, &text, replace);
@@ -96,22 +103,8 @@ impl Session {
                 return self.tag_bookmark(&bookmark, &tags);
             }
         }
-        if self.panel() == form {
-            self.workspace.show_panel(None);
-        }
+        form.into_iter().for_each(|form| self.workspace.close(form));
         Ok(())
-    }
-
-    fn make_movement(&mut self, movement: &Movement) {
-        let layout = self.workspace.layout();
-        match *movement {
-            Movement::Glide(doublings, anchor) => self.navigator.glide(doublings, anchor),
-            Movement::Zoom(doublings, anchor) => self.navigator.zoom(doublings, anchor),
-            Movement::Drag(pixels) => self.navigator.drag(pixels, layout.size),
-            Movement::Turn(degrees) => self.navigator.turn(degrees),
-            Movement::Enclose(from, to) => self.navigator.enclose(from, to, layout.reach()),
-            Movement::Linger => self.navigator.linger(),
-        }
     }
 
     pub(super) fn set_antialias(&mut self, antialias: bool) {
@@ -129,9 +122,10 @@ impl Session {
         match panel {
             Panel::Bookmarks => self.library.read_bookmarks(&mut self.notices),
             Panel::Colour => self.library.read_colours(&mut self.notices),
+            Panel::Recipes => self.library.read_recipes(),
             _ => {}
         }
-        self.workspace.show_panel(Some(panel));
+        self.workspace.open(panel);
     }
 
     pub(super) fn jump(&mut self, location: Location) {

@@ -2,8 +2,9 @@
 
 use super::Session;
 use crate::engine::MAX_ITERATIONS;
+use crate::explorer::actions::Movement;
 use crate::explorer::colour_edits::Retrace;
-use crate::explorer::keys::{Command, Held, Panel, menu_items, spell};
+use crate::explorer::keys::{Command, Dock, Held, Panel, menu_items, spell};
 use crate::explorer::navigation::{Cursor, Navigator, Place};
 use crate::explorer::settings::Settings;
 use crate::explorer::wording::count;
@@ -30,10 +31,10 @@ impl Session {
         let focus = self.focus();
         let view = self.view().clone();
         match command {
-            Command::ZoomIn => self.navigator.glide(1.0, focus),
-            Command::ZoomOut => self.navigator.glide(-1.0, focus),
-            Command::CloseIn => self.navigator.close_in(focus, KEY_BOX),
-            Command::Centre => self.navigator.centre_on(focus),
+            Command::ZoomIn => self.make_movement(Movement::Glide(1.0, focus)),
+            Command::ZoomOut => self.make_movement(Movement::Glide(-1.0, focus)),
+            Command::CloseIn => self.make_movement(Movement::CloseIn(focus, KEY_BOX)),
+            Command::Centre => self.make_movement(Movement::Centre(focus)),
             Command::Upright => self.navigator.look_at(View { rotation: 0.0, ..view }),
             Command::Flip => self.navigator.look_at(View { flip: !view.flip, ..view }),
             Command::Unstretch => self.navigator.look_at(View { stretch: Stretch::NONE, ..view }),
@@ -64,6 +65,9 @@ impl Session {
             Command::CarryOutMorphs => self.carry_out_morphs(),
             Command::Mark(direction) => self.step_mark(direction > 0),
             Command::Discover => self.discover(),
+            Command::Readout => self.persistence.settings_mut().panels.readout ^= true,
+            Command::Tour if self.tour.lesson().is_some() => self.tour.end(),
+            Command::Tour => self.tour.start(),
             Command::FindMinibrot => self.find_minibrot(),
             Command::Morph => self.morph(),
             Command::NextLook => self.next_look(),
@@ -77,9 +81,7 @@ impl Session {
             Command::CopyPicture => self.copy_picture(),
             Command::Snapshot => self.save_snapshot(),
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::Toggle(panel) if self.panel() == Some(panel) => {
-                self.workspace.show_panel(None)
-            }
+            Command::Toggle(panel) if self.workspace.is_open(panel) => self.workspace.close(panel),
             Command::Toggle(panel) => self.open_panel(panel),
             Command::Studio => self.workspace.toggle_studio(),
             Command::HidePanels => self.workspace.toggle_bars(),
@@ -99,17 +101,32 @@ impl Session {
         }
     }
 
+    /// Whether a command that turns something on and off has it on. `None` for any other command.
+    pub fn is_on(&self, command: Command) -> Option<bool> {
+        Some(match command {
+            Command::Toggle(panel) if panel.dock() != Dock::Dialog => self.workspace.is_open(panel),
+            Command::Flip => self.view().flip,
+            Command::Antialias => self.drawing.antialias(),
+            Command::AutomaticIterations => self.fixed_limit().is_none(),
+            Command::Readout => self.settings().panels.readout,
+            Command::Tour => self.tour.lesson().is_some(),
+            Command::HidePanels => self.workspace.hides_panels(),
+            _ => return None,
+        })
+    }
+
     pub(super) fn hold(&mut self, effect: Held, seconds: f64) {
         let focus = self.focus();
         let layout = *self.layout();
         let doublings = self.settings().flight_speed * seconds;
         match effect {
-            Held::FlyIn => self.navigator.zoom(doublings, focus),
-            Held::FlyOut => self.navigator.zoom(-doublings, focus),
+            Held::FlyIn => self.make_movement(Movement::Zoom(doublings, focus)),
+            Held::FlyOut => self.make_movement(Movement::Zoom(-doublings, focus)),
             Held::Pan(right, down) => {
                 let pixels = PAN_RATE * seconds * f64::from(layout.size.height);
-                self.navigator
-                    .drag([right, down].map(|sign| -f64::from(sign) * pixels), layout.size);
+                self.make_movement(Movement::Drag(
+                    [right, down].map(|sign| -f64::from(sign) * pixels),
+                ));
             }
             Held::Turn(sign) => self.navigator.turn(f64::from(sign) * TURN_RATE * seconds),
             Held::Cursor(right, down) => {
@@ -166,10 +183,12 @@ impl Session {
         } else if !self.brief_jobs().is_empty() {
             self.brief_jobs().iter().for_each(|(_, control)| control.cancel());
         } else if self.panel().is_some() {
-            self.workspace.show_panel(None);
+            self.workspace.close_latest();
         } else if !self.preview.is_empty() || self.cursor.is_keyed() {
             self.preview.clear();
             self.drop_keyed_cursor();
+        } else if self.tour.lesson().is_some() {
+            self.tour.end();
         } else if self.drawing.is_busy() {
             self.stop_drawing();
             self.notices.say(format!("Stopped. Any move or {} goes on", self.key(Command::Redraw)));

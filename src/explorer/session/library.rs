@@ -1,11 +1,11 @@
-//! Changes to the user's bookmarks, looks and palettes. Each is confirmed, and can be undone.
+//! Changes to the user's bookmarks, looks, palettes and recipes. Each is confirmed, and can be undone.
 
 use super::Session;
 use crate::error::Result;
 use crate::explorer::actions::LibraryAction;
 use crate::explorer::keys::{Command, Panel};
 use crate::formats::Location;
-use crate::library::{Bookmark, Change};
+use crate::library::{Bookmark, Change, SavedRecipe};
 
 impl Session {
     pub(super) fn change_library(&mut self, action: LibraryAction) {
@@ -29,6 +29,14 @@ impl Session {
                     },
                 );
                 self.library.read_colours(&mut self.notices);
+            }
+            LibraryAction::DeleteRecipe(SavedRecipe { recipe, path }) => {
+                let Some(path) = path else { return };
+                _ = self.confirm(
+                    folder.delete_recipe(&recipe.name, &path),
+                    self.deletion_of(&recipe.name),
+                );
+                self.library.read_recipes();
             }
             LibraryAction::ImportColours(source) => {
                 self.library.import_colours(source, &self.workers);

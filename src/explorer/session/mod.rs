@@ -11,30 +11,35 @@ mod files;
 mod frames;
 mod library;
 mod morphing;
+mod movements;
 mod snapshots;
 
-use super::canvas::{MAX_MORPHS, ShownSamples};
+use super::canvas::ShownSamples;
 use super::colour_edits::ColourEdits;
 use super::drawing::Drawing;
 use super::exports::ExportQueue;
-use super::keys::{Command, Held, Panel};
+use super::keys::{Command, Panel};
 use super::layout::WindowLayout;
 use super::morphing::{Finder, MorphPreview};
 use super::navigation::{Cursor, Navigator, Place, Viewpoint};
 use super::notices::Notices;
 use super::persistence::Persistence;
+use super::readout::Readout;
 use super::settings::Settings;
+use super::tour::Tour;
 use super::user_library::UserLibrary;
 use super::workers::{Worker, Workers};
 use super::workspace::Workspace;
 use crate::colour::Colouring;
 use crate::control::Control;
+use crate::discover::MAX_MORPHS;
 use crate::formats::Location;
 use crate::library::Library;
 use crate::render::{Choices, SampleRequest};
 use crate::view::{Frame, Size, View};
 
 /// What a window opens with.
+#[derive(Clone)]
 pub struct Start {
     /// With `None` it opens the last view, or the whole set for a new user.
     pub location: Option<Location>,
@@ -50,6 +55,8 @@ pub struct Session {
     colour_edits: ColourEdits,
     preview: MorphPreview,
     finder: Finder,
+    readout: Readout,
+    tour: Tour,
     library: UserLibrary,
     exports: ExportQueue,
     /// The picture that is being rendered for the clipboard.
@@ -58,6 +65,8 @@ pub struct Session {
     notices: Notices,
     persistence: Persistence,
     workers: Workers,
+    /// The name of the graphics adapter that the canvas draws on.
+    adapter: String,
 }
 
 impl Session {
@@ -75,23 +84,18 @@ impl Session {
         });
         let is_new_user = location.is_none() && matches!(last_view, Ok(None));
         let location = location.or(last_view.ok().flatten()).unwrap_or(View::home().into());
-        if is_new_user {
-            let fly = settings.keys.name_of(Command::Held(Held::FlyIn));
-            let help = settings.keys.name_of(Command::Toggle(Panel::Help));
-            notices.announce(format!(
-                "Turn the wheel to zoom, drag to pan, hold {fly} to fly. {help} shows all keys"
-            ));
-        }
         let (visits, damaged) = library.history();
         if let Some(first) = damaged.first() {
             let count = damaged.len();
             notices.warn(format!("Damaged places left out of the history: {count}. {first}"));
         }
         let exports = ExportQueue::new(library.path("exports"), workers.clone(), &mut notices);
-        let first_panel = (!exports.entries().is_empty())
-            .then_some(Panel::Exports)
-            .or(settings.panels.open)
-            .or(is_new_user.then_some(Panel::Bookmarks));
+        let first_panels = [
+            is_new_user.then_some(Panel::Bookmarks),
+            settings.panels.also_open,
+            settings.panels.open,
+            (!exports.entries().is_empty()).then_some(Panel::Exports),
+        ];
         let choices = choices.unwrap_or(settings.rendering.choices());
 
         let mut session = Self {
@@ -101,15 +105,21 @@ impl Session {
             colour_edits: ColourEdits::default(),
             preview: MorphPreview::default(),
             finder: Finder::default(),
+            readout: Readout::default(),
+            tour: Tour::default(),
             library: UserLibrary::new(library, &mut notices),
             exports,
             copying: None,
             workspace: Workspace::default(),
             notices,
             persistence,
+            adapter: workers.hardware.gpu().map(|gpu| gpu.name().into()).unwrap_or_default(),
             workers,
         };
-        first_panel.into_iter().for_each(|panel| session.open_panel(panel));
+        first_panels.into_iter().flatten().for_each(|panel| session.open_panel(panel));
+        if is_new_user {
+            session.tour.start();
+        }
         session
     }
 
@@ -135,6 +145,14 @@ impl Session {
 
     pub fn finder(&self) -> &Finder {
         &self.finder
+    }
+
+    pub fn readout(&self) -> &Readout {
+        &self.readout
+    }
+
+    pub fn tour(&self) -> &Tour {
+        &self.tour
     }
 
     pub fn library(&self) -> &UserLibrary {
@@ -170,6 +188,7 @@ impl Session {
         self.settings().keys.name_of(command)
     }
 
+    /// The panel that was opened last.
     pub fn panel(&self) -> Option<Panel> {
         self.workspace.panel()
     }
@@ -231,7 +250,8 @@ impl Session {
 
     /// The morphs that the picture shows: those kept, and one at the cursor while its key is down.
     pub fn previewed_morphs(&self) -> Vec<Place> {
-        let at_cursor = self.preview.is_key_down().then(|| self.focus());
+        let at_cursor =
+            self.preview.is_key_down().then(|| self.preview.lens().in_preview(self.focus()));
         self.preview.kept().iter().copied().chain(at_cursor).take(MAX_MORPHS).collect()
     }
 
@@ -244,6 +264,7 @@ impl Session {
             named("Verifying", self.drawing.verification()),
             named("Copying the picture", self.copying.as_ref().map(Worker::control)),
             named("Copying bookmarks", self.library.transfer()),
+            named("Saving the recipe", self.library.new_recipe()),
         ];
         jobs.into_iter().flatten().collect()
     }

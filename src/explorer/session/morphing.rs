@@ -1,9 +1,8 @@
 //! Finding minibrots, previewing morphs and carrying them out, and Discover.
 
 use super::Session;
-use crate::discover::Step;
-use crate::error::Error;
-use crate::explorer::canvas::MAX_MORPHS;
+use crate::discover::{MAX_MORPHS, Recipe, Step};
+use crate::error::{Error, Result, WindowError};
 use crate::explorer::keys::{Command, Panel};
 use crate::explorer::morphing::{ChainLink, Finder, Found, Landing, SearchResult};
 use crate::explorer::morphing::{Marks, MorphChain, Origin};
@@ -21,17 +20,15 @@ impl Session {
 
     pub(super) fn approach(&mut self, fraction: f64) {
         self.search(|finder, origin| finder.approach(fraction, origin));
-        if self.panel() == Some(Panel::Minibrot) {
-            self.workspace.show_panel(None);
-        }
+        self.workspace.close(Panel::Minibrot);
     }
 
     /// Goes halfway to the minibrot that is on offer, or else to the one at the cursor.
     pub(super) fn morph(&mut self) {
         let place = self.focus();
-        match self.panel() {
-            Some(Panel::Minibrot) => self.approach(DOUBLING),
-            _ => self.search(|finder, origin| finder.morph(place, origin)),
+        match self.workspace.is_open(Panel::Minibrot) {
+            true => self.approach(DOUBLING),
+            false => self.search(|finder, origin| finder.morph(place, origin)),
         }
     }
 
@@ -45,8 +42,8 @@ impl Session {
 
     /// The preview stays until the first morph has landed, so a search that fails loses nothing.
     pub(super) fn carry_out_morphs(&mut self) {
-        let at_cursor =
-            MorphChain { view: self.navigator.shown(), places: self.previewed_morphs() };
+        let shown = self.navigator.shown();
+        let at_cursor = MorphChain::new(shown.clone(), self.previewed_morphs());
         let chain = self.preview.chain().cloned().unwrap_or(at_cursor);
         if chain.places.is_empty() {
             let key = self.key(Command::KeepMorph);
@@ -54,7 +51,18 @@ impl Session {
                 .notices
                 .say(format!("No morph is in preview. {key} adds one at the cursor"));
         }
-        self.search(|finder, origin| finder.start_chain(chain, origin));
+        let mut lens = self.preview.lens();
+        lens.middle = chain.unmoved(lens.middle, &shown);
+        self.search(|finder, origin| finder.start_chain(chain, lens, origin));
+    }
+
+    pub(super) fn preview_recipe(&mut self, recipe: Recipe) {
+        self.search(|finder, origin| finder.lay_out(recipe, origin));
+    }
+
+    pub(super) fn save_recipe(&mut self, name: &str) -> Result<()> {
+        let chain = self.preview.latest_chain().ok_or(WindowError::NoMorphs)?.clone();
+        self.library.save_recipe(name, chain.view, chain.places, &self.workers)
     }
 
     /// Marks the minibrots in view, or puts the cursor on the next mark.
@@ -107,14 +115,16 @@ impl Session {
             }
             Some(Ok(SearchResult::Landing(landing))) => self.land(*landing),
             Some(Ok(SearchResult::Discovery { steps, seed })) => self.arrive(steps, seed),
+            Some(Ok(SearchResult::Chain(chain))) => self.preview.set_chain(chain),
         }
     }
 
     fn start_marking(&mut self) {
-        let Some(max_period) = self.iterations() else {
+        let Some(limit) = self.iterations() else {
             return self.notices.say("The automatic limit is still being chosen");
         };
-        let marks = Marks::start(self.view(), self.layout().reach(), max_period, &self.workers);
+        let shown = self.drawing.shown_samples().clone();
+        let marks = Marks::start(self.frame(), self.layout().reach(), limit, shown, &self.workers);
         self.preview.set_marks(marks);
     }
 
@@ -133,10 +143,14 @@ impl Session {
     }
 
     fn land(&mut self, Landing { minibrot, found, fraction, link, .. }: Landing) {
-        let mut view = minibrot.view(found.view(), fraction);
-        if link.is_some() {
-            view.rotation = found.root.doubling_rotation(found.view());
+        let mut view = minibrot.view(found.located.view(), fraction);
+        if let Some(ChainLink { chain, lens, index }) = &link {
+            view = found.located.morphed_view(&minibrot);
+            if index + 1 == chain.places.len() {
+                view = lens.applied_to(view);
+            }
             self.preview.clear();
+            self.preview.set_carried_out(chain.clone());
         }
         let period = count(minibrot.period);
         let zoom = magnitude(view.zoom.to_float_exp());
@@ -148,8 +162,8 @@ impl Session {
         let raised = |present| limit::after_morph(present, minibrot.period, fraction);
         let iterations = self.fixed_limit().map(raised);
         self.leap(|navigator| navigator.land(view, iterations, arrival, Some(minibrot.period)));
-        if let Some(ChainLink { places, index }) = link {
-            let next = ChainLink { places, index: index + 1 };
+        if let Some(link) = link {
+            let next = ChainLink { index: link.index + 1, ..link };
             self.search(|finder, origin| finder.follow_chain(origin.view.clone(), next, origin));
         }
     }

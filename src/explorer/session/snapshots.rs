@@ -5,6 +5,7 @@ use crate::error::Error;
 use crate::explorer::exports::Export;
 use crate::export::{Channels, Still};
 use crate::formats::Samples;
+use crate::user_folder::pictures_folder;
 use egui::ColorImage;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ impl Session {
     /// Queues a PNG under the next free number, in the folder of the last export.
     pub(super) fn save_snapshot(&mut self) {
         let remembered = self.settings().export.folder.clone().filter(|folder| folder.is_dir());
-        let folder = remembered.or_else(usual_folder).unwrap_or_default();
+        let folder = remembered.or_else(pictures_folder).unwrap_or_default();
         let queued = self.exports.entries();
         let is_free = |path: &PathBuf| {
             !path.exists() && queued.iter().all(|entry| entry.export.output() != path)
@@ -58,10 +59,4 @@ impl Session {
             ..Still::in_memory(self.location_for(size), size)
         }
     }
-}
-
-/// The user's folder of pictures, or else their home. A desktop may start Hadal in any folder.
-fn usual_folder() -> Option<PathBuf> {
-    let home = std::env::home_dir()?;
-    Some(home.join("Pictures")).filter(|pictures| pictures.is_dir()).or(Some(home))
 }

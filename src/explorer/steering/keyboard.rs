@@ -1,7 +1,7 @@
 //! Takes the keys that are the explorer's, and leaves the rest for the panels.
 
 use crate::explorer::actions::Action;
-use crate::explorer::keys::{Command, Held, Panel};
+use crate::explorer::keys::{Command, Dock, Held, Panel};
 use crate::explorer::session::Session;
 use crate::explorer::workspace::Quitting;
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
@@ -9,8 +9,6 @@ use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 #[derive(Default)]
 pub struct Keyboard {
     down: Vec<Press>,
-    /// Whether a field has been typed into since it got the caret.
-    has_typed: bool,
 }
 
 /// A key keeps the meaning that it went down with. It is known by its position, because what it
@@ -33,7 +31,6 @@ impl Keyboard {
         mut abandon_drag: impl FnMut() -> bool,
     ) {
         let mut is_typing = context.text_edit_focused();
-        self.has_typed &= is_typing;
         let mut left = Vec::new();
         let mut has_acted = false;
         for event in context.input_mut(|input| std::mem::take(&mut input.events)) {
@@ -41,7 +38,6 @@ impl Keyboard {
             match event {
                 // The letter that opened a panel is not typed into it.
                 Event::Text(_) if follows_command => continue,
-                Event::Text(_) => self.has_typed |= is_typing,
                 Event::Copy | Event::Cut if !is_typing => session.apply(Command::Copy, context),
                 Event::Paste(text) if !is_typing => {
                     session.apply(Action::Paste(text), context);
@@ -53,11 +49,12 @@ impl Keyboard {
                     self.held(physical_key.unwrap_or(key)).into_iter().for_each(Press::release);
                 }
                 Event::Key { key, physical_key, modifiers, .. } => {
-                    let panel = session.panel();
+                    let panels = session.workspace().panels().to_vec();
                     let keys = KeyboardShortcut::new(modifiers, key);
                     has_acted = self.press(keys, physical_key, is_typing, context, session);
-                    if session.panel() != panel {
-                        is_typing = session.panel().is_some_and(Panel::takes_text);
+                    if session.workspace().panels() != panels {
+                        let is_new = |panel: &Panel| !panels.contains(panel);
+                        is_typing = session.panel().filter(is_new).is_some_and(Panel::takes_text);
                     }
                 }
                 _ => {}
@@ -94,12 +91,8 @@ impl Keyboard {
             self.down.push(Press::new(position.unwrap_or(key), None));
             return true;
         }
-        // No search starts with a space, so a new user can fly off from the gallery.
-        let is_searching = is_typing && session.panel() == Some(Panel::Bookmarks);
-        let flies = key == Key::Space && is_searching && !self.has_typed;
         let command = session.settings().keys.command_of(key, position, modifiers);
-        let command =
-            command.filter(|&bound| flies || is_ours(bound, keys, is_typing, context, session));
+        let command = command.filter(|&bound| is_ours(bound, keys, is_typing, context, session));
         self.down.push(Press::new(position.unwrap_or(key), command));
         match command {
             Some(Command::Held(Held::Preview)) => {
@@ -157,6 +150,12 @@ fn is_ours(
     match command {
         Command::Stop if key == Key::Escape => !is_in_menu,
         _ if session.workspace().quitting() == Quitting::Asking => command == Command::Quit,
+        // Enter then belongs to the dialog.
+        Command::CarryOutMorphs
+            if session.panel().is_some_and(|panel| panel.dock() == Dock::Dialog) =>
+        {
+            false
+        }
         Command::CarryOutMorphs | Command::DropMorph => {
             !is_typing && !is_in_menu && !session.previewed_morphs().is_empty()
         }

@@ -1,5 +1,6 @@
 //! The real window: winit's events in, a surface out.
 
+mod fallback;
 mod surface;
 
 use super::actions::Action;
@@ -11,17 +12,18 @@ use super::settings::{Settings, WindowSettings};
 use super::wording;
 use super::workers::Wake;
 use super::workspace::Quitting;
-use crate::error::{Error, Result, WindowError};
+use crate::error::{Error, GpuError, Result, WindowError};
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::orbit::OrbitCache;
-use crate::render::{AdapterRecords, Hardware};
+use crate::render::{AdapterRecords, Hardware, stand_in_notice};
 use egui_winit::accesskit_winit::{self, WindowEvent as AccessEvent};
+use fallback::{Candidate, Candidates, FailedFrames};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use surface::WindowSurface;
 use wgpu::CurrentSurfaceTexture;
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Icon, Window, WindowId};
@@ -48,7 +50,11 @@ impl From<accesskit_winit::Event> for WindowMessage {
 }
 
 struct Application {
-    start: Option<(Start, GpuOptions, Option<OrbitCache>)>,
+    start: Start,
+    options: GpuOptions,
+    cache: Option<OrbitCache>,
+    /// This is `None` until the system lets the first window open.
+    candidates: Option<Candidates>,
     proxy: EventLoopProxy<WindowMessage>,
     open: Option<OpenWindow>,
     outcome: Result<()>,
@@ -58,6 +64,7 @@ struct Application {
 struct OpenWindow {
     frame_loop: FrameLoop,
     surface: Option<WindowSurface>,
+    failed_frames: FailedFrames,
     input: egui_winit::State,
     viewport: egui::ViewportInfo,
     drawn_at: Instant,
@@ -76,7 +83,7 @@ pub fn run(start: Start, options: GpuOptions, cache: Option<OrbitCache>) -> Resu
     let events = builder.build().map_err(|_| WindowError::NoDisplay)?;
     let proxy = events.create_proxy();
     let mut application =
-        Application { start: Some((start, options, cache)), proxy, open: None, outcome: Ok(()) };
+        Application { start, options, cache, candidates: None, proxy, open: None, outcome: Ok(()) };
     events.run_app(&mut application).map_err(cannot_open)?;
     application.outcome
 }
@@ -104,12 +111,60 @@ fn is_hiding(input: &egui::InputState) -> bool {
     input.modifiers.mac_cmd && input.key_pressed(egui::Key::H)
 }
 
+/// A minimised window may have no size.
+fn drawable_size(window: &Window) -> Option<PhysicalSize<u32>> {
+    Some(window.inner_size()).filter(|size| size.width > 0 && size.height > 0)
+}
+
 fn icon() -> Option<Icon> {
     let image = image::load_from_memory(include_bytes!("../../../assets/hadal.png")).ok()?;
     Icon::from_rgba(image.to_rgba8().into_raw(), image.width(), image.height()).ok()
 }
 
+/// The adapter that the user has named, or else all of them.
+fn candidates(options: &GpuOptions) -> Result<Candidates> {
+    if let Some(wanted) = &options.adapter {
+        let name = format!("adapter {wanted}");
+        return Ok(Candidates::new([Candidate { wanted: wanted.clone(), name }]));
+    }
+    let adapters = gpu::adapters(&gpu::instance());
+    if adapters.is_empty() {
+        return Err(WindowError::NoSurface(GpuError::NoAdapter.to_string()).into());
+    }
+    let candidate = |(number, adapter): (u32, &wgpu::Adapter)| Candidate {
+        wanted: number.to_string(),
+        name: adapter.get_info().name,
+    };
+    Ok(Candidates::new((1..).zip(&adapters).map(candidate)))
+}
+
 impl Application {
+    /// Opens the window on the best adapter that has not failed yet.
+    fn open_next(&mut self, events: &ActiveEventLoop, mut candidates: Candidates) {
+        match candidates.open_next(|adapter| OpenWindow::new(events, self, adapter)) {
+            Ok(mut open) => {
+                if let Some(excuse) = candidates.excuse() {
+                    let notice = stand_in_notice(&excuse, open.frame_loop.gpu());
+                    open.frame_loop.apply(Action::Warn(notice));
+                }
+                self.open = Some(open);
+            }
+            Err(error) => self.close(events, Err(error)),
+        }
+        self.candidates = Some(candidates);
+    }
+
+    /// After a failure of the adapter, a new window goes on from the same place on the next.
+    fn recover(&mut self, events: &ActiveEventLoop, error: Error) {
+        let Some(mut candidates) = self.candidates.take_if(|_| fallback::is_adapters(&error))
+        else {
+            return self.close(events, Err(error));
+        };
+        self.start.location = self.open.take().map(|open| open.frame_loop.session().location());
+        candidates.give_up_current(&error);
+        self.open_next(events, candidates);
+    }
+
     fn close(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         self.outcome = outcome;
         self.open = None;
@@ -119,10 +174,11 @@ impl Application {
 
 impl ApplicationHandler<WindowMessage> for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some((start, options, cache)) = self.start.take() else { return };
-        match OpenWindow::new(events, start, options, cache, self.proxy.clone()) {
-            Ok(open) => self.open = Some(open),
-            Err(error) => self.close(events, Err(error)),
+        if self.candidates.is_none() {
+            match candidates(&self.options) {
+                Ok(candidates) => self.open_next(events, candidates),
+                Err(error) => self.close(events, Err(error)),
+            }
         }
     }
 
@@ -142,8 +198,8 @@ impl ApplicationHandler<WindowMessage> for Application {
         open.redraw_or_quit(events);
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(open) = &mut self.open else { return };
+    fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let Some(open) = self.open.as_mut().filter(|open| open.window.id() == id) else { return };
         match event {
             WindowEvent::CloseRequested => {
                 open.frame_loop.apply(Command::Quit);
@@ -157,7 +213,7 @@ impl ApplicationHandler<WindowMessage> for Application {
                     winit::platform::macos::ActiveEventLoopExtMacOS::hide_application(events);
                 }
                 Ok(()) => {}
-                Err(error) => self.close(events, Err(error)),
+                Err(error) => self.recover(events, error),
             },
             event => {
                 if open.input.on_window_event(&open.window, &event).repaint {
@@ -181,13 +237,8 @@ impl ApplicationHandler<WindowMessage> for Application {
 }
 
 impl OpenWindow {
-    fn new(
-        events: &ActiveEventLoop,
-        start: Start,
-        options: GpuOptions,
-        cache: Option<OrbitCache>,
-        proxy: EventLoopProxy<WindowMessage>,
-    ) -> Result<Self> {
+    fn new(events: &ActiveEventLoop, application: &Application, adapter: &str) -> Result<Self> {
+        let Application { start, options, cache, proxy, .. } = application;
         let waker = proxy.clone();
         let wake: Wake = Arc::new(move || _ = waker.send_event(WindowMessage::Wake));
         // The session reports a damaged file.
@@ -208,13 +259,20 @@ impl OpenWindow {
         let window = Arc::new(events.create_window(attributes).map_err(cannot_open)?);
         let instance = gpu::instance();
         let surface = surface::create(&instance, &window)?;
-        let gpu =
-            Gpu::open_for(instance, Some(&surface), GpuOptions { beside_window: true, ..options })?;
-        let surface = WindowSurface::new(surface, &gpu)?;
+        let options = GpuOptions { beside_window: true, ..options.clone() };
+        let numbered = GpuOptions { adapter: Some(adapter.into()), ..options.clone() };
+        let gpu = Gpu::open_for(instance, Some(&surface), numbered)?;
+        let mut surface = WindowSurface::new(surface, &gpu)?;
+        // No other thread uses the device yet, so a failure here is the adapter's own.
+        if let Some(size) = drawable_size(&window) {
+            surface.configure(&gpu, size)?;
+        }
         let max_texture_side = gpu.device.limits().max_texture_dimension_2d as usize;
         let mut hardware = Hardware::with_gpu(gpu, AdapterRecords::of_user());
-        hardware.cache = cache;
-        let frame_loop = FrameLoop::new(start, hardware, surface.format(), wake)?;
+        // The adapters may have other numbers by the time that a lost one is opened again.
+        hardware.options = options;
+        hardware.cache.clone_from(cache);
+        let frame_loop = FrameLoop::new(start.clone(), hardware, surface.format(), wake)?;
         let mut input = egui_winit::State::new(
             frame_loop.context().clone(),
             egui::ViewportId::ROOT,
@@ -223,11 +281,12 @@ impl OpenWindow {
             None,
             Some(max_texture_side),
         );
-        input.init_accesskit(events, &window, proxy);
+        input.init_accesskit(events, &window, proxy.clone());
         window.set_visible(true);
         Ok(Self {
             frame_loop,
             surface: Some(surface),
+            failed_frames: FailedFrames::default(),
             input,
             viewport: egui::ViewportInfo::default(),
             drawn_at: Instant::now(),
@@ -252,10 +311,7 @@ impl OpenWindow {
     /// Notes the window's size for the next start, and scales the interface so that it fits.
     /// Returns whether that needs another frame.
     fn fit(&mut self) -> bool {
-        let pixels = self.window.inner_size();
-        if pixels.width == 0 || pixels.height == 0 {
-            return false;
-        }
+        let Some(pixels) = drawable_size(&self.window) else { return false };
         let native_scale = self.window.scale_factor();
         let settings = self.frame_loop.session().settings();
         let max_scale = max_scale(egui::vec2(pixels.width as f32, pixels.height as f32));
@@ -316,38 +372,47 @@ impl OpenWindow {
             self.window.set_title(&title);
             self.title = title;
         }
-        self.present();
-        Ok(())
+        self.present()
     }
 
-    fn present(&mut self) {
+    fn present(&mut self) -> Result<()> {
         let gpu = self.frame_loop.gpu().clone();
-        let size = self.window.inner_size();
-        let Some(surface) = self.surface.as_mut().filter(|_| size.width > 0 && size.height > 0)
-        else {
-            return;
+        let Some((surface, size)) = self.surface.as_mut().zip(drawable_size(&self.window)) else {
+            return Ok(());
         };
-        match surface.acquire(&gpu, size) {
-            Some(
+        let failure = match surface.acquire(&gpu, size) {
+            Ok(
                 CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target),
             ) => {
                 if self.frame_loop.draw(&target.texture).is_some() {
                     self.window.pre_present_notify();
-                    return gpu.queue.present(target);
+                    gpu.queue.present(target);
+                    self.failed_frames = FailedFrames::default();
+                    return Ok(());
                 }
+                Some("drawing failed".to_owned())
             }
-            Some(CurrentSurfaceTexture::Occluded) => return,
-            Some(CurrentSurfaceTexture::Timeout) => {}
-            Some(CurrentSurfaceTexture::Lost) => self.surface = None,
-            _ => {
+            Ok(CurrentSurfaceTexture::Occluded) => return Ok(()),
+            // Some systems give a hidden window nothing else.
+            Ok(CurrentSurfaceTexture::Timeout) => None,
+            Ok(CurrentSurfaceTexture::Lost) => {
+                self.surface = None;
+                Some("the surface was lost".to_owned())
+            }
+            other => {
                 surface.invalidate();
                 // If the device is lost, this finds it out for the next frame.
                 if let Err(error) = gpu.faults.poll(wgpu::PollType::wait_indefinitely()) {
                     self.frame_loop.apply(Action::Warn(error.to_string()));
                 }
+                Some(match other {
+                    Err(Error::Window(WindowError::CannotPresent(reason))) => reason,
+                    _ => "the swapchain is out of date".to_owned(),
+                })
             }
-        }
+        };
         self.redraw_after(Duration::ZERO);
+        failure.map_or(Ok(()), |reason| self.failed_frames.add(&reason, Instant::now()))
     }
 
     fn reopen(&mut self) -> Result<()> {

@@ -35,19 +35,26 @@ impl WindowSurface {
         self.configuration.format
     }
 
-    /// The texture to draw the next frame into, or `None` if the surface could not be configured.
-    pub fn acquire(&mut self, gpu: &Gpu, size: PhysicalSize<u32>) -> Option<CurrentSurfaceTexture> {
+    /// Makes the swapchain, unless there is one of this size. That also fails if another thread
+    /// submits work meanwhile.
+    pub fn configure(&mut self, gpu: &Gpu, size: PhysicalSize<u32>) -> Result<()> {
         let configuration = &mut self.configuration;
         if !self.is_configured || (configuration.width, configuration.height) != size.into() {
             (configuration.width, configuration.height) = size.into();
-            let configure = || {
+            self.is_configured = false;
+            let configured = gpu.faults.guarded(|| {
                 self.surface.configure(&gpu.device, configuration);
                 Ok(())
-            };
-            // It fails if another thread submits work meanwhile, and is then tried again.
-            self.is_configured = gpu.faults.guarded(configure).is_ok();
+            });
+            configured.map_err(|error| WindowError::CannotPresent(error.to_string()))?;
+            self.is_configured = true;
         }
-        self.is_configured.then(|| self.surface.get_current_texture())
+        Ok(())
+    }
+
+    /// The texture to draw the next frame into.
+    pub fn acquire(&mut self, gpu: &Gpu, size: PhysicalSize<u32>) -> Result<CurrentSurfaceTexture> {
+        self.configure(gpu, size).map(|()| self.surface.get_current_texture())
     }
 
     pub fn invalidate(&mut self) {

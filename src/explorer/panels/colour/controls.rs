@@ -26,24 +26,33 @@ pub fn pick<T: PartialEq + Serialize>(
     label: &str,
     value: &mut T,
     options: impl IntoIterator<Item = T>,
+    tip: &str,
 ) {
-    choice(ui, label, value, options, word);
+    choice(ui, label, value, options, word).on_hover_text(tip);
 }
 
 /// Values from a file may lie beyond a slider's ends, and are shown without being changed.
-pub fn slide<T: Numeric>(ui: &mut Ui, label: &str, value: &mut T, range: RangeInclusive<T>) {
+pub fn slide<T: Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    range: RangeInclusive<T>,
+    tip: &str,
+) {
     let low = range.start().to_f64();
     let high = range.end().to_f64();
     let slider = Slider::new(value, range).logarithmic(low > 0.0 && high >= 16.0 * low);
-    row(ui, label, |ui| ui.add(slider.clamping(SliderClamping::Never).update_while_editing(false)));
+    row(ui, label, |ui| ui.add(slider.clamping(SliderClamping::Never).update_while_editing(false)))
+        .on_hover_text(tip);
 }
 
-pub fn number<T: Numeric>(ui: &mut Ui, label: &str, value: &mut T, speed: f64) {
-    row(ui, label, |ui| ui.add(DragValue::new(value).speed(speed).update_while_editing(false)));
+pub fn number<T: Numeric>(ui: &mut Ui, label: &str, value: &mut T, speed: f64, tip: &str) {
+    row(ui, label, |ui| ui.add(DragValue::new(value).speed(speed).update_while_editing(false)))
+        .on_hover_text(tip);
 }
 
-pub fn tick(ui: &mut Ui, label: &str, value: &mut bool) {
-    row(ui, label, |ui| ui.checkbox(value, ""));
+pub fn tick(ui: &mut Ui, label: &str, value: &mut bool, tip: &str) {
+    row(ui, label, |ui| ui.checkbox(value, "")).on_hover_text(tip);
 }
 
 /// A box that turns a table of settings on, with its defaults, or off.
@@ -51,9 +60,10 @@ pub fn optional<'a, T: Default>(
     ui: &mut Ui,
     label: &str,
     table: &'a mut Option<T>,
+    tip: &str,
 ) -> Option<&'a mut T> {
     let mut is_on = table.is_some();
-    if ui.checkbox(&mut is_on, label).changed() {
+    if ui.checkbox(&mut is_on, label).on_hover_text(tip).changed() {
         *table = is_on.then(T::default);
     }
     table.as_mut()
@@ -61,16 +71,19 @@ pub fn optional<'a, T: Default>(
 
 /// A swatch, and the colour in hexadecimal for the keyboard. The swatch unfolds a picker beneath
 /// the row, where it covers nothing.
-pub fn colour(ui: &mut Ui, label: &str, colour: &mut Srgb) {
+pub fn colour(ui: &mut Ui, label: &str, colour: &mut Srgb, tip: &str) {
     let id = ui.scope_id().with(("picker", label));
     let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let mut picked = Color32::from_rgb(colour.0[0], colour.0[1], colour.0[2]);
     row(ui, label, |ui| {
         let swatch = Button::new("").fill(picked).stroke((1.0, Color32::GRAY));
         let swatch = ui.add(swatch.min_size(vec2(40.0, 0.0)));
-        is_open ^= widgets::named(swatch, &format!("Pick {label}")).clicked();
+        is_open ^= widgets::named(swatch, &format!("Pick {label}"))
+            .on_hover_text("Show or hide a picker")
+            .clicked();
         hexadecimal(ui, label, colour)
-    });
+    })
+    .on_hover_text(tip);
     ui.data_mut(|data| data.insert_temp(id, is_open));
     if is_open {
         ui.label("");
@@ -101,8 +114,4 @@ fn hexadecimal(ui: &mut Ui, label: &str, colour: &mut Srgb) -> Response {
         false => ui.data_mut(|data| data.remove::<String>(id)),
     }
     field
-}
-
-pub fn button_if(ui: &mut Ui, is_enabled: bool, text: &str) -> bool {
-    ui.add_enabled(is_enabled, Button::new(text)).clicked()
 }

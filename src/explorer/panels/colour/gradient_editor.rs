@@ -1,10 +1,10 @@
 //! The gradient editor: a strip of the palette, with a handle for each colour.
 
-use super::controls::{self, button_if, pick, slide};
+use super::controls::{self, pick, slide};
 use super::spread::Spread;
 use crate::colour::{Blend, Gradient, Layer, Palette, Srgb, Stop};
 use crate::explorer::panels::gradient_strip::{paint, shades};
-use crate::explorer::panels::widgets::{self, form, row};
+use crate::explorer::panels::widgets::{self, button, button_if, form, row};
 use crate::explorer::theme;
 use egui::{Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 use std::ops::Range;
@@ -36,37 +36,57 @@ impl GradientEditor {
         self.strip(ui, &before, is_ring, &mut stops, spread);
         form(ui, "stop", |ui| {
             self.selected_stop(ui, &mut stops);
-            pick(ui, "Blend", &mut blend, BLENDS);
+            pick(ui, "Blend", &mut blend, BLENDS, "How one colour passes into the next");
         });
         let mut replacement = None;
         let mut folds = false;
         ui.horizontal_wrapped(|ui| {
-            if button_if(ui, stops.len() < Gradient::MAX_COLOURS, "Duplicate") {
+            if button_if(
+                ui,
+                stops.len() < Gradient::MAX_COLOURS,
+                "Duplicate",
+                "Add a copy of this stop",
+            ) {
                 let own = stops[self.selected];
                 let next = stops.get(self.selected + 1);
                 let position = own.position.midpoint(next.map_or(1.0, |next| next.position));
                 self.selected += 1;
                 stops.insert(self.selected, Stop { position, ..own });
             }
-            if button_if(ui, stops.len() > 1, "Remove") {
+            if button_if(ui, stops.len() > 1, "Remove", "Take this stop out") {
                 stops.remove(self.selected);
             }
-            if ui.button("Reverse").clicked() {
+            if button(ui, "Reverse", "Run the palette the other way") {
                 replacement = Some(before.reversed(is_ring));
             }
-            if button_if(ui, !before.positions.is_empty(), "Spread evenly") {
+            if button_if(
+                ui,
+                !before.positions.is_empty(),
+                "Spread evenly",
+                "Give all stops the same spacing",
+            ) {
                 replacement = Some(Gradient { positions: Vec::new(), ..before.clone() });
             }
-            let is_next = ui.button("Random").clicked();
+            let is_next = button(ui, "Random", "Make up a palette from the next seed");
             let label = ui.weak("Seed");
             self.seed = self.seed.wrapping_add(is_next.into());
-            if ui.add(DragValue::new(&mut self.seed)).labelled_by(label.id).changed() || is_next {
+            if ui
+                .add(DragValue::new(&mut self.seed))
+                .labelled_by(label.id)
+                .on_hover_text("The same seed gives the same palette")
+                .changed()
+                || is_next
+            {
                 replacement = Some(Gradient::random(self.seed));
             }
             let repeats = before.repeats();
             folds = is_ring
                 && repeats > 1
-                && ui.button(format!("Edit one of {repeats} repeats")).clicked();
+                && button(
+                    ui,
+                    &format!("Edit one of {repeats} repeats"),
+                    "Keep one, and raise the density to match",
+                );
         });
         if (&stops, blend) != (&before.stops(is_ring), before.blend) {
             // Even spacing stays implicit, as Kalles Fraktaler's files need it.
@@ -120,7 +140,8 @@ impl GradientEditor {
             let centre = pos2(x, strip.bottom() + 10.0);
             let rect = Rect::from_center_size(centre, vec2(14.0, 18.0));
             let handle = ui.interact(rect, ui.scope_id().with(index), Sense::click_and_drag());
-            let handle = widgets::as_button(handle, &format!("Colour {}", index + 1));
+            let handle = widgets::as_button(handle, &format!("Colour {}", index + 1))
+                .on_hover_text("Drag to move this stop");
             if handle.is_pointer_button_down_on() || handle.clicked() || handle.gained_focus() {
                 self.selected = index;
             }
@@ -148,14 +169,21 @@ impl GradientEditor {
             let field = ui.add(DragValue::new(&mut number).range(1..=stops.len()).speed(0.1));
             ui.weak(format!("of {}", stops.len()));
             field
-        });
+        })
+        .on_hover_text("Which stop is being edited");
         self.selected = number - 1;
         let room = room_of(stops, self.selected);
         let stop = &mut stops[self.selected];
-        controls::colour(ui, "Colour", &mut stop.colour);
-        controls::number(ui, "Position", &mut stop.position, 0.002);
+        controls::colour(ui, "Colour", &mut stop.colour, "In hexadecimal");
+        controls::number(
+            ui,
+            "Position",
+            &mut stop.position,
+            0.002,
+            "Along the palette, from 0 to 1",
+        );
         stop.position = stop.position.clamp(room.start, room.end);
-        slide(ui, "Opacity", &mut stop.opacity, 0.0..=1.0);
+        slide(ui, "Opacity", &mut stop.opacity, 0.0..=1.0, "Lower layers show through");
     }
 }
 

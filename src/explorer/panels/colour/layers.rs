@@ -1,6 +1,6 @@
 //! The stack of layers, and the settings of the chosen one.
 
-use super::controls::{button_if, number, optional, pick, slide, tick, word};
+use super::controls::{number, optional, pick, slide, tick, word};
 use super::gradient_editor::GradientEditor;
 use super::palettes::Palettes;
 use super::previews::{Previews, Slot};
@@ -9,7 +9,7 @@ use crate::colour::{Channel, Colouring, Curve, Layer, LogMap, LogMapCurve, Mode,
 use crate::colour::{Palette, Transfer, Wave};
 use crate::explorer::actions::Action;
 use crate::explorer::keys::Panel;
-use crate::explorer::panels::widgets::{self, form, row};
+use crate::explorer::panels::widgets::{self, button_if, form, row};
 use crate::explorer::session::Session;
 use egui::{Align, Atom, Button, Layout, Sense, TextEdit, Ui, Vec2, vec2};
 use std::mem::discriminant;
@@ -44,7 +44,8 @@ impl Layers {
         palettes.show(ui, &mut layer.palette);
         self.gradient.show(ui, layer, spread);
         // Colours that are loaded go to the first layer.
-        let wants_photograph = self.selected == 0 && ui.button("From a photograph…").clicked();
+        let wants_photograph = self.selected == 0
+            && widgets::button(ui, "From a photograph…", "Draw a palette from any picture");
         wants_photograph.then_some(Action::OpenPanel(Panel::OpenColours))
     }
 
@@ -55,15 +56,45 @@ impl Layers {
         form(ui, "layer", |ui| {
             row(ui, "Name", |ui| {
                 ui.add(TextEdit::singleline(&mut layer.name).desired_width(170.0))
-            });
-            pick(ui, "Signal", &mut layer.signal, Signal::ALL);
-            transfer(ui, "Transfer", layer.signal, &mut layer.transfer);
-            slide(ui, "Layer density", &mut layer.density, 0.03..=100.0);
-            slide(ui, "Layer offset", &mut layer.offset, -1.0..=1.0);
-            slide(ui, "Phase", &mut layer.phase, -4.0..=4.0);
-            tick(ui, "Repeat", &mut layer.repeat);
-            pick(ui, "Mode", &mut layer.mode, Mode::ALL);
-            slide(ui, "Opacity", &mut layer.opacity, 0.0..=1.0);
+            })
+            .on_hover_text("What the list calls this layer");
+            pick(
+                ui,
+                "Signal",
+                &mut layer.signal,
+                Signal::ALL,
+                "What this layer reads from each point",
+            );
+            transfer(
+                ui,
+                "Transfer",
+                layer.signal,
+                &mut layer.transfer,
+                "How the signal is spread over the palette",
+            );
+            slide(
+                ui,
+                "Layer density",
+                &mut layer.density,
+                0.03..=100.0,
+                "How often the palette repeats in this layer",
+            );
+            slide(ui, "Layer offset", &mut layer.offset, -1.0..=1.0, "Turns this layer's palette");
+            slide(
+                ui,
+                "Phase",
+                &mut layer.phase,
+                -4.0..=4.0,
+                "How much the final angle shifts the palette",
+            );
+            tick(
+                ui,
+                "Repeat",
+                &mut layer.repeat,
+                "Go round the palette, rather than stop at its ends",
+            );
+            pick(ui, "Mode", &mut layer.mode, Mode::ALL, "How this layer blends with those below");
+            slide(ui, "Opacity", &mut layer.opacity, 0.0..=1.0, "How much of this layer shows");
         });
         if layer.signal != Signal::Waves {
             layer.waves.clear();
@@ -73,15 +104,23 @@ impl Layers {
         }
         ui.separator();
         let signal = layer.signal;
-        if let Some(mask) = optional(ui, "Mask", &mut layer.mask) {
+        if let Some(mask) =
+            optional(ui, "Mask", &mut layer.mask, "Let another signal say where this layer shows")
+        {
             if !signal.masks().any(|allowed| allowed == mask.signal) {
                 mask.signal = signal.masks().last().unwrap_or_default();
             }
             form(ui, "mask", |ui| {
-                pick(ui, "Mask signal", &mut mask.signal, signal.masks());
-                transfer(ui, "Mask transfer", mask.signal, &mut mask.transfer);
-                slide(ui, "From", &mut mask.from, 0.0..=1.0);
-                slide(ui, "To", &mut mask.to, 0.0..=1.0);
+                pick(ui, "Mask signal", &mut mask.signal, signal.masks(), "What the mask reads");
+                transfer(
+                    ui,
+                    "Mask transfer",
+                    mask.signal,
+                    &mut mask.transfer,
+                    "How that signal is spread from 0 to 1",
+                );
+                slide(ui, "From", &mut mask.from, 0.0..=1.0, "Where the layer begins to show");
+                slide(ui, "To", &mut mask.to, 0.0..=1.0, "Where it shows fully");
             });
         }
     }
@@ -115,12 +154,20 @@ impl Layers {
             name => name.to_owned(),
         };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            for (verb, is_on) in [("Solo", &mut layer.solo), ("Hide", &mut layer.hidden)] {
-                widgets::named(ui.toggle_value(is_on, verb), &format!("{verb} layer {number}"));
+            for (verb, is_on, tip) in [
+                ("Solo", &mut layer.solo, "Show this layer alone"),
+                ("Hide", &mut layer.hidden, "Leave this layer out"),
+            ] {
+                widgets::named(ui.toggle_value(is_on, verb), &format!("{verb} layer {number}"))
+                    .on_hover_text(tip);
             }
             let text = (format!("{number}  {title}"), Atom::grow());
             let button = Button::selectable(index == self.selected, text).truncate();
-            if ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked() {
+            if ui
+                .add(button.min_size(vec2(ui.available_width(), 0.0)))
+                .on_hover_text("Edit this layer")
+                .clicked()
+            {
                 self.selected = index;
             }
         });
@@ -130,24 +177,26 @@ impl Layers {
         let at = self.selected;
         let has_room = layers.len() < Colouring::MAX_LAYERS;
         ui.horizontal_wrapped(|ui| {
-            let fresh = button_if(ui, has_room, "Add").then(|| Layer {
-                signal: Signal::Distance,
-                mode: Mode::SoftLight,
-                palette: Palette::named("ink").unwrap_or_default(),
-                ..Layer::default()
-            });
-            let copy = button_if(ui, has_room, "Duplicate").then(|| layers[at].clone());
+            let fresh =
+                button_if(ui, has_room, "Add", "A new layer above this one").then(|| Layer {
+                    signal: Signal::Distance,
+                    mode: Mode::SoftLight,
+                    palette: Palette::named("ink").unwrap_or_default(),
+                    ..Layer::default()
+                });
+            let copy = button_if(ui, has_room, "Duplicate", "A copy above this one")
+                .then(|| layers[at].clone());
             if let Some(layer) = fresh.or(copy) {
                 self.selected = at + 1;
                 layers.insert(at + 1, layer);
             }
             for (text, other) in [("Raise", at + 1), ("Lower", at.wrapping_sub(1))] {
-                if button_if(ui, other < layers.len(), text) {
+                if button_if(ui, other < layers.len(), text, "Move this layer in the stack") {
                     self.selected = other;
                     layers.swap(at, other);
                 }
             }
-            if button_if(ui, layers.len() > 1, "Delete") {
+            if button_if(ui, layers.len() > 1, "Delete", "Remove this layer") {
                 self.selected = at.saturating_sub(1);
                 layers.remove(at);
             }
@@ -155,7 +204,7 @@ impl Layers {
     }
 }
 
-fn transfer(ui: &mut Ui, label: &str, signal: Signal, transfer: &mut Transfer) {
+fn transfer(ui: &mut Ui, label: &str, signal: Signal, transfer: &mut Transfer, tip: &str) {
     if !signal.takes(*transfer) {
         *transfer = Transfer::Auto;
     }
@@ -164,20 +213,26 @@ fn transfer(ui: &mut Ui, label: &str, signal: Signal, transfer: &mut Transfer) {
     let is_kind = |other: &Transfer| discriminant(other) == discriminant(&present);
     let others = [Transfer::fixed(Curve::Linear), Transfer::Logmap(LogMap::default())];
     let kinds = Transfer::FITTED.into_iter().chain(others).filter(|kind| signal.takes(*kind));
-    pick(ui, label, transfer, kinds.map(|kind| if is_kind(&kind) { present } else { kind }));
+    pick(ui, label, transfer, kinds.map(|kind| if is_kind(&kind) { present } else { kind }), tip);
     match transfer {
         Transfer::Fixed(fixed) if signal.is_count() => {
-            pick(ui, "Curve", &mut fixed.curve, Curve::ALL);
-            number(ui, "Shift", &mut fixed.shift, 0.1);
-            number(ui, "Least", &mut fixed.least, 0.1);
-            tick(ui, "Whole", &mut fixed.whole);
+            pick(
+                ui,
+                "Curve",
+                &mut fixed.curve,
+                Curve::ALL,
+                "The function that is applied to the count",
+            );
+            number(ui, "Shift", &mut fixed.shift, 0.1, "Added to the count first");
+            number(ui, "Least", &mut fixed.least, 0.1, "The lowest value that the curve is given");
+            tick(ui, "Whole", &mut fixed.whole, "Use whole counts, which gives flat bands");
         }
         Transfer::Logmap(logmap) => {
             let curves = [LogMapCurve::Log, LogMapCurve::Old, LogMapCurve::Root];
-            pick(ui, "Curve", &mut logmap.curve, curves);
-            number(ui, "Start", &mut logmap.start, 1.0);
-            number(ui, "Limit", &mut logmap.limit, 10.0);
-            tick(ui, "Early", &mut logmap.early);
+            pick(ui, "Curve", &mut logmap.curve, curves, "The kind of logarithmic map");
+            number(ui, "Start", &mut logmap.start, 1.0, "The count at which the map begins");
+            number(ui, "Limit", &mut logmap.limit, 10.0, "The count at which it ends");
+            tick(ui, "Early", &mut logmap.early, "As early versions of Fractint had it");
         }
         _ => {}
     }
@@ -189,18 +244,25 @@ fn waves(ui: &mut Ui, waves: &mut Vec<Wave>) {
     for (index, wave) in waves.iter_mut().enumerate() {
         ui.push_id(index, |ui| {
             form(ui, "wave", |ui| {
-                pick(ui, &format!("Wave {}", index + 1), &mut wave.channel, CHANNELS);
-                slide(ui, "Period", &mut wave.period, 0.001..=100.0);
-                slide(ui, "Middle", &mut wave.middle, 0.0..=1.0);
-                slide(ui, "Swing", &mut wave.swing, -1.0..=1.0);
+                pick(
+                    ui,
+                    &format!("Wave {}", index + 1),
+                    &mut wave.channel,
+                    CHANNELS,
+                    "What this wave varies",
+                );
+                slide(ui, "Period", &mut wave.period, 0.001..=100.0, "The length of one wave");
+                slide(ui, "Middle", &mut wave.middle, 0.0..=1.0, "The value that it swings about");
+                slide(ui, "Swing", &mut wave.swing, -1.0..=1.0, "How far it swings");
             });
-            if button_if(ui, count > 1, &format!("Remove wave {}", index + 1)) {
+            if button_if(ui, count > 1, &format!("Remove wave {}", index + 1), "Take this wave out")
+            {
                 removed = Some(index);
             }
         });
     }
     removed.into_iter().for_each(|index| _ = waves.remove(index));
-    if button_if(ui, count < Layer::MAX_WAVES, "Add a wave") {
+    if button_if(ui, count < Layer::MAX_WAVES, "Add a wave", "Vary the colour by one more wave") {
         waves.push(Wave::default());
     }
 }

@@ -43,7 +43,10 @@ pub fn show(ui: &mut Ui, session: &Session, previews: &mut Previews, colouring: 
                 if button.gained_focus() {
                     button.scroll_to_me(None);
                 }
-                if widgets::named(button, name).clicked() {
+                if widgets::named(button, name)
+                    .on_hover_text(format!("Use the look {name}"))
+                    .clicked()
+                {
                     *colouring = colouring.with_look(look.clone());
                 }
             }

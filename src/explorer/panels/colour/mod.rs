@@ -10,7 +10,7 @@ mod settings;
 mod shelf;
 mod spread;
 
-use super::widgets::{self, form};
+use super::widgets::{self, button_if, form};
 use crate::colour::Colouring;
 use crate::explorer::actions::{Action, ColourAction};
 use crate::explorer::keys::Panel;
@@ -18,7 +18,7 @@ use crate::explorer::navigation::Place;
 use crate::explorer::session::Session;
 use crate::explorer::user_library::OwnColours;
 use crate::explorer::workspace::title_of;
-use controls::{button_if, slide};
+use controls::slide;
 use egui::Ui;
 use palettes::Palettes;
 use previews::Previews;
@@ -27,6 +27,14 @@ use std::rc::Rc;
 
 /// In turns a second.
 const USUAL_CYCLE: f64 = 0.1;
+const TABS: [(Tab, &str); 6] = [
+    (Tab::Looks, "Whole colourings, tried on this view"),
+    (Tab::Layers, "What each layer reads, and how they blend"),
+    (Tab::Palette, "The colours of a layer"),
+    (Tab::Light, "The lamp, exposure and contrast"),
+    (Tab::More, "Stripes, traps and other programs' settings"),
+    (Tab::Library, "Your own looks and palettes"),
+];
 
 #[derive(Default)]
 pub struct ColourPanel {
@@ -73,16 +81,21 @@ impl ColourPanel {
         });
         let mut colouring = session.colouring();
         form(ui, "colouring", |ui| {
-            slide(ui, "Density", &mut colouring.density, 0.03..=30.0);
-            slide(ui, "Offset", &mut colouring.offset, 0.0..=1.0);
+            slide(
+                ui,
+                "Density",
+                &mut colouring.density,
+                0.03..=30.0,
+                "How often the palette repeats",
+            );
+            slide(ui, "Offset", &mut colouring.offset, 0.0..=1.0, "Turns the palette");
         });
         ui.separator();
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.spacing_mut().button_padding.x = 6.0;
-            for tab in [Tab::Looks, Tab::Layers, Tab::Palette, Tab::Light, Tab::More, Tab::Library]
-            {
-                ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
+            for (tab, tip) in TABS {
+                ui.selectable_value(&mut self.tab, tab, format!("{tab:?}")).on_hover_text(tip);
             }
         });
         widgets::fault(ui, self.fault.as_deref());
@@ -131,20 +144,33 @@ fn buttons(ui: &mut Ui, session: &Session) -> Vec<Action> {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let edits = session.colour_edits();
-        for (text, is_enabled, action) in [
-            ("Undo", edits.can_undo(), ColourAction::Undo.into()),
-            ("Redo", edits.can_redo(), ColourAction::Redo.into()),
-            ("Reset", true, ColourAction::Set(Box::default()).into()),
-            ("Load…", true, Action::OpenPanel(Panel::OpenColours)),
-            ("Save…", true, Action::OpenPanel(Panel::Save)),
+        for (text, is_enabled, action, tip) in [
+            (
+                "Undo",
+                edits.can_undo(),
+                ColourAction::Undo.into(),
+                "Take back the last change of colour",
+            ),
+            ("Redo", edits.can_redo(), ColourAction::Redo.into(), "Make it again"),
+            ("Reset", true, ColourAction::Set(Box::default()).into(), "Go back to the usual look"),
+            ("Load…", true, Action::OpenPanel(Panel::OpenColours), "Take the colours of a file"),
+            (
+                "Save…",
+                true,
+                Action::OpenPanel(Panel::Save),
+                "Write the colours to a file, with this place",
+            ),
         ] {
-            actions.extend(button_if(ui, is_enabled, text).then_some(action));
+            actions.extend(button_if(ui, is_enabled, text, tip).then_some(action));
         }
     });
     if let Some(entries) = session.workspace().entries().filter(|entries| entries.is_for_colours) {
         let button = egui::Button::new(format!("Palettes of {}…", title_of(&entries.document)));
         actions.extend(
-            ui.add(button.truncate()).clicked().then_some(Action::OpenPanel(Panel::Entries)),
+            ui.add(button.truncate())
+                .on_hover_text("Choose another from that file")
+                .clicked()
+                .then_some(Action::OpenPanel(Panel::Entries)),
         );
     }
     actions
@@ -161,10 +187,13 @@ fn cycle(ui: &mut Ui, session: &Session) -> Option<Action> {
     let cycle = session.colour_edits().cycle();
     let mut is_cycling = cycle.is_some();
     let mut speed = cycle.map_or(USUAL_CYCLE, |cycle| cycle.turns_per_second);
-    let mut is_changed = ui.checkbox(&mut is_cycling, "Cycle").changed();
+    let mut is_changed =
+        ui.checkbox(&mut is_cycling, "Cycle").on_hover_text("Turn the palette steadily").changed();
     if is_cycling {
         let field = egui::DragValue::new(&mut speed).range(-2.0..=2.0).speed(0.005);
-        is_changed |= widgets::named(ui.add(field.suffix(" turns/s")), "Cycle speed").changed();
+        is_changed |= widgets::named(ui.add(field.suffix(" turns/s")), "Cycle speed")
+            .on_hover_text("Below zero it turns backwards")
+            .changed();
     }
     is_changed.then(|| ColourAction::Cycle(is_cycling.then_some(speed)).into())
 }

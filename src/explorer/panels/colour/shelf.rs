@@ -22,7 +22,8 @@ impl Shelf {
     /// `layer` is the one whose palette would be kept.
     pub fn show(&mut self, ui: &mut Ui, session: &Session, layer: usize) -> Vec<Action> {
         let mut actions = Vec::new();
-        widgets::field(ui, "Name", &mut self.name, "A name for these colours");
+        widgets::field(ui, "Name", &mut self.name, "A name for these colours")
+            .on_hover_text("The name to keep them under");
         ui.horizontal_wrapped(|ui| {
             actions
                 .extend(KINDS.into_iter().filter_map(|kind| self.keep(ui, session, kind, layer)));
@@ -31,7 +32,10 @@ impl Shelf {
         actions.extend(self.import(ui, session));
         ui.separator();
         if let Some(name) = session.library().last_changed()
-            && ui.add(Button::new(format!("Undo the change to “{name}”")).truncate()).clicked()
+            && ui
+                .add(Button::new(format!("Undo the change to “{name}”")).truncate())
+                .on_hover_text("Bring back what it replaced or deleted")
+                .clicked()
         {
             actions.push(Command::UndoLibraryChange.into());
         }
@@ -39,7 +43,10 @@ impl Shelf {
             for saved in session.library().colours().of_kind(kind) {
                 ui.horizontal(|ui| {
                     let button = ui.button("Delete");
-                    if widgets::named(button, &format!("Delete {}", saved.name)).clicked() {
+                    if widgets::named(button, &format!("Delete {}", saved.name))
+                        .on_hover_text("That can be undone")
+                        .clicked()
+                    {
                         actions.push(LibraryAction::DeleteColours(Box::new(saved.clone())).into());
                     }
                     ui.weak(kind.noun());
@@ -62,7 +69,12 @@ impl Shelf {
         let known = session.library().colours().of_kind(kind);
         let replace = known.iter().any(|saved| saved.name.to_lowercase() == wanted);
         let verb = if replace { "Replace" } else { "Keep" };
-        ui.button(format!("{verb} the {}", kind.noun())).clicked().then(|| {
+        widgets::button(
+            ui,
+            &format!("{verb} the {}", kind.noun()),
+            "In your library, under the name above",
+        )
+        .then(|| {
             let mut colouring = session.colouring();
             if let Some(layer) = colouring.layers.get(layer).filter(|_| kind == ColourKind::Palette)
             {
@@ -77,10 +89,17 @@ impl Shelf {
     fn import(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
         let mut folder = self.dialog.answer();
         let hint = "A folder of .kfp, .map and .ugr files";
-        let field = widgets::field(ui, "Folder", &mut self.folder, hint);
+        let field = widgets::field(ui, "Folder", &mut self.folder, hint)
+            .on_hover_text("Leave it empty to browse for one");
         let is_free = !self.dialog.is_open() && !session.library().is_importing_colours();
-        let button = ui.add_enabled(is_free, Button::new("Import a folder…"));
-        if is_free && (button.clicked() || widgets::entered(&field)) {
+        let is_clicked = widgets::button_if(
+            ui,
+            is_free,
+            "Import a folder…",
+            "Add all its palettes to your library",
+        );
+        self.dialog.explain_silence(ui);
+        if is_free && (is_clicked || widgets::entered(&field)) {
             match self.folder.trim() {
                 "" => self.dialog.open(session, rfd::AsyncFileDialog::new().pick_folder()),
                 typed => folder = Some(typed.into()),
