@@ -3,6 +3,7 @@
 #[allow(dead_code)]
 #[path = "../../tests/explorer/driver.rs"]
 mod driver;
+mod minibrots;
 
 use clap::Parser;
 use driver::Acting;
@@ -41,6 +42,9 @@ struct Args {
     /// Export the location at 7680×4320 with 4 samples meanwhile, again and again
     #[arg(long)]
     export: bool,
+    /// Time the readout and the marks at the location, and do not fly
+    #[arg(long)]
+    minibrots: bool,
     #[command(flatten)]
     engine: EngineFlags,
     /// Passed by `cargo bench`
@@ -83,6 +87,10 @@ fn main() -> Result<()> {
         ..Still::new(target.clone(), POSTER, "poster.png".into())
     });
     println!("{} at {}, {} threads", gpu.name(), args.size, rayon::current_num_threads());
+    if args.minibrots {
+        minibrots::time(Driver::new(hardware, target, args.engine.choices(), args.size));
+        return Ok(());
+    }
     let near =
         Location { view: magnified(&target.view, -args.last, Place::default()), ..target.clone() };
     let far = Location { view: target.view.with_zoom(1.0.into()), iterations: None, ..target };

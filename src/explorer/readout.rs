@@ -77,6 +77,11 @@ impl Readout {
         }
     }
 
+    /// Whether the answer is to the latest question.
+    pub fn is_current(&self) -> bool {
+        self.job.is_none() && self.answer.is_some()
+    }
+
     /// Takes in an answer that is ready. If there is none for an error, the picture shows that.
     pub fn collect(&mut self) {
         if let Some(outcome) = self.job.as_ref().and_then(Worker::outcome) {

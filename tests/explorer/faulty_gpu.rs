@@ -6,12 +6,14 @@ use crate::driver::Driver;
 use crate::picture::assert_shows_its_export;
 use crate::{SMALL, at, lopsided};
 use egui::{Key, Modifiers};
+use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::Device;
 use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::gpu::{self, GpuOptions};
 use hadal::unsupported::render::{AdapterRecords, Choices, DeviceChoice, Hardware};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 fn open(gpu: &Arc<TestGpu>, location: Location, device: DeviceChoice) -> Driver {
     let mut driver =
@@ -114,4 +116,60 @@ fn a_panic_in_any_thread_of_the_canvas_is_shown_and_drawing_again_recovers() {
         driver.press(Modifiers::NONE, Key::F5);
         assert_shows_its_export(&mut driver);
     }
+}
+
+/// Stands for a real adapter, which after a loss is away for so many openings. Meanwhile only the
+/// software one is there.
+struct Returning {
+    openings: Mutex<usize>,
+    away_for: usize,
+}
+
+impl gpu::Driver for Returning {
+    fn abilities(&self, adapter: &wgpu::Adapter) -> gpu::Abilities {
+        let mut abilities = gpu::Wgpu.abilities(adapter);
+        let mut openings = self.openings.lock().unwrap();
+        let (name, kind) = match (1..=self.away_for).contains(&*openings) {
+            true => ("Slowpipe", wgpu::DeviceType::Cpu),
+            false => ("Realforce", wgpu::DeviceType::DiscreteGpu),
+        };
+        abilities.info.name = name.into();
+        abilities.info.device_type = kind;
+        *openings += 1;
+        abilities
+    }
+}
+
+fn returning(away_for: usize, beside_window: bool) -> Hardware {
+    let driver = Arc::new(Returning { openings: Mutex::new(0), away_for });
+    let mut hardware = Hardware::new(GpuOptions { driver, beside_window, adapter: None }, AdapterRecords::new(None));
+    if away_for == usize::MAX {
+        hardware.reopening_patience = Duration::ZERO;
+    }
+    hardware
+}
+
+fn lose(gpu: &gpu::Gpu) {
+    gpu.device.destroy();
+    _ = gpu.faults.poll(wgpu::PollType::wait_indefinitely());
+    assert!(gpu.faults.is_lost());
+}
+
+#[test]
+fn a_gpu_that_comes_back_late_is_waited_for_and_software_never_quietly_replaces_it() {
+    for (away_for, notice) in [
+        (2, "has been opened again"),
+        (usize::MAX, "Realforce was lost and did not return, so Slowpipe, a slow software adapter,"),
+    ] {
+        let choices = Choices { device: DeviceChoice::Cpu, ..Choices::default() };
+        let mut driver = Driver::new(returning(away_for, true), lopsided(), choices, SMALL);
+        driver.apply(Action::SetAntialias(false));
+        lose(driver.frame_loop.gpu());
+        wait_for_notice(&mut driver, notice);
+        assert_shows_its_export(&mut driver);
+    }
+    let without_window = returning(usize::MAX, false);
+    lose(&without_window.gpu().unwrap());
+    let refusal = without_window.reopen(&Control::default()).err().unwrap();
+    assert!(refusal.to_string().contains("Realforce did not return"), "{refusal}");
 }

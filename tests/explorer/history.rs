@@ -4,7 +4,7 @@ use crate::driver::Acting;
 use crate::harness::Window;
 use crate::{CTRL, LATER_HOME, NONE, at};
 use egui::Key;
-use hadal::unsupported::explorer::navigation::{History, MAX_PLACES, Viewpoint};
+use hadal::unsupported::explorer::navigation::{History, HistoryEdit, MAX_PLACES, Viewpoint};
 use hadal::unsupported::library::{Arrival, Library};
 use tempfile::tempdir;
 
@@ -49,7 +49,6 @@ fn both_branches_outlive_a_restart_and_are_walked_by_keyboard() {
         "20"
     );
     assert_eq!(zoom(&mut window), "1e4");
-    window.click("History");
     window.click("Jump to 1.00e5");
     assert_eq!(zoom(&mut window), "1e5");
     assert_eq!(window.session().navigator().history().outline().len(), 5);
@@ -95,4 +94,64 @@ fn the_first_format_of_the_history_opens_and_a_damaged_place_costs_only_itself()
     let mut window = Window::open(home.path(), Some(at("0", "1", "1e15")));
     window.expect("Damaged places left out of the history: 1");
     assert_eq!(window.session().navigator().history().outline().len(), 2);
+}
+
+#[test]
+fn places_are_named_searched_pruned_and_restored_by_keyboard() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(at("0", "1", "10")));
+    for zoom in ["1e2", "1e3", "1e4"] {
+        window.jump(at("0", "1", zoom));
+    }
+    (0..3).for_each(|_| window.press(CTRL, Key::Z));
+    let outline = |window: &Window| {
+        let rows = window.session().navigator().history().outline();
+        Vec::from_iter(rows.iter().map(|row| row.parent_row))
+    };
+    let whole = outline(&window);
+    for key in [Key::H, Key::ArrowDown, Key::F2] {
+        window.press(NONE, key);
+    }
+    window.enter("  Gateway ");
+    assert_eq!(zoom(&mut window), "10");
+    window.press(CTRL, Key::Delete);
+    assert_eq!(outline(&window), [None]);
+    window.click("Restore");
+    assert_eq!(outline(&window), whole);
+    drop(window);
+
+    let mut window = Window::open(home.path(), None);
+    (0..2).for_each(|_| window.press(NONE, Key::H));
+    for key in [Key::ArrowDown, Key::ArrowDown, Key::Delete] {
+        window.press(NONE, key);
+    }
+    assert_eq!(outline(&window), whole[..3]);
+    window.press(CTRL, Key::F);
+    window.enter("gate");
+    assert!(window.shows("Gateway") && !window.shows("Jump to"));
+    assert_eq!(zoom(&mut window), "1e2");
+}
+
+#[test]
+fn tidying_and_a_full_history_spare_a_named_view() {
+    let stop = |zoom: usize| Viewpoint::of(at("0", "1", &zoom.to_string()));
+    let mut history = History::new(Default::default(), &stop(1));
+    history.record(&stop(2), Arrival::Move, None);
+    let named = history.current();
+    history.edit(HistoryEdit::Name(named, "Mine".into()));
+    (3..MAX_PLACES + 5).for_each(|zoom| history.record(&stop(zoom), Arrival::Move, None));
+    history.edit(HistoryEdit::Tidy);
+    assert_eq!((history.outline().len(), history.outline()[1].id), (3, named));
+    history.edit(HistoryEdit::Restore);
+    assert_eq!(std::iter::from_fn(|| history.back()).count(), MAX_PLACES - 1);
+}
+
+#[test]
+fn the_second_format_of_the_history_opens_whole() {
+    let home = tempdir().unwrap();
+    let library = Library::at(home.path());
+    std::fs::create_dir(library.path("history")).unwrap();
+    std::fs::write(library.path("history/8.toml"), include_str!("../fixtures/history-v2.toml")).unwrap();
+    let visit = &library.history().0[&8];
+    assert_eq!((visit.parent, visit.period, visit.name.as_deref()), (Some(7), Some(29), Some("The fork")));
 }

@@ -85,12 +85,25 @@ fn the_menus_and_the_command_list_reach_every_command_by_keyboard() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.press(NONE, Key::F9);
-    for group in &*MENUS {
-        assert!(group.items.iter().all(|command| window.shows(&command.name)), "{}", group.title);
-        assert_eq!(window.focused().as_ref(), Some(&group.items[0].name));
+    for menu in &*MENUS {
+        for group in &menu.groups {
+            if let Some(title) = group.submenu {
+                assert_eq!(window.focused().as_deref(), Some(title));
+                window.press(NONE, Key::ArrowRight);
+            }
+            for item in &group.items {
+                assert_eq!(window.focused().as_ref(), Some(&item.name));
+                window.press(NONE, Key::ArrowDown);
+            }
+            if group.submenu.is_some() {
+                window.press(NONE, Key::ArrowLeft);
+                window.press(NONE, Key::ArrowDown);
+            }
+        }
         window.press(NONE, Key::ArrowRight);
     }
-    for key in [Key::ArrowRight, Key::ArrowUp, Key::Enter] {
+    let [right, up] = [Key::ArrowRight, Key::ArrowUp];
+    for key in [right, up, up, right, up, Key::Enter] {
         window.press(NONE, key);
     }
     assert!(window.session().view().flip && !window.shows("Turn upright"));
@@ -101,7 +114,7 @@ fn the_menus_and_the_command_list_reach_every_command_by_keyboard() {
 }
 
 #[test]
-fn every_control_of_every_panel_has_a_label_and_is_reached_by_tab() {
+fn every_control_of_every_panel_has_a_label_and_a_tooltip_and_is_reached_by_tab() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(at("-1.7548", "0", "20")));
     window.press(CTRL, Key::Num1);
@@ -112,8 +125,10 @@ fn every_control_of_every_panel_has_a_label_and_is_reached_by_tab() {
         _ => None,
     });
     for panel in [Panel::Minibrot, Panel::OpenColours].into_iter().chain(toggled) {
+        window.apply(Action::ClosePanel);
         window.apply(Action::OpenPanel(panel));
         window.0.run_steps(4);
+        assert_has_tooltips(&window);
         let is_control = |role| egui::accessibility::is_input(role);
         let everywhere = window.0.query_all_by(|node| is_control(node.role()));
         for node in everywhere.map(|node| node.accesskit_node()) {
@@ -124,7 +139,7 @@ fn every_control_of_every_panel_has_a_label_and_is_reached_by_tab() {
             );
         }
         // The arrows walk a list's rows, and Esc closes the panel.
-        let pane = window.0.get_by_role(Role::Pane);
+        let pane = window.0.get_by(|node| matches!(node.role(), Role::Pane | Role::Dialog));
         let controls = pane.query_all_by(|node| {
             is_control(node.role()) && !node.is_disabled() && node.role() != Role::ListBoxOption
         });
@@ -138,6 +153,23 @@ fn every_control_of_every_panel_has_a_label_and_is_reached_by_tab() {
         }
         assert!(unreached.is_empty(), "{panel:?}: {unreached:?}");
     }
+    window.apply(Action::OpenPanel(Panel::Colour));
+    window.0.run_steps(4);
+    for tab in ["Layers", "Palette", "Light", "More", "Library"] {
+        window.click(tab);
+        assert_has_tooltips(&window);
+    }
+}
+
+/// A tooltip is also its control's description. A slider's number shares the slider's.
+#[track_caller]
+fn assert_has_tooltips(window: &Window) {
+    let controls = window.0.query_all_by(|node| egui::accessibility::is_input(node.role()));
+    let controls = controls.map(|it| it.accesskit_node()).map(|it| (it.label(), it.description()));
+    let (with, mut without): (Vec<_>, Vec<_>) = controls.partition(|(_, tip)| tip.is_some());
+    without.retain(|(label, _)| with.iter().all(|(other, _)| other != label));
+    without.retain(|(label, _)| MENUS.iter().all(|menu| label.as_deref() != Some(menu.title)));
+    assert!(without.is_empty(), "{:?}: {without:?}", window.session().panel());
 }
 
 #[test]
@@ -146,7 +178,7 @@ fn the_fonts_have_every_sign_that_the_panels_use() {
     let window = Window::open(home.path(), Some(lopsided()));
     let keys = Keymap::usual(true).bindings().iter().map(|it| spell(it.0)).collect::<String>();
     // The first is on the colour picker's button.
-    let signs = format!("📋×·…°“”{keys}");
+    let signs = format!("📋✨🌿🔖🕘🎨💾🎬📷🔍×·…°“”−{keys}");
     let font = egui::FontId::proportional(14.0);
     for sign in signs.chars() {
         assert!(window.0.ctx.fonts_mut(|fonts| fonts.has_glyph(&font, sign)), "{sign}");

@@ -16,18 +16,23 @@ use hadal::unsupported::view::Size;
 use tempfile::tempdir;
 
 #[test]
-fn the_middle_of_the_view_is_in_the_middle_of_what_a_panel_leaves() {
+fn the_middle_of_the_view_is_in_the_middle_of_what_the_panels_leave() {
     let sizes = [(800, 600, 1.0), (1920, 1080, 1.5), (3840, 2160, 3.0)];
     let mut driver = Driver::new(hardware(), at("9", "9", "1"), Choices::default(), crate::SMALL);
     for ((width, height, scale), on_left) in sizes.into_iter().zip([false, true, false]) {
         driver.size = Size { width, height };
         driver.pixels_per_point = scale;
         driver.apply(Action::OpenPanel(Panel::Colour));
+        driver.apply(Action::OpenPanel(Panel::History));
         driver.change_settings(|settings| settings.panels.on_left = on_left);
         (0..2).for_each(|_| driver.update());
         let layout = *driver.session().layout();
         assert!(layout.position(Place::default()).distance(layout.picture.center()) <= 1.0);
-        assert!(!layout.panel.shrink(0.1).intersects(layout.picture));
+        let docks = [layout.lists, layout.controls].map(|dock| dock.width() > 0.0);
+        assert_eq!(docks, [true, width > 800], "a narrow window keeps the later panel");
+        assert!(layout.lists.intersect(layout.picture).width() <= 0.0);
+        assert!(layout.controls.intersect(layout.picture).width() <= 0.0);
+        assert_eq!(layout.lists.left() > layout.picture.left(), on_left);
         assert!(layout.picture.width() >= 440.0);
     }
 }

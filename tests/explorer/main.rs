@@ -7,6 +7,7 @@ mod colour;
 mod driver;
 mod exports;
 mod faulty_gpu;
+mod finish;
 mod harness;
 mod history;
 mod keys;
@@ -16,6 +17,8 @@ mod moving;
 mod opening;
 mod panels;
 mod picture;
+mod readout;
+mod recipes;
 mod settings;
 #[cfg(target_os = "linux")]
 mod stress;

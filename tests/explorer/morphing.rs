@@ -6,12 +6,13 @@ use crate::driver::{Driver, wait_for};
 use crate::harness::Window;
 use crate::{CTRL, NONE, at, hardware, open};
 use egui::Key;
+use egui_kittest::kittest::Queryable;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::discover::{discover, power_of_ten};
 use hadal::unsupported::explorer::actions::{Action, Movement};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::{Location, read_location};
-use hadal::unsupported::library::Arrival;
+use hadal::unsupported::library::{Arrival, gallery};
 use hadal::unsupported::render::{Choices, Hardware};
 use hadal::unsupported::view::{Frame, Size, View};
 use tempfile::tempdir;
@@ -128,7 +129,7 @@ fn the_offer_takes_any_fraction_and_a_fixed_limit_follows_the_jump() {
     assert!(window.session().focus().right > 0.0);
     window.press(NONE, Key::M);
     window.expect("under a second");
-    let root = window.session().finder().offer().unwrap().root;
+    let root = window.session().finder().offer().unwrap().located.root;
     window.fill("Fraction", "0.3");
     wait_for("the jump", || {
         window.0.step();
@@ -207,13 +208,12 @@ fn one_key_discovers_a_place_and_the_history_has_the_way() {
 }
 
 #[test]
-fn kept_morphs_follow_a_move_and_wait_for_the_return_from_a_jump() {
+fn kept_morphs_follow_a_turn_and_wait_for_the_return_from_a_jump() {
     let start = at("0", "1", "1e30");
     let mut driver = open(start.clone());
     driver.settle();
     let chain = [(); 2].map(|()| keep_a_mark(&mut driver));
     driver.point_at([100.0, 30.0]);
-    driver.wheel(1.0);
     driver.apply(Movement::Turn(50.0));
     driver.press(NONE, Key::F);
     driver.press(NONE, Key::K);
@@ -249,4 +249,58 @@ fn kept_morphs_follow_a_move_and_wait_for_the_return_from_a_jump() {
     unmoved.until("the morphs", |session| !session.has_jobs());
     assert_eq!(driver.session().view(), unmoved.session().view());
     assert!(driver.session().preview().is_empty());
+}
+
+#[test]
+fn a_preview_is_zoomed_and_panned_shows_its_depth_and_is_carried_out_as_framed() {
+    let start = at("0", "1", "1e30");
+    let mut driver = Driver::new(hardware(), start.clone(), Choices::default(), SIZE);
+    driver.apply(Action::SetAntialias(false));
+    driver.settle();
+    let chain = [(); 2].map(|()| keep_a_mark(&mut driver));
+    driver.apply(Movement::Zoom(2.0, Place { right: 0.3, up: -0.2 }));
+    driver.apply(Movement::Drag([-30.0, 15.0]));
+    driver.settle();
+    driver.until("the depth", |session| session.readout().is_current());
+    let foretold = driver.session().readout().final_zoom().unwrap() * 4.0;
+    assert_eq!(*driver.session().view(), start.view);
+
+    // A morph adds its period to each count, so the screen's places are told apart by theirs.
+    driver.press(NONE, Key::Enter);
+    driver.until("the morphs", |session| !session.has_jobs());
+    let end = driver.session().view().clone();
+    assert!((end.zoom.to_float_exp() / foretold).log10().abs() < 0.1);
+    let mut added = Vec::from_iter((0..20).map(|step| {
+        let (sin, cos) = f64::from(step).sin_cos();
+        let place = Place { right: 0.6 * cos, up: 0.6 * sin };
+        let previewed = Place { right: 0.275 + place.right / 4.0, up: -0.125 + place.up / 4.0 };
+        let source = chain.iter().rev().fold(previewed, |place, &about| squared(place, about));
+        count_at(&end, place) - count_at(&start.view, source)
+    }));
+    added.sort_by(f64::total_cmp);
+    assert!(added[17] - added[2] < 0.1, "{added:?}");
+}
+
+#[test]
+fn labels_overlap_neither_each_other_nor_the_pictures_edge() {
+    let home = tempdir().unwrap();
+    let mut window = Window::open(home.path(), Some(gallery::find("crab").unwrap().location()));
+    window.0.set_size([640.0, 440.0].into());
+    window.settle();
+    window.press(NONE, Key::N);
+    window.expect("steps through the marked");
+    let labels = window.0.query_all_by_role(egui::accesskit::Role::Mark);
+    let labels = Vec::from_iter(labels.map(|label| label.rect()));
+    assert!(labels.len() >= 10, "{labels:?}");
+    for (index, label) in labels.iter().enumerate() {
+        assert!(window.session().layout().picture.expand(1.0).contains_rect(*label));
+        assert!(labels[..index].iter().all(|other| !other.intersects(*label)));
+    }
+}
+
+#[test]
+fn a_discovery_leaves_a_siegel_disc() {
+    let siegel = at("-0.390540870218400051", "-0.586787907346968751", "1e4").view;
+    let way = discover(&siegel, power_of_ten(30.0), 1, &Hardware::default(), &Control::default());
+    assert!((20.0..45.0).contains(&way.unwrap().last().unwrap().depth()));
 }

@@ -139,7 +139,7 @@ fn a_morph_that_ends_after_a_move_is_offered_and_then_gets_all_its_digits() {
     driver.jump(at("0", "1", "1e40"));
     driver.until("the finder", |session| !session.has_jobs());
     assert_eq!(driver.session().panel(), Some(Panel::Minibrot));
-    let found = driver.session().finder().offer().unwrap().root;
+    let found = driver.session().finder().offer().unwrap().located.root;
     driver.press(NONE, Key::Enter);
     driver.until("the jump", |session| !session.has_jobs());
     let step = newton_step(&driver.session().view().centre, found.period);
@@ -164,7 +164,7 @@ fn five_morphs_in_a_row_each_land_on_a_true_nucleus() {
                 Some(Panel::Minibrot),
                 "{notices:?} {before:?} {cursor:?}"
             );
-            let found = driver.session().finder().offer().unwrap().root;
+            let found = driver.session().finder().offer().unwrap().located.root;
             assert!(found.period > std::mem::replace(&mut period, found.period));
             driver.press(Modifiers::SHIFT, Key::M);
             driver.until("the jump", |session| !session.has_jobs());

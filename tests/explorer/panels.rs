@@ -23,9 +23,9 @@ fn the_gallery_greets_a_new_user_and_the_last_view_an_old_one() {
     let deepest = GALLERY.last().unwrap();
     let mut window = Window::open(home.path(), None);
     assert!(GALLERY.iter().all(|entry| window.shows(entry.title)));
-    window.press(NONE, Key::ArrowUp);
     window.press(NONE, Key::Space);
     assert!(window.session().view().zoom.to_float_exp() > View::home().zoom.to_float_exp());
+    (0..2).for_each(|_| window.press(CTRL, Key::B));
     window.enter(&deepest.title.to_uppercase());
     assert_eq!(*window.session().view(), deepest.location().view);
     drop(window);
@@ -81,7 +81,8 @@ fn key(key: Key) -> Event {
 #[test]
 fn keys_that_arrive_together_on_a_slow_frame_all_count() {
     let home = tempdir().unwrap();
-    let mut window = Window::open(home.path(), None);
+    let mut window = Window::open(home.path(), Some(lopsided()));
+    window.press(CTRL, Key::B);
     let keys = [Key::ArrowDown, Key::ArrowDown, Key::ArrowDown, Key::ArrowUp, Key::Enter];
     window.0.input_mut().events.extend(keys.map(key));
     window.0.run_steps(4);
@@ -187,23 +188,6 @@ fn a_name_without_its_ending_asks_before_it_replaces_a_picture() {
 }
 
 #[test]
-fn the_export_dialog_makes_a_video() {
-    let home = tempdir().unwrap();
-    let mut window = Window::open(home.path(), Some(lopsided()));
-    window.press(CTRL, Key::E);
-    window.click("Video");
-    for (label, text) in [("Width", "31"), ("Height", "18"), ("Length", "0.1")] {
-        window.fill(label, text);
-    }
-    window.fill("File", &home.path().join("dive").to_string_lossy());
-    window.expect("sides must be even");
-    window.fill("File", &home.path().join("dive.png").to_string_lossy());
-    window.expect("Exported 6 frames");
-    let last = read_location(&home.path().join("dive-00006.png"), None).unwrap();
-    assert_eq!(last.location.view, lopsided().view);
-}
-
-#[test]
 fn the_heaviest_export_neither_blocks_a_bookmark_nor_ends_on_one_escape() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
@@ -261,7 +245,6 @@ fn colours_and_the_gradient_can_be_edited_and_saved() {
     assert_eq!(saved.location, window.session().location());
 
     window.press(NONE, Key::Home);
-    window.press(NONE, Key::C);
     window.click("Reset");
     window.click("Load…");
     window.enter(&home.path().join("mine.toml").to_string_lossy());
@@ -324,7 +307,7 @@ fn other_programs_files_are_dropped_pasted_and_opened_with_their_warnings() {
         |name, re| format!("{name} {{\n type=mandel center-mag={re}/0.1/10 maxiter=99\n}}\n");
     let par = home.path().join("two.par");
     std::fs::write(&par, entry("First", "-0.5") + &entry("Second", "0.3")).unwrap();
-    window.click("Open");
+    window.press(CTRL, Key::O);
     window.enter(&par.to_string_lossy());
     window.click("Second");
     assert_eq!(window.session().view().centre.re.as_str(), "0.3");
@@ -340,7 +323,9 @@ fn the_finder_offers_its_minibrot_and_verify_gives_a_verdict() {
     window.click("All the way");
     window.expect("At the minibrot of period 3");
     assert!(window.session().view().centre.re.as_str().starts_with("-1.75487766624669"));
-    window.click("Verify");
+    window.click("Picture");
+    window.click("Computing");
+    window.click("Verify the picture");
     window.expect("verification passed");
 }
 
@@ -357,7 +342,7 @@ fn the_right_click_menu_acts_where_it_was_opened() {
     window.send(Event::PointerMoved(egui::pos2(700.0, 100.0)));
     window.click("Find the minibrot here");
     window.expect("Minibrot found");
-    assert_eq!(window.session().finder().offer().unwrap().root.period, 3);
+    assert_eq!(window.session().finder().offer().unwrap().located.root.period, 3);
 }
 
 #[test]

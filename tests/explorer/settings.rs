@@ -15,7 +15,7 @@ fn what_the_panels_choose_returns_after_a_restart() {
     let home = tempdir().unwrap();
     let mut window = Window::open(home.path(), Some(lopsided()));
     window.press(CTRL, Key::Comma);
-    for label in ["Panels", "On the left", "Interface", "150%"] {
+    for label in ["Controls", "On the left", "Interface", "150%"] {
         window.click(label);
     }
     window.fill("Flight speed", "6");

@@ -17,6 +17,8 @@ pub struct Process(pub Child);
 
 pub struct Desktop {
     pub hadal: Option<Process>,
+    /// Set for Hadal alone.
+    pub variables: Vec<(&'static str, PathBuf)>,
     compositor: Option<Process>,
     _server: Process,
     display: String,
@@ -65,7 +67,7 @@ impl Desktop {
         BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
         let display = format!(":{}", number.trim().parse::<u32>().expect("Xvfb has started"));
         let folder = tempfile::tempdir().unwrap();
-        let mut desktop = Self { hadal: None, compositor: None, _server: server, display, folder };
+        let mut desktop = Self { hadal: None, variables: Vec::new(), compositor: None, _server: server, display, folder };
         if std::env::var_os("HADAL_TEST_WAYLAND").is_some() {
             desktop.start_weston();
         }
@@ -122,7 +124,7 @@ impl Desktop {
             // Weston shows a killed window for a moment, which would pass for the new one's frame.
             wait_for("a blank", || (!self.shows_picture()).then_some(()).ok_or("it is lit".into()));
         }
-        self.hadal = Some(Process(hadal.args(args).spawn().unwrap()));
+        self.hadal = Some(Process(hadal.envs(self.variables.clone()).args(args).spawn().unwrap()));
         let window = wait_for("the window", || {
             assert_eq!(self.hadal.as_mut().unwrap().0.try_wait().unwrap(), None);
             let found = self.command("xdotool").args(search).output();

@@ -11,6 +11,8 @@ use std::time::Duration;
 /// In the default look, a file has the first where the window marks a pixel with the second.
 const INTERIOR: [u8; 3] = [2, 3, 8];
 const UNDECIDED: [u8; 3] = [60, 66, 81];
+/// The colour of a warning's text.
+const WARNING: [u8; 3] = [255, 196, 120];
 
 fn is_near(one: [u8; 3], other: [u8; 3]) -> bool {
     (0..3).all(|k| one[k].abs_diff(other[k]) <= 2)
@@ -149,4 +151,27 @@ fn without_a_display_it_says_what_to_do() {
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1));
     assert!(message.contains("no display") && message.contains("hadal render"), "{message}");
+}
+
+#[test]
+fn started_by_a_desktop_it_saves_in_pictures_and_says_when_it_has_no_file_dialog() {
+    let mut desktop = Desktop::start();
+    // The working folder is then the home folder, and nothing can show a dialog.
+    desktop.variables = vec![("HOME", desktop.path("")), ("PATH", desktop.path("none"))];
+    desktop.variables.push(("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", desktop.path("none").display()).into()));
+    std::fs::create_dir(desktop.path("Pictures")).unwrap();
+    write_location(&desktop, "zoom = \"1\"\n");
+    desktop.open(&["start.toml"]);
+    desktop.xdotool(&["key", "a", "ctrl+s"]);
+    wait_for("the file", || {
+        desktop.xdotool(&["key", "Return"]);
+        desktop.path("Pictures/location-1.toml").metadata().map_err(|error| error.to_string())
+    });
+    let warned = || desktop.screenshot().pixels().filter(|pixel| is_near(pixel.0, WARNING)).count();
+    desktop.xdotool(&["key", "ctrl+o"]);
+    let before = warned();
+    wait_for("the message", || {
+        desktop.xdotool(&["key", "Return"]);
+        (warned() > before + 20).then_some(()).ok_or("there is none".into())
+    });
 }

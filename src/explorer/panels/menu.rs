@@ -239,5 +239,5 @@ fn slot_button(slot: u8, session: &Session, thumbnails: &mut Thumbnails) -> Butt
         let name = String::from_iter(held.name.chars().take(32));
         format!("{name} · zoom {}", magnitude(held.location.view.zoom.to_float_exp())).into()
     });
-    Button::new((picture, text))
+    Button::new((picture, text)).gap(10.0)
 }

@@ -1,6 +1,6 @@
 //! Searches a disc through maps that take many iterations at once.
 //!
-//! The disc is cut into cells, and the cell that has taken the fewest iterations goes on. Each
+//! The disc is cut into cells, and the cell in which the lowest period is still possible goes on. Each
 //! carries z to the second order in c, and is cut into four once that order counts. This finds the
 //! lowest period in practice, but unlike [`super::period`] it bounds no remainder, and so proves
 //! nothing.
@@ -66,6 +66,9 @@ pub trait Maps: Sync {
 struct Cell<P> {
     middle: Complex,
     half_side: f64,
+    /// No iteration before this is a period in it. A quarter starts its jet again, but knows as much
+    /// as the whole did.
+    cleared: u64,
     jet: Jet<P>,
 }
 
@@ -89,14 +92,15 @@ pub fn lowest<M: Maps>(
     control: &Control,
 ) -> Result<Progress> {
     let search = JetSearch { maps, radius };
-    let mut cells = vec![search.cell(Complex::ZERO, 1.0)];
+    let mut cells = vec![search.cell(Complex::ZERO, 1.0, 0)];
     let mut best: Option<Root> = None;
     let mut is_any_lost = false;
     let mut rounds = 0;
     while !cells.is_empty() && rounds < M::MAX_ROUNDS {
         control.check()?;
         let last = best.map_or(max_period, |root| root.period - 1);
-        cells.sort_by_key(|cell| std::cmp::Reverse(cell.jet.iteration));
+        cells.retain(|cell| cell.cleared <= last);
+        cells.sort_by_key(|cell| std::cmp::Reverse(cell.cleared));
         let due = cells.split_off(cells.len().saturating_sub(M::CELLS_IN_ROUND));
         rounds += due.len();
         for outcome in
@@ -120,8 +124,8 @@ pub fn lowest<M: Maps>(
 }
 
 impl<M: Maps> JetSearch<'_, M> {
-    fn cell(&self, middle: Complex, half_side: f64) -> Cell<M::Position> {
-        Cell { middle, half_side, jet: Jet::new(ComplexExp::from(middle) * self.radius) }
+    fn cell(&self, middle: Complex, half_side: f64, cleared: u64) -> Cell<M::Position> {
+        Cell { middle, half_side, cleared, jet: Jet::new(ComplexExp::from(middle) * self.radius) }
     }
 
     /// Takes a cell some steps on, but not past the `last` iteration.
@@ -135,6 +139,7 @@ impl<M: Maps> JetSearch<'_, M> {
                 return Outcome::Lost;
             };
             cell.jet = jet;
+            cell.cleared = cell.cleared.max(jet.iteration);
             let size = jet.z.norm();
             let image = jet.by_c.norm() * radius;
             let bend = jet.by_cc.norm() * radius * radius * 0.5;
@@ -158,7 +163,7 @@ impl<M: Maps> JetSearch<'_, M> {
         let corners = [[half, half], [-half, half], [half, -half], [-half, -half]];
         let middles = corners.into_iter().map(|[re, im]| cell.middle + Complex::new(re, im));
         let kept = middles.filter(|middle| half >= MIN_HALF_SIDE && touches(middle));
-        kept.map(|middle| self.cell(middle, half)).collect()
+        kept.map(|middle| self.cell(middle, half, cell.cleared)).collect()
     }
 
     /// The nucleus that Newton's method reaches from a cell of this `radius`, if it is in the disc.

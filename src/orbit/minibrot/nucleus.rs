@@ -18,6 +18,8 @@ const MAX_POINTS: usize = 16;
 /// Each point multiplies the error by its distance in linear ranges, and by up to two to this
 /// power.
 const MARGIN_BITS: i64 = 4;
+/// From an estimate with fewer bits, a round would gain none.
+const MIN_KNOWN_BITS: i64 = 3 * MARGIN_BITS + 1;
 /// Kept beyond a round's result, for the errors of all the steps and of the fit.
 const GUARD_BITS: i64 = 48;
 /// The work between two reports, in steps times bits. It takes some milliseconds.
@@ -58,6 +60,9 @@ impl Refinement {
     /// Returns the nucleus, to within two to the power `log2_error`.
     pub fn finish(mut self, log2_error: i64, control: &Control) -> Result<FixedComplex> {
         let goal = self.root.range - log2_error;
+        if self.known < goal.min(MIN_KNOWN_BITS) {
+            return Err(OrbitError::NucleusDiverged.into());
+        }
         let total = self.cost(&self.plan(goal));
         while let Some((&next, later)) = self.plan(goal).split_last() {
             let later_cost = self.cost(later);
@@ -135,7 +140,7 @@ impl Refinement {
         let excess = change.to_complex_exp().exponent;
         if excess >= 0 {
             self.known = round.spacing - excess - 2;
-            let can_go_on = self.known > 3 * MARGIN_BITS;
+            let can_go_on = self.known >= MIN_KNOWN_BITS;
             return if can_go_on { Ok(()) } else { Err(OrbitError::NucleusDiverged.into()) };
         }
         self.estimate = (&self.estimate + &change.halved(unit)).with_bits(bits);
