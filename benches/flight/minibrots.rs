@@ -19,7 +19,10 @@ pub fn time(mut driver: Driver) {
     let readings = Vec::from_iter((1..=POINTS).map(|index| {
         // Roberts' sequence spreads the points evenly.
         let shares = [0.754_877_7, 0.569_840_3].map(|step: f32| (step * index as f32).fract());
-        driver.input.events.push(egui::Event::PointerMoved(picture.lerp_inside(egui::Vec2::from(shares))));
+        driver
+            .input
+            .events
+            .push(egui::Event::PointerMoved(picture.lerp_inside(egui::Vec2::from(shares))));
         let time = milliseconds_until(&mut driver, |session| session.readout().is_current());
         let reading = driver.session().readout().reading();
         with_minibrot += u32::from(reading.is_some_and(|reading| reading.minibrot.is_some()));
@@ -54,6 +57,7 @@ fn milliseconds_until(driver: &mut Driver, is_done: impl Fn(&Session) -> bool) -
 
 fn print(what: &str, mut times: Vec<f64>) {
     times.sort_by(f64::total_cmp);
-    let [median, nearly_all, worst] = [50, 95, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+    let [median, nearly_all, worst] =
+        [50, 95, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
     println!("{what}: median {median:.1} ms, 95% within {nearly_all:.1} ms, worst {worst:.1} ms");
 }

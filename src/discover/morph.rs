@@ -12,6 +12,9 @@ use crate::view::View;
 pub const SEARCH_RADII: [f64; 2] = [0.025, 0.12];
 /// The most morphs in a preview or a recipe. They multiply the depth by over a hundred.
 pub const MAX_MORPHS: usize = 12;
+/// A disc that cannot be searched through a table is shrunk by this factor, up to so many times.
+const SHRINKING: f64 = 32.0;
+const MAX_SHRINKINGS: usize = 3;
 
 /// A disc of a picture, in which to look for the minibrot of lowest period.
 #[derive(Clone)]
@@ -54,9 +57,16 @@ impl SearchDisc {
         lowest_in_table(orbit, origin, radius, self.max_period, control)
     }
 
-    /// What [`Self::look_up`] finds.
-    pub fn locate_in(self, orbit: &Orbit, control: &Control) -> Result<Option<Located>> {
-        Ok(self.look_up(orbit, control)?.root().map(|root| Located { root, disc: self }))
+    /// What [`Self::look_up`] finds. Where the picture is too dense for that, a smaller disc has
+    /// nuclei enough, and fewer to rule out.
+    pub fn locate_in(mut self, orbit: &Orbit, control: &Control) -> Result<Option<Located>> {
+        for _ in 0..=MAX_SHRINKINGS {
+            match self.look_up(orbit, control)? {
+                Progress::Unfinished => self.radius /= SHRINKING,
+                progress => return Ok(progress.root().map(|root| Located { root, disc: self })),
+            }
+        }
+        Ok(None)
     }
 
     fn search(&self, fraction: f64) -> Search<'_> {

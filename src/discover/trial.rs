@@ -6,12 +6,10 @@ use super::shape::Shape;
 use crate::control::Control;
 use crate::engine::Status;
 use crate::error::Result;
-use crate::orbit::Orbit;
 use crate::orbit::minibrot::{DOUBLING, Minibrot};
 use crate::render::{Choices, Hardware, Renderer, SampleRequest, limit};
 use crate::view::{Frame, Size, View};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A point this many pixels from the set is on its edge.
 const EDGE: f32 = 0.25;
@@ -44,7 +42,6 @@ pub struct Pixel {
 
 pub struct Trial {
     pub step: Step,
-    pub orbit: Arc<Orbit>,
     /// The lowest counts come first.
     pub escaped: Vec<Pixel>,
     /// The shares of the picture that have escaped, and that are undecided.
@@ -100,7 +97,6 @@ impl Trial {
         let high_count = escaped.get(escaped.len() * 99 / 100).map_or(0, |pixel| pixel.count);
         Ok(Self {
             step: Step { iterations: limit::after_trial(high_count), ..step },
-            orbit: renderer.orbit().expect("perturbation has an orbit"),
             escaped_share: escaped.len() as f64 / size.pixels() as f64,
             undecided_share: undecided as f64 / size.pixels() as f64,
             escaped,

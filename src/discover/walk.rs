@@ -49,8 +49,11 @@ const DIVE_DECADES: f64 = 0.9;
 const TRIES: usize = 8;
 /// The radius of their discs, in half-heights.
 const SEARCH_RADIUS: f64 = 0.06;
-/// A morph strays from its recipe by up to so many tips.
-const STRAY: f64 = 0.15;
+/// The orbit for a search is made for pixels of this size, which is below that of its smallest disc.
+const SEARCH_PITCH: f64 = 1e-7;
+/// The morphs of one walk stray from their recipe by up to so many tips. Recipes alone give too few
+/// kinds of shape.
+const STRAYS: Range<f64> = 0.1..0.6;
 /// So many decades go by chance alone, or low periods would lead every seed to the same antennae.
 const UNCHOSEN: f64 = 3.0;
 /// Where nothing else is found, this many dives end the search.
@@ -160,10 +163,11 @@ impl Walk<'_> {
     /// Some minibrots on the edge, the lowest periods first, since those keep the counts low.
     fn minibrots_in(&mut self, here: &Trial) -> Result<Vec<Located>> {
         let onward = here.onward();
+        let orbit = self.orbit_of(&here.step)?;
         let mut found = Vec::new();
         for _ in 0..TRIES {
             let Some(middle) = self.random.pick(&onward) else { break };
-            found.extend(disc_in(&here.step, middle).locate_in(&here.orbit, &self.control)?);
+            found.extend(disc_in(&here.step, middle).locate_in(&orbit, &self.control)?);
         }
         found.sort_by_key(|located| located.root.period);
         Ok(found)
@@ -178,12 +182,13 @@ impl Walk<'_> {
         let iterations = (period as f64 * ESCAPE_PERIODS.end) as u64;
         let step = Step { view: minibrot.view(host.view(), 1.0), iterations, period: None };
         let beside = self.trial(step, Trial::FINE)?;
+        let orbit = self.orbit_of(&beside.step)?;
         let mut pixels = beside.escaped.clone();
         pixels.retain(|pixel| ESCAPE_PERIODS.contains(&(pixel.count as f64 / period as f64)));
         for _ in 0..TRIES {
             let Some(pixel) = self.random.pick(&pixels) else { break };
             let disc = |radius| SearchDisc { radius, ..disc_in(&beside.step, pixel.place) };
-            let locate = |disc: SearchDisc| disc.locate_in(&beside.orbit, &self.control);
+            let locate = |disc: SearchDisc| disc.locate_in(&orbit, &self.control);
             let middle = Located::first(JULIA_SEARCH_RADII.map(disc), locate)?;
             // A multiple of the period belongs to the host itself.
             let Some(middle) = middle.filter(|it| it.root.period % period != 0) else { continue };
@@ -205,12 +210,16 @@ impl Walk<'_> {
     fn morph_to_goal(&mut self, mut trial: Trial) -> Result<()> {
         let recipes = Recipe::built_in();
         let recipe = self.random.pick(&recipes.each_ref()).expect("there are recipes");
-        let mut morphs = recipe.morphs.iter().copied().cycle();
+        let stray = self.random.within(STRAYS);
         let mut here = trial.step.clone();
         let mut shape = trial.shape();
         while here.depth() * NEAR_ENOUGH < self.goal {
-            let morphed = match shape.as_ref().zip(morphs.next()) {
-                Some((shape, morph)) => self.morph_shape(&here, shape, morph)?,
+            // A recipe's last morphs give its shape, so those are the ones that must fit in.
+            let morphs_left = (self.goal / NEAR_ENOUGH / here.depth()).log(MORPH_GAIN).ceil();
+            let morph =
+                recipe.morphs[recipe.morphs.len().saturating_sub(morphs_left.max(1.0) as usize)];
+            let morphed = match &shape {
+                Some(shape) => self.morph_shape(&here, shape, morph, stray)?,
                 None => None,
             };
             if let Some((step, about)) = morphed {
@@ -236,14 +245,13 @@ impl Walk<'_> {
         here: &Step,
         shape: &Shape,
         morph: RecipeMorph,
+        stray: f64,
     ) -> Result<Option<(Step, Place)>> {
-        let pitch = here.view.half_height() * f64::from(Trial::FINE.height).recip();
-        let orbit =
-            Orbit::new(&here.view.centre, pitch, Span::UpTo(here.iterations), &self.control)?;
+        let orbit = self.orbit_of(here)?;
         let depths = here.depth() + DIVE_DECADES..=self.goal * MAX_OVERSHOOT;
         for _ in 0..TRIES {
             let [along, across] =
-                [morph.along, morph.across].map(|part| part + self.random.within(-STRAY..STRAY));
+                [morph.along, morph.across].map(|part| part + self.random.within(-stray..stray));
             let middle = RecipeMorph { along, across, ..morph }.place_on(shape);
             let located = disc_in(here, middle).locate_in(&orbit, &self.control)?;
             let is_new = |located: &Located| {
@@ -294,6 +302,11 @@ impl Walk<'_> {
             Err(Error::Orbit(OrbitError::NucleusDiverged)) => Ok(None),
             minibrot => minibrot.map(Some),
         }
+    }
+
+    fn orbit_of(&self, step: &Step) -> Result<Orbit> {
+        let pitch = step.view.half_height() * SEARCH_PITCH;
+        Orbit::new(&step.view.centre, pitch, Span::Through(step.iterations), &self.control)
     }
 
     fn trial(&self, step: Step, size: Size) -> Result<Trial> {

@@ -64,8 +64,12 @@ fn style(style: &mut egui::Style) {
     spacing.combo_height = 400.0;
     spacing.tooltip_width = 320.0;
     // A list shows that it scrolls even while the pointer is elsewhere.
-    spacing.scroll =
-        ScrollStyle { bar_width: 4.0, handle_min_length: 28.0, foreground_color: true, ..ScrollStyle::solid() };
+    spacing.scroll = ScrollStyle {
+        bar_width: 4.0,
+        handle_min_length: 28.0,
+        foreground_color: true,
+        ..ScrollStyle::solid()
+    };
 
     let visuals = &mut style.visuals;
     visuals.window_fill = Color32::from_rgb(20, 26, 37);

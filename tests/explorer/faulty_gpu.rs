@@ -142,7 +142,10 @@ impl gpu::Driver for Returning {
 
 fn returning(away_for: usize, beside_window: bool) -> Hardware {
     let driver = Arc::new(Returning { openings: Mutex::new(0), away_for });
-    let mut hardware = Hardware::new(GpuOptions { driver, beside_window, adapter: None }, AdapterRecords::new(None));
+    let mut hardware = Hardware::new(
+        GpuOptions { driver, beside_window, adapter: None },
+        AdapterRecords::new(None),
+    );
     if away_for == usize::MAX {
         hardware.reopening_patience = Duration::ZERO;
     }
@@ -159,7 +162,10 @@ fn lose(gpu: &gpu::Gpu) {
 fn a_gpu_that_comes_back_late_is_waited_for_and_software_never_quietly_replaces_it() {
     for (away_for, notice) in [
         (2, "has been opened again"),
-        (usize::MAX, "Realforce was lost and did not return, so Slowpipe, a slow software adapter,"),
+        (
+            usize::MAX,
+            "Realforce was lost and did not return, so Slowpipe, a slow software adapter,",
+        ),
     ] {
         let choices = Choices { device: DeviceChoice::Cpu, ..Choices::default() };
         let mut driver = Driver::new(returning(away_for, true), lopsided(), choices, SMALL);

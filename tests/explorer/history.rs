@@ -151,7 +151,11 @@ fn the_second_format_of_the_history_opens_whole() {
     let home = tempdir().unwrap();
     let library = Library::at(home.path());
     std::fs::create_dir(library.path("history")).unwrap();
-    std::fs::write(library.path("history/8.toml"), include_str!("../fixtures/history-v2.toml")).unwrap();
+    std::fs::write(library.path("history/8.toml"), include_str!("../fixtures/history-v2.toml"))
+        .unwrap();
     let visit = &library.history().0[&8];
-    assert_eq!((visit.parent, visit.period, visit.name.as_deref()), (Some(7), Some(29), Some("The fork")));
+    assert_eq!(
+        (visit.parent, visit.period, visit.name.as_deref()),
+        (Some(7), Some(29), Some("The fork"))
+    );
 }

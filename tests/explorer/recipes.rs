@@ -26,7 +26,8 @@ fn crab() -> Location {
 fn morph(home: &Path, location: &str, recipe: &str) -> (i32, String) {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_hadal"));
     command.current_dir(home).env("HADAL_HOME", home);
-    let output = command.args(["morph", location, "--recipe", recipe, "-fo", "a.toml"]).output().unwrap();
+    let output =
+        command.args(["morph", location, "--recipe", recipe, "-fo", "a.toml"]).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -42,8 +43,13 @@ fn each_built_in_recipe_lands_on_nuclei_and_follows_the_shape_however_it_is_turn
             assert!(error < step.view.half_height().to_float() * 1e-9);
         }
         let turned = View { rotation: crab().view.rotation + 20.0, ..crab().view };
-        let [first, other] = [&crab().view, &turned].map(|view| recipe.places(view, &hardware, &control).unwrap()[0]);
-        assert!(other.moved_between(&turned, &crab().view).distance(first) < 0.15, "{}", recipe.name);
+        let [first, other] = [&crab().view, &turned]
+            .map(|view| recipe.places(view, &hardware, &control).unwrap()[0]);
+        assert!(
+            other.moved_between(&turned, &crab().view).distance(first) < 0.15,
+            "{}",
+            recipe.name
+        );
     }
 }
 
@@ -97,7 +103,8 @@ fn the_first_format_opens_whole_and_a_bad_recipe_or_place_says_why() {
         assert!(outcome.0 == code && outcome.1.contains(cause), "{text}: {outcome:?}");
     }
     assert!(morph(home.path(), "crab", "bush").1.contains("one of tree, line, cross"));
-    std::fs::write(home.path().join("inside.toml"), "re = \"0\"\nim = \"0\"\nzoom = \"99\"").unwrap();
+    std::fs::write(home.path().join("inside.toml"), "re = \"0\"\nim = \"0\"\nzoom = \"99\"")
+        .unwrap();
     let (code, message) = morph(home.path(), "inside.toml", "tree");
     assert!(code == 1 && message.contains("no shape in view"), "{message}");
 }

@@ -155,7 +155,15 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
     let [from, to] = [(); 2].map(|()| room.map(|side| side * dice.below(1000) as f32 / 1000.0));
     let texts = ["", "x", "é/..", "0.3, 0.02, 1e-3", "Re: 0\nIm: 1\nZoom: 1E400", "1e999999999999"];
     // These panels could open the system's file dialog, or start a poster.
-    let panels = [Panel::Open, Panel::OpenColours, Panel::Save, Panel::Export, Panel::ImportBookmarks, Panel::ExportBookmarks, Panel::About];
+    let panels = [
+        Panel::Open,
+        Panel::OpenColours,
+        Panel::Save,
+        Panel::Export,
+        Panel::ImportBookmarks,
+        Panel::ExportBookmarks,
+        Panel::About,
+    ];
     let is_open = |panel: &Panel| driver.session().workspace().is_open(*panel);
     if let Some(panel) = panels.into_iter().find(is_open) {
         driver.input.events.push(Event::Text(dice.pick(&texts).into()));

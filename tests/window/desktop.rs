@@ -67,7 +67,14 @@ impl Desktop {
         BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
         let display = format!(":{}", number.trim().parse::<u32>().expect("Xvfb has started"));
         let folder = tempfile::tempdir().unwrap();
-        let mut desktop = Self { hadal: None, variables: Vec::new(), compositor: None, _server: server, display, folder };
+        let mut desktop = Self {
+            hadal: None,
+            variables: Vec::new(),
+            compositor: None,
+            _server: server,
+            display,
+            folder,
+        };
         if std::env::var_os("HADAL_TEST_WAYLAND").is_some() {
             desktop.start_weston();
         }

@@ -158,7 +158,10 @@ fn started_by_a_desktop_it_saves_in_pictures_and_says_when_it_has_no_file_dialog
     let mut desktop = Desktop::start();
     // The working folder is then the home folder, and nothing can show a dialog.
     desktop.variables = vec![("HOME", desktop.path("")), ("PATH", desktop.path("none"))];
-    desktop.variables.push(("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", desktop.path("none").display()).into()));
+    desktop.variables.push((
+        "DBUS_SESSION_BUS_ADDRESS",
+        format!("unix:path={}", desktop.path("none").display()).into(),
+    ));
     std::fs::create_dir(desktop.path("Pictures")).unwrap();
     write_location(&desktop, "zoom = \"1\"\n");
     desktop.open(&["start.toml"]);

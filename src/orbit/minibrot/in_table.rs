@@ -12,9 +12,9 @@ use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::orbit::{BlaStep, Ending, Orbit, SERIES_TERMS};
 
 /// One step's error may shift a point by two to this power of the disc's radius.
-const LOG2_STEP_SHIFT: f64 = -28.0;
+const LOG2_STEP_SHIFT: f64 = -34.0;
 /// All the steps together are taken to shift it by this share of the radius.
-const TOTAL_SHIFT: f64 = 1.0 / (1 << 22) as f64;
+const TOTAL_SHIFT: f64 = 1.0 / (1 << 30) as f64;
 /// No step is asked for a smaller relative error than two to this power, which is near rounding.
 const LOG2_MIN_ERROR: f64 = -46.0;
 /// The bits of a step's series.
