@@ -1,6 +1,7 @@
-//! Places in the picture, and views changed about them.
+//! Places in a picture, and what a morph does to them.
 
-use crate::numeric::{Complex, ComplexExp, FloatExp};
+use crate::numeric::{Complex, ComplexExp};
+use crate::orbit::minibrot::DOUBLING_SCALE;
 use crate::view::{Size, View};
 
 /// A point of the picture, measured from its middle in half-heights.
@@ -35,6 +36,16 @@ impl Place {
         (self.right - other.right).hypot(self.up - other.up)
     }
 
+    /// One of the two places to which a morph `about` a point takes this one.
+    pub fn doubled(self, about: Self) -> Self {
+        ((Complex::from(self) - Complex::from(about)) * DOUBLING_SCALE.recip()).sqrt().into()
+    }
+
+    /// The place that a morph `about` a point brings here. Twin: `shaders/window/draw.wesl`.
+    pub fn squared(self, about: Self) -> Self {
+        (Complex::from(about) + Complex::from(self).powi(2) * DOUBLING_SCALE).into()
+    }
+
     pub fn to_pixel(self, size: Size) -> [f64; 2] {
         let half_height = f64::from(size.height) / 2.0;
         [f64::from(size.width) / 2.0 + self.right * half_height, (1.0 - self.up) * half_height]
@@ -51,22 +62,4 @@ impl From<Place> for Complex {
     fn from(place: Place) -> Self {
         Self::new(place.right, place.up)
     }
-}
-
-/// The `wanted` view, unless it is past the limits of a view.
-pub fn within_limits(wanted: View, otherwise: &View) -> View {
-    wanted.checked().unwrap_or_else(|_| otherwise.clone())
-}
-
-/// The view zoomed so that the point at `anchor` stays there.
-pub fn magnified(view: &View, doublings: f64, anchor: Place) -> View {
-    let zoomed = view.with_zoom(view.zoom.to_float_exp() * FloatExp::from_log2(doublings));
-    let shift = view.offset(anchor.right, anchor.up) - zoomed.offset(anchor.right, anchor.up);
-    within_limits(zoomed.moved(shift), view)
-}
-
-/// The view whose picture is this one's turned anticlockwise.
-pub fn turned(view: &View, degrees: f64) -> View {
-    let rotation = view.rotation + if view.flip { degrees } else { -degrees };
-    View { rotation: rotation.rem_euclid(360.0), ..view.clone() }
 }
