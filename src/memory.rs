@@ -1,6 +1,7 @@
 //! Refuses work that would not fit in memory, before the system has to.
 
 use crate::error::{RenderError, Result};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 
 /// `what` is about to take so many more `bytes`.
 pub fn check_available(what: &'static str, bytes: u64) -> Result<()> {
@@ -17,8 +18,15 @@ pub fn check_available(what: &'static str, bytes: u64) -> Result<()> {
 fn available_bytes() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
-    // A container's own count of what is free leaves out the cache that it could drop.
+    // A container's limit is on the root control group, and a Slurm job's on one of its own.
+    let own = sysinfo::get_current_pid().ok().and_then(|process| {
+        let nothing = ProcessRefreshKind::nothing();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), false, nothing);
+        system.process(process)?.cgroup_limits()
+    });
+    // A group's own count of what is free leaves out the cache that it could drop.
+    let groups = own.into_iter().chain(system.cgroup_limits());
     let contained =
-        system.cgroup_limits().map_or(u64::MAX, |it| it.total_memory.saturating_sub(it.rss));
+        groups.map(|it| it.total_memory.saturating_sub(it.rss)).min().unwrap_or(u64::MAX);
     Some((system.available_memory() + system.free_swap()).min(contained))
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Flushes a file as fully as its drive allows. Shares and exFAT may refuse the full flush that
@@ -45,7 +45,7 @@ pub fn is_held_open(error: &io::Error) -> bool {
 pub type FileId = (u64, u64);
 /// What tells a file or a folder from all others: its path, with all links resolved.
 #[cfg(not(unix))]
-pub type FileId = std::path::PathBuf;
+pub type FileId = PathBuf;
 
 /// `None` if nothing exists at `path`.
 pub fn file_id(path: &Path) -> Option<FileId> {
@@ -179,7 +179,8 @@ pub fn leave_own_console() -> bool {
 }
 
 /// A helper program, for which Windows opens no console when this process has none.
-pub fn helper(program: &str) -> Command {
+pub fn helper(name: &str) -> Command {
+    let program = find_program(name);
     cfg_select! {
         windows => {
             use std::os::windows::process::CommandExt;
@@ -191,6 +192,37 @@ pub fn helper(program: &str) -> Command {
         }
         _ => Command::new(program),
     }
+}
+
+/// A program that is started from Finder or a menu lacks the `PATH` of the user's shell. So one that
+/// is not on the `PATH` is looked for beside Hadal, and then where package managers put programs.
+fn find_program(name: &str) -> PathBuf {
+    let variable = |name: &str| std::env::var_os(name).map(PathBuf::from);
+    let home = std::env::home_dir();
+    let managed: &[(Option<PathBuf>, &[&str])] = match cfg!(windows) {
+        true => &[
+            (variable("LOCALAPPDATA"), &[r"Microsoft\WinGet\Links"]),
+            (variable("ProgramFiles"), &[r"WinGet\Links"]),
+            (variable("ProgramData"), &[r"chocolatey\bin"]),
+            (home, &[r"scoop\shims"]),
+        ],
+        false => &[
+            (home, &[".local/bin", ".nix-profile/bin", ".pixi/bin"]),
+            (Some("/".into()), &["opt/homebrew/bin", "usr/local/bin", "opt/local/bin"]),
+            (Some("/".into()), &["home/linuxbrew/.linuxbrew/bin", "run/current-system/sw/bin"]),
+        ],
+    };
+    let managed = managed.iter().flat_map(|(root, folders)| {
+        folders.iter().filter_map(move |folder| Some(root.as_ref()?.join(folder)))
+    });
+    let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
+    let file = Path::new(name).with_extension(std::env::consts::EXE_EXTENSION);
+    let holds_it = |folder: &PathBuf| folder.join(&file).is_file();
+    let is_on_path =
+        std::env::split_paths(&variable("PATH").unwrap_or_default()).any(|it| holds_it(&it));
+    let elsewhere =
+        beside.into_iter().chain(managed).find(|folder| !is_on_path && holds_it(folder));
+    elsewhere.map_or(name.into(), |folder| folder.join(&file))
 }
 
 #[cfg(windows)]

@@ -1,5 +1,7 @@
 //! Times the frames of zoom videos, from the request to their bytes in memory, with no encoder.
 
+mod stills;
+
 use clap::Parser;
 use hadal::unsupported::cli::engine_flags::EngineFlags;
 use hadal::unsupported::cli::location::LocationArg;
@@ -18,7 +20,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 const FULL_HD: Size = Size { width: 1920, height: 1080 };
-const TINY: Size = Size { width: 160, height: 90 };
+const TINY: Size = Size { width: 128, height: 72 };
 const SMALL: Size = Size { width: 320, height: 180 };
 const DEEP_DOUBLINGS: i64 = 40;
 
@@ -30,8 +32,9 @@ enum Case {
     Deep,
     /// 60 s at 15 fps and 320×180, to 1e50, on the CPU
     Cpu,
-    /// The usual pace at 60 fps and 160×90, once in each look, for how the brightness changes
-    Flashes,
+    /// The usual pace at 60 fps and 128×72, once in each look, for how near the frames are to
+    /// stills and how their brightness changes
+    Stills,
 }
 
 #[derive(Parser)]
@@ -40,11 +43,17 @@ struct Args {
     case: Case,
     #[command(flatten)]
     location: LocationArg,
-    /// Built-in looks, a video for each [default: the location's, or all for flashes]
+    /// Built-in looks, a video for each [default: the location's, or all for stills]
     #[arg(long, value_delimiter = ',')]
     look: Vec<String>,
     #[arg(long, value_name = "FOLDER")]
     strips: Option<PathBuf>,
+    /// For stills: film only so many of the last doublings
+    #[arg(long, value_name = "N")]
+    doublings: Option<i64>,
+    /// For stills: a picture of each look's frames above their stills
+    #[arg(long, value_name = "FILE")]
+    sheet: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineFlags,
     /// Passed by `cargo bench`
@@ -59,14 +68,16 @@ impl Args {
         video.choices = self.engine.choices();
         video.strips = self.strips.clone();
         video.seconds = matches!(self.case, Case::Dive | Case::Cpu).then_some(60.0);
-        let first = video.location.view.zoom.to_float_exp() * FloatExp::new(1.0, -DEEP_DOUBLINGS);
+        let doublings = self.doublings.or((self.case == Case::Deep).then_some(DEEP_DOUBLINGS));
+        let first =
+            doublings.map(|it| video.location.view.zoom.to_float_exp() * FloatExp::new(1.0, -it));
+        video.direction.from = first.filter(|it| *it > FloatExp::ONE).map(Decimal::from_float_exp);
         match self.case {
-            Case::Dive => {}
-            Case::Deep => video.direction.from = Some(Decimal::from_float_exp(first)),
+            Case::Dive | Case::Deep => {}
             Case::Cpu => {
                 (video.size, video.fps, video.choices.device) = (SMALL, 15.0, DeviceChoice::Cpu)
             }
-            Case::Flashes => video.size = TINY,
+            Case::Stills => video.size = TINY,
         }
         Ok(video)
     }
@@ -83,12 +94,15 @@ impl Args {
 
 fn main() -> Result<()> {
     let mut args = Args::parse();
-    if args.case == Case::Flashes && args.look.is_empty() {
+    if args.case == Case::Stills && args.look.is_empty() {
         args.look = looks::names().map(str::to_owned).collect();
     }
     let mut video = args.video()?;
     let mut hardware = args.engine.hardware()?;
     hardware.cache = None;
+    if args.case == Case::Stills {
+        return stills::compare(video, &args.look, args.sheet.as_deref(), &hardware);
+    }
     if args.look.is_empty() {
         return measure(&video, &hardware);
     }

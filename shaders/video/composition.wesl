@@ -22,13 +22,13 @@ struct Exposure {
 struct Geometry {
     size: vec2u,
     distance_axes: array<vec2f, 2>,
-    shares: array<f32, MAX_PAINTERS>,
+    shares: array<vec2f, MAX_PAINTERS>,
     top: u32,
     edge: f32,
     level: f32,
     ring_count: u32,
     exposure_count: u32,
-    padding: u32,
+    painter_count: u32,
     rings: array<Ring, MAX_RINGS>,
     exposures: array<Exposure, MAX_EXPOSURES>,
 }

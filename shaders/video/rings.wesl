@@ -2,56 +2,73 @@
 
 import package::colour::paint_with;
 import package::constants::{
-    ASPECT, COUNT_SHIFT, ESCAPED, FRACTION_SHIFT, GROUP_SIZE, INTERIOR, LOG2_MAX_DISTANCE,
-    MAX_PAINTERS, UNESCAPED,
+    ASPECT, COUNT_SHIFT, ESCAPED, FRACTION_SHIFT, GROUP_SIZE, INTERIOR, LOG2_MAX_DISTANCE, UNESCAPED,
 };
 import package::dispatch::group_number;
 import package::sample::{Detail, Sample, Trace, power_of_two, unescaped};
 import package::video::composition::{Ring, geometry, packed_colour, ring_columns, ring_width};
-import package::video::strip::{Words, strip, words_at};
+import package::video::half::{from_half, unsqueezed};
+import package::video::strip::{row_start, strip, strip_columns};
 
 @group(0) @binding(2) var<storage, read> words: array<u32>;
 @group(0) @binding(3) var<storage, read_write> colours: array<vec2u>;
 
-fn stored_sample(at: Words) -> Sample {
-    let low = words[at.count];
-    let high = select(0u, words[at.count + ASPECT * strip.rows], strip.is_wide != 0u);
+// The value in a column of the channel that begins at `start`.
+fn stored_real(start: u32, column: u32) -> f32 {
+    if strip.has_halves != 0u {
+        return from_half(words[start + column / 2u] >> (16u * (column % 2u)));
+    }
+    return bitcast<f32>(words[start + column]);
+}
+
+// The sample in a column of the row that begins at `start`.
+fn stored_sample(start: u32, column: u32) -> Sample {
+    let at = start + strip.count_start + column;
+    let low = words[at];
+    let high = strip.is_wide * words[at + strip.is_wide * strip_columns()];
     if low == UNESCAPED && (strip.is_wide == 0u || high == UNESCAPED) {
         return unescaped(INTERIOR);
     }
     let count = vec2(low - COUNT_SHIFT, high - u32(low < COUNT_SHIFT));
-    return Sample(count, bitcast<f32>(words[at.fraction]) - FRACTION_SHIFT, ESCAPED);
+    return Sample(count, stored_real(start + strip.fraction_start, column) - FRACTION_SHIFT, ESCAPED);
 }
 
-// The detail of a sample in a row whose radius is so many pixels.
-fn stored_detail(at: Words, pixels: f32) -> Detail {
+// Its detail, if the row's radius is so many pixels.
+fn stored_detail(start: u32, column: u32, pixels: f32) -> Detail {
     var detail = Detail();
-    let columns = ASPECT * strip.rows;
     if strip.has_detail != 0u {
+        var stored = vec2(stored_real(start, column), stored_real(start + strip.real_words, column));
+        stored = select(stored, unsqueezed(stored), strip.has_halves != 0u);
         let unit = 2.0 * pixels / (length(vec2(f32(ASPECT), 1.0)) * f32(strip.rows));
-        let away = bitcast<f32>(words[at.distance]) * (geometry.distance_axes[0] * unit)
-            + bitcast<f32>(words[at.distance + columns]) * (geometry.distance_axes[1] * unit);
+        let away = stored.x * (geometry.distance_axes[0] * unit) + stored.y * (geometry.distance_axes[1] * unit);
         let extent = max(max(abs(away.x), abs(away.y)), 1e-37);
         let held = clamp(extent, power_of_two(-LOG2_MAX_DISTANCE), power_of_two(LOG2_MAX_DISTANCE)) / extent;
         detail.distance = array(away.x * held, away.y * held);
-        detail.angle = bitcast<f32>(words[at.angle]);
+    }
+    if strip.has_angle != 0u {
+        detail.angle = stored_real(start + strip.angle_start, column);
     }
     if strip.has_trace != 0u {
-        detail.trace.ending = words[at.angle + columns];
-        detail.trace.period = words[at.angle + 2u * columns];
-        detail.trace.window = words[at.angle + 3u * columns];
+        let at = start + strip.trace_start + column;
+        detail.trace.ending = words[at];
+        detail.trace.period = words[at + strip_columns()];
+        detail.trace.window = words[at + 2u * strip_columns()];
     }
     return detail;
 }
 
 fn paint_sample(ring: Ring, column: u32, row: u32) {
     let source = vec2u(vec2f(vec2(column % ring_columns(ring), row % ring.rows)) * ring.stride);
-    let at = words_at(source.x, source.y);
-    let sample = stored_sample(at);
-    let detail = stored_detail(at, exp2(geometry.edge - f32(row) / f32(ring.rows)));
+    let start = row_start(source.y);
+    let sample = stored_sample(start, source.x);
+    let detail = stored_detail(start, source.x, exp2(geometry.edge - f32(row) / f32(ring.rows)));
     var colour = vec3f();
-    for (var look = 0u; look < MAX_PAINTERS && geometry.shares[min(look, MAX_PAINTERS - 1u)] > 0.0; look++) {
-        colour += geometry.shares[look] * paint_with(look, sample, detail);
+    var matte = 0.0;
+    // A matte is the first painter, and has no share of its own.
+    for (var number = 0u; number < geometry.painter_count; number++) {
+        let painted = paint_with(number, sample, detail);
+        matte = select(matte, painted.r, number == 0u);
+        colour += mix(geometry.shares[number].x, geometry.shares[number].y, matte) * painted;
     }
     colours[ring.start + (row - ring.first) * ring_width(ring) + column] = packed_colour(colour);
 }

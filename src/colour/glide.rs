@@ -14,7 +14,7 @@ impl Scale {
     /// As [`Self::towards`], but each count's colour moves at an even pace. Blending the counts
     /// themselves would do most of the change at once, when one spread is many times the other.
     pub fn glide(&self, other: &Self, share: f64) -> Self {
-        let [from, to] = [self, other].map(|scale| scale.mapping(Transfer::Auto, 1.0));
+        let [from, to] = [self, other].map(Self::mapping);
         let blend = |before: f64, after: f64| {
             from.turns_at(before) * (1.0 - share) + to.turns_at(after) * share
         };
@@ -33,27 +33,8 @@ impl Scale {
         scale
     }
 
-    /// How far a typical count of `other` moves round the palette when `other` replaces this scale,
-    /// in the units of [`Colouring::offset`]. It is measured in the lowest layer whose ring is
-    /// fitted to the counts. It is zero for colours that are anchored or locked.
-    pub fn drift(&self, other: &Self, colouring: &Colouring) -> f64 {
-        let mut layers = colouring.visible_layers().map(|(_, layer)| layer);
-        let fitted = layers
-            .find(|layer| layer.repeat && layer.signal.is_count() && layer.transfer.is_fitted());
-        let Some(layer) = fitted.filter(|_| !colouring.anchored && !colouring.is_locked_by_user())
-        else {
-            return 0.0;
-        };
-        let [from, to] =
-            [self, other].map(|scale| scale.mapping(layer.transfer, colouring.density));
-        let gain = |&count: &f64| to.turns_at(count) - from.turns_at(count);
-        let mut gains: Vec<f64> = other.quantiles.iter().map(gain).collect();
-        gains.sort_unstable_by(f64::total_cmp);
-        gains[gains.len() / 2]
-    }
-
-    fn mapping(&self, transfer: Transfer, density: f64) -> Mapping {
+    fn mapping(&self) -> Mapping {
         let fit = Fit::new(&Colouring::of_layers(Vec::new()), None, self, ANY_SIZE);
-        fit.of(Signal::Count, transfer).turned(density, 0.0).mapping(true)
+        fit.of(Signal::Count, Transfer::Auto).mapping(true)
     }
 }

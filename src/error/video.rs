@@ -12,6 +12,9 @@ pub enum VideoError {
     /// The output's name gives no container.
     #[error("{} must end in one of .{}", path.display(), endings.join(", ."))]
     UnknownContainer { path: PathBuf, endings: &'static [&'static str] },
+    /// Neither the command nor a project names the output.
+    #[error("only a project can do without -o FILE")]
+    NoOutput,
     /// A side of the frame is too long.
     #[error("a video's sides must be at most {max} pixels")]
     SideTooLong { max: u32 },
@@ -60,13 +63,16 @@ pub enum VideoError {
     /// The container does not allow the codec.
     #[error("{} cannot hold {codec}, only {}", path.display(), allowed.join(", "))]
     CodecNotAllowed { path: PathBuf, codec: String, allowed: Vec<String> },
+    /// The encoder that was named is for another codec.
+    #[error("{encoder} does not encode {codec}")]
+    WrongEncoder { encoder: String, codec: String },
     /// An encoding was chosen for numbered pictures.
     #[error("numbered PNGs have 8 bits, and neither a codec nor an encoder")]
     EncodingOfPictures,
     /// A timeline's file cannot be read as text.
     #[error("{}: {reason}", path.display())]
     UnreadableTimeline { path: PathBuf, reason: String },
-    /// A line of a timeline's file is at fault.
+    /// A line of a project or a timeline is at fault.
     #[error("{}: line {line}: {}", path.display(), cause.to_string().replace(char::is_control, " "))]
     TimelineLine { path: PathBuf, line: usize, cause: TimelineError },
     /// The waypoint of this number, from 1, is at fault.
@@ -102,12 +108,15 @@ pub enum VideoError {
     /// ffmpeg ended with these messages.
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),
+    /// ffplay is not installed, or has no sound device.
+    #[error("cannot play the sound: {0}")]
+    Silent(String),
     /// Every hardware encoder failed its trial.
     #[error("no hardware encoder for {codec} works here")]
     NoHardwareEncoder { codec: String },
 }
 
-/// What is wrong with one line or one waypoint of a timeline.
+/// What is wrong with one line or one waypoint of a project or a timeline.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
@@ -124,12 +133,23 @@ pub enum TimelineError {
     /// The file lists nothing.
     #[error("it has no [[waypoint]]")]
     Empty,
-    /// An entry in the list has no keys.
-    #[error("a waypoint is a table")]
-    NotATable,
+    /// A plain value stands where keys were expected.
+    #[error("a {0} is a table")]
+    NotATable(String),
     /// A key inside a waypoint is unknown.
-    #[error("{0}: a waypoint has time, zoom, rotation, look and offset")]
+    #[error(
+        "{0}: a waypoint has time, zoom, rotation, pan, look, offset, exposure, light and density"
+    )]
     UnknownKey(String),
+    /// A key inside a project's `[video]` is unknown.
+    #[error("{key}: [video] has {}", known.join(", "))]
+    UnknownSetting { key: String, known: &'static [&'static str] },
+    /// A key's value has another form.
+    #[error("{key}: expected {expected}")]
+    Expected { key: String, expected: String },
+    /// A project describes a video that cannot be made.
+    #[error("{0}")]
+    Refused(Box<Error>),
     /// A key's value cannot be used.
     #[error("{key}: {cause}")]
     Value { key: String, cause: Box<Error> },
@@ -142,9 +162,9 @@ pub enum TimelineError {
     /// The waypoints are out of order.
     #[error("the times must rise, and {time} comes after {earlier}")]
     TimesFall { time: f64, earlier: f64 },
-    /// The rotation or the offset is out of range.
-    #[error("the rotation and the offset must be within {max}")]
-    Angle { max: f64 },
+    /// A waypoint's number is out of range.
+    #[error("{key} must be from {min} to {max}")]
+    OutOfRange { key: &'static str, min: f64, max: f64 },
     /// The list is too long.
     #[error("there may be at most {max} waypoints")]
     TooManyWaypoints { max: usize },
@@ -153,6 +173,9 @@ pub enum TimelineError {
 impl VideoError {
     /// Whether the request or a file is at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::NoFfmpeg(_) | Self::Ffmpeg(_) | Self::NoHardwareEncoder { .. })
+        !matches!(
+            self,
+            Self::NoFfmpeg(_) | Self::Ffmpeg(_) | Self::Silent(_) | Self::NoHardwareEncoder { .. }
+        )
     }
 }

@@ -20,11 +20,16 @@ pub fn has_wide_counts(iterations: u64) -> bool {
 }
 
 /// A header for blocks of one scan line. The `channels` must be in alphabetical order. Those for
-/// counts and traces hold integers, and the others floats.
-pub fn header(width: usize, height: usize, channels: &[&str], compression: Compression) -> Header {
+/// counts and traces hold integers, and the others `reals`.
+pub fn header(
+    [width, height]: [usize; 2],
+    channels: &[&str],
+    reals: SampleType,
+    compression: Compression,
+) -> Header {
     let describe = |&name: &&str| {
         let is_integer = matches!(name, "N" | "N0" | "N1") || name.starts_with("Trace");
-        ChannelDescription::named(name, if is_integer { SampleType::U32 } else { SampleType::F32 })
+        ChannelDescription::named(name, if is_integer { SampleType::U32 } else { reals })
     };
     let mut header =
         Header::new("".into(), (width, height), channels.iter().map(describe).collect())

@@ -29,7 +29,11 @@ mod programs;
 
 mod collection;
 
+mod project;
+
 mod recognise;
+
+mod video_comment;
 
 mod pictures;
 
@@ -45,7 +49,11 @@ pub use own::{parse_own_colours, parse_own_location};
 pub use picture_settings::{BitDepth, Dpi, PictureSettings, Samples};
 pub use pictures::PNG_KEYWORD;
 pub use programs::native::write_colours as colours_to_toml;
+#[cfg(feature = "app")]
+pub use project::ProjectText;
 pub use text::{MAX_TEXT_BYTES, decode as decode_text};
+#[cfg(feature = "app")]
+pub use video_comment::video_comment;
 
 use crate::error::{FormatError, Result};
 use programs::{fraktaler, kalles, native};
@@ -54,7 +62,7 @@ use std::path::Path;
 /// The extensions that file dialogs and imports offer. Reading goes by a file's content.
 pub const LOCATION_EXTENSIONS: &[&str] = &[
     "toml", "kfr", "upr", "par", "ini", "xpf", "mdz", "fdn", "imt", "fct", "fractal", "txt",
-    "json", "md", "png", "exr", "jpg", "jpeg", "tif", "tiff",
+    "json", "md", "png", "exr", "jpg", "jpeg", "tif", "tiff", "mp4", "mkv", "mov", "webm",
 ];
 pub const PALETTE_EXTENSIONS: &[&str] = &["kfp", "map", "ugr"];
 

@@ -1,8 +1,8 @@
-//! The location text that a picture carries.
+//! The location text that a picture or a video carries.
 
-use super::formula;
 use super::labels::{Role, role_of_key};
 use super::text::{MAX_TEXT_BYTES, excerpt};
+use super::{formula, video_comment};
 use crate::error::{Error, FormatError, Result};
 use exr::meta::MetaData;
 use exr::meta::attribute::AttributeValue;
@@ -24,6 +24,7 @@ pub enum Picture {
     Jpeg,
     Tiff,
     Exr,
+    Video,
 }
 
 impl Picture {
@@ -34,6 +35,9 @@ impl Picture {
             [0xff, 0xd8, 0xff, ..] => Some(Self::Jpeg),
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Some(Self::Tiff),
             [0x76, 0x2f, 0x31, 0x01, ..] => Some(Self::Exr),
+            [_, _, _, _, b'f', b't', b'y', b'p', ..] | [0x1a, 0x45, 0xdf, 0xa3, ..] => {
+                Some(Self::Video)
+            }
             _ => None,
         }
     }
@@ -44,6 +48,7 @@ impl Picture {
             Self::Jpeg => "JPEG",
             Self::Tiff => "TIFF",
             Self::Exr => "EXR",
+            Self::Video => "video",
         }
     }
 
@@ -59,6 +64,7 @@ impl Picture {
             Self::Jpeg => jpeg_comments(file).map_err(|error| self.damaged(error))?,
             Self::Tiff => tiff_description(file).map_err(|error| self.damaged(error))?,
             Self::Exr => exr_attribute(file).map_err(|error| self.damaged(error))?,
+            Self::Video => video_comment::read(file).map_err(FormatError::CannotRead)?,
         };
         let text = found.filter(|text| !text.trim_ascii().is_empty());
         Ok((text.ok_or_else(|| self.holds_no_location())?, size))

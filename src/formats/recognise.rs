@@ -8,6 +8,7 @@ use super::programs::links::{self, Link};
 use super::programs::program::Program;
 use super::programs::{fractadyne, fractal_shark, fractint_colour, fraktaler, imagina, kalles};
 use super::programs::{manpwin, mdz, native, rust_fractal, simple, xaos};
+use super::project::ProjectText;
 use super::syntax::fields::Fields;
 use super::syntax::toml::Toml;
 use super::syntax::wrapping::unwrap;
@@ -39,6 +40,12 @@ static SIGNED: [&Program; 8] = [
 ];
 
 pub fn recognise(text: &str) -> Result<Content> {
+    if let Some(project) = ProjectText::split(text)
+        && let Ok(toml) = Toml::parse(&project.location)
+        && let Some(content @ Content::Native(_)) = from_toml(toml)
+    {
+        return Ok(content);
+    }
     // Before any markup is removed, since a name in a valid file may contain anything.
     if let Some(content) = Toml::parse(text).ok().and_then(from_toml) {
         return Ok(content);

@@ -28,7 +28,8 @@ const FILES: &[(&str, &str)] = files! {
     "perturbation/float_exp" "perturbation/series" "perturbation/rest" "perturbation/checkpoint" "perturbation/step"
     "runner/pass" "runner/plan" "runner/progress" "runner/uniforms"
     "trace/counts" "trace/cycle" "trace/escaping" "trace/follow" "trace/kernel"
-    "video/composition" "video/pack" "video/pixels" "video/resample" "video/rings" "video/strip"
+    "video/composition" "video/half" "video/pack" "video/pixels" "video/resample" "video/rings"
+    "video/strip"
     "window/colour_blocks" "window/draw"
 };
 

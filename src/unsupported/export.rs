@@ -11,7 +11,7 @@ pub mod still {
 #[cfg(feature = "app")]
 pub mod video {
     pub use crate::export::video::{
-        Codec, Dive, Flashes, FrameRenderer, Geometry, Look, Map, Pace, Parts, PixelFormat, Tier,
-        Timeline, VideoFrame, Waypoint, shaders,
+        Audio, Codec, Dive, Flashes, FrameRenderer, Geometry, Look, Map, Pace, Parts, PixelFormat,
+        Playback, Project, StripCache, Tier, Timeline, VideoFrame, Waypoint, Zoom, shaders,
     };
 }

@@ -1,236 +1,220 @@
-//! The export panel's page for a zoom video.
+//! The studio, in which a video is directed. It takes the whole window.
+//!
+//! As in the explorer, the `views` and the `keys` only read, and return an [`Edit`]. The [`State`]
+//! applies it to the project, and the [`Preview`] then works towards the frame at the playhead.
 
+mod edit;
+mod film;
+mod keys;
+mod opening;
 mod preview;
-mod waypoints;
+mod script;
+mod sound;
+mod state;
+mod storage;
+mod transport;
+mod undo;
+mod values;
+mod views;
 
-use super::panels::path_field::{Destination, PathField};
-use super::panels::widgets::{self, choice, form, quantity, row};
-use crate::explorer::actions::{Action, Submission};
-use crate::explorer::exports::Export;
-use crate::explorer::session::Session;
-use crate::explorer::wording::{capitalised, magnitude};
-use crate::explorer::workers::Worker;
-use crate::export::Video;
-use crate::export::video::{Audio, Codec, Container, Pace, Timeline};
+use super::actions::Action;
+use super::keys::Command;
+use super::session::Session;
+use super::wording::capitalised;
+use crate::error::{Error, Result};
+use crate::export::video::{Project, Timeline};
+use crate::formats::{Document, Location};
 use crate::library::find_look;
-use crate::view::{Size, View};
-use clap::ValueEnum;
-use egui::{Ui, vec2};
-use preview::VideoPreview;
+use edit::{Edit, Page};
+use preview::{Preview, Wanted};
+use state::State;
+use std::path::{Path, PathBuf};
+use storage::Storage;
+use views::Views;
 
-const DRAFT_HEIGHT: f32 = 170.0;
-
-pub struct VideoPage {
-    /// Its location, size and output follow the window.
-    video: Video,
-    preview: VideoPreview,
-    /// In seconds.
-    playhead: f64,
-    is_playing: bool,
-    hearing: Option<Worker<Audio>>,
-    file: PathField,
-    sound_file: PathField,
-    timeline_file: PathField,
-    saved_timeline: PathField,
+#[derive(Default)]
+pub struct Studio {
+    state: Option<State>,
+    /// It exists only while the studio is shown, since it holds much memory.
+    preview: Option<Preview>,
+    views: Views,
+    /// The explorer's location when it was last looked at.
+    seen: Option<Location>,
+    /// The project's file as it was last added to the recent ones.
+    listed: Option<PathBuf>,
+    /// Whether the explorer's picture was stopped, to leave the hardware to the preview.
+    has_stopped_picture: bool,
+    had_focus: bool,
+    actions: Vec<Action>,
 }
 
-impl Default for VideoPage {
-    fn default() -> Self {
-        let video =
-            Video::new(View::home().into(), Size { width: 1, height: 1 }, Default::default());
-        Self {
-            video,
-            preview: VideoPreview::default(),
-            playhead: 0.0,
-            is_playing: false,
-            hearing: None,
-            file: PathField::default(),
-            sound_file: PathField::default(),
-            timeline_file: PathField::default(),
-            saved_timeline: PathField::default(),
+impl Studio {
+    /// Takes one frame's input and lays the studio out. It never waits for rendering.
+    pub fn show(&mut self, ui: &mut egui::Ui, session: &Session) -> Vec<Action> {
+        let context = ui.ctx().clone();
+        if session.drawing().is_busy() {
+            self.has_stopped_picture = true;
+            self.actions.push(Action::StopDrawing);
         }
+        if let Err(error) = self.follow_explorer(session) {
+            self.warn(&error);
+            self.actions.push(Command::Studio.into());
+        }
+        let dropped = ui.input(|input| input.raw.dropped_files.clone());
+        let mut edits = Vec::from_iter(dropped.iter().map(|file| Edit::Open(file.path().into())));
+        if let Some(state) = &mut self.state {
+            let choices = session.drawing().choices();
+            let preview =
+                self.preview.get_or_insert_with(|| Preview::new(session.workers(), choices));
+            edits.extend(keys::take(&context, state, session, self.had_focus));
+            edits.extend(self.views.show(ui, state, preview, session));
+            play(state, preview, self.views.picture_side(), &context);
+        }
+        self.had_focus = context.memory(|memory| memory.focused().is_some());
+        for edit in edits {
+            self.apply(edit, session).unwrap_or_else(|error| self.warn(&error));
+            context.request_repaint();
+        }
+        self.tend(session)
+    }
+
+    /// Does what must go on while the studio is not shown. If it has just been left, the explorer takes
+    /// up the project's location, which an undo may have changed.
+    pub fn rest(&mut self, session: &Session) -> Vec<Action> {
+        if let (Some(_), Some(state)) = (self.preview.take(), &mut self.state) {
+            state.transport.pause();
+            let location = state.project().video.location.clone();
+            if location != session.location() {
+                self.go_to(location);
+            }
+        }
+        if std::mem::take(&mut self.has_stopped_picture) {
+            self.actions.push(Command::Redraw.into());
+        }
+        self.tend(session)
+    }
+
+    /// Opens a file if it is a project, and says whether it was.
+    pub fn open_project(&mut self, path: &Path) -> Result<bool> {
+        let Some(project) = Project::read(path, &find_look)? else { return Ok(false) };
+        self.replace_state(opening::of_file(project, path)?);
+        Ok(true)
+    }
+
+    /// Lets go of a lost device.
+    pub fn close_preview(&mut self) {
+        self.preview.take().into_iter().for_each(Preview::cancel_and_wait);
+    }
+
+    fn follow_explorer(&mut self, session: &Session) -> Result<()> {
+        let location = session.location();
+        let is_jumping = self.actions.iter().any(|action| matches!(action, Action::Jump(_)));
+        if !is_jumping && self.seen.as_ref() != Some(&location) {
+            self.state = Some(opening::for_explorer(self.state.take(), session)?);
+            self.preview = None;
+            self.seen = Some(location);
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, edit: Edit, session: &Session) -> Result<()> {
+        let Some(state) = &mut self.state else { return Ok(()) };
+        match edit {
+            Edit::Open(path) => self.open(path, session)?,
+            Edit::SaveAs { path, replace } => {
+                state.storage = Storage::created(&path, replace, state.project())?;
+                state.page = Page::default();
+            }
+            Edit::StartAfresh => {
+                let location = state.project().video.location.clone();
+                self.replace_state(opening::afresh(location, session)?);
+            }
+            edit => state.apply(edit, session),
+        }
+        Ok(())
+    }
+
+    /// A file that is none of Hadal's, and no other program's location, is taken for a sound.
+    fn open(&mut self, path: PathBuf, session: &Session) -> Result<()> {
+        if self.open_project(&path)? {
+            return Ok(());
+        }
+        let Some(state) = &mut self.state else { return Ok(()) };
+        if Timeline::is_in(&path) {
+            let mut project = state.project().clone();
+            project.video.direction.timeline =
+                Timeline::read(&path, state.script.location(), &find_look)?;
+            project.video.seconds = None;
+            state.apply(Edit::Replace(project.into()), session);
+        } else if path.is_file()
+            && !Document::read(&path).is_ok_and(|it| it.program().is_some())
+            && !is_toml(&path)
+        {
+            state.apply(Edit::SetSound(Some(path)), session);
+        } else {
+            self.actions.push(Action::OpenDropped(path));
+        }
+        state.page = Page::default();
+        Ok(())
+    }
+
+    fn replace_state(&mut self, state: State) {
+        self.go_to(state.project().video.location.clone());
+        self.state = Some(state);
+        self.preview = None;
+    }
+
+    fn go_to(&mut self, location: Location) {
+        self.seen = Some(location.clone());
+        self.actions.push(Action::Jump(location.into()));
+    }
+
+    fn warn(&mut self, error: &Error) {
+        self.actions.push(Action::Warn(capitalised(&error.to_string())));
+    }
+
+    fn tend(&mut self, session: &Session) -> Vec<Action> {
+        if let Some(state) = &mut self.state {
+            self.actions.extend(state.tend(session));
+            // Among the recent files it is found again after a restart.
+            if let Some(path) =
+                state.storage.path().filter(|path| Some(path) != self.listed.as_ref())
+            {
+                let mut settings = session.settings().clone();
+                settings.add_recent_file(&path);
+                self.actions.insert(0, Action::SetSettings(settings.into()));
+                self.listed = Some(path);
+            }
+        }
+        std::mem::take(&mut self.actions)
     }
 }
 
-impl VideoPage {
-    pub fn prepare(&mut self) {
-        self.file.suggest("hadal", Container::EXTENSIONS[0]);
-        self.saved_timeline.suggest("timeline", "toml");
-    }
-
-    /// Stops the work on the draft, while the page is out of sight.
-    pub fn rest(&mut self) {
-        self.is_playing = false;
-        self.preview.stop();
-    }
-
-    /// Shows the draft, and the means to move through it.
-    pub fn player(&mut self, ui: &mut Ui, session: &Session, size: Size) {
-        if session.navigator().is_still() {
-            self.video.location = session.location();
-            self.video.size = size;
+/// Moves the playhead on, and has the preview follow it in a picture whose longer `side` is so many pixels.
+fn play(state: &mut State, preview: &mut Preview, side: u32, context: &egui::Context) {
+    let (now, is_dragging) = context.input(|input| (input.time, input.pointer.any_down()));
+    if let Some(run) = state.transport.run() {
+        if preview.fault().is_some() {
+            state.transport.pause();
+        } else if preview.is_playing(run) {
+            let moved = state.transport.advance(now, state.script.length(), state.script.audio());
+            moved.unwrap_or_else(|error| state.warn(error));
+            state.follow_playhead();
         }
-        let length = self.video.length();
-        let seen = self.preview.view_at(self.playhead);
-        if self.is_playing && seen.is_some() {
-            self.playhead += f64::from(ui.input(|input| input.stable_dt));
-            self.is_playing = self.playhead < length;
-            ui.ctx().request_repaint();
-        }
-        self.playhead = self.playhead.min(length);
-        self.preview.show(&self.video, self.playhead, session, ui.ctx());
-
-        let (room, _) =
-            ui.allocate_exact_size(vec2(ui.available_width(), DRAFT_HEIGHT), egui::Sense::hover());
-        let shape = vec2(size.width as f32, size.height as f32);
-        let rect =
-            egui::Rect::from_center_size(room.center(), shape * (room.size() / shape).min_elem());
-        widgets::picture(ui, rect, self.preview.texture());
-        ui.horizontal(|ui| {
-            let verb = if self.is_playing { "Pause" } else { "Play" };
-            let width = widgets::button_width(ui, "Pause");
-            if ui.add(egui::Button::new(verb).min_size(vec2(width, 0.0))).clicked() {
-                self.is_playing ^= true;
-                self.playhead %= length;
-            }
-            ui.spacing_mut().slider_width = (ui.available_width() - 92.0).max(40.0);
-            let slider = egui::Slider::new(&mut self.playhead, 0.0..=length).show_value(false);
-            widgets::named(ui.add(slider.smart_aim(false)), "Playhead");
-            let time = quantity(&mut self.playhead, " s").speed(0.05).fixed_decimals(2);
-            widgets::named(ui.add(time.range(0.0..=length)), "Time");
-        });
-        match (self.preview.view_at(self.playhead), self.preview.progress()) {
-            (Some((view, is_shown)), _) => {
-                let wait = if is_shown || self.is_playing { "Draft at" } else { "Drafting" };
-                widgets::caption(
-                    ui,
-                    format!("{wait} zoom {}", magnitude(view.zoom.to_float_exp())),
-                );
-            }
-            (_, Some(progress)) => {
-                widgets::caption(
-                    ui,
-                    format!("Preparing: {} {:.0}%", progress.stage, 100.0 * progress.fraction),
-                );
-                ui.ctx().request_repaint_after_secs(0.2);
-            }
-            _ => widgets::fault(ui, self.preview.fault()),
-        }
+        context.request_repaint();
     }
-
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, size: Size) -> Vec<Action> {
-        form(ui, "video", |ui| self.main_rows(ui));
-        let view = self.preview.view_at(self.playhead).map(|(view, _)| view);
-        waypoints::show(ui, &mut self.video, &mut self.playhead, view.as_ref());
-        let adds =
-            ui.add_enabled(view.is_some(), egui::Button::new("Add a waypoint here")).clicked();
-        if let Some(view) = view.filter(|_| adds) {
-            waypoints::add(&mut self.video, self.playhead, view);
-            self.is_playing = false;
-        }
-        ui.collapsing("Motion and encoding", |ui| form(ui, "more", |ui| self.other_rows(ui)));
-        self.sound(ui, session);
-        let mut actions = Vec::from_iter(self.timeline_files(ui, session));
-        ui.separator();
-        widgets::caption(ui, "A .png name numbers the frames");
-        let destination =
-            self.file.destination(ui, session, "Start export", &Container::EXTENSIONS);
-        if let Some(Destination { path, replace }) = destination {
-            let video = Video {
-                location: session.location(),
-                size,
-                choices: session.drawing().choices(),
-                output: path,
-                overwrite: replace,
-                ..self.video.clone()
-            };
-            actions.push(self.file.submit(Submission::Export(Export::Video(Box::new(video)))));
-        }
-        actions
+    if !is_dragging {
+        state.history.record(state.script.project());
     }
+    let frame = state.script.frame_at(state.transport.playhead());
+    let run = state.transport.run();
+    preview.work_towards(
+        &Wanted { video: state.script.video(), frame, run, side, is_dragging },
+        context,
+    );
+    preview.landmarks().into_iter().for_each(|landmarks| state.set_landmarks(landmarks));
+}
 
-    fn main_rows(&mut self, ui: &mut Ui) {
-        let mut seconds = self.video.length();
-        let video = &mut self.video;
-        row(ui, "Length", |ui| {
-            let length = quantity(&mut seconds, " s").range(0.1..=f64::from(Video::MAX_FRAMES));
-            let response = ui.add(length.clamp_existing_to_range(false));
-            if response.changed() {
-                video.seconds = Some(seconds);
-            }
-            if video.seconds.is_some() && ui.button("Automatic").clicked() {
-                video.seconds = None;
-            }
-            response
-        });
-        choice(ui, "Frame rate", &mut video.fps, [24.0, 25.0, 30.0, 50.0, 60.0], |fps| {
-            format!("{fps} a second")
-        });
-        choice(ui, "Pace", &mut video.direction.pace, [Pace::Landmarks, Pace::Even], |pace| {
-            if *pace == Pace::Even { "Even" } else { "Slow at landmarks" }.into()
-        });
-    }
-
-    fn other_rows(&mut self, ui: &mut Ui) {
-        let video = &mut self.video;
-        let turns = -Video::MAX_CYCLE..=Video::MAX_CYCLE;
-        let direction = &mut video.direction;
-        let turn = quantity(&mut direction.turn, "°").range(-Video::MAX_TURN..=Video::MAX_TURN);
-        row(ui, "Rotation", |ui| ui.add(turn));
-        row(ui, "Hold", |ui| {
-            ui.add(quantity(&mut direction.hold, " s").speed(0.1).range(0.0..=3600.0))
-        });
-        let cycle = quantity(&mut direction.cycle, " turns a second").speed(0.005).max_decimals(3);
-        row(ui, "Cycle", |ui| ui.add(cycle.range(turns)));
-        choice(ui, "Motion blur", &mut direction.shutter, [0.0, 0.25, 0.5, 1.0], |share| {
-            if *share == 0.0 { "None".into() } else { format!("{}° shutter", 360.0 * share) }
-        });
-        choice(ui, "Samples", &mut video.samples, [1, 4, 9, 16], |samples| {
-            format!("{samples} a pixel")
-        });
-        let codecs = std::iter::once(None).chain(Codec::value_variants().iter().copied().map(Some));
-        choice(ui, "Codec", &mut video.codec, codecs, |codec| {
-            codec.map_or("The file's usual".into(), |codec| capitalised(&codec.to_string()))
-        });
-        choice(ui, "Bit depth", &mut video.ten_bits, [false, true], |&is_ten| {
-            if is_ten { "10 bits" } else { "8 bits" }.into()
-        });
-    }
-
-    fn sound(&mut self, ui: &mut Ui, session: &Session) {
-        if let Some(heard) = self.hearing.as_ref().and_then(Worker::outcome) {
-            self.hearing = None;
-            self.sound_file.conclude(heard.map(|audio| self.video.audio = Some(audio)));
-        }
-        ui.collapsing("Sound", |ui| {
-            if let Some(Audio { seconds, .. }) = &self.video.audio {
-                widgets::caption(ui, format!("{seconds:.1} s of sound. The draft is silent"));
-                let removes = ui.button("Remove the sound").clicked();
-                self.video.audio.take_if(|_| removes);
-            } else if let Some(path) =
-                self.sound_file.source(ui, session, "Its length becomes the video's")
-            {
-                self.hearing = Some(session.workers().spawn(move |_, _| Audio::open(&path)));
-            }
-        });
-    }
-
-    fn timeline_files(&mut self, ui: &mut Ui, session: &Session) -> Option<Action> {
-        let timeline = &mut self.video.direction.timeline;
-        ui.collapsing("Open a timeline", |ui| {
-            if let Some(path) = self.timeline_file.source(ui, session, "It replaces the waypoints")
-            {
-                let read = Timeline::read(&path, &self.video.location.view, &find_look);
-                self.timeline_file.conclude(read.map(|read| *timeline = read));
-            }
-        });
-        if timeline.waypoints.is_empty() {
-            return None;
-        }
-        let save = |ui: &mut Ui| self.saved_timeline.destination(ui, session, "Save it", &["toml"]);
-        let Destination { path, replace } =
-            ui.collapsing("Save the timeline", save).body_returned??;
-        let text = timeline.to_toml();
-        Some(self.saved_timeline.submit(Submission::SaveText { path, text, replace }))
-    }
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
 }

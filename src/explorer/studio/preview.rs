@@ -1,170 +1,296 @@
-//! A small draft of a video, whose frames are made in the background as they are asked for.
+//! Keeps a picture of the video at the playhead.
+//!
+//! An edit first gets a *draft*: a renderer of small frames, which is quick to make and to play. The
+//! colours are then planned as an export plans them, and a frame at rest is made again in full size.
 
-use crate::control::{Control, Progress, lock};
+use super::film::{Film, Picture, Source};
+use crate::control::Progress;
 use crate::error::Result;
-use crate::explorer::session::Session;
-use crate::explorer::workers::{Wake, Worker};
+use crate::explorer::workers::{Worker, Workers};
 use crate::export::Video;
-use crate::export::video::{Direction, FrameRenderer};
-use crate::render::{Choices, DeviceChoice, Hardware, Job};
-use crate::view::{Size, View};
-use egui::{ColorImage, TextureHandle};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex};
+use crate::export::video::{Direction, FrameRenderer, Landmarks};
+use crate::render::{Choices, DeviceChoice, EngineChoice, Job};
+use crate::view::Size;
+use egui::{Context, TextureHandle, TextureOptions};
 
-/// The draft's longer side, in pixels.
-const LONGER_SIDE: f64 = 288.0;
-const FPS: f64 = 20.0;
+/// What the device that samples can afford.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// The longer side of a draft, and the most frames of it in a second.
+    side: u32,
+    fps: f64,
+    /// The samples in a pixel of a frame at rest.
+    samples: u32,
+    /// What the draft and the full size may each keep of their strips.
+    cache_bytes: u64,
+}
 
-#[derive(Default)]
-pub struct VideoPreview {
-    work: Option<DraftWork>,
-    made: Arc<Mutex<Made>>,
+const ON_GPU: Budget = Budget { side: 1280, fps: 60.0, samples: 4, cache_bytes: 512 << 20 };
+const ON_CPU: Budget = Budget { side: 480, fps: 20.0, samples: 2, cache_bytes: 256 << 20 };
+/// Frames that come this many seconds late are given up, and fewer are made from as far ahead.
+const MAX_DELAY: f64 = 0.3;
+
+/// What the preview is to show.
+pub struct Wanted<'a> {
+    pub video: &'a Video,
+    pub frame: u32,
+    /// See [`Transport::run`](super::transport::Transport::run).
+    pub run: Option<u64>,
+    /// The longer side of the picture on the screen, in pixels.
+    pub side: u32,
+    /// Whether a drag goes on, which will soon want another frame.
+    pub is_dragging: bool,
+}
+
+pub struct Preview {
+    workers: Workers,
+    choices: Choices,
+    budget: Budget,
+    /// The request that the latest draft is for, or is being made for.
+    request: Option<Video>,
+    drafting: Option<Worker<FrameRenderer>>,
+    draft: Option<Source>,
+    /// It gives the draft with its colours planned, and that in full size.
+    finishing: Option<Worker<(FrameRenderer, FrameRenderer)>>,
+    full: Option<Source>,
+    /// The size that the present draft has been finished for.
+    finished_for: Option<Size>,
+    /// How many drafts there have been.
+    drafts: u64,
+    filming: Option<(Shot, Film)>,
+    shown: Option<Shot>,
     texture: Option<TextureHandle>,
     fault: Option<String>,
 }
 
-struct DraftWork {
-    draft: Video,
-    /// This is `None` once the job has failed.
-    job: Option<Worker<()>>,
-    wanted_frames: Sender<u32>,
-    last_wanted: Option<u32>,
+/// What a film or a picture is of.
+#[derive(Clone, Copy, PartialEq)]
+struct Shot {
+    draft: u64,
+    frame: u32,
+    kind: ShotKind,
 }
 
-/// What the job has made so far.
-#[derive(Default)]
-struct Made {
-    /// The latest renderer, and the draft that it is for. Its survey serves again after an edit.
-    renderer: Option<(Video, Arc<FrameRenderer>)>,
-    /// A frame that has not been shown yet.
-    picture: Option<ColorImage>,
-    /// Which frame of that renderer was made last.
-    frame: Option<u32>,
+#[derive(Clone, Copy, PartialEq)]
+enum ShotKind {
+    Draft,
+    Full(Size),
+    /// Every so many frames of a run.
+    Playing {
+        run: u64,
+        stride: u32,
+    },
 }
 
-impl VideoPreview {
-    pub fn texture(&self) -> Option<TextureHandle> {
-        self.texture.clone()
+impl Preview {
+    /// Of the user's `choices`, it keeps to the device.
+    pub fn new(workers: &Workers, choices: Choices) -> Self {
+        let has_gpu = choices.device != DeviceChoice::Cpu
+            && workers.hardware.gpu().is_ok_and(|gpu| !gpu.is_software());
+        let device = if has_gpu { DeviceChoice::Auto } else { DeviceChoice::Cpu };
+        Self {
+            workers: workers.clone(),
+            choices: Choices { engine: EngineChoice::Auto, device, ..choices },
+            budget: if has_gpu { ON_GPU } else { ON_CPU },
+            request: None,
+            drafting: None,
+            draft: None,
+            finishing: None,
+            full: None,
+            finished_for: None,
+            drafts: 0,
+            filming: None,
+            shown: None,
+            texture: None,
+            fault: None,
+        }
+    }
+
+    pub fn texture(&self) -> Option<&TextureHandle> {
+        self.texture.as_ref()
     }
 
     pub fn fault(&self) -> Option<&str> {
         self.fault.as_deref()
     }
 
-    /// Works towards showing `video` at this `time`.
-    pub fn show(&mut self, video: &Video, time: f64, session: &Session, context: &egui::Context) {
-        let draft = match draft_of(video) {
-            Ok(draft) => draft,
-            Err(error) => {
-                self.work = None;
-                self.fault = Some(error.to_string());
-                return;
-            }
-        };
-        self.work.take_if(|work| work.draft != draft);
-        let work = self.work.get_or_insert_with(|| {
-            self.fault = None;
-            let (wanted_frames, wanted) = mpsc::channel();
-            let own = draft.clone();
-            let made = self.made.clone();
-            let wake = session.workers().wake.clone();
-            let job = session.workers().spawn(move |hardware, control| {
-                make(&own, &wanted, &made, &wake, hardware, control)
-            });
-            DraftWork { draft, job: Some(job), wanted_frames, last_wanted: None }
+    /// The landmarks of the latest draft.
+    pub fn landmarks(&self) -> Option<&Landmarks> {
+        Some(&self.draft.as_ref()?.renderer.plan.landmarks)
+    }
+
+    /// The progress of the work before the first picture.
+    pub fn preparation(&self) -> Option<Progress> {
+        Some(self.drafting.as_ref().filter(|_| self.draft.is_none())?.control().progress())
+    }
+
+    /// Whether the picture is that `frame` of the latest draft, in full size.
+    pub fn is_sharp(&self, frame: u32) -> bool {
+        let is_it = |shot: Shot| (shot.draft, shot.frame) == (self.drafts, frame);
+        let shown = self.shown.filter(|shot| matches!(shot.kind, ShotKind::Full(_)));
+        self.drafting.is_none() && shown.is_some_and(is_it)
+    }
+
+    /// Whether this `run` has had its first picture.
+    pub fn is_playing(&self, run: u64) -> bool {
+        matches!(self.shown, Some(Shot { kind: ShotKind::Playing { run: own, .. }, .. }) if own == run)
+    }
+
+    /// Takes in the work that has ended, and starts what comes next.
+    pub fn work_towards(&mut self, wanted: &Wanted<'_>, context: &Context) {
+        let outcome = self.redraft(wanted.video).and_then(|()| match self.fault {
+            None => self.finish(wanted).and_then(|()| self.film(wanted, context)),
+            Some(_) => Ok(()),
         });
-        let frame = frame_at(&work.draft, time);
-        if work.last_wanted.replace(frame) != Some(frame) {
-            _ = work.wanted_frames.send(frame);
-        }
-        if let Some(outcome) = work.job.as_ref().and_then(Worker::outcome) {
-            work.job = None;
-            self.fault = outcome.err().map(|error| error.to_string());
-        }
-        if let Some(picture) = lock(&self.made).picture.take() {
-            self.texture = Some(context.load_texture("draft", picture, Default::default()));
+        if let Err(error) = outcome {
+            self.fault = Some(error.to_string());
+            self.filming = None;
         }
     }
 
-    pub fn stop(&mut self) {
-        self.work = None;
+    /// Stops all work, and waits until it has let go of the GPU.
+    pub fn cancel_and_wait(self) {
+        self.filming.into_iter().for_each(|(_, film)| film.cancel_and_wait());
+        self.drafting.into_iter().for_each(Worker::cancel_and_wait);
+        self.finishing.into_iter().for_each(Worker::cancel_and_wait);
     }
 
-    /// The view at this `time`, once the pace is known, and whether the picture shows it yet.
-    pub fn view_at(&self, time: f64) -> Option<(View, bool)> {
-        let work = self.work.as_ref()?;
-        let made = lock(&self.made);
-        let (_, renderer) = made.renderer.as_ref().filter(|(draft, _)| *draft == work.draft)?;
-        let frame = frame_at(&work.draft, time);
-        Some((renderer.dive().frame(frame).view, made.frame == Some(frame)))
+    /// A draft that is under way is finished first, so that pictures keep coming during a drag.
+    fn redraft(&mut self, video: &Video) -> Result<()> {
+        if let Some(outcome) = self.drafting.as_ref().and_then(Worker::outcome) {
+            self.drafting = None;
+            self.draft = Some(Source::new(outcome?, self.draft.as_ref(), self.budget.cache_bytes));
+            self.drafts += 1;
+            self.finished_for = None;
+        }
+        let request = Video {
+            seconds: video.seconds,
+            fps: video.fps,
+            direction: Direction { shutter: 0.0, ..video.direction.clone() },
+            samples: 1,
+            choices: self.choices,
+            ..Video::new(
+                video.location.clone(),
+                shrunk(video.size, self.budget.side),
+                "draft.png".into(),
+            )
+        };
+        if self.drafting.is_none() && self.request.as_ref() != Some(&request) {
+            self.request = Some(request.clone());
+            self.finishing = None;
+            self.fault = None;
+            let earlier = self.draft.as_ref().map(|draft| draft.renderer.clone());
+            self.drafting = Some(self.workers.spawn(move |hardware, control| {
+                let job = Job::new(hardware, request.choices);
+                FrameRenderer::draft(&request, earlier.as_deref(), &job, control)
+            }));
+        }
+        Ok(())
     }
 
-    /// The progress of the work before the first frame.
-    pub fn progress(&self) -> Option<Progress> {
-        Some(self.work.as_ref()?.job.as_ref()?.control().progress())
+    fn finish(&mut self, wanted: &Wanted<'_>) -> Result<()> {
+        let Budget { samples, cache_bytes, .. } = self.budget;
+        if let Some(outcome) = self.finishing.as_ref().and_then(Worker::outcome) {
+            self.finishing = None;
+            let (planned, full) = outcome?;
+            self.finished_for = Some(full.size());
+            self.draft = Some(Source::new(planned, self.draft.as_ref(), cache_bytes));
+            self.full = Some(Source::new(full, self.full.as_ref(), cache_bytes));
+        }
+        let size = shrunk(wanted.video.size, wanted.side);
+        let is_idle = self.drafting.is_none() && self.finishing.is_none() && !wanted.is_dragging;
+        let has_picture = self.shown.is_some_and(|shot| shot.draft == self.drafts);
+        let is_due = is_idle && has_picture && self.finished_for != Some(size);
+        if let Some(draft) = self.draft.as_ref().filter(|_| is_due) {
+            let draft = draft.renderer.clone();
+            let earlier = self.full.as_ref().map(|full| full.renderer.clone());
+            let is_planned = self.finished_for.is_some();
+            let samples = samples.min(wanted.video.samples);
+            self.finishing = Some(self.workers.spawn(move |_, control| {
+                let planned = if is_planned {
+                    FrameRenderer::clone(&draft)
+                } else {
+                    draft.with_colour_plan(control)?
+                };
+                let full = planned.resized(size, samples, earlier.as_deref(), control)?;
+                Ok((planned, full))
+            }));
+        }
+        Ok(())
+    }
+
+    fn film(&mut self, wanted: &Wanted<'_>, context: &Context) -> Result<()> {
+        if let Some((shot, film)) = &mut self.filming {
+            let is_playing = matches!(shot.kind, ShotKind::Playing { .. });
+            let due = if is_playing { wanted.frame.max(shot.frame) } else { shot.frame };
+            if let Some(Picture { index, image }) = film.take_up_to(due)? {
+                self.shown = Some(Shot { frame: index, ..*shot });
+                match &mut self.texture {
+                    Some(texture) => texture.set(image, TextureOptions::LINEAR),
+                    none => {
+                        *none = Some(context.load_texture("video", image, TextureOptions::LINEAR))
+                    }
+                }
+                self.filming.take_if(|_| !is_playing);
+            }
+        }
+        let Some(draft) = &self.draft else { return Ok(()) };
+        let frames = draft.renderer.dive().frames();
+        let Some(shot) = self.next_shot(wanted, wanted.frame.min(frames - 1)) else {
+            return Ok(());
+        };
+        let one = (shot.frame..shot.frame + 1).step_by(1);
+        let film = match (shot.kind, &self.full) {
+            (ShotKind::Full(_), Some(full)) => full.film(one, &self.workers),
+            (ShotKind::Playing { stride, .. }, _) => {
+                draft.film((shot.frame..frames).step_by(stride as usize), &self.workers)
+            }
+            _ => draft.film(one, &self.workers),
+        };
+        self.filming = Some((shot, film));
+        Ok(())
+    }
+
+    /// What to film in place of the present film, if anything.
+    fn next_shot(&self, wanted: &Wanted<'_>, frame: u32) -> Option<Shot> {
+        let shot = |frame: u32, kind: ShotKind| Shot { draft: self.drafts, frame, kind };
+        let filming = self.filming.as_ref().map(|(shot, _)| *shot);
+        let fps = wanted.video.fps;
+        if let Some(run) = wanted.run {
+            let delay = (MAX_DELAY * fps).ceil() as u32;
+            return match &self.filming {
+                Some((Shot { draft, kind: ShotKind::Playing { run: own, stride }, .. }, film))
+                    if (*draft, *own) == (self.drafts, run) =>
+                {
+                    let is_late =
+                        film.latest().is_some_and(|latest| latest + stride + delay < frame);
+                    let kind = ShotKind::Playing { run, stride: (stride + 1).min(delay) };
+                    is_late.then(|| shot(frame + delay, kind))
+                }
+                _ => {
+                    let stride = (fps / self.budget.fps).ceil() as u32;
+                    Some(shot(frame, ShotKind::Playing { run, stride }))
+                }
+            };
+        }
+        let has_picture = self.shown.is_some_and(|it| (it.draft, it.frame) == (self.drafts, frame));
+        // A draft's frame is quick, and is finished first so that pictures keep coming during a drag.
+        let next = match self.finished_for {
+            _ if filming.is_some_and(|shot| shot.kind == ShotKind::Draft) => None,
+            Some(size) if has_picture && !wanted.is_dragging => {
+                Some(shot(frame, ShotKind::Full(size)))
+            }
+            _ if has_picture => None,
+            _ => Some(shot(frame, ShotKind::Draft)),
+        };
+        next.filter(|_| next != filming && next != self.shown)
     }
 }
 
-fn frame_at(draft: &Video, time: f64) -> u32 {
-    ((time * draft.fps).round() as u32).min(draft.frames() - 1)
-}
-
-/// A draft is always small and made on the CPU, so that no setting can make it heavy.
-fn draft_of(video: &Video) -> Result<Video> {
-    let Size { width, height } = video.size;
-    let shrunk =
-        |side: u32| (LONGER_SIDE * f64::from(side) / f64::from(width.max(height))).ceil() as u32;
-    let size = Size { width: shrunk(width), height: shrunk(height) };
-    let draft = Video {
-        seconds: Some(video.length().max(FPS.recip())),
-        fps: FPS,
-        direction: Direction { shutter: 0.0, ..video.direction.clone() },
-        samples: 1,
-        choices: Choices { device: DeviceChoice::Cpu, ..Choices::default() },
-        ..Video::new(video.location.clone(), size, "draft.png".into())
-    };
-    draft.checked()
-}
-
-/// Makes the latest of the `wanted` frames, until no more can come.
-fn make(
-    draft: &Video,
-    wanted: &Receiver<u32>,
-    made: &Mutex<Made>,
-    wake: &Wake,
-    hardware: &Hardware,
-    control: &Control,
-) -> Result<()> {
-    let earlier = lock(made).renderer.as_ref().map(|(_, renderer)| renderer.clone());
-    let renderer = Arc::new(match earlier {
-        Some(earlier) => earlier.redirected(draft, control)?,
-        None => FrameRenderer::new(draft, None, &Job::new(hardware, draft.choices), control)?,
-    });
-    // A cancelled job must not undo the work of the one that follows it.
-    let store = |change: &dyn Fn(&mut Made)| {
-        let mut made = lock(made);
-        if !control.is_cancelled() {
-            change(&mut made);
-        }
-        wake();
-    };
-    store(&|made| {
-        made.renderer = Some((draft.clone(), renderer.clone()));
-        made.frame = None;
-    });
-    let size = [draft.size.width, draft.size.height].map(|side| side as usize);
-    renderer.sampler.deepest.job.run(control, |attempt| {
-        let mut compositor = renderer.compositor(attempt)?;
-        wanted.iter().try_for_each(|first| {
-            let index = wanted.try_iter().last().unwrap_or(first);
-            compositor.render(index..index + 1, &mut |frame| {
-                store(&|made| {
-                    made.picture = Some(ColorImage::from_rgb(size, &frame.bytes));
-                    made.frame = Some(index);
-                });
-                Ok(())
-            })
-        })
-    })
+/// The `size` in the same shape, with no side longer than `side`.
+fn shrunk(size: Size, side: u32) -> Size {
+    let factor = (f64::from(side) / f64::from(size.width.max(size.height))).min(1.0);
+    let [width, height] =
+        [size.width, size.height].map(|own| (f64::from(own) * factor).round().max(1.0) as u32);
+    Size { width, height }
 }

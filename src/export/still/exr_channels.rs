@@ -12,6 +12,7 @@ use crate::formats::{Format, Location};
 use crate::view::Rect;
 use exr::block::chunk::CompressedBlock;
 use exr::block::{BlockIndex, UncompressedBlock};
+use exr::meta::attribute::SampleType;
 use exr::prelude::{Compression, Vec2};
 use rayon::prelude::*;
 use std::fs::File;
@@ -33,8 +34,12 @@ impl ExrChannels {
         let counts: &[&str] =
             if writer::has_wide_counts(iterations) { &["N0", "N1"] } else { &["N"] };
         let channels = [&["B", "DEX", "DEY", "G"], counts, &["NF", "R", "T"]].concat();
-        let mut header =
-            writer::header(area.width as usize, area.height as usize, &channels, Compression::ZIP1);
+        let mut header = writer::header(
+            [area.width as usize, area.height as usize],
+            &channels,
+            SampleType::F32,
+            Compression::ZIP1,
+        );
         writer::add_parameters(
             &mut header,
             iterations,

@@ -18,9 +18,11 @@ use crate::render::{Hardware, Job, Totals};
 use std::time::Instant;
 
 impl Video {
-    /// Quickly refuses what [`Self::export`] would refuse, and tries the encoder.
+    /// Quickly refuses what [`Self::export`] would refuse. It leaves the encoder's trial, which
+    /// may take seconds, to that.
     pub fn check(&self) -> Result<()> {
-        self.ready()?.map().map(drop)
+        self.check_with(Preflight::default())?;
+        self.checked()?.map().map(drop)
     }
 
     /// Runs the preflight of this video's files, together with the `others` among a command's.

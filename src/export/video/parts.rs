@@ -1,7 +1,6 @@
 //! How a video's frames are cut into parts, and shared among shards and encoders.
 
 use super::direction::Dive;
-use super::encoding::Encoder;
 use super::request::Video;
 use crate::export::shard::Shard;
 use std::ops::Range;
@@ -81,7 +80,7 @@ impl Recorders {
             video.encoding().map_or(0, |_| FRAMES_IN_ENCODER.min(frames_in_part));
         let count = (rayon::current_num_threads() / CORES_FOR_ENCODER).min(MAX_ENCODERS);
         // Hardware allows only a few sessions, and a PNG is compressed on all cores.
-        if count < 2 || video.encoding().is_none() || video.encoder != Encoder::Software {
+        if count < 2 || video.encoding().is_none() || !video.encoder.is_software() {
             return Self { count: 2, waiting_frames: MIN_WAITING, frames_in_encoder };
         }
         let fitting = WAITING_BYTES / video.pixel_format().bytes(video.size);

@@ -1,7 +1,7 @@
 //! A request for a zoom video, and what follows from it without sampling.
 
-use super::direction::{Direction, Dive, Timeline, Waypoint};
-use super::encoding::{Audio, Codec, Container, Encoder, Encoding, Preset};
+use super::direction::{Direction, Dive, Landmarks, Look, Pace, Timeline, Waypoint, Zoom};
+use super::encoding::{Audio, Codec, Container, Encoder, Encoding, Preset, exact_fps};
 use super::map::{Map, StripFolder};
 use super::pixels::PixelFormat;
 use crate::colour::Colouring;
@@ -82,9 +82,26 @@ impl Video {
         }
     }
 
+    /// The same video under another name, without those choices of encoding that the name's
+    /// container does not allow.
+    #[must_use]
+    pub fn written_to(mut self, output: PathBuf) -> Self {
+        let allowed = Container::of_path(&output).map_or(&[][..], Container::codecs);
+        self.codec.take_if(|codec| !allowed.contains(codec));
+        if allowed.is_empty() {
+            self.ten_bits = false;
+            self.encoder = Encoder::default();
+        }
+        Self { output, ..self }
+    }
+
     /// Refuses values that are out of range, and spells out the length, the codec and the
     /// colouring. It looks at no file.
     pub fn checked(&self) -> Result<Self> {
+        Self { fps: exact_fps(self.fps), ..self.clone() }.checked_at_its_rate()
+    }
+
+    fn checked_at_its_rate(self) -> Result<Self> {
         let container = Container::of_path(&self.output)?;
         Size::new(self.size.width, self.size.height)?;
         let view = self.location.view.clone().checked()?;
@@ -95,7 +112,7 @@ impl Video {
         self.tracing()?;
         let location =
             Location { view, colouring, iterations: self.location.iterations, picture: None };
-        Ok(Self { location, codec, seconds: Some(self.length()), ..self.clone() })
+        Ok(Self { location, codec, seconds: Some(self.length()), ..self })
     }
 
     /// The length in seconds, whether it was given or not.
@@ -121,10 +138,18 @@ impl Video {
         Dive::new(self.end(), self.frames(), self.fps, &self.direction)
     }
 
+    /// The camera's path, at the pace that was asked for.
+    pub fn paced_dive(&self, landmarks: &Landmarks) -> Dive {
+        match self.direction.pace {
+            Pace::Landmarks => self.dive().paced(landmarks),
+            Pace::Even => self.dive(),
+        }
+    }
+
     /// The map to sample, which is that of the kept strips if they are fine enough. It refuses a
     /// folder of strips that holds anything else's.
     pub fn map(&self) -> Result<Map> {
-        let own = Map::new(&self.end(), self.samples);
+        let own = Map::new(&self.end(), self.samples, self.direction.timeline.widest_pan());
         match &self.strips {
             Some(folder) => StripFolder::choose_map(folder, own),
             None => Ok(own),
@@ -133,7 +158,9 @@ impl Video {
 
     /// The colourings that the video uses, in order.
     pub(super) fn looks(&self) -> Vec<Colouring> {
-        self.direction.timeline.colourings(&self.colouring())
+        let own = self.colouring();
+        let colouring = |look: &Look| look.colouring(&own).clone();
+        self.direction.timeline.looks().into_iter().map(colouring).collect()
     }
 
     /// The traces that all the looks need between them.
@@ -197,11 +224,10 @@ impl Video {
         let Direction { from, hold, turn, cycle, shutter, timeline, .. } = &self.direction;
         let view = &self.location.view;
         if let Some(zoom) = from {
-            Waypoint::check_zoom(zoom, view)
-                .map_err(|cause| VideoError::FirstZoom(cause.into()))?;
+            Zoom::check(zoom, view).map_err(|cause| VideoError::FirstZoom(cause.into()))?;
         }
         timeline.check(view)?;
-        let gives_first_zoom = |first: &Waypoint| first.time == 0.0 && first.zoom.is_some();
+        let gives_first_zoom = |first: &Waypoint| first.zoom.is_some();
         Err(if !(-Self::MAX_TURN..=Self::MAX_TURN).contains(turn) {
             VideoError::Turn { max: Self::MAX_TURN }
         } else if !(-Self::MAX_CYCLE..=Self::MAX_CYCLE).contains(cycle) {
@@ -210,9 +236,9 @@ impl Video {
             VideoError::Hold
         } else if !(0.0..=1.0).contains(shutter) {
             VideoError::Shutter
-        } else if from.is_some() && timeline.waypoints.first().is_some_and(gives_first_zoom) {
+        } else if from.is_some() && timeline.opening().is_some_and(gives_first_zoom) {
             VideoError::TwoFirstZooms
-        } else if self.looks().len() > Timeline::MAX_LOOKS {
+        } else if timeline.looks().len() > Timeline::MAX_LOOKS {
             VideoError::TooManyLooks { max: Timeline::MAX_LOOKS }
         } else {
             return Ok(());
@@ -223,6 +249,13 @@ impl Video {
         let allowed = container.codecs();
         match self.codec.or(allowed.first().copied()) {
             None if !self.ten_bits && self.encoder == Encoder::Software => Ok(None),
+            Some(codec)
+                if matches!(self.encoder, Encoder::Openh264 | Encoder::Aom)
+                    && Encoder::substitute_for(codec) != Some(self.encoder) =>
+            {
+                let encoder = self.encoder.to_string();
+                Err(VideoError::WrongEncoder { encoder, codec: codec.to_string() })
+            }
             Some(codec) if allowed.contains(&codec) => Ok(Some(codec)),
             Some(codec) if !allowed.is_empty() => Err(VideoError::CodecNotAllowed {
                 path: self.output.clone(),

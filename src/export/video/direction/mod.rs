@@ -1,13 +1,16 @@
 //! What a video shows at each moment. Nothing here samples.
 
+mod adjustment;
 mod curve;
 mod dive;
 mod pace;
 mod timeline;
+mod waypoint;
 
 pub use dive::{Dive, Pose};
 pub use pace::{Landmarks, Pace};
-pub use timeline::{Look, Timeline, Waypoint};
+pub use timeline::Timeline;
+pub use waypoint::{Look, Waypoint, Zoom};
 
 use crate::numeric::Decimal;
 use serde::{Deserialize, Serialize};

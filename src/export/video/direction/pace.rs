@@ -8,6 +8,8 @@ const DWELL: [f64; 2] = [0.7, 1.6];
 const SMOOTHING_DOUBLINGS: f64 = 1.5;
 const SMOOTHING_SECONDS: f64 = 0.5;
 const STEPS_IN_DOUBLING: f64 = 8.0;
+/// No two peaks lie within this many doublings of each other.
+const PEAK_REACH: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -26,6 +28,19 @@ pub struct Landmarks {
     pub first_depth: f64,
     /// About the share of each picture that lies close to the edge of the set.
     pub detail: Vec<f64>,
+}
+
+impl Landmarks {
+    /// The depths at which the picture is richer than usual, and richer than anywhere near.
+    pub fn peaks(&self) -> Vec<f64> {
+        let mean = self.detail.iter().sum::<f64>() / self.detail.len() as f64;
+        let is_peak = |&at: &usize| {
+            let near = at.saturating_sub(PEAK_REACH)..self.detail.len().min(at + PEAK_REACH + 1);
+            let richest = near.max_by(|&a, &b| self.detail[a].total_cmp(&self.detail[b]));
+            richest == Some(at) && self.detail[at] > mean
+        };
+        (0..self.detail.len()).filter(is_peak).map(|at| self.first_depth + at as f64).collect()
+    }
 }
 
 /// The dive is cut into even steps of depth. This holds the share of the time by which each step

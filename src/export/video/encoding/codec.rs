@@ -6,15 +6,19 @@ use crate::export::video::pixels::PixelFormat;
 use crate::view::Size;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use std::io::Write;
+use std::io::{self, Read};
 use std::path::Path;
 
 /// The encoders' output depends on their threads, which must not differ between hosts.
 const THREADS: u32 = 8;
-/// The side of the trial's frame. No encoder refuses it for being too small.
-const TRIAL_SIDE: u32 = 256;
 /// SVT-AV1 refuses a shorter side, so libaom takes those.
 const MIN_SVT_SIDE: u32 = 64;
+/// SVT-AV1 counts a frame of more pixels as 8K, and then refuses its presets below 8.
+const MAX_SLOW_SVT_PIXELS: u64 = 4096 * 2304;
+/// The quantisers of AV1 and VP9 run to 255, which is this many times the highest rate factor.
+const WIDE_QUANTISER_STEP: u8 = 5;
+/// NTSC's rates are these times 1000/1001.
+const NTSC_RATES: [f64; 6] = [24.0, 30.0, 48.0, 60.0, 120.0, 240.0];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,6 +48,10 @@ pub enum Codec {
 pub enum Encoder {
     #[default]
     Software,
+    /// In software, for an ffmpeg without libx264
+    Openh264,
+    /// In software, for an ffmpeg without SVT-AV1
+    Aom,
     /// The first of the following that works
     Hardware,
     /// NVIDIA
@@ -110,11 +118,36 @@ impl Container {
     }
 
     /// What follows ffmpeg's `-c:a`.
-    pub(super) fn audio_arguments(self) -> &'static str {
+    pub(in crate::export::video) fn audio_arguments(self) -> &'static str {
         match self {
             Self::Mkv => "flac",
             Self::Webm => "libopus -b:a 192k",
             Self::Mov | Self::Mp4 | Self::Png => "aac -b:a 320k",
+        }
+    }
+}
+
+/// The rate that is meant: 29.97 and its kin stand for NTSC's ratios, which editors expect exactly.
+pub fn exact_fps(fps: f64) -> f64 {
+    ntsc_numerator(fps).map_or(fps, |frames| frames / 1001.0)
+}
+
+fn ntsc_numerator(fps: f64) -> Option<f64> {
+    let numerators = NTSC_RATES.map(|rate| 1000.0 * rate);
+    numerators.into_iter().find(|frames| (frames / 1001.0 - fps).abs() < 0.005)
+}
+
+impl Encoder {
+    pub fn is_software(self) -> bool {
+        matches!(self, Self::Software | Self::Openh264 | Self::Aom)
+    }
+
+    /// What stands in for the usual software, where ffmpeg was built without that.
+    pub fn substitute_for(codec: Codec) -> Option<Self> {
+        match codec {
+            Codec::H264 => Some(Self::Openh264),
+            Codec::Av1 => Some(Self::Aom),
+            _ => None,
         }
     }
 }
@@ -140,8 +173,8 @@ impl Encoding {
         }
     }
 
-    /// Encodes one small frame, to learn that ffmpeg is there and that the encoder works. It settles
-    /// which that is, if any hardware will do.
+    /// Encodes one frame, to learn that ffmpeg is there and that the encoder works at this size and
+    /// depth. It settles which that is, if any hardware will do or the usual software is missing.
     pub fn tried(self, size: Size, fps: f64) -> Result<Self> {
         if self.encoder == Encoder::Hardware {
             ffmpeg::run(&mut ffmpeg::command("-version"), |_| Ok(()))?;
@@ -151,25 +184,34 @@ impl Encoding {
             let none_works = || VideoError::NoHardwareEncoder { codec: self.codec.to_string() };
             return Ok(kinds.filter_map(working).next().ok_or_else(none_works)?);
         }
-        let size = Size { width: size.width.min(TRIAL_SIDE), height: size.height.min(TRIAL_SIDE) };
         let mut command = ffmpeg::command(&format!("{} -f null -", self.arguments(size, fps)));
-        let frame = vec![0; self.pixel_format().bytes(size)];
-        ffmpeg::run(&mut command, |input| input.write_all(&frame)).map(|()| self)
+        let mut frame = io::repeat(0).take(self.pixel_format().bytes(size) as u64);
+        let outcome = ffmpeg::outcome(&mut command, |input| io::copy(&mut frame, input).map(drop))?;
+        let Err(why) = outcome else { return Ok(self) };
+        let is_missing = self.encoder == Encoder::Software && why.contains("Unknown encoder");
+        let substitute = Encoder::substitute_for(self.codec).filter(|_| is_missing);
+        let working = substitute.and_then(|encoder| Self { encoder, ..self }.tried(size, fps).ok());
+        Ok(working.ok_or(VideoError::Ffmpeg(why))?)
     }
 
     /// ffmpeg's arguments for encoding raw frames from its standard input.
     pub fn arguments(self, size: Size, fps: f64) -> String {
         let format = self.pixel_format().name();
-        let (device, upload) = match self.encoder {
-            Encoder::Vaapi if self.ten_bits => ("-init_hw_device vaapi", ",format=p010,hwupload"),
-            Encoder::Vaapi => ("-init_hw_device vaapi", ",format=nv12,hwupload"),
-            _ => ("", ""),
+        let fps = ntsc_numerator(fps).map_or(fps.to_string(), |frames| format!("{frames}/1001"));
+        let packed = if self.ten_bits { "p010le" } else { "nv12" };
+        // With the plus, ffmpeg fails where it would otherwise choose a format of fewer bits.
+        let (device, conversion) = match self.encoder {
+            Encoder::Vaapi => ("-init_hw_device vaapi", format!(",format={packed},hwupload")),
+            software if software.is_software() => ("", format!(" -pix_fmt +{format}")),
+            // Apple's ProRes takes formats of its own, which all have 10 bits or more.
+            _ if self.codec == Codec::Prores => ("", String::new()),
+            _ => ("", format!(",scale -pix_fmt +{packed}")),
         };
         // The frames are sRGB. From version 7.1 ffmpeg takes the tags from the frames, and before
         // that from the encoder's options.
         format!(
             "{device} -f rawvideo -pixel_format {format} -video_size {size} -framerate {fps} -i pipe:0 \
-            -vf setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv{upload} \
+            -vf setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv{conversion} \
             -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
             -c:v {} -threads {THREADS}",
             self.encoder_arguments(size)
@@ -179,7 +221,15 @@ impl Encoding {
     fn encoder_arguments(self, size: Size) -> String {
         let Self { codec, encoder, crf, .. } = self;
         let by_preset = |words: [&'static str; 3]| words[self.preset as usize];
+        let has_wide_quantiser = matches!(codec, Codec::Av1 | Codec::Vp9);
+        let quantiser = crf.max(1) * if has_wide_quantiser { WIDE_QUANTISER_STEP } else { 1 };
+        let aom = format!("libaom-av1 -crf {crf} -b:v 0 -cpu-used {}", by_preset(["8", "6", "4"]));
         match (encoder, codec) {
+            // It has no rate factor, so its quantiser is held and its bit rate left free.
+            (Encoder::Openh264, _) => format!(
+                "libopenh264 -profile:v high -coder cabac -qmin {quantiser} -qmax {quantiser} -b:v 200M"
+            ),
+            (Encoder::Aom, _) => aom,
             (Encoder::Software, Codec::H264) => {
                 format!("libx264 -crf {crf} -preset {}", by_preset(["veryfast", "medium", "slow"]))
             }
@@ -188,12 +238,12 @@ impl Encoding {
                  log-level=error:pools={THREADS}:frame-threads=2",
                 by_preset(["veryfast", "medium", "slow"])
             ),
-            (Encoder::Software, Codec::Av1) if size.width.min(size.height) < MIN_SVT_SIDE => {
-                format!("libaom-av1 -crf {crf} -b:v 0 -cpu-used {}", by_preset(["8", "6", "4"]))
-            }
+            (Encoder::Software, Codec::Av1) if size.width.min(size.height) < MIN_SVT_SIDE => aom,
             // SVT-AV1 takes a rate factor of zero to mean that none was given.
             (Encoder::Software, Codec::Av1) => {
-                format!("libsvtav1 -crf {} -preset {}", crf.max(1), by_preset(["9", "6", "4"]))
+                let is_8k = size.pixels() > MAX_SLOW_SVT_PIXELS;
+                let preset = by_preset(if is_8k { ["9", "8", "8"] } else { ["9", "6", "4"] });
+                format!("libsvtav1 -crf {} -preset {preset}", crf.max(1))
             }
             (Encoder::Software, Codec::Vp9) => {
                 format!(
@@ -209,7 +259,8 @@ impl Encoding {
                     by_preset(["p4", "p6", "p7"])
                 )
             }
-            (Encoder::Amf, _) => format!("{codec}_amf -rc cqp -qp_i {crf} -qp_p {crf}"),
+            (Encoder::Amf, _) => format!("{codec}_amf -rc cqp -qp_i {quantiser} -qp_p {quantiser}"),
+            (Encoder::Vaapi, _) => format!("{codec}_vaapi -global_quality {quantiser}"),
             (Encoder::Videotoolbox, Codec::Prores) => {
                 "prores_videotoolbox -profile:v hq".to_owned()
             }

@@ -11,9 +11,14 @@ const MAX_MESSAGES: usize = 3;
 
 /// `arguments` holds only Hadal's own words and numbers.
 pub fn command(arguments: &str) -> Command {
-    let mut command = crate::platform::helper("ffmpeg");
     // Without -xerror, it may exit with 0 after failing to write.
-    command.args(["-nostdin", "-xerror", "-loglevel", "error"]).args(arguments.split_whitespace());
+    lenient_command(&format!("-xerror {arguments}"))
+}
+
+/// As [`command`], but it skips what it cannot decode, as players do. It must write only to a pipe.
+pub fn lenient_command(arguments: &str) -> Command {
+    let mut command = crate::platform::helper("ffmpeg");
+    command.args(["-nostdin", "-loglevel", "error"]).args(arguments.split_whitespace());
     // SVT-AV1 has a log of its own, whose banner would stand before any error.
     command.env("SVT_LOG", "1").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     command

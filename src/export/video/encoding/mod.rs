@@ -3,6 +3,8 @@
 mod audio;
 mod codec;
 pub mod ffmpeg;
+mod playback;
 
 pub use audio::Audio;
-pub use codec::{Codec, Container, Encoder, Encoding, Preset};
+pub use codec::{Codec, Container, Encoder, Encoding, Preset, exact_fps};
+pub use playback::Playback;

@@ -1,10 +1,11 @@
 //! How a video's colours follow its counts.
 //!
-//! The colour scale is fitted at a few frames in each doubling, and glides between them. Alone,
-//! that would make colours flow over the picture, so each look's palette is turned against the flow.
+//! The colour scale is fitted at a few frames in each doubling, and glides between them, so that
+//! a frame has nearly the colours of a still.
 //! Where the scale leaps, as when a terrace of low counts leaves the picture, a glide would race
 //! through the palette and flash. There the picture dissolves from one fit to a later one instead.
 
+use super::matte::matte;
 use crate::colour::{Colouring, Painter, Scale, srgb};
 use crate::control::Control;
 use crate::engine::Tile;
@@ -12,14 +13,13 @@ use crate::error::Result;
 use crate::export::video::direction::{Dive, Pose, smoothstep};
 use crate::export::video::map::Survey;
 use crate::export::video::pixels::luma_of;
+use crate::view::Size;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// The scale is fitted at frames that are this many doublings apart.
 const FIT_SPACING: f64 = 0.25;
-/// A palette that turned faster would make the whole picture pulse.
-const MAX_TURNS_A_SECOND: f64 = 0.25;
 /// A glide may change the mean luma by so many levels in a frame, or in this many doublings.
 const MAX_LUMA_STEP: f64 = 3.5;
 const STEP_DOUBLINGS: f64 = 0.05;
@@ -36,8 +36,6 @@ const MAX_KNOWN: usize = 4096;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColourPlan {
-    /// What is added to each look's offset, at each fit.
-    pub offsets: Vec<Vec<f64>>,
     /// The first and the last fit of each dissolve, in order.
     pub dissolves: Vec<[usize; 2]>,
 }
@@ -73,6 +71,42 @@ pub struct LookShare {
     pub colouring: Colouring,
     pub scale: Scale,
     pub share: f64,
+    /// Whether it is the look that a fade leads to.
+    pub is_next: bool,
+}
+
+/// What a frame is painted with.
+pub struct Blend {
+    /// One look at one scale, or up to two at two.
+    pub looks: Vec<LookShare>,
+    /// In a fade, how far that has come and the scale that its [`matte`] is painted at.
+    fade: Option<(f64, Scale)>,
+}
+
+impl Blend {
+    /// The painters for frames of `size`, each with its [shares](super::Geometry::shares).
+    pub fn painters(&self, size: Size, flip: bool) -> Vec<(Painter, [f32; 2])> {
+        let painter =
+            |colouring: &Colouring, scale: &Scale| Painter::new(colouring, scale, size, flip);
+        let matte =
+            self.fade.iter().map(|(share, scale)| (painter(&matte(*share), scale), [0.0; 2]));
+        let looks = self.looks.iter().map(|look| {
+            let share = look.share as f32;
+            let shares = match (&self.fade, look.is_next) {
+                (None, _) => [share; 2],
+                (_, false) => [share, 0.0],
+                (_, true) => [0.0, share],
+            };
+            (painter(&look.colouring, &look.scale), shares)
+        });
+        matte.chain(looks).collect()
+    }
+
+    /// The look that the frame has most of.
+    pub fn main_look(&self) -> &Colouring {
+        let shows_next = self.fade.as_ref().is_some_and(|(share, _)| *share > 0.5);
+        &self.looks[if shows_next { self.looks.len() - 1 } else { 0 }].colouring
+    }
 }
 
 impl Fitter {
@@ -84,7 +118,14 @@ impl Fitter {
     }
 
     pub fn make_plan(&mut self, fps: f64, control: &Control) -> Result<()> {
-        self.plan.offsets = self.offsets(fps, control)?;
+        let known = self.frames.len().min(MAX_KNOWN);
+        let mut scales = Vec::new();
+        for first in (0..known).step_by(AT_ONCE) {
+            control.report("colours", first as f64 / known as f64 / 2.0);
+            scales.extend(self.scales(first..known.min(first + AT_ONCE), control)?);
+        }
+        self.known = scales;
+        let _ = fps;
         self.plan.dissolves = self.dissolves(&self.leaps(control)?);
         Ok(())
     }
@@ -94,49 +135,46 @@ impl Fitter {
         let [from, to] = self.fits_around(frame);
         let count = self.frames.len();
         if from < fits.first || to >= fits.first + fits.scales.len() {
-            let scales = self.scales(from..count.min(from + AT_ONCE).max(to + 1), control)?;
+            // A preview may want only the one frame.
+            let ahead = if fits.scales.is_empty() { 0 } else { AT_ONCE };
+            let scales = self.scales(from..count.min(from + ahead).max(to + 1), control)?;
             *fits = Fits { first: from, scales };
         }
         let scales = [from, to].map(|number| fits.scales[number - fits.first].clone());
         Ok(Between { fits: [from, to], scales })
     }
 
-    /// What a frame blends: one look at one scale, or up to two at two. `turns`
-    /// are added to the offsets.
-    pub fn blends(&self, frame: u32, between: &Between, turns: f64) -> Vec<LookShare> {
+    pub fn blend(&self, frame: u32, between: &Between) -> Blend {
         let pose = self.dive.pose(frame);
         let Between { fits, scales } = between;
         let [behind, ahead] = fits.map(|number| pose.distance(&self.pose_of(number)));
         let share =
             if behind > 0.0 && fits[0] != fits[1] { behind / (behind + ahead) } else { 0.0 };
-        // A stage has a scale, how far that is from the first fit to the second, and its share of the picture.
+        let glided = match scales {
+            [Some(from), Some(to)] if share > 0.0 => from.glide(to, share),
+            [from, to] => from.as_ref().or(to.as_ref()).cloned().unwrap_or_default(),
+        };
+        // A stage is a scale with its share of the picture.
         let stages = match scales {
             [Some(from), Some(to)]
                 if share > 0.0 && self.plan.dissolves.binary_search(fits).is_ok() =>
             {
-                let share = smoothstep(share);
-                vec![(from.clone(), 0.0, 1.0 - share), (to.clone(), 1.0, share)]
+                vec![(from, 1.0 - smoothstep(share)), (to, smoothstep(share))]
             }
-            [Some(from), Some(to)] if share > 0.0 => vec![(from.glide(to, share), share, 1.0)],
-            [from, to] => {
-                vec![(from.as_ref().or(to.as_ref()).cloned().unwrap_or_default(), share, 1.0)]
-            }
+            _ => vec![(&glided, 1.0)],
         };
-        let mut blended = Vec::new();
-        for (look, of_look) in self.dive.looks(frame) {
-            let own = &self.looks[look];
-            let [from, to] = fits.map(|fit| self.plan.offsets[look][fit]);
-            for (scale, along, of_stage) in &stages {
-                let offset = own.offset + from + (to - from) * along + turns;
-                let colouring = Colouring { offset, ..own.clone() };
-                blended.push(LookShare {
-                    colouring,
-                    scale: scale.clone(),
-                    share: of_look * of_stage,
-                });
-            }
+        let adjustment = self.dive.adjustment(frame);
+        let (present, fade) = self.dive.looks(frame);
+        let mut looks = Vec::new();
+        for look in std::iter::once(present).chain(fade.map(|(next, _)| next)) {
+            looks.extend(stages.iter().map(|&(scale, share)| LookShare {
+                colouring: adjustment.applied_to(&self.looks[look]),
+                scale: scale.clone(),
+                share,
+                is_next: look != present,
+            }));
         }
-        blended
+        Blend { looks, fade: fade.map(|(_, share)| (share, glided)) }
     }
 
     fn pose_of(&self, fit: usize) -> Pose {
@@ -158,46 +196,6 @@ impl Fitter {
         let poses = Vec::from_iter(fits.map(|fit| self.pose_of(fit)));
         let end = self.dive.end();
         self.survey.probe(end, &poses, control, |_, tile| Scale::fit(tile, end.size))
-    }
-
-    /// The turns that cancel each look's flow. They are zero at the deepest fit and whole at the
-    /// first, so that both ends have the look's own colours.
-    fn offsets(&mut self, fps: f64, control: &Control) -> Result<Vec<Vec<f64>>> {
-        let count = self.frames.len();
-        let mut before = None::<Scale>;
-        let mut offsets = vec![Vec::<f64>::new(); self.looks.len()];
-        for first in (0..count).step_by(AT_ONCE) {
-            control.report("colours", first as f64 / count as f64 / 2.0);
-            let scales = self.scales(first..count.min(first + AT_ONCE), control)?;
-            for (number, scale) in (first..).zip(&scales) {
-                let frames = self.frames[number] - self.frames[number.max(1) - 1];
-                let max_turn = MAX_TURNS_A_SECOND * f64::from(frames.max(1)) / fps;
-                for (look, offsets) in self.looks.iter().zip(&mut offsets) {
-                    let drift = before
-                        .as_ref()
-                        .zip(scale.as_ref())
-                        .map_or(0.0, |(from, to)| from.drift(to, look));
-                    offsets.push(
-                        offsets.last().unwrap_or(&0.0) - max_turn * (drift / max_turn).tanh(),
-                    );
-                }
-                before.clone_from(scale);
-            }
-            if first < MAX_KNOWN {
-                self.known.extend(scales);
-            }
-        }
-        let depths = Vec::from_iter((0..count).map(|fit| self.pose_of(fit).depth));
-        let deepest = (0..count).max_by(|&a, &b| depths[a].total_cmp(&depths[b])).unwrap_or(0);
-        let descent = (depths[deepest] - depths[0]).max(f64::MIN_POSITIVE);
-        for offsets in &mut offsets {
-            let total = offsets[deepest];
-            for (offset, depth) in offsets.iter_mut().zip(&depths) {
-                let to_come = ((depths[deepest] - depth) / descent).min(1.0);
-                *offset += (total - total.round()) * to_come - total;
-            }
-        }
-        Ok(offsets)
     }
 
     /// The fits from which a glide to the next would flash, as the survey forecasts it.
@@ -227,7 +225,8 @@ impl Fitter {
             for at in 1..frames.len() {
                 let steps = poses[at].distance(&poses[at - 1]) / STEP_DOUBLINGS;
                 let steps = steps.max((frames[at].0 - frames[at - 1].0).into());
-                let flashes = (lumas[at] - lumas[at - 1]).abs() > MAX_LUMA_STEP * steps;
+                let flashes = (lumas[at] - lumas[at - 1]).abs()
+                    > knob("MAX_LUMA_STEP", MAX_LUMA_STEP) * steps;
                 leaps.extend(flashes.then_some(frames[at - 1].1.fits[0]));
             }
         }
@@ -237,7 +236,10 @@ impl Fitter {
     fn mean_luma(&self, frame: u32, between: &Between, tile: &Tile) -> f64 {
         let end = self.dive.end();
         let mut pixels = vec![[0.0; 3]; tile.samples.len()];
-        for LookShare { colouring, scale, share } in self.blends(frame, between, 0.0) {
+        let Blend { looks, fade } = self.blend(frame, between);
+        let next_share = fade.map_or(0.0, |(share, _)| share);
+        for LookShare { colouring, scale, share, is_next } in looks {
+            let share = share * if is_next { next_share } else { 1.0 - next_share };
             let painter = Painter::new(&colouring, &scale, end.size, end.view.flip);
             painter.add(&tile.samples, &tile.details, share as f32, &mut pixels);
         }
@@ -253,10 +255,13 @@ impl Fitter {
             travelled.push(travelled[to - 1] + self.pose_of(to).distance(&self.pose_of(to - 1)));
         }
         let is_near_leap = |from: &usize| {
-            let is_behind =
-                |&leap: &usize| travelled[leap + 1] + DISSOLVE_MARGIN <= travelled[*from];
+            let is_behind = |&leap: &usize| {
+                travelled[leap + 1] + knob("DISSOLVE_MARGIN", DISSOLVE_MARGIN) <= travelled[*from]
+            };
             let next = leaps.get(leaps.partition_point(is_behind));
-            next.is_some_and(|&leap| travelled[leap] - DISSOLVE_MARGIN < travelled[from + 1])
+            next.is_some_and(|&leap| {
+                travelled[leap] - knob("DISSOLVE_MARGIN", DISSOLVE_MARGIN) < travelled[from + 1]
+            })
         };
         let goes_on = |from: &usize, next: &usize| {
             from + 1 == *next && self.pose_of(*next) != self.dive.pose(self.frames[*next] + 1)
@@ -265,7 +270,9 @@ impl Fitter {
         for run in Vec::from_iter((0..self.frames.len() - 1).filter(is_near_leap)).chunk_by(goes_on)
         {
             let length = travelled[run[run.len() - 1] + 1] - travelled[run[0]];
-            let count = ((length / DISSOLVE_DOUBLINGS).round() as usize).clamp(1, run.len());
+            let count = ((length / knob("DISSOLVE_DOUBLINGS", DISSOLVE_DOUBLINGS)).round()
+                as usize)
+                .clamp(1, run.len());
             let fit = |piece: usize| run[0] + run.len() * piece / count;
             dissolves.extend((0..count).map(|piece| [fit(piece), fit(piece + 1)]));
         }
@@ -283,15 +290,19 @@ fn fitted_frames(dive: &Dive) -> Vec<u32> {
         let pose = dive.pose(frame);
         let distance = pose.distance(&fitted);
         let rests = distance > 0.0 && (frame + 1 == dive.frames() || pose == dive.pose(frame + 1));
-        if rests && is_movable && distance < FIT_SPACING / 2.0 {
+        if rests && is_movable && distance < knob("FIT_SPACING", FIT_SPACING) / 2.0 {
             // So short a glide would be hurried.
             frames.pop();
         }
-        if rests || distance >= FIT_SPACING {
+        if rests || distance >= knob("FIT_SPACING", FIT_SPACING) {
             frames.push(frame);
             fitted = pose;
             is_movable = !rests;
         }
     }
     frames
+}
+
+fn knob(name: &str, usual: f64) -> f64 {
+    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

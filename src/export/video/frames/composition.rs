@@ -27,8 +27,8 @@ pub const CORE: f32 = 1.5;
 const HOLE: f64 = 0.2;
 /// The innermost ring has at most this many rows in a doubling.
 const MIN_ROWS: u32 = 4;
-/// A frame blends up to two looks, each at up to two scales.
-pub const MAX_PAINTERS: usize = 4;
+/// A frame blends up to two looks, each at up to two scales, through a matte.
+pub const MAX_PAINTERS: usize = 5;
 pub const MAX_RINGS: usize = 16;
 pub const MAX_EXPOSURES: usize = 64;
 /// The corners move at most this many pixels between exposures, if there are enough of those.
@@ -52,8 +52,9 @@ shader_struct! {
         pub size: [u32; 2],
         /// See [`Map::distance_axes`].
         pub distance_axes: [[f32; 2]; 2],
-        /// Each painter's share of the colour.
-        pub shares: [f32; MAX_PAINTERS],
+        /// Each painter's share of the colour, where the first paints no red and where it paints
+        /// full red. They differ only if that one is a matte.
+        pub shares: [[f32; 2]; MAX_PAINTERS],
         /// The strip from whose outer edge rows are counted, and log₂ of that edge's radius in pixels.
         pub top: u32,
         pub edge: f32,
@@ -61,7 +62,7 @@ shader_struct! {
         pub level: f32,
         ring_count: u32,
         exposure_count: u32,
-        padding: u32,
+        pub painter_count: u32,
         rings: [Ring; MAX_RINGS],
         exposures: [Exposure; MAX_EXPOSURES],
     }
@@ -97,11 +98,11 @@ impl Geometry {
 
     /// The geometry of the frame of this `index`.
     pub fn of(video: &Video, map: &Map, dive: &Dive, index: u32) -> Self {
-        let size = dive.end().size;
+        let size = video.size;
         let flip = dive.end().view.flip;
         let pose = dive.pose(index);
         let half = f64::from(size.height) / 2.0;
-        let moments = moments(dive, index, video.direction.shutter);
+        let moments = moments(dive, index, size, video.direction.shutter);
         // The altitude of one pixel, and the radius of the furthest.
         let unit = |pose: &Pose| map.altitude(pose.depth) - half.log2();
         let mut lowest = f64::MAX;
@@ -135,7 +136,6 @@ impl Geometry {
         let mut geometry = Self {
             size: [size.width, size.height],
             distance_axes: map.distance_axes(pose.rotation),
-            shares: [1.0, 0.0, 0.0, 0.0],
             top,
             edge: (f64::from(top) - unit(&pose)) as f32,
             level: (level - f64::from(first)) as f32,
@@ -283,11 +283,11 @@ impl Placing {
 }
 
 /// The poses that a frame averages, evenly spread about its own time.
-fn moments(dive: &Dive, index: u32, shutter: f64) -> Vec<Pose> {
+fn moments(dive: &Dive, index: u32, size: Size, shutter: f64) -> Vec<Pose> {
     if shutter == 0.0 || dive.is_at_rest(index) {
         return vec![dive.pose(index)];
     }
-    let Size { width, height } = dive.end().size;
+    let Size { width, height } = size;
     let index = f64::from(index);
     let radius = f64::from(width).hypot(height.into()) / 2.0;
     let [opens, closes] = [-0.5, 0.5].map(|side| dive.pose(index + side * shutter));

@@ -4,8 +4,9 @@ use super::colours::{Between, Fits};
 use super::composition::{Composition, Geometry};
 use super::needs::{STRIPS_AHEAD, TIERS, frames_in_batch};
 use super::renderer::FrameRenderer;
+use super::strip_cache::StripCache;
 use super::{cpu, gpu};
-use crate::colour::{Colouring, Painter};
+use crate::colour::Colouring;
 use crate::engine::Device;
 use crate::error::{Error, GpuError, Result};
 use crate::export::overlap::{Sink, overlap};
@@ -31,6 +32,7 @@ pub struct FrameCompositor<'a> {
     resampler: Resampler,
     /// For each tier, the strips of the last frame.
     held: [BTreeMap<u32, Arc<Strip>>; 2],
+    cache: Arc<StripCache>,
     fits: Fits,
 }
 
@@ -84,15 +86,16 @@ impl FrameRenderer {
                 made => resampler = Resampler::Gpu(made?.into()),
             }
         }
-        let on_gpu = matches!(resampler, Resampler::Gpu(_));
-        self.needs.check_memory(&self.video, &self.sampler, on_gpu)?;
-        Ok(FrameCompositor {
+        let compositor = FrameCompositor {
             renderer: self,
             attempt,
             resampler,
             held: Default::default(),
+            cache: Arc::default(),
             fits: Fits::default(),
-        })
+        };
+        self.needs.check_memory(&self.video, &self.sampler, compositor.gpu().as_deref())?;
+        Ok(compositor)
     }
 
     /// Fails as out of memory unless everything that it will need fits.
@@ -105,6 +108,12 @@ impl FrameRenderer {
 }
 
 impl FrameCompositor<'_> {
+    /// Takes strips from the `cache` where it can, and leaves its own there.
+    #[must_use]
+    pub fn with_cache(self, cache: Arc<StripCache>) -> Self {
+        Self { cache, ..self }
+    }
+
     fn gpu(&self) -> Option<Arc<Gpu>> {
         match &self.resampler {
             Resampler::Gpu(resampler) => Some(resampler.gpu.clone()),
@@ -127,13 +136,15 @@ impl FrameCompositor<'_> {
             let tier = TIERS[slot];
             let frames = frames.clone();
             let gpu = gpu.as_ref();
+            let cache = self.cache.clone();
             let mut held: Vec<u32> = self.held[slot].keys().copied().collect();
-            move |sink: &mut Sink<'_, Strip>| {
+            move |sink: &mut Sink<'_, Arc<Strip>>| {
                 for index in frames {
                     let wanted = renderer.geometry(index).strips(tier);
                     for number in wanted.clone().rev().filter(|number| !held.contains(number)) {
                         let limit = renderer.limit(number).iterations;
-                        sink(renderer.sampler.strip((tier, number), limit, gpu, attempt)?)?;
+                        let make = || renderer.sampler.strip((tier, number), limit, gpu, attempt);
+                        sink(cache.get((tier, number, limit, gpu.is_some()), make)?)?;
                     }
                     held = wanted.collect();
                 }
@@ -172,6 +183,9 @@ impl FrameCompositor<'_> {
     }
 
     fn discard_strips_if_wrong(&self, outcome: Result<()>) -> Result<()> {
+        if matches!(outcome, Err(Error::Gpu(_))) {
+            self.cache.clear();
+        }
         if matches!(&outcome, Err(Error::Gpu(fault)) if fault.is_wrong_result()) {
             self.renderer.sampler.discard_sampled();
         }
@@ -181,7 +195,7 @@ impl FrameCompositor<'_> {
     fn compose_all(
         &mut self,
         frames: impl Iterator<Item = u32>,
-        feeds: [Receiver<Result<Strip>>; 2],
+        feeds: [Receiver<Result<Arc<Strip>>>; 2],
         sink: &mut Sink<'_, VideoFrame>,
     ) -> Result<()> {
         let Self { renderer, attempt, .. } = *self;
@@ -203,7 +217,7 @@ impl FrameCompositor<'_> {
                 held.retain(|number, _| wanted.contains(number));
                 while held.len() < wanted.len() {
                     let strip = feed.recv().map_err(|_| Error::Cancelled)??;
-                    held.insert(strip.layout.number, strip.into());
+                    held.insert(strip.layout.number, strip);
                 }
             }
             let fits = &mut self.fits;
@@ -268,20 +282,13 @@ impl PendingFrame {
     /// Also gives the colouring that the frame has most of.
     fn composition(&self, renderer: &FrameRenderer) -> (Composition, Colouring) {
         let Video { size, location, .. } = &renderer.video;
-        let turns = renderer.dive().offset(self.index);
-        let mut blends = renderer.fitter.blends(self.index, &self.between, turns);
-        blends.sort_by(|one, other| other.share.total_cmp(&one.share));
-        let mut composition = Composition { geometry: self.geometry, painters: Vec::new() };
-        for (share, blend) in composition.geometry.shares.iter_mut().zip(&blends) {
-            composition.painters.push(Painter::new(
-                &blend.colouring,
-                &blend.scale,
-                *size,
-                location.view.flip,
-            ));
-            *share = blend.share as f32;
-        }
-        (composition, blends.swap_remove(0).colouring)
+        let blend = renderer.fitter.blend(self.index, &self.between);
+        let (painters, shares): (Vec<_>, Vec<_>) =
+            blend.painters(*size, location.view.flip).into_iter().unzip();
+        let mut geometry = self.geometry;
+        geometry.shares[..shares.len()].copy_from_slice(&shares);
+        geometry.painter_count = shares.len() as u32;
+        (Composition { geometry, painters }, blend.main_look().clone())
     }
 
     fn finish(

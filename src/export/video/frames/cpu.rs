@@ -1,7 +1,7 @@
 //! Makes frames on the processor. Twins: `shaders/video/{rings,resample}.wesl`.
 
 use super::composition::{CORE, Composition, Exposure, FILTER_SAMPLES, Geometry, OVERLAP, Ring};
-use crate::colour::srgb;
+use crate::colour::{Painter, srgb};
 use crate::engine::{Detail, Sample};
 use crate::export::video::map::{Strip, StripLayout, turns_of};
 use crate::export::video::pixels::{Encoded, PixelFormat};
@@ -106,6 +106,8 @@ pub fn footprint(geometry: &Geometry, [x, y]: [u32; 2]) -> Vec<Range<usize>> {
 pub struct Scratch {
     samples: Vec<Sample>,
     details: Vec<Detail>,
+    matte: Vec<[f32; 3]>,
+    painted: Vec<[f32; 3]>,
 }
 
 /// Colours one row of a ring, from the `words` of a row of its strip.
@@ -136,7 +138,7 @@ impl<'a> RowPainter<'a> {
     pub fn paint(
         &self,
         columns: impl Iterator<Item = usize> + Clone,
-        Scratch { samples, details }: &mut Scratch,
+        Scratch { samples, details, matte, painted }: &mut Scratch,
         colours: &mut [[f32; 3]],
     ) {
         let Self { frame, ring, layout, words, distance_matrix, .. } = *self;
@@ -148,8 +150,24 @@ impl<'a> RowPainter<'a> {
             details.extend(sources.map(|column| layout.detail(words, column, distance_matrix)));
         }
         colours.fill([0.0; 3]);
-        for (painter, share) in frame.painters.iter().zip(frame.geometry.shares) {
-            painter.add(samples, details, share, colours);
+        let paint_anew = |painter: &Painter, colours: &mut Vec<[f32; 3]>| {
+            colours.clear();
+            colours.resize(samples.len(), [0.0; 3]);
+            painter.add(samples, details, 1.0, colours);
+        };
+        let painters = frame.painters.iter().zip(frame.geometry.shares);
+        for (number, (painter, [outside, inside])) in painters.enumerate() {
+            if number == 0 && [outside, inside] == [0.0; 2] {
+                paint_anew(painter, matte);
+            } else if outside == inside {
+                painter.add(samples, details, outside, colours);
+            } else {
+                paint_anew(painter, painted);
+                for ((colour, own), [red, ..]) in colours.iter_mut().zip(&*painted).zip(&*matte) {
+                    let share = outside + (inside - outside) * red;
+                    *colour = [0, 1, 2].map(|channel| colour[channel] + share * own[channel]);
+                }
+            }
         }
     }
 

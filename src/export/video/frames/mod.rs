@@ -5,11 +5,14 @@ mod composition;
 mod compositor;
 mod cpu;
 mod gpu;
+mod matte;
 mod needs;
 mod renderer;
 mod spot_check;
+mod strip_cache;
 
 pub use composition::Geometry;
 pub use compositor::{Measurements, VideoFrame};
 pub use gpu::shaders;
 pub use renderer::{FrameRenderer, VideoPlan};
+pub use strip_cache::StripCache;

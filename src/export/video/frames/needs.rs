@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
+use wgpu::DeviceType;
 
 /// The tiers that frames are made from.
 pub const TIERS: [Tier; 2] = [Tier::Full, Tier::Coarse];
@@ -28,7 +29,7 @@ const MAX_IN_BATCH: u64 = 8;
 const SPARE_RADIUS: f64 = 1.2;
 const WHOLE_SET_RADIUS: f64 = 6.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Needs {
     /// The strips that a folder keeps.
     pub kept: Range<u32>,
@@ -102,16 +103,26 @@ impl Needs {
         }
     }
 
-    /// Refuses a video that the host's memory cannot hold.
-    pub fn check_memory(&self, video: &Video, sampler: &StripSampler, on_gpu: bool) -> Result<()> {
-        let buffers = self.buffers(sampler, size_of::<[f32; 3]>());
+    /// Refuses a video that the host's memory cannot hold, with its strips there or on the `gpu`.
+    pub fn check_memory(
+        &self,
+        video: &Video,
+        sampler: &StripSampler,
+        gpu: Option<&Gpu>,
+    ) -> Result<()> {
         let band = StripSampler::HOST_BAND.min(sampler.map.size_of(Tier::Full).pixels() as usize);
         let sampling = (band * (size_of::<Sample>() + size_of::<Detail>())) as u64;
-        let strips = match on_gpu {
-            // A strip passes through the host only on its way to the folder.
-            true => u64::from(video.strips.is_some()) * buffers[0],
-            false => {
-                buffers.iter().sum::<u64>()
+        let strips = match gpu {
+            Some(gpu) => {
+                let buffers = self.buffers(sampler, size_of::<PackedColour>());
+                let kind = gpu.abilities.info.device_type;
+                let shares_memory = matches!(kind, DeviceType::IntegratedGpu | DeviceType::Cpu);
+                let shared = if shares_memory { buffers.iter().sum::<u64>() + sampling } else { 0 };
+                // A strip passes through the host on its way to the folder.
+                shared + u64::from(video.strips.is_some()) * buffers[0]
+            }
+            None => {
+                self.buffers(sampler, size_of::<[f32; 3]>()).iter().sum::<u64>()
                     + sampling
                     + size_of::<Encoded>() as u64 * video.size.pixels()
             }

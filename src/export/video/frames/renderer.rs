@@ -8,19 +8,22 @@ use crate::control::Control;
 use crate::engine::Device;
 use crate::error::Result;
 use crate::export::shard::Shard;
-use crate::export::video::direction::{Dive, Landmarks, Pace};
+use crate::export::video::direction::{Dive, Landmarks};
 use crate::export::video::map::{Map, StripFolder, StripLimit, StripSampler, Survey, Tier};
 use crate::export::video::request::Video;
+use crate::orbit::Orbit;
 use crate::render::{Job, Plan, SampleRequest};
+use crate::view::Size;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A planned video, from which a [`FrameCompositor`](super::Compositor) makes frames.
+#[derive(Clone)]
 pub struct FrameRenderer {
     /// The request, checked.
     pub(super) video: Video,
     pub(super) needs: Needs,
-    pub(super) fitter: Fitter,
+    pub(super) fitter: Arc<Fitter>,
     pub sampler: Arc<StripSampler>,
     pub plan: VideoPlan,
 }
@@ -30,7 +33,8 @@ pub struct FrameRenderer {
 pub struct VideoPlan {
     /// The plan for the location itself.
     pub sampling: Plan,
-    /// The limit of each strip, from the innermost.
+    /// The limit of each strip, from the one of this number outward.
+    pub first_strip: u32,
     pub limits: Vec<StripLimit>,
     pub landmarks: Landmarks,
     pub colours: ColourPlan,
@@ -58,89 +62,141 @@ impl FrameRenderer {
         control: &Control,
     ) -> Result<Self> {
         let needs = Needs::of(video, map, &video.dive());
-        let request = SampleRequest {
-            iterations: video.location.iterations,
-            detail: needs_detail(video),
-            tracing: video.tracing()?,
-            choices: video.choices,
-            // On the CPU, resampling a pixel costs about as much as sampling a point.
-            workload: needs.shown(Tier::Full).count() as u64 * map.size_of(Tier::Full).pixels()
-                + video.size.pixels() * u64::from(video.frames()),
-            ..SampleRequest::new(map.deepest_frame(video.size))
-        };
         let sampling = earlier.as_ref().map(|plan| &plan.sampling);
-        let mut sampler = StripSampler::new(map, request, sampling, job, control)?;
+        let mut sampler = sampler_for(video, map, &needs, sampling, None, job, control)?;
         // Reserving room on the GPU takes time, so only kept strips are worth it this early.
-        let on_gpu = job.run(control, |attempt| {
-            Ok(sampler.deepest.plan().device == Device::Gpu
-                && (video.strips.is_none()
-                    || needs.fit_on(&attempt.job.hardware.gpu()?, &sampler)?))
+        job.run(control, |attempt| {
+            let is_on_gpu = sampler.deepest.plan().device == Device::Gpu;
+            let mut gpu = is_on_gpu.then(|| attempt.job.hardware.gpu()).transpose()?;
+            if let Some(open) = gpu.as_ref().filter(|_| video.strips.is_some())
+                && !needs.fit_on(open, &sampler)?
+            {
+                gpu = None;
+            }
+            needs.check_memory(video, &sampler, gpu.as_deref())
         })?;
-        needs.check_memory(video, &sampler, on_gpu)?;
         if let Some(path) = &video.strips {
             let SampleRequest { iterations, tracing, .. } = sampler.request;
-            let folder = StripFolder::new(path, map, iterations, tracing);
+            let folder = StripFolder::new(path, map, iterations, tracing, sampler.channels.angle);
             folder.check_room(needs.kept.clone(), |tier| sampler.strip_bytes(tier))?;
             folder.create(control)?;
             sampler.folder = Some(folder);
         }
-        let survey = Survey::new(sampler.into(), control)?;
-        Self::surveyed(video, needs, earlier, survey.into(), control)
+        let survey = Survey::new(sampler.into());
+        let mut renderer = Self::surveyed(video, &needs, earlier.as_ref(), survey.into(), control)?;
+        if earlier.is_none() {
+            renderer = renderer.with_colour_plan(control)?;
+        }
+        Ok(renderer)
     }
 
-    /// Like [`Self::new`], but quicker if `video` only directs the same dive in another way.
-    pub fn redirected(&self, video: &Video, control: &Control) -> Result<Self> {
+    /// A renderer for a preview. It is quick, since it has no [colour plan](Self::with_colour_plan),
+    /// and quicker still if `video` only directs the same dive as an `earlier` one in another way.
+    pub fn draft(
+        video: &Video,
+        earlier: Option<&Self>,
+        job: &Arc<Job>,
+        control: &Control,
+    ) -> Result<Self> {
         let video = &video.checked()?;
-        let StripSampler { map, request, deepest, .. } = &*self.sampler;
-        let is_same_dive = *map == video.map()?
+        let map = &video.map()?;
+        let needs = Needs::of(video, map, &video.dive());
+        let survey = match earlier {
+            Some(earlier) if earlier.has_samples_for(video)? => earlier.fitter.survey.clone(),
+            _ => {
+                let orbit = earlier.and_then(|earlier| earlier.sampler.on_cpu.orbit());
+                let sampler = sampler_for(video, map, &needs, None, orbit, job, control)?;
+                Survey::new(sampler.into()).into()
+            }
+        };
+        Self::surveyed(video, &needs, None, survey, control)
+    }
+
+    fn has_samples_for(&self, video: &Video) -> Result<bool> {
+        let StripSampler { map, request, channels, .. } = &*self.sampler;
+        Ok(*map == video.map()?
             && self.video.end() == video.end()
             && self.video.location.iterations == video.location.iterations
             && self.video.choices == video.choices
             && self.video.strips == video.strips
             && request.detail >= needs_detail(video)
-            && request.tracing.covers(video.tracing()?);
-        if !is_same_dive {
-            let job = Job::new(&deepest.job.hardware, video.choices);
-            return Self::new(video, None, &job, control);
-        }
-        let needs = Needs::of(video, map, &video.dive());
-        Self::surveyed(video, needs, None, self.fitter.survey.clone(), control)
+            && channels.angle >= needs_angle(video)
+            && request.tracing.covers(video.tracing()?))
     }
 
-    /// The `needs` are those of an even pace.
+    /// The same renderer, once it has looked through the whole dive for where its colours would flash.
+    pub fn with_colour_plan(&self, control: &Control) -> Result<Self> {
+        let Self { video, sampler, .. } = self;
+        let mut fitter =
+            Fitter::new(self.dive().clone(), video.looks(), self.fitter.survey.clone());
+        let job = &sampler.deepest.job;
+        job.run(control, |attempt| {
+            attempt.on_cores(|| fitter.make_plan(video.fps, attempt.control))
+        })?;
+        let plan = VideoPlan { colours: fitter.plan.clone(), ..self.plan.clone() };
+        Ok(Self { fitter: fitter.into(), plan, ..self.clone() })
+    }
+
+    /// The same frames in another `size` of the same shape, with so many `samples`. It keeps the
+    /// sampler of an `earlier` one if that serves.
+    pub fn resized(
+        &self,
+        size: Size,
+        samples: u32,
+        earlier: Option<&Self>,
+        control: &Control,
+    ) -> Result<Self> {
+        let video = Video { size, samples, ..self.video.clone() }.checked()?;
+        let map = &video.map()?;
+        let needs = Needs::of(&video, map, self.dive());
+        let sampler = match earlier {
+            Some(earlier) if earlier.has_samples_for(&video)? => earlier.sampler.clone(),
+            _ => {
+                let job = &self.sampler.deepest.job;
+                let orbit = self.sampler.on_cpu.orbit();
+                sampler_for(&video, map, &needs, None, orbit, job, control)?.into()
+            }
+        };
+        Ok(Self { video, needs, sampler, ..self.clone() })
+    }
+
+    /// The `needs` are those of an even pace. The colour plan is the `earlier` one's, or else empty.
     fn surveyed(
         video: &Video,
-        needs: Needs,
-        earlier: Option<VideoPlan>,
+        needs: &Needs,
+        earlier: Option<&VideoPlan>,
         survey: Arc<Survey>,
         control: &Control,
     ) -> Result<Self> {
         let sampler = &survey.sampler;
         let plan_with = |control: &Control| {
-            let (limits, landmarks) = match &earlier {
-                Some(plan) => (plan.limits.clone(), plan.landmarks.clone()),
-                None => survey.read(needs.kept.clone(), video.frames(), control)?,
+            let plan = match earlier {
+                Some(plan) => plan.clone(),
+                None => {
+                    let (limits, landmarks) =
+                        survey.read(needs.kept.clone(), video.frames(), control)?;
+                    VideoPlan {
+                        sampling: sampler.deepest.plan().clone(),
+                        first_strip: needs.kept.start,
+                        limits,
+                        landmarks,
+                        colours: ColourPlan::default(),
+                    }
+                }
             };
-            let dive = match video.direction.pace {
-                Pace::Landmarks => video.dive().paced(&landmarks),
-                Pace::Even => video.dive(),
-            };
+            let dive = video.paced_dive(&plan.landmarks);
             let needs = Needs { kept: needs.kept.clone(), ..Needs::of(video, &sampler.map, &dive) };
             let mut fitter = Fitter::new(dive, video.looks(), survey.clone());
-            match &earlier {
-                Some(plan) => fitter.plan = plan.colours.clone(),
-                None => fitter.make_plan(video.fps, control)?,
-            }
-            let plan = earlier.clone().unwrap_or_else(|| VideoPlan {
-                sampling: sampler.deepest.plan().clone(),
-                limits,
-                landmarks,
-                colours: fitter.plan.clone(),
-            });
+            fitter.plan = plan.colours.clone();
+            let fitter = fitter.into();
             Ok(Self { video: video.clone(), needs, fitter, sampler: sampler.clone(), plan })
         };
         let job = &sampler.deepest.job;
         job.run(control, |attempt| attempt.on_cores(|| plan_with(attempt.control)))
+    }
+
+    pub fn size(&self) -> Size {
+        self.video.size
     }
 
     /// The camera's path, at the pace that was asked for.
@@ -155,7 +211,7 @@ impl FrameRenderer {
 
     pub fn limit(&self, strip: u32) -> StripLimit {
         let limits = &self.plan.limits;
-        limits[(strip.saturating_sub(self.needs.kept.start) as usize).min(limits.len() - 1)]
+        limits[(strip.saturating_sub(self.plan.first_strip) as usize).min(limits.len() - 1)]
     }
 
     /// The strips that belong in the folder. A `shard` has a share of those that no frame shows.
@@ -171,7 +227,34 @@ impl FrameRenderer {
     }
 }
 
-/// Strips that are kept always have distances and angles, for later looks.
+/// With an `earlier` plan it keeps to that, and it keeps the `orbit` if that suits.
+fn sampler_for(
+    video: &Video,
+    map: &Map,
+    needs: &Needs,
+    earlier: Option<&Plan>,
+    orbit: Option<Arc<Orbit>>,
+    job: &Arc<Job>,
+    control: &Control,
+) -> Result<StripSampler> {
+    let request = SampleRequest {
+        iterations: video.location.iterations,
+        detail: needs_detail(video),
+        tracing: video.tracing()?,
+        choices: video.choices,
+        // On the CPU, resampling a pixel costs about as much as sampling a point.
+        workload: needs.shown(Tier::Full).count() as u64 * map.size_of(Tier::Full).pixels()
+            + video.size.pixels() * u64::from(video.frames()),
+        ..SampleRequest::new(map.deepest_frame(video.size))
+    };
+    StripSampler::new(map, request, needs_angle(video), earlier, orbit, job, control)
+}
+
+fn needs_angle(video: &Video) -> bool {
+    video.looks().iter().any(Colouring::needs_angle)
+}
+
+/// Strips that are kept always have distances, for later looks.
 fn needs_detail(video: &Video) -> bool {
     video.strips.is_some() || video.looks().iter().any(Colouring::needs_detail)
 }

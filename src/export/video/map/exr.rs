@@ -1,6 +1,6 @@
 //! A strip as an EXR file, with a label that says what it is and lets damage be noticed.
 
-use super::strip::{Strip, StripLayout, Words};
+use super::strip::{Channels, Strip, StripLayout, Words};
 use super::{Map, Tier};
 use crate::engine::Tracing;
 use crate::error::{Result, StoredError};
@@ -8,7 +8,7 @@ use crate::export::exr as writer;
 use crate::formats::{Format, Location};
 use crate::gpu::Gpu;
 use crate::stored::{self, StoredFormat};
-use exr::meta::attribute::{AttributeValue, Text};
+use exr::meta::attribute::{AttributeValue, SampleType, Text};
 use exr::meta::{MetaData, header::Header};
 use exr::prelude::Compression;
 use rayon::prelude::*;
@@ -18,8 +18,8 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The second version added the stretch, and only stretched strips have it.
-const FORMAT: StoredFormat = StoredFormat { name: "strip", version: 2 };
+/// The second version added the stretch, and the third the halves and strips without angles.
+const FORMAT: StoredFormat = StoredFormat { name: "strip", version: 3 };
 /// The attributes that hold the label as JSON, and its checksum.
 const LABEL: &str = "HadalStrip";
 const LABEL_CHECKSUM: &str = "HadalStripChecksum";
@@ -38,6 +38,10 @@ pub struct StripLabel {
     pub iterations: u64,
     pub tracing: Tracing,
     pub undecided: f64,
+    #[serde(default)]
+    pub has_halves: bool,
+    #[serde(default)]
+    pub lacks_angle: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,21 +76,28 @@ pub struct StripFile {
 impl StripLabel {
     pub fn layout(&self) -> StripLayout {
         let Self { map, tier, number, iterations, tracing, .. } = self;
-        StripLayout::new(map, *tier, *number, *iterations, true, tracing.is_needed())
+        let channels = Channels {
+            distance: true,
+            angle: !self.lacks_angle,
+            trace: tracing.is_needed(),
+            halves: self.has_halves,
+        };
+        StripLayout::new(map, *tier, *number, *iterations, channels)
     }
 
     fn bare_header(&self) -> Header {
         let layout = self.layout();
         // Deflating would save a quarter, and take longer than sampling again on a GPU.
         let compression = Compression::Uncompressed;
-        writer::header(layout.columns(), layout.rows as usize, &layout.channels(), compression)
+        let reals = if self.has_halves { SampleType::F16 } else { SampleType::F32 };
+        let size = [layout.columns(), layout.rows as usize];
+        writer::header(size, &layout.channels(), reals, compression)
     }
 
     /// Writes the strip's whole file. `path` is for messages.
     pub fn write(&self, words: &[u32], file: &mut File, path: &Path) -> Result<()> {
         let checksum = combined(words.par_chunks(PIECE_WORDS).map(hash).collect());
-        let version = if self.map.view.stretch.is_none() { 1 } else { FORMAT.version };
-        let label = StoredLabel { version, label: self.clone(), checksum };
+        let label = StoredLabel { version: FORMAT.version, label: self.clone(), checksum };
         let label = serde_json::json!(label).to_string();
         let view = self.map.view_of(self.number);
         let location = Location { iterations: Some(self.iterations), ..view.into() };

@@ -25,6 +25,7 @@ pub struct StripFolder {
     map: Map,
     iterations: Option<u64>,
     tracing: Tracing,
+    needs_angle: bool,
 }
 
 /// The right to make one strip, which other shards wait for.
@@ -68,9 +69,15 @@ impl StripFolder {
         Ok(best)
     }
 
-    /// A folder for the strips of `map` under this limit, with these traces. It writes nothing.
-    pub fn new(path: &Path, map: &Map, iterations: Option<u64>, tracing: Tracing) -> Self {
-        Self { path: path.to_owned(), map: map.clone(), iterations, tracing }
+    /// A folder for the strips of `map` under this limit, with these signals. It writes nothing.
+    pub fn new(
+        path: &Path,
+        map: &Map,
+        iterations: Option<u64>,
+        tracing: Tracing,
+        needs_angle: bool,
+    ) -> Self {
+        Self { path: path.to_owned(), map: map.clone(), iterations, tracing, needs_angle }
     }
 
     /// Refuses to go on unless the strips of these `numbers` can be written, and fit. Each replaces
@@ -126,7 +133,8 @@ impl StripFolder {
         let suits = (&label.map, label.tier, label.number) == (&self.map, tier, number)
             && label.asked_iterations == self.iterations
             && (label.iterations >= limit || label.undecided <= NOTABLE_UNDECIDED)
-            && label.tracing.covers(self.tracing);
+            && label.tracing.covers(self.tracing)
+            && !(self.needs_angle && label.lacks_angle);
         suits.then_some(file)
     }
 
@@ -159,6 +167,8 @@ impl StripFolder {
             iterations: strip.iterations,
             tracing: self.tracing,
             undecided: strip.undecided,
+            has_halves: strip.layout.has_halves(),
+            lacks_angle: !strip.layout.has_angle(),
         };
         let path = self.path_of(tier, number);
         let mut draft = Draft::create(&path, true)?;
@@ -218,15 +228,16 @@ fn is_same_place(one: &View, other: &View) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::strip::{StripLayout, Words};
+    use super::super::strip::{Channels, StripLayout, Words};
     use super::*;
 
     #[test]
     fn a_strip_that_a_lower_automatic_limit_left_undecided_is_not_used() {
         let root = tempfile::tempdir().unwrap();
         let map = Map { view: View::home(), rows: 16 };
-        let folder = StripFolder::new(root.path(), &map, None, Tracing::default());
-        let layout = StripLayout::new(&map, Tier::Full, 7, 1000, true, false);
+        let folder = StripFolder::new(root.path(), &map, None, Tracing::default(), false);
+        let channels = Channels { distance: true, angle: false, trace: false, halves: true };
+        let layout = StripLayout::new(&map, Tier::Full, 7, 1000, channels);
         for (undecided, serves_higher_limit) in [(0.0, true), (0.5, false)] {
             let strip =
                 Strip { layout, words: Words::Host(Vec::new()), iterations: 1000, undecided };

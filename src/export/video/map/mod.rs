@@ -6,6 +6,7 @@
 
 mod exr;
 mod folder;
+mod half;
 mod pack;
 mod sampler;
 mod strip;
@@ -62,9 +63,13 @@ pub enum Tier {
 }
 
 impl Map {
-    /// The map for frames like `end`, with so many `samples` a pixel.
-    pub fn new(end: &Frame, samples: u32) -> Self {
-        let radius = f64::from(end.size.width).hypot(end.size.height.into()) / 2.0;
+    /// The map for frames like `end`, with so many `samples` a pixel. A picture whose centre is
+    /// panned by `pan` half-heights is as sharp there as any is halfway to its corners.
+    pub fn new(end: &Frame, samples: u32, pan: f64) -> Self {
+        let height = f64::from(end.size.height);
+        // In steps, so that a small change of the pan keeps the map.
+        let panned = height * (4.0 * pan).ceil() / 4.0;
+        let radius = (f64::from(end.size.width).hypot(height) / 2.0).max(panned);
         let rows = (f64::from(samples).sqrt() * radius * ROWS_FOR_PIXEL).ceil() as u32;
         Self { view: end.view.clone(), rows: rows.next_multiple_of(ROW_MULTIPLE) }
     }

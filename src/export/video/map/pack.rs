@@ -1,20 +1,21 @@
 //! Stores a band of a GPU's samples in their strip, and checks a few against the CPU's packing.
 //! Twin: `shaders/video/pack.wesl`.
 
-use super::strip::{MAX_CHANNELS, ROW_PREFIX, StripLayout};
-use crate::engine::{Sample, SampleStore, Tile};
+use super::strip::{ROW_PREFIX, StripLayout};
+use crate::engine::{Detail, Sample, SampleStore, Tile};
 use crate::error::{GpuError, Result};
 use crate::export::gather::gather;
 use crate::gpu::{Gpu, Shader, rows_of, shader_struct};
 use crate::view::Points;
-use std::ops::Range;
 use std::sync::Arc;
 
 const GROUP_SIZE: usize = 64;
 /// So many samples of each band are checked.
 const CHECKED_SAMPLES: usize = 8;
-/// A distance is scaled by `exp2`, which WGSL allows an error of a few units in the last place.
-const DISTANCE_TOLERANCE: f32 = 1e-4;
+/// A distance is scaled by `exp2`, whose small error may round it to the next half. Where it is
+/// squeezed, that step is eight times 2⁻¹⁰ of it, or more among the subnormal halves.
+const DISTANCE_TOLERANCE: f32 = 0.02;
+const MIN_CHECKED_DISTANCE: f32 = 1e-16;
 
 shader_struct! {
     /// Some whole rows of a strip.
@@ -56,11 +57,10 @@ impl Target<'_> {
             |point: u32| (band.first_row + point / columns as u32, point as usize % columns);
         let checked = points.spread(CHECKED_SAMPLES.min(picks.samples.len()));
         let checked = Vec::from_iter(checked.into_iter().map(place_of));
-        // For each sample come its row's prefix, and then its word in each channel.
-        let ranges = checked.iter().flat_map(|&(row, column)| {
-            let Range { start, end } = layout.row_range(row as usize);
-            let own_words = (start + column..end).step_by(columns).map(|at| at..at + 1);
-            std::iter::once(start - ROW_PREFIX..start).chain(own_words)
+        let row_words = layout.row_words();
+        let ranges = checked.iter().map(|&(row, _)| {
+            let start = row as usize * row_words;
+            start..start + row_words
         });
         let pending = self.gpu.submit(|commands| {
             let (samples, details) = store.on_gpu(commands)?;
@@ -74,27 +74,30 @@ impl Target<'_> {
             commands.dispatch(
                 &pack_shader(),
                 &buffers,
-                rows_of(points.len().div_ceil(GROUP_SIZE)),
+                rows_of(points.len().div_ceil(2 * GROUP_SIZE)),
             )?;
             gather::<u32>(commands, self.words, ranges)
         })?;
         let found = pending.wait()?.read()?;
 
-        let channels = layout.channels();
+        let mut expected = vec![0; row_words - ROW_PREFIX];
         let is_wrong = |&(pick, found): &(usize, &[u32])| {
-            let (row, _) = checked[pick];
+            let (row, column) = checked[pick];
             let (prefix, found) = found.split_at(ROW_PREFIX);
-            let mut expected = [0; MAX_CHANNELS];
             let scale = layout.distance_scale(row, band.factors);
-            let put = |channel: usize, word: u32| expected[channel] = word;
-            layout.pack_sample(picks.samples[pick], picks.details.get(pick), scale, put);
-            let agrees = |channel: usize| {
-                let [found, expected] = [found[channel], expected[channel]];
-                found == expected || channels[channel].starts_with("DE") && is_near(found, expected)
-            };
-            prefix != layout.row_prefix(row) || !(0..channels.len()).all(agrees)
+            layout.store(
+                &mut expected,
+                column,
+                picks.samples[pick],
+                picks.details.get(pick),
+                scale,
+            );
+            let detail = |row: &[u32]| layout.detail(row, column, [[1.0, 0.0], [0.0, 1.0]]);
+            prefix != layout.row_prefix(row)
+                || layout.sample(found, column) != layout.sample(&expected, column)
+                || layout.has_detail() && !is_near(detail(found), detail(&expected))
         };
-        let wrong = found.chunks(ROW_PREFIX + channels.len()).enumerate().filter(is_wrong).count();
+        let wrong = found.chunks(row_words).enumerate().filter(is_wrong).count();
         if wrong > 0 {
             return Err(GpuError::WrongSamples { wrong, of: checked.len() }.into());
         }
@@ -102,9 +105,11 @@ impl Target<'_> {
     }
 }
 
-/// A GPU may flush tiny floats to zero, and need not keep infinities.
-fn is_near(found: u32, expected: u32) -> bool {
-    let [found, expected] = [found, expected].map(f32::from_bits);
-    let tolerance = DISTANCE_TOLERANCE * expected.abs() + 1e-30;
-    !expected.is_finite() || (found - expected).abs() <= tolerance
+fn is_near(found: Detail, expected: Detail) -> bool {
+    let [x, y] = expected.distance;
+    let apart = (found.distance[0] - x).hypot(found.distance[1] - y);
+    let tolerance = DISTANCE_TOLERANCE * x.hypot(y) + MIN_CHECKED_DISTANCE;
+    // A GPU need not keep infinities.
+    (apart <= tolerance || !tolerance.is_finite())
+        && Detail { distance: expected.distance, ..found } == expected
 }

@@ -2,13 +2,17 @@
 
 use super::folder::StripFolder;
 use super::pack::{StripBand, Target};
-use super::strip::{Strip, StripLayout, Words};
+use super::strip::{Channels, Strip, StripLayout, Words};
 use super::{Map, Tier};
 use crate::control::{Control, lock};
-use crate::engine::{Device, EngineKind, GpuTile};
+use crate::engine::{Device, EngineKind, GpuTile, Status};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::render::{Attempt, DeviceChoice, EngineChoice, Job, Plan, Renderer, SampleRequest};
+use crate::orbit::Orbit;
+use crate::render::{
+    Attempt, Choices, DeviceChoice, EngineChoice, Job, Plan, Renderer, SampleRequest,
+};
+use crate::view::{Points, Rect};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
@@ -17,12 +21,19 @@ const GPU_BAND: usize = 1 << 23;
 /// A direct engine proves nothing interior, so this many of a band's points are sampled again to
 /// learn how many are truly undecided.
 const MAX_RESAMPLED: usize = 1 << 11;
+/// At a distance d from the set, the count takes d ln 2 to rise by one, and a half tells 2,048 steps
+/// of that apart. Within this many of the last frame's half-heights, a step is under a pixel of
+/// 1920×1080. A dive that ends further out would show the steps, and keeps 32 bits.
+const MAX_DISTANCE_FOR_HALVES: f32 = 4.0;
 
 pub struct StripSampler {
     pub map: Map,
     pub request: SampleRequest,
     /// It is planned for the location, so its orbit serves every strip.
     pub deepest: Renderer,
+    /// The same by perturbation on the CPU, where all shards agree. Its samples have their detail.
+    pub on_cpu: Renderer,
+    pub channels: Channels,
     pub folder: Option<StripFolder>,
     /// The strips that this run has sampled, and those that it has found sound in the folder.
     sampled: Mutex<BTreeSet<(Tier, u32)>>,
@@ -33,23 +44,35 @@ impl StripSampler {
     /// On the host a strip is sampled in bands of at most this many points.
     pub const HOST_BAND: usize = 1 << 21;
 
-    /// With an `earlier` plan, it keeps to that plan's device and arithmetic.
+    /// With an `earlier` plan, it keeps to that plan's device and arithmetic. It keeps the `orbit`
+    /// if that suits.
     pub fn new(
         map: &Map,
         mut request: SampleRequest,
+        needs_angle: bool,
         earlier: Option<&Plan>,
+        orbit: Option<Arc<Orbit>>,
         job: &Arc<Job>,
         control: &Control,
     ) -> Result<Self> {
         if let Some(plan) = earlier {
             keep_to(plan, &mut request);
         }
-        let deepest = Renderer::in_job(job, &request, None, control)?;
+        let deepest = Renderer::in_job(job, &request, orbit, control)?;
         keep_to(deepest.plan(), &mut request);
+        let on_cpu = deepest.retarget(&on_cpu(&request), control)?;
+        let channels = Channels {
+            distance: request.detail,
+            angle: needs_angle,
+            trace: request.tracing.is_needed(),
+            halves: ends_near_set(&request, &on_cpu, control)?,
+        };
         Ok(Self {
             map: map.clone(),
             request,
             deepest,
+            on_cpu,
+            channels,
             folder: None,
             sampled: Mutex::default(),
             loaded: Mutex::default(),
@@ -67,9 +90,13 @@ impl StripSampler {
     }
 
     fn layout(&self, tier: Tier, number: u32, limit: u64) -> StripLayout {
-        let SampleRequest { detail, tracing, .. } = &self.request;
-        let detail = *detail || tier == Tier::Survey;
-        StripLayout::new(&self.map, tier, number, limit, detail, tracing.is_needed())
+        let channels = match tier {
+            Tier::Survey => {
+                Channels { distance: true, angle: true, halves: false, ..self.channels }
+            }
+            _ => self.channels,
+        };
+        StripLayout::new(&self.map, tier, number, limit, channels)
     }
 
     /// Plans one strip, with the cheapest engine that suits it.
@@ -201,6 +228,22 @@ impl StripSampler {
         lock(&self.sampled).insert((tier, number));
         Ok(strip)
     }
+}
+
+/// The request that the survey is sampled by.
+pub(super) fn on_cpu(request: &SampleRequest) -> SampleRequest {
+    SampleRequest { choices: Choices::PERTURBATION_ON_CPU, detail: true, ..request.clone() }
+}
+
+/// Whether the target is near enough to the set for strips of halves.
+fn ends_near_set(request: &SampleRequest, renderer: &Renderer, control: &Control) -> Result<bool> {
+    let frame = &request.frame;
+    let middle = Rect { x: frame.size.width / 2, y: frame.size.height / 2, width: 1, height: 1 };
+    let tile =
+        renderer.sample(&Points::grid(renderer.lattice(frame), frame.grid(middle)), control)?;
+    let [x, y] = tile.details[0].distance;
+    let half_heights = 2.0 * x.hypot(y) / frame.size.height as f32;
+    Ok(!tile.samples[0].is(Status::Escaped) || half_heights < MAX_DISTANCE_FOR_HALVES)
 }
 
 /// Leaves the planner no choice that depends on the state of the machine.

@@ -3,12 +3,13 @@
 //!
 //! A row is its number, its length in bytes, and then one channel after another.
 
+use super::half::{from_half, squeezed, to_half, unsqueezed};
 use super::{ASPECT, Map, Tier};
 use crate::engine::{Detail, Sample, Status, Tile, Trace};
 use crate::error::Result;
 use crate::export::exr::{COUNT_BIAS, has_wide_counts};
 use crate::gpu::{Gpu, PooledBuffer, Shader, shader_struct};
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice_mut};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,7 +22,6 @@ const COUNT_SHIFT: u64 = COUNT_BIAS - FRACTION_SHIFT as u64;
 const UNESCAPED: u32 = u32::MAX;
 /// The words before a row's channels.
 pub const ROW_PREFIX: usize = 2;
-pub const MAX_CHANNELS: usize = 9;
 
 shader_struct! {
     /// Which strip this is, and which channels it has. Its members are words, since shaders read it too.
@@ -33,8 +33,28 @@ shader_struct! {
         /// Whether counts have two words.
         is_wide: u32,
         has_detail: u32,
+        has_angle: u32,
         has_trace: u32,
+        has_halves: u32,
+        /// The words in one row of a channel of real numbers. The distance's two come first.
+        real_words: u32,
+        /// Where the other channels begin among a row's, and the words in them all.
+        count_start: u32,
+        fraction_start: u32,
+        angle_start: u32,
+        trace_start: u32,
+        channel_words: u32,
     }
+}
+
+/// What a strip stores of each sample, besides its count.
+#[derive(Clone, Copy)]
+pub struct Channels {
+    pub distance: bool,
+    pub angle: bool,
+    pub trace: bool,
+    /// Whether real numbers have 16 bits, and not 32.
+    pub halves: bool,
 }
 
 /// What takes a sample's distance to the unit that its row stores, which shrinks with the radius.
@@ -71,14 +91,32 @@ impl Words {
 }
 
 impl StripLayout {
-    pub fn new(map: &Map, tier: Tier, number: u32, limit: u64, detail: bool, trace: bool) -> Self {
+    pub fn new(map: &Map, tier: Tier, number: u32, limit: u64, channels: Channels) -> Self {
+        let rows = map.rows_of(tier);
+        let columns = ASPECT * rows;
+        let is_wide = u32::from(has_wide_counts(limit));
+        let [has_detail, has_angle, has_trace, has_halves] =
+            [channels.distance, channels.angle, channels.trace, channels.halves].map(u32::from);
+        let real_words = columns >> has_halves;
+        let count_start = 2 * has_detail * real_words;
+        let fraction_start = count_start + (1 + is_wide) * columns;
+        let angle_start = fraction_start + real_words;
+        let trace_start = angle_start + has_angle * real_words;
         Self {
             number,
-            rows: map.rows_of(tier),
+            rows,
             is_coarse: (tier == Tier::Coarse).into(),
-            is_wide: has_wide_counts(limit).into(),
-            has_detail: detail.into(),
-            has_trace: trace.into(),
+            is_wide,
+            has_detail,
+            has_angle,
+            has_trace,
+            has_halves,
+            real_words,
+            count_start,
+            fraction_start,
+            angle_start,
+            trace_start,
+            channel_words: trace_start + 3 * has_trace * columns,
         }
     }
 
@@ -101,15 +139,22 @@ impl StripLayout {
         self.has_detail != 0
     }
 
+    pub fn has_angle(&self) -> bool {
+        self.has_angle != 0
+    }
+
+    pub fn has_halves(&self) -> bool {
+        self.has_halves != 0
+    }
+
     /// The names of its channels, in the order of a row.
     pub fn channels(&self) -> Vec<&'static str> {
-        let detail = self.has_detail();
         let groups: [(bool, &[&str]); 6] = [
-            (detail, &["DEX", "DEY"]),
+            (self.has_detail(), &["DEX", "DEY"]),
             (self.is_wide == 0, &["N"]),
             (self.is_wide != 0, &["N0", "N1"]),
             (true, &["NF"]),
-            (detail, &["T"]),
+            (self.has_angle(), &["T"]),
             (self.has_trace != 0, &["TraceEnding", "TracePeriod", "TraceWindow"]),
         ];
         groups
@@ -121,8 +166,7 @@ impl StripLayout {
     }
 
     pub fn row_words(&self) -> usize {
-        let channels = 2 + self.is_wide + 3 * (self.has_detail + self.has_trace);
-        ROW_PREFIX + channels as usize * self.columns()
+        ROW_PREFIX + self.channel_words as usize
     }
 
     pub fn words(&self) -> usize {
@@ -131,14 +175,6 @@ impl StripLayout {
 
     pub fn bytes(&self) -> u64 {
         4 * self.words() as u64
-    }
-
-    /// The channels of the count's low word, of the fraction, and of the angle.
-    #[inline(always)]
-    fn places(&self) -> [usize; 3] {
-        let count = 2 * self.has_detail as usize;
-        let fraction = count + 1 + self.is_wide as usize;
-        [count, fraction, fraction + 1]
     }
 
     /// Stores the rows that `tile` holds, from row `first` on.
@@ -152,39 +188,63 @@ impl StripLayout {
                 let (prefix, words) = words.split_at_mut(ROW_PREFIX);
                 prefix.copy_from_slice(&self.row_prefix(row));
                 for (column, &sample) in samples.iter().enumerate() {
-                    let put = |channel: usize, word: u32| words[channel * columns + column] = word;
-                    self.pack_sample(sample, tile.details.get(at * columns + column), scale, put);
+                    let detail = tile.details.get(at * columns + column);
+                    self.store(words, column, sample, detail, scale);
                 }
             },
         );
     }
 
-    /// Gives `put` each channel of one sample, and its word there.
+    /// Stores one sample in the channels of its `row`.
     #[inline(always)]
-    pub fn pack_sample(
+    pub fn store(
         &self,
+        row: &mut [u32],
+        column: usize,
         sample: Sample,
         detail: Option<&Detail>,
         DistanceScale { factors, growth }: DistanceScale,
-        mut put: impl FnMut(usize, u32),
     ) {
-        let [count, fraction, angle] = self.places();
         let (whole, rest) = match sample.is(Status::Escaped) {
             true => (sample.count + COUNT_SHIFT, sample.fraction + FRACTION_SHIFT),
             false => (u64::MAX, 0.0),
         };
+        let count = self.count_start as usize + column;
         // Without a channel of its own, the high word is overwritten by the low one.
-        put(count + self.is_wide as usize, (whole >> 32) as u32);
-        put(count, whole as u32);
-        put(fraction, rest.clamp(0.0, 1.0).to_bits());
+        row[count + self.is_wide as usize * self.columns()] = (whole >> 32) as u32;
+        row[count] = whole as u32;
+        self.set_real(row, self.fraction_start, column, rest.clamp(0.0, 1.0));
         let Some(detail) = detail else { return };
-        put(0, (detail.distance[0] * factors[0] * growth).to_bits());
-        put(1, (detail.distance[1] * factors[1] * growth).to_bits());
-        put(angle, detail.angle.to_bits());
+        let distance = [0, 1].map(|axis| detail.distance[axis] * factors[axis] * growth);
+        let [x, y] = if self.has_halves() { squeezed(distance) } else { distance };
+        self.set_real(row, 0, column, x);
+        self.set_real(row, self.real_words, column, y);
+        if self.has_angle() {
+            self.set_real(row, self.angle_start, column, detail.angle);
+        }
         if self.has_trace != 0 {
-            put(angle + 1, cast(detail.trace.ending));
-            put(angle + 2, detail.trace.period);
-            put(angle + 3, cast(detail.trace.window));
+            let at = self.trace_start as usize + column;
+            row[at] = cast(detail.trace.ending);
+            row[at + self.columns()] = detail.trace.period;
+            row[at + 2 * self.columns()] = cast(detail.trace.window);
+        }
+    }
+
+    #[inline(always)]
+    fn set_real(&self, row: &mut [u32], start: u32, column: usize, value: f32) {
+        let channel = &mut row[start as usize..];
+        match self.has_halves() {
+            true => cast_slice_mut(channel)[column] = to_half(value) as u16,
+            false => channel[column] = value.to_bits(),
+        }
+    }
+
+    /// The value in a `column` of the channel that begins at `start`.
+    #[inline(always)]
+    fn real(&self, row: &[u32], start: u32, column: usize) -> f32 {
+        match self.has_halves() {
+            true => from_half(row[start as usize + column / 2] >> (16 * (column % 2))),
+            false => f32::from_bits(row[start as usize + column]),
         }
     }
 
@@ -195,7 +255,7 @@ impl StripLayout {
 
     /// The row's number and its length in bytes.
     pub fn row_prefix(&self, row: u32) -> [u32; ROW_PREFIX] {
-        [row, 4 * (self.row_words() - ROW_PREFIX) as u32]
+        [row, 4 * self.channel_words]
     }
 
     /// Where the channels of one row lie among the words.
@@ -210,16 +270,15 @@ impl StripLayout {
 
     #[inline(always)]
     pub fn sample(&self, row: &[u32], column: usize) -> Sample {
-        let word = |channel: usize| row[channel * self.columns() + column];
-        let [count, fraction, _] = self.places();
-        let low = word(count);
-        let high = if self.is_wide != 0 { word(count + 1) } else { 0 };
+        let count = self.count_start as usize + column;
+        let low = row[count];
+        let high = if self.is_wide != 0 { row[count + self.columns()] } else { 0 };
         if low == UNESCAPED && (self.is_wide == 0 || high == UNESCAPED) {
             return Sample::INTERIOR;
         }
         Sample {
             count: (u64::from(high) << 32 | u64::from(low)).wrapping_sub(COUNT_SHIFT),
-            fraction: f32::from_bits(word(fraction)) - FRACTION_SHIFT,
+            fraction: self.real(row, self.fraction_start, column) - FRACTION_SHIFT,
             status: Status::Escaped as u32,
         }
     }
@@ -234,23 +293,21 @@ impl StripLayout {
     #[inline(always)]
     pub fn detail(&self, row: &[u32], column: usize, [right, up]: [[f32; 2]; 2]) -> Detail {
         const FURTHEST: f32 = (1u64 << Detail::LOG2_MAX_DISTANCE) as f32;
-        let word = |channel: usize| row[channel * self.columns() + column];
-        let [.., angle] = self.places();
-        let stored = [f32::from_bits(word(0)), f32::from_bits(word(1))];
+        let stored = [self.real(row, 0, column), self.real(row, self.real_words, column)];
+        let stored = if self.has_halves() { unsqueezed(stored) } else { stored };
         let x = stored[0] * right[0] + stored[1] * up[0];
         let y = stored[0] * right[1] + stored[1] * up[1];
         // The painter squares the distance, which must then neither overflow nor vanish.
         let extent = x.abs().max(y.abs()).max(1e-37);
         let held = extent.clamp(FURTHEST.recip(), FURTHEST) / extent;
+        let word =
+            |channel: usize| row[self.trace_start as usize + channel * self.columns() + column];
         let trace = match self.has_trace {
             0 => Trace::default(),
-            _ => Trace {
-                ending: cast(word(angle + 1)),
-                period: word(angle + 2),
-                window: cast(word(angle + 3)),
-            },
+            _ => Trace { ending: cast(word(0)), period: word(1), window: cast(word(2)) },
         };
-        Detail { distance: [x * held, y * held], angle: f32::from_bits(word(angle)), trace }
+        let angle = if self.has_angle() { self.real(row, self.angle_start, column) } else { 0.0 };
+        Detail { distance: [x * held, y * held], angle, trace }
     }
 }
 

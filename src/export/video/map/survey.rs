@@ -2,7 +2,7 @@
 //!
 //! They are sampled on the CPU: no GPU would be filled, and all shards agree on them.
 
-use super::sampler::StripSampler;
+use super::sampler::{StripSampler, on_cpu};
 use super::strip::Strip;
 use super::{ASPECT, CORNER_STRIP, Map, Tier, turns_of};
 use crate::control::{Control, lock};
@@ -10,7 +10,7 @@ use crate::engine::{Status, Tile};
 use crate::error::Result;
 use crate::export::video::direction::{Landmarks, Pose};
 use crate::numeric::Complex;
-use crate::render::{Choices, Renderer, SampleRequest, limit, probe};
+use crate::render::{SampleRequest, limit, probe};
 use crate::view::{Frame, SUBPIXELS, Size};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -34,8 +34,6 @@ const SUBJECT_DOUBLINGS: f64 = 0.5;
 
 pub struct Survey {
     pub sampler: Arc<StripSampler>,
-    request: SampleRequest,
-    renderer: Renderer,
     held: Mutex<BTreeMap<u32, Arc<Strip>>>,
 }
 
@@ -58,11 +56,8 @@ struct StripReading {
 }
 
 impl Survey {
-    pub fn new(sampler: Arc<StripSampler>, control: &Control) -> Result<Self> {
-        let choices = Choices::PERTURBATION_ON_CPU;
-        let request = SampleRequest { choices, detail: true, ..sampler.request.clone() };
-        let renderer = sampler.deepest.retarget(&request, control)?;
-        Ok(Self { sampler, request, renderer, held: Mutex::default() })
+    pub fn new(sampler: Arc<StripSampler>) -> Self {
+        Self { sampler, held: Mutex::default() }
     }
 
     /// The limit of each of these strips, and the landmarks among them, for a video of so many
@@ -134,7 +129,7 @@ impl Survey {
         let strips = self.strips(numbers, control)?;
         let probe = |(index, pose): (usize, &Pose)| {
             let tile = match *pose == own {
-                true => self.renderer.probe(end, control)?,
+                true => self.sampler.on_cpu.probe(end, control)?,
                 false => control.check().map(|()| probe_of(map, &strips, pose, size))?,
             };
             Ok(read(index, &tile))
@@ -164,15 +159,15 @@ impl Survey {
     fn load_or_sample(&self, number: u32, control: &Control) -> Result<Strip> {
         let sampler = &self.sampler;
         let tier = Tier::Survey;
-        let location_limit = self.renderer.plan().task.iterations;
+        let location_limit = sampler.on_cpu.plan().task.iterations;
         if let Some(strip) = sampler.load(tier, number, location_limit, None)? {
             return Ok(strip);
         }
         let own_limit = (number <= CORNER_STRIP).then_some(location_limit);
         let frame = sampler.map.frame_around(tier, number);
-        let iterations = self.request.iterations.or(own_limit);
-        let request = SampleRequest { frame, iterations, ..self.request.clone() };
-        let renderer = self.renderer.retarget(&request, control)?;
+        let iterations = sampler.request.iterations.or(own_limit);
+        let request = SampleRequest { frame, iterations, ..on_cpu(&sampler.request) };
+        let renderer = sampler.on_cpu.retarget(&request, control)?;
         renderer.job.run(control, |attempt| sampler.make(tier, number, &renderer, None, attempt))
     }
 }
