@@ -3,12 +3,13 @@
 use hadal::unsupported::colour::Colouring;
 use hadal::unsupported::control::Control;
 use hadal::unsupported::error::Result;
-use hadal::unsupported::export::video::{Flashes, FrameRenderer};
+use hadal::unsupported::export::video::{Flashes, FrameRenderer, StripCache};
 use hadal::unsupported::export::{Channels, Still, Video};
 use hadal::unsupported::formats::{Location, Samples};
 use hadal::unsupported::render::{Hardware, Job};
 use image::{RgbImage, imageops};
 use std::path::Path;
+use std::sync::Arc;
 
 /// So many frames of each video are compared, and so many of those are shown.
 const COMPARED: u32 = 30;
@@ -16,6 +17,8 @@ const SHOWN: u32 = 15;
 const STILL_SAMPLES: Samples = Samples::Fixed(9);
 /// A frame is near its still within this many 8-bit levels, as a root mean square.
 const NEAR: f64 = 30.0;
+/// The looks share up to this much of their strips.
+const CACHE_BYTES: u64 = 1 << 30;
 
 pub fn compare(
     mut video: Video,
@@ -29,24 +32,29 @@ pub fn compare(
     let mut picture = RgbImage::new(SHOWN * size.width, looks.len() as u32 * (2 * size.height + 4));
     video.output = "unwritten.png".into();
     let job = Job::new(hardware, video.choices);
-    let mut earlier = None;
-    let cache = std::sync::Arc::new(hadal::unsupported::export::video::StripCache::new(2 << 30));
-    let _ = &cache;
+    let mut earlier = None::<FrameRenderer>;
+    let mut cache = Arc::<StripCache>::default();
     println!("look        near  median  worst   step  swings");
     for (row, name) in (0..).zip(looks) {
         video.location.colouring = Some(Colouring::look(name)?);
         let renderer = FrameRenderer::draft(&video, earlier.as_ref(), &job, control)?
             .with_colour_plan(control)?;
+        if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier.sampler, &renderer.sampler)) {
+            cache = StripCache::new(CACHE_BYTES).into();
+        }
         let mut flashes = Flashes::default();
         let mut kept = Vec::new();
         let mut lumas = Vec::new();
         job.run(control, |attempt| {
-            renderer.compositor(attempt)?.render(0..frames, &mut |frame| {
-                flashes.add(frame.index, frame.measurements.luma, video.fps);
-                lumas.push(frame.measurements.luma);
-                kept.extend(compared.contains(&frame.index).then_some(frame));
-                Ok(())
-            })
+            renderer.compositor(attempt)?.with_cache(cache.clone()).render(
+                0..frames,
+                &mut |frame| {
+                    flashes.add(frame.index, frame.measurements.luma, video.fps);
+                    lumas.push(frame.measurements.luma);
+                    kept.extend(compared.contains(&frame.index).then_some(frame));
+                    Ok(())
+                },
+            )
         })?;
         let mut distances = Vec::new();
         for (number, frame) in (0..).zip(kept) {
@@ -79,7 +87,7 @@ pub fn compare(
         if let Ok(dump) = std::env::var("DUMP") {
             std::fs::write(
                 format!("{dump}-{name}.txt"),
-                format!("{lumas:?}\n{distances:?}\n{:?}", renderer.plan.colours.dissolves),
+                format!("{lumas:?}\n{distances:?}\n{:?}", renderer.plan.colours.long_glides),
             )
             .unwrap();
         }

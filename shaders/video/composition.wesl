@@ -1,6 +1,6 @@
 // How one frame is made from strips. Twin: `export/video/frames/composition.rs`.
 
-import package::constants::{ASPECT, MAX_EXPOSURES, MAX_PAINTERS, MAX_RINGS, OVERLAP};
+import package::constants::{ASPECT, MAX_EXPOSURES, MAX_RINGS, OVERLAP};
 
 struct Ring {
     start: u32,
@@ -22,7 +22,6 @@ struct Exposure {
 struct Geometry {
     size: vec2u,
     distance_axes: array<vec2f, 2>,
-    shares: array<vec2f, MAX_PAINTERS>,
     top: u32,
     edge: f32,
     level: f32,

@@ -62,13 +62,14 @@ fn paint_sample(ring: Ring, column: u32, row: u32) {
     let start = row_start(source.y);
     let sample = stored_sample(start, source.x);
     let detail = stored_detail(start, source.x, exp2(geometry.edge - f32(row) / f32(ring.rows)));
+    // The look comes first, and in a fade the next look and the matte. As a loop, the painter is
+    // compiled only once.
     var colour = vec3f();
-    var matte = 0.0;
-    // A matte is the first painter, and has no share of its own.
+    var next = vec3f();
     for (var number = 0u; number < geometry.painter_count; number++) {
         let painted = paint_with(number, sample, detail);
-        matte = select(matte, painted.r, number == 0u);
-        colour += mix(geometry.shares[number].x, geometry.shares[number].y, matte) * painted;
+        colour = select(select(colour, painted, number == 0u), mix(colour, next, painted.r), number == 2u);
+        next = painted;
     }
     colours[ring.start + (row - ring.first) * ring_width(ring) + column] = packed_colour(colour);
 }

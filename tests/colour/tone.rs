@@ -98,15 +98,11 @@ fn a_photograph_gives_its_colours_as_a_palette() {
 }
 
 #[test]
-fn an_anchored_look_starts_its_video_in_the_colours_of_a_still() {
+fn a_video_starts_in_the_colours_of_a_still() {
     let studio = Studio::new();
-    let difference = |look: &str| {
-        let frame = format!("--look {look} --size 64x36 --device cpu");
-        studio.run(&format!("video ammonites {frame} --seconds 6 --fps 1 -o {look}.png"), 0);
-        let first = format!("{look}-00001.png");
-        let still = studio.render(&format!("{first} {frame} --samples 16"));
-        mean_difference(&studio.picture(&first).into_rgb8(), &still)
-    };
-    let [anchored, turning] = ["steel", "abyss"].map(difference);
-    assert!(anchored < 8.0 && turning > 2.0 * anchored, "{anchored} and {turning}");
+    let frame = "--look abyss --size 64x36 --device cpu";
+    studio.run(&format!("video ammonites {frame} --seconds 6 --fps 1 -o a.png"), 0);
+    let still = studio.render(&format!("a-00001.png {frame} --samples 16"));
+    let difference = mean_difference(&studio.picture("a-00001.png").into_rgb8(), &still);
+    assert!(difference < 8.0, "{difference}");
 }

@@ -31,6 +31,17 @@ fn a_missing_ffmpeg_is_reported_before_any_rendering() {
 
 #[cfg(unix)]
 #[test]
+fn an_ffmpeg_that_a_package_manager_put_off_the_path_is_found() {
+    let (folder, programs) = (tempdir().unwrap(), crate::with_ffmpeg("echo Found >&2; exit 1"));
+    fs::create_dir(folder.path().join(".nix-profile")).unwrap();
+    std::os::unix::fs::symlink(programs.path(), folder.path().join(".nix-profile/bin")).unwrap();
+    let mut video = hadal(folder.path(), &format!("{TINY} -o dive.mp4"));
+    succeed(video.env("HOME", folder.path()));
+    assert_fails(video.arg("--force").env("PATH", folder.path()), 1, "ffmpeg failed: Found");
+}
+
+#[cfg(unix)]
+#[test]
 fn an_ffmpeg_that_fails_is_quoted_and_leaves_no_video() {
     // It passes the trial, and fails on the first part.
     let script = "case \"$*\" in *null*) exec /bin/cat;; esac\necho No space >&2; exit 1";

@@ -3,7 +3,7 @@
 use crate::common::mean_difference;
 use crate::{assert_fails, hadal, names_in, place, renderer, succeed, video};
 use hadal::unsupported::colour::Colouring;
-use hadal::unsupported::export::video::{Pace, Timeline, Waypoint};
+use hadal::unsupported::export::video::{FrameRenderer, Pace, Timeline, Waypoint, Zoom};
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::render::Hardware;
 use proptest::prelude::*;
@@ -46,11 +46,14 @@ fn a_timeline_holds_turns_fades_and_zooms_back_out() {
     assert_eq!([0, 8, 23].map(|index| frames[index].0.view.rotation), [0.0, 0.0, 90.0]);
     // The camera rests from 2 s to 4 s, while one look fades into the other.
     let [from, between, to] = [8, 12, 16].map(|index| &frames[index].1);
-    let light = |byte: &u8| (f64::from(*byte) / 255.0).powf(2.2);
-    let mixed =
-        from.iter().zip(to).map(|(a, b)| 255.0 * light(a).midpoint(light(b)).powf(1.0 / 2.2));
-    let mixed = Vec::from_iter(mixed.map(|level| level.round() as u8));
-    assert!(mean_difference(from, to) > 20.0 && mean_difference(between, &mixed) < 2.0);
+    // Halfway, most pixels have one look or the other, and few a grey mixture.
+    let is_near = |one: &[u8], other: &[u8]| mean_difference(one, other) < 8.0;
+    let share_like = |look: &[u8]| {
+        let pixels = between.chunks(3).zip(look.chunks(3));
+        pixels.filter(|(one, other)| is_near(one, other)).count() as f64 / (48.0 * 27.0)
+    };
+    let shares = [share_like(from), share_like(to)];
+    assert!(mean_difference(from, to) > 20.0 && shares.iter().all(|it| *it > 0.25), "{shares:?}");
     let colouring = |index: usize| frames[index].0.colouring.clone().unwrap();
     assert_eq!(colouring(16), Colouring { offset: 0.25, ..Colouring::look("gilt").unwrap() });
 }
@@ -88,22 +91,29 @@ fn the_usual_pace_dwells_where_the_picture_is_rich() {
     assert!(empty > 1.3 * rich, "{empty} against {rich}");
 
     request.direction.pace = Pace::Even;
-    let even = paced.redirected(&request, &Default::default()).unwrap();
+    let even = FrameRenderer::draft(
+        &request,
+        Some(&paced),
+        &paced.sampler.deepest.job,
+        &Default::default(),
+    )
+    .unwrap();
     assert_eq!(even.dive().pose(150), request.dive().pose(150));
 }
 
 #[test]
-fn a_timeline_reads_the_same_as_people_save_it_and_as_hadal_writes_it() {
+fn a_timeline_reads_the_same_as_people_save_it() {
     let (folder, clean) = (tempdir().unwrap(), read(FIXTURE.as_ref()));
     let text = fs::read_to_string(FIXTURE).unwrap();
     let typed = text.replace("\"1e4\"", "10_000.0").replace("time = 6", " Time = \"0:06\" ");
     let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    for bytes in [clean.to_toml().into_bytes(), typed.into(), windows.into(), wide] {
+    for bytes in [typed.into_bytes(), windows.into(), wide] {
         fs::write(folder.path().join("a.toml"), bytes).unwrap();
         let mut found = read(&folder.path().join("a.toml"));
         let zoom = std::mem::replace(&mut found.waypoints[3].zoom, clean.waypoints[3].zoom.clone());
-        assert_eq!((zoom.unwrap().to_float_exp().to_f64(), &found), (1e4, &clean));
+        assert!(matches!(zoom, Some(Zoom::At(zoom)) if zoom.to_float_exp().to_f64() == 1e4));
+        assert_eq!(found, clean);
     }
 }
 

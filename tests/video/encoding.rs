@@ -122,3 +122,113 @@ fn a_hardware_encoder_that_does_not_work_is_an_error() {
     assert_fails(&mut hadal(folder.path(), words), 1, "prores_nvenc");
     assert_eq!(names_in(folder.path()), [""; 0]);
 }
+
+#[test]
+fn sound_that_plays_everywhere_is_taken_despite_its_flaws() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let tone = |format: &str| {
+        let words = format!("-v error -f lavfi -i sine=d=1 -f {format} -");
+        command("ffmpeg", folder, &words).output().unwrap().stdout
+    };
+    let tag = [b"TAG".as_slice(), &[b' '; 125]].concat();
+    succeed(&mut command("ffmpeg", folder, "-v error -f lavfi -i sine=d=1 whole.flac"));
+    for (name, bytes, seconds) in [
+        ("piped.wav", tone("wav"), 1.0),
+        ("joined.mp3", tone("mp3").repeat(2), 2.0),
+        ("padded.mp3", [tone("mp3"), vec![0; 3000]].concat(), 1.0),
+        (
+            "lyrics.mp3",
+            [&tone("mp3"), b"LYRICSBEGININD0000210000021LYRICS200".as_slice(), &tag].concat(),
+            1.0,
+        ),
+        ("tagged.flac", [fs::read(folder.join("whole.flac")).unwrap(), tag.clone()].concat(), 1.0),
+    ] {
+        fs::write(folder.join(name), bytes).unwrap();
+        let words = format!("video whole-set -o a.mkv --size 32x18 --fps 2 --force --audio {name}");
+        succeed(&mut hadal(folder, &words));
+        let length: f64 =
+            probe(folder, "a.mkv")["format"]["duration"].as_str().unwrap().parse().unwrap();
+        assert!((length - seconds).abs() < 0.01, "{name}: {length}");
+    }
+}
+
+#[test]
+fn ntsc_rates_are_written_as_their_ratios() {
+    let folder = tempdir().unwrap();
+    for (fps, ratio) in [
+        ("29.97", "30000/1001"),
+        ("23.976", "24000/1001"),
+        ("60000/1001", "60000/1001"),
+        ("12.5", "25/2"),
+    ] {
+        let words =
+            format!("video whole-set -o a.mp4 --size 32x18 --seconds 0.16 --force --fps {fps}");
+        succeed(&mut hadal(folder.path(), &words));
+        assert_eq!(probe(folder.path(), "a.mp4")["streams"][0]["r_frame_rate"], ratio);
+    }
+}
+
+/// The arguments of each run of an ffmpeg that has no libx264, and that fails after its trial.
+#[cfg(unix)]
+fn trials(flags: &str) -> (Vec<String>, String) {
+    let script = "echo \"$*\" >> \"$LOG\"\n\
+                  case \"$*\" in *libx264*) echo Unknown encoder >&2;; *null*) exec /bin/cat;; esac\n\
+                  exit 1";
+    let (folder, programs) = (tempdir().unwrap(), crate::with_ffmpeg(script));
+    let log = folder.path().join("log");
+    // This engine is refused just after the trial.
+    let mut video = hadal(folder.path(), &format!("video ferns -o a.mp4 --engine single {flags}"));
+    let said = video.env("PATH", programs.path()).env("LOG", &log).output().unwrap().stderr;
+    let runs = fs::read_to_string(log).unwrap().lines().map(String::from).collect();
+    (runs, String::from_utf8(said).unwrap())
+}
+
+#[cfg(unix)]
+#[test]
+fn the_encoder_is_tried_at_the_real_size_and_depth_with_settings_that_it_takes() {
+    for (flags, expected) in [
+        (
+            "--codec av1 --size 7680x4320 --preset medium",
+            ["7680x4320", "libsvtav1 -crf 18 -preset 8"],
+        ),
+        ("--encoder videotoolbox --bit-depth 10", ["1920x1080", "-pix_fmt +p010le"]),
+        ("--encoder amf --codec av1 --crf 20", ["av1_amf", "-qp_i 100"]),
+        ("--encoder vaapi --codec vp9 --crf 20", ["vp9_vaapi", "-global_quality 100"]),
+        ("--encoder vaapi --crf 20", ["h264_vaapi", "-global_quality 20"]),
+    ] {
+        let (runs, _) = trials(flags);
+        assert!(expected.iter().all(|words| runs[0].contains(words)), "{flags}: {runs:?}");
+    }
+    let (runs, said) = trials("");
+    assert!(runs[1].contains("libopenh264") && said.contains("encoding with openh264"), "{said}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn sound_is_played_from_the_playhead_and_a_missing_device_is_told_of() {
+    use hadal::unsupported::export::video::{Audio, Playback};
+    const NAME: &str =
+        "encoding::sound_is_played_from_the_playhead_and_a_missing_device_is_told_of";
+    // The player takes its device from the environment, so the test runs again under each.
+    let Some(song) = std::env::var_os("SONG") else {
+        let folder = tempdir().unwrap();
+        succeed(&mut command(
+            "ffmpeg",
+            folder.path(),
+            "-v error -f lavfi -i sine=d=600:r=8000 song.wav",
+        ));
+        for driver in ["dummy", "none"] {
+            let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+            again.args(["--exact", NAME]).env("SONG", folder.path().join("song.wav"));
+            assert!(succeed(again.env("SDL_AUDIODRIVER", driver)).contains("1 passed"));
+        }
+        return;
+    };
+    let playback = Playback::start(&Audio::open(song.as_ref()).unwrap(), 100.0).unwrap();
+    crate::wait_until("the player", || !matches!(playback.clock(), Ok(None)));
+    match std::env::var("SDL_AUDIODRIVER").unwrap().as_str() {
+        "dummy" => assert!((99.5..220.0).contains(&playback.clock().unwrap().unwrap())),
+        _ => assert!(playback.clock().unwrap_err().to_string().contains("cannot play the sound")),
+    }
+}

@@ -8,7 +8,7 @@ use hadal::unsupported::render::Hardware;
 
 fn flashes_of(lumas: impl IntoIterator<Item = f64>, fps: f64) -> Flashes {
     let mut flashes = Flashes::default();
-    (0..).zip(lumas).for_each(|(frame, luma)| flashes.add(frame, luma, fps));
+    (0..).zip(lumas).for_each(|(frame, luma)| _ = flashes.add(frame, luma, fps));
     flashes
 }
 

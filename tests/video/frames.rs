@@ -3,16 +3,14 @@
 use crate::common::mean_difference;
 use crate::{film, film_with, hadal, place, renderer, succeed, video};
 use hadal::unsupported::colour::{
-    Blend, Colouring, Curve, FixedTransfer, Gradient, Painter, Palette, Scale, Srgb, Transfer,
+    Blend, Colouring, Curve, FixedTransfer, Gradient, Palette, Srgb, Transfer,
 };
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Task, direct::rung_for};
 use hadal::unsupported::export::Video;
-use hadal::unsupported::export::video::{Codec, Look, Pace, Tier, Waypoint};
-use hadal::unsupported::render::{
-    Attempt, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
-};
-use hadal::unsupported::view::{Frame, Stretch};
+use hadal::unsupported::export::video::{Codec, Look, Pace, Tier, Waypoint, Zoom};
+use hadal::unsupported::render::{DeviceChoice, EngineChoice, Hardware};
+use hadal::unsupported::view::Stretch;
 use tempfile::tempdir;
 
 /// Against `hadal render --samples 16`, in 8-bit levels averaged over a frame.
@@ -157,7 +155,7 @@ fn the_shutter_averages_the_moments_of_a_frame_in_linear_light() {
         (request.fps, request.seconds, request.direction.shutter) = (fps, Some(3.0), shutter);
         let end = Waypoint {
             time: 3.0,
-            zoom: "5e3".parse().ok(),
+            zoom: "5e3".parse().ok().map(Zoom::At),
             rotation: Some(60.0),
             ..Waypoint::default()
         };
@@ -185,8 +183,8 @@ fn the_shaders_and_the_cpu_make_the_same_frames() {
     let mut request = video(place("seahorses"), "50x30", 200);
     (request.choices.engine, request.direction.turn) = (EngineChoice::Fixed, 400.0);
     (request.location.iterations, request.location.view.zoom) = (Some(200), "30".parse().unwrap());
-    let gilt = Look { name: "gilt".into(), colouring: Colouring::look("gilt").unwrap() };
-    let fade = vec![Waypoint { time: 1.0, look: Some(gilt), ..Waypoint::default() }];
+    let next = Look::named("harlequin", Colouring::look("harlequin").unwrap());
+    let fade = vec![Waypoint { time: 1.0, look: Some(next), ..Waypoint::default() }];
     let cases = [
         ("a.png", None, 4, 0.0, None, fade),
         ("a.mp4", None, 1, 0.7, Some(Colouring::flat(Palette::default())), vec![]),
@@ -259,37 +257,27 @@ fn every_depth_uses_much_of_the_palette() {
 }
 
 #[test]
-fn a_place_keeps_its_colour_while_the_scale_follows_the_counts() {
-    let mut request = video(place("seahorses"), "96x54", 1200);
-    request.location.colouring = Some(Colouring::flat(Palette::default()));
-    let (hardware, control) = (Hardware::default(), Control::default());
-    let dive = renderer(&request, &hardware);
-    let mut locations = Vec::new();
-    let keep = |attempt: Attempt<'_>| {
-        dive.compositor(attempt)?.render((480..1050).step_by(55), &mut |frame| {
-            locations.extend(frame.location);
-            Ok(())
-        })
-    };
-    dive.sampler.deepest.job.run(&control, keep).unwrap();
-    let (mut steadied, mut refitted, size) = (0.0, 0.0, request.size);
-    for pair in locations.windows(2) {
-        let frame = Frame { view: pair[1].view.clone(), size };
-        let renderer =
-            Renderer::new(&SampleRequest::new(frame.clone()), &hardware, &control).unwrap();
-        let tile = renderer.render(&frame, &control).unwrap();
-        // The later frame's points, coloured as each of the two frames would colour them.
-        let [now, later] = [&pair[0], &pair[1]].map(|location| {
-            let frame = Frame { view: location.view.clone(), size };
-            let scale = Scale::of_samples(&renderer.probe(&frame, &control).unwrap(), size);
-            [&request.location, location].map(|it| {
-                let painter = Painter::new(it.colouring.as_ref().unwrap(), &scale, size, false);
-                let colours = painter.paint_tile(&tile).into_iter();
-                Vec::from_iter(colours.flat_map(|colour| Srgb::from_linear(colour).0))
-            })
-        });
-        refitted += mean_difference(&now[0], &later[0]);
-        steadied += mean_difference(&now[1], &later[1]);
+fn a_panned_frame_is_as_true_as_the_rest() {
+    let folder = tempdir().unwrap();
+    let run = |words: &str| succeed(&mut hadal(folder.path(), &format!("{words} --size 96x54")));
+    let open = |name: &str| image::open(folder.path().join(name)).unwrap().into_rgb8();
+    for pan in ["[0.7, -0.5]", "[-2, 1.5]"] {
+        let timeline = format!("[[waypoint]]\ntime = 0\nzoom = 3e3\nrotation = 40\npan = {pan}");
+        std::fs::write(folder.path().join("pan.toml"), timeline).unwrap();
+        run("video seahorses -o a.png --seconds 2 --fps 1 --timeline pan.toml --force");
+        run("render a-00001.png -o still.png --samples 16 --force");
+        let difference = mean_difference(&open("a-00001.png"), &open("still.png"));
+        assert!(difference < GLIDING_TOLERANCE, "{pan}: {difference}");
     }
-    assert!(steadied < 0.7 * refitted, "{steadied} against {refitted}");
+}
+
+#[test]
+fn a_dive_that_ends_far_from_the_set_has_no_bands() {
+    let folder = tempdir().unwrap();
+    let place = "--re 0.4 --im 0.5 --zoom 1e5 --size 96x54 --look classic";
+    succeed(&mut hadal(folder.path(), &format!("video {place} -o a.png --seconds 1 --fps 1")));
+    succeed(&mut hadal(folder.path(), &format!("render {place} -o still.png --samples 4")));
+    let open = |name: &str| image::open(folder.path().join(name)).unwrap().into_rgb8();
+    let difference = mean_difference(&open("a-00001.png"), &open("still.png"));
+    assert!(difference < 1.5, "{difference}");
 }

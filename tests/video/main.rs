@@ -12,6 +12,7 @@ mod flashes;
 mod frames;
 mod orbit;
 mod path;
+mod project;
 mod shards;
 mod slurm;
 mod strips;

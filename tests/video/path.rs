@@ -25,6 +25,18 @@ fn a_dive_runs_from_the_whole_set_to_the_very_location() {
 }
 
 #[test]
+fn a_turned_location_starts_upright_and_turns_gently_the_short_way() {
+    let mut request = video(place("crab"), "1920x1080", 2400);
+    for (own, first) in [(170.0, 0.0), (-40.0, 0.0), (300.0, 360.0)] {
+        request.location.view.rotation = own;
+        let dive = request.dive();
+        let rotations = Vec::from_iter((0..2400).map(|at| dive.pose(at).rotation));
+        assert_eq!([rotations[0], rotations[2399]], [first, own]);
+        assert!(rotations.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.5));
+    }
+}
+
+#[test]
 fn the_speed_is_even_and_eases_at_both_ends() {
     let dive = video(place("ferns"), "1920x1080", 3600).dive();
     let speeds: Vec<f64> = (1..3600).map(|at| depth(&dive, at) - depth(&dive, at - 1)).collect();

@@ -27,6 +27,9 @@ fn another_look_pace_rotation_or_a_smaller_size_samples_nothing() {
     let folder = tempdir().unwrap();
     let folder = folder.path();
     assert_eq!(film(folder, "-o a.png --strips s"), strips_in(folder).len() as u64);
+    // Its 48 rows of 432 samples take ten bytes each.
+    let bytes = folder.join("s/0000018.exr").metadata().unwrap().len();
+    assert!((207_360..211_000).contains(&bytes), "{bytes}");
     let again = "--look gilt --pace even --rotate 77 --shutter 0.5";
     assert_eq!(film(folder, &format!("-o b.png --strips s {again}")), 0);
     assert_eq!(stats(folder)["pixels_ms"], 0.0);
@@ -39,6 +42,7 @@ fn another_look_pace_rotation_or_a_smaller_size_samples_nothing() {
     let all = strips_in(folder).len() as u64;
     assert_eq!(film(folder, "-o e.png --strips s --look silk"), all, "it needs the stripes");
     assert_eq!(film(folder, "-o b.png --strips s --look gilt"), 0);
+    assert_eq!(film(folder, "-o e.png --strips s --look harlequin"), all, "it needs the angles");
     assert!(film(folder, "-o f.png --strips s --size 128x72") >= all);
 }
 
@@ -90,7 +94,7 @@ fn what_belongs_to_another_place_or_program_is_refused_by_name_and_kept() {
 #[test]
 fn strips_that_the_disk_cannot_hold_are_refused_and_the_kept_ones_stay() {
     let folder = tempdir().unwrap();
-    // Five terabytes.
+    // Over two terabytes.
     fs::write(folder.path().join("deep.toml"), "re = '0'\nim = '1'\nzoom = '1e12000'").unwrap();
     let words = "video deep.toml -o a.png --seconds 1 --fps 2 --strips s --device cpu";
     assert_fails(&mut hadal(folder.path(), words), 2, "TiB in s, which has");
@@ -107,7 +111,9 @@ fn strips_that_the_disk_cannot_hold_are_refused_and_the_kept_ones_stay() {
 fn a_strip_of_each_version_is_still_read_and_serves_only_its_own_stretch() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let stretched = fixtures.join("location-v3-stretched.toml");
-    for (fixture, place) in [("strip-v1.exr", "seahorses".as_ref()), ("strip-v2.exr", &*stretched)]
+    let plain = Path::new("seahorses");
+    for (fixture, place) in
+        [("strip-v1.exr", plain), ("strip-v2.exr", &*stretched), ("strip-v3.exr", plain)]
     {
         let folder = tempdir().unwrap();
         let folder = folder.path();

@@ -2,9 +2,6 @@
 
 use std::collections::VecDeque;
 
-/// A rise or a fall of more than a tenth of the range is a swing.
-const SWING: f64 = 25.5;
-
 #[derive(Clone, Debug, Default)]
 pub struct Flashes {
     /// The largest change from one frame to the next.
@@ -24,21 +21,25 @@ pub struct Flashes {
 }
 
 impl Flashes {
+    /// A rise or a fall of more than a tenth of the range is a swing.
+    pub const SWING: f64 = 25.5;
     /// The usual limit for photosensitive viewers.
     pub const MAX_SAFE_SWINGS: u32 = 3;
 
     /// Frames must come in order. The count starts afresh after a gap, as between a shard's runs.
-    pub fn add(&mut self, frame: u32, luma: f64, fps: f64) {
+    /// If this frame ends a swing, it gives the number in the last second, and otherwise zero.
+    pub fn add(&mut self, frame: u32, luma: f64, fps: f64) -> u32 {
         let before = self.last.replace((frame, luma)).filter(|(last, _)| last + 1 == frame);
         let Some((_, before)) = before else {
             self.range = [luma; 2];
             self.rose = None;
-            return self.swings.clear();
+            self.swings.clear();
+            return 0;
         };
         self.largest_step = self.largest_step.max((luma - before).abs());
         self.range = [self.range[0].min(luma), self.range[1].max(luma)];
-        let rises = self.rose != Some(true) && luma - self.range[0] > SWING;
-        if rises || self.rose != Some(false) && self.range[1] - luma > SWING {
+        let rises = self.rose != Some(true) && luma - self.range[0] > Self::SWING;
+        if rises || self.rose != Some(false) && self.range[1] - luma > Self::SWING {
             self.range = [luma; 2];
             self.rose = Some(rises);
             self.swings.retain(|&at| f64::from(frame - at) < fps);
@@ -47,6 +48,8 @@ impl Flashes {
                 self.most_swings = self.swings.len() as u32;
                 self.worst_frame = frame;
             }
+            return self.swings.len() as u32;
         }
+        0
     }
 }

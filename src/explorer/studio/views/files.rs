@@ -1,6 +1,7 @@
 //! The pages that name a file: the sound, the export, and the project's own.
 
 use super::{clock, settings};
+use crate::error::io_error;
 use crate::explorer::actions::{Action, Submission};
 use crate::explorer::exports::Export;
 use crate::explorer::panels::path_field::{Destination, PathField};
@@ -75,7 +76,7 @@ impl FilePages {
         } else if let Some(path) =
             self.field.source(ui, session, "Or drop it here. The video takes its length")
         {
-            edits.push(Edit::SetSound(Some(path)));
+            edits.extend(self.is_there(&path).then_some(Edit::SetSound(Some(path))));
         }
         edits
     }
@@ -117,6 +118,7 @@ impl FilePages {
 
     pub fn open(&mut self, ui: &mut Ui, session: &Session) -> Vec<Edit> {
         let chosen = self.field.source(ui, session, "A project, a timeline, a sound or a location");
+        let chosen = chosen.filter(|path| self.is_there(path));
         let mut edits = Vec::from_iter(chosen.map(Edit::Open));
         if !self.recent.is_empty() {
             ui.separator();
@@ -131,6 +133,12 @@ impl FilePages {
             edits.extend(button.clicked().then(|| Edit::Open(path.clone())));
         }
         edits
+    }
+
+    /// A name that is mistyped is told of at the field, where it can be mended.
+    fn is_there(&mut self, path: &Path) -> bool {
+        self.field.conclude(path.metadata().map(drop).map_err(io_error("open", path)));
+        path.exists()
     }
 
     pub fn save_as(&mut self, ui: &mut Ui, session: &Session) -> Option<Edit> {

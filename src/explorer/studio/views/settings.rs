@@ -23,7 +23,8 @@ pub fn video(ui: &mut Ui, state: &State, session: &Session) -> Vec<Edit> {
         size_rows(ui, size, session.layout().size, None);
         if *size != before {
             // Encoders take no odd side.
-            [&mut size.width, &mut size.height].map(|side| *side = side.next_multiple_of(2));
+            size.width = size.width.next_multiple_of(2);
+            size.height = size.height.next_multiple_of(2);
         }
         let length =
             quantity(&mut seconds, " s").speed(0.1).range(0.1..=f64::from(Video::MAX_FRAMES));

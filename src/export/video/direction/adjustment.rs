@@ -16,9 +16,10 @@ pub struct Adjustment {
 }
 
 impl Adjustment {
-    pub fn applied_to(self, look: &Colouring) -> Colouring {
+    pub const NONE: Self = Self { offset: 0.0, exposure: 0.0, light: 0.0, density: 1.0 };
+
+    pub fn apply_to(self, look: &mut Colouring) {
         let (darkest, brightest) = Waypoint::EXPOSURES.into_inner();
-        let mut look = look.clone();
         look.offset += self.offset;
         look.exposure = (look.exposure + self.exposure).clamp(darkest, brightest);
         look.density *= self.density;
@@ -26,6 +27,5 @@ impl Adjustment {
         look.light.iter_mut().for_each(|light| light.angle += self.light);
         // Kalles Fraktaler's angles run clockwise.
         look.slopes.iter_mut().for_each(|slopes| slopes.angle -= self.light);
-        look
     }
 }

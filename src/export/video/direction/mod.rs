@@ -7,6 +7,7 @@ mod pace;
 mod timeline;
 mod waypoint;
 
+pub use adjustment::Adjustment;
 pub use dive::{Dive, Pose};
 pub use pace::{Landmarks, Pace};
 pub use timeline::Timeline;

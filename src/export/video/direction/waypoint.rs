@@ -22,7 +22,7 @@ pub struct Waypoint {
     /// location's own picture. So a turn keeps the same subject in the middle.
     pub pan: Option<[f64; 2]>,
     pub look: Option<Look>,
-    /// These four are as in an [`Adjustment`](super::adjustment::Adjustment).
+    /// These four are as in an [`Adjustment`](super::Adjustment).
     pub offset: Option<f64>,
     pub exposure: Option<f64>,
     pub light: Option<f64>,

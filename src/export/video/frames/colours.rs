@@ -1,43 +1,49 @@
 //! How a video's colours follow its counts.
 //!
-//! The colour scale is fitted at a few frames in each doubling, and glides between them, so that
-//! a frame has nearly the colours of a still.
-//! Where the scale leaps, as when a terrace of low counts leaves the picture, a glide would race
-//! through the palette and flash. There the picture dissolves from one fit to a later one instead.
+//! The colour scale is fitted at a few frames in each doubling, and glides between them, so that a
+//! frame has nearly the colours of a still. Where the scale leaps, as when a terrace of low counts
+//! leaves the picture, stills would flash. There the glide is made longer, and the exposure evens out
+//! what is left.
 
-use super::matte::matte;
-use crate::colour::{Colouring, Painter, Scale, srgb};
+use super::blend::Blend;
+use super::steadying::{Forecast, steadied};
+use crate::colour::{Colouring, Scale};
 use crate::control::Control;
 use crate::engine::Tile;
 use crate::error::Result;
-use crate::export::video::direction::{Dive, Pose, smoothstep};
+use crate::export::video::direction::{Adjustment, Dive, Pose};
+use crate::export::video::flashes::Flashes;
 use crate::export::video::map::Survey;
-use crate::export::video::pixels::luma_of;
-use crate::view::Size;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// The scale is fitted at frames that are this many doublings apart.
-const FIT_SPACING: f64 = 0.25;
-/// A glide may change the mean luma by so many levels in a frame, or in this many doublings.
-const MAX_LUMA_STEP: f64 = 3.5;
+const FIT_SPACING: f64 = 0.125;
+/// A glide across a leap begins and ends so many fits away from it.
+const LEAP_MARGIN: usize = 1;
+/// The mean luma may change by so many levels in a frame, or in this many doublings.
+const MAX_LUMA_STEP: f64 = 4.5;
 const STEP_DOUBLINGS: f64 = 0.05;
 /// The luma is forecast for frames that are at least this many doublings apart.
 const FORECAST_SPACING: f64 = 0.02;
-/// Dissolves reach so many doublings each way from a leap, and each is about this long.
-const DISSOLVE_MARGIN: f64 = 0.9;
-const DISSOLVE_DOUBLINGS: f64 = 2.2;
-/// So many fits are made together, since one is too small to keep many cores busy.
-const AT_ONCE: usize = 32;
-/// At most this many fits are kept. Later ones are made again
-/// when they are needed, so that memory stays flat.
-const MAX_KNOWN: usize = 4096;
+/// Frames that are further apart than this show no motion for a flash to spoil.
+const MAX_STEADIED_STEP: f64 = 0.25;
+/// The exposure changes by at most this many stops.
+const MAX_STOPS: f64 = 1.5;
+/// So many fits or forecasts are made together, since one is too small to keep many cores busy.
+const AT_ONCE: usize = 64;
+/// At most this many fits are kept. Later ones are made again when they are needed, so that memory
+/// stays flat.
+const MAX_KNOWN: usize = 8192;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColourPlan {
-    /// The first and the last fit of each dissolve, in order.
-    pub dissolves: Vec<[usize; 2]>,
+    /// The first and the last fit of each glide across a leap, in order.
+    pub long_glides: Vec<[usize; 2]>,
+    /// Frames in order, each with the stops that are added to its exposure. Those between them are
+    /// interpolated.
+    pub exposures: Vec<(u32, f64)>,
 }
 
 /// Fits the colour scale along a dive.
@@ -66,49 +72,6 @@ pub struct Between {
     scales: [Option<Scale>; 2],
 }
 
-/// One look at one scale, with its share of a frame's colour.
-pub struct LookShare {
-    pub colouring: Colouring,
-    pub scale: Scale,
-    pub share: f64,
-    /// Whether it is the look that a fade leads to.
-    pub is_next: bool,
-}
-
-/// What a frame is painted with.
-pub struct Blend {
-    /// One look at one scale, or up to two at two.
-    pub looks: Vec<LookShare>,
-    /// In a fade, how far that has come and the scale that its [`matte`] is painted at.
-    fade: Option<(f64, Scale)>,
-}
-
-impl Blend {
-    /// The painters for frames of `size`, each with its [shares](super::Geometry::shares).
-    pub fn painters(&self, size: Size, flip: bool) -> Vec<(Painter, [f32; 2])> {
-        let painter =
-            |colouring: &Colouring, scale: &Scale| Painter::new(colouring, scale, size, flip);
-        let matte =
-            self.fade.iter().map(|(share, scale)| (painter(&matte(*share), scale), [0.0; 2]));
-        let looks = self.looks.iter().map(|look| {
-            let share = look.share as f32;
-            let shares = match (&self.fade, look.is_next) {
-                (None, _) => [share; 2],
-                (_, false) => [share, 0.0],
-                (_, true) => [0.0, share],
-            };
-            (painter(&look.colouring, &look.scale), shares)
-        });
-        matte.chain(looks).collect()
-    }
-
-    /// The look that the frame has most of.
-    pub fn main_look(&self) -> &Colouring {
-        let shows_next = self.fade.as_ref().is_some_and(|(share, _)| *share > 0.5);
-        &self.looks[if shows_next { self.looks.len() - 1 } else { 0 }].colouring
-    }
-}
-
 impl Fitter {
     /// Its plan is still to be [made](Self::make_plan) or given.
     pub fn new(dive: Dive, looks: Vec<Colouring>, survey: Arc<Survey>) -> Self {
@@ -121,12 +84,12 @@ impl Fitter {
         let known = self.frames.len().min(MAX_KNOWN);
         let mut scales = Vec::new();
         for first in (0..known).step_by(AT_ONCE) {
-            control.report("colours", first as f64 / known as f64 / 2.0);
+            control.report("colours", first as f64 / known as f64);
             scales.extend(self.scales(first..known.min(first + AT_ONCE), control)?);
         }
         self.known = scales;
-        let _ = fps;
-        self.plan.dissolves = self.dissolves(&self.leaps(control)?);
+        self.plan.long_glides = self.long_glides(control)?;
+        self.plan.exposures = self.exposures(fps, control)?;
         Ok(())
     }
 
@@ -144,37 +107,37 @@ impl Fitter {
         Ok(Between { fits: [from, to], scales })
     }
 
+    /// What a frame is painted with.
     pub fn blend(&self, frame: u32, between: &Between) -> Blend {
+        let own = self.dive.adjustment(frame);
+        let exposure = own.exposure + self.stops_at(frame);
+        self.undirected_blend(frame, between).adjusted(Adjustment { exposure, ..own })
+    }
+
+    /// The same without the user's adjustments, whose flashes are the user's to choose.
+    fn undirected_blend(&self, frame: u32, Between { fits, scales }: &Between) -> Blend {
         let pose = self.dive.pose(frame);
-        let Between { fits, scales } = between;
         let [behind, ahead] = fits.map(|number| pose.distance(&self.pose_of(number)));
-        let share =
-            if behind > 0.0 && fits[0] != fits[1] { behind / (behind + ahead) } else { 0.0 };
-        let glided = match scales {
-            [Some(from), Some(to)] if share > 0.0 => from.glide(to, share),
+        let scale = match scales {
+            [Some(from), Some(to)] if behind > 0.0 && fits[0] != fits[1] => {
+                from.glide(to, behind / (behind + ahead))
+            }
             [from, to] => from.as_ref().or(to.as_ref()).cloned().unwrap_or_default(),
         };
-        // A stage is a scale with its share of the picture.
-        let stages = match scales {
-            [Some(from), Some(to)]
-                if share > 0.0 && self.plan.dissolves.binary_search(fits).is_ok() =>
-            {
-                vec![(from, 1.0 - smoothstep(share)), (to, smoothstep(share))]
+        let (look, fade) = self.dive.looks(frame);
+        let fade = fade.map(|(next, share)| (self.looks[next].clone(), share));
+        Blend { scale, look: self.looks[look].clone(), fade }
+    }
+
+    fn stops_at(&self, frame: u32) -> f64 {
+        let exposures = &self.plan.exposures;
+        let next = exposures.partition_point(|&(own, _)| own <= frame);
+        match exposures.get(next.wrapping_sub(1)..next + 1) {
+            Some(&[(begins, from), (ends, to)]) => {
+                from + (to - from) * f64::from(frame - begins) / f64::from(ends - begins)
             }
-            _ => vec![(&glided, 1.0)],
-        };
-        let adjustment = self.dive.adjustment(frame);
-        let (present, fade) = self.dive.looks(frame);
-        let mut looks = Vec::new();
-        for look in std::iter::once(present).chain(fade.map(|(next, _)| next)) {
-            looks.extend(stages.iter().map(|&(scale, share)| LookShare {
-                colouring: adjustment.applied_to(&self.looks[look]),
-                scale: scale.clone(),
-                share,
-                is_next: look != present,
-            }));
+            _ => 0.0,
         }
-        Blend { looks, fade: fade.map(|(_, share)| (share, glided)) }
     }
 
     fn pose_of(&self, fit: usize) -> Pose {
@@ -183,10 +146,10 @@ impl Fitter {
 
     fn fits_around(&self, frame: u32) -> [usize; 2] {
         let before = self.frames.partition_point(|&fitted| fitted <= frame) - 1;
-        let dissolves = &self.plan.dissolves;
-        let dissolve = dissolves.get(dissolves.partition_point(|&[_, last]| last <= before));
-        let glide = [before, (before + 1).min(self.frames.len() - 1)];
-        dissolve.copied().filter(|&[first, _]| first <= before).unwrap_or(glide)
+        let long = &self.plan.long_glides;
+        let long = long.get(long.partition_point(|&[_, last]| last <= before));
+        let usual = [before, (before + 1).min(self.frames.len() - 1)];
+        long.copied().filter(|&[first, _]| first <= before).unwrap_or(usual)
     }
 
     fn scales(&self, fits: Range<usize>, control: &Control) -> Result<Vec<Option<Scale>>> {
@@ -198,91 +161,123 @@ impl Fitter {
         self.survey.probe(end, &poses, control, |_, tile| Scale::fit(tile, end.size))
     }
 
-    /// The fits from which a glide to the next would flash, as the survey forecasts it.
-    fn leaps(&self, control: &Control) -> Result<Vec<usize>> {
-        let end = self.dive.end();
+    /// Has `read` look at each of the `frames` by its index among them, as the survey forecasts it.
+    fn forecast<T: Send>(
+        &self,
+        frames: &[u32],
+        control: &Control,
+        read: impl Fn(usize, Blend, &Tile) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let mut fits = Fits::default();
-        let mut leaps = Vec::new();
-        let glides = (1..self.frames.len()).filter(|&to| self.frames[to] - self.frames[to - 1] > 1);
-        for some in Vec::from_iter(glides).chunks(AT_ONCE) {
-            control.report("colours", 0.5 + some[0] as f64 / self.frames.len() as f64 / 2.0);
-            let mut frames = Vec::new();
-            let mut poses = Vec::<Pose>::new();
-            for &to in some {
-                let first = self.frames[to - 1];
-                let last = self.frames[to];
-                for (frame, pose) in (first..=last).map(|frame| (frame, self.dive.pose(frame))) {
-                    let spacing =
-                        if frame == first || frame == last { 0.0 } else { FORECAST_SPACING };
-                    if poses.last().is_none_or(|last| last.distance(&pose) > spacing) {
-                        frames.push((frame, self.between(frame, &mut fits, control)?));
-                        poses.push(pose);
-                    }
-                }
-            }
-            let luma = |at: usize, tile: &Tile| self.mean_luma(frames[at].0, &frames[at].1, tile);
-            let lumas = self.survey.probe(end, &poses, control, luma)?;
-            for at in 1..frames.len() {
-                let steps = poses[at].distance(&poses[at - 1]) / STEP_DOUBLINGS;
-                let steps = steps.max((frames[at].0 - frames[at - 1].0).into());
-                let flashes = (lumas[at] - lumas[at - 1]).abs()
-                    > knob("MAX_LUMA_STEP", MAX_LUMA_STEP) * steps;
-                leaps.extend(flashes.then_some(frames[at - 1].1.fits[0]));
-            }
-        }
-        Ok(leaps)
-    }
-
-    fn mean_luma(&self, frame: u32, between: &Between, tile: &Tile) -> f64 {
-        let end = self.dive.end();
-        let mut pixels = vec![[0.0; 3]; tile.samples.len()];
-        let Blend { looks, fade } = self.blend(frame, between);
-        let next_share = fade.map_or(0.0, |(share, _)| share);
-        for LookShare { colouring, scale, share, is_next } in looks {
-            let share = share * if is_next { next_share } else { 1.0 - next_share };
-            let painter = Painter::new(&colouring, &scale, end.size, end.view.flip);
-            painter.add(&tile.samples, &tile.details, share as f32, &mut pixels);
-        }
-        let lumas = pixels.iter().map(|pixel| f64::from(luma_of(pixel.map(srgb::encode))));
-        255.0 * lumas.sum::<f64>() / pixels.len() as f64
-    }
-
-    /// Covers the `leaps` with dissolves. None passes a fit at which
-    /// the camera rests, which keeps its own colours.
-    fn dissolves(&self, leaps: &[usize]) -> Vec<[usize; 2]> {
-        let mut travelled = vec![0.0];
-        for to in 1..self.frames.len() {
-            travelled.push(travelled[to - 1] + self.pose_of(to).distance(&self.pose_of(to - 1)));
-        }
-        let is_near_leap = |from: &usize| {
-            let is_behind = |&leap: &usize| {
-                travelled[leap + 1] + knob("DISSOLVE_MARGIN", DISSOLVE_MARGIN) <= travelled[*from]
+        let mut found = Vec::new();
+        for some in frames.chunks(AT_ONCE) {
+            control.report("brightness", found.len() as f64 / frames.len() as f64);
+            let betweens = some.iter().map(|&frame| self.between(frame, &mut fits, control));
+            let betweens = betweens.collect::<Result<Vec<_>>>()?;
+            let poses = Vec::from_iter(some.iter().map(|&frame| self.dive.pose(frame)));
+            let first = found.len();
+            let read = |at: usize, tile: &Tile| {
+                read(first + at, self.undirected_blend(some[at], &betweens[at]), tile)
             };
-            let next = leaps.get(leaps.partition_point(is_behind));
-            next.is_some_and(|&leap| {
-                travelled[leap] - knob("DISSOLVE_MARGIN", DISSOLVE_MARGIN) < travelled[from + 1]
-            })
-        };
-        let goes_on = |from: &usize, next: &usize| {
-            from + 1 == *next && self.pose_of(*next) != self.dive.pose(self.frames[*next] + 1)
-        };
-        let mut dissolves = Vec::new();
-        for run in Vec::from_iter((0..self.frames.len() - 1).filter(is_near_leap)).chunk_by(goes_on)
-        {
-            let length = travelled[run[run.len() - 1] + 1] - travelled[run[0]];
-            let count = ((length / knob("DISSOLVE_DOUBLINGS", DISSOLVE_DOUBLINGS)).round()
-                as usize)
-                .clamp(1, run.len());
-            let fit = |piece: usize| run[0] + run.len() * piece / count;
-            dissolves.extend((0..count).map(|piece| [fit(piece), fit(piece + 1)]));
+            found.extend(self.survey.probe(self.dive.end(), &poses, control, read)?);
         }
-        dissolves
+        Ok(found)
+    }
+
+    fn lumas(&self, frames: &[u32], control: &Control) -> Result<Vec<f64>> {
+        self.forecast(frames, control, |_, blend, tile| blend.mean_luma(tile, self.dive.end()))
+    }
+
+    /// Whether the camera rests at this frame, which then keeps the colours of its still.
+    fn rests_at(&self, frame: u32) -> bool {
+        self.dive.is_at_rest(frame) || self.dive.pose(frame) == self.dive.pose(frame + 1)
+    }
+
+    /// A leap is where the luma swings from one fit to the next, within a few frames.
+    fn long_glides(&self, control: &Control) -> Result<Vec<[usize; 2]>> {
+        let is_quick = |to: &usize| (2..20).contains(&(self.frames[*to] - self.frames[to - 1]));
+        if !(1..self.frames.len()).any(|to| is_quick(&to)) {
+            return Ok(Vec::new());
+        }
+        let lumas = self.lumas(&self.frames, control)?;
+        let leaps = |to: &usize| (lumas[*to] - lumas[to - 1]).abs() > knob("LEAP", Flashes::SWING);
+        let moves_on = |fit: &usize| !self.rests_at(self.frames[*fit]);
+        let mut glides = Vec::<[usize; 2]>::new();
+        for to in (1..self.frames.len()).filter(is_quick).filter(leaps) {
+            let margin = knob("MARGIN", LEAP_MARGIN as f64) as usize;
+            let first = to - 1 - (0..to).rev().take(margin).take_while(moves_on).count();
+            let last = to + (to..self.frames.len() - 1).take(margin).take_while(moves_on).count();
+            match glides.last_mut() {
+                Some([_, end]) if *end > first && moves_on(&(to - 1)) => *end = last,
+                _ => glides.push([first, last]),
+            }
+        }
+        Ok(glides)
+    }
+
+    fn exposures(&self, fps: f64, control: &Control) -> Result<Vec<(u32, f64)>> {
+        let frames = forecast_frames(&self.dive);
+        let lumas = self.lumas(&frames, control)?;
+        let forecast = |at: usize| Forecast {
+            frame: frames[at],
+            luma: lumas[at],
+            allowance: self.allowance(frames[at.max(1) - 1], frames[at]),
+        };
+        let wanted = steadied((0..frames.len()).map(forecast).collect(), fps);
+        let differs =
+            |at: &usize| (wanted[*at] - lumas[*at]).abs() > 0.25 && !self.rests_at(frames[*at]);
+        let changed = Vec::from_iter((0..frames.len()).filter(differs));
+        let solve = |number: usize, blend: Blend, tile: &Tile| {
+            let at = changed[number];
+            let luma_at = |stops: f64| {
+                let adjustment = Adjustment { exposure: stops, ..Adjustment::NONE };
+                blend.clone().adjusted(adjustment).mean_luma(tile, self.dive.end())
+            };
+            stops_for(wanted[at], lumas[at], luma_at)
+        };
+        let changed_frames = Vec::from_iter(changed.iter().map(|&at| frames[at]));
+        let mut stops = vec![0.0; frames.len()];
+        for (at, found) in changed.iter().zip(self.forecast(&changed_frames, control, solve)?) {
+            stops[*at] = found;
+        }
+        let matters =
+            |at: &usize| stops[at.max(&1) - 1..stops.len().min(at + 2)].iter().any(|it| *it != 0.0);
+        Ok((0..frames.len()).filter(matters).map(|at| (frames[at], stops[at])).collect())
+    }
+
+    /// How far the luma may change between two frames. A change of look is the user's to choose.
+    fn allowance(&self, from: u32, to: u32) -> f64 {
+        let moved = self.dive.pose(from).distance(&self.dive.pose(to));
+        let [(look, before), (later_look, after)] = [from, to].map(|frame| {
+            let (look, fade) = self.dive.looks(frame);
+            (look, fade.map_or(0.0, |(_, share)| share))
+        });
+        let faded = if look == later_look { after - before } else { 1.0 - before + after };
+        let steps = (moved / STEP_DOUBLINGS).max((to - from).into());
+        if moved > MAX_STEADIED_STEP {
+            f64::INFINITY
+        } else {
+            knob("STEP", MAX_LUMA_STEP) * steps + 255.0 * faded.abs()
+        }
     }
 }
 
-/// The frames to fit: the first, the last, any where
-/// the camera comes to rest, and enough between them.
+/// The exposure that takes a frame from its `own` luma to the one `wanted`, by the secant method.
+fn stops_for(wanted: f64, own: f64, luma_at: impl Fn(f64) -> f64) -> f64 {
+    let held = |stops: f64| stops.clamp(-MAX_STOPS, MAX_STOPS);
+    // Luma is about the 2.2th root of the light.
+    let mut stops = held(2.2 * ((wanted + 1.0) / (own + 1.0)).log2());
+    for _ in 0..2 {
+        let reached = (luma_at(stops) - own) / (wanted - own);
+        stops = held(stops / reached.max(0.25));
+    }
+    stops
+}
+
+/// The frames to fit: the first, the last, any where the camera comes to rest, and enough between
+/// them.
 fn fitted_frames(dive: &Dive) -> Vec<u32> {
+    let spacing = knob("FIT", FIT_SPACING);
     let mut frames = vec![0];
     let mut fitted = dive.pose(0);
     let mut is_movable = false;
@@ -290,14 +285,33 @@ fn fitted_frames(dive: &Dive) -> Vec<u32> {
         let pose = dive.pose(frame);
         let distance = pose.distance(&fitted);
         let rests = distance > 0.0 && (frame + 1 == dive.frames() || pose == dive.pose(frame + 1));
-        if rests && is_movable && distance < knob("FIT_SPACING", FIT_SPACING) / 2.0 {
+        if rests && is_movable && distance < spacing / 2.0 {
             // So short a glide would be hurried.
             frames.pop();
         }
-        if rests || distance >= knob("FIT_SPACING", FIT_SPACING) {
+        if rests || distance >= spacing {
             frames.push(frame);
             fitted = pose;
             is_movable = !rests;
+        }
+    }
+    frames
+}
+
+/// The frames whose luma is forecast. A rest has its first frame and its last among them.
+fn forecast_frames(dive: &Dive) -> Vec<u32> {
+    let mut frames = Vec::new();
+    let mut latest = dive.pose(0);
+    for frame in 0..dive.frames() {
+        let pose = dive.pose(frame);
+        let [before, after] = [frame.max(1) - 1, (frame + 1).min(dive.frames() - 1)]
+            .map(|other| pose.distance(&dive.pose(other)));
+        let is_edge_of_rest = (before == 0.0) != (after == 0.0);
+        let is_steadied =
+            [before, after].iter().any(|step| *step > 0.0 && *step <= MAX_STEADIED_STEP);
+        if is_steadied && (is_edge_of_rest || pose.distance(&latest) > FORECAST_SPACING) {
+            frames.push(frame);
+            latest = pose;
         }
     }
     frames

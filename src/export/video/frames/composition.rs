@@ -27,8 +27,6 @@ pub const CORE: f32 = 1.5;
 const HOLE: f64 = 0.2;
 /// The innermost ring has at most this many rows in a doubling.
 const MIN_ROWS: u32 = 4;
-/// A frame blends up to two looks, each at up to two scales, through a matte.
-pub const MAX_PAINTERS: usize = 5;
 pub const MAX_RINGS: usize = 16;
 pub const MAX_EXPOSURES: usize = 64;
 /// The corners move at most this many pixels between exposures, if there are enough of those.
@@ -42,7 +40,7 @@ pub type PackedColour = [u32; 2];
 /// All that says how a frame looks, besides its strips.
 pub struct Composition {
     pub geometry: Geometry,
-    /// Their colours are blended by the geometry's shares.
+    /// See [`Blend::painters`](super::blend::Blend::painters).
     pub painters: Vec<Painter>,
 }
 
@@ -52,9 +50,6 @@ shader_struct! {
         pub size: [u32; 2],
         /// See [`Map::distance_axes`].
         pub distance_axes: [[f32; 2]; 2],
-        /// Each painter's share of the colour, where the first paints no red and where it paints
-        /// full red. They differ only if that one is a matte.
-        pub shares: [[f32; 2]; MAX_PAINTERS],
         /// The strip from whose outer edge rows are counted, and log₂ of that edge's radius in pixels.
         pub top: u32,
         pub edge: f32,

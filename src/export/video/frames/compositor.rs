@@ -283,12 +283,10 @@ impl PendingFrame {
     fn composition(&self, renderer: &FrameRenderer) -> (Composition, Colouring) {
         let Video { size, location, .. } = &renderer.video;
         let blend = renderer.fitter.blend(self.index, &self.between);
-        let (painters, shares): (Vec<_>, Vec<_>) =
-            blend.painters(*size, location.view.flip).into_iter().unzip();
+        let painters = blend.painters(*size, location.view.flip);
         let mut geometry = self.geometry;
-        geometry.shares[..shares.len()].copy_from_slice(&shares);
-        geometry.painter_count = shares.len() as u32;
-        (Composition { geometry, painters }, blend.main_look().clone())
+        geometry.painter_count = painters.len() as u32;
+        (Composition { geometry, painters }, blend.into_main_look())
     }
 
     fn finish(

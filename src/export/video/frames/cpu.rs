@@ -1,8 +1,9 @@
 //! Makes frames on the processor. Twins: `shaders/video/{rings,resample}.wesl`.
 
+use super::blend;
 use super::composition::{CORE, Composition, Exposure, FILTER_SAMPLES, Geometry, OVERLAP, Ring};
-use crate::colour::{Painter, srgb};
-use crate::engine::{Detail, Sample};
+use crate::colour::srgb;
+use crate::engine::Tile;
 use crate::export::video::map::{Strip, StripLayout, turns_of};
 use crate::export::video::pixels::{Encoded, PixelFormat};
 use crate::view::Size;
@@ -56,7 +57,7 @@ impl Resampler {
                 rows.push((ring, row, strips.iter().find(holds).zip(colours)));
             }
         }
-        rows.into_par_iter().for_each_init(Scratch::default, |scratch, (ring, row, found)| {
+        rows.into_par_iter().for_each_init(Tile::default, |scratch, (ring, row, found)| {
             let (strip, colours) = found.expect("a frame has all its strips");
             let words = strip.layout.row(strip.host_words(), ring.source_row(row));
             RowPainter::new(frame, ring, row, &strip.layout, words).paint_visible(scratch, colours);
@@ -101,15 +102,6 @@ pub fn footprint(geometry: &Geometry, [x, y]: [u32; 2]) -> Vec<Range<usize>> {
     ranges
 }
 
-/// Room for the samples of one run.
-#[derive(Default)]
-pub struct Scratch {
-    samples: Vec<Sample>,
-    details: Vec<Detail>,
-    matte: Vec<[f32; 3]>,
-    painted: Vec<[f32; 3]>,
-}
-
 /// Colours one row of a ring, from the `words` of a row of its strip.
 pub struct RowPainter<'a> {
     frame: &'a Composition,
@@ -134,45 +126,27 @@ impl<'a> RowPainter<'a> {
         Self { frame, ring, layout, words, radius, distance_matrix }
     }
 
-    /// Gives each of the `columns` its colour.
+    /// Gives each of the `columns` its colour. `scratch` is room for their samples.
     pub fn paint(
         &self,
         columns: impl Iterator<Item = usize> + Clone,
-        Scratch { samples, details, matte, painted }: &mut Scratch,
+        scratch: &mut Tile,
         colours: &mut [[f32; 3]],
     ) {
         let Self { frame, ring, layout, words, distance_matrix, .. } = *self;
         let sources = columns.map(|column| ring.source(column));
+        let Tile { samples, details, .. } = scratch;
         samples.clear();
         details.clear();
         samples.extend(sources.clone().map(|column| layout.sample(words, column)));
         if layout.has_detail() {
             details.extend(sources.map(|column| layout.detail(words, column, distance_matrix)));
         }
-        colours.fill([0.0; 3]);
-        let paint_anew = |painter: &Painter, colours: &mut Vec<[f32; 3]>| {
-            colours.clear();
-            colours.resize(samples.len(), [0.0; 3]);
-            painter.add(samples, details, 1.0, colours);
-        };
-        let painters = frame.painters.iter().zip(frame.geometry.shares);
-        for (number, (painter, [outside, inside])) in painters.enumerate() {
-            if number == 0 && [outside, inside] == [0.0; 2] {
-                paint_anew(painter, matte);
-            } else if outside == inside {
-                painter.add(samples, details, outside, colours);
-            } else {
-                paint_anew(painter, painted);
-                for ((colour, own), [red, ..]) in colours.iter_mut().zip(&*painted).zip(&*matte) {
-                    let share = outside + (inside - outside) * red;
-                    *colour = [0, 1, 2].map(|channel| colour[channel] + share * own[channel]);
-                }
-            }
-        }
+        blend::paint(&frame.painters, scratch, colours);
     }
 
     /// Fills the whole row with its overlap, but for the runs that no pixel sees.
-    fn paint_visible(&self, scratch: &mut Scratch, colours: &mut [[f32; 3]]) {
+    fn paint_visible(&self, scratch: &mut Tile, colours: &mut [[f32; 3]]) {
         let columns = self.ring.columns() as usize;
         for (first, colours) in (0..).step_by(RUN).zip(colours[..columns].chunks_mut(RUN)) {
             let run = first..first + colours.len();

@@ -1,8 +1,7 @@
 //! Makes frames in shaders, from strips that never leave the GPU.
 
 use super::composition::{
-    CORE, Composition, FILTER_SAMPLES, Geometry, MAX_EXPOSURES, MAX_PAINTERS, MAX_RINGS, OVERLAP,
-    PackedColour,
+    CORE, Composition, FILTER_SAMPLES, Geometry, MAX_EXPOSURES, MAX_RINGS, OVERLAP, PackedColour,
 };
 use super::spot_check::SpotCheck;
 use crate::colour::Painter;
@@ -40,7 +39,6 @@ fn stages(format: PixelFormat) -> [Shader; 3] {
         (Geometry::LAYOUTS.into_iter().fold(StripLayout::supply(shader), Shader::layout))
             .constant("GROUP_SIZE", GROUP_SIZE)
             .constant("GROUP_SIDE", GROUP_SIDE)
-            .constant("MAX_PAINTERS", MAX_PAINTERS)
             .constant("MAX_RINGS", MAX_RINGS)
             .constant("MAX_EXPOSURES", MAX_EXPOSURES)
             .constant("OVERLAP", OVERLAP)

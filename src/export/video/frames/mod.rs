@@ -1,14 +1,15 @@
 //! Makes any frames of a video from the strips of its map.
 
+mod blend;
 mod colours;
 mod composition;
 mod compositor;
 mod cpu;
 mod gpu;
-mod matte;
 mod needs;
 mod renderer;
 mod spot_check;
+mod steadying;
 mod strip_cache;
 
 pub use composition::Geometry;

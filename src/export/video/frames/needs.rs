@@ -110,12 +110,22 @@ impl Needs {
         sampler: &StripSampler,
         gpu: Option<&Gpu>,
     ) -> Result<()> {
+        let kind = gpu.map(|gpu| gpu.abilities.info.device_type);
+        memory::check_available("this video", self.host_bytes(video, sampler, kind))
+    }
+
+    /// What the video takes of the host's memory, with its strips there or on this kind of `gpu`.
+    pub fn host_bytes(
+        &self,
+        video: &Video,
+        sampler: &StripSampler,
+        gpu: Option<DeviceType>,
+    ) -> u64 {
         let band = StripSampler::HOST_BAND.min(sampler.map.size_of(Tier::Full).pixels() as usize);
         let sampling = (band * (size_of::<Sample>() + size_of::<Detail>())) as u64;
         let strips = match gpu {
-            Some(gpu) => {
+            Some(kind) => {
                 let buffers = self.buffers(sampler, size_of::<PackedColour>());
-                let kind = gpu.abilities.info.device_type;
                 let shares_memory = matches!(kind, DeviceType::IntegratedGpu | DeviceType::Cpu);
                 let shared = if shares_memory { buffers.iter().sum::<u64>() + sampling } else { 0 };
                 // A strip passes through the host on its way to the folder.
@@ -129,10 +139,7 @@ impl Needs {
         };
         let frames = frames_in_batch(video.size) + Recorders::of(video).frames_held();
         let frame_bytes = video.pixel_format().bytes(video.size) as u64;
-        memory::check_available(
-            "this video",
-            strips + frames.min(video.frames().into()) * frame_bytes,
-        )
+        strips + frames.min(video.frames().into()) * frame_bytes
     }
 }
 

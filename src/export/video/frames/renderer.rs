@@ -258,3 +258,24 @@ fn needs_angle(video: &Video) -> bool {
 fn needs_detail(video: &Video) -> bool {
     video.strips.is_some() || video.looks().iter().any(Colouring::needs_detail)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::{DeviceChoice, Hardware};
+    use crate::view::View;
+    use wgpu::DeviceType::{DiscreteGpu, IntegratedGpu};
+
+    #[test]
+    fn strips_on_a_gpu_that_shares_the_hosts_memory_count_against_that() {
+        let location = View::new("0", "1", "1e4").unwrap().into();
+        let mut video = Video::new(location, Size { width: 3840, height: 2160 }, "a.png".into());
+        video.choices.device = DeviceChoice::Cpu;
+        let job = Job::new(&Hardware::default(), video.choices);
+        let draft = FrameRenderer::draft(&video, None, &job, &Control::default()).unwrap();
+        let bytes = |kind| draft.needs.host_bytes(&video, &draft.sampler, Some(kind));
+        assert!(
+            bytes(IntegratedGpu) > bytes(DiscreteGpu) + 5 * draft.sampler.strip_bytes(Tier::Full)
+        );
+    }
+}
