@@ -1,15 +1,16 @@
 // Half-precision floats, as EXR has them. Twin: `export/video/map/half.rs`, which explains them.
 
-const MIN_NORMAL_HALF = 0x1p-14f;
+const MIN_NORMAL_HALF = 1.0 / 16384.0;
 const MAX_HALF = 65504.0;
-const SUBNORMAL_STEPS = 0x1p24f;
-const REBIAS = 112u << 10u;
+const SUBNORMAL_STEPS = 16777216.0;
+const REBIAS = 0x1c000u;
 
-const KNEE = 0x1p-8f;
-const KNEE_BITS = 119u << 23u;
+const KNEE = 1.0 / 256.0;
+const KNEE_BITS = 0x3b800000u;
 const SQUEEZE = 8u;
-const SHORTEST = 0x1p-96f;
-const SHORTEST_STORED = 0x1p-19f;
+// 2⁻⁹⁶, and the 2⁻¹⁹ that it is stored as.
+const SHORTEST = 1.262177448353619e-29;
+const SHORTEST_STORED = 1.0 / 524288.0;
 
 fn to_half(value: f32) -> u32 {
     let size = min(abs(value), MAX_HALF);

@@ -14,8 +14,7 @@ pub struct Colouring {
     /// Turns those of the same palettes that are rings, before their own densities apply. 1 is a
     /// whole turn.
     pub offset: f64,
-    /// Keeps a video from turning those rings against the flow of the counts. It is for palettes
-    /// that mean their bright end for the subject.
+    /// It has no effect, since no video turns those rings of its own accord.
     pub anchored: bool,
     pub interior: Srgb,
     /// The layers, from the bottom up.

@@ -19,7 +19,12 @@ impl ProjectText {
         let mut is_in_video = false;
         for line in text.lines() {
             if let Some(table) = table_begun_by(line) {
-                is_in_video = matches!(&*table, "video" | "waypoint" | "waypoints" | "look");
+                // A misspelt table stays among the video's, whose reader refuses it.
+                is_in_video = match &*table {
+                    "video" | "waypoint" | "waypoints" | "look" => true,
+                    "colouring" | "picture" => false,
+                    _ => is_in_video,
+                };
             }
             if is_in_video { &mut video } else { &mut location }.push_str(line);
             location.push('\n');
@@ -33,5 +38,5 @@ impl ProjectText {
 fn table_begun_by(line: &str) -> Option<String> {
     let header = line.trim_start().strip_prefix('[')?.trim_start_matches(['[', ' ']);
     let name = header[..header.find([']', '.'])?].trim_end();
-    name.chars().all(char::is_alphabetic).then(|| name.to_lowercase())
+    name.starts_with(char::is_alphabetic).then(|| name.to_lowercase())
 }

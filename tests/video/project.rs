@@ -104,6 +104,7 @@ fn a_bad_project_gets_its_line_and_the_cause() {
         ("\"even\"", "\"slow\"", "line 18: pace: expected one of landmarks, even"),
         ("\"mkv\"", "\"webm\"", "line 21: video.webm cannot hold h264"),
         ("crf = 12", "crf = 300", "line 23: crf must be"),
+        ("[[waypoint]]", "[[waypont]]", "line 27: expected [[waypoint]], and found"),
         ("[0.5, -0.25]", "0.5", "line 30: pan: expected two numbers"),
         ("[0.5, -0.25]", "[0.5, 7]", "line 30: pan must be from -2 to 2"),
         ("look = \"Dusk\"", "look = \"Dawn\"", "line 37: look: there is no look"),

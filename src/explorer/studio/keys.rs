@@ -11,21 +11,25 @@ use egui::{Context, Event, Key, Modifiers};
 const PAN_STEP: f64 = 0.05;
 const TRACK_STEP: f64 = 1.5;
 
+/// These are left to a widget that has the focus.
+const WIDGET_KEYS: [Key; 6] =
+    [Key::Space, Key::Escape, Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown];
+
 /// The keys as the side panel lists them.
 pub const LISTED: [(&str, &str); 15] = [
     ("Space", "Play or pause"),
-    ("Left, Right", "A frame back or on; with Shift, a second"),
+    ("Left, Right", "A frame; with Shift, a second"),
     ("Home, End", "The start, or the end"),
-    ("Up, Down", "The waypoint before, or the next"),
-    ("K, L", "The landmark before, or the next"),
-    ("Comma, Period", "The beat before, or the next"),
+    ("Up, Down", "Previous or next waypoint"),
+    ("K, L", "Previous or next landmark"),
+    ("Comma, Period", "Previous or next beat"),
     ("W", "Add a waypoint"),
     ("H", "Add a hold"),
     ("M", "Add a hold on each morph"),
     ("Delete", "Remove the waypoint"),
-    ("Alt+arrows", "Move the waypoint in time or in depth"),
+    ("Alt+arrows", "Move the waypoint"),
     ("Ctrl+arrows", "Pan the camera"),
-    ("S", "Snap to beats and landmarks, or not"),
+    ("S", "Snapping on or off"),
     ("Plus, Minus", "Magnify the track"),
     ("Escape", "Back to the explorer"),
 ];
@@ -41,7 +45,7 @@ pub fn take(context: &Context, state: &State, session: &Session, had_focus: bool
         let &Event::Key { key, physical_key, pressed: true, repeat, modifiers } = event else {
             return true;
         };
-        let works_widgets = !modifiers.alt && !modifiers.command && key.name().len() > 1;
+        let works_widgets = !modifiers.alt && !modifiers.command && WIDGET_KEYS.contains(&key);
         let command = session.settings().keys.command_of(key, physical_key, modifiers);
         let is_chord = modifiers.command || (Key::F1..=Key::F12).contains(&key);
         let shared =

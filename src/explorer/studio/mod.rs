@@ -23,7 +23,7 @@ use super::session::Session;
 use super::wording::capitalised;
 use crate::error::{Error, Result};
 use crate::export::video::{Project, Timeline};
-use crate::formats::{Document, Location};
+use crate::formats::{LOCATION_EXTENSIONS, Location, PALETTE_EXTENSIONS};
 use crate::library::find_look;
 use edit::{Edit, Page};
 use preview::{Preview, Wanted};
@@ -134,7 +134,7 @@ impl Studio {
         Ok(())
     }
 
-    /// A file that is none of Hadal's, and no other program's location, is taken for a sound.
+    /// A file that is no project or timeline, and is not named as a location, is taken for a sound.
     fn open(&mut self, path: PathBuf, session: &Session) -> Result<()> {
         if self.open_project(&path)? {
             return Ok(());
@@ -146,10 +146,7 @@ impl Studio {
                 Timeline::read(&path, state.script.location(), &find_look)?;
             project.video.seconds = None;
             state.apply(Edit::Replace(project.into()), session);
-        } else if path.is_file()
-            && !Document::read(&path).is_ok_and(|it| it.program().is_some())
-            && !is_toml(&path)
-        {
+        } else if !has_ending_of_location(&path) {
             state.apply(Edit::SetSound(Some(path)), session);
         } else {
             self.actions.push(Action::OpenDropped(path));
@@ -215,6 +212,7 @@ fn play(state: &mut State, preview: &mut Preview, side: u32, context: &egui::Con
     preview.landmarks().into_iter().for_each(|landmarks| state.set_landmarks(landmarks));
 }
 
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+fn has_ending_of_location(path: &Path) -> bool {
+    let own = path.extension().unwrap_or_default();
+    LOCATION_EXTENSIONS.iter().chain(PALETTE_EXTENSIONS).any(|known| own.eq_ignore_ascii_case(known))
 }

@@ -1,7 +1,7 @@
 //! Keeps a picture of the video at the playhead.
 //!
-//! An edit first gets a *draft*: a renderer of small frames, which is quick to make and to play. The
-//! colours are then planned as an export plans them, and a frame at rest is made again in full size.
+//! An edit first gets a *draft*: a renderer of small frames, which is quick to make and to play. A
+//! frame at rest is then made again in full size, and last the colours are planned as an export's are.
 
 use super::film::{Film, Picture, Source};
 use crate::control::Progress;
@@ -12,6 +12,7 @@ use crate::export::video::{Direction, FrameRenderer, Landmarks};
 use crate::render::{Choices, DeviceChoice, EngineChoice, Job};
 use crate::view::Size;
 use egui::{Context, TextureHandle, TextureOptions};
+use std::sync::Arc;
 
 /// What the device that samples can afford.
 #[derive(Clone, Copy)]
@@ -50,23 +51,29 @@ pub struct Preview {
     request: Option<Video>,
     drafting: Option<Worker<FrameRenderer>>,
     draft: Option<Source>,
-    /// It gives the draft with its colours planned, and that in full size.
-    finishing: Option<Worker<(FrameRenderer, FrameRenderer)>>,
-    full: Option<Source>,
-    /// The size that the present draft has been finished for.
-    finished_for: Option<Size>,
-    /// How many drafts there have been.
-    drafts: u64,
+    planning: Option<Worker<FrameRenderer>>,
+    /// Which draft that is.
+    version: Version,
+    enlarging: Option<Worker<FrameRenderer>>,
+    /// A draft in full size, and which.
+    full: Option<(Version, Source)>,
     filming: Option<(Shot, Film)>,
     shown: Option<Shot>,
     texture: Option<TextureHandle>,
     fault: Option<String>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Version {
+    /// How many drafts there have been.
+    draft: u64,
+    is_planned: bool,
+}
+
 /// What a film or a picture is of.
 #[derive(Clone, Copy, PartialEq)]
 struct Shot {
-    draft: u64,
+    version: Version,
     frame: u32,
     kind: ShotKind,
 }
@@ -95,10 +102,10 @@ impl Preview {
             request: None,
             drafting: None,
             draft: None,
-            finishing: None,
+            planning: None,
+            version: Version::default(),
+            enlarging: None,
             full: None,
-            finished_for: None,
-            drafts: 0,
             filming: None,
             shown: None,
             texture: None,
@@ -126,9 +133,12 @@ impl Preview {
 
     /// Whether the picture is that `frame` of the latest draft, in full size.
     pub fn is_sharp(&self, frame: u32) -> bool {
-        let is_it = |shot: Shot| (shot.draft, shot.frame) == (self.drafts, frame);
-        let shown = self.shown.filter(|shot| matches!(shot.kind, ShotKind::Full(_)));
-        self.drafting.is_none() && shown.is_some_and(is_it)
+        let is_full = self.shown.is_some_and(|shot| matches!(shot.kind, ShotKind::Full(_)));
+        self.drafting.is_none() && self.shows(frame) && is_full
+    }
+
+    fn shows(&self, frame: u32) -> bool {
+        self.shown.is_some_and(|shot| (shot.version.draft, shot.frame) == (self.version.draft, frame))
     }
 
     /// Whether this `run` has had its first picture.
@@ -138,30 +148,40 @@ impl Preview {
 
     /// Takes in the work that has ended, and starts what comes next.
     pub fn work_towards(&mut self, wanted: &Wanted<'_>, context: &Context) {
-        let outcome = self.redraft(wanted.video).and_then(|()| match self.fault {
-            None => self.finish(wanted).and_then(|()| self.film(wanted, context)),
-            Some(_) => Ok(()),
-        });
-        if let Err(error) = outcome {
+        let status = |own: &Self| (own.shown, own.drafting.is_some(), own.fault.is_some());
+        let before = status(self);
+        if let Err(error) = self.work(wanted, context) {
             self.fault = Some(error.to_string());
             self.filming = None;
+        }
+        // This frame is laid out already.
+        if status(self) != before {
+            context.request_repaint();
         }
     }
 
     /// Stops all work, and waits until it has let go of the GPU.
     pub fn cancel_and_wait(self) {
         self.filming.into_iter().for_each(|(_, film)| film.cancel_and_wait());
-        self.drafting.into_iter().for_each(Worker::cancel_and_wait);
-        self.finishing.into_iter().for_each(Worker::cancel_and_wait);
+        let workers = [self.drafting, self.planning, self.enlarging];
+        workers.into_iter().flatten().for_each(Worker::cancel_and_wait);
+    }
+
+    fn work(&mut self, wanted: &Wanted<'_>, context: &Context) -> Result<()> {
+        self.redraft(wanted.video)?;
+        if self.fault.is_none() {
+            self.take_picture(wanted.frame, context)?;
+            self.plan(wanted)?;
+            self.enlarge(wanted)?;
+            self.film(wanted);
+        }
+        Ok(())
     }
 
     /// A draft that is under way is finished first, so that pictures keep coming during a drag.
     fn redraft(&mut self, video: &Video) -> Result<()> {
-        if let Some(outcome) = self.drafting.as_ref().and_then(Worker::outcome) {
-            self.drafting = None;
-            self.draft = Some(Source::new(outcome?, self.draft.as_ref(), self.budget.cache_bytes));
-            self.drafts += 1;
-            self.finished_for = None;
+        if let Some(draft) = ended(&mut self.drafting)? {
+            self.set_draft(draft, Version { draft: self.version.draft + 1, is_planned: false });
         }
         let request = Video {
             seconds: video.seconds,
@@ -177,7 +197,7 @@ impl Preview {
         };
         if self.drafting.is_none() && self.request.as_ref() != Some(&request) {
             self.request = Some(request.clone());
-            self.finishing = None;
+            self.planning = None;
             self.fault = None;
             let earlier = self.draft.as_ref().map(|draft| draft.renderer.clone());
             self.drafting = Some(self.workers.spawn(move |hardware, control| {
@@ -188,103 +208,122 @@ impl Preview {
         Ok(())
     }
 
-    fn finish(&mut self, wanted: &Wanted<'_>) -> Result<()> {
-        let Budget { samples, cache_bytes, .. } = self.budget;
-        if let Some(outcome) = self.finishing.as_ref().and_then(Worker::outcome) {
-            self.finishing = None;
-            let (planned, full) = outcome?;
-            self.finished_for = Some(full.size());
-            self.draft = Some(Source::new(planned, self.draft.as_ref(), cache_bytes));
-            self.full = Some(Source::new(full, self.full.as_ref(), cache_bytes));
+    fn set_draft(&mut self, draft: FrameRenderer, version: Version) {
+        self.draft = Some(Source::new(draft, self.draft.as_ref(), self.budget.cache_bytes));
+        self.version = version;
+        self.enlarging = None;
+    }
+
+    /// The renderer of the latest draft, unless another is about to replace it.
+    fn settled_draft(&self, wanted: &Wanted<'_>) -> Option<Arc<FrameRenderer>> {
+        let is_settled = self.drafting.is_none() && !wanted.is_dragging;
+        self.draft.as_ref().filter(|_| is_settled).map(|draft| draft.renderer.clone())
+    }
+
+    fn plan(&mut self, wanted: &Wanted<'_>) -> Result<()> {
+        if let Some(planned) = ended(&mut self.planning)? {
+            self.set_draft(planned, Version { is_planned: true, ..self.version });
         }
-        let size = shrunk(wanted.video.size, wanted.side);
-        let is_idle = self.drafting.is_none() && self.finishing.is_none() && !wanted.is_dragging;
-        let has_picture = self.shown.is_some_and(|shot| shot.draft == self.drafts);
-        let is_due = is_idle && has_picture && self.finished_for != Some(size);
-        if let Some(draft) = self.draft.as_ref().filter(|_| is_due) {
-            let draft = draft.renderer.clone();
-            let earlier = self.full.as_ref().map(|full| full.renderer.clone());
-            let is_planned = self.finished_for.is_some();
-            let samples = samples.min(wanted.video.samples);
-            self.finishing = Some(self.workers.spawn(move |_, control| {
-                let planned = if is_planned {
-                    FrameRenderer::clone(&draft)
-                } else {
-                    draft.with_colour_plan(control)?
-                };
-                let full = planned.resized(size, samples, earlier.as_deref(), control)?;
-                Ok((planned, full))
+        let is_due = !self.version.is_planned && self.planning.is_none();
+        let has_time = self.is_sharp(wanted.frame) || wanted.run.is_some();
+        if let Some(draft) = self.settled_draft(wanted).filter(|_| is_due && has_time) {
+            self.planning = Some(self.workers.spawn(move |_, control| draft.with_colour_plan(control)));
+        }
+        Ok(())
+    }
+
+    fn enlarge(&mut self, wanted: &Wanted<'_>) -> Result<()> {
+        if let Some(full) = ended(&mut self.enlarging)? {
+            let earlier = self.full.as_ref().map(|(_, source)| source);
+            self.full = Some((self.version, Source::new(full, earlier, self.budget.cache_bytes)));
+        }
+        let is_due = self.enlarging.is_none() && self.full_for(wanted).is_none();
+        if let Some(draft) = self.settled_draft(wanted).filter(|_| is_due) {
+            let size = shrunk(wanted.video.size, wanted.side);
+            let samples = self.budget.samples.min(wanted.video.samples);
+            let earlier = self.full.as_ref().map(|(_, source)| source.renderer.clone());
+            self.enlarging = Some(self.workers.spawn(move |_, control| {
+                draft.resized(size, samples, earlier.as_deref(), control)
             }));
         }
         Ok(())
     }
 
-    fn film(&mut self, wanted: &Wanted<'_>, context: &Context) -> Result<()> {
-        if let Some((shot, film)) = &mut self.filming {
-            let is_playing = matches!(shot.kind, ShotKind::Playing { .. });
-            let due = if is_playing { wanted.frame.max(shot.frame) } else { shot.frame };
-            if let Some(Picture { index, image }) = film.take_up_to(due)? {
-                self.shown = Some(Shot { frame: index, ..*shot });
-                match &mut self.texture {
-                    Some(texture) => texture.set(image, TextureOptions::LINEAR),
-                    none => {
-                        *none = Some(context.load_texture("video", image, TextureOptions::LINEAR))
-                    }
-                }
-                self.filming.take_if(|_| !is_playing);
+    /// The latest draft in the size that is wanted, once there is one.
+    fn full_for(&self, wanted: &Wanted<'_>) -> Option<&Source> {
+        let (version, source) = self.full.as_ref()?;
+        let size = shrunk(wanted.video.size, wanted.side);
+        (*version == self.version && source.renderer.size() == size).then_some(source)
+    }
+
+    fn take_picture(&mut self, frame: u32, context: &Context) -> Result<()> {
+        let Some((shot, film)) = &mut self.filming else { return Ok(()) };
+        let is_playing = matches!(shot.kind, ShotKind::Playing { .. });
+        let due = if is_playing { frame.max(shot.frame) } else { shot.frame };
+        if let Some(Picture { index, image }) = film.take_up_to(due)? {
+            self.shown = Some(Shot { frame: index, ..*shot });
+            match &mut self.texture {
+                Some(texture) => texture.set(image, TextureOptions::LINEAR),
+                none => *none = Some(context.load_texture("video", image, TextureOptions::LINEAR)),
             }
+            self.filming.take_if(|_| !is_playing);
         }
-        let Some(draft) = &self.draft else { return Ok(()) };
-        let frames = draft.renderer.dive().frames();
-        let Some(shot) = self.next_shot(wanted, wanted.frame.min(frames - 1)) else {
-            return Ok(());
-        };
-        let one = (shot.frame..shot.frame + 1).step_by(1);
-        let film = match (shot.kind, &self.full) {
-            (ShotKind::Full(_), Some(full)) => full.film(one, &self.workers),
-            (ShotKind::Playing { stride, .. }, _) => {
-                draft.film((shot.frame..frames).step_by(stride as usize), &self.workers)
-            }
-            _ => draft.film(one, &self.workers),
-        };
-        self.filming = Some((shot, film));
         Ok(())
     }
 
-    /// What to film in place of the present film, if anything.
-    fn next_shot(&self, wanted: &Wanted<'_>, frame: u32) -> Option<Shot> {
-        let shot = |frame: u32, kind: ShotKind| Shot { draft: self.drafts, frame, kind };
-        let filming = self.filming.as_ref().map(|(shot, _)| *shot);
-        let fps = wanted.video.fps;
-        if let Some(run) = wanted.run {
-            let delay = (MAX_DELAY * fps).ceil() as u32;
-            return match &self.filming {
-                Some((Shot { draft, kind: ShotKind::Playing { run: own, stride }, .. }, film))
-                    if (*draft, *own) == (self.drafts, run) =>
-                {
-                    let is_late =
-                        film.latest().is_some_and(|latest| latest + stride + delay < frame);
-                    let kind = ShotKind::Playing { run, stride: (stride + 1).min(delay) };
-                    is_late.then(|| shot(frame + delay, kind))
-                }
-                _ => {
-                    let stride = (fps / self.budget.fps).ceil() as u32;
-                    Some(shot(frame, ShotKind::Playing { run, stride }))
-                }
-            };
-        }
-        let has_picture = self.shown.is_some_and(|it| (it.draft, it.frame) == (self.drafts, frame));
-        // A draft's frame is quick, and is finished first so that pictures keep coming during a drag.
-        let next = match self.finished_for {
-            _ if filming.is_some_and(|shot| shot.kind == ShotKind::Draft) => None,
-            Some(size) if has_picture && !wanted.is_dragging => {
-                Some(shot(frame, ShotKind::Full(size)))
-            }
-            _ if has_picture => None,
-            _ => Some(shot(frame, ShotKind::Draft)),
+    fn film(&mut self, wanted: &Wanted<'_>) {
+        let Some(draft) = &self.draft else { return };
+        let frames = draft.renderer.dive().frames();
+        let frame = wanted.frame.min(frames - 1);
+        let next = match wanted.run {
+            Some(run) => self.next_shot_of_run(run, frame, wanted.video.fps),
+            None => self.next_shot_at_rest(wanted, frame),
         };
+        let Some(shot) = next else { return };
+        let (source, end, stride) = match shot.kind {
+            ShotKind::Playing { stride, .. } => (draft, frames, stride),
+            ShotKind::Full(_) => (self.full_for(wanted).unwrap_or(draft), shot.frame + 1, 1),
+            ShotKind::Draft => (draft, shot.frame + 1, 1),
+        };
+        let film = source.film((shot.frame..end).step_by(stride as usize), &self.workers);
+        self.filming = Some((shot, film));
+    }
+
+    /// What to film in place of the present film, if anything.
+    fn next_shot_of_run(&self, run: u64, frame: u32, fps: f64) -> Option<Shot> {
+        let shot = |frame, stride| Shot { version: self.version, frame, kind: ShotKind::Playing { run, stride } };
+        match &self.filming {
+            Some((Shot { version, kind: ShotKind::Playing { run: own, stride }, .. }, film))
+                if (*version, *own) == (self.version, run) =>
+            {
+                let delay = (MAX_DELAY * fps).ceil() as u32;
+                let is_late = film.latest().is_some_and(|latest| latest + stride + delay < frame);
+                is_late.then(|| shot(frame + delay, (stride + 1).min(delay)))
+            }
+            _ => Some(shot(frame, (fps / self.budget.fps).ceil() as u32)),
+        }
+    }
+
+    fn next_shot_at_rest(&self, wanted: &Wanted<'_>, frame: u32) -> Option<Shot> {
+        let filming = self.filming.as_ref().map(|(shot, _)| *shot);
+        // A draft's frame is quick, and is finished first so that pictures keep coming during a drag.
+        if filming.is_some_and(|shot| shot.kind == ShotKind::Draft) {
+            return None;
+        }
+        let kind = match self.shows(frame) {
+            true => ShotKind::Full(self.full_for(wanted).filter(|_| !wanted.is_dragging)?.renderer.size()),
+            false => ShotKind::Draft,
+        };
+        let next = Some(Shot { version: self.version, frame, kind });
         next.filter(|_| next != filming && next != self.shown)
     }
+}
+
+/// What a worker has made, if it has just ended.
+fn ended<T>(worker: &mut Option<Worker<T>>) -> Result<Option<T>> {
+    let outcome = worker.as_ref().and_then(Worker::outcome);
+    worker.take_if(|_| outcome.is_some());
+    outcome.transpose()
 }
 
 /// The `size` in the same shape, with no side longer than `side`.

@@ -163,10 +163,12 @@ impl Script {
     }
 
     /// The project with one `value` at this time as `source` has it. A value that is new there comes
-    /// in a short while, and a pan also goes again, so that the rest of the video stays as it was.
+    /// in a short while, and a pan also goes again, so that the rest of the video stays as it was. The
+    /// pan at the start of a hold is that of the whole hold.
     pub fn with_value(&self, time: f64, value: Value, source: &Waypoint) -> Project {
         let mut project = self.project.clone();
         let is_new = !value.is_in(self.insert(&mut project, time)) && value.is_in(source);
+        let until = self.end_of_hold(time).filter(|_| value == Value::Pan).unwrap_or(time);
         if is_new && matches!(value, Value::Zoom | Value::Pan) {
             self.pin_zoom(&mut project, time);
         }
@@ -174,10 +176,19 @@ impl Script {
             self.pin(&mut project, self.neighbour_of(time, -1.0), value);
         }
         if is_new && value == Value::Pan {
-            self.pin(&mut project, self.neighbour_of(time, 1.0), value);
+            self.pin(&mut project, self.neighbour_of(until, 1.0), value);
         }
-        value.copy(source, self.insert(&mut project, time));
+        for time in [time, until] {
+            value.copy(source, self.insert(&mut project, time));
+        }
         project
+    }
+
+    /// If the camera comes to rest at a waypoint at this time, when it moves again.
+    fn end_of_hold(&self, time: f64) -> Option<f64> {
+        let (own, later) = self.waypoints()[self.waypoint_at(time)?..].split_first()?;
+        let next = later.iter().find(|other| other.zoom.is_some() || other.pan.is_some())?;
+        (own.zoom.is_some() && (&next.zoom, next.pan) == (&own.zoom, own.pan)).then_some(next.time)
     }
 
     /// The project with the camera at rest from this time on.

@@ -84,10 +84,13 @@ impl FilePages {
     pub fn export(&mut self, ui: &mut Ui, state: &State, session: &Session) -> Vec<Edit> {
         let mut edits = Vec::new();
         if !session.exports().entries().is_empty() {
-            let actions = queue::show(ui, session).into_iter();
-            edits.extend(
-                actions.filter(|action| !matches!(action, Action::OpenPanel(_))).map(Edit::from),
-            );
+            for action in queue::show(ui, session) {
+                match action {
+                    // Here a new export needs only a new name.
+                    Action::OpenPanel(_) => self.ending.clear(),
+                    action => edits.push(action.into()),
+                }
+            }
         }
         edits.extend(settings::encoding(ui, state));
         ui.separator();

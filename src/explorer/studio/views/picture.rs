@@ -39,7 +39,8 @@ pub fn show(
         ui.interact(rect, Id::unique("video"), Sense::DRAG).on_hover_cursor(CursorIcon::Grab);
     picture.widget_info(|| egui::WidgetInfo::labeled(Role::Image, true, "The video"));
     let mut edits = Vec::new();
-    if picture.dragged() {
+    // A drag's first frame also has the move that brought the pointer there.
+    if picture.dragged() && !picture.drag_started() {
         show_thirds(ui, rect);
         let moved = 2.0 * picture.drag_delta() / rect.height();
         edits.extend((moved.length() > 0.0).then(|| Edit::Pan([-moved.x, moved.y].map(f64::from))));
