@@ -4,6 +4,10 @@ on: [push, pull_request]
 permissions:
   contents: read
 
+env:
+  DXC_RELEASE: v1.8.2505.1
+  GH_TOKEN: ${{ github.token }}
+
 jobs:
   linux:
     runs-on: ubuntu-24.04
@@ -13,7 +17,8 @@ jobs:
       - run: rustup update stable
       - run: scripts/test
       - run: cargo fmt --check && cargo clippy --release --locked --all-targets -- -D warnings
-      - run: scripts/package linux windows
+      - run: gh release download "$DXC_RELEASE" -R microsoft/DirectXShaderCompiler -p 'dxc_*.zip' -O target/dxc.zip
+      - run: DXC_ZIP=target/dxc.zip scripts/package linux windows
       - uses: actions/upload-artifact@v4
         with: { name: linux-and-windows, path: target/dist }
 
@@ -29,10 +34,15 @@ jobs:
       - uses: actions/checkout@v4
       - uses: msys2/setup-msys2@v2
         with:
-          msystem: MINGW64
-          path-type: inherit
-          install: diffutils m4 make mingw-w64-x86_64-gcc mingw-w64-x86_64-ffmpeg
-      - run: rustup default stable-x86_64-pc-windows-gnu
+          msystem: UCRT64
+          install: diffutils m4 make
+          pacboy: gcc:p rust:p ffmpeg:p
+      # wgpu takes DXC if it finds it, and otherwise FXC, which is far slower.
+      - run: |
+          gh release download "$DXC_RELEASE" -R microsoft/DirectXShaderCompiler -p 'dxc_*.zip' -O dxc.zip
+          7z e dxc.zip -otarget/release/deps bin/x64/dxcompiler.dll
+          cp target/release/deps/dxcompiler.dll target/release
+        shell: bash
       - run: cargo test --release --locked --no-fail-fast
 
   macos:

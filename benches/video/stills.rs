@@ -44,13 +44,11 @@ pub fn compare(
         }
         let mut flashes = Flashes::default();
         let mut kept = Vec::new();
-        let mut lumas = Vec::new();
         job.run(control, |attempt| {
             renderer.compositor(attempt)?.with_cache(cache.clone()).render(
                 0..frames,
                 &mut |frame| {
                     flashes.add(frame.index, frame.measurements.luma, video.fps);
-                    lumas.push(frame.measurements.luma);
                     kept.extend(compared.contains(&frame.index).then_some(frame));
                     Ok(())
                 },
@@ -65,15 +63,7 @@ pub fn compare(
                 choices: video.choices,
                 ..Still::in_memory(location, size)
             };
-            let cached = format!("/tmp/vid/stills/{name}-{}", still.location.view.fingerprint());
-            let still = match std::fs::read(&cached) {
-                Ok(bytes) => bytes,
-                _ => {
-                    let rgb = still.render(Channels::COLOUR, hardware, control)?.rgb;
-                    _ = std::fs::write(cached, &rgb);
-                    rgb
-                }
-            };
+            let still = still.render(Channels::COLOUR, hardware, control)?.rgb;
             let squares =
                 still.iter().zip(&frame.bytes).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2));
             distances.push((squares.sum::<f64>() / still.len() as f64).sqrt());
@@ -83,13 +73,6 @@ pub fn compare(
                 let y = row * (2 * size.height + 4) + half * size.height;
                 imageops::replace(&mut picture, &tile, x.into(), y.into());
             }
-        }
-        if let Ok(dump) = std::env::var("DUMP") {
-            std::fs::write(
-                format!("{dump}-{name}.txt"),
-                format!("{lumas:?}\n{distances:?}\n{:?}", renderer.plan.colours.long_glides),
-            )
-            .unwrap();
         }
         distances.sort_by(f64::total_cmp);
         let near = 100 * distances.partition_point(|it| *it <= NEAR) / distances.len();

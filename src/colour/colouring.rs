@@ -14,8 +14,6 @@ pub struct Colouring {
     /// Turns those of the same palettes that are rings, before their own densities apply. 1 is a
     /// whole turn.
     pub offset: f64,
-    /// It has no effect, since no video turns those rings of its own accord.
-    pub anchored: bool,
     pub interior: Srgb,
     /// The layers, from the bottom up.
     pub layers: Vec<Layer>,
@@ -53,7 +51,6 @@ impl Colouring {
         Self {
             density: 1.0,
             offset: 0.0,
-            anchored: false,
             interior: Srgb([0, 0, 0]),
             layers,
             distance_shading: 0.0,

@@ -27,7 +27,6 @@ stored! {
     look: String,
     density: f64,
     offset: f64,
-    anchored: bool,
     interior: Srgb,
     distance_shading: f64,
     slope_lighting: f64,
@@ -69,8 +68,7 @@ impl Colouring {
         let is_marked = |layer: &Layer| !layer.name.is_empty() || layer.hidden || layer.solo;
         let Light { softness, bounce, occlusion, .. } = self.light.unwrap_or_default();
         let is_toned = [self.roll_off, softness, bounce, occlusion] != [0.0; 4];
-        let is_held = self.anchored || self.lock.is_some();
-        if is_toned || is_held || self.layers.iter().any(is_marked) { 3 } else { 2 }
+        if is_toned || self.lock.is_some() || self.layers.iter().any(is_marked) { 3 } else { 2 }
     }
 }
 
@@ -82,7 +80,6 @@ impl Serialize for Colouring {
             look: None,
             density: Some(self.density),
             offset: Some(self.offset),
-            anchored: self.anchored.then_some(true),
             interior: Some(self.interior),
             distance_shading: changed(self.distance_shading, blank.distance_shading),
             slope_lighting: changed(self.slope_lighting, blank.slope_lighting),
@@ -121,7 +118,6 @@ impl<'de> Deserialize<'de> for Colouring {
         Ok(Self {
             density: own.density.unwrap_or(base.density),
             offset: own.offset.unwrap_or(base.offset),
-            anchored: own.anchored.unwrap_or(base.anchored),
             interior: own.interior.unwrap_or(base.interior),
             layers,
             distance_shading: own.distance_shading.unwrap_or(base.distance_shading),

@@ -52,6 +52,7 @@ impl SearchDisc {
 
     /// Goes through the table of an `orbit` that serves the view, which is far quicker.
     pub fn look_up(&self, orbit: &Orbit, control: &Control) -> Result<Progress> {
+        self.view.check_mandelbrot("finding a minibrot")?;
         let Search { offset, radius, .. } = self.search(0.0);
         let origin = self.view.centre.offset_from(&orbit.centre, radius) + offset;
         lowest_in_table(orbit, origin, radius, self.max_period, control)

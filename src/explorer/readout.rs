@@ -143,7 +143,9 @@ impl Probe {
         control.priority = Priority::Refinement;
         let tile = self.renderer.sample(&points, &control)?;
         let [across, up] = tile.details[0].distance;
+        // A Julia set has no minibrots.
         let discs = SearchDisc::around(&frame.view, place, 1.0, limit);
+        let discs = discs.into_iter().filter(|_| frame.view.julia.is_none());
         let Centre { re, im } = &column.view.centre;
         let decimals = (1.0 - frame.pitch().log10()).max(0.0) as usize;
         Ok(Reading {

@@ -30,7 +30,7 @@ pub fn instance() -> wgpu::Instance {
 /// The adapters, with the best first. Users number them from 1.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    let is_chosen = has_user_chosen();
+    let is_chosen = cfg!(feature = "app") && has_user_chosen();
     adapters.sort_by_cached_key(|adapter| rank(adapter.get_info().device_type, is_chosen));
     adapters
 }
@@ -57,16 +57,11 @@ fn has_user_chosen() -> bool {
 /// under the program's path, and 0 there leaves the choice to Windows.
 #[cfg(windows)]
 fn has_user_chosen() -> bool {
-    use std::os::windows::process::CommandExt;
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
     const KEY: &str = r"HKCU\Software\Microsoft\DirectX\UserGpuPreferences";
     static IS_CHOSEN: OnceLock<bool> = OnceLock::new();
     *IS_CHOSEN.get_or_init(|| {
-        let mut query = std::process::Command::new("reg");
-        query
-            .args(["query", KEY, "/v"])
-            .args(std::env::current_exe())
-            .creation_flags(CREATE_NO_WINDOW);
+        let mut query = crate::platform::helper("reg");
+        query.args(["query", KEY, "/v"]).args(std::env::current_exe());
         query.output().is_ok_and(|output| {
             let text = String::from_utf8_lossy(&output.stdout);
             text.contains("GpuPreference=") && !text.contains("GpuPreference=0")

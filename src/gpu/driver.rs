@@ -16,8 +16,10 @@ pub struct Abilities {
 /// The methods call wgpu. An implementation that overrides some stands for a lesser or faulty GPU.
 pub trait Driver: Send + Sync {
     fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
-        let useful = Features::SHADER_F64 | Features::SHADER_INT64 | Features::TIMESTAMP_QUERY;
         let info = adapter.get_info();
+        let mut useful = Features::SHADER_F64 | Features::SHADER_INT64;
+        // On Metal, timestamps that are resolved in their own submission are mostly stale (wgpu #9414).
+        useful.set(Features::TIMESTAMP_QUERY, info.backend != wgpu::Backend::Metal);
         let outruns_cpu = (info.device_type == wgpu::DeviceType::Cpu).then_some(false);
         Abilities {
             info,

@@ -3,7 +3,7 @@
 use super::device::Gpu;
 use super::shader::{Shader, find_struct};
 use crate::control::lock;
-use crate::error::Result;
+use crate::error::{Error, GpuError, Result};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use wgpu::{BindGroup, Buffer, naga};
@@ -17,7 +17,8 @@ pub struct Pipeline {
 /// Each shader has a lock of its own, so that different ones compile side by side.
 #[derive(Default)]
 struct Cache(Mutex<HashMap<Shader, Arc<PipelineSlot>>>);
-type PipelineSlot = Mutex<Option<Arc<Pipeline>>>;
+/// A compiler's refusal is kept too, since it may take a minute to come to it.
+type PipelineSlot = Mutex<Option<Result<Arc<Pipeline>, GpuError>>>;
 
 impl Gpu {
     /// Composes and compiles a shader. Also gives naga's reflection of it.
@@ -33,9 +34,17 @@ impl Gpu {
     pub fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>> {
         let slot = lock(&self.attachment::<Cache>().0).entry(shader.clone()).or_default().clone();
         let mut slot = lock(&slot);
-        if let Some(pipeline) = &*slot {
-            return Ok(pipeline.clone());
-        }
+        let known = match &*slot {
+            Some(known) => known,
+            None => slot.insert(match self.new_pipeline(shader) {
+                Err(Error::Gpu(refusal @ GpuError::Refused(_))) => Err(refusal),
+                compiled => Ok(compiled?.into()),
+            }),
+        };
+        Ok(known.clone()?)
+    }
+
+    fn new_pipeline(&self, shader: &Shader) -> Result<Pipeline> {
         let (compiled, module) = self.compile(shader)?;
         let compute = self.faults.guarded(|| {
             Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -47,7 +56,7 @@ impl Gpu {
                 cache: None,
             }))
         })?;
-        Ok(slot.insert(Arc::new(Pipeline { compute, module })).clone())
+        Ok(Pipeline { compute, module })
     }
 }
 

@@ -34,6 +34,15 @@ impl Centre {
         (self.re.to_float(precision), self.im.to_float(precision))
     }
 
+    /// Whether it is the very same point as `other`, however their numbers are spelt.
+    #[cfg(feature = "app")]
+    pub fn equals(&self, other: &Self) -> bool {
+        let parts = [&self.re, &self.im, &other.re, &other.im];
+        let places = parts.iter().map(|part| part.places()).max().unwrap_or(0);
+        self.offset_from(other, FloatExp::from_log2(-(places as f64) * std::f64::consts::LOG2_10))
+            .is_zero()
+    }
+
     pub fn to_complex_exp(&self) -> ComplexExp {
         ComplexExp::from_parts(self.re.to_float_exp(), self.im.to_float_exp())
     }

@@ -11,3 +11,4 @@ mod context;
 mod isolation;
 mod layers;
 mod location;
+mod setup;

@@ -73,7 +73,7 @@ fn a_file_of_the_second_version_keeps_every_key() {
     assert_eq!(before, after);
     let keys = before["colouring"].as_table().unwrap();
     let missing: Vec<_> = Colouring::KEYS.iter().filter(|key| !keys.contains_key(**key)).collect();
-    assert_eq!(missing, [&"look", &"anchored", &"roll_off", &"transfer", &"palette"]);
+    assert_eq!(missing, [&"look", &"roll_off", &"transfer", &"palette"]);
     assert_eq!(studio.render("in.toml --size 16x9"), studio.render("out.toml --size 16x9"));
 }
 

@@ -9,10 +9,15 @@ use hadal::unsupported::explorer::canvas;
 use hadal::unsupported::export::still;
 use hadal::unsupported::export::video::{self, PixelFormat};
 use hadal::unsupported::gpu::limbs::Variant;
-use hadal::unsupported::gpu::{Layout, Shader, receipt_shader, self_test};
+use hadal::unsupported::gpu::{
+    Driver, Gpu, GpuOptions, Layout, Shader, Wgpu, receipt_shader, self_test,
+};
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, Scalar, TypeInner};
+use naga::{AddressSpace, Module, ResourceBinding, Scalar, ShaderStage, TypeInner};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 fn kernels(detail: bool) -> Vec<Kernel> {
     let mut kernels = Vec::new();
@@ -72,21 +77,47 @@ fn uses(module: &Module, scalars: &[Scalar]) -> bool {
 }
 
 /// As wgpu would for Direct3D 12 and Metal. Neither has f64, and Direct3D's older compiler, which
-/// comes with Windows, has no 64-bit integers.
+/// comes with Windows, has no 64-bit integers. The HLSL is left for `scripts/check-platforms`.
 fn translate(name: &str, module: &Module, info: &ModuleInfo) {
     let has_i64 = uses(module, &[Scalar::I64, Scalar::U64]);
-    let shader_model = if has_i64 { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 };
-    let options = hlsl::Options { shader_model, ..Default::default() };
-    let mut text = String::new();
-    let written = hlsl::Writer::new(&mut text, &options, &Default::default())
-        .write(module, info, None)
-        .unwrap_or_else(|error| panic!("{name}, to HLSL: {error}"));
-    assert!(written.entry_point_names.iter().all(Result::is_ok), "{name}");
+    let bindings = module.global_variables.iter().filter_map(|(_, variable)| variable.binding);
+    let bindings = Vec::from_iter(bindings).into_iter();
+    let target = |ResourceBinding { group, binding }| hlsl::BindTarget {
+        space: group as u8,
+        register: binding,
+        ..Default::default()
+    };
+    let models = [("dxc", hlsl::ShaderModel::V6_0), ("fxc", hlsl::ShaderModel::V5_1)];
+    for (compiler, shader_model) in models.into_iter().take(if has_i64 { 1 } else { 2 }) {
+        let options = hlsl::Options {
+            shader_model,
+            force_loop_bounding: false,
+            binding_map: bindings.clone().map(|binding| (binding, target(binding))).collect(),
+            ..Default::default()
+        };
+        let mut text = String::new();
+        let written = hlsl::Writer::new(&mut text, &options, &Default::default())
+            .write(module, info, None)
+            .unwrap_or_else(|error| panic!("{name}, to HLSL: {error}"));
+        for (entry, written_name) in module.entry_points.iter().zip(written.entry_point_names) {
+            let stage = match entry.stage {
+                ShaderStage::Vertex => "vs",
+                ShaderStage::Fragment => "ps",
+                _ => "cs",
+            };
+            let file = format!("{name}.{}.{stage}.{compiler}", written_name.unwrap());
+            std::fs::write(hlsl_folder().join(file), &text).unwrap();
+        }
+    }
 
     let options = msl::Options { lang_version: (2, 3), ..Default::default() };
     let (_, written) = msl::write_string(module, info, &options, &Default::default())
         .unwrap_or_else(|error| panic!("{name}, to MSL: {error}"));
     assert!(written.entry_point_names.iter().all(Result::is_ok), "{name}");
+}
+
+fn hlsl_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("hlsl")
 }
 
 /// The variants that bind their uniforms as storage are used only where there is room.
@@ -124,7 +155,9 @@ fn assert_within_default_limits(name: &str, module: &Module, info: &ModuleInfo) 
 
 #[test]
 fn every_variant_is_valid_portable_and_agrees_with_rust_on_its_structs() {
-    for shader in variants() {
+    _ = std::fs::remove_dir_all(hlsl_folder());
+    std::fs::create_dir_all(hlsl_folder()).unwrap();
+    for (number, shader) in variants().into_iter().enumerate() {
         let (wgsl, module) = shader.compose().unwrap_or_else(|error| panic!("{error}"));
         let capabilities =
             Capabilities::default() | Capabilities::FLOAT64 | Capabilities::SHADER_INT64;
@@ -135,7 +168,7 @@ fn every_variant_is_valid_portable_and_agrees_with_rust_on_its_structs() {
         assert!(!wgsl.contains("num_workgroups"), "{}", shader.name);
         assert_within_default_limits(shader.name, &module, &info);
         if !uses(&module, &[Scalar::F64]) {
-            translate(shader.name, &module, &info);
+            translate(&format!("{number:03}-{}", shader.name.replace('/', "-")), &module, &info);
         }
     }
 }
@@ -152,4 +185,24 @@ fn a_struct_that_differs_from_rusts_is_refused() {
     ] {
         assert!(wrong.compose().unwrap_err().to_string().contains("Receipt differs"));
     }
+}
+
+/// Refuses every shader, and counts them.
+#[derive(Default)]
+struct RefusingCompiler(AtomicUsize);
+
+impl Driver for RefusingCompiler {
+    unsafe fn compile(&self, device: &wgpu::Device, name: &str, _: &str) -> wgpu::ShaderModule {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: there is no loop.
+        unsafe { Wgpu.compile(device, name, "not a shader") }
+    }
+}
+
+#[test]
+fn a_shader_that_the_compiler_refuses_is_not_compiled_again() {
+    let compiler = Arc::<RefusingCompiler>::default();
+    let gpu = Gpu::open(GpuOptions { driver: compiler.clone(), ..GpuOptions::default() }).unwrap();
+    assert!((0..3).all(|_| gpu.pipeline(&receipt_shader()).is_err()));
+    assert_eq!(compiler.0.load(Ordering::Relaxed), 1);
 }

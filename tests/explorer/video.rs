@@ -135,7 +135,8 @@ fn waypoints_snap_to_beats_and_each_drag_is_one_step_of_undo() {
     window.press(NONE, Key::H);
     drag(&mut window, "The video", vec2(-40.0, 0.0));
     saved(&mut window, &file, |all| {
-        all[0].pan.is_some_and(|[right, up]| right > 0.1 && up == 0.0) && (&all[1].zoom, all[1].pan) == (&all[0].zoom, all[0].pan)
+        all[0].pan.is_some_and(|[right, up]| right > 0.1 && up == 0.0)
+            && (&all[1].zoom, all[1].pan) == (&all[0].zoom, all[0].pan)
     });
 }
 

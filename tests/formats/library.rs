@@ -32,7 +32,7 @@ fn a_damaged_or_newer_last_view_is_kept_and_another_stands_in() {
 #[test]
 fn no_damaged_or_newer_visit_slot_or_look_is_replaced() {
     let location = open(NATIVE).location;
-    let visit = Visit { parent: None, arrival: Arrival::Move, period: None, location };
+    let visit = Visit { parent: None, arrival: Arrival::Move, period: None, name: None, location };
     for text in [DAMAGED, NEWER] {
         for name in ["history/7.toml", "bookmarks/slot-1.toml", "looks/dusk.toml"] {
             let (_home, library) = library_with(name, text);

@@ -166,6 +166,12 @@ fn table() -> [Menu; 7] {
                 ("save-recipe", "Save the morphs as a recipe…", Toggle(Panel::SaveRecipe), "",
                     "Keep the previewed morphs, or the last carried out, for other places", "sequence macro"),
             ]),
+            group(&[
+                ("julia-inset", "Show the Julia set at the cursor", JuliaInset, "L",
+                    "Keep it in a corner, live", "inset preview dynamic plane"),
+                ("enter-julia", "Enter that Julia set, or go back", EnterJulia, "Shift+L",
+                    "Explore it like any other place", "switch toggle mandelbrot"),
+            ]),
         ]),
         menu("Places", vec![
             group(&[

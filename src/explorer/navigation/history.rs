@@ -293,8 +293,9 @@ impl History {
     /// Drops old places: first those that were only passed through, and named ones last.
     fn prune(&mut self) {
         let digits = |node: &Node| {
-            let centre = &node.visit.location.view.centre;
-            centre.re.as_str().len() + centre.im.as_str().len()
+            let View { centre, julia, .. } = &node.visit.location.view;
+            let points = std::iter::once(centre).chain(julia);
+            points.map(|point| point.re.as_str().len() + point.im.as_str().len()).sum::<usize>()
         };
         while self.nodes.len() > MAX_PLACES
             || self.nodes.values().map(digits).sum::<usize>() > MAX_DIGITS

@@ -7,30 +7,38 @@ use crate::explorer::keys::Panel;
 use crate::explorer::session::Session;
 use crate::explorer::theme;
 use crate::explorer::wording::capitalised;
-use egui::{Align2, Area, Color32, Id, RichText, Sense, Ui, accesskit::Live};
+use egui::{Align2, Area, Color32, Context, Id, Rect, RichText, Sense, Ui, accesskit::Live};
 use indicatif::HumanDuration;
 use std::time::Duration;
 
 const GAP: f32 = 10.0;
 
 pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
-    let context = screen.ctx();
     let picture = session.layout().picture;
-    let widest = (picture.width() - 2.0 * GAP).clamp(100.0, 520.0);
-    let area = |name: &str, pivot: Align2| {
-        let at = pivot.pos_in_rect(&picture.shrink(GAP));
-        Area::new(Id::unique(name)).pivot(pivot).fixed_pos(at).fade_in(false)
-    };
     if let Some(failure) = &session.drawing().report().failure {
         screen.painter().rect_filled(picture, 0, Color32::from_black_alpha(200));
-        area("failure", Align2::CENTER_CENTER).show(context, |ui| {
-            ui.set_max_width(widest);
-            theme::card().show(ui, |ui| widgets::fault(ui, Some(failure)));
-        });
+        card_in_middle(screen.ctx(), picture, |ui| widgets::fault(ui, Some(failure)));
     }
+    notices_and_jobs(screen.ctx(), picture, session, session.workspace().is_open(Panel::Exports))
+}
+
+pub fn card_in_middle(context: &Context, picture: Rect, contents: impl FnOnce(&mut Ui)) {
+    area_in(picture, "card", Align2::CENTER_CENTER).interactable(false).show(context, |ui| {
+        ui.set_max_width(widest_in(picture));
+        theme::card().show(ui, contents);
+    });
+}
+
+/// Stacks them in a corner of the `picture`. A running export is among them unless it `is_listed`.
+pub fn notices_and_jobs(
+    context: &Context,
+    picture: Rect,
+    session: &Session,
+    is_listed: bool,
+) -> Vec<Action> {
+    let widest = widest_in(picture);
     let notices = session.notices().current();
-    let export =
-        session.exports().running().filter(|_| !session.workspace().is_open(Panel::Exports));
+    let export = session.exports().running().filter(|_| !is_listed);
     let mut jobs = session.brief_jobs();
     jobs.extend(export.iter().map(|control| ("Exporting", control)));
     let mut actions = Vec::new();
@@ -39,7 +47,7 @@ pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
     }
     // Plain confirmations must not catch a drag or the wheel.
     let is_solid = !jobs.is_empty() || notices.iter().any(|notice| notice.is_warning);
-    area("messages", Align2::LEFT_BOTTOM).interactable(is_solid).show(context, |ui| {
+    area_in(picture, "messages", Align2::LEFT_BOTTOM).interactable(is_solid).show(context, |ui| {
         ui.set_max_width(widest);
         for notice in notices {
             let colour = if notice.is_warning { theme::WARNING } else { ui.visuals().text_color() };
@@ -58,6 +66,15 @@ pub fn show(screen: &Ui, session: &Session) -> Vec<Action> {
         }
     });
     actions
+}
+
+fn area_in(picture: Rect, name: &str, pivot: Align2) -> Area {
+    let at = pivot.pos_in_rect(&picture.shrink(GAP));
+    Area::new(Id::unique(name)).pivot(pivot).fixed_pos(at).fade_in(false)
+}
+
+fn widest_in(picture: Rect) -> f32 {
+    (picture.width() - 2.0 * GAP).clamp(100.0, 520.0)
 }
 
 /// Shows what a job is doing, how long it has left, and a button to stop it.

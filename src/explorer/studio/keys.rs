@@ -50,7 +50,7 @@ pub fn take(context: &Context, state: &State, session: &Session, had_focus: bool
         let is_chord = modifiers.command || (Key::F1..=Key::F12).contains(&key);
         let shared =
             command.filter(|_| is_chord || !is_typing).and_then(|it| shared(it, is_typing));
-        let is_free = !is_typing && !is_asking && !(has_focus && works_widgets);
+        let is_free = !(is_typing || is_asking || has_focus && works_widgets);
         let edit = shared.or_else(|| own(key, modifiers, state).filter(|_| is_free));
         let is_taken = edit.is_some();
         edits.extend(edit.filter(|edit| !repeat || repeats(edit)));

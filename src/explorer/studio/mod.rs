@@ -214,5 +214,8 @@ fn play(state: &mut State, preview: &mut Preview, side: u32, context: &egui::Con
 
 fn has_ending_of_location(path: &Path) -> bool {
     let own = path.extension().unwrap_or_default();
-    LOCATION_EXTENSIONS.iter().chain(PALETTE_EXTENSIONS).any(|known| own.eq_ignore_ascii_case(known))
+    LOCATION_EXTENSIONS
+        .iter()
+        .chain(PALETTE_EXTENSIONS)
+        .any(|known| own.eq_ignore_ascii_case(known))
 }

@@ -61,5 +61,5 @@ fn leads_to(project: &Project, location: &Location) -> bool {
     let [own, new] = [&project.video.location.view, &location.view];
     let retreat = (own.zoom.to_float_exp() / new.zoom.to_float_exp()).to_f64();
     let Place { right, up } = Place::default().moved_between(new, own);
-    retreat <= MAX_RETREAT && right.hypot(up) <= 2.0 * retreat.max(1.0)
+    own.julia == new.julia && retreat <= MAX_RETREAT && right.hypot(up) <= 2.0 * retreat.max(1.0)
 }

@@ -138,7 +138,8 @@ impl Preview {
     }
 
     fn shows(&self, frame: u32) -> bool {
-        self.shown.is_some_and(|shot| (shot.version.draft, shot.frame) == (self.version.draft, frame))
+        self.shown
+            .is_some_and(|shot| (shot.version.draft, shot.frame) == (self.version.draft, frame))
     }
 
     /// Whether this `run` has had its first picture.
@@ -227,7 +228,8 @@ impl Preview {
         let is_due = !self.version.is_planned && self.planning.is_none();
         let has_time = self.is_sharp(wanted.frame) || wanted.run.is_some();
         if let Some(draft) = self.settled_draft(wanted).filter(|_| is_due && has_time) {
-            self.planning = Some(self.workers.spawn(move |_, control| draft.with_colour_plan(control)));
+            self.planning =
+                Some(self.workers.spawn(move |_, control| draft.with_colour_plan(control)));
         }
         Ok(())
     }
@@ -291,7 +293,11 @@ impl Preview {
 
     /// What to film in place of the present film, if anything.
     fn next_shot_of_run(&self, run: u64, frame: u32, fps: f64) -> Option<Shot> {
-        let shot = |frame, stride| Shot { version: self.version, frame, kind: ShotKind::Playing { run, stride } };
+        let shot = |frame, stride| Shot {
+            version: self.version,
+            frame,
+            kind: ShotKind::Playing { run, stride },
+        };
         match &self.filming {
             Some((Shot { version, kind: ShotKind::Playing { run: own, stride }, .. }, film))
                 if (*version, *own) == (self.version, run) =>
@@ -311,7 +317,9 @@ impl Preview {
             return None;
         }
         let kind = match self.shows(frame) {
-            true => ShotKind::Full(self.full_for(wanted).filter(|_| !wanted.is_dragging)?.renderer.size()),
+            true => ShotKind::Full(
+                self.full_for(wanted).filter(|_| !wanted.is_dragging)?.renderer.size(),
+            ),
             false => ShotKind::Draft,
         };
         let next = Some(Shot { version: self.version, frame, kind });

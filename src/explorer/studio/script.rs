@@ -226,7 +226,9 @@ impl Script {
             let zoom = Zoom::of_depth(depth, self.location());
             let own = View { zoom: view.zoom.clone(), ..self.location().clone() };
             let Place { right, up } = Place::default().moved_between(view, &own);
-            let is_passed = zoom != Zoom::Location && right.hypot(up) <= *Waypoint::PANS.end();
+            let is_passed = view.julia == own.julia
+                && zoom != Zoom::Location
+                && right.hypot(up) <= *Waypoint::PANS.end();
             let time = self.times_at(depth).next().filter(|_| is_passed)?;
             let is_known = self.waypoints().iter().any(|other| other.zoom.as_ref() == Some(&zoom));
             let pan = Some([right, up].map(within_reach));

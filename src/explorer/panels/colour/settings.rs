@@ -125,9 +125,6 @@ pub fn light(ui: &mut Ui, colouring: &mut Colouring) {
 }
 
 pub fn more(ui: &mut Ui, colouring: &mut Colouring) {
-    ui.checkbox(&mut colouring.anchored, "Anchored")
-        .on_hover_text("A video does not turn the palette as it zooms");
-    ui.separator();
     caption(ui, "What stripes and traps look at");
     form(ui, "orbit", |ui| {
         let orbit = &mut colouring.orbit;

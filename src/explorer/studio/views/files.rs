@@ -34,13 +34,8 @@ impl FilePages {
     pub fn prepare(&mut self, state: &State, session: &Session) {
         self.field = PathField::default();
         self.ending.clear();
-        // A program that is started from Finder has `/` as its folder.
-        let home = std::env::home_dir().unwrap_or_default();
-        let folders = session.settings().export.folder.clone().into_iter();
-        let folder =
-            folders.chain([home.join("Videos"), home.join("Movies"), home]).find(|it| it.is_dir());
         if matches!(state.page, Page::Export | Page::SaveAs) {
-            folder.iter().for_each(|folder| self.field.start_in(folder));
+            session.settings().export.folder.iter().for_each(|folder| self.field.start_in(folder));
         }
         match state.page {
             Page::SaveAs => self.field.suggest("film", "toml"),

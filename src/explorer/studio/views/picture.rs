@@ -1,6 +1,5 @@
 //! The video itself, which is dragged to pan, and the messages over it.
 
-use crate::explorer::actions::Action;
 use crate::explorer::panels::{messages, widgets};
 use crate::explorer::session::Session;
 use crate::explorer::studio::edit::{Edit, Page};
@@ -9,12 +8,11 @@ use crate::explorer::studio::state::State;
 use crate::explorer::theme;
 use crate::explorer::wording::capitalised;
 use crate::view::Size;
-use egui::accesskit::{Live, Role};
+use egui::accesskit::Role;
 use egui::emath::GuiRounding;
-use egui::{Align2, Area, Color32, CursorIcon, Id, Label, Rect, RichText, Sense, Ui, vec2};
+use egui::{Color32, CursorIcon, Id, Label, Rect, Sense, Ui, vec2};
 
 const MARGIN: f32 = 12.0;
-const MAX_MESSAGE_WIDTH: f32 = 460.0;
 
 /// The largest picture of this `size` that fits the `stage`, on whole pixels.
 pub fn rect_in(stage: Rect, size: Size, pixels_per_point: f32) -> Rect {
@@ -46,30 +44,11 @@ pub fn show(
         edits.extend((moved.length() > 0.0).then(|| Edit::Pan([-moved.x, moved.y].map(f64::from))));
     }
 
-    let width = (rect.width() - 2.0 * MARGIN).clamp(100.0, MAX_MESSAGE_WIDTH);
-    let area = |name: &str, pivot: Align2| {
-        let at = pivot.pos_in_rect(&rect.shrink(MARGIN));
-        Area::new(Id::unique(name)).pivot(pivot).fixed_pos(at).fade_in(false)
-    };
     if preview.fault().is_some() || preview.preparation().is_some() {
-        area("preview's state", Align2::CENTER_CENTER).interactable(false).show(ui.ctx(), |ui| {
-            ui.set_max_width(width);
-            theme::card().show(ui, |ui| show_state(ui, preview));
-        });
+        messages::card_in_middle(ui.ctx(), rect, |ui| show_state(ui, preview));
     }
-    let export = session.exports().running().filter(|_| state.page != Page::Export);
-    if export.is_some() || !session.notices().current().is_empty() {
-        area("studio's messages", Align2::LEFT_BOTTOM).show(ui.ctx(), |ui| {
-            ui.set_max_width(width);
-            edits.extend(show_notices(ui, session));
-            if let Some(control) = &export {
-                theme::card().show(ui, |ui| {
-                    ui.set_width(width / 2.0);
-                    edits.extend(messages::job(ui, "Exporting", control).map(Edit::from));
-                });
-            }
-        });
-    }
+    let actions = messages::notices_and_jobs(ui.ctx(), rect, session, state.page == Page::Export);
+    edits.extend(actions.into_iter().map(Edit::from));
     edits
 }
 
@@ -83,20 +62,6 @@ fn show_state(ui: &mut Ui, preview: &Preview) {
         );
         ui.ctx().request_repaint_after_secs(0.15);
     }
-}
-
-/// Gives the edit that dismisses a notice, if one is clicked.
-fn show_notices(ui: &mut Ui, session: &Session) -> Option<Edit> {
-    let mut dismissed = None;
-    for notice in session.notices().current() {
-        let colour = if notice.is_warning { theme::WARNING } else { theme::TEXT };
-        let label = Label::new(RichText::new(&notice.text).color(colour)).sense(Sense::CLICK);
-        let label = theme::card().show(ui, |ui| ui.add(label)).inner;
-        ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
-        dismissed =
-            dismissed.or(label.clicked().then(|| Action::Dismiss(notice.text.clone()).into()));
-    }
-    dismissed
 }
 
 /// Lines to frame a subject by.

@@ -77,7 +77,8 @@ impl Dive {
         };
         let own = Pose::of(&end.view);
         let depths = [Self::first_depth(&end, direction), own.depth];
-        let offset = View::home().centre.offset_from(&end.view.centre, FloatExp::ONE).to_complex();
+        let offset =
+            end.view.whole_set().centre.offset_from(&end.view.centre, FloatExp::ONE).to_complex();
         let offset = end.view.stretch.inverse().matrix().apply(offset);
         let starts_whole = Self::first_zoom(direction).is_none() && depths[0] < depths[1];
         let shift = if starts_whole { offset * (depths[0].exp2() / 2.0) } else { Complex::ZERO };
@@ -135,7 +136,8 @@ impl Dive {
     /// log₂ of the first zoom. If none is given, the whole set fits, even in an upright picture.
     fn first_depth(end: &Frame, direction: &Direction) -> f64 {
         let narrowness = (f64::from(end.size.width) / f64::from(end.size.height)).min(1.0);
-        let whole = View::home().zoom.to_float_exp() * (narrowness / end.view.stretch.factor());
+        let whole =
+            end.view.whole_set().zoom.to_float_exp() * (narrowness / end.view.stretch.factor());
         let whole = whole.max(View::MIN_ZOOM.into()).log2();
         let depth = Self::first_zoom(direction).map_or(whole, |zoom| zoom.depth(&end.view));
         depth.min(Zoom::Location.depth(&end.view))

@@ -20,6 +20,8 @@ use std::sync::Arc;
 
 /// The scale is fitted at frames that are this many doublings apart.
 const FIT_SPACING: f64 = 0.125;
+/// A glide of so many frames can flash. A shorter one has no frame between its fits.
+const QUICK_GLIDES: Range<u32> = 2..20;
 /// A glide across a leap begins and ends so many fits away from it.
 const LEAP_MARGIN: usize = 1;
 /// The mean luma may change by so many levels in a frame, or in this many doublings.
@@ -195,18 +197,19 @@ impl Fitter {
 
     /// A leap is where the luma swings from one fit to the next, within a few frames.
     fn long_glides(&self, control: &Control) -> Result<Vec<[usize; 2]>> {
-        let is_quick = |to: &usize| (2..20).contains(&(self.frames[*to] - self.frames[to - 1]));
+        let is_quick =
+            |to: &usize| QUICK_GLIDES.contains(&(self.frames[*to] - self.frames[to - 1]));
         if !(1..self.frames.len()).any(|to| is_quick(&to)) {
             return Ok(Vec::new());
         }
         let lumas = self.lumas(&self.frames, control)?;
-        let leaps = |to: &usize| (lumas[*to] - lumas[to - 1]).abs() > knob("LEAP", Flashes::SWING);
+        let leaps = |to: &usize| (lumas[*to] - lumas[to - 1]).abs() > Flashes::SWING;
         let moves_on = |fit: &usize| !self.rests_at(self.frames[*fit]);
         let mut glides = Vec::<[usize; 2]>::new();
         for to in (1..self.frames.len()).filter(is_quick).filter(leaps) {
-            let margin = knob("MARGIN", LEAP_MARGIN as f64) as usize;
-            let first = to - 1 - (0..to).rev().take(margin).take_while(moves_on).count();
-            let last = to + (to..self.frames.len() - 1).take(margin).take_while(moves_on).count();
+            let first = to - 1 - (0..to).rev().take(LEAP_MARGIN).take_while(moves_on).count();
+            let last =
+                to + (to..self.frames.len() - 1).take(LEAP_MARGIN).take_while(moves_on).count();
             match glides.last_mut() {
                 Some([_, end]) if *end > first && moves_on(&(to - 1)) => *end = last,
                 _ => glides.push([first, last]),
@@ -257,7 +260,7 @@ impl Fitter {
         if moved > MAX_STEADIED_STEP {
             f64::INFINITY
         } else {
-            knob("STEP", MAX_LUMA_STEP) * steps + 255.0 * faded.abs()
+            MAX_LUMA_STEP * steps + 255.0 * faded.abs()
         }
     }
 }
@@ -277,7 +280,6 @@ fn stops_for(wanted: f64, own: f64, luma_at: impl Fn(f64) -> f64) -> f64 {
 /// The frames to fit: the first, the last, any where the camera comes to rest, and enough between
 /// them.
 fn fitted_frames(dive: &Dive) -> Vec<u32> {
-    let spacing = knob("FIT", FIT_SPACING);
     let mut frames = vec![0];
     let mut fitted = dive.pose(0);
     let mut is_movable = false;
@@ -285,11 +287,11 @@ fn fitted_frames(dive: &Dive) -> Vec<u32> {
         let pose = dive.pose(frame);
         let distance = pose.distance(&fitted);
         let rests = distance > 0.0 && (frame + 1 == dive.frames() || pose == dive.pose(frame + 1));
-        if rests && is_movable && distance < spacing / 2.0 {
+        if rests && is_movable && distance < FIT_SPACING / 2.0 {
             // So short a glide would be hurried.
             frames.pop();
         }
-        if rests || distance >= spacing {
+        if rests || distance >= FIT_SPACING {
             frames.push(frame);
             fitted = pose;
             is_movable = !rests;
@@ -315,8 +317,4 @@ fn forecast_frames(dive: &Dive) -> Vec<u32> {
         }
     }
     frames
-}
-
-fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

@@ -10,7 +10,7 @@ use crate::export::video::pixels::Encoded;
 use crate::export::video::request::Video;
 use crate::gpu::{Gpu, STORAGE};
 use crate::memory;
-use crate::view::{Size, View};
+use crate::view::Size;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -45,7 +45,7 @@ impl Needs {
     pub fn of(video: &Video, map: &Map, dive: &Dive) -> Self {
         let size = video.size;
         let corner = (f64::from(size.width) / f64::from(size.height)).hypot(1.0);
-        let home = View::home().zoom.to_float_exp().log2();
+        let home = map.view.whole_set().zoom.to_float_exp().log2();
         let of_frame = |index: u32| {
             let geometry = Geometry::of(video, map, dive, index);
             let pose = dive.pose(index);

@@ -18,7 +18,8 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The second version added the stretch, and the third the halves and strips without angles.
+/// The second version added the stretch, and the third Julia sets, the halves and strips without
+/// angles.
 const FORMAT: StoredFormat = StoredFormat { name: "strip", version: 3 };
 /// The attributes that hold the label as JSON, and its checksum.
 const LABEL: &str = "HadalStrip";

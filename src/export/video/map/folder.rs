@@ -219,9 +219,15 @@ fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }
 
-/// Whether the centre, the zoom and the stretch are the same, however their numbers are spelt.
+/// Whether the set, the centre, the zoom and the stretch are the same, however their numbers are
+/// spelt.
 fn is_same_place(one: &View, other: &View) -> bool {
-    one.zoom.to_float_exp() == other.zoom.to_float_exp()
+    let is_same_set = match (&one.julia, &other.julia) {
+        (Some(c), Some(other)) => c.equals(other),
+        (c, other) => c.is_none() && other.is_none(),
+    };
+    is_same_set
+        && one.zoom.to_float_exp() == other.zoom.to_float_exp()
         && one.stretch == other.stretch
         && one.centre.offset_from(&other.centre, one.half_height()).is_zero()
 }

@@ -67,7 +67,7 @@ mod tests {
             let value = f16::from_bits(bits).to_f32();
             assert_eq!((from_half(bits.into()), to_half(value)), (value, bits.into()));
             let near = value * 0.999_87;
-            assert_eq!(to_half(near), f16::from_f32(near).to_bits().into(), "{near}");
+            assert_eq!(to_half(near), u32::from(f16::from_f32(near).to_bits()), "{near}");
         }
         assert_eq!(from_half(to_half(f32::INFINITY)), MAX);
     }

@@ -81,7 +81,8 @@ impl Project {
         let mut project = Self::new(location);
         settings::read(&settings, &mut project, folder)?;
 
-        let is_known = |key: &str| ["video", "look"].contains(&key) || waypoints::SECTIONS.contains(&key);
+        let is_known =
+            |key: &str| ["video", "look"].contains(&key) || waypoints::SECTIONS.contains(&key);
         if let Some(stray) = sections.iter().find(|section| !is_known(&section.key)) {
             return Err(stray.fault(TimelineError::UnknownSection(stray.key.clone())));
         }
