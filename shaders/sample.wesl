@@ -64,8 +64,10 @@ fn power_of_two(exponent: i32) -> f32 {
 }
 
 // ⌊log₂⌋ of the larger component; −127 for zero and subnormals, on which `frexp` is unreliable.
+// The signs are shifted out, since FXC fails on the bits of an `abs`.
 fn exponent_of(z: vec2<f32>) -> i32 {
-    return i32((bitcast<u32>(max(abs(z.x), abs(z.y))) >> 23u) & 0xffu) - 127;
+    let sizes = bitcast<vec2<u32>>(z) << vec2(1u);
+    return i32(max(sizes.x, sizes.y) >> 24u) - 127;
 }
 
 fn complex_product(a: vec2<f32>, b: vec2<f32>) -> vec2<f32> {

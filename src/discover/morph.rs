@@ -12,9 +12,8 @@ use crate::view::View;
 pub const SEARCH_RADII: [f64; 2] = [0.025, 0.12];
 /// The most morphs in a preview or a recipe. They multiply the depth by over a hundred.
 pub const MAX_MORPHS: usize = 12;
-/// A disc that cannot be searched through a table is shrunk by this factor, up to so many times.
-const SHRINKING: f64 = 32.0;
-const MAX_SHRINKINGS: usize = 3;
+/// A disc that cannot be searched through a table is shrunk by each of these factors in turn.
+const SHRINKINGS: [f64; 5] = [1.0, 4.0, 8.0, 32.0, 32.0];
 
 /// A disc of a picture, in which to look for the minibrot of lowest period.
 #[derive(Clone)]
@@ -61,9 +60,10 @@ impl SearchDisc {
     /// What [`Self::look_up`] finds. Where the picture is too dense for that, a smaller disc has
     /// nuclei enough, and fewer to rule out.
     pub fn locate_in(mut self, orbit: &Orbit, control: &Control) -> Result<Option<Located>> {
-        for _ in 0..=MAX_SHRINKINGS {
+        for factor in SHRINKINGS {
+            self.radius /= factor;
             match self.look_up(orbit, control)? {
-                Progress::Unfinished => self.radius /= SHRINKING,
+                Progress::Unfinished => {}
                 progress => return Ok(progress.root().map(|root| Located { root, disc: self })),
             }
         }

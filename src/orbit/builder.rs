@@ -1,7 +1,7 @@
 //! Computes a view's reference orbit to its end, taking what it can from an earlier one.
 
 use super::capacity::Capacity;
-use super::ending::{EndTest, Ending, Span};
+use super::ending::{EndTest, Ending, Purpose, Span};
 use super::exact::FixedComplex;
 use super::precise::{Checkpoint, PreciseOrbit};
 use super::record::{
@@ -37,14 +37,6 @@ const WORTHWHILE_WORK: u64 = 1 << 20;
 pub struct Milestone<'a> {
     pub step: u64,
     pub reached: &'a (dyn Fn() + Sync),
-}
-
-/// The set whose points will follow an orbit of zero.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Mandelbrot,
-    /// Its points cannot count on the tower, so the orbit never ends there.
-    Julia,
 }
 
 #[derive(Clone, Copy)]

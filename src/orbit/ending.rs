@@ -20,6 +20,14 @@ const MIN_STALLED_VALUES: usize = 1 << 10;
 /// take over only if a level resolves the pixels, and so has them larger than two to this power.
 const LOG2_RESOLVED_PIXEL: i64 = -34;
 
+/// The set whose points will follow an orbit of zero.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Mandelbrot,
+    /// Its points cannot count on the tower, so the orbit never ends there.
+    Julia,
+}
+
 /// How far to follow an orbit that does not end by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span {

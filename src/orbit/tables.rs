@@ -2,8 +2,8 @@
 
 use super::LOG2_SPARE_ZOOM;
 use super::bla_table::{self, BlaStep};
-use super::builder::Purpose;
 use super::ending::Ending;
+use super::ending::Purpose;
 use super::record::OrbitKey;
 use super::reference::Reference;
 use super::tower::Tower;

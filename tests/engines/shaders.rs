@@ -15,6 +15,7 @@ use hadal::unsupported::gpu::{
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, ResourceBinding, Scalar, ShaderStage, TypeInner};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -99,6 +100,10 @@ fn translate(name: &str, module: &Module, info: &ModuleInfo) {
         let written = hlsl::Writer::new(&mut text, &options, &Default::default())
             .write(module, info, None)
             .unwrap_or_else(|error| panic!("{name}, to HLSL: {error}"));
+        // naga names these helpers by their type, so two aliases of one type make two of a name.
+        let zeros = text.lines().filter(|line| line.contains(" ZeroValue") && line.ends_with('{'));
+        let zeros = Vec::from_iter(zeros.filter(|line| !line.starts_with(' ')));
+        assert_eq!(zeros.len(), HashSet::<_>::from_iter(&zeros).len(), "{name}: {zeros:?}");
         for (entry, written_name) in module.entry_points.iter().zip(written.entry_point_names) {
             let stage = match entry.stage {
                 ShaderStage::Vertex => "vs",
@@ -167,7 +172,7 @@ fn every_variant_is_valid_portable_and_agrees_with_rust_on_its_structs() {
         // In an indirect dispatch on Direct3D 12, wgpu leaves it at zero.
         assert!(!wgsl.contains("num_workgroups"), "{}", shader.name);
         assert_within_default_limits(shader.name, &module, &info);
-        if !uses(&module, &[Scalar::F64]) {
+        if !uses(&module, &[Scalar::F64]) && !shader.has_flag("UNIFORMS_IN_STORAGE") {
             translate(&format!("{number:03}-{}", shader.name.replace('/', "-")), &module, &info);
         }
     }

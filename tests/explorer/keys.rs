@@ -125,7 +125,9 @@ fn every_control_of_every_panel_has_a_label_and_a_tooltip_and_is_reached_by_tab(
         _ => None,
     });
     for panel in [Panel::Minibrot, Panel::OpenColours].into_iter().chain(toggled) {
-        window.apply(Action::ClosePanel);
+        while window.session().panel().is_some() {
+            window.apply(Action::ClosePanel);
+        }
         window.apply(Action::OpenPanel(panel));
         window.0.run_steps(4);
         assert_has_tooltips(&window);

@@ -7,10 +7,11 @@ use crate::moving::newton_step;
 use crate::{NONE, VALLEY, at};
 use egui::{Event, Key};
 use hadal::unsupported::control::Control;
-use hadal::unsupported::discover::SearchDisc;
+use hadal::unsupported::discover::{Located, SearchDisc};
 use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::formats::read_location;
 use hadal::unsupported::library::gallery::GALLERY;
+use hadal::unsupported::orbit::minibrot::Progress;
 use hadal::unsupported::orbit::{Orbit, Span};
 use hadal::unsupported::view::{Frame, Size};
 use tempfile::tempdir;
@@ -32,7 +33,10 @@ fn the_table_gives_the_period_place_and_size_that_the_proving_search_does() {
             let middle = Place { right: 0.7 * cos, up: 0.5 * sin };
             let radius = [0.025, 0.12, 0.28][step as usize % 3];
             let disc = SearchDisc { view: view.clone(), middle, radius, max_period: 100_000 };
-            let quick = disc.clone().locate_in(&orbit, &control).unwrap();
+            let quick = match disc.look_up(&orbit, &control).unwrap() {
+                Progress::Unfinished => continue,
+                progress => progress.root().map(|root| Located { root, disc: disc.clone() }),
+            };
             let proven = disc.locate(&control).unwrap();
             let periods = [&quick, &proven].map(|it| it.as_ref().map(|it| it.root.period));
             assert_eq!(periods[0], periods[1], "at {} {middle:?} {radius}", view.zoom);

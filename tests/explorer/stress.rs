@@ -170,6 +170,25 @@ fn act(driver: &mut Driver, dice: &mut Dice) {
         driver.update();
         driver.apply(Action::Close(panel));
     }
+    // The studio gets only keys that open no file dialog and start no export.
+    if driver.session().workspace().is_in_studio() {
+        let keys = [
+            Key::Space,
+            Key::W,
+            Key::H,
+            Key::M,
+            Key::L,
+            Key::Delete,
+            Key::ArrowRight,
+            Key::ArrowDown,
+        ];
+        for _ in 0..12 {
+            let modifiers = dice.pick(&[Modifiers::NONE, Modifiers::SHIFT, Modifiers::ALT]);
+            driver.press(modifiers, dice.pick(&keys));
+            driver.update();
+        }
+        driver.apply(keys::Command::Studio);
+    }
     match dice.below(100) {
         0..40 => {
             let (keys, action) = dice.pick(Keymap::default().bindings());
@@ -226,6 +245,10 @@ fn child_acts_at_random() {
             if action % 8 == 0 {
                 driver.draw();
             }
+        }
+        if driver.session().workspace().is_in_studio() {
+            driver.apply(keys::Command::Studio);
+            driver.update();
         }
         driver.session().brief_jobs().iter().for_each(|(_, control)| control.cancel());
         driver.apply(Action::SetChoices(Choices::default()));

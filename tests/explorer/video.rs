@@ -7,6 +7,7 @@ use egui_kittest::kittest::Queryable;
 use hadal::unsupported::colour::Colouring;
 use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::explorer::keys::Command;
+use hadal::unsupported::explorer::navigation::Place;
 use hadal::unsupported::export::video::{Project, Waypoint, Zoom};
 use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::view::View;
@@ -69,13 +70,13 @@ fn a_video_is_played_directed_reopened_and_exported() {
 
     window.fill("Playhead", "0.2");
     window.press(NONE, Key::W);
-    for (label, text) in [("Zoom", "1"), ("Rotation", "30"), ("Exposure", "-1")] {
+    for (label, text) in [("Zoom", "2"), ("Rotation", "30"), ("Exposure", "-1")] {
         window.fill(label, text);
     }
     window.press(Modifiers::COMMAND, Key::ArrowRight);
     window.click("Look");
     window.activate("gilt");
-    window.expect("Sharp at zoom 10.0");
+    window.expect("Sharp at zoom 100");
     drop(window);
 
     let mut window = Window::open(home.path(), None);
@@ -86,7 +87,7 @@ fn a_video_is_played_directed_reopened_and_exported() {
     window.expect("Exported 30 frames");
     let frame = |name| read_location(&path(name), None).unwrap().location;
     let Location { view, colouring, .. } = frame("dive-00013.png");
-    assert!((view.zoom.to_float_exp().to_f64() - 10.0).abs() < 1e-6 && view.rotation == 30.0);
+    assert!((view.zoom.to_float_exp().to_f64() - 100.0).abs() < 1e-6 && view.rotation == 30.0);
     let panned = view.centre.offset_from(&dendrite("1").centre, view.half_height());
     assert!(((panned - view.offset(0.05, 0.0)).norm() / view.half_height()).to_f64() < 1e-3);
     let gilt = Colouring::look("gilt").unwrap();
@@ -135,8 +136,10 @@ fn waypoints_snap_to_beats_and_each_drag_is_one_step_of_undo() {
     window.press(NONE, Key::H);
     drag(&mut window, "The video", vec2(-40.0, 0.0));
     saved(&mut window, &file, |all| {
-        all[0].pan.is_some_and(|[right, up]| right > 0.1 && up == 0.0)
-            && (&all[1].zoom, all[1].pan) == (&all[0].zoom, all[0].pan)
+        let [before, begins, ends, after, ..] = all else { return false };
+        begins.pan.is_some_and(|[right, up]| right > 0.1 && up == 0.0)
+            && (&ends.zoom, ends.pan) == (&begins.zoom, begins.pan)
+            && [before.pan, after.pan] == [Some([0.0; 2]); 2]
     });
 }
 
@@ -194,15 +197,18 @@ fn files_open_in_the_studio_and_one_that_changed_meanwhile_is_kept() {
 #[test]
 fn the_historys_morphs_become_holds_with_their_shapes_in_the_middle() {
     let home = tempdir().unwrap();
-    let mut window =
-        Window::open(home.path(), Some(View::new("-1.7685736", "0.0017", "2e4").unwrap().into()));
+    let mut window = Window::open(home.path(), Some(dendrite("1e6").into()));
     let mut morphs = Vec::new();
     for _ in 0..2 {
         let before = window.session().view().clone();
-        window.apply(Action::PointAt(Some(hadal::unsupported::explorer::navigation::Place {
-            right: 0.3,
-            up: 0.2,
-        })));
+        window.press(NONE, Key::N);
+        wait_for("the marks", || {
+            window.0.step();
+            !window.session().has_jobs()
+        });
+        let marks = window.session().preview().marks();
+        let is_aside = |place: &Place| place.distance(Place::default()) > 0.3;
+        window.apply(Action::PointAt(marks.iter().map(|mark| mark.place).find(is_aside)));
         window.apply(Command::Morph);
         wait_for("the morph", || {
             window.0.step();

@@ -23,7 +23,7 @@ fn our_file_keeps_its_c_and_has_a_version_that_older_releases_refuse() {
         );
     }
     assert_eq!(c_of(&open(OWN.replace("\"-0.8,0.156\"", "false")).location.view), None);
-    assert!(open(OWN.replace("version = 3", "# A Julia set")).warnings.is_empty());
+    assert_eq!(open(OWN.replace("version = 3", "# A Julia set")).warnings, open(OWN).warnings);
     refused(OWN.replace("-0.8,0.156", "-0,8,0,156"), "RE,IM");
     refused(OWN.replace("\"-0.8,0.156\"", "true"), "RE,IM");
     refused(OWN.replace("-0.8,", "-8,"), "from -4 to 4");

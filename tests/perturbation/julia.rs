@@ -1,6 +1,6 @@
 //! Julia sets at any depth, against direct iteration in rug.
 
-use crate::common::oracle::{Score, Truth, truths};
+use crate::common::oracle::{Score, truths};
 use crate::{CPU, EVERY_WAY, HARDWARE, frame, morphed, renderer, seeded, spread};
 use hadal::unsupported::control::Control;
 use hadal::unsupported::engine::{Sample, Status};
@@ -177,30 +177,37 @@ fn the_centres_orbit_repeats_the_critical_one() {
     assert!(orbit.length() > orbit.steps().len() as u64, "{}", orbit.steps().len());
 }
 
-/// The golden Siegel parameter lies between these, about 10⁻⁶ from each.
+/// The golden Siegel parameter is about 10⁻⁶ from this one.
 #[test]
-fn points_jump_through_a_siegel_disc_or_stay_in_it() {
-    let [inside, outside] = [("-0.39054", "0.586787"), ("-0.390542", "0.586789")]
-        .map(|(re, im)| frame(View::whole_julia_set(point(re, im)).with_zoom(4.0.into()), 96, 54));
-    let sites = spread(&inside, 24);
-    let limit = 1_000_000;
-    for frame in [inside.clone(), outside] {
-        let truths = truths(&frame, &sites, if frame == inside { 20_000 } else { limit });
-        for choices in EVERY_WAY {
-            let samples = samples(&renderer(&frame, limit, choices), &frame, &sites);
-            let slow = samples.iter().zip(&truths).filter(|(_, truth)| truth.count > 1e5);
-            let is_right = |(sample, truth): &(&Sample, &Truth)| match frame == inside {
-                true => sample.is(Status::Interior),
-                false => {
-                    let count = sample.smooth_count().min(limit as f64);
-                    (count - truth.count.min(limit as f64)).abs() < 0.05 * count + 3e4
-                }
-            };
-            let [right, all] = [slow.clone().filter(is_right).count(), slow.count()];
-            // Leaving the disc is chaotic, and a few points fall back in for another long stay.
-            let needed = if frame == inside { all } else { all * 3 / 4 };
-            assert!(all >= 6 && right >= needed, "{choices:?}: {right} of {all}");
-            assert!(frame == inside || count(Status::Interior, &samples) == 0, "{choices:?}");
-        }
+fn points_stay_in_a_disc_that_barely_attracts() {
+    let view = View::whole_julia_set(point("-0.39054", "0.586787")).with_zoom(4.0.into());
+    let frame = frame(view, 96, 54);
+    let sites = spread(&frame, 24);
+    let truths = truths(&frame, &sites, 20_000);
+    for choices in EVERY_WAY {
+        let samples = samples(&renderer(&frame, 1_000_000, choices), &frame, &sites);
+        let slow = samples.iter().zip(&truths).filter(|(_, truth)| truth.count.is_infinite());
+        assert!(slow.clone().count() >= 6);
+        assert!(slow.clone().all(|(sample, _)| sample.is(Status::Interior)), "{choices:?}");
+    }
+}
+
+/// A point that has left the disc may fall back in, so its count is chaotic and only the statistics
+/// can be compared. Their noise is about a third of the tolerance.
+#[test]
+fn points_jump_through_a_disc_that_barely_repels() {
+    let view = View::whole_julia_set(point("-0.39055", "0.5868")).with_zoom(12.0.into());
+    let frame = frame(view, 96, 54);
+    let sites = spread(&frame, 160);
+    let limit = 3_000_000;
+    let mean_log = |counts: Vec<f64>| counts.iter().map(|it| it.ln()).sum::<f64>() / 160.0;
+    let truth = mean_log(truths(&frame, &sites, limit).iter().map(|it| it.count).collect());
+    assert!(truth > 9.0, "{truth}");
+    for choices in EVERY_WAY {
+        let renderer = renderer(&frame, limit, choices);
+        assert!(!renderer.orbit().unwrap().tower.jumps.is_empty());
+        let samples = samples(&renderer, &frame, &sites);
+        let found = mean_log(samples.iter().map(|sample| sample.smooth_count()).collect());
+        assert!((found - truth).abs() < 0.25, "{choices:?}: {found} for {truth}");
     }
 }

@@ -95,8 +95,9 @@ impl CompiledKernel {
     /// The kernel declares so many `tables` for itself.
     fn of(gpu: &Gpu, kernel: &Kernel, tables: usize) -> Result<Arc<Self>> {
         let max_buffers = gpu.abilities.limits.max_storage_buffers_per_shader_stage as usize;
-        let shader =
-            kernel.pass_shader(gpu.is_software() && max_buffers >= OWN_BUFFERS + 2 + tables);
+        // Only Mesa's software driver gains by this.
+        let is_lavapipe = gpu.is_software() && gpu.abilities.info.backend == wgpu::Backend::Vulkan;
+        let shader = kernel.pass_shader(is_lavapipe && max_buffers >= OWN_BUFFERS + 2 + tables);
         let plan = gpu.pipeline(&Kernel::plan_shader())?;
         let pass = gpu.pipeline(&shader)?;
         let speed = Mutex::new(Speed::guess(gpu, kernel.cost));

@@ -50,16 +50,12 @@ fn dialog(
 ) -> Vec<Action> {
     let window = context.viewport_rect();
     let id = Id::unique("dialog");
-    let area = Modal::default_area(id).fade_in(false);
+    let area = Modal::default_area(id).fade_in(false).accessible_name(title(panel));
     let area = area.anchor(Align2::CENTER_TOP, vec2(0.0, (DIALOG_TOP * window.height()).round()));
     let modal = Modal::new(id).area(area).frame(theme::card().fill(theme::PANEL).inner_margin(16));
     let shown = modal.show(context, |ui| {
-        let builder = egui::UiBuilder::new().id_salt(title(panel)).accessibility_role(Role::Dialog);
-        let within = ui.scope_builder(builder.accessibility_label(title(panel)), |ui| {
-            ui.set_width(DIALOG_WIDTH.min(window.width() - 48.0).max(60.0));
-            contents(ui)
-        });
-        within.inner
+        ui.set_width(DIALOG_WIDTH.min(window.width() - 48.0).max(60.0));
+        ui.push_id(title(panel), contents).inner
     });
     let mut actions = shown.inner;
     actions.extend(shown.backdrop_response.clicked().then_some(Action::Close(panel)));

@@ -6,7 +6,8 @@
 
 mod centre_orbit;
 
-use super::builder::{Milestone, Purpose};
+use super::builder::Milestone;
+use super::ending::Purpose;
 use super::reference::Reference;
 use super::tower::{Places, Tower};
 use super::{Ending, Orbit, Reuse, Span, bla_table};

@@ -155,6 +155,7 @@ impl Maps for TableMaps<'_> {
     /// One cell stays on the caller's thread, and so never queues behind a picture's tiles.
     const CELLS_IN_ROUND: usize = 1;
     const MAX_ROUNDS: usize = 1 << 9;
+    const SETTLES: bool = false;
 
     fn step(&self, jet: Jet<Position>, radius: FloatExp, longest: u64) -> Option<Jet<Position>> {
         let offset = self.origin + jet.offset;

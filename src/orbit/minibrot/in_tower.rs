@@ -40,6 +40,7 @@ impl Maps for TowerMaps<'_> {
     const CELLS_IN_ROUND: usize = 16;
     /// These take a core some seconds.
     const MAX_ROUNDS: usize = 1 << 16;
+    const SETTLES: bool = true;
 
     /// Steps by the deepest level that holds the orbits.
     fn step(&self, jet: Jet<()>, radius: FloatExp, longest: u64) -> Option<Jet<()>> {

@@ -48,6 +48,8 @@ pub trait Maps: Sync {
     const CELLS_IN_ROUND: usize;
     /// The search is given up after so many rounds of one cell.
     const MAX_ROUNDS: usize;
+    /// Whether a search that is given up still gives the best nucleus that it has found.
+    const SETTLES: bool;
 
     /// Takes at most the `longest` number of iterations, and passes none at which an orbit within a
     /// `radius` of this one is zero. `None` if no map is accurate enough.
@@ -75,8 +77,8 @@ struct Cell<P> {
 enum Outcome<P> {
     Open(Vec<Cell<P>>),
     Found(Root),
-    /// The maps could not follow the cell.
-    Lost,
+    /// The maps could not follow the cell past this iteration.
+    Lost(u64),
 }
 
 struct JetSearch<'a, M> {
@@ -94,7 +96,8 @@ pub fn lowest<M: Maps>(
     let search = JetSearch { maps, radius };
     let mut cells = vec![search.cell(Complex::ZERO, 1.0, 0)];
     let mut best: Option<Root> = None;
-    let mut is_any_lost = false;
+    // The lowest period that a lost cell might have had.
+    let mut lost_at = u64::MAX;
     let mut rounds = 0;
     while !cells.is_empty() && rounds < M::MAX_ROUNDS {
         control.check()?;
@@ -112,14 +115,16 @@ pub fn lowest<M: Maps>(
                     best = Some(root);
                 }
                 Outcome::Found(_) => {}
-                Outcome::Lost => is_any_lost = true,
+                Outcome::Lost(cleared) => lost_at = lost_at.min(cleared),
             }
         }
     }
+    let cleared = cells.iter().map(|cell| cell.cleared).fold(lost_at, u64::min);
+    let is_finished = cleared >= best.map_or(u64::MAX, |root| root.period);
     Ok(match best {
-        Some(root) => Progress::Found(root),
-        None if is_any_lost || !cells.is_empty() => Progress::Unfinished,
-        None => Progress::Empty,
+        Some(root) if is_finished || M::SETTLES => Progress::Found(root),
+        None if is_finished => Progress::Empty,
+        _ => Progress::Unfinished,
     })
 }
 
@@ -136,7 +141,7 @@ impl<M: Maps> JetSearch<'_, M> {
                 return Outcome::Open(Vec::new());
             }
             let Some(jet) = self.maps.step(cell.jet, radius, u64::MAX) else {
-                return Outcome::Lost;
+                return Outcome::Lost(cell.cleared);
             };
             cell.jet = jet;
             cell.cleared = cell.cleared.max(jet.iteration);

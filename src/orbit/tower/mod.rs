@@ -26,7 +26,7 @@ pub use rules::{
 };
 
 use super::bla_table::BlaStep;
-use super::builder::Purpose;
+use super::ending::Purpose;
 use super::record::OrbitKey;
 use super::steps::Steps;
 use crate::control::Control;

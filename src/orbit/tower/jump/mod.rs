@@ -21,7 +21,7 @@ use super::level::Level;
 use crate::control::Control;
 use crate::error::Result;
 use crate::numeric::{Complex, FloatExp};
-use crate::orbit::builder::Purpose;
+use crate::orbit::ending::Purpose;
 use crate::view::Centre;
 use cycle::{NeutralCycle, ParabolicCycle};
 use power_series::value;
