@@ -109,7 +109,7 @@ pub enum VideoError {
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),
     /// ffplay is not installed, or has no sound device.
-    #[error("cannot play the sound: {0}")]
+    #[error("cannot play the sound, which needs ffplay and a sound device ({0})")]
     Silent(String),
     /// Every hardware encoder failed its trial.
     #[error("no hardware encoder for {codec} works here")]

@@ -160,7 +160,7 @@ pub mod orbit {
     }
 
     pub mod minibrot {
-        pub use crate::orbit::minibrot::{Minibrot, Search, find, lowest_in_tower};
+        pub use crate::orbit::minibrot::{Minibrot, Progress, Search, find, lowest_in_tower};
     }
 }
 

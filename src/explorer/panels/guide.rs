@@ -74,6 +74,14 @@ pub fn show(ui: &mut Ui, session: &Session) -> Vec<Action> {
             ),
         ),
         (
+            "See a Julia set",
+            format!(
+                "{} shows the one of the point under the cursor. {} enters it, and goes back.",
+                key(Command::JuliaInset),
+                key(Command::EnterJulia),
+            ),
+        ),
+        (
             "Keep a place",
             format!(
                 "{} bookmarks it. {} shows everywhere that you have been. Any exported picture opens at its place again.",

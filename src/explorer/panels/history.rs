@@ -368,6 +368,7 @@ fn describe(visit: &Visit, is_here: bool) -> (String, String) {
         Arrival::Morph => "Morph to",
     };
     let period = match visit.period {
+        _ if visit.location.view.julia.is_some() => "Julia set".into(),
         None => "Period …".into(),
         Some(0) => "No minibrot found".into(),
         Some(period) => format!("Period {}", count(period)),

@@ -206,7 +206,9 @@ impl PathField {
             return widgets::button(ui, "Replace it", "The file that is there now will be lost")
                 .then_some(Destination { path, replace: true });
         }
-        widgets::caption(ui, path.display().to_string());
+        if path != Path::new(&self.text) {
+            widgets::caption(ui, path.display().to_string());
+        }
         let is_confirmed =
             widgets::main_button(ui, verb).on_hover_text("Write this file (Enter)").clicked()
                 || told == Told::Enter;

@@ -117,7 +117,9 @@ fn facts(session: &Session) -> Vec<Fact> {
         add(2, RichText::new(progress).weak(), FactKind::Plain);
     }
     let parts = session.readout().reading().into_iter().flat_map(readout::parts);
-    for ((text, tip), rank) in parts.zip([1, 4, 5]) {
+    // The last part is about minibrots.
+    let ranks = if view.julia.is_some() { &[1, 4][..] } else { &[1, 4, 5] };
+    for ((text, tip), &rank) in parts.zip(ranks) {
         add(rank, RichText::new(text).weak(), FactKind::Reading(tip));
     }
     facts
