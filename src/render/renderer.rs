@@ -35,6 +35,17 @@ impl Renderer {
         Self::in_job(&job, request, self.orbit(), control)
     }
 
+    /// The same orbit and iteration limit, on the engine and device that `request` chooses. This
+    /// renderer must have been made for its frame.
+    pub fn with_choices_of(&self, request: &SampleRequest, control: &Control) -> Result<Self> {
+        let own = &self.prepared.plan;
+        let request = SampleRequest { iterations: Some(own.task.iterations), ..request.clone() };
+        let mut renderer = self.retarget(&request, control)?;
+        renderer.prepared.plan.has_automatic_limit = own.has_automatic_limit;
+        renderer.prepared.on_cpu.has_automatic_limit = own.has_automatic_limit;
+        Ok(renderer)
+    }
+
     /// One plan of a job that may have several. It keeps `orbit` if that suits.
     pub fn in_job(
         job: &Arc<Job>,

@@ -41,7 +41,7 @@ pub mod control {
 
 #[cfg(feature = "app")]
 pub mod discover {
-    pub use crate::discover::{Recipe, SearchDisc, discover, power_of_ten};
+    pub use crate::discover::{Located, Recipe, SearchDisc, discover, power_of_ten};
 }
 
 pub mod engine {

@@ -11,7 +11,7 @@ use hadal::unsupported::engine::Device;
 use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::gpu::{self, GpuOptions};
-use hadal::unsupported::render::{AdapterRecords, Choices, DeviceChoice, Hardware};
+use hadal::unsupported::render::{AdapterRecords, Choices, DeviceChoice, Hardware, Plan};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -116,6 +116,48 @@ fn a_panic_in_any_thread_of_the_canvas_is_shown_and_drawing_again_recovers() {
         driver.press(Modifiers::NONE, Key::F5);
         assert_shows_its_export(&mut driver);
     }
+}
+
+/// A driver that compiles no engine's kernel for as long as someone holds its lock.
+struct Slow(Arc<Mutex<()>>, Arc<TestGpu>);
+
+impl gpu::Driver for Slow {
+    fn abilities(&self, adapter: &wgpu::Adapter) -> gpu::Abilities {
+        self.1.abilities(adapter)
+    }
+
+    unsafe fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
+        drop((name == "runner/pass").then(|| self.0.lock()));
+        // SAFETY: the shader is unchanged.
+        unsafe { gpu::Wgpu.compile(device, name, wgsl) }
+    }
+}
+
+#[test]
+fn the_cpu_draws_and_follows_the_user_until_a_kernel_is_compiled() {
+    let gate = Arc::new(Mutex::new(()));
+    let driver = Arc::new(Slow(gate.clone(), TestGpu::with(Fault::None)));
+    let options = GpuOptions { driver, ..GpuOptions::default() };
+    let hardware = Hardware::new(options, AdapterRecords::new(None));
+    // On a failure the gate must open before the window waits for its threads.
+    let mut driver;
+    let closed = gate.lock().unwrap();
+    driver = Driver::new(hardware, lopsided(), Choices::default(), SMALL);
+    driver.apply(Action::SetAntialias(false));
+    let mut pitch = None;
+    for _ in 0..2 {
+        driver.until("a whole picture from the CPU", |session| {
+            let report = session.drawing().report();
+            let is_new = |plan: &Plan| plan.device == Device::Cpu && Some(plan.task.pitch) != pitch;
+            let is_whole = report.fraction == 1.0 && report.stage.starts_with("compiling");
+            is_whole && report.plan.as_ref().is_some_and(is_new)
+        });
+        pitch = driver.session().drawing().report().plan.as_ref().map(|plan| plan.task.pitch);
+        driver.wheel(1.0);
+    }
+    drop(closed);
+    assert_shows_its_export(&mut driver);
+    assert_eq!(driver.session().drawing().report().plan.as_ref().unwrap().device, Device::Gpu);
 }
 
 /// Stands for a real adapter, which after a loss is away for so many openings. Meanwhile only the

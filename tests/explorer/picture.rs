@@ -78,8 +78,12 @@ fn rms_difference(one: &RgbImage, other: &RgbImage) -> f64 {
 fn assert_shows(driver: &mut Driver, location: Location) {
     driver.settle();
     // Chaotic points of the probe move a fitted scale by a few levels from one engine to another.
-    let choices =
-        Choices { engine: driver.session().drawing().choices().engine, ..Choices::default() };
+    let drawing = driver.session().drawing();
+    let engine = match drawing.report().plan.as_ref().unwrap().engine {
+        EngineKind::Single => EngineChoice::Single,
+        _ => drawing.choices().engine,
+    };
+    let choices = Choices { engine, ..Choices::default() };
     let shown = driver.picture();
     let expected = exported_by(&Hardware::default(), choices, location.clone(), driver.size, 1);
     let pairs = differences(&shown, &expected).zip(shown.pixels().zip(expected.pixels()));
@@ -88,7 +92,8 @@ fn assert_shows(driver: &mut Driver, location: Location) {
             levels > 2 && !(is_marked_undecided(shown) && is_interior(expected))
         })
         .collect();
-    assert!(unlike.len() * 100 <= shown.pixels().len(), "{unlike:?} at {:?}", location.view);
+    let count = unlike.len();
+    assert!(count * 100 <= shown.pixels().len(), "{count}: {:?} at {location:?}", &unlike[..20]);
     assert!(shown.pixels().any(|pixel| pixel != shown.get_pixel(0, 0)), "the picture is blank");
 }
 

@@ -29,9 +29,9 @@ fn the_table_gives_the_period_place_and_size_that_the_proving_search_does() {
         let reference = view.moved(view.offset(0.0, f64::from(found % 2))).centre;
         let orbit = Orbit::new(&reference, pitch, Span::UpTo(100_000), &control).unwrap();
         for step in 0..6 {
-            let (sin, cos) = f64::from(step).sin_cos();
+            let (sin, cos) = (step as f64).sin_cos();
             let middle = Place { right: 0.7 * cos, up: 0.5 * sin };
-            let radius = [0.025, 0.12, 0.28][step as usize % 3];
+            let radius = [0.025, 0.12, 0.28][step % 3];
             let disc = SearchDisc { view: view.clone(), middle, radius, max_period: 100_000 };
             let quick = match disc.look_up(&orbit, &control).unwrap() {
                 Progress::Unfinished => continue,

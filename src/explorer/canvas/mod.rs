@@ -1,21 +1,23 @@
 //! Keeps a picture of a moving view on the screen, without ever making its caller wait.
 //!
 //! The picture is a few *sheets*: images of the views just visited, each laid where it belongs in
-//! the present one, the sharpest on top. Three threads work towards the latest [`Goal`]:
+//! the present one, the sharpest on top. Four threads work towards the latest [`Goal`]:
 //!
 //! - the `preparer` keeps a renderer ready, with its orbit, ahead of a zoom;
+//! - the `compiler` takes it to the GPU, while the CPU stands in;
 //! - the `sampler` computes batches sized to take a few frames each: a draft of the whole view,
 //!   the full-size sheet outward from the cursor, a coarse surround for the next move to
 //!   uncover, antialiasing, and undecided pixels under ever higher limits;
 //! - `colouring` holds the samples on the GPU, and turns them into textures.
 //!
-//! All three sleep once the picture is finished.
+//! They all sleep once the picture is finished.
 
 mod antialiasing;
 mod batch_size;
 mod blocks;
 mod colour_check;
 mod colouring;
+mod compiler;
 mod compositor;
 mod coverage;
 mod goal;
@@ -68,6 +70,7 @@ impl Canvas {
         let deliveries = colouring.clone();
         let threads = vec![
             spawn(&shared, move |shared| preparer::run(shared, &hardware)),
+            spawn(&shared, compiler::run),
             spawn(&shared, move |shared| sampler::run(shared, &sampling_gpu, &deliveries)),
             spawn(&shared, move |shared| colouring::run(shared, &gpu, &messages)),
         ];

@@ -1,5 +1,6 @@
 //! The thread that keeps a renderer ready for the view, and for where it is heading.
 
+use super::compiler;
 use super::goal::Goal;
 use super::state::{ActiveWork, CancelWhen, LimitChange, Prepared, Shared};
 use crate::control::Control;
@@ -49,10 +50,15 @@ pub fn run(shared: &Shared, hardware: &Hardware) {
         shared.post(|state| {
             state.preparing = None;
             state.notify(control.take_notices());
-            if let Ok(prepared) = outcome {
-                state.prepared = Some(Arc::new(prepared));
-            }
         });
+        match outcome {
+            Ok(prepared) if prepared.is_stand_in => compiler::offer(shared, prepared),
+            Ok(prepared) => shared.post(|state| {
+                state.stand_in = None;
+                state.prepared = Some(Arc::new(prepared));
+            }),
+            Err(_) => {}
+        }
     }
 }
 
@@ -64,18 +70,23 @@ fn prepare(
     control: &Control,
 ) -> Result<Prepared> {
     let request = SampleRequest { frame, ..goal.request.clone() };
+    let stand_in_choices = compiler::stand_in_choices(goal);
+    let planned =
+        SampleRequest { choices: stand_in_choices.unwrap_or(request.choices), ..request.clone() };
     let renderer = match previous {
-        Some(previous) => previous.renderer.retarget(&request, control),
-        None => Renderer::new(&request, hardware, control),
+        Some(previous) => previous.renderer.retarget(&planned, control),
+        None => Renderer::new(&planned, hardware, control),
     }?;
-    let prepared = Prepared { renderer, request, epoch: goal.epoch, limit: LimitChange::None };
+    let is_stand_in = stand_in_choices.is_some();
+    let prepared =
+        Prepared { renderer, request, epoch: goal.epoch, limit: LimitChange::None, is_stand_in };
     let is_zooming = goal.motion.is_some_and(|motion| motion.rate != 0.0);
     if goal.request.iterations.is_some() || !is_zooming {
         return Ok(prepared);
     }
     let previous_limit = previous.filter(|old| old.suits(goal)).map_or(0, Prepared::iterations);
     let iterations = Some(limit::while_zooming(prepared.iterations(), previous_limit));
-    let lowered = SampleRequest { iterations, ..prepared.request.clone() };
+    let lowered = SampleRequest { iterations, ..planned };
     let renderer = prepared.renderer.retarget(&lowered, control)?;
     Ok(Prepared { renderer, limit: LimitChange::Lowered, ..prepared })
 }

@@ -134,7 +134,8 @@ impl Sampler<'_> {
             focus: now.focus,
             budget: self.batch_size(now).batch(now.goal.request.frame.size.pixels(), is_moving),
         };
-        let is_settled = !is_moving && now.prepared.is_exactly_for(&now.goal);
+        let is_settled =
+            !is_moving && now.prepared.is_exactly_for(&now.goal) && !now.prepared.is_stand_in;
         let is_measured = self.measurement(now).is_some();
         let next = self.coverage.next(&inputs);
         if next.is_some() && now.prepared.raised_from().is_some() {
@@ -150,7 +151,8 @@ impl Sampler<'_> {
             None if !is_settled => {
                 // Under a fixed limit, the renderer that is on its way would give the same pixels.
                 let SampleRequest { frame, iterations, .. } = &now.goal.request;
-                if !is_moving && iterations.is_some() && now.prepared.renderer.serves(frame) {
+                let is_final = iterations.is_some() && !now.prepared.is_stand_in;
+                if !is_moving && is_final && now.prepared.renderer.serves(frame) {
                     self.announce(now, Phase::Antialiasing)?;
                 }
                 return Ok(Continuation::Wait);
@@ -183,7 +185,9 @@ impl Sampler<'_> {
             self.coverage.next_to_antialias(inputs).filter(|_| now.goal.antialias && !is_put_off);
         match (rough, higher_limit) {
             (Some(batch), _) => match EASING.checked_sub(self.recoloured_at.elapsed()) {
-                Some(still_easing) => self.shared.pause(now.serial, still_easing),
+                Some(still_easing) => {
+                    self.shared.pause_while(still_easing, |state| state.serial == now.serial);
+                }
                 None => self.antialias(batch, now)?,
             },
             (None, Some(limit)) => self.raise_limit(now, limit)?,
@@ -198,12 +202,12 @@ impl Sampler<'_> {
     /// blocks that have undecided pixels.
     fn raise_limit(&mut self, now: &Snapshot, limit: u64) -> Result<()> {
         self.announce(now, Phase::Deciding)?;
-        let Prepared { renderer, request, epoch, .. } = &*now.prepared;
+        let Prepared { renderer, request, .. } = &*now.prepared;
         let higher = SampleRequest { iterations: Some(limit), ..request.clone() };
         let renderer = self.at_rest(now, |control| renderer.retarget(&higher, control))?;
         let automatic = now.prepared.raised_from().unwrap_or(&now.prepared).clone();
         let limit = LimitChange::Raised { automatic };
-        let raised = Prepared { renderer, request: request.clone(), epoch: *epoch, limit };
+        let raised = Prepared { limit, ..now.prepared.replaced_by(renderer) };
         self.shared.post(|state| {
             if state.serial == now.serial {
                 state.prepared = Some(Arc::new(raised));

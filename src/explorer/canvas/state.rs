@@ -24,9 +24,12 @@ pub struct Prepared {
     pub request: SampleRequest,
     pub epoch: u64,
     pub limit: LimitChange,
+    /// Whether it is on the CPU only until the `compiler` has replaced it.
+    pub is_stand_in: bool,
 }
 
 /// How a renderer's iteration limit differs from the one that its request gives.
+#[derive(Clone)]
 pub enum LimitChange {
     None,
     /// The automatic limit was lowered, to keep up with a zoom.
@@ -74,7 +77,10 @@ pub struct CanvasState {
     pub prepared: Option<Arc<Prepared>>,
     /// The latest renderer that has sampled every pixel.
     pub completed_by: Option<Arc<Prepared>>,
+    /// The latest renderer, for as long as it waits for the `compiler`.
+    pub stand_in: Option<Arc<Prepared>>,
     pub preparing: Option<ActiveWork>,
+    pub compiling: Option<ActiveWork>,
     pub sampling: Option<ActiveWork>,
     pub textures: Vec<SheetTexture>,
     pub scale: Option<Scale>,
@@ -105,6 +111,12 @@ impl Prepared {
     pub fn is_exactly_for(&self, goal: &Goal) -> bool {
         let is_lowered = matches!(self.limit, LimitChange::Lowered);
         self.suits(goal) && !is_lowered && self.request.frame == goal.request.frame
+    }
+
+    /// Another `renderer` for the same request, which is no stand-in.
+    pub fn replaced_by(&self, renderer: Renderer) -> Self {
+        let request = self.request.clone();
+        Self { renderer, request, epoch: self.epoch, limit: self.limit.clone(), is_stand_in: false }
     }
 
     pub fn iterations(&self) -> u64 {
@@ -157,10 +169,12 @@ impl CanvasState {
         let is_current = |prepared: &&Prepared| self.goal.iter().any(|goal| prepared.suits(goal));
         let prepared = self.prepared.as_deref().filter(is_current);
         let preparing = self.preparing.as_ref().filter(|_| self.sampling.is_none());
+        let is_compiling = prepared.is_some_and(|prepared| prepared.is_stand_in);
         let (stage, fraction) = match (preparing.map(|work| work.control.progress()), self.phase) {
             (Some(progress), _) if !progress.stage.is_empty() => {
                 (progress.stage, progress.fraction)
             }
+            (_, Phase::Drawing) if is_compiling => ("compiling, and drawing", self.fraction),
             (_, Phase::Drawing) => ("drawing", self.fraction),
             (_, Phase::Antialiasing) => ("antialiasing", self.fraction),
             (_, Phase::Deciding) => ("deciding", self.fraction),
@@ -179,7 +193,7 @@ impl CanvasState {
     }
 
     fn active_work(&self) -> impl Iterator<Item = &ActiveWork> {
-        self.preparing.iter().chain(&self.sampling)
+        self.preparing.iter().chain(&self.compiling).chain(&self.sampling)
     }
 
     /// Drops the work for the `old` goal that does not serve the `new` one.
@@ -247,10 +261,10 @@ impl Shared {
         None
     }
 
-    /// Sleeps for `time`, or until the goal is no longer number `serial`.
-    pub fn pause(&self, serial: u64, time: Duration) {
-        let is_unchanged = |state: &mut CanvasState| state.serial == serial && !state.is_closed;
-        drop(self.changed.wait_timeout_while(self.state(), time, is_unchanged));
+    /// Sleeps for as long as `holds` does, but for no more than `time`.
+    pub fn pause_while(&self, time: Duration, holds: impl Fn(&CanvasState) -> bool) {
+        let goes_on = |state: &mut CanvasState| holds(state) && !state.is_closed;
+        drop(self.changed.wait_timeout_while(self.state(), time, goes_on));
     }
 
     /// Returns whether the goal changed.
