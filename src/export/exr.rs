@@ -7,8 +7,9 @@ use exr::block::writer::ChunksWriter;
 use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
 use exr::meta::{BlockDescription, header::Header};
 use exr::prelude::Compression;
+use flate2::write::ZlibEncoder;
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 /// The channels `N` and `NF` add up to the smooth count plus this, as in Kalles Fraktaler.
@@ -52,6 +53,22 @@ pub fn add_parameters(header: &mut Header, iterations: u64, kfr: &str) {
 /// An attribute that holds UTF-8.
 pub fn text(text: &str) -> AttributeValue {
     AttributeValue::Text(Text::from_slice_unchecked(text.as_bytes()))
+}
+
+/// One scan line under OpenEXR's ZIP compression: the even bytes and then the odd ones, each as its
+/// difference from the last, deflated. The `exr` crate's own has a fixed level, which takes four
+/// times as long and saves a twentieth.
+pub fn zip(words: &[u32]) -> exr::error::Result<Vec<u8>> {
+    let bytes = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    let pairs: &[[u8; 2]] = bytes.as_chunks().0;
+    let half = |side: usize| pairs.iter().map(move |pair| pair[side]);
+    let parted = Vec::from_iter([128].into_iter().chain(half(0)).chain(half(1)));
+    let differences = parted.array_windows().map(|[last, byte]| byte.wrapping_sub(*last) ^ 128);
+    let mut encoder = ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(&Vec::from_iter(differences))?;
+    let zipped = encoder.finish()?;
+    // A reader takes a line that is no shorter than its pixels to be uncompressed.
+    Ok(if zipped.len() < bytes.len() { zipped } else { bytes })
 }
 
 /// Writes a whole file from its scan `lines`, which are compressed as the header says. `path` is

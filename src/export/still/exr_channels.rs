@@ -10,10 +10,8 @@ use crate::export::exr::{self as writer, COUNT_BIAS};
 use crate::export::header::Header;
 use crate::formats::{Format, Location};
 use crate::view::Rect;
-use exr::block::chunk::CompressedBlock;
-use exr::block::{BlockIndex, UncompressedBlock};
 use exr::meta::attribute::SampleType;
-use exr::prelude::{Compression, Vec2};
+use exr::prelude::Compression;
 use rayon::prelude::*;
 use std::fs::File;
 use std::path::Path;
@@ -96,18 +94,7 @@ impl ExrChannels {
                 _ => words.extend(details.iter().map(|detail| detail.angle.to_bits())),
             }
         }
-        let index = BlockIndex {
-            layer: 0,
-            pixel_position: Vec2(0, (band.rect.y - self.area.y) as usize + row),
-            pixel_size: Vec2(width, 1),
-            level: Vec2(0, 0),
-        };
-        let block = UncompressedBlock { index, data: bytemuck::cast_slice(&words).to_vec() };
-        let chunk = block.compress_to_chunk(std::slice::from_ref(&self.header))?;
-        let CompressedBlock::ScanLine(line) = chunk.compressed_block else {
-            unreachable!("the header asks for scan lines");
-        };
-        let line = line.compressed_pixels_le;
+        let line = writer::zip(&words)?;
         Ok([&(line.len() as u32).to_le_bytes()[..], &line].concat())
     }
 }
