@@ -195,16 +195,25 @@ pub fn choice<T: PartialEq>(
     options: impl IntoIterator<Item = T>,
     name: impl Fn(&T) -> String,
 ) -> Response {
-    row(ui, label, |ui| {
-        let menu = egui::ComboBox::from_id_salt(label).width(170.0).selected_text(name(value));
-        let items = |ui: &mut Ui| {
-            for option in options {
-                let text = name(&option);
-                ui.selectable_value(value, option, text);
-            }
-        };
-        menu.show_ui(ui, items).response
-    })
+    row(ui, label, |ui| menu(ui, label, value, options, name))
+}
+
+/// A menu of `options`, for which `id` must be unique in its panel.
+pub fn menu<T: PartialEq>(
+    ui: &mut Ui,
+    id: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = T>,
+    name: impl Fn(&T) -> String,
+) -> Response {
+    let menu = egui::ComboBox::from_id_salt(id).width(170.0).selected_text(name(value));
+    let items = |ui: &mut Ui| {
+        for option in options {
+            let text = name(&option);
+            ui.selectable_value(value, option, text);
+        }
+    };
+    menu.show_ui(ui, items).response
 }
 
 /// A thumbnail, or its empty place while it is rendered.

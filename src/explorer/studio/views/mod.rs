@@ -16,7 +16,7 @@ use crate::explorer::panels::{queue, widgets};
 use crate::explorer::session::Session;
 use crate::explorer::theme;
 use egui::accesskit::Role;
-use egui::{Rect, Response, Ui, vec2};
+use egui::{Rect, Ui, vec2};
 
 /// In points.
 const BAR_HEIGHT: f32 = 40.0;
@@ -139,24 +139,7 @@ fn choice<T: PartialEq>(
     options: impl IntoIterator<Item = T>,
     name: impl Fn(&T) -> String,
 ) {
-    widgets::row(ui, label, |ui| menu(ui, label, value, options, name)).on_hover_text(about);
-}
-
-fn menu<T: PartialEq>(
-    ui: &mut Ui,
-    label: &str,
-    value: &mut T,
-    options: impl IntoIterator<Item = T>,
-    name: impl Fn(&T) -> String,
-) -> Response {
-    let menu = egui::ComboBox::from_id_salt(label).width(170.0).selected_text(name(value));
-    let items = |ui: &mut Ui| {
-        for option in options {
-            let text = name(&option);
-            ui.selectable_value(value, option, text);
-        }
-    };
-    menu.show_ui(ui, items).response
+    widgets::choice(ui, label, value, options, name).on_hover_text(about);
 }
 
 /// Minutes and seconds, with so many `decimals`.

@@ -1,6 +1,5 @@
 //! The camera and the colours at the playhead. Changing any of them makes a waypoint there.
 
-use super::menu;
 use crate::colour::looks;
 use crate::explorer::panels::widgets::{self, form, quantity};
 use crate::explorer::session::Session;
@@ -115,7 +114,7 @@ fn fields(
         }),
         Value::Look => look.as_mut().map(|look| {
             let name = |look: &Look| look.name().unwrap_or("The location's").to_owned();
-            menu(ui, "look", look, choosable_looks(state, session), name)
+            widgets::menu(ui, "look", look, choosable_looks(state, session), name)
         }),
     };
     Vec::from_iter(field)
