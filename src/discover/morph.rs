@@ -12,6 +12,8 @@ use crate::view::View;
 pub const SEARCH_RADII: [f64; 2] = [0.025, 0.12];
 /// The most morphs in a preview or a recipe. They multiply the depth by over a hundred.
 pub const MAX_MORPHS: usize = 12;
+/// A search through a table that has so many turns ends in about a frame.
+const QUICK_TURNS: usize = 1 << 9;
 /// A disc that cannot be searched through a table is shrunk by each of these factors in turn.
 const SHRINKINGS: [f64; 5] = [1.0, 4.0, 8.0, 32.0, 32.0];
 
@@ -50,11 +52,11 @@ impl SearchDisc {
     }
 
     /// Goes through the table of an `orbit` that serves the view, which is far quicker.
-    pub fn look_up(&self, orbit: &Orbit, control: &Control) -> Result<Progress> {
+    pub fn look_up(&self, orbit: &Orbit, max_turns: usize, control: &Control) -> Result<Progress> {
         self.view.check_mandelbrot("finding a minibrot")?;
         let Search { offset, radius, .. } = self.search(0.0);
         let origin = self.view.centre.offset_from(&orbit.centre, radius) + offset;
-        lowest_in_table(orbit, origin, radius, self.max_period, control)
+        lowest_in_table(orbit, origin, radius, self.max_period, max_turns, control)
     }
 
     /// What [`Self::look_up`] finds. Where the picture is too dense for that, a smaller disc has
@@ -62,7 +64,7 @@ impl SearchDisc {
     pub fn locate_in(mut self, orbit: &Orbit, control: &Control) -> Result<Option<Located>> {
         for factor in SHRINKINGS {
             self.radius /= factor;
-            match self.look_up(orbit, control)? {
+            match self.look_up(orbit, QUICK_TURNS, control)? {
                 Progress::Unfinished => {}
                 progress => return Ok(progress.root().map(|root| Located { root, disc: self })),
             }

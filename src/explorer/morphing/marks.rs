@@ -10,7 +10,10 @@ use crate::explorer::workers::{Worker, Workers};
 use crate::numeric::FloatExp;
 use crate::orbit::Orbit;
 use crate::orbit::minibrot::Progress;
+use crate::threads::Pool;
 use crate::view::{Frame, View};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 /// The view is searched in squares of this side, in half-heights.
@@ -20,6 +23,8 @@ const SPACING: f64 = 0.2;
 /// In a preview marks have no labels, and may lie closer.
 const PREVIEW_SPACING: f64 = 0.08;
 const MAX_MARKS: usize = 24;
+/// So many turns in the picture's table cost about as much as the proving search at depth.
+const MAX_TURNS: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
@@ -31,7 +36,7 @@ pub struct Mark {
 
 pub struct Marks {
     pub view: View,
-    /// In the order of their periods.
+    /// In the order of their periods, and then of their places, whichever was found first.
     found: Vec<Mark>,
     incoming: Receiver<Mark>,
     pub job: Option<Worker<()>>,
@@ -60,7 +65,12 @@ impl Marks {
     pub fn collect(&mut self, notices: &mut Notices) -> Option<Result<()>> {
         let outcome = notices.collect(&mut self.job);
         self.found.extend(self.incoming.try_iter());
-        self.found.sort_by_key(|mark| mark.period);
+        let order = |&Mark { period, place, .. }: &Mark| {
+            (period, place.distance(Place::default()), place.up)
+        };
+        self.found.sort_by(|one, other| {
+            order(one).partial_cmp(&order(other)).expect("places are finite")
+        });
         outcome
     }
 
@@ -107,24 +117,30 @@ fn search(
     let from_middle = |place: &Place| place.distance(Place::default());
     squares.sort_by(|one, other| from_middle(one).total_cmp(&from_middle(other)));
     let radius = SQUARE_SIDE * std::f64::consts::FRAC_1_SQRT_2;
-    for (done, &middle) in squares.iter().enumerate() {
+    let done = AtomicUsize::new(0);
+    let send = |located: Option<Located>| {
+        let done = done.fetch_add(1, Ordering::Relaxed);
         control.report("", done as f64 / squares.len() as f64);
-        let disc = SearchDisc { view: view.clone(), middle, radius, max_period };
-        let located = match disc.look_up(orbit, control)? {
-            Progress::Unfinished => disc.locate(&control.part())?,
-            progress => progress.root().map(|root| Located { root, disc }),
-        };
-        if let Some(located) = located {
-            let place = located.place();
-            if place.right.abs() < reach && place.up.abs() < 1.0 {
-                // Nobody listens once the view has been left.
-                _ = marks.send(Mark {
-                    place,
-                    period: located.root.period,
-                    zoom: located.zoom(1.0),
-                });
-            }
+        let Some(located) = located else { return };
+        let place = located.place();
+        if place.right.abs() < reach && place.up.abs() < 1.0 {
+            // Nobody listens once the view has been left.
+            _ = marks.send(Mark { place, period: located.root.period, zoom: located.zoom(1.0) });
         }
+    };
+    let unless_found = |&middle: &Place| {
+        let disc = SearchDisc { view: view.clone(), middle, radius, max_period };
+        match disc.look_up(orbit, MAX_TURNS, control)? {
+            Progress::Unfinished => return Ok(Some(disc)),
+            progress => send(progress.root().map(|root| Located { root, disc })),
+        }
+        Ok(None)
+    };
+    // In the shared pool these would queue behind the picture's tiles.
+    let unfinished: Result<Vec<_>> = Pool::borrow(rayon::current_num_threads())?
+        .install(|| squares.iter().par_bridge().map(unless_found).collect());
+    for disc in unfinished?.into_iter().flatten() {
+        send(disc.locate(&control.part())?);
     }
     Ok(())
 }

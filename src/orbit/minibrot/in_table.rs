@@ -51,12 +51,14 @@ struct Stepped {
 }
 
 /// Looks for the lowest period in the disc whose centre is `origin` from that of the `orbit`. The
-/// orbit must serve a picture that holds the disc.
+/// orbit must serve a picture that holds the disc. Each of the `max_turns` costs about as much as a
+/// few of its pixels.
 pub fn lowest_in_table(
     orbit: &Orbit,
     origin: ComplexExp,
     radius: FloatExp,
     max_period: u64,
+    max_turns: usize,
     control: &Control,
 ) -> Result<Progress> {
     // A relative error ε in δ is the same as a shift by ε·|δc|.
@@ -70,7 +72,7 @@ pub fn lowest_in_table(
         log2_max_v: (log2_error / (SERIES_TERMS + 1) as f64).min(log2_error + SERIES_BITS),
         log2_max_nonlinearity_c: log2_error - furthest.log2(),
     };
-    jets::lowest(&maps, radius, max_period, control)
+    jets::lowest(&maps, radius, max_period, max_turns, control)
 }
 
 impl Default for Position {
@@ -154,7 +156,6 @@ impl Maps for TableMaps<'_> {
     type Position = Position;
     /// One cell stays on the caller's thread, and so never queues behind a picture's tiles.
     const CELLS_IN_ROUND: usize = 1;
-    const MAX_ROUNDS: usize = 1 << 9;
     const SETTLES: bool = false;
 
     fn step(&self, jet: Jet<Position>, radius: FloatExp, longest: u64) -> Option<Jet<Position>> {

@@ -12,6 +12,8 @@ use crate::view::Centre;
 const RADIUS_PIXELS: f64 = 256.0;
 /// A level that is not exact serves a cell whose image in it has at least this radius.
 const MIN_IMAGE: f64 = 1.0 / (1 << 26) as f64;
+/// So many turns of a cell take a core some seconds.
+const MAX_TURNS: usize = 1 << 16;
 
 struct TowerMaps<'a> {
     tower: TowerRules<'a>,
@@ -32,14 +34,12 @@ pub fn lowest_in_tower(
     if tower.levels.len() == 1 {
         return Ok(None);
     }
-    Ok(jets::lowest(&TowerMaps { tower, radius }, radius, max_period, control)?.root())
+    Ok(jets::lowest(&TowerMaps { tower, radius }, radius, max_period, MAX_TURNS, control)?.root())
 }
 
 impl Maps for TowerMaps<'_> {
     type Position = ();
     const CELLS_IN_ROUND: usize = 16;
-    /// These take a core some seconds.
-    const MAX_ROUNDS: usize = 1 << 16;
     const SETTLES: bool = true;
 
     /// Steps by the deepest level that holds the orbits.

@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::numeric::{Complex, ComplexExp, FloatExp};
 use crate::orbit::LOG2_INTERIOR_BOUND;
 use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
 
 /// A cell may hold a nucleus if |z| is below this many radii of its image.
@@ -22,7 +24,7 @@ const NEGLIGIBLE_BEND: f64 = 1.0 / 1024.0;
 /// Only cells on the rim get this small, around a nucleus that is just outside.
 const MIN_HALF_SIDE: f64 = 1.0 / (1 << 16) as f64;
 /// A cell goes on by so many steps before another has its turn.
-const STEPS_IN_ROUND: usize = 1 << 12;
+const STEPS_IN_TURN: usize = 1 << 12;
 const NEWTON_STEPS: usize = 24;
 /// Newton's method has converged once it moves by less than this share of a cell.
 pub const CONVERGED: f64 = 1.0 / (1 << 24) as f64;
@@ -46,8 +48,6 @@ pub trait Maps: Sync {
     type Position: Copy + Default + Send;
     /// So many cells go on side by side.
     const CELLS_IN_ROUND: usize;
-    /// The search is given up after so many rounds of one cell.
-    const MAX_ROUNDS: usize;
     /// Whether a search that is given up still gives the best nucleus that it has found.
     const SETTLES: bool;
 
@@ -86,40 +86,64 @@ struct JetSearch<'a, M> {
     radius: FloatExp,
 }
 
-/// The nucleus of the lowest period that was found in the disc of this `radius`.
+/// The cells that wait for their turn. That with the lowest possible period is first, and of equals
+/// the latest, so that one cell is cut up to the end before the next.
+struct Queue<P> {
+    cells: BTreeMap<(u64, Reverse<usize>), Cell<P>>,
+    pushed: usize,
+}
+
+impl<P> Queue<P> {
+    fn push(&mut self, cell: Cell<P>) {
+        self.pushed += 1;
+        self.cells.insert((cell.cleared, Reverse(self.pushed)), cell);
+    }
+
+    /// Takes the first cell, unless it is clear beyond the `last` iteration.
+    fn pop(&mut self, last: u64) -> Option<Cell<P>> {
+        let first = self.cells.first_entry().filter(|first| first.get().cleared <= last)?;
+        Some(first.remove())
+    }
+}
+
+/// The nucleus of the lowest period that was found in the disc of this `radius`. The search is given
+/// up once cells have had `max_turns` in all.
 pub fn lowest<M: Maps>(
     maps: &M,
     radius: FloatExp,
     max_period: u64,
+    max_turns: usize,
     control: &Control,
 ) -> Result<Progress> {
     let search = JetSearch { maps, radius };
-    let mut cells = vec![search.cell(Complex::ZERO, 1.0, 0)];
+    let mut queue = Queue { cells: BTreeMap::new(), pushed: 0 };
+    queue.push(search.cell(Complex::ZERO, 1.0, 0));
     let mut best: Option<Root> = None;
+    let mut last = max_period;
     // The lowest period that a lost cell might have had.
     let mut lost_at = u64::MAX;
-    let mut rounds = 0;
-    while !cells.is_empty() && rounds < M::MAX_ROUNDS {
+    let mut turns = 0;
+    while turns < max_turns {
         control.check()?;
-        let last = best.map_or(max_period, |root| root.period - 1);
-        cells.retain(|cell| cell.cleared <= last);
-        cells.sort_by_key(|cell| std::cmp::Reverse(cell.cleared));
-        let due = cells.split_off(cells.len().saturating_sub(M::CELLS_IN_ROUND));
-        rounds += due.len();
-        for outcome in
-            Vec::from_par_iter(due.into_par_iter().map(|cell| search.advance(cell, last)))
-        {
+        let due = Vec::from_iter((0..M::CELLS_IN_ROUND).map_while(|_| queue.pop(last)));
+        if due.is_empty() {
+            break;
+        }
+        turns += due.len();
+        let outcomes = due.into_par_iter().rev().map(|cell| search.advance(cell, last));
+        for outcome in Vec::from_par_iter(outcomes) {
             match outcome {
-                Outcome::Open(open) => cells.extend(open),
-                Outcome::Found(root) if best.is_none_or(|best| root.period < best.period) => {
+                Outcome::Open(open) => open.into_iter().for_each(|cell| queue.push(cell)),
+                Outcome::Found(root) if root.period <= last => {
                     best = Some(root);
+                    last = root.period - 1;
                 }
                 Outcome::Found(_) => {}
                 Outcome::Lost(cleared) => lost_at = lost_at.min(cleared),
             }
         }
     }
-    let cleared = cells.iter().map(|cell| cell.cleared).fold(lost_at, u64::min);
+    let cleared = queue.pop(last).map_or(lost_at, |cell| cell.cleared.min(lost_at));
     let is_finished = cleared >= best.map_or(u64::MAX, |root| root.period);
     Ok(match best {
         Some(root) if is_finished || M::SETTLES => Progress::Found(root),
@@ -136,7 +160,7 @@ impl<M: Maps> JetSearch<'_, M> {
     /// Takes a cell some steps on, but not past the `last` iteration.
     fn advance(&self, mut cell: Cell<M::Position>, last: u64) -> Outcome<M::Position> {
         let radius = self.radius * (cell.half_side * SQRT_2);
-        for _ in 0..STEPS_IN_ROUND {
+        for _ in 0..STEPS_IN_TURN {
             if cell.jet.iteration >= last || cell.jet.is_settled(radius) {
                 return Outcome::Open(Vec::new());
             }

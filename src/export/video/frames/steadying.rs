@@ -3,7 +3,7 @@
 use crate::export::video::flashes::Flashes;
 
 /// A forecast swing may turn out this many times larger.
-const SWING_MARGIN: f64 = 1.2;
+const SWING_MARGIN: f64 = 1.5;
 /// Around a second with too many swings, each round allows only this share of the last one's change.
 const TIGHTENING: f64 = 0.75;
 const MAX_ROUNDS: usize = 8;
