@@ -76,8 +76,9 @@ fn check(path: &Path) {
             let names = Vec::from_iter(
                 Document::read(path).unwrap().entries().into_iter().map(|it| it.name),
             );
-            let opens = |name: &&String| read_location(path, Some(name)).is_ok();
-            assert_eq!((names.len(), names.iter().filter(opens).count()), (10, 8));
+            let is_refused = |name: &&String| read_location(path, Some(name)).is_err();
+            assert_eq!(names.len(), 10);
+            assert_eq!(Vec::from_iter(names.iter().filter(is_refused)), ["Julia2-3D"]);
             assert_eq!(entry(Some("Curly mandelbrot")).unwrap().location.iterations, Some(1900));
             let c = entry(Some("julia-wrong")).unwrap().location.view.julia.unwrap();
             assert_eq!(c.to_string(), "-1.25136156582111,0.0290455380808344");
