@@ -129,6 +129,20 @@ pub fn has_let_go(process: i32, path: &Path) -> bool {
     }
 }
 
+/// Has the allocator give large blocks back to the system as soon as they are freed.
+///
+/// Left alone, glibc raises both limits to fit the largest block yet freed, and then keeps up to
+/// 64 MiB in each thread's arena. A window, whose pictures have ever new sizes, would creep up to that.
+#[cfg(feature = "app")]
+pub fn return_freed_memory() {
+    // SAFETY: `mallopt` takes the allocator's lock, and only changes these two limits.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 19);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 21);
+    }
+}
+
 /// The most memory that this process has had resident.
 pub fn peak_memory_kib() -> Option<u64> {
     cfg_select! {

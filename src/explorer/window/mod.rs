@@ -76,6 +76,7 @@ struct OpenWindow {
 
 /// Returns when the window is closed.
 pub fn run(start: Start, options: GpuOptions, cache: Option<OrbitCache>) -> Result<()> {
+    crate::platform::return_freed_memory();
     let mut builder = EventLoop::with_user_event();
     // That menu's Cmd+Q would end an export without asking.
     #[cfg(target_os = "macos")]
