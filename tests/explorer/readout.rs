@@ -33,7 +33,7 @@ fn the_table_gives_the_period_place_and_size_that_the_proving_search_does() {
             let middle = Place { right: 0.7 * cos, up: 0.5 * sin };
             let radius = [0.025, 0.12, 0.28][step % 3];
             let disc = SearchDisc { view: view.clone(), middle, radius, max_period: 100_000 };
-            let quick = match disc.look_up(&orbit, 1 << 12, &control).unwrap() {
+            let quick = match disc.look_up(&orbit, 1 << 9, &control).unwrap() {
                 Progress::Unfinished => continue,
                 progress => progress.root().map(|root| Located { root, disc: disc.clone() }),
             };

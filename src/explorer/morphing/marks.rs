@@ -9,8 +9,7 @@ use crate::explorer::notices::Notices;
 use crate::explorer::workers::{Worker, Workers};
 use crate::numeric::FloatExp;
 use crate::orbit::Orbit;
-use crate::orbit::minibrot::Progress;
-use crate::threads::Pool;
+use crate::orbit::minibrot::{Progress, own_threads};
 use crate::view::{Frame, View};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -36,7 +35,7 @@ pub struct Mark {
 
 pub struct Marks {
     pub view: View,
-    /// In the order of their periods, and then of their places, whichever was found first.
+    /// In the order of their periods, and then of their places, so that no thread's timing shows.
     found: Vec<Mark>,
     incoming: Receiver<Mark>,
     pub job: Option<Worker<()>>,
@@ -128,7 +127,7 @@ fn search(
             _ = marks.send(Mark { place, period: located.root.period, zoom: located.zoom(1.0) });
         }
     };
-    let unless_found = |&middle: &Place| {
+    let send_or_defer = |&middle: &Place| {
         let disc = SearchDisc { view: view.clone(), middle, radius, max_period };
         match disc.look_up(orbit, MAX_TURNS, control)? {
             Progress::Unfinished => return Ok(Some(disc)),
@@ -136,9 +135,8 @@ fn search(
         }
         Ok(None)
     };
-    // In the shared pool these would queue behind the picture's tiles.
-    let unfinished: Result<Vec<_>> = Pool::borrow(rayon::current_num_threads())?
-        .install(|| squares.iter().par_bridge().map(unless_found).collect());
+    let unfinished: Result<Vec<_>> =
+        own_threads()?.install(|| squares.iter().par_bridge().map(send_or_defer).collect());
     for disc in unfinished?.into_iter().flatten() {
         send(disc.locate(&control.part())?);
     }

@@ -119,12 +119,13 @@ pub fn lowest<M: Maps>(
     let mut queue = Queue { cells: BTreeMap::new(), pushed: 0 };
     queue.push(search.cell(Complex::ZERO, 1.0, 0));
     let mut best: Option<Root> = None;
-    let mut last = max_period;
+    let last_wanted = |best: Option<Root>| best.map_or(max_period, |root| root.period - 1);
     // The lowest period that a lost cell might have had.
     let mut lost_at = u64::MAX;
     let mut turns = 0;
     while turns < max_turns {
         control.check()?;
+        let last = last_wanted(best);
         let due = Vec::from_iter((0..M::CELLS_IN_ROUND).map_while(|_| queue.pop(last)));
         if due.is_empty() {
             break;
@@ -134,16 +135,13 @@ pub fn lowest<M: Maps>(
         for outcome in Vec::from_par_iter(outcomes) {
             match outcome {
                 Outcome::Open(open) => open.into_iter().for_each(|cell| queue.push(cell)),
-                Outcome::Found(root) if root.period <= last => {
-                    best = Some(root);
-                    last = root.period - 1;
-                }
+                Outcome::Found(root) if root.period <= last_wanted(best) => best = Some(root),
                 Outcome::Found(_) => {}
                 Outcome::Lost(cleared) => lost_at = lost_at.min(cleared),
             }
         }
     }
-    let cleared = queue.pop(last).map_or(lost_at, |cell| cell.cleared.min(lost_at));
+    let cleared = queue.pop(last_wanted(best)).map_or(lost_at, |cell| cell.cleared.min(lost_at));
     let is_finished = cleared >= best.map_or(u64::MAX, |root| root.period);
     Ok(match best {
         Some(root) if is_finished || M::SETTLES => Progress::Found(root),

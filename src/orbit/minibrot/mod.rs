@@ -130,7 +130,7 @@ impl<'a> Search<'a> {
 }
 
 /// In the shared pool, each of a search's many short rounds would queue behind a picture's tiles.
-fn own_threads() -> Result<Pool> {
+pub fn own_threads() -> Result<Pool> {
     Pool::borrow(rayon::current_num_threads())
 }
 
