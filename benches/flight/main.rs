@@ -1,9 +1,9 @@
 //! Replays flights through the explorer's own code, at 60 frames a second and with no window.
 
+mod cursor;
 #[allow(dead_code)]
 #[path = "../../tests/explorer/driver.rs"]
 mod driver;
-mod minibrots;
 
 use clap::Parser;
 use driver::Acting;
@@ -42,9 +42,9 @@ struct Args {
     /// Export the location at 7680×4320 with 4 samples meanwhile, again and again
     #[arg(long)]
     export: bool,
-    /// Time the readout and the marks at the location, and do not fly
+    /// Time the readout, the marks and the Julia inset at the location, and do not fly
     #[arg(long)]
-    minibrots: bool,
+    cursor: bool,
     #[command(flatten)]
     engine: EngineFlags,
     /// Passed by `cargo bench`
@@ -87,8 +87,8 @@ fn main() -> Result<()> {
         ..Still::new(target.clone(), POSTER, "poster.png".into())
     });
     println!("{} at {}, {} threads", gpu.name(), args.size, rayon::current_num_threads());
-    if args.minibrots {
-        minibrots::time(Driver::new(hardware, target, args.engine.choices(), args.size));
+    if args.cursor {
+        cursor::time(Driver::new(hardware, target, args.engine.choices(), args.size));
         return Ok(());
     }
     let near =

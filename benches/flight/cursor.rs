@@ -1,9 +1,10 @@
-//! Times the readout under the cursor, and the marks, once the picture is up.
+//! Times what follows the cursor once the picture is up: the readout, the marks and the inset.
 
 use crate::driver::{Acting, Driver};
 use hadal::unsupported::explorer::Session;
 use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::explorer::keys::Command;
+use hadal::unsupported::view::Centre;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -14,15 +15,9 @@ pub fn time(mut driver: Driver) {
     driver.apply(Command::HidePanels);
     driver.apply(Action::SetAntialias(false));
     driver.settle();
-    let picture = driver.session().layout().picture;
     let mut with_minibrot = 0;
     let readings = Vec::from_iter((1..=POINTS).map(|index| {
-        // Roberts' sequence spreads the points evenly.
-        let shares = [0.754_877_7, 0.569_840_3].map(|step: f32| (step * index as f32).fract());
-        driver
-            .input
-            .events
-            .push(egui::Event::PointerMoved(picture.lerp_inside(egui::Vec2::from(shares))));
+        move_cursor(&mut driver, index);
         let time = milliseconds_until(&mut driver, |session| session.readout().is_current());
         let reading = driver.session().readout().reading();
         with_minibrot += u32::from(reading.is_some_and(|reading| reading.minibrot.is_some()));
@@ -38,6 +33,26 @@ pub fn time(mut driver: Driver) {
         time
     }));
     print(&format!("{marks} marks"), markings);
+    driver.apply(Command::JuliaInset);
+    let insets = (0..=POINTS).map(|index| {
+        let last = c_of_inset(driver.session());
+        move_cursor(&mut driver, index + 1);
+        milliseconds_until(&mut driver, |session| c_of_inset(session) != last)
+    });
+    let mut insets = Vec::from_iter(insets);
+    println!("Julia inset's first picture: {:.1} ms", insets.remove(0));
+    print("Julia inset", insets);
+}
+
+/// Roberts' sequence spreads the points evenly.
+fn move_cursor(driver: &mut Driver, index: u32) {
+    let shares = [0.754_877_7, 0.569_840_3].map(|step: f32| (step * index as f32).fract());
+    let position = driver.session().layout().picture.lerp_inside(egui::Vec2::from(shares));
+    driver.input.events.push(egui::Event::PointerMoved(position));
+}
+
+fn c_of_inset(session: &Session) -> Option<Centre> {
+    session.julia().shown().and_then(|shown| shown.view.julia.clone())
 }
 
 /// It runs a frame whenever a thread asks for one, as the window does.
