@@ -36,14 +36,10 @@ fn stepped_derivative(carried: RoughExp, added: RoughExp) -> RoughExp {
     return rough_exp(carried.mantissa, carried.exponent);
 }
 
-// `2·z·dz/dc + addend`
-fn carried_dz_dc(dz_dc: RoughExp, z: RoughExp, addend: vec2<f32>) -> RoughExp {
-    let carried = RoughExp(complex_product(dz_dc.mantissa, z.mantissa), dz_dc.exponent + z.exponent + 1);
-    return stepped_derivative(carried, RoughExp(addend, 0));
-}
-
+// `2·z·dz/dc + 1`
 fn next_dz_dc(dz_dc: RoughExp, z: RoughExp) -> RoughExp {
-    return carried_dz_dc(dz_dc, z, vec2(1.0, 0.0));
+    let carried = RoughExp(complex_product(dz_dc.mantissa, z.mantissa), dz_dc.exponent + z.exponent + 1);
+    return stepped_derivative(carried, RoughExp(vec2(1.0, 0.0), 0));
 }
 
 fn detail_from_dz_dc(z: vec2<f32>, dz_dc: RoughExp, pixel: RoughExp) -> Detail {

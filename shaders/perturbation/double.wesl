@@ -40,6 +40,13 @@ fn square_plus(z: Complex, c: Complex) -> Complex {
     return plus(square_limbs(z.xy, z.zw), c);
 }
 
+// `z² + c` in one f32. The low limbs of c join the exact products before those are rounded. So they
+// are kept on average, and the error is noise rather than another c.
+fn rough_square_plus(z: Complex, c: Complex) -> Complex {
+    let low = vec2(fma(z.x, z.x, fma(-z.z, z.z, c.y)), fma(z.x + z.x, z.z, c.w));
+    return from_rough(low + rough(c));
+}
+
 fn conjugate(z: Complex) -> Complex {
     return Complex(z.xy, -z.zw);
 }

@@ -11,6 +11,7 @@ import package::constants::{
 import package::pages::{bla_at, step_at};
 import package::perturbation::attracting_cycle::search_for_cycle;
 import package::perturbation::checkpoint::Checkpoint;
+import package::perturbation::derivative::{addend_to, derivative_from, dz_dc_of, next_derivative};
 import package::perturbation::float_exp::{
     ComplexExp, exp_plus, in_units_of, log2_norm, norm_squared, normalised,
 };
@@ -25,7 +26,7 @@ import package::perturbation::tower::{
     AT_JUMP, IN_TOWER, TO_SEARCH, climb, enter_tower, is_inside, z_of,
 };
 import package::rough_exp::{
-    FIRST_DERIVATIVE, MAX_EXPONENT, RoughExp, detail_from_dz_dc, next_dz_dc, stepped_derivative,
+    FIRST_DERIVATIVE, MAX_EXPONENT, RoughExp, detail_from_dz_dc, stepped_derivative,
 };
 import package::sample::{
     Count, Detail, Sample, complex_product, count_plus, escaped, power_of_two, steps_until,
@@ -203,12 +204,12 @@ fn walk(point: ptr<function, State>, exp_offset: ComplexExp, start: u32, end: u3
     var reference = step_at(at);
     var z = plus(reference, delta);
     var sizes = EMPTY_PRODUCT;
+    var derivative = derivative_from((*point).dz_dc);
+    let addend = addend_to(derivative, vec2(1.0, 0.0));
     loop {
         at++;
         let next = step_at(at);
-        if DETAIL {
-            (*point).dz_dc = next_dz_dc((*point).dz_dc, RoughExp(rough(z), 0));
-        }
+        derivative = next_derivative(derivative, z, addend);
         delta = single_step(reference, z, delta, offset);
         if at == end {
             break;
@@ -221,6 +222,9 @@ fn walk(point: ptr<function, State>, exp_offset: ComplexExp, start: u32, end: u3
             delta = z;
             break;
         }
+    }
+    if DETAIL {
+        (*point).dz_dc = dz_dc_of(derivative);
     }
     multiply_by_leaf(point, sizes, min(at, end - 1u) - start);
     set_delta(point, ComplexExp(delta, 0));

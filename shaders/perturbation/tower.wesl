@@ -1,24 +1,22 @@
 // Points in the tower, which need no reference: `orbit/tower/rules.rs` says which those are.
 // Twin: `engine/perturbation/cpu/tower.rs`.
 
-import package::arithmetic::{
-    Complex, EMPTY_PRODUCT, Product, Size, from_rough, grown, plus, rough, rough_slope, size_of,
-    square_plus, times,
-};
+import package::arithmetic::{Complex, EMPTY_PRODUCT, Size, rough, rough_slope, size_of, times};
 import package::constants::{
-    DETAIL, LEAF_STEPS, MAX_LEVELS, MIN_NORM, ORDERS, SEARCH_STEPS, ZERO_EXPONENT,
+    CHEAP_RUNS, DETAIL, LEAF_STEPS, MAX_LEVELS, MIN_NORM, ORDERS, SEARCH_STEPS, ZERO_EXPONENT,
 };
 import package::kernel::{State, log2_dz_dz1_squared, multiply_by_leaf};
 import package::pages::step_at;
+import package::perturbation::derivative::{Derivative, derivative_from, dz_dc_of};
 import package::perturbation::float_exp::{
     ComplexExp, exp_times, in_units_of, log2_norm, norm_squared,
 };
 import package::perturbation::jump::jump_for;
-import package::perturbation::rest::{Rest, rest_at, rest_sum};
-import package::perturbation::series::{Coefficient, Series, coefficient};
-@if(!F64) import package::perturbation::series::rough_coefficient;
+import package::perturbation::rest::rest_at;
+import package::perturbation::run::{RunRules, Walker, run};
+import package::perturbation::series::{Series, coefficient};
 import package::perturbation::step::used_on_return;
-import package::rough_exp::{RoughExp, carried_dz_dc, rough_exp};
+import package::rough_exp::{RoughExp, rough_exp};
 import package::sample::{Count, complex_product, count_plus, power_of_two};
 import package::uniforms::params;
 
@@ -60,6 +58,8 @@ struct Level {
 const IN_TOWER = 0xffffff00u;
 const AT_JUMP = u32(MAX_LEVELS);
 const TO_SEARCH = 2u * AT_JUMP;
+// A log₂|dz/dz₁|² below any that a point has.
+const NO_GROWTH = -1e30;
 
 // The point's offset d in a level.
 fn offset_in(level: u32, offset: ComplexExp) -> Complex {
@@ -146,65 +146,22 @@ fn change_level(point: ptr<function, State>, level: u32, pixels: f32, tolerance:
     }
 }
 
-// What the steps of one move share.
-struct MoveRules {
-    c: Complex,
-    // The derivative of c′ by d.
-    by_offset: vec2<f32>,
-    min_size: Size,
-    max_size: Size,
-    // The disc from which the point jumps, with its radius squared.
-    jump_middle: Complex,
-    jump_size: Size,
-}
-
-// A point on its way through a move.
-struct Walker {
-    w: Complex,
-    dz_dc: RoughExp,
-    sizes: Product,
-    leaves: bool,
-    is_at_jump: bool,
-}
-
-// Completes a step to `w`, whose derivative is twice `half_derivative`.
-fn walked(from_here: Walker, w: Complex, half_derivative: vec2<f32>, by_offset: vec2<f32>, rules: MoveRules) -> Walker {
-    var next = from_here;
-    let size = size_of(w);
-    next.w = w;
-    next.sizes = grown(next.sizes, size);
-    next.leaves |= (size > rules.max_size) | (size < rules.min_size);
+// What the point's steps in its level share. They are in one f32 if it `is_rough`.
+fn rules_for(point: ptr<function, State>, level: u32, offset: Complex, pixels: f32, is_rough: bool) -> RunRules {
+    let centre = coefficient(tile_table[level].rest.first - ORDERS, offset, tile_table[level].centre_orders);
+    let has_deeper = level + 1u < params.level_count && pixels < tile_table[level + 1u].reach;
+    let inner = select(0.0, tile_table[level].inner_radius, has_deeper);
+    let least = max(inner, select(MIN_NORM, 0.0, pixels < tile_table[level].exact_reach && !is_rough));
+    let radius = tile_table[level].radius;
+    var rules = RunRules(centre.value, rough_slope(centre.slope), Size(least * least), Size(radius * radius), Complex(), Size());
     @if(JUMP) {
-        next.is_at_jump |= size_of(w - rules.jump_middle) < rules.jump_size;
+        let index = jump_for(point, offset, level);
+        if index < params.jump_count {
+            rules.jump_middle = params.jumps[index].middle;
+            rules.jump_size = Size(params.jumps[index].entry_radius * params.jumps[index].entry_radius);
+        }
     }
-    if DETAIL {
-        next.dz_dc = carried_dz_dc(next.dz_dc, RoughExp(half_derivative, 0), by_offset);
-    }
-    return next;
-}
-
-fn plain_step(from_here: Walker, rules: MoveRules) -> Walker {
-    return walked(from_here, square_plus(from_here.w, rules.c), rough(from_here.w), rules.by_offset, rules);
-}
-
-// A step with more terms than w² + c′, or any step in one f32.
-fn general_step(from_here: Walker, rules: MoveRules, terms: Rest, is_rough: bool) -> Walker {
-    let w = rough(from_here.w);
-    var v = from_rough(complex_product(w, w));
-    if !is_rough {
-        v = square_plus(from_here.w, Complex());
-    }
-    let rest = rest_sum(terms, v);
-    var value = from_rough(rough(v) + rough(rest.value) + rough(rules.c));
-    if !is_rough {
-        value = plus(plus(v, rules.c), rest.value);
-    }
-    // This is the step's derivative by v, less 1.
-    let excess = rough_slope(rest.by_v);
-    var next = from_here;
-    next.sizes = grown(next.sizes, Size(1.0) + Size(2.0 * excess.x + dot(excess, excess)));
-    let by_offset = rules.by_offset + rest.by_offset;
-    return walked(next, value, complex_product(w, excess + vec2(1.0, 0.0)), by_offset, rules);
+    return rules;
 }
 
 // Takes a few steps in the point's level, or fewer up to the jump, and returns how many iterations
@@ -218,54 +175,31 @@ fn climb(point: ptr<function, State>, exp_offset: ComplexExp, pixels: f32, toler
     let w = in_units_of(ComplexExp((*point).delta, (*point).delta_exponent), 0);
     let is_exact = pixels < tile_table[level].exact_reach;
     var series = tile_table[level].rest;
+    var least_growth = select(tile_table[level].min_growth, NO_GROWTH, is_exact);
     var is_rough = false;
-    @if(!F64) {
-        is_rough = log2_dz_dz1_squared(point) > tile_table[level].rough_growth && norm_squared(w) > MIN_NORM * MIN_NORM;
-    }
-    var centre: Coefficient;
-    if is_rough {
-        @if(!F64) { centre = rough_coefficient(series.first - ORDERS, offset, tile_table[level].centre_orders); }
+    @if(!F64) if log2_dz_dz1_squared(point) > tile_table[level].rough_growth && norm_squared(w) > MIN_NORM * MIN_NORM {
+        is_rough = true;
+        least_growth = max(least_growth, tile_table[level].rough_growth);
         series.precise_rows = 0u;
-    } else {
-        centre = coefficient(series.first - ORDERS, offset, tile_table[level].centre_orders);
     }
-
-    let has_deeper = level + 1u < params.level_count && pixels < tile_table[level + 1u].reach;
-    let inner = select(0.0, tile_table[level].inner_radius, has_deeper);
-    let least = max(inner, select(MIN_NORM, 0.0, is_exact && !is_rough));
-    let radius = tile_table[level].radius;
-    var rules = MoveRules(centre.value, rough_slope(centre.slope), Size(least * least), Size(radius * radius), Complex(), Size());
-    @if(JUMP) {
-        let index = jump_for(point, offset, level);
-        if index < params.jump_count {
-            rules.jump_middle = params.jumps[index].middle;
-            rules.jump_size = Size(params.jumps[index].entry_radius * params.jumps[index].entry_radius);
-        }
-    }
-    var now = Walker(w, (*point).dz_dc, EMPTY_PRODUCT, false, false);
+    let rules = rules_for(point, level, offset, pixels, is_rough);
+    let terms = rest_at(series, offset);
+    // Steps in two limbs, or with more terms, outweigh the rest of a move.
+    @if(F64) let is_cheap = series.rows == 0u;
+    @if(!F64) let is_cheap = series.rows == 0u && is_rough;
+    let most = select(LEAF_STEPS, u32(CHEAP_RUNS * LEAF_STEPS), is_cheap);
+    var now = Walker(w, Derivative(), EMPTY_PRODUCT, 0u, false, false);
     var taken = 0u;
-    if series.rows > 0u || is_rough {
-        let terms = rest_at(series, offset);
-        for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_jump; taken++) {
-            now = general_step(now, rules, terms, is_rough);
+    var goes_on = true;
+    while goes_on {
+        now = run(Walker(now.w, derivative_from((*point).dz_dc), EMPTY_PRODUCT, 0u, false, false), rules, terms, is_rough);
+        multiply_by_leaf(point, now.sizes, now.steps);
+        if DETAIL {
+            (*point).dz_dc = dz_dc_of(now.derivative);
         }
-    } else {
-        // A branch on a step's outcome takes longer than a step in f64, so four share one.
-        var has_passed = false;
-        @if(F64) while taken < LEAF_STEPS && !has_passed {
-            let next = plain_step(plain_step(plain_step(plain_step(now, rules), rules), rules), rules);
-            has_passed = next.leaves | next.is_at_jump;
-            if !has_passed {
-                now = next;
-                taken += 4u;
-            }
-        }
-        for (; taken < LEAF_STEPS && !now.leaves && !now.is_at_jump; taken++) {
-            now = plain_step(now, rules);
-        }
+        taken += now.steps;
+        goes_on = taken < most && !now.leaves && !now.is_at_jump && log2_dz_dz1_squared(point) > least_growth;
     }
-    multiply_by_leaf(point, now.sizes, taken);
-    (*point).dz_dc = now.dz_dc;
     (*point).delta = now.w;
     (*point).delta_exponent = 0;
     let before = u32(min((*point).budget_used, power_of_two(24)));

@@ -51,7 +51,10 @@ impl Gpu {
         let pool = self.attachment::<IdleBuffers>();
         let mut idle = lock(&pool.0);
         let suits = |(it, _): &(Buffer, Instant)| it.usage() == usage && fits.contains(&it.size());
-        let found = idle.iter().rposition(suits).map(|index| idle.remove(index).0);
+        // The smallest is taken, since a larger one may be all that fits the next request.
+        let suitable = (0..idle.len()).rev().filter(|&index| suits(&idle[index]));
+        let smallest = suitable.min_by_key(|&index| idle[index].0.size());
+        let found = smallest.map(|index| idle.remove(index).0);
         idle.retain(|(_, since)| since.elapsed() < IDLE_LIFE);
         drop(idle);
         // A little larger than asked for, so that it also serves the next request of its kind.

@@ -7,6 +7,7 @@
 
 use super::exact::FixedComplex;
 use rayon::prelude::*;
+use rug::ops::SubFrom;
 use rug::{Assign, Float, Integer};
 
 type ComplexInteger = [Integer; 2];
@@ -100,13 +101,16 @@ fn length_of([re, im]: &ComplexInteger) -> i64 {
     re.significant_bits().max(im.significant_bits()).into()
 }
 
-/// `a·b / 2^shift`.
+/// `a·b / 2^shift`, by Gauss's three products.
 fn multiply([re, im]: &mut ComplexInteger, a: &ComplexInteger, b: &ComplexInteger, shift: u32) {
-    re.assign(&a[0] * &b[0]);
-    *re -= &a[1] * &b[1];
+    let shared = Integer::from(&a[0] + &a[1]) * &b[0];
+    re.assign(&b[0] + &b[1]);
+    *re *= &a[1];
+    re.sub_from(&shared);
     *re >>= shift;
-    im.assign(&a[0] * &b[1]);
-    *im += &a[1] * &b[0];
+    im.assign(&b[1] - &b[0]);
+    *im *= &a[0];
+    *im += shared;
     *im >>= shift;
 }
 

@@ -23,7 +23,7 @@ use crate::orbit::{
     BlaStep, JuliaOrbit, Jump, JumpRow, LEAF_STEPS, LOG2_INTERIOR_BOUND, MAX_ITERATIONS, MAX_JUMPS,
     MAX_LEVELS, MIN_NORM, ORDERS, Orbit, ROWS,
 };
-use params::{MANY_TERMS, Params};
+use params::{CHEAP_RUNS, MANY_TERMS, Params};
 use std::sync::Arc;
 
 /// Unless the `tail` is zero, each point leaves a checkpoint at least that long before its end.
@@ -87,6 +87,7 @@ pub fn kernel(
         .constant("LOG2_INTERIOR_BOUND", LOG2_INTERIOR_BOUND)
         .constant("MAX_ITERATIONS", MAX_ITERATIONS as f64)
         .constant("MAX_LEVELS", MAX_LEVELS)
+        .constant("CHEAP_RUNS", CHEAP_RUNS)
         .constant("MIN_NORM", MIN_NORM)
         .constant("ROWS", ROWS)
         .constant("SEARCH_STEPS", SEARCH_STEPS)

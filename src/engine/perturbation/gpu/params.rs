@@ -27,8 +27,10 @@ const LEVEL_ROWS: usize = ROWS + 1;
 /// A move may search the whole height of the BLA tree and walk through a leaf, while its neighbours
 /// change level.
 const LOOP_TURNS_PER_MOVE: usize = 280;
-/// Most points of a deep view are done within this many moves.
-const MOVES_IN_FIRST_PASS: u32 = 48;
+/// The runs in one move of the tower, where its steps cost little beside the rest of the move.
+pub const CHEAP_RUNS: usize = 4;
+/// A smooth view's points are done within so many moves, and a dense one's are far apart by then.
+const MOVES_IN_FIRST_PASS: u32 = 16;
 
 shader_struct! {
     /// Twin: `shaders/perturbation/kernel.wesl`.
@@ -160,7 +162,7 @@ pub fn cost(tower: Option<&Tower>) -> KernelCost {
     let in_jump = tower.iter().flat_map(|tower| &tower.jumps).map(in_jump).max().unwrap_or(0);
     KernelCost {
         operations_per_step: 700,
-        loop_turns_per_step: (LOOP_TURNS_PER_MOVE + 2 * LEAF_STEPS + 6 * ORDERS + 2 * MAX_LEVELS)
+        loop_turns_per_step: (LOOP_TURNS_PER_MOVE + (2 + CHEAP_RUNS) * LEAF_STEPS + 6 * ORDERS + 2 * MAX_LEVELS)
             as u32,
         loop_turns_per_pass: (in_jump + 3 * attracting_cycle::MAX_TERMS / 2) as u32,
         shortest_pass: MOVES_IN_FIRST_PASS,
