@@ -1,6 +1,7 @@
-//! Refuses work that would not fit in memory, before the system has to.
+//! Large allocations: refusing those that would not fit, before the system has to, and making the rest.
 
 use crate::error::{RenderError, Result};
+use bytemuck::Zeroable;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 
 /// `what` is about to take so many more `bytes`.
@@ -12,6 +13,14 @@ pub fn check_available(what: &'static str, bytes: u64) -> Result<()> {
         return Ok(());
     }
     Err(RenderError::NotEnoughMemory { what, bytes }.into())
+}
+
+/// Zeros that are all about to be written. No page is touched, so the threads that fill them share
+/// that work.
+pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
+    let mut items = bytemuck::zeroed_vec(len);
+    crate::platform::prefer_huge_pages(&mut items);
+    items
 }
 
 /// `None` if the system does not say.

@@ -143,6 +143,22 @@ pub fn return_freed_memory() {
     }
 }
 
+/// Asks Linux for pages of 2 MiB. A picture's samples fill 20,000 small ones, and with many cores
+/// their faults take as long as its colours.
+pub fn prefer_huge_pages<T>(items: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = items.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let length = size_of_val(items).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range lies within the slice, and this advice changes no contents.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
 /// The most memory that this process has had resident.
 pub fn peak_memory_kib() -> Option<u64> {
     cfg_select! {

@@ -2,6 +2,7 @@
 
 use super::ESCAPE_RADIUS;
 use crate::gpu::{Shader, shader_struct};
+use crate::memory;
 use crate::numeric::{Complex, ComplexExp};
 use crate::view::{Lattice, Matrix};
 use bytemuck::{Pod, Zeroable};
@@ -223,14 +224,14 @@ pub struct Tile {
 
 impl Tile {
     pub fn not_computed(len: usize, has_details: bool) -> Self {
-        let details = bytemuck::zeroed_vec(if has_details { len } else { 0 });
-        Self { samples: bytemuck::zeroed_vec(len), details, ..Self::default() }
+        let details = memory::zeroed(if has_details { len } else { 0 });
+        Self { samples: memory::zeroed(len), details, ..Self::default() }
     }
 
     #[must_use]
     pub fn with_checkpoints(self, is_wanted: bool) -> Self {
         let len = if is_wanted { self.samples.len() } else { 0 };
-        Self { checkpoints: bytemuck::zeroed_vec(len), ..self }
+        Self { checkpoints: memory::zeroed(len), ..self }
     }
 
     /// The tile as an engine on the CPU gives it out, with distances in the picture's pixels.

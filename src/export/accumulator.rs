@@ -7,6 +7,7 @@ use crate::engine::{Detail, GpuTile, Sample, SampleStore, Tile};
 use crate::error::Result;
 use crate::gpu::{Commands, Download, Gpu, Pending, PooledBuffer, STORAGE, Shader};
 use crate::gpu::{rows_of, shader_struct};
+use crate::memory;
 use crate::render::check_colours;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -139,7 +140,9 @@ impl Accumulator {
                 *sum = [0, 1, 2].map(|k| pass.kept * sum[k] + pass.weight * added[k]);
             }
         } else {
-            sums.resize(tile.samples.len(), [0.0; 3]);
+            if sums.is_empty() {
+                sums = memory::zeroed(tile.samples.len());
+            }
             painter.accumulate(tile, pass.weight, &mut sums);
         }
         *self = Self::OnHost(sums);

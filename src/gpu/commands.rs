@@ -8,6 +8,7 @@ use super::device::Gpu;
 use super::shader::{GROUPS_IN_ROW, Shader, shader_struct};
 use crate::control::lock;
 use crate::error::Result;
+use crate::memory;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use std::marker::PhantomData;
@@ -113,7 +114,7 @@ impl Gpu {
 
     /// Waits for the first `count` items of `source`.
     pub fn read<T: Pod>(self: &Arc<Self>, source: &Buffer, count: usize) -> Result<Vec<T>> {
-        let mut items = bytemuck::zeroed_vec(count);
+        let mut items = memory::zeroed(count);
         let each = READ_BYTES / size_of::<T>();
         for (first, piece) in (0..).step_by(each).zip(items.chunks_mut(each)) {
             let range = first..first + piece.len();
@@ -255,7 +256,7 @@ impl<T> Pending<T> {
 impl<T: Pod> Download<T> {
     /// Fresh memory is slow to touch, so a large copy is shared among the cores.
     pub fn read(self) -> Result<Vec<T>> {
-        let mut items: Vec<T> = bytemuck::zeroed_vec(self.count);
+        let mut items: Vec<T> = memory::zeroed(self.count);
         self.read_into(&mut items).map(|()| items)
     }
 

@@ -5,8 +5,8 @@ use crate::engine::Device;
 use crate::render::Renderer;
 use std::time::Duration;
 
-/// Seconds for a draft that keeps up with the display.
-const FLUID_SECONDS: f64 = 0.018;
+/// Seconds for a draft that is also coloured in time for the display's next frame.
+const FLUID_SECONDS: f64 = 0.011;
 /// Seconds for a draft where a fluid one would be too coarse to steer by.
 const LEGIBLE_SECONDS: f64 = 0.07;
 /// Seconds for a batch at rest, when a change of view cancels it anyway.

@@ -162,8 +162,10 @@ pub fn cost(tower: Option<&Tower>) -> KernelCost {
     let in_jump = tower.iter().flat_map(|tower| &tower.jumps).map(in_jump).max().unwrap_or(0);
     KernelCost {
         operations_per_step: 700,
-        loop_turns_per_step: (LOOP_TURNS_PER_MOVE + (2 + CHEAP_RUNS) * LEAF_STEPS + 6 * ORDERS + 2 * MAX_LEVELS)
-            as u32,
+        loop_turns_per_step: (LOOP_TURNS_PER_MOVE
+            + (2 + CHEAP_RUNS) * LEAF_STEPS
+            + 6 * ORDERS
+            + 2 * MAX_LEVELS) as u32,
         loop_turns_per_pass: (in_jump + 3 * attracting_cycle::MAX_TERMS / 2) as u32,
         shortest_pass: MOVES_IN_FIRST_PASS,
     }

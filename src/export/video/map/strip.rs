@@ -9,6 +9,7 @@ use crate::engine::{Detail, Sample, Status, Tile, Trace};
 use crate::error::Result;
 use crate::export::exr::{COUNT_BIAS, has_wide_counts};
 use crate::gpu::{Gpu, PooledBuffer, Shader, shader_struct};
+use crate::memory;
 use bytemuck::{cast, cast_slice_mut};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -83,7 +84,7 @@ impl Words {
     /// Makes room for a strip, with undefined contents.
     pub fn new(layout: &StripLayout, gpu: Option<&Arc<Gpu>>) -> Result<Self> {
         let Some(gpu) = gpu else {
-            return Ok(Self::Host(bytemuck::zeroed_vec(layout.words())));
+            return Ok(Self::Host(memory::zeroed(layout.words())));
         };
         let words = gpu.pooled::<u32>(layout.words(), crate::gpu::STORAGE)?;
         Ok(Self::Gpu { gpu: gpu.clone(), words, layout: gpu.upload("strip", &[*layout])? })

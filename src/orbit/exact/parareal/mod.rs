@@ -8,6 +8,7 @@
 //! cores.
 
 mod coarse;
+mod ledger;
 mod request;
 mod slab;
 
@@ -16,11 +17,13 @@ use crate::numeric::ComplexExp;
 use crate::threads::Pool;
 use coarse::CoarsePass;
 use fearless_simd::Level;
+use ledger::{Ledger, TIMED_STEP};
 use request::{MAX_STEPS, SlabRequest};
 use slab::{Slab, SlabOutcome};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
+use std::time::Instant;
 
 pub const MIN_THREADS: usize = 8;
 /// With more threads, joining the segments takes longer than running them.
@@ -45,6 +48,9 @@ pub struct PararealOrbit {
     serial_steps: usize,
     /// Grows with each step, and falls whenever the whole of z is read or set.
     streak: usize,
+    /// How many steps have been taken one by one.
+    single_steps: usize,
+    ledger: Ledger,
 }
 
 /// How far a slab has been handed out.
@@ -79,7 +85,17 @@ impl PararealOrbit {
             streak: 0,
             abandoned: Arc::default(),
         };
-        Self { serial, request, pool: None, slab: None, next: None, serial_steps: 0, streak: 0 }
+        Self {
+            serial,
+            request,
+            pool: None,
+            slab: None,
+            next: None,
+            serial_steps: 0,
+            streak: 0,
+            single_steps: 0,
+            ledger: Ledger::default(),
+        }
     }
 
     /// Starts to compute a slab from `z`. It gives `None` if the system refuses the threads.
@@ -106,7 +122,10 @@ impl PararealOrbit {
     }
 
     fn is_ready_for_slab(&self, bits: u32) -> bool {
-        self.serial_steps == 0 && self.streak >= WARM_UP_STEPS && bits >= MIN_BITS
+        self.serial_steps == 0
+            && self.streak >= WARM_UP_STEPS
+            && bits >= MIN_BITS
+            && self.ledger.allows_slab()
     }
 
     /// Takes up the next slab, and sets the one after it going. Failing that, brings the serial
@@ -135,6 +154,24 @@ impl PararealOrbit {
             self.serial.set_z(&z);
             self.slab = None;
         }
+    }
+
+    fn single_step(&mut self, bits: u32) -> ComplexExp {
+        self.serial_steps = self.serial_steps.saturating_sub(1);
+        self.single_steps += 1;
+        let is_timed = bits >= MIN_BITS && self.single_steps.is_multiple_of(TIMED_STEP);
+        let began = is_timed.then(Instant::now);
+        let z = self.serial.step(bits);
+        began.inspect(|began| self.ledger.time_single_step(bits, began.elapsed()));
+        z
+    }
+
+    /// Runs `work` that only slabs have need of.
+    fn charged<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let began = Instant::now();
+        let outcome = work(self);
+        self.ledger.charge(began.elapsed());
+        outcome
     }
 
     fn replayed_z(&mut self) -> FixedComplex {
@@ -183,13 +220,13 @@ impl ExactOrbit for PararealOrbit {
             None => self.is_ready_for_slab(bits),
         };
         if is_turning {
-            self.turn(bits);
+            self.charged(|orbit| orbit.turn(bits));
         }
         self.streak = (self.streak + 1).min(MAX_STEPS);
         let Some(cursor) = &mut self.slab else {
-            self.serial_steps = self.serial_steps.saturating_sub(1);
-            return self.serial.step(bits);
+            return self.single_step(bits);
         };
+        self.ledger.count_slab_step(bits);
         cursor.advance();
         cursor.value().to_complex_exp()
     }
@@ -200,7 +237,7 @@ impl ExactOrbit for PararealOrbit {
 
     fn z(&mut self) -> FixedComplex {
         self.streak /= 2;
-        self.replayed_z()
+        if self.slab.is_some() { self.charged(Self::replayed_z) } else { self.serial.z() }
     }
 
     fn set_z(&mut self, z: &FixedComplex) {
