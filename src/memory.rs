@@ -2,6 +2,7 @@
 
 use crate::error::{RenderError, Result};
 use bytemuck::Zeroable;
+use rayon::prelude::*;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 
 /// `what` is about to take so many more `bytes`.
@@ -21,6 +22,15 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
     let mut items = bytemuck::zeroed_vec(len);
     crate::platform::prefer_huge_pages(&mut items);
     items
+}
+
+/// The `parts` end to end, copied on all cores.
+pub fn joined(parts: &[Vec<u8>]) -> Vec<u8> {
+    let mut whole = zeroed(parts.iter().map(Vec::len).sum());
+    let mut rest = &mut whole[..];
+    let places = Vec::from_iter(parts.iter().flat_map(|part| rest.split_off_mut(..part.len())));
+    places.into_par_iter().zip(parts).for_each(|(place, part)| place.copy_from_slice(part));
+    whole
 }
 
 /// `None` if the system does not say.

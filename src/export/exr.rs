@@ -15,6 +15,9 @@ use std::path::Path;
 /// The channels `N` and `NF` add up to the smooth count plus this, as in Kalles Fraktaler.
 pub const COUNT_BIAS: u64 = 1024;
 
+/// A scan line is compressed if at least one value in so many is the same as the last.
+const MIN_REPEATED_PART: usize = 5;
+
 /// Whether counts up to this limit need the two words `N0` and `N1` in place of `N`.
 pub fn has_wide_counts(iterations: u64) -> bool {
     iterations + COUNT_BIAS >= u64::from(u32::MAX)
@@ -56,10 +59,14 @@ pub fn text(text: &str) -> AttributeValue {
 }
 
 /// One scan line under OpenEXR's ZIP compression: the even bytes and then the odd ones, each as its
-/// difference from the last, deflated. The `exr` crate's own has a fixed level, which takes four
-/// times as long and saves a twentieth.
+/// difference from the last, deflated. Reals that vary shrink by only a twentieth, in more time than
+/// they took to render. So a line is left as it is unless many of its values repeat.
 pub fn zip(words: &[u32]) -> exr::error::Result<Vec<u8>> {
-    let bytes = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    let bytes = Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened();
+    let repeats = words.array_windows().filter(|[last, word]| last == word).count();
+    if repeats < words.len() / MIN_REPEATED_PART {
+        return Ok(bytes);
+    }
     let pairs: &[[u8; 2]] = bytes.as_chunks().0;
     let half = |side: usize| pairs.iter().map(move |pair| pair[side]);
     let parted = Vec::from_iter([128].into_iter().chain(half(0)).chain(half(1)));

@@ -10,6 +10,7 @@ use crate::colour::srgb;
 use crate::error::{Error, ExportError, Result, io_error};
 use crate::files::Draft;
 use crate::formats::{BitDepth, Format, Location, PNG_KEYWORD};
+use crate::memory;
 use crate::view::{Rect, Size};
 use fearless_simd::{Level, dispatch};
 use flate2::{Compress, Compression, FlushCompress};
@@ -92,7 +93,7 @@ impl Png {
             let rows = first..height.min(first + rows_in_run);
             deflate(&dispatch!(Level::new(), _ => self.filtered(band, pixels, rows)))
         });
-        Ok(runs.collect::<Result<Vec<_>>>()?.concat())
+        Ok(memory::joined(&runs.collect::<Result<Vec<_>>>()?))
     }
 
     /// Writes a whole file from its encoded `bands`, and then any `verdict`. `path` is for messages.

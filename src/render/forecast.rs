@@ -74,9 +74,10 @@ impl Forecast {
         (self.seconds_saved() > 0.0 && !is_short).then(|| steps_in(LONG_ORBIT_SECONDS))
     }
 
-    /// Counts only as much of the opening as outlasts the orbit.
+    /// Counts only as much of the opening as outlasts the orbit, whose repeats may take no time.
     pub fn favours_gpu_after(&self, orbit: &Orbit) -> bool {
-        let hidden = orbit.length() as f64 * orbit_step_seconds(orbit.pitch) - LONG_ORBIT_SECONDS;
+        let hidden =
+            orbit.steps().len() as f64 * orbit_step_seconds(orbit.pitch) - LONG_ORBIT_SECONDS;
         self.seconds_saved() > (self.speeds.opening_seconds - hidden.max(0.0)).max(0.0)
     }
 

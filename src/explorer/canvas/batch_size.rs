@@ -6,7 +6,7 @@ use crate::render::Renderer;
 use std::time::Duration;
 
 /// Seconds for a draft that is also coloured in time for the display's next frame.
-const FLUID_SECONDS: f64 = 0.011;
+const FLUID_SECONDS: f64 = 0.014;
 /// Seconds for a draft where a fluid one would be too coarse to steer by.
 const LEGIBLE_SECONDS: f64 = 0.07;
 /// Seconds for a batch at rest, when a change of view cancels it anyway.

@@ -9,6 +9,7 @@ use crate::error::{ExportError, Result};
 use crate::export::exr::{self as writer, COUNT_BIAS};
 use crate::export::header::Header;
 use crate::formats::{Format, Location};
+use crate::memory;
 use crate::view::Rect;
 use exr::meta::attribute::SampleType;
 use exr::prelude::Compression;
@@ -54,7 +55,7 @@ impl ExrChannels {
     pub fn encode(&self, band: &Band) -> Result<Vec<u8>> {
         let rows = (0..band.rect.height as usize).into_par_iter();
         let lines: Result<Vec<_>, _> = rows.map(|row| self.scan_line(band, row)).collect();
-        Ok(lines.map_err(writer::encoding_error)?.concat())
+        Ok(memory::joined(&lines.map_err(writer::encoding_error)?))
     }
 
     /// Writes a whole file from its encoded `bands`. `path` is for messages.
@@ -77,7 +78,7 @@ impl ExrChannels {
         let colours = &band.colours[span.clone()];
         let samples = &band.centres.samples[span.clone()];
         let details = &band.centres.details[span];
-        let mut words: Vec<u32> = Vec::new();
+        let mut words: Vec<u32> = Vec::with_capacity(width * self.header.channels.list.len());
         for channel in &self.header.channels.list {
             let colour = |index: usize| colours.iter().map(move |colour| colour[index].to_bits());
             let counts = samples.iter().map(|sample| biased_count(*sample));
