@@ -206,22 +206,23 @@ fn walk(point: ptr<function, State>, exp_offset: ComplexExp, start: u32, end: u3
     var sizes = EMPTY_PRODUCT;
     var derivative = derivative_from((*point).dz_dc);
     let addend = addend_to(derivative, vec2(1.0, 0.0));
-    loop {
+    var leaves = false;
+    // There is no `break`, for the reason given in `take_move`.
+    while at < end && !leaves {
         at++;
         let next = step_at(at);
         derivative = next_derivative(derivative, z, addend);
         delta = single_step(reference, z, delta, offset);
-        if at == end {
-            break;
+        if at < end {
+            reference = next;
+            z = plus(reference, delta);
+            let size = size_of(z);
+            sizes = grown(sizes, size);
+            leaves = size < size_of(delta) || size > Size(ESCAPE_SQUARED);
         }
-        reference = next;
-        z = plus(reference, delta);
-        let size = size_of(z);
-        sizes = grown(sizes, size);
-        if size < size_of(delta) || size > Size(ESCAPE_SQUARED) {
-            delta = z;
-            break;
-        }
+    }
+    if leaves {
+        delta = z;
     }
     if DETAIL {
         (*point).dz_dc = dz_dc_of(derivative);

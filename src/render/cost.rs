@@ -28,8 +28,8 @@ const MPFR_LIMB_SECONDS: f64 = 30e-9;
 
 /// One lane of a GPU takes about this long for an instruction that waits on the last.
 pub const GPU_OPERATION_SECONDS: f64 = 1e-9;
-/// Opening an adapter that has not been timed yet.
-pub const GPU_OPENING_SECONDS: f64 = 0.2;
+/// Opening an adapter that has not been timed yet, and timing it.
+pub const GPU_OPENING_SECONDS: f64 = 0.4;
 /// Loading the shaders and their buffers on an open adapter, and closing it in the end.
 pub const GPU_LOADING_SECONDS: f64 = 0.1;
 /// Opening a discrete GPU and compiling the fixed-point kernel, which is long.
