@@ -1,25 +1,22 @@
 //! The signals of a point that escapes. Twin: `shaders/trace/escaping.wesl`.
 //!
-//! The stripe average is Jussi Härkönen's, and atom domains are Robert Munafo's.
+//! Atom domains are Robert Munafo's.
 
 use super::follow::{HIGHEST, Stops, TraceState, TracedPoint};
-use super::{Escape, Smoothing, Tracing, TrapShape, Window};
+use super::window::WindowSums;
+use super::{Escape, Smoothing, Tracing};
 use crate::control::Control;
 use crate::engine::{ESCAPE_RADIUS, Sample, Trace};
 use crate::error::Result;
-use crate::numeric::{Complex, ComplexExp, FloatExp};
+use crate::numeric::{Complex, FloatExp};
 
 /// A point that has not escaped again after twice the iterations, plus this many, is given up.
 pub const SPARE_STEPS: u64 = 1024;
-/// An iteration's nearness to the trap is a half at this distance.
-pub const TRAP_WIDTH: f64 = 0.25;
 
 #[derive(Default)]
 struct TraceFindings {
     atom: u64,
-    weight: f64,
-    stripes: f64,
-    nearness: f64,
+    sums: WindowSums,
     /// The first iteration past the smaller escape radius, and z there.
     passed: Option<(u64, Complex)>,
     /// The sample that following the point again has given.
@@ -40,15 +37,14 @@ pub fn trace(
         sample = own;
         found = follow(traced, start, own, tracing, control)?;
     }
-    let stripes = if found.weight > 0.0 { found.stripes / found.weight } else { 0.0 };
-    let window = Trace::shares([0.5 + 0.5 * stripes, 1.0 - found.nearness]);
+    let window = tracing.window.map(|window| Trace::shares(found.sums.signals(&window)));
     let ending = tracing.escape.zip(found.passed).map(|(escape, (iteration, z))| {
         let steps = sample.count.saturating_sub(iteration);
         Trace::packed_escape(steps, overshoot(escape, z, traced.c), z.turns())
     });
     Ok(Trace {
         period: found.atom.try_into().unwrap_or(u32::MAX),
-        window: if tracing.window.is_some() { window } else { [0; 2] },
+        window: window.unwrap_or_default(),
         ending: ending.unwrap_or_default(),
     })
 }
@@ -77,7 +73,7 @@ fn follow(
         if at.iteration == before {
             continue;
         }
-        let z = at.z.to_complex();
+        let z = at.bare_z;
         if tracing.atom && at.z.norm() < stops.floor {
             stops.floor = at.z.norm();
             found.atom = at.iteration;
@@ -86,10 +82,10 @@ fn follow(
             found.passed = Some((at.iteration, z));
             stops.ceiling = ESCAPE_RADIUS;
         }
-        if let Some(window) = tracing.window.filter(|_| at.iteration >= stops.last_step) {
+        if let Some(window) = tracing.window.as_ref().filter(|_| at.iteration >= stops.last_step) {
             // The last iteration's age is below zero, so the signals have no steps between counts.
             let age = count as f64 - at.iteration as f64 + f64::from(fraction) + 2.0;
-            found.add(window, age, at.z);
+            found.sums.add(window, age, at.z);
         }
         if at.has_escaped() || at.iteration + start.iteration > 2 * count + SPARE_STEPS {
             found.ending = at.has_escaped().then(|| Sample::escaped(at.iteration, z));
@@ -100,28 +96,6 @@ fn follow(
         }
     }
     Ok(found)
-}
-
-impl TraceFindings {
-    #[inline]
-    fn add(&mut self, window: Window, age: f64, z: ComplexExp) {
-        let eased = |share: f64| {
-            let share = share.clamp(0.0, 1.0);
-            share * share * (3.0 - 2.0 * share)
-        };
-        let weight = eased(age) * eased(2.0 - 2.0 * age / f64::from(window.iterations));
-        let unit = z.mantissa * z.mantissa.norm().max(1.0).recip();
-        let turned = (1..window.stripes).fold(unit, |power, _| power * unit);
-        let away = z.to_complex() - Complex::new(window.trap_centre[0], window.trap_centre[1]);
-        let distance = match window.trap {
-            TrapShape::Point => away.norm(),
-            TrapShape::Cross => away.re.abs().min(away.im.abs()),
-            TrapShape::Ring => (away.norm() - window.trap_radius).abs(),
-        };
-        self.weight += weight;
-        self.stripes += weight * turned.im;
-        self.nearness = self.nearness.max(weight * TRAP_WIDTH / (TRAP_WIDTH + distance));
-    }
 }
 
 fn overshoot(Escape { radius, smoothing }: Escape, z: Complex, c: Complex) -> f64 {

@@ -60,6 +60,8 @@ pub struct TracedPoint<'a> {
 pub struct TraceState {
     pub iteration: u64,
     pub z: ComplexExp,
+    /// The same with no exponent, so that a step of z² + c need not wait for one.
+    pub bare_z: Complex,
     /// dz/dz₁, if it is asked for.
     pub dz_dz1: ComplexExp,
     delta: ComplexExp,
@@ -134,7 +136,7 @@ impl<'a> TracedLattice<'a> {
 
 impl TraceState {
     pub fn has_escaped(&self) -> bool {
-        self.z.to_complex().norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS
+        self.bare_z.norm_squared() > ESCAPE_RADIUS * ESCAPE_RADIUS
     }
 }
 
@@ -145,6 +147,7 @@ impl TracedPoint<'_> {
         TraceState {
             iteration: 0,
             z,
+            bare_z: z.to_complex(),
             dz_dz1: ComplexExp::ONE,
             delta: z,
             entry: 0,
@@ -159,7 +162,7 @@ impl TracedPoint<'_> {
         let on_centre = TraceState { entry, ..self.start(delta) };
         let z = self.reference(&on_centre) + delta;
         let is_rebased = self.bla_table[entry].is_ending() || z.norm() < delta.norm();
-        if is_rebased { self.start(z) } else { TraceState { z, ..on_centre } }
+        if is_rebased { self.start(z) } else { TraceState { entry, delta, ..self.start(z) } }
     }
 
     /// Takes up a point that escapes at `count`, rebased at a checkpoint.
@@ -202,6 +205,7 @@ impl TracedPoint<'_> {
             None => self.walk::<DERIVATIVE>(at, u, stops, most.min(bla.steps - at.taken)),
         }
         at.z = self.reference(at) + at.delta;
+        at.bare_z = at.z.to_complex();
         let own = at.z.in_units_of(at.delta.exponent).norm_squared();
         if own < at.delta.mantissa.norm_squared() || self.bla_table[at.entry].is_ending() {
             at.delta = at.z;
@@ -315,7 +319,7 @@ impl TracedPoint<'_> {
     #[inline]
     fn iterate<const DERIVATIVE: bool>(&self, at: &mut TraceState, stops: &Stops, most: u32) {
         let step = |Complex { re, im }| Complex::new(re * re - im * im, (re + re) * im) + self.c;
-        let mut z = step(at.z.to_complex());
+        let mut z = step(at.bare_z);
         let mut dz_dz1 = Complex::ONE;
         let mut taken = 1;
         let [floor, ceiling] = stops.squares();
@@ -330,6 +334,7 @@ impl TracedPoint<'_> {
             at.dz_dz1 = at.dz_dz1 * dz_dz1;
         }
         at.z = z.into();
+        at.bare_z = z;
         at.iteration += u64::from(taken);
     }
 }

@@ -1,7 +1,7 @@
 //! Tracing in WGSL, as a second kernel of the tile runner.
 
 use super::follow::{HIGHEST, LOG2_Z_PER_NONLINEARITY, MAX_PLAIN_STEPS, TIE, TracedLattice};
-use super::{Smoothing, Tracing, TrapShape, cycle, escaping};
+use super::{Smoothing, Tracing, TrapShape, cycle, escaping, window};
 use crate::engine::ESCAPE_RADIUS;
 use crate::engine::gpu_runner::{GpuEngine, Kernel, KernelCost, TileInput};
 use crate::engine::perturbation::{Arithmetic, GpuBlaTable, JuliaParams, table_shader};
@@ -81,7 +81,7 @@ pub fn kernel(
         .constant("TIE", TIE)
         .constant("LOG2_HIGHEST", HIGHEST.exponent)
         .constant("SPARE_STEPS", escaping::SPARE_STEPS)
-        .constant("TRAP_WIDTH", escaping::TRAP_WIDTH)
+        .constant("TRAP_WIDTH", window::TRAP_WIDTH)
         .unsigned("TRAP_POINT", TrapShape::Point as u32)
         .unsigned("TRAP_CROSS", TrapShape::Cross as u32)
         .constant("MAX_MOVES", cycle::MAX_MOVES)

@@ -9,6 +9,7 @@ mod escaping;
 mod follow;
 mod gpu;
 mod request;
+mod window;
 
 pub use follow::modulus_at;
 pub use gpu::{kernel, on_gpu};
