@@ -20,6 +20,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 const FULL_HD: Size = Size { width: 1920, height: 1080 };
+const HD: Size = Size { width: 1280, height: 720 };
 const TINY: Size = Size { width: 128, height: 72 };
 const SMALL: Size = Size { width: 320, height: 180 };
 const DEEP_DOUBLINGS: i64 = 40;
@@ -30,6 +31,8 @@ enum Case {
     Dive,
     /// The last 40 doublings of a dive past 1e1000, at the usual pace, 60 fps and 1920×1080
     Deep,
+    /// The dive as the studio plays it on a GPU: 1280×720 in RGB, with one sample
+    Preview,
     /// 60 s at 15 fps and 320×180, to 1e50, on the CPU
     Cpu,
     /// The usual pace at 60 fps and 128×72, once in each look, for how near the frames are to
@@ -67,13 +70,16 @@ impl Args {
         let mut video = Video::new(location, FULL_HD, "unwritten.mp4".into());
         video.choices = self.engine.choices();
         video.strips = self.strips.clone();
-        video.seconds = matches!(self.case, Case::Dive | Case::Cpu).then_some(60.0);
+        video.seconds = matches!(self.case, Case::Dive | Case::Preview | Case::Cpu).then_some(60.0);
         let doublings = self.doublings.or((self.case == Case::Deep).then_some(DEEP_DOUBLINGS));
         let first =
             doublings.map(|it| video.location.view.zoom.to_float_exp() * FloatExp::new(1.0, -it));
         video.direction.from = first.filter(|it| *it > FloatExp::ONE).map(Decimal::from_float_exp);
         match self.case {
             Case::Dive | Case::Deep => {}
+            Case::Preview => {
+                (video.size, video.samples, video.output) = (HD, 1, "unwritten.png".into())
+            }
             Case::Cpu => {
                 (video.size, video.fps, video.choices.device) = (SMALL, 15.0, DeviceChoice::Cpu)
             }

@@ -4,7 +4,7 @@ use crate::explorer::keys::Command;
 use crate::explorer::session::Session;
 use crate::explorer::theme;
 use crate::explorer::wording::magnitude;
-use egui::{Align2, Area, Id, Ui, Vec2};
+use egui::{Align2, Area, Id, Label, RichText, Ui, Vec2};
 
 const MARGIN: f32 = 10.0;
 
@@ -23,7 +23,8 @@ pub fn show(ui: &Ui, session: &Session) {
             ui.image((shown.texture.id(), size));
             let zoom = magnitude(shown.view.zoom.to_float_exp());
             let enter = session.key(Command::EnterJulia);
-            ui.weak(format!("Julia set at zoom {zoom} · {enter} enters"));
+            let caption = RichText::new(format!("{enter} enters · zoom {zoom}")).weak();
+            ui.add(Label::new(caption).truncate());
         });
     });
 }
