@@ -19,7 +19,9 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 enum Case {
     /// 1920×1080, one sample a pixel, to .npy
     Frame,
-    /// The same on each device, and as `auto` chooses
+    /// The same to PNG
+    Picture,
+    /// A frame on each device, and as `auto` chooses
     Devices,
     /// The same on one core and on all
     Cores,
@@ -86,6 +88,7 @@ impl Args {
         let hadal = |name, flags| Variant::hadal(name, &self.hadal, flags, &self.flags);
         let mut variants = match self.case {
             Case::Frame => vec![hadal("hadal", "")],
+            Case::Picture => vec![hadal("picture", "").writing_png()],
             Case::Devices => {
                 vec![hadal("auto", ""), hadal("cpu", "--device cpu"), hadal("gpu", "--device gpu")]
             }

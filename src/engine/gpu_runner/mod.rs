@@ -155,7 +155,8 @@ impl GpuEngine {
                 let summary = scope.spawn(|| gpu.pipeline(&Summary::shader(detail)));
                 let target = Self::target(gpu, &self.kernel, len)?;
                 let nothing = PassState::new(gpu, self.kernel.cost, 0);
-                let input = TileInput { params: vec![0; 4096], table: vec![0; 4096], flag: None };
+                let params = vec![0; self.compiled.pass.size_of("Params")];
+                let input = TileInput { params, table: vec![0; 4096], flag: None };
                 self.submit(&self.workspace(len, &input)?, &target, nothing, |_| Ok(()))?;
                 join(summary)
             })?;
