@@ -1,7 +1,7 @@
 // A run of steps in one level of the tower.
 
 import package::arithmetic::{
-    Complex, Product, Size, from_rough, grown, plus, rough, rough_slope, size_of, square_plus,
+    Complex, EMPTY_PRODUCT, Product, Size, from_rough, grown, plus, rough, rough_slope, size_of, square_plus,
 };
 @if(!F64) import package::arithmetic::rough_square_plus;
 import package::constants::LEAF_STEPS;
@@ -83,16 +83,20 @@ fn is_running(now: Walker) -> bool {
     return now.steps < LEAF_STEPS && !now.leaves && !now.is_at_jump;
 }
 
+// Whether each step is a `quick_step`.
+fn is_quick(terms: Rest, is_rough: bool) -> bool {
+    @if(F64) return terms.rows == 0u;
+    @if(!F64) return terms.rows == 0u && is_rough;
+}
+
 // Takes a leaf's number of steps, or fewer if the point leaves its bounds or comes to the jump.
-fn run(start: Walker, rules: RunRules, terms: Rest, is_rough: bool) -> Walker {
-    @if(F64) let is_quick = true;
-    @if(!F64) let is_quick = is_rough;
-    var now = start;
+fn run(w: Complex, derivative: Derivative, rules: RunRules, terms: Rest, is_rough: bool) -> Walker {
+    var now = Walker(w, derivative, EMPTY_PRODUCT, 0u, false, false);
     if terms.rows > 0u {
         while is_running(now) {
             now = bent_step(now, rules, terms, is_rough);
         }
-    } else if is_quick {
+    } else if is_quick(terms, is_rough) {
         // A branch on a step's outcome takes longer than such a step, so four share one.
         var has_passed = false;
         while now.steps < LEAF_STEPS && !has_passed {

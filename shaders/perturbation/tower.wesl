@@ -1,19 +1,19 @@
 // Points in the tower, which need no reference: `orbit/tower/rules.rs` says which those are.
 // Twin: `engine/perturbation/cpu/tower.rs`.
 
-import package::arithmetic::{Complex, EMPTY_PRODUCT, Size, rough, rough_slope, size_of, times};
+import package::arithmetic::{Complex, Size, rough, rough_slope, size_of, times};
 import package::constants::{
     CHEAP_RUNS, DETAIL, LEAF_STEPS, MAX_LEVELS, MIN_NORM, ORDERS, SEARCH_STEPS, ZERO_EXPONENT,
 };
 import package::kernel::{State, log2_dz_dz1_squared, multiply_by_leaf};
 import package::pages::step_at;
-import package::perturbation::derivative::{Derivative, derivative_from, dz_dc_of};
+import package::perturbation::derivative::{derivative_from, dz_dc_of};
 import package::perturbation::float_exp::{
     ComplexExp, exp_times, in_units_of, log2_norm, norm_squared,
 };
 import package::perturbation::jump::jump_for;
 import package::perturbation::rest::rest_at;
-import package::perturbation::run::{RunRules, Walker, run};
+import package::perturbation::run::{RunRules, Walker, is_quick, run};
 import package::perturbation::series::{Series, coefficient};
 import package::perturbation::step::used_on_return;
 import package::rough_exp::{RoughExp, rough_exp};
@@ -185,14 +185,13 @@ fn climb(point: ptr<function, State>, exp_offset: ComplexExp, pixels: f32, toler
     let rules = rules_for(point, level, offset, pixels, is_rough);
     let terms = rest_at(series, offset);
     // Steps in two limbs, or with more terms, outweigh the rest of a move.
-    @if(F64) let is_cheap = series.rows == 0u;
-    @if(!F64) let is_cheap = series.rows == 0u && is_rough;
-    let most = select(LEAF_STEPS, u32(CHEAP_RUNS * LEAF_STEPS), is_cheap);
-    var now = Walker(w, Derivative(), EMPTY_PRODUCT, 0u, false, false);
+    let most = select(LEAF_STEPS, u32(CHEAP_RUNS * LEAF_STEPS), is_quick(terms, is_rough));
+    var now: Walker;
+    now.w = w;
     var taken = 0u;
     var goes_on = true;
     while goes_on {
-        now = run(Walker(now.w, derivative_from((*point).dz_dc), EMPTY_PRODUCT, 0u, false, false), rules, terms, is_rough);
+        now = run(now.w, derivative_from((*point).dz_dc), rules, terms, is_rough);
         multiply_by_leaf(point, now.sizes, now.steps);
         if DETAIL {
             (*point).dz_dc = dz_dc_of(now.derivative);

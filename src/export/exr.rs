@@ -60,7 +60,8 @@ pub fn text(text: &str) -> AttributeValue {
 
 /// One scan line under OpenEXR's ZIP compression: the even bytes and then the odd ones, each as its
 /// difference from the last, deflated. Reals that vary shrink by only a twentieth, in more time than
-/// they took to render. So a line is left as it is unless many of its values repeat.
+/// they took to render. So a line is left as it is unless many of its values repeat. The crate's
+/// own compressor cannot be told that, and is four times slower.
 pub fn zip(words: &[u32]) -> exr::error::Result<Vec<u8>> {
     let bytes = Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened();
     let repeats = words.array_windows().filter(|[last, word]| last == word).count();
