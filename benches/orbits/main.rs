@@ -12,8 +12,9 @@ use egui::{Key, Modifiers};
 use fearless_simd::Level;
 use hadal::unsupported::cli::{engine_flags::EngineFlags, location::LocationArg};
 use hadal::unsupported::explorer::canvas::Phase;
+use hadal::unsupported::gpu::{Gpu, GpuOptions};
 use hadal::unsupported::orbit::OrbitCache;
-use hadal::unsupported::orbit::exact::{self, FixedComplex};
+use hadal::unsupported::orbit::exact::{self, FixedComplex, Shape, Stepper};
 use hadal::unsupported::view::Size;
 use rug::{Assign, Integer};
 use std::hint::black_box;
@@ -22,6 +23,7 @@ use std::process::Command;
 use std::time::Instant;
 
 const RUNS: usize = 3;
+const GPU_STEPS: usize = 500;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -36,7 +38,7 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Case {
-    /// One step on one core at each precision, against GMP's two products (the default)
+    /// One step on one core at each precision, against GMP's two products, and on the GPU (the default)
     Steps,
     /// The whole command, with every digit written
     Find {
@@ -69,7 +71,7 @@ enum Case {
 
 fn main() -> Outcome<()> {
     match Args::parse().case.unwrap_or(Case::Steps) {
-        Case::Steps => steps(),
+        Case::Steps => steps()?,
         Case::Find { locations, hadal } => locations.iter().try_for_each(|it| find(&hadal, it))?,
         Case::Morph { location, size, cursor, engine } => morph(&location, size, &cursor, &engine)?,
         Case::Reopen { location, size, engine } => reopen(&location, size, &engine)?,
@@ -82,8 +84,9 @@ fn median(mut seconds: [f64; RUNS]) -> f64 {
     seconds[RUNS / 2]
 }
 
-fn steps() {
-    println!("{:>8}{:>12}{:>12}{:>8}", "bits", "Hadal, ns", "GMP, ns", "ratio");
+fn steps() -> Outcome<()> {
+    let gpu = Gpu::open(GpuOptions::default()).ok().filter(|gpu| !gpu.is_software());
+    println!("{:>8}{:>12}{:>12}{:>8}{:>12}", "bits", "Hadal, ns", "GMP, ns", "ratio", "GPU, ns");
     for bits in [400u32, 800, 2400, 4500, 10_000, 26_000, 75_000, 380_000, 3_000_000] {
         // Inside the cardioid, with digits as good as random.
         let [re, im] = [2, 3].map(|square| (Integer::from(square) << (2 * bits - 6)).sqrt());
@@ -92,8 +95,17 @@ fn steps() {
             (exact::start_on_one_core(&c, bits, Level::new()), Integer::new());
         let ours = nanoseconds(bits, || _ = black_box(orbit.step(bits)));
         let gmp = 2.0 * nanoseconds(bits, || black_box(&mut product).assign(&c.re * &c.im));
-        println!("{bits:8}{ours:12.0}{gmp:12.0}{:8.1}", gmp / ours);
+        print!("{bits:8}{ours:12.0}{gmp:12.0}{:8.1}", gmp / ours);
+        match gpu.clone().zip(Shape::holding(bits)) {
+            Some((gpu, shape)) if shape.fits(&gpu.abilities.limits) => {
+                let stepper = Stepper::new(gpu, shape, &c)?;
+                let took = stepper.submit(Some(&c), GPU_STEPS)?.wait()?.took;
+                println!("{:12}", took.as_nanos() / GPU_STEPS as u128);
+            }
+            _ => println!(),
+        }
     }
+    Ok(())
 }
 
 /// The best of several short runs, since other work only ever adds to them.

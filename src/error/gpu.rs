@@ -28,6 +28,8 @@ pub enum GpuError {
     WrongSamples { wrong: usize, of: usize },
     #[error("the graphics adapter disagrees with the CPU on {wrong} of {of} colours")]
     WrongColours { wrong: usize, of: usize },
+    #[error("the graphics adapter disagrees with the CPU on a step of the orbit")]
+    WrongOrbit,
 }
 
 impl GpuError {

@@ -52,7 +52,11 @@ impl Gpu {
                 layout: None,
                 module: &compiled,
                 entry_point: None,
-                compilation_options: Default::default(),
+                // Each shader sets its workgroup's memory before it reads that.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             }))
         })?;

@@ -2,7 +2,7 @@
 
 use super::capacity::Capacity;
 use super::ending::{EndTest, Ending, Purpose, Span};
-use super::exact::FixedComplex;
+use super::exact::{FixedComplex, OrbitGpu};
 use super::precise::{Checkpoint, PreciseOrbit};
 use super::record::{
     LOG2_BRANCH_GRID, LOG2_TRUNK_FOOTPRINT, MIN_TRUNK, OrbitKey, OrbitParts, OrbitRecord,
@@ -49,6 +49,7 @@ pub struct OrbitRequest<'a> {
     /// It is given the unfinished orbit now and then, and when the work is cancelled.
     pub save: &'a (dyn Fn(OrbitParts<'_>) + Sync),
     pub milestone: Option<Milestone<'a>>,
+    pub gpu: Option<&'a OrbitGpu>,
     pub control: &'a Control,
 }
 
@@ -229,10 +230,10 @@ impl<'a> OrbitBuilder<'a> {
 
     /// Brings the precise orbit to the end of `transition`, and hands it to the caller.
     fn caught_up(&mut self, transition: Transition) -> Result<Box<PreciseOrbit>> {
-        let OrbitRequest { key, control, .. } = self.request;
+        let OrbitRequest { key, gpu, control, .. } = self.request;
         self.computed.get_or_insert_with(|| Schedule::new(self.reference.last.iteration));
         if self.precise.is_none() {
-            let mut precise = Box::new(PreciseOrbit::new(self.centre(), key.pitch_exponent));
+            let mut precise = Box::new(PreciseOrbit::new(self.centre(), key.pitch_exponent, gpu));
             let latest = self
                 .checkpoints()
                 .iter()
@@ -279,7 +280,7 @@ impl<'a> OrbitBuilder<'a> {
             self.is_reused = false;
         };
         if *precise.centre() != key.centre {
-            *precise = PreciseOrbit::new(&key.centre, key.pitch_exponent);
+            *precise = PreciseOrbit::new(&key.centre, key.pitch_exponent, self.request.gpu);
         }
         self.rounded = RoundedOrbit::new(&key.centre);
         let z = self.rounded.set(&start.z, footprint + LOG2_FINEST_UNIT);

@@ -37,6 +37,7 @@ use crate::numeric::{Complex, FloatExp};
 use crate::view::Centre;
 use builder::{BuiltOrbit, OrbitRequest};
 use ending::Purpose;
+use exact::OrbitGpu;
 use record::{LOG2_BRANCH_GRID, MIN_TRUNK, OrbitKey, OrbitParts, OrbitRecord};
 use reference::Reference;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -69,6 +70,7 @@ pub struct Reuse<'a> {
     pub earlier: Option<&'a Orbit>,
     /// The new orbit is also saved here, finished or not.
     pub cache: Option<&'a OrbitCache>,
+    pub gpu: Option<&'a OrbitGpu>,
 }
 
 /// One precise orbit, which the points of a view follow at a small distance. It serves every
@@ -115,7 +117,7 @@ impl Orbit {
         (centre, pitch, span): (&Centre, FloatExp, Span),
         purpose: Purpose,
         milestone: Option<Milestone<'_>>,
-        Reuse { earlier, cache }: Reuse<'_>,
+        Reuse { earlier, cache, gpu }: Reuse<'_>,
         control: &Control,
     ) -> Result<(Self, Option<Reference>)> {
         // A Julia set's stored values are more than its record describes.
@@ -135,8 +137,16 @@ impl Orbit {
                 control.notify(format!("the orbit is not cached: {error}"));
             }
         };
-        let request =
-            OrbitRequest { key: &key, span, purpose, earlier, save: &save, milestone, control };
+        let request = OrbitRequest {
+            key: &key,
+            span,
+            purpose,
+            earlier,
+            save: &save,
+            milestone,
+            gpu,
+            control,
+        };
         let BuiltOrbit { mut reference, record, ending, tables, is_reused, is_worth_saving } =
             builder::build(request)?;
         let is_cached = is_reused && entry.is_some();

@@ -5,10 +5,9 @@
 //! they land gives the coefficients (Cauchy's integral, as in Lyness and Moler's method). So n
 //! terms cost n runs, which can go side by side, where multiplying series out would cost n².
 
-use super::exact::FixedComplex;
+use super::exact::{FixedComplex, complex_product};
 use rayon::prelude::*;
-use rug::ops::SubFrom;
-use rug::{Assign, Float, Integer};
+use rug::{Float, Integer};
 
 type ComplexInteger = [Integer; 2];
 
@@ -21,14 +20,6 @@ pub struct Polynomial {
     coefficients: Vec<ComplexInteger>,
     radius: i64,
     bits: u32,
-}
-
-/// Numbers that are kept between evaluations, to save allocating them.
-#[derive(Default)]
-pub struct PolynomialScratch {
-    square: ComplexInteger,
-    v: ComplexInteger,
-    product: ComplexInteger,
 }
 
 impl Polynomial {
@@ -54,70 +45,48 @@ impl Polynomial {
         Ok(Self { coefficients, radius, bits })
     }
 
-    /// Replaces `z` by the prefix's end, with `bits` after the point. `log2_square` is log₂|z²|.
+    /// The prefix's end from `z`, with `bits` after the point. `log2_square` is log₂|z²|.
     /// Horner's rule keeps, at each term, only the bits that will show in the result.
-    pub fn apply(
-        &self,
-        z: &mut FixedComplex,
-        log2_square: f64,
-        bits: u32,
-        scratch: &mut PolynomialScratch,
-    ) {
-        let PolynomialScratch { square, v, product } = scratch;
-        v[0].assign(&z.re + &z.im);
-        v[1].assign(&z.re - &z.im);
-        square[0].assign(&v[0] * &v[1]);
-        square[1].assign(&z.re * &z.im);
-        square[1] <<= 1;
+    pub fn apply(&self, z: &FixedComplex, log2_square: f64, bits: u32) -> FixedComplex {
+        let square = [
+            Integer::from(&z.re + &z.im) * Integer::from(&z.re - &z.im),
+            Integer::from(&z.re * &z.im) << 1,
+        ];
         let square_bits = 2 * i64::from(z.bits) + self.radius;
 
-        let mut sum = [std::mem::take(&mut z.re), std::mem::take(&mut z.im)];
-        let mut sum_bits = None;
+        let mut sum: Option<(ComplexInteger, i64)> = None;
         for (power, coefficient) in self.coefficients.iter().enumerate().rev() {
             let kept = i64::from(bits) + (power as f64 * (log2_square - self.radius as f64)) as i64;
             let dropped = i64::from(self.bits) - kept;
-            if let Some(sum_bits) = sum_bits {
-                let length = length_of(&sum);
-                let shift = (square_bits - (kept + length - sum_bits)) as i32;
-                v.iter_mut().zip(&*square).for_each(|(v, square)| v.assign(square >> shift));
-                multiply(product, &sum, v, length as u32);
+            let term = shifted(coefficient, dropped);
+            if let Some((higher, higher_bits)) = sum {
+                let length = length_of(&higher);
+                let v = shifted(&square, square_bits - (kept + length - higher_bits));
+                sum = Some((plus(product(&higher, &v, length as u32), &term), kept));
             } else if power == 0 || dropped < length_of(coefficient) {
-                product.iter_mut().for_each(|part| part.assign(0));
-            } else {
-                continue;
+                sum = Some((term, kept));
             }
-            for part in 0..2 {
-                sum[part].assign(&coefficient[part] >> dropped as i32);
-                sum[part] += &product[part];
-            }
-            sum_bits = Some(kept);
         }
-        let [re, im] = sum;
-        *z = FixedComplex { re, im, bits };
+        let ([re, im], _) = sum.expect("the constant term is always taken");
+        FixedComplex { re, im, bits }
     }
+}
+
+fn shifted(value: &ComplexInteger, down: i64) -> ComplexInteger {
+    value.each_ref().map(|part| Integer::from(part >> down as i32))
+}
+
+fn plus([a, b]: ComplexInteger, [c, d]: &ComplexInteger) -> ComplexInteger {
+    [a + c, b + d]
 }
 
 fn length_of([re, im]: &ComplexInteger) -> i64 {
     re.significant_bits().max(im.significant_bits()).into()
 }
 
-/// `a·b / 2^shift`, by Gauss's three products.
-fn multiply([re, im]: &mut ComplexInteger, a: &ComplexInteger, b: &ComplexInteger, shift: u32) {
-    let shared = Integer::from(&a[0] + &a[1]) * &b[0];
-    re.assign(&b[0] + &b[1]);
-    *re *= &a[1];
-    re.sub_from(&shared);
-    *re >>= shift;
-    im.assign(&b[1] - &b[0]);
-    *im *= &a[0];
-    *im += shared;
-    *im >>= shift;
-}
-
+/// `a·b / 2^shift`.
 fn product(a: &ComplexInteger, b: &ComplexInteger, shift: u32) -> ComplexInteger {
-    let mut product = ComplexInteger::default();
-    multiply(&mut product, a, b, shift);
-    product
+    complex_product(a.each_ref(), b.each_ref()).map(|part| part >> shift)
 }
 
 /// The roots of unity, anticlockwise from 1. `count` is a power of two, or three times one.
@@ -153,11 +122,10 @@ fn transform(
         0 => value.clone(),
         power => product(value, &roots[roots.len() / count * (count - power)], bits),
     };
-    let sum = |[a, b]: ComplexInteger, [c, d]: &ComplexInteger| [a + c, b + d];
     if !count.is_multiple_of(2) {
         let term = |power: usize| {
             let turned = values.iter().enumerate().map(|(at, value)| turned(value, at * power));
-            turned.fold(ComplexInteger::default(), |total, value| sum(total, &value))
+            turned.fold(ComplexInteger::default(), |total, value| plus(total, &value))
         };
         return (0..count).map(term).collect();
     }
@@ -166,7 +134,7 @@ fn transform(
         rayon::join(|| transform(half(0), roots, bits), || transform(half(1), roots, bits));
     let butterfly = |(power, (even, odd)): (usize, (ComplexInteger, ComplexInteger))| {
         let odd = turned(&odd, power);
-        (sum(even.clone(), &odd), sum(even, &odd.map(|part| -part)))
+        (plus(even.clone(), &odd), plus(even, &odd.map(|part| -part)))
     };
     let (mut low, high): (Vec<_>, Vec<_>) =
         even.into_par_iter().zip(odd).enumerate().map(butterfly).unzip();

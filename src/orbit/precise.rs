@@ -1,8 +1,8 @@
 //! Follows an orbit at full precision, and skips by a [`Polynomial`] the prefixes that it often
 //! repeats.
 
-use super::exact::{self, ExactOrbit, FixedComplex};
-use super::polynomial::{Polynomial, PolynomialScratch};
+use super::exact::{self, ExactOrbit, FixedComplex, OrbitGpu};
+use super::polynomial::Polynomial;
 use super::precision::bits_for;
 use super::reference::Prefix;
 use super::shortcuts::{Outlook, Shortcuts};
@@ -42,8 +42,8 @@ pub struct PreciseOrbit {
 }
 
 impl PreciseOrbit {
-    pub fn new(centre: &Centre, pitch_exponent: i64) -> Self {
-        let stepper = exact::start(centre, bits_for(pitch_exponent), Level::new());
+    pub fn new(centre: &Centre, pitch_exponent: i64, gpu: Option<&OrbitGpu>) -> Self {
+        let stepper = exact::start(centre, bits_for(pitch_exponent), Level::new(), gpu);
         let iterator = PreciseIterator::new(stepper, pitch_exponent);
         Self { iterator, centre: centre.clone(), prefixes: Vec::new(), next_pause: 0 }
     }
@@ -90,7 +90,7 @@ impl PreciseOrbit {
         let new = prefixes[self.prefixes.len()..].iter();
         self.prefixes.extend(new.map(|&prefix| Shortcuts::new(prefix, pitch_exponent)));
         let rest = (USUAL_PROGRESS / progress - 1.0).clamp(MIN_REST, MAX_REST);
-        let outlook = Outlook::Orbit { rest };
+        let outlook = Outlook::Orbit { rest, lead: self.iterator.stepper.lead() };
         let max_work = self.next_pause;
         let conditions = Conditions { centre: &self.centre, outlook, max_work, control };
         self.iterator.advance(iteration, &self.prefixes, conditions)?;
@@ -135,7 +135,6 @@ struct PreciseIterator {
     work: u64,
     /// The repeats that are being iterated, the outermost first.
     inside: Vec<OpenRepeat>,
-    scratch: PolynomialScratch,
 }
 
 impl PreciseIterator {
@@ -151,7 +150,6 @@ impl PreciseIterator {
             iteration: 0,
             work: 0,
             inside: Vec::new(),
-            scratch: PolynomialScratch::default(),
         }
     }
 
@@ -271,8 +269,7 @@ impl PreciseIterator {
             Polynomial::interpolate(terms, radius, [bits_for(pitch_exponent), of.bits], sample)
         };
         let Some(polynomial) = of.polynomial(need, outlook, make)? else { return Ok(false) };
-        self.exact();
-        polynomial.apply(&mut self.exact, log2_square, bits, &mut self.scratch);
+        self.exact = polynomial.apply(self.exact(), log2_square, bits);
         self.z = self.exact.to_complex_exp();
         self.dz_dc = dz_dc;
         self.is_in_stepper = false;

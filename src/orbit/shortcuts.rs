@@ -1,6 +1,5 @@
 //! Decides which polynomial serves a repeat of a prefix, and when one is worth making.
 
-use super::exact::lead_over_one_core;
 use super::polynomial::Polynomial;
 use super::precision::bits_for;
 use super::reference::{LOG2_REPEAT_BOUND, Prefix};
@@ -11,19 +10,25 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 /// The lengths that a prefix's polynomial may have.
 const TERMS: [usize; 16] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384];
-/// Costs, in steps: of applying a polynomial, and of each term that counts there; of starting to
-/// make one, and of each of its coefficients.
-const APPLY_COST: u64 = 6;
-const TERM_COST: u64 = 3;
+/// Costs, in products: of applying a polynomial besides its terms, and of making a coefficient.
+const APPLY_PRODUCTS: u64 = 2;
+const COEFFICIENT_PRODUCTS: u64 = 20;
+/// The cost, in steps, of starting to make a polynomial.
 const START_COST: u64 = 500;
-const COEFFICIENT_COST: u64 = 60;
+
+/// A complex product in GMP, in steps. It is fitted to 5 at 4,600 bits and 13 at 300,000.
+fn product_cost(bits: u32) -> u64 {
+    (0.58 * f64::from(bits).sqrt().sqrt()).round().max(3.0) as u64
+}
 
 /// How often a repeat like the present one is expected to come again.
 #[derive(Clone, Copy)]
 pub enum Outlook {
-    /// The rest of the orbit is about so many times as long as its past.
+    /// The rest of the orbit is about so many times as long as its past, and its own steps have
+    /// this [lead](super::exact::ExactOrbit::lead) over those of a sample.
     Orbit {
         rest: f64,
+        lead: f64,
     },
     /// It comes in each of so many samples of a longer prefix.
     Samples {
@@ -90,7 +95,7 @@ impl Shortcuts {
             f64::from(bits) + terms as f64 * outside <= f64::from(self.bits)
         })?;
         let terms = (self.log2_scale + f64::from(bits)) / -(self.log2_nonlinearity + log2_square);
-        Some(Need { size, cost: APPLY_COST + TERM_COST * terms as u64 })
+        Some(Need { size, cost: (APPLY_PRODUCTS + terms as u64) * product_cost(bits) })
     }
 
     /// Returns a polynomial that serves `need`. If a new one is due, `make` is given its length and
@@ -101,6 +106,13 @@ impl Shortcuts {
         outlook: Outlook,
         make: impl FnOnce(usize, i64) -> Result<Polynomial>,
     ) -> Result<Option<&Polynomial>> {
+        // The orbit may have become quicker than a polynomial that was made earlier.
+        if let Outlook::Orbit { lead, .. } = outlook
+            && lead > 1.0
+            && self.saving(need, lead) == 0.0
+        {
+            return Ok(None);
+        }
         let made = || self.polynomials[need.size..].iter().find_map(OnceLock::get);
         if made().is_none()
             && self.is_due(need, outlook)
@@ -118,24 +130,26 @@ impl Shortcuts {
         self.cost.store(cost, Relaxed);
     }
 
+    /// What a polynomial saves on one repeat, in steps of one core.
+    fn saving(&self, need: Need, lead: f64) -> f64 {
+        (self.cost.load(Relaxed) as f64 / lead - need.cost as f64).max(0.0)
+    }
+
     /// Counts a missed repeat, and says whether its polynomial is likely to pay for itself.
     fn is_due(&self, need: Need, outlook: Outlook) -> bool {
         let tally = |counts: &[AtomicU64], count: u64| {
             counts[need.size].fetch_add(count, Relaxed);
             counts[..=need.size].iter().map(|count| count.load(Relaxed)).sum::<u64>() as f64
         };
-        let to_come = match outlook {
-            // A single repeat is no sign of more. The orbit's own steps are shared among the cores,
-            // whereas each sample runs on one.
-            Outlook::Orbit { rest } => {
-                (tally(&self.missed, 1) - 1.0) * rest / lead_over_one_core(self.bits) as f64
-            }
-            Outlook::Samples { count } => tally(&self.sampled, count),
+        let (to_come, lead) = match outlook {
+            // A single repeat is no sign of more.
+            Outlook::Orbit { rest, lead } => ((tally(&self.missed, 1) - 1.0) * rest, lead),
+            Outlook::Samples { count } => (tally(&self.sampled, count), 1.0),
             Outlook::Unknown => return false,
         };
         let cost = self.cost.load(Relaxed);
         let rounds = TERMS[need.size].div_ceil(rayon::current_num_threads()) as u64;
-        to_come * cost.saturating_sub(need.cost) as f64
-            >= (START_COST + rounds * (cost + COEFFICIENT_COST)) as f64
+        let each_round = cost + COEFFICIENT_PRODUCTS * product_cost(self.bits);
+        to_come * self.saving(need, lead) >= (START_COST + rounds * each_round) as f64
     }
 }

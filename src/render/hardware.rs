@@ -132,6 +132,20 @@ impl Hardware {
         slot.gpu.insert(gpu.clone()).faults.check_not_lost().map(|()| gpu)
     }
 
+    /// The GPU, if it might compute an orbit sooner. A failure is left for the job that needs it.
+    ///
+    /// Opening it here does not [settle](Self::gpu_is_settled) it, since a plan must be the same
+    /// whether or not its orbit was in the cache.
+    pub(super) fn gpu_for_orbit(&self) -> Option<Arc<Gpu>> {
+        let mut slot = lock(&self.slot);
+        slot.is_declined |= slot.gpu.is_none();
+        drop(slot);
+        self.gpu().ok().filter(|gpu| {
+            let is_distrusted = self.records.get(&gpu.abilities.info).gave_wrong_samples;
+            gpu.abilities.outruns_cpu != Some(false) && !is_distrusted
+        })
+    }
+
     /// Whether the device has been lost too often lately.
     pub fn keeps_failing(&self) -> bool {
         lock(&self.slot).losses.iter().filter(|at| at.elapsed() < LOSSES_REMEMBERED).count()

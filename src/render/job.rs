@@ -5,9 +5,10 @@ use super::adapter_records::AdapterRecord;
 use super::cross_check::CrossCheck;
 use super::hardware::Hardware;
 use super::prepared::{PreparedPlan, WantedOrbit};
-use super::request::{Choices, Plan};
+use super::request::{Choices, DeviceChoice, Plan};
 use crate::control::{Control, lock};
 use crate::error::{Error, GpuError, Result};
+use crate::orbit::exact::OrbitGpu;
 use crate::orbit::{Milestone, Orbit, Reuse};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -140,6 +141,15 @@ impl Attempt<'_> {
         self.timed(|totals| &mut totals.startup, work)
     }
 
+    fn orbit_gpu(self) -> Option<OrbitGpu> {
+        let is_allowed = self.job.choices.device != DeviceChoice::Cpu && !self.job.has_left_gpu();
+        is_allowed.then(|| {
+            let hardware = self.job.hardware.clone();
+            let open = Arc::new(move || hardware.gpu_for_orbit());
+            OrbitGpu { open, control: self.control.clone() }
+        })
+    }
+
     /// A reference orbit, which takes what it can from an `earlier` one or from the cache.
     pub(super) fn orbit(
         self,
@@ -149,7 +159,8 @@ impl Attempt<'_> {
     ) -> Result<Arc<Orbit>> {
         // Starting the threads is no part of the orbit's time.
         self.starting_up(|| self.on_cores(rayon::current_num_threads));
-        let reuse = Reuse { earlier, cache: self.job.hardware.cache.as_ref() };
+        let gpu = self.orbit_gpu();
+        let reuse = Reuse { earlier, cache: self.job.hardware.cache.as_ref(), gpu: gpu.as_ref() };
         let follow = || wanted.follow(milestone, reuse, self.control);
         let orbit = self.timed(|totals| &mut totals.reference, || self.on_cores(follow))?;
         lock(&self.job.totals).reference_cached |= orbit.is_cached;

@@ -156,7 +156,9 @@ pub mod orbit {
     pub use crate::orbit::{BlaStep, Ending, Milestone, Orbit, OrbitCache, Reuse, Span};
 
     pub mod exact {
-        pub use crate::orbit::exact::{ExactOrbit, FixedComplex, start, start_on_one_core};
+        pub use crate::orbit::exact::{
+            ExactOrbit, FixedComplex, OrbitGpu, Shape, Stepper, start, start_on_one_core,
+        };
     }
 
     pub mod minibrot {

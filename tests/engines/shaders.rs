@@ -12,6 +12,7 @@ use hadal::unsupported::gpu::limbs::Variant;
 use hadal::unsupported::gpu::{
     Driver, Gpu, GpuOptions, Layout, Shader, Wgpu, receipt_shader, self_test,
 };
+use hadal::unsupported::orbit::exact::Shape;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, ResourceBinding, Scalar, ShaderStage, TypeInner};
@@ -63,6 +64,7 @@ fn variants() -> Vec<Shader> {
     shaders.extend(Variant::CANDIDATES.map(self_test::shader).into_iter().chain(canvas::shaders()));
     let formats = [PixelFormat::Rgb, PixelFormat::Yuv420, PixelFormat::Yuv422Ten];
     shaders.extend(formats.into_iter().flat_map(video::shaders));
+    shaders.extend([8, 14].into_iter().flat_map(|stages| Shape { stages }.shaders()));
     for detail in [false, true] {
         shaders.extend([Summary::shader, still::shader].map(|shader| shader(detail)));
         for kernel in kernels(detail) {

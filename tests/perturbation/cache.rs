@@ -49,7 +49,7 @@ fn assert_same(view: &View, span: Span, reuse: Reuse<'_>, is_cached: bool) -> Ve
 }
 
 fn with(cache: &OrbitCache) -> Reuse<'_> {
-    Reuse { earlier: None, cache: Some(cache) }
+    Reuse { cache: Some(cache), ..Reuse::default() }
 }
 
 fn deep_view() -> View {
@@ -80,7 +80,7 @@ proptest! {
         assert_same(&zoomed(&first, 40.0), SPAN, with(&cache), true);
 
         let earlier = followed(&first, SPAN, None, Reuse::default(), &Control::default()).unwrap();
-        let reuse = Reuse { earlier: Some(&earlier), cache: None };
+        let reuse = Reuse { earlier: Some(&earlier), ..Reuse::default() };
         assert_same(&zoomed(&first.moved(first.offset(0.5, 0.1)), 5.0), SPAN, reuse, false);
     }
 }

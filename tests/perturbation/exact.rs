@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use rug::{Float, Integer};
 
 /// The square roots of most numbers have digits as good as random.
-fn roots(squares: [f64; 2], bits: u32) -> FixedComplex {
+pub fn roots(squares: [f64; 2], bits: u32) -> FixedComplex {
     let [re, im] = squares.map(|square| {
         (Integer::from_f64(square.abs() * 1e18).unwrap() << (2 * bits - 60)).sqrt()
             * square.signum() as i32
@@ -19,14 +19,14 @@ fn roots(squares: [f64; 2], bits: u32) -> FixedComplex {
 }
 
 /// Both have the same bits.
-fn step(z: &FixedComplex, c: &FixedComplex) -> FixedComplex {
+pub fn step(z: &FixedComplex, c: &FixedComplex) -> FixedComplex {
     let re = (Integer::from(&z.re + &z.im) * Integer::from(&z.re - &z.im)) >> c.bits;
     let im = Integer::from(&z.re * &z.im) >> (c.bits - 1);
     FixedComplex { re: re + &c.re, im: im + &c.im, bits: c.bits }
 }
 
 /// log₂ of the distance, rounded up.
-fn distance(found: &FixedComplex, truth: &FixedComplex) -> i64 {
+pub fn distance(found: &FixedComplex, truth: &FixedComplex) -> i64 {
     let found = found.with_bits(truth.bits);
     let length = |a: Integer, b: &Integer| i64::from((a - b).significant_bits());
     length(found.re, &truth.re).max(length(found.im, &truth.im)) - i64::from(truth.bits)
@@ -132,10 +132,14 @@ fn avx512_steps_follow_rug_at_every_length_of_limbs_and_beyond() {
     assert_carries_run_through_and_the_largest_z_fits(level);
 }
 
-/// Tapers as a reference orbit does. Every value is checked, and now and then the whole of z.
 fn assert_follows_on_threads(centre: &Centre, bits: u32, steps: u32, threads: usize) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let mut orbit: Box<dyn ExactOrbit> = pool.install(|| exact::start(centre, bits, Level::new()));
+    let mut orbit = pool.install(|| exact::start(centre, bits, Level::new(), None));
+    assert_follows(&mut *orbit, centre, bits, steps);
+}
+
+/// Tapers as a reference orbit does. Every value is checked, and now and then the whole of z.
+pub fn assert_follows(orbit: &mut dyn ExactOrbit, centre: &Centre, bits: u32, steps: u32) {
     let c = FixedComplex::from_centre(centre, bits + 500);
     let mut z = FixedComplex::default().with_bits(c.bits);
     let mut dz_dc = ComplexExp::ZERO;

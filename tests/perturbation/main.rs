@@ -7,6 +7,7 @@ mod cache;
 mod cache_commands;
 mod cusp;
 mod exact;
+mod exact_gpu;
 mod finder;
 mod julia;
 mod jumps;

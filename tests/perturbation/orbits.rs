@@ -18,7 +18,7 @@ fn assert_keeps(bits: u32, offset: [f64; 2], level: Level) {
     let [re, im] = offset.map(|part| Float::with_val(bits + 64, part) >> (bits - 50));
     let centre = Centre::from_floats(&re, &(im + 1), FloatExp::new(1.0, -i64::from(bits)));
     let c = centre.to_floats(bits + 128);
-    let mut orbit = exact::start(&centre, bits, level);
+    let mut orbit = exact::start(&centre, bits, level, None);
     let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
     for taken in 0.. {
         z = step(z, &c);
@@ -57,7 +57,7 @@ fn long_orbits_keep_their_bits_where_nearly_all_cancel() {
         let scale = FloatExp::new(1.0, -i64::from(bits));
         let centre = Centre::from_floats(&(root + &nudge), &nudge, scale);
         let c = centre.to_floats(bits + 128);
-        let mut orbit = exact::start(&centre, bits, Level::new());
+        let mut orbit = exact::start(&centre, bits, Level::new(), None);
         let mut z = [0; 2].map(|zero| Float::with_val(bits + 128, zero));
         for taken in 1..=9 {
             z = step(z, &c);

@@ -42,18 +42,7 @@ impl FixedComplex {
 
     /// The product, rounded down to `bits`.
     pub fn times(&self, other: &Self, bits: u32) -> Self {
-        // Gauss's three products.
-        let shared = || Integer::from(&self.re + &self.im) * &other.re;
-        let re = || Integer::from(&other.re + &other.im) * &self.im;
-        let im = || Integer::from(&other.im - &other.re) * &self.re;
-        let (shared, (re, im)) =
-            if self.re.significant_bits().min(other.re.significant_bits()) < SHARED_BITS {
-                (shared(), (re(), im()))
-            } else {
-                rayon::join(shared, || rayon::join(re, im))
-            };
-        let re = &shared - re;
-        let im = im + &shared;
+        let [re, im] = complex_product([&self.re, &self.im], [&other.re, &other.im]);
         Self { re, im, bits: self.bits + other.bits }.with_bits(bits)
     }
 
@@ -80,6 +69,19 @@ impl FixedComplex {
     pub fn to_complex_exp(&self) -> ComplexExp {
         ComplexExp::from_parts(rounded(&self.re, self.bits), rounded(&self.im, self.bits))
     }
+}
+
+/// `(a + bi)(c + di)`, by Gauss's three products.
+pub fn complex_product([a, b]: [&Integer; 2], [c, d]: [&Integer; 2]) -> [Integer; 2] {
+    let shared = || Integer::from(a + b) * c;
+    let re = || Integer::from(c + d) * b;
+    let im = || Integer::from(d - c) * a;
+    let (shared, (re, im)) = if a.significant_bits().min(c.significant_bits()) < SHARED_BITS {
+        (shared(), (re(), im()))
+    } else {
+        rayon::join(shared, || rayon::join(re, im))
+    };
+    [&shared - re, im + shared]
 }
 
 /// Sums and differences are exact.

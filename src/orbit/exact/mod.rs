@@ -1,7 +1,9 @@
 //! z²+c in fixed point of any length, which may change at every step.
 
+mod ahead;
 mod digits;
 mod fixed;
+mod gpu;
 mod leading;
 #[cfg(target_arch = "x86_64")]
 mod limbs;
@@ -11,14 +13,18 @@ mod single;
 mod transform;
 mod vectors;
 
-pub use fixed::FixedComplex;
+pub use fixed::{FixedComplex, complex_product};
+pub use gpu::{OrbitGpu, Shape, Stepper};
 pub use leading::Leading;
 pub use single::start_on_one_core;
 
 use crate::numeric::ComplexExp;
 use crate::view::Centre;
+use ahead::{AheadOrbit, SlabSource};
 use fearless_simd::Level;
-use parareal::PararealOrbit;
+use gpu::GpuSlabs;
+use parareal::PararealSlabs;
+use std::sync::Arc;
 
 /// More bits of c than an orbit holds, whose length is rounded up to whole vectors.
 const SPARE_BITS: u32 = 512;
@@ -37,24 +43,29 @@ pub trait ExactOrbit: Send {
 
     /// Goes on from `z`.
     fn set_z(&mut self, z: &FixedComplex);
-}
 
-/// Starts at z = 0, on as many cores as rayon has and the orbit can use. No step will keep more
-/// than `max_bits` after the point.
-pub fn start(c: &Centre, max_bits: u32, level: Level) -> Box<dyn ExactOrbit> {
-    let c = FixedComplex::from_centre(c, max_bits + SPARE_BITS);
-    let threads = rayon::current_num_threads();
-    if threads >= parareal::MIN_THREADS && max_bits >= parareal::MIN_BITS {
-        Box::new(PararealOrbit::new(c, max_bits, level, threads))
-    } else {
-        start_on_one_core(&c, max_bits, level)
+    /// How many times as fast as one core it can go, to judge by its steps so far.
+    fn lead(&self) -> f64 {
+        1.0
     }
 }
 
-/// About how many steps an orbit from [`start`] takes while each of many orbits side by side takes
-/// one.
-pub fn lead_over_one_core(bits: u32) -> u64 {
-    let threads = rayon::current_num_threads();
-    let is_shared = threads >= parareal::MIN_THREADS && bits >= parareal::MIN_BITS;
-    if is_shared { threads.min(parareal::MAX_THREADS) as u64 / 4 } else { 1 }
+/// Starts at z = 0, on as much of the `gpu` and of rayon's cores as the orbit can use. No step will
+/// keep more than `max_bits` after the point.
+pub fn start(
+    c: &Centre,
+    max_bits: u32,
+    level: Level,
+    gpu: Option<&OrbitGpu>,
+) -> Box<dyn ExactOrbit> {
+    let c = Arc::new(FixedComplex::from_centre(c, max_bits + SPARE_BITS));
+    let serial = start_on_one_core(&c, max_bits, level);
+    let mut sources: Vec<Box<dyn SlabSource>> = Vec::new();
+    if let Some(on_gpu) = gpu.and_then(|gpu| GpuSlabs::new(gpu, c.clone(), max_bits)) {
+        sources.push(Box::new(on_gpu));
+    }
+    if let Some(on_cores) = PararealSlabs::new(c, max_bits, level) {
+        sources.push(Box::new(on_cores));
+    }
+    if sources.is_empty() { serial } else { Box::new(AheadOrbit::new(serial, max_bits, sources)) }
 }

@@ -10,7 +10,7 @@ use crate::numeric::{ComplexExp, FloatExp, power_of_two};
 use crate::orbit::builder::{LOG2_FINEST_UNIT, VALUES_BETWEEN_REPORTS};
 use crate::orbit::capacity::Capacity;
 use crate::orbit::ending::{EndTest, LOG2_RETURN_FOOTPRINTS};
-use crate::orbit::exact::FixedComplex;
+use crate::orbit::exact::{FixedComplex, OrbitGpu};
 use crate::orbit::precise::{Checkpoint, PreciseOrbit};
 use crate::orbit::precision::bits_for;
 use crate::orbit::reference::Reference;
@@ -44,7 +44,12 @@ pub enum Outcome {
 }
 
 /// `prefixes` are those of the critical orbit.
-pub fn follow(course: Course<'_>, prefixes: Reference, control: &Control) -> Result<Outcome> {
+pub fn follow(
+    course: Course<'_>,
+    prefixes: Reference,
+    gpu: Option<&OrbitGpu>,
+    control: &Control,
+) -> Result<Outcome> {
     let Course { julia, centre, pitch, span, nearest } = course;
     // One pass near zero is the most that a footprint loses, unless the points are attracted.
     let least = pitch * nearest;
@@ -60,7 +65,7 @@ pub fn follow(course: Course<'_>, prefixes: Reference, control: &Control) -> Res
         return ended(reference, Ending::Escapes);
     }
 
-    let mut precise = PreciseOrbit::new(&julia.c, finest);
+    let mut precise = PreciseOrbit::new(&julia.c, finest, gpu);
     precise.resume(Checkpoint { iteration: 0, z: start, dz_dc_exponent: (pitch / least).exponent });
     let mut end_test = EndTest::new(span, pitch.exponent);
     let mut capacity = Capacity::without_forecasts(span);

@@ -78,7 +78,7 @@ impl Orbit {
             let prefixes = prefixes.expect("a Julia set's orbit gives its prefixes");
             let julia = JuliaOrbit::of(&critical, nearest * nearest);
             let course = Course { julia: &julia, centre, pitch, span, nearest };
-            match centre_orbit::follow(course, prefixes, control)? {
+            match centre_orbit::follow(course, prefixes, reuse.gpu, control)? {
                 // Doubling the digits bounds the work that is done again.
                 Outcome::Nearer(found) => nearest = found.min(nearest * nearest).max(pitch),
                 Outcome::Ended(own) => {

@@ -35,7 +35,7 @@ impl CentreIterator {
     pub fn start(centre: &Centre, radius: FloatExp) -> (Self, CentreOrbit) {
         let dz_dc = ComplexExp::ONE;
         let bits = bits_for(radius, ComplexExp::ONE);
-        let mut exact = exact::start(centre, bits, Level::new());
+        let mut exact = exact::start(centre, bits, Level::new(), None);
         let values = vec![ComplexExp::ZERO, exact.step(bits)];
         (
             Self { exact, dz_dc, nearest: 0 },

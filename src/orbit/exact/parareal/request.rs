@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A slab takes no more than a few megabytes, nor, in steps times bits, more than half a second.
-pub const MAX_STEPS: usize = 1 << 16;
+const MAX_STEPS: usize = 1 << 16;
 const MAX_WORK: usize = 1 << 31;
 
 #[derive(Clone)]

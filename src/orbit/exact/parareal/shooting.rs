@@ -1,7 +1,8 @@
-//! Computes a time slab, which is a stretch of an orbit, in segments side by side.
+//! Computes a slab in segments side by side.
 
 use super::coarse::CoarsePass;
 use super::request::SlabRequest;
+use crate::orbit::exact::ahead::{Segment, Slab};
 use crate::orbit::exact::{FixedComplex, Leading};
 
 /// A slab ends with two steps at the full precision: one to whatever stopped its coarse pass, and
@@ -10,24 +11,15 @@ const CLOSING_STEPS: usize = 2;
 /// An error grows by fewer bits than this in those steps.
 const CLOSING_BITS: u32 = 16;
 
-pub struct Segment {
-    pub start: FixedComplex,
-    /// The precision that each step kept.
-    pub bits: u32,
-    /// z after each step.
-    pub values: Vec<Leading>,
-}
-
-pub struct Slab {
-    pub segments: Vec<Segment>,
-    pub end: FixedComplex,
+pub struct ShotSlab {
+    pub slab: Slab,
     /// log₂ of how much an error grows from the start to the end.
     pub growth: i64,
     pub next_coarse: Option<CoarsePass>,
 }
 
-pub enum SlabOutcome {
-    Computed(Slab),
+pub enum Outcome {
+    Computed(ShotSlab),
     /// So many steps are better taken one by one.
     Serial(usize),
 }
@@ -40,9 +32,9 @@ enum ThreadResult {
 }
 
 /// Must run in a pool that has two threads for each segment.
-pub fn compute(request: &SlabRequest, coarse: Option<CoarsePass>) -> SlabOutcome {
+pub fn compute(request: &SlabRequest, coarse: Option<CoarsePass>) -> Outcome {
     let mut coarse = coarse.unwrap_or_else(|| CoarsePass::new(request));
-    let serial = SlabOutcome::Serial(coarse.steps + CLOSING_STEPS);
+    let serial = Outcome::Serial(coarse.steps + CLOSING_STEPS);
     if !coarse.is_worthwhile(request) {
         return serial;
     }
@@ -51,14 +43,14 @@ pub fn compute(request: &SlabRequest, coarse: Option<CoarsePass>) -> SlabOutcome
         std::iter::successors(Some(request.bits.into()), |&goal| Some(coarse.needed_for(goal)))
             .take_while(|&goal| goal > coarse.accuracy)
             .collect();
-    let mut slab: Option<Slab> = None;
+    let mut slab: Option<ShotSlab> = None;
     for &goal in goals.iter().rev() {
-        slab = improve(request, &mut coarse, goal, slab.map(|rougher| rougher.end));
+        slab = improve(request, &mut coarse, goal, slab.map(|rougher| rougher.slab.end));
         if slab.is_none() {
             break;
         }
     }
-    slab.map_or(serial, |slab| SlabOutcome::Computed(closed(request, slab)))
+    slab.map_or(serial, |slab| Outcome::Computed(closed(request, slab)))
 }
 
 /// Takes one step of Newton's method for all the marks at once. Each segment is run from its mark,
@@ -68,7 +60,7 @@ fn improve(
     coarse: &mut CoarsePass,
     goal: i64,
     rough_end: Option<FixedComplex>,
-) -> Option<Slab> {
+) -> Option<ShotSlab> {
     let bits = ((goal + coarse.noise) as u32).min(request.max_bits);
     let is_last = goal == i64::from(request.bits);
     let known = coarse.needed_for(goal);
@@ -99,12 +91,8 @@ fn improve(
         ThreadResult::Shot(end, values)
     });
 
-    let mut slab = Slab {
-        segments: Vec::new(),
-        end: request.z.clone(),
-        growth: coarse.growth,
-        next_coarse: None,
-    };
+    let mut slab = Slab { segments: Vec::new(), end: request.z.clone() };
+    let mut next_coarse = None;
     let mut work = work.into_iter();
     for (mark, nudge_bits) in coarse.marks.iter_mut().zip(nudge_bits) {
         let Some(ThreadResult::Shot(mut end, values)) = work.next() else { unreachable!() };
@@ -113,7 +101,7 @@ fn improve(
             return None;
         }
         match work.next()? {
-            ThreadResult::NextCoarsePass(next) => slab.next_coarse = next,
+            ThreadResult::NextCoarsePass(next) => next_coarse = next,
             ThreadResult::Shot(nudged, _) => {
                 let mut derivative = &nudged - &end;
                 derivative.bits -= nudge_bits;
@@ -123,7 +111,7 @@ fn improve(
         mark.z = std::mem::replace(&mut slab.end, end);
         slab.segments.push(Segment { start: mark.z.clone(), bits, values });
     }
-    Some(slab)
+    Some(ShotSlab { slab, growth: coarse.growth, next_coarse })
 }
 
 fn shoot(
@@ -149,14 +137,15 @@ fn coarse_after(request: &SlabRequest, steps: usize, end: &FixedComplex) -> Coar
     CoarsePass::new(&SlabRequest { z, streak: request.streak + steps, ..request.clone() })
 }
 
-fn closed(request: &SlabRequest, mut slab: Slab) -> Slab {
+fn closed(request: &SlabRequest, mut shot: ShotSlab) -> ShotSlab {
+    let slab = &mut shot.slab;
     let (end, values) = shoot(request, &slab.end, request.max_bits, CLOSING_STEPS, true);
     let squared = values.iter().take(CLOSING_STEPS - 1).copied().map(Leading::to_complex_exp);
     let dz_dz1 = squared.fold(slab.end.to_complex_exp() * 2.0, |dz_dz1, z| dz_dz1 * z * 2.0);
-    slab.growth += dz_dz1.exponent.max(-i64::from(request.max_bits));
+    shot.growth += dz_dz1.exponent.max(-i64::from(request.max_bits));
     let start = std::mem::replace(&mut slab.end, end);
     slab.segments.push(Segment { start, bits: request.max_bits, values });
-    slab
+    shot
 }
 
 #[cfg(test)]
@@ -192,13 +181,13 @@ mod tests {
         while parallel + serial < 6909 {
             passes_ahead += usize::from(coarse.is_some());
             match pool.install(|| compute(&request, coarse.take())) {
-                SlabOutcome::Computed(slab) => {
+                Outcome::Computed(ShotSlab { slab, next_coarse, .. }) => {
                     parallel +=
                         slab.segments.iter().map(|segment| segment.values.len()).sum::<usize>();
                     request.z = slab.end;
-                    coarse = slab.next_coarse;
+                    coarse = next_coarse;
                 }
-                SlabOutcome::Serial(steps) => {
+                Outcome::Serial(steps) => {
                     request.z = shoot(&request, &request.z, bits, steps, false).0;
                     serial += steps;
                 }
