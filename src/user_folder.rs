@@ -29,6 +29,11 @@ pub fn pictures_folder() -> Option<PathBuf> {
     Some(pictures_in(&std::env::home_dir()?, &listed.ok().flatten().unwrap_or_default()))
 }
 
+/// Where compiled shaders are kept.
+pub fn pipeline_folder() -> Result<PathBuf> {
+    Ok(cache_folder()?.join("pipelines"))
+}
+
 /// Where a file goes that was named without a folder. That is the working folder if the user chose
 /// it, in a terminal, and otherwise the folder of pictures.
 pub fn output_folder() -> PathBuf {

@@ -50,11 +50,12 @@ impl Context {
     }
 
     /// Keeps up to so many bytes of reference orbits in `folder`, and what it has measured of the
-    /// GPU. Other processes may share the folder. No cached orbit changes a picture.
+    /// GPU and compiled for it. Other processes may share the folder. Nothing there changes a picture.
     #[must_use]
     pub fn with_cache(mut self, folder: impl Into<PathBuf>, max_bytes: u64) -> Self {
         let folder = folder.into();
         self.hardware.cache = Some(OrbitCache::new(folder.join("orbits"), max_bytes));
+        self.hardware.options.pipeline_folder = Some(folder.join("pipelines"));
         self.hardware.records = AdapterRecords::new(Some(folder)).into();
         self
     }

@@ -3,7 +3,7 @@
 use super::streams::print;
 use crate::error::{Result, io_error};
 use crate::orbit::OrbitCache;
-use crate::user_folder::cache_folder;
+use crate::user_folder::{cache_folder, pipeline_folder};
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use std::path::Path;
 The orbits used longest ago are removed when all of them take more than 4 GiB, or as many GiB as
 HADAL_CACHE_GIB says. Nothing in the cache changes a picture.")]
 pub struct Args {
-    /// Remove the orbits
+    /// Remove the orbits and the compiled shaders
     #[arg(long)]
     clear: bool,
 }
@@ -22,7 +22,9 @@ pub fn run(args: Args) -> Result<()> {
     // Under HADAL_HOME, the folder above this one may hold other things too.
     let folder = cache.folder();
     if args.clear {
-        unless_missing(std::fs::remove_dir_all(folder)).map_err(io_error("clear", folder))?;
+        for folder in [folder, &pipeline_folder()?] {
+            unless_missing(std::fs::remove_dir_all(folder)).map_err(io_error("clear", folder))?;
+        }
     }
     let sizes = unless_missing(file_sizes(folder)).map_err(io_error("read", folder))?;
     let [total, max] = [sizes.iter().sum(), cache.max_bytes()].map(indicatif::HumanBytes);

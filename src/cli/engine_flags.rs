@@ -6,6 +6,7 @@ use crate::formats;
 use crate::gpu::GpuOptions;
 use crate::orbit::OrbitCache;
 use crate::render::{AdapterRecords, Choices, DeviceChoice, EngineChoice, Hardware};
+use crate::user_folder::pipeline_folder;
 use crate::view::Size;
 
 #[derive(Clone, clap::Args)]
@@ -23,7 +24,7 @@ pub struct EngineFlags {
     /// Use no f64 in shaders, as on Apple GPUs
     #[arg(long)]
     no_f64: bool,
-    /// Neither read nor write the cache of reference orbits
+    /// Neither read nor write the cache of reference orbits and compiled shaders
     #[arg(long)]
     no_cache: bool,
 }
@@ -63,9 +64,10 @@ fn uncached_hardware() -> Hardware {
     Hardware::new(GpuOptions::default(), AdapterRecords::of_user())
 }
 
-/// The best adapter, with the user's records of it and cache of orbits.
+/// The best adapter, with the user's records of it and caches.
 pub fn usual_hardware() -> Result<Hardware> {
     let mut hardware = uncached_hardware();
+    hardware.options.pipeline_folder = pipeline_folder().ok();
     match OrbitCache::of_user() {
         Ok(cache) => hardware.cache = Some(cache),
         Err(error) if error.is_bad_input() => return Err(error),

@@ -7,6 +7,7 @@ use crate::control::lock;
 use crate::error::{GpuError, Result};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -22,11 +23,13 @@ pub struct GpuOptions {
     pub adapter: Option<String>,
     pub beside_window: bool,
     pub driver: Arc<dyn Driver>,
+    /// Where compiled pipelines are kept between runs.
+    pub pipeline_folder: Option<PathBuf>,
 }
 
 impl Default for GpuOptions {
     fn default() -> Self {
-        Self { adapter: None, beside_window: false, driver: Arc::new(Wgpu) }
+        Self { adapter: None, beside_window: false, driver: Arc::new(Wgpu), pipeline_folder: None }
     }
 }
 

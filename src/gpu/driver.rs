@@ -17,7 +17,7 @@ pub struct Abilities {
 pub trait Driver: Send + Sync {
     fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
         let info = adapter.get_info();
-        let mut useful = Features::SHADER_F64 | Features::SHADER_INT64;
+        let mut useful = Features::SHADER_F64 | Features::SHADER_INT64 | Features::PIPELINE_CACHE;
         // On Metal, timestamps that are resolved in their own submission are mostly stale (wgpu #9414).
         useful.set(Features::TIMESTAMP_QUERY, info.backend != wgpu::Backend::Metal);
         let outruns_cpu = (info.device_type == wgpu::DeviceType::Cpu).then_some(false);

@@ -8,6 +8,7 @@ mod driver;
 mod faults;
 pub mod limbs;
 mod pipeline;
+mod pipeline_files;
 pub mod self_test;
 mod shader;
 

@@ -1,6 +1,7 @@
 //! Compiles compute shaders, once each, and binds buffers to them.
 
 use super::device::Gpu;
+use super::pipeline_files::PipelineFile;
 use super::shader::{Shader, find_struct};
 use crate::control::lock;
 use crate::error::{Error, GpuError, Result};
@@ -21,13 +22,14 @@ struct Cache(Mutex<HashMap<Shader, Arc<PipelineSlot>>>);
 type PipelineSlot = Mutex<Option<Result<Arc<Pipeline>, GpuError>>>;
 
 impl Gpu {
-    /// Composes and compiles a shader. Also gives naga's reflection of it.
-    pub fn compile(&self, shader: &Shader) -> Result<(wgpu::ShaderModule, naga::Module)> {
-        let (wgsl, module) = shader.compose()?;
+    /// Composes and compiles a shader.
+    pub fn compile(&self, shader: &Shader) -> Result<wgpu::ShaderModule> {
+        self.compile_composed(shader.name, &shader.compose()?.0)
+    }
+
+    fn compile_composed(&self, name: &str, wgsl: &str) -> Result<wgpu::ShaderModule> {
         // SAFETY: it was composed from Hadal's own modules, each of whose loops ends.
-        let compile =
-            || Ok(unsafe { self.options.driver.compile(&self.device, shader.name, &wgsl) });
-        Ok((self.faults.guarded(compile)?, module))
+        self.faults.guarded(|| Ok(unsafe { self.options.driver.compile(&self.device, name, wgsl) }))
     }
 
     /// The compute pipeline of a shader, which is compiled only once.
@@ -45,7 +47,9 @@ impl Gpu {
     }
 
     fn new_pipeline(&self, shader: &Shader) -> Result<Pipeline> {
-        let (compiled, module) = self.compile(shader)?;
+        let (wgsl, module) = shader.compose()?;
+        let compiled = self.compile_composed(shader.name, &wgsl)?;
+        let file = self.faults.guarded(|| Ok(PipelineFile::open(self, &wgsl)))?;
         let compute = self.faults.guarded(|| {
             Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(shader.name),
@@ -57,9 +61,12 @@ impl Gpu {
                     zero_initialize_workgroup_memory: false,
                     ..Default::default()
                 },
-                cache: None,
+                cache: file.as_ref().map(|file| &file.cache),
             }))
         })?;
+        if let Some(file) = file {
+            file.save();
+        }
         Ok(Pipeline { compute, module })
     }
 }

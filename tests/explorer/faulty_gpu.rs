@@ -185,7 +185,7 @@ impl gpu::Driver for Returning {
 fn returning(away_for: usize, beside_window: bool) -> Hardware {
     let driver = Arc::new(Returning { openings: Mutex::new(0), away_for });
     let mut hardware = Hardware::new(
-        GpuOptions { driver, beside_window, adapter: None },
+        GpuOptions { driver, beside_window, ..GpuOptions::default() },
         AdapterRecords::new(None),
     );
     if away_for == usize::MAX {

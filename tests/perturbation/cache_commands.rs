@@ -142,3 +142,30 @@ fn the_bound_can_be_changed_but_not_to_nonsense() {
     }
     assert!(run("0.5").status.success() && home.orbits().len() == 1);
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "wgpu keeps pipelines only on Vulkan")]
+fn compiled_shaders_are_kept_mended_and_cleared() {
+    let home = Home::new();
+    let folder = home.path("cache/pipelines");
+    let render = |flags: &str| {
+        home.printed(&format!("render seahorses --size 32x18 --device gpu -f -o a.npy {flags}"));
+        std::fs::read(home.path("a.npy")).unwrap()
+    };
+    let uncached = render("--no-cache");
+    assert!(!folder.exists());
+
+    assert_eq!(render(""), uncached);
+    let names = names_in(&folder);
+    assert!(!names.is_empty());
+    assert_eq!(render(""), uncached);
+    assert_eq!(names_in(&folder), names);
+
+    names.iter().for_each(|name| std::fs::write(folder.join(name), "spoilt").unwrap());
+    assert_eq!(render(""), uncached);
+    let is_mended = |name| std::fs::read(folder.join(name)).unwrap().starts_with(b"hadal pipeline");
+    assert!(names.iter().any(is_mended));
+
+    home.printed("cache --clear");
+    assert!(!folder.exists());
+}

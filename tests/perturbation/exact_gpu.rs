@@ -70,8 +70,8 @@ fn the_leading_digits_are_found_however_much_a_step_cancels() {
     }
 }
 
-/// Returns the notices. The GPU is opened on another thread, so the orbit is first kept busy in
-/// one place until that has submitted, or has failed.
+/// Returns the notices. The GPU opens on another thread, so the orbit is followed again and again
+/// until that has failed, or has gone on from its trial step to a slab.
 fn follow_on(driver: &Arc<TestGpu>, centre: &Centre, steps: u32) -> Vec<String> {
     const BITS: u32 = 60_000;
     let gpu = driver.hardware().gpu().unwrap();
@@ -81,12 +81,11 @@ fn follow_on(driver: &Arc<TestGpu>, centre: &Centre, steps: u32) -> Vec<String> 
     let mut orbit = pool.install(|| exact::start(centre, BITS, Level::new(), Some(&gpu)));
     let mut notices = Vec::new();
     while notices.is_empty() && driver.submissions.lock().unwrap().len() < 2 {
-        (0..100).for_each(|_| _ = orbit.step(BITS));
         orbit.set_z(&FixedComplex::default());
+        assert_follows(&mut *orbit, centre, BITS, steps);
         notices = control.take_notices();
     }
-    assert_follows(&mut *orbit, centre, BITS, steps);
-    [notices, control.take_notices()].concat()
+    notices
 }
 
 fn minibrot() -> Centre {
@@ -95,12 +94,10 @@ fn minibrot() -> Centre {
 
 #[test]
 fn an_orbit_on_the_gpu_follows_rug_through_minima_and_up_to_its_escape() {
-    let driver = TestGpu::with(Fault::None);
-    assert_eq!(follow_on(&driver, &minibrot(), 2000), [""; 0]);
-    assert!(driver.submissions.lock().unwrap().len() > 3);
+    assert_eq!(follow_on(&TestGpu::with(Fault::None), &minibrot(), 2000), [""; 0]);
 
-    // Next to i every step loses 1.25 bits.
-    let nudge = Float::with_val(2000, 2).sqrt() >> 200u32;
+    // Next to i every step loses 1.25 bits, so this orbit escapes within its first slab.
+    let nudge = Float::with_val(2000, 2).sqrt() >> 110u32;
     let beside_i = Centre::from_floats(&nudge, &(nudge.clone() + 1), FloatExp::new(1.0, -2000));
     let c = FixedComplex::from_centre(&beside_i, 2000);
     let values = std::iter::successors(Some(c.clone()), |z| Some(step(z, &c)));

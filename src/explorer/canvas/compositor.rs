@@ -218,7 +218,7 @@ pub fn shader() -> Shader {
 }
 
 fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<wgpu::RenderPipeline> {
-    let (module, _) = gpu.compile(&shader())?;
+    let module = gpu.compile(&shader())?;
     Ok(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
