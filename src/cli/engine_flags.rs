@@ -33,7 +33,7 @@ impl EngineFlags {
     pub fn choices(&self) -> Choices {
         let engine = self.engine.unwrap_or_default();
         let device = self.device.unwrap_or_default();
-        Choices { engine, device, no_f64: self.no_f64 }
+        Choices { engine, device, no_f64: self.no_f64, ..Choices::default() }
     }
 
     /// `None` if no flag makes a choice.
@@ -43,7 +43,7 @@ impl EngineFlags {
 
     /// A picture that is to be made with these choices.
     pub fn request(&self, location: formats::Location, size: Size) -> Request {
-        let Choices { engine, device, no_f64 } = self.choices();
+        let Choices { engine, device, no_f64, .. } = self.choices();
         let request = Request::new(&Location::of(location), size.width, size.height);
         let mut request = request.with_engine(engine).with_device(device);
         request.still.choices.no_f64 = no_f64;

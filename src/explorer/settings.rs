@@ -210,12 +210,17 @@ impl Settings {
 }
 
 impl RenderingSettings {
-    pub fn of(Choices { engine, device, no_f64 }: Choices, antialias: bool) -> Self {
+    pub fn of(Choices { engine, device, no_f64, .. }: Choices, antialias: bool) -> Self {
         Self { engine, device, no_f64, antialias }
     }
 
     pub fn choices(self) -> Choices {
-        Choices { engine: self.engine, device: self.device, no_f64: self.no_f64 }
+        Choices {
+            engine: self.engine,
+            device: self.device,
+            no_f64: self.no_f64,
+            ..Choices::default()
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::adapter_records::AdapterRecord;
 use super::cross_check::CrossCheck;
 use super::hardware::Hardware;
 use super::prepared::{PreparedPlan, WantedOrbit};
-use super::request::{Choices, DeviceChoice, Plan};
+use super::request::{Choices, Plan};
 use crate::control::{Control, lock};
 use crate::error::{Error, GpuError, Result};
 use crate::orbit::exact::OrbitGpu;
@@ -142,7 +142,7 @@ impl Attempt<'_> {
     }
 
     fn orbit_gpu(self) -> Option<OrbitGpu> {
-        let is_allowed = self.job.choices.device != DeviceChoice::Cpu && !self.job.has_left_gpu();
+        let is_allowed = self.job.choices.allows_gpu_orbit() && !self.job.has_left_gpu();
         is_allowed.then(|| {
             let hardware = self.job.hardware.clone();
             let open = Arc::new(move || hardware.gpu_for_orbit());

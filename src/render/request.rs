@@ -50,11 +50,23 @@ pub struct Choices {
     pub engine: EngineChoice,
     pub device: DeviceChoice,
     pub no_f64: bool,
+    /// Whether the CPU only stands in until the GPU's kernel is compiled. The GPU may then compute
+    /// the orbit all the same.
+    #[serde(skip)]
+    pub is_stand_in: bool,
 }
 
 impl Choices {
-    pub const PERTURBATION_ON_CPU: Self =
-        Self { engine: EngineChoice::Perturbation, device: DeviceChoice::Cpu, no_f64: false };
+    pub const PERTURBATION_ON_CPU: Self = Self {
+        engine: EngineChoice::Perturbation,
+        device: DeviceChoice::Cpu,
+        no_f64: false,
+        is_stand_in: false,
+    };
+
+    pub fn allows_gpu_orbit(self) -> bool {
+        self.device != DeviceChoice::Cpu || self.is_stand_in
+    }
 
     /// Whether the user has left room for the CPU to take over from the GPU.
     pub fn may_leave_gpu(self) -> bool {

@@ -55,6 +55,8 @@ pub struct TestGpu {
     pub fault: Fault,
     pub limits: wgpu::Limits,
     pub submissions: Mutex<Vec<Instant>>,
+    /// The names of the shaders that it has compiled.
+    pub compiled: Mutex<Vec<String>>,
     /// A device to watch, and how many held it each time that another was opened.
     pub watched: Mutex<(Weak<Gpu>, Vec<usize>)>,
 }
@@ -114,6 +116,7 @@ impl Driver for TestGpu {
     }
 
     unsafe fn compile(&self, device: &wgpu::Device, name: &str, wgsl: &str) -> wgpu::ShaderModule {
+        self.compiled.lock().unwrap().push(name.to_owned());
         let wgsl = match (self.fault, name) {
             (Fault::SkipsWorkgroups, "runner/pass") => {
                 prefixed(wgsl, "group_number", "if group.x % 8u != 0u { return 1u << 24u; }")

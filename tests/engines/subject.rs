@@ -88,7 +88,7 @@ pub fn hardware() -> Hardware {
 
 /// Without f64, so that no calibration is written to the user's folder.
 pub fn choices(engine: EngineChoice, device: DeviceChoice) -> Choices {
-    Choices { engine, device, no_f64: true }
+    Choices { engine, device, no_f64: true, ..Choices::default() }
 }
 
 /// The renderer, and what the user was told on the way.

@@ -12,6 +12,7 @@ use hadal::unsupported::explorer::actions::Action;
 use hadal::unsupported::formats::Location;
 use hadal::unsupported::gpu::{self, GpuOptions};
 use hadal::unsupported::render::{AdapterRecords, Choices, DeviceChoice, Hardware, Plan};
+use hadal::unsupported::view::View;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -158,6 +159,16 @@ fn the_cpu_draws_and_follows_the_user_until_a_kernel_is_compiled() {
     drop(closed);
     assert_shows_its_export(&mut driver);
     assert_eq!(driver.session().drawing().report().plan.as_ref().unwrap().device, Device::Gpu);
+}
+
+#[test]
+fn a_deep_orbit_goes_to_the_gpu_though_the_cpu_stands_in_for_the_pixels() {
+    let gpu = TestGpu::with(Fault::None);
+    let view = View::new("0", "1", "1e15000").unwrap();
+    let location = Location { view, iterations: Some(50_000), ..lopsided() };
+    let mut driver = Driver::new(gpu.hardware(), location, Choices::default(), SMALL);
+    driver.until("a plan", |session| session.drawing().report().plan.is_some());
+    assert!(gpu.compiled.lock().unwrap().iter().any(|name| name == "orbit/rows"));
 }
 
 /// Stands for a real adapter, which after a loss is away for so many openings. Meanwhile only the

@@ -24,15 +24,12 @@ use hadal::unsupported::formats::{Location, read_location};
 use hadal::unsupported::numeric::Complex;
 use hadal::unsupported::orbit::{Orbit, Span, minibrot};
 use hadal::unsupported::render::limit::after_morph;
-use hadal::unsupported::render::{
-    Choices, DeviceChoice, EngineChoice, Hardware, Renderer, SampleRequest,
-};
+use hadal::unsupported::render::{Choices, DeviceChoice, Hardware, Renderer, SampleRequest};
 use hadal::unsupported::view::{Frame, Points, Size, View};
 use proptest::test_runner::{Config, RngSeed};
 use std::sync::LazyLock;
 
-const CPU: Choices =
-    Choices { engine: EngineChoice::Perturbation, device: DeviceChoice::Cpu, no_f64: false };
+const CPU: Choices = Choices::PERTURBATION_ON_CPU;
 const GPU: Choices = Choices { device: DeviceChoice::Gpu, ..CPU };
 const GPU_WITHOUT_F64: Choices = Choices { no_f64: true, ..GPU };
 const EVERY_WAY: [Choices; 3] = [CPU, GPU, GPU_WITHOUT_F64];

@@ -17,7 +17,8 @@ const PATIENCE: Duration = Duration::from_millis(100);
 pub fn stand_in_choices(goal: &Goal) -> Option<Choices> {
     let Choices { engine, device, .. } = goal.request.choices;
     let is_free = matches!(engine, EngineChoice::Auto | EngineChoice::Perturbation);
-    (is_free && device == DeviceChoice::Auto).then_some(Choices::PERTURBATION_ON_CPU)
+    let choices = Choices { is_stand_in: true, ..Choices::PERTURBATION_ON_CPU };
+    (is_free && device == DeviceChoice::Auto).then_some(choices)
 }
 
 /// Hands a stand-in to this thread, and to the sampler too unless it is soon replaced.
