@@ -5,7 +5,7 @@ import package::constants::{COLUMNS, DIGITS, HEAD_DIGITS, ROWS, THREADS};
 import package::orbit::residues::{high_half, low_half, reduced, times};
 import package::orbit::transform::{backward, forward, load_roots, values};
 
-// Twin: `orbit/exact/gpu/stepper.rs`.
+// Twin: `orbit/exact/gpu/digits.rs`.
 struct Head {
     digits: array<vec2i, HEAD_DIGITS>,
     first: u32,

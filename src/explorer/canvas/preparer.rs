@@ -52,7 +52,7 @@ pub fn run(shared: &Shared, hardware: &Hardware) {
             state.notify(control.take_notices());
         });
         match outcome {
-            Ok(prepared) if prepared.is_stand_in => compiler::offer(shared, prepared),
+            Ok(prepared) if prepared.is_stand_in() => compiler::offer(shared, prepared),
             Ok(prepared) => shared.post(|state| {
                 state.stand_in = None;
                 state.prepared = Some(Arc::new(prepared));
@@ -70,16 +70,13 @@ fn prepare(
     control: &Control,
 ) -> Result<Prepared> {
     let request = SampleRequest { frame, ..goal.request.clone() };
-    let stand_in_choices = compiler::stand_in_choices(goal);
-    let planned =
-        SampleRequest { choices: stand_in_choices.unwrap_or(request.choices), ..request.clone() };
+    let choices = compiler::stand_in_choices(goal).unwrap_or(request.choices);
+    let planned = SampleRequest { choices, ..request.clone() };
     let renderer = match previous {
         Some(previous) => previous.renderer.retarget(&planned, control),
         None => Renderer::new(&planned, hardware, control),
     }?;
-    let is_stand_in = stand_in_choices.is_some();
-    let prepared =
-        Prepared { renderer, request, epoch: goal.epoch, limit: LimitChange::None, is_stand_in };
+    let prepared = Prepared { renderer, request, epoch: goal.epoch, limit: LimitChange::None };
     let is_zooming = goal.motion.is_some_and(|motion| motion.rate != 0.0);
     if goal.request.iterations.is_some() || !is_zooming {
         return Ok(prepared);

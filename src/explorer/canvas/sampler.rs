@@ -135,7 +135,7 @@ impl Sampler<'_> {
             budget: self.batch_size(now).batch(now.goal.request.frame.size.pixels(), is_moving),
         };
         let is_settled =
-            !is_moving && now.prepared.is_exactly_for(&now.goal) && !now.prepared.is_stand_in;
+            !is_moving && now.prepared.is_exactly_for(&now.goal) && !now.prepared.is_stand_in();
         let is_measured = self.measurement(now).is_some();
         let next = self.coverage.next(&inputs);
         if next.is_some() && now.prepared.raised_from().is_some() {
@@ -151,7 +151,7 @@ impl Sampler<'_> {
             None if !is_settled => {
                 // Under a fixed limit, the renderer that is on its way would give the same pixels.
                 let SampleRequest { frame, iterations, .. } = &now.goal.request;
-                let is_final = iterations.is_some() && !now.prepared.is_stand_in;
+                let is_final = iterations.is_some() && !now.prepared.is_stand_in();
                 if !is_moving && is_final && now.prepared.renderer.serves(frame) {
                     self.announce(now, Phase::Antialiasing)?;
                 }

@@ -24,8 +24,6 @@ pub struct Prepared {
     pub request: SampleRequest,
     pub epoch: u64,
     pub limit: LimitChange,
-    /// Whether it is on the CPU only until the `compiler` has replaced it.
-    pub is_stand_in: bool,
 }
 
 /// How a renderer's iteration limit differs from the one that its request gives.
@@ -103,6 +101,11 @@ pub struct Shared {
 }
 
 impl Prepared {
+    /// Whether it is on the CPU only until the `compiler` has replaced it.
+    pub fn is_stand_in(&self) -> bool {
+        self.renderer.job.choices.is_stand_in
+    }
+
     pub fn suits(&self, goal: &Goal) -> bool {
         goal.agrees_with(&self.request, self.epoch)
     }
@@ -116,7 +119,7 @@ impl Prepared {
     /// Another `renderer` for the same request, which is no stand-in.
     pub fn replaced_by(&self, renderer: Renderer) -> Self {
         let request = self.request.clone();
-        Self { renderer, request, epoch: self.epoch, limit: self.limit.clone(), is_stand_in: false }
+        Self { renderer, request, epoch: self.epoch, limit: self.limit.clone() }
     }
 
     pub fn iterations(&self) -> u64 {
@@ -169,7 +172,7 @@ impl CanvasState {
         let is_current = |prepared: &&Prepared| self.goal.iter().any(|goal| prepared.suits(goal));
         let prepared = self.prepared.as_deref().filter(is_current);
         let preparing = self.preparing.as_ref().filter(|_| self.sampling.is_none());
-        let is_compiling = prepared.is_some_and(|prepared| prepared.is_stand_in);
+        let is_compiling = prepared.is_some_and(|prepared| prepared.is_stand_in());
         let (stage, fraction) = match (preparing.map(|work| work.control.progress()), self.phase) {
             (Some(progress), _) if !progress.stage.is_empty() => {
                 (progress.stage, progress.fraction)

@@ -34,6 +34,10 @@ pub enum SlabOutcome {
 
 /// Computes one slab after another.
 pub trait SlabSource: Send {
+    /// Whether it can help with steps that keep so many `bits`.
+    fn serves(&self, bits: u32) -> bool;
+
+    /// Whether it would begin a slab now, of steps that it serves.
     fn is_ready(&mut self, demand: Demand) -> bool;
 
     /// Says where the next slab begins, at first and after each stop.
@@ -86,10 +90,10 @@ impl AheadOrbit {
         self.step_time.seconds(self.serial_bits) + in_slabs.sum::<f64>()
     }
 
-    /// The best lead among the sources from this one on.
+    /// The best lead among the sources from the `first` on that serve the present steps.
     fn lead_from(&self, first: usize) -> f64 {
-        let leads = self.sources[first..].iter().map(|(_, savings)| savings.lead(self.step_time));
-        leads.fold(1.0, f64::max)
+        let serving = self.sources[first..].iter().filter(|(it, _)| it.serves(self.demand.bits));
+        serving.map(|(_, savings)| savings.lead(self.step_time)).fold(1.0, f64::max)
     }
 
     /// The first source that is ready, and has kept up with those after it and with one core.
@@ -99,7 +103,8 @@ impl AheadOrbit {
         (0..self.sources.len()).find(|&number| {
             let rival = self.lead_from(number + 1);
             let (source, savings) = &mut self.sources[number];
-            source.is_ready(demand)
+            source.serves(demand.bits)
+                && source.is_ready(demand)
                 && demand.steps >= self.serial_until
                 && savings.loss(step_time, rival) < allowed
         })

@@ -1,6 +1,7 @@
 //! One orbit on the whole GPU. Each step squares by a number-theoretic transform, which is exact
 //! and needs only 32-bit integers.
 
+mod digits;
 mod roots;
 mod shape;
 mod stepper;
@@ -135,11 +136,14 @@ fn tested(stepper: Stepper, c: &FixedComplex) -> Result<Stepper> {
 }
 
 impl SlabSource for GpuSlabs {
+    fn serves(&self, bits: u32) -> bool {
+        bits >= MIN_BITS && !matches!(self.state, State::GivenUp)
+    }
+
     fn is_ready(&mut self, demand: Demand) -> bool {
-        let is_precise = demand.bits >= MIN_BITS;
         let is_long = demand.steps * u64::from(demand.bits) >= WORK_BEFORE_OPENING;
         self.state = match std::mem::replace(&mut self.state, State::GivenUp) {
-            State::Closed if is_precise && is_long => self.open_in_background(),
+            State::Closed if is_long => self.open_in_background(),
             State::Opening(thread) if thread.is_finished() => {
                 match thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
                     Ok(stepper) => stepper.map_or(State::GivenUp, |it| State::Open(it.into())),
@@ -148,7 +152,7 @@ impl SlabSource for GpuSlabs {
             }
             state => state,
         };
-        is_precise && demand.streak >= MIN_STREAK && matches!(self.state, State::Open(_))
+        demand.streak >= MIN_STREAK && matches!(self.state, State::Open(_))
     }
 
     fn start(&mut self, z: FixedComplex) {
@@ -163,7 +167,7 @@ impl SlabSource for GpuSlabs {
     }
 
     fn stop(&mut self) {
-        // Their buffers may go back to the pool only when they have run.
+        // Otherwise whoever next took their buffers from the pool would have to wait.
         self.pending.drain(..).for_each(|pending| _ = pending.wait());
     }
 }

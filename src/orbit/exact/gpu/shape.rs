@@ -1,10 +1,9 @@
 //! The size of a transform, and its shaders.
 
+use super::digits::{DIGIT_BITS, HEAD_DIGITS, Head};
 use super::roots::{MAX_STAGES, PRIMES, inverse_of_first_prime, unscale};
-use super::stepper::{HEAD_DIGITS, Head};
 use crate::gpu::Shader;
 
-pub const DIGIT_BITS: u32 = 16;
 /// The coefficients that are left out disturb so many bits of the last digit.
 const NOISY_BITS: u32 = 2;
 /// A workgroup transforms so many columns, of which the last few only give it their carries.

@@ -1,11 +1,10 @@
 //! The buffers and dispatches of an orbit on the GPU.
 
+use super::digits::{Digit, HEAD_DIGITS, Head, joined, split};
 use super::roots::roots;
-use super::shape::{DIGIT_BITS, Shape};
+use super::shape::Shape;
 use crate::error::Result;
-use crate::gpu::{Commands, Download, Gpu, Pending, Pipeline, STORAGE, shader_struct};
-use crate::numeric::Complex;
-use crate::orbit::exact::fixed::{from_digits, to_digits};
+use crate::gpu::{Commands, Download, Gpu, Pending, Pipeline, STORAGE};
 use crate::orbit::exact::{FixedComplex, Leading};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,23 +12,8 @@ use wgpu::{BindGroup, Buffer, ComputePass};
 
 /// The most steps in one submission.
 pub const MAX_STEPS: usize = 1024;
-/// Three digits make a limb of a [`Leading`].
-const LIMB_DIGITS: usize = 3;
-pub const HEAD_DIGITS: usize = 4 * LIMB_DIGITS;
 /// The list of heads follows its count, at this offset.
 const COUNT_BYTES: usize = 8;
-
-/// The real and the imaginary part of a digit.
-type Digit = [i32; 2];
-
-shader_struct! {
-    /// The digits of z from the `first` that is not zero. Twin: `shaders/orbit/rows.wesl`.
-    pub struct Head {
-        digits: [Digit; HEAD_DIGITS],
-        first: u32,
-        padding: u32,
-    }
-}
 
 /// One of the two dispatches of a step.
 struct Pass {
@@ -67,7 +51,7 @@ impl Stepper {
         let digits = shape.digits() as usize;
         let zeros = |bytes: usize| gpu.buffer(bytes as u64, STORAGE);
         let roots = gpu.upload("roots", &roots(shape.stages))?;
-        let c = gpu.upload("c", &split(c, shape))?;
+        let c = gpu.upload("c", &split(c, digits))?;
         let start = zeros(digits * size_of::<Digit>())?;
         let z = zeros((digits + HEAD_DIGITS + 1) * size_of::<Digit>())?;
         let spectrum = zeros(4 * digits * size_of::<Digit>())?;
@@ -108,7 +92,7 @@ impl Stepper {
     }
 
     fn set(&self, commands: &mut Commands, z: &FixedComplex) -> Result<()> {
-        commands.write(&self.start, 0, &split(z, self.shape))?;
+        commands.write(&self.start, 0, &split(z, self.shape.digits() as usize))?;
         commands.encoder.clear_buffer(&self.square, 0, None);
         commands.encoder.clear_buffer(&self.heads, 0, None);
         commands.compute_pass(|compute| {
@@ -129,37 +113,7 @@ impl PendingSteps {
     pub fn wait(self) -> Result<Steps> {
         let ((heads, digits), took) = self.0.wait_timed()?;
         let heads: Vec<Head> = bytemuck::pod_collect_to_vec(&heads.read()?[COUNT_BYTES..]);
-        let values = heads.iter().map(Head::to_leading).collect();
+        let values = heads.into_iter().map(Head::to_leading).collect();
         Ok(Steps { values, end: joined(&digits.read()?), took })
     }
-}
-
-impl Head {
-    fn to_leading(&self) -> Leading {
-        let append = |limb: Complex, &[re, im]: &Digit| {
-            limb * f64::from(1 << DIGIT_BITS) + Complex::new(re.into(), im.into())
-        };
-        let limb = |at: usize| {
-            self.digits[at * LIMB_DIGITS..][..LIMB_DIGITS].iter().fold(Complex::ZERO, append)
-        };
-        let last_of_limb = self.first.wrapping_add(LIMB_DIGITS as u32 - 1);
-        Leading {
-            limbs: std::array::from_fn(limb),
-            limb_bits: LIMB_DIGITS as u32 * DIGIT_BITS,
-            place: last_of_limb.wrapping_mul(DIGIT_BITS),
-        }
-    }
-}
-
-/// The digits of a number, the highest first.
-fn split(value: &FixedComplex, shape: Shape) -> Vec<Digit> {
-    let FixedComplex { re, im, .. } = value.with_bits(shape.fraction_bits());
-    let [re, im] = [re, im].map(|part| to_digits(&part, DIGIT_BITS, shape.digits() as usize));
-    re.into_iter().zip(im).rev().map(|(re, im)| [re as i32, im as i32]).collect()
-}
-
-fn joined(digits: &[Digit]) -> FixedComplex {
-    let [re, im] = [0, 1]
-        .map(|part| from_digits(digits.iter().rev().map(|digit| digit[part].into()), DIGIT_BITS));
-    FixedComplex { re, im, bits: (digits.len() as u32 - 1) * DIGIT_BITS }
 }

@@ -89,8 +89,12 @@ impl PararealSlabs {
 }
 
 impl SlabSource for PararealSlabs {
+    fn serves(&self, bits: u32) -> bool {
+        bits >= MIN_BITS
+    }
+
     fn is_ready(&mut self, demand: Demand) -> bool {
-        demand.bits >= MIN_BITS && demand.streak >= MIN_STREAK
+        demand.streak >= MIN_STREAK
     }
 
     fn start(&mut self, z: FixedComplex) {
