@@ -141,6 +141,11 @@ impl Gpu {
         self.abilities.features.contains(wgpu::Features::SHADER_INT64)
     }
 
+    /// Whether its shaders go through Direct3D's older compiler, which has no 64-bit integers.
+    pub fn compiles_with_fxc(&self) -> bool {
+        self.abilities.info.backend == wgpu::Backend::Dx12 && !self.has_i64()
+    }
+
     /// How long one submission may keep the queue busy.
     pub fn dispatch_budget(&self) -> Duration {
         match (self.options.beside_window, self.is_software()) {

@@ -142,7 +142,8 @@ impl Hardware {
         drop(slot);
         self.gpu().ok().filter(|gpu| {
             let is_distrusted = self.records.get(&gpu.abilities.info).gave_wrong_samples;
-            gpu.abilities.outruns_cpu != Some(false) && !is_distrusted
+            // FXC takes minutes over the transform, in every run, and cannot be interrupted.
+            gpu.abilities.outruns_cpu != Some(false) && !is_distrusted && !gpu.compiles_with_fxc()
         })
     }
 

@@ -21,6 +21,8 @@ pub enum Fault {
     /// The compiler is shown the numbers that the self-test hides its roundings behind.
     SeesThroughGuards,
     RefusesColourShaders,
+    /// It passes for Direct3D 12 without DXC.
+    HasOnlyFxc,
     /// The window keeps the samples of each block in reverse.
     MisplacesShownSamples,
     /// As fast math may: what overflows in the `single` kernel becomes zero.
@@ -107,7 +109,10 @@ impl Driver for TestGpu {
     fn abilities(&self, adapter: &wgpu::Adapter) -> Abilities {
         let (watched, holders) = &mut *self.watched.lock().unwrap();
         holders.push(watched.strong_count());
-        let real = Wgpu.abilities(adapter);
+        let mut real = Wgpu.abilities(adapter);
+        if self.fault == Fault::HasOnlyFxc {
+            real.info.backend = wgpu::Backend::Dx12;
+        }
         let features = real.features & wgpu::Features::TIMESTAMP_QUERY;
         // Without two buffers for its uniforms, lavapipe compiles a kernel at every submission.
         let mut limits = self.limits.clone();

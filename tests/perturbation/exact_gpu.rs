@@ -135,10 +135,10 @@ fn the_cpu_takes_over_with_a_notice_from_a_gpu_that_errs() {
 }
 
 #[test]
-fn a_deep_orbit_opens_the_gpu_unless_the_cpu_is_chosen_and_leaves_the_plan_as_it_was() {
+fn a_deep_orbit_opens_the_gpu_where_that_may_help_and_leaves_the_plan_as_it_was() {
     let frame = frame(View::new("0", "1", "1e15000").unwrap(), 16, 9);
-    let render = |device| {
-        let driver = TestGpu::with(Fault::None);
+    let render = |device, fault| {
+        let driver = TestGpu::with(fault);
         let options = GpuOptions { driver: driver.clone(), ..GpuOptions::default() };
         let hardware = Hardware::new(options, AdapterRecords::new(None));
         let request = SampleRequest {
@@ -151,8 +151,8 @@ fn a_deep_orbit_opens_the_gpu_unless_the_cpu_is_chosen_and_leaves_the_plan_as_it
         let has_submitted = !driver.submissions.lock().unwrap().is_empty();
         (counts(&renderer, &frame, &spread(&frame, 20)), has_submitted)
     };
-    let [(automatic, used_gpu), (on_cpu, cpu_used_gpu)] =
-        [DeviceChoice::Auto, DeviceChoice::Cpu].map(render);
-    assert!(used_gpu && !cpu_used_gpu);
-    assert_eq!(automatic, on_cpu);
+    let (expected, has_submitted) = render(DeviceChoice::Cpu, Fault::None);
+    assert!(!has_submitted);
+    assert_eq!(render(DeviceChoice::Auto, Fault::None), (expected.clone(), true));
+    assert_eq!(render(DeviceChoice::Auto, Fault::HasOnlyFxc), (expected, false));
 }
