@@ -8,22 +8,30 @@ import package::constants::{
     CARRIED_COLUMNS, COLUMNS, DIGITS, FIRST_PRIME, GROUP_COLUMNS, INVERSE_OF_FIRST_PRIME,
     SECOND_PRIME, THREADS, UNSCALE_FIRST, UNSCALE_SECOND,
 };
+import package::orbit::heads::heads;
 import package::orbit::residues::{high_half, low_half, times};
 import package::orbit::transform::{backward, forward, load_roots, values};
 
 @group(0) @binding(1) var<storage, read> square: array<vec4i>;
 @group(0) @binding(2) var<storage, read_write> spectrum: array<vec4i>;
 @group(0) @binding(3) var<storage, read> c: array<vec2i>;
-@group(0) @binding(4) var<storage, read_write> z: array<vec2i>;
+@group(0) @binding(5) var<storage, read_write> z: array<vec2i>;
+
+// Digits are below 3·2¹⁵ + 2⁶, and a coefficient sums twice as many of their products as there are
+// digits. So it is no more than this multiple of the first prime, which is below 2²⁵.
+const MAX_MULTIPLE = 75 * i32(DIGITS);
 
 // A coefficient, plus `addend`, as xy + zw·(p − 1) for the first prime p (Garner's method).
 //
-// Digits are below 3·2¹⁵ + 2⁶, so a coefficient of up to 2¹⁸ of them is below 2⁵³, and zw is within
-// ±2²⁵. So is a·b / 2³² in the second product, which therefore gives zw, or zw less the second prime.
+// In the second product a·b / 2³² is within ±2²⁵ too, so that gives zw, or zw less the second prime.
+// A fault in a transform leaves random residues, whose zw is nearly always too large.
 fn recovered(residues: vec4i, addend: vec2i) -> vec4i {
     let plain = times(residues, vec2i(UNSCALE_FIRST, UNSCALE_SECOND).xxyy);
     let quotient = times(plain - plain.xyxy, vec4(INVERSE_OF_FIRST_PRIME)).zw;
     let multiple = select(quotient, quotient + SECOND_PRIME, quotient < vec2(-SECOND_PRIME / 2));
+    if any(abs(multiple) > vec2(MAX_MULTIPLE)) {
+        heads.is_spoilt = 1u;
+    }
     return vec4(plain.xy + multiple + addend, multiple);
 }
 

@@ -2,26 +2,14 @@
 // Meanwhile one more workgroup notes the leading digits of the z that is being squared.
 
 import package::constants::{COLUMNS, DIGITS, HEAD_DIGITS, ROWS, THREADS};
+import package::orbit::heads::heads;
 import package::orbit::residues::{high_half, low_half, reduced, times};
 import package::orbit::transform::{backward, forward, load_roots, values};
-
-// Twin: `orbit/exact/gpu/digits.rs`.
-struct Head {
-    digits: array<vec2i, HEAD_DIGITS>,
-    first: u32,
-    padding: u32,
-}
-
-struct Heads {
-    count: u32,
-    list: array<Head>,
-}
 
 @group(0) @binding(1) var<storage, read> spectrum: array<vec4i>;
 @group(0) @binding(2) var<storage, read_write> square: array<vec4i>;
 // Zeros follow the digits.
 @group(0) @binding(3) var<storage, read> z: array<vec2i>;
-@group(0) @binding(4) var<storage, read_write> heads: Heads;
 
 var<workgroup> first_digit: atomic<u32>;
 

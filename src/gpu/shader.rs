@@ -23,7 +23,7 @@ const FILES: &[(&str, &str)] = files! {
     "fixed/column_i32" "fixed/column_i64" "fixed/escape" "fixed/iterate" "fixed/number"
     "fixed/products"
     "limbs/double" "limbs/exact" "limbs/quad" "limbs/self_test"
-    "orbit/columns" "orbit/residues" "orbit/rows" "orbit/transform"
+    "orbit/columns" "orbit/heads" "orbit/residues" "orbit/rows" "orbit/transform"
     "perturbation/double" "perturbation/f64" "perturbation/kernel" "perturbation/tower"
     "perturbation/attracting_cycle" "perturbation/functions" "perturbation/jump"
     "perturbation/float_exp" "perturbation/series" "perturbation/rest" "perturbation/checkpoint"

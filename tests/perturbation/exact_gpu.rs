@@ -26,6 +26,7 @@ fn assert_steps(stepper: &Stepper, c: &FixedComplex, start: &FixedComplex, steps
     let mut z = start.with_bits(stepper.shape.fraction_bits());
     for taken in 0..steps {
         let found = stepper.submit((taken == 0).then_some(&z), 1).unwrap().wait().unwrap();
+        assert!(!found.is_spoilt);
         let truth = step(&z.with_bits(c.bits), c);
         assert!(distance(&found.end, &truth) <= -bits, "step {taken} at {bits} bits");
         let leading = distance(&found.values[0].to_fixed(), &truth);
@@ -124,6 +125,15 @@ fn the_cpu_takes_over_with_a_notice_from_a_gpu_that_errs() {
                 "orbit/rows",
                 "forward(thread);",
                 "forward(thread); if row == 3u && thread == 5u && heads.count >= 2u { values[10].x += 1; }",
+            ),
+            "disagrees",
+        ),
+        // The same in a column that no leading digit comes from.
+        (
+            rewrites(
+                "orbit/columns",
+                "backward(thread);",
+                "if group.x == 9u && thread == 1u && heads.count >= 2u { values[1].x += 1; } backward(thread);",
             ),
             "disagrees",
         ),

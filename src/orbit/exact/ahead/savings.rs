@@ -1,8 +1,8 @@
 //! Keeps slabs from making an orbit slower.
 //!
 //! Whether they pay depends on the hardware, on how often z comes near zero or is read, and on how
-//! quickly the system wakes threads. So they are timed against single steps and each other. The orbit's values are
-//! the same either way.
+//! quickly the system wakes threads. So they are timed against single steps and each other.
+//! The orbit's values are the same either way.
 
 use std::time::Duration;
 

@@ -14,7 +14,7 @@ pub const HEAD_DIGITS: usize = 4 * LIMB_DIGITS;
 pub type Digit = [i32; 2];
 
 shader_struct! {
-    /// The digits of z from the `first` that is not zero. Twin: `shaders/orbit/rows.wesl`.
+    /// The digits of z from the `first` that is not zero. Twin: `shaders/orbit/heads.wesl`.
     pub struct Head {
         digits: [Digit; HEAD_DIGITS],
         first: u32,

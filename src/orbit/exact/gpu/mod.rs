@@ -14,7 +14,7 @@ use super::ahead::{Demand, Segment, Slab, SlabOutcome, SlabSource};
 use crate::control::Control;
 use crate::error::{Error, GpuError, Result};
 use crate::gpu::Gpu;
-use crate::numeric::ComplexExp;
+use crate::threads::Pool;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -81,7 +81,9 @@ impl GpuSlabs {
         let (open, shape, c) = (self.gpu.open.clone(), self.shape, self.c.clone());
         State::Opening(std::thread::spawn(move || {
             let gpu = open().filter(|gpu| shape.fits(&gpu.abilities.limits));
-            gpu.map(|gpu| tested(Stepper::new(gpu, shape, &c)?, &c)).transpose()
+            let Some(gpu) = gpu else { return Ok(None) };
+            // Every thread of the shared pool may be waiting for this one.
+            Pool::borrow(1)?.install(|| tested(Stepper::new(gpu, shape, &c)?, &c).map(Some))
         }))
     }
 
@@ -98,13 +100,13 @@ impl GpuSlabs {
             let start = self.pending.is_empty().then_some(&self.z);
             self.pending.push_back(stepper.submit(start, self.slab_steps)?);
         }
-        let Steps { values, end, took } = self.pending.pop_front().expect("filled above").wait()?;
+        let Steps { values, end, is_spoilt, took } =
+            self.pending.pop_front().expect("filled above").wait()?;
         let fitting = values.len() as f64 * SLAB_TIME.div_duration_f64(took);
         self.slab_steps = (fitting as usize).clamp(1, MAX_STEPS.min(2 * self.slab_steps));
 
-        // A fault anywhere in a transform spoils every digit, so the leading ones show it.
         let c = self.c.to_complex_exp();
-        let mut z: ComplexExp = self.z.to_complex_exp();
+        let mut z = self.z.to_complex_exp();
         for value in &values {
             if z.exponent > MAX_EXPONENT {
                 return Ok(SlabOutcome::Serial(values.len()));
@@ -114,6 +116,9 @@ impl GpuSlabs {
             if (z - expected).exponent > LOG2_ROUGH_ERROR {
                 return Err(GpuError::WrongOrbit.into());
             }
+        }
+        if is_spoilt {
+            return Err(GpuError::WrongOrbit.into());
         }
         let start = std::mem::replace(&mut self.z, end.clone());
         let segments = vec![Segment { start, bits: self.shape.kept_bits(), values }];

@@ -77,6 +77,8 @@ impl Shape {
                 .unsigned("DIGITS", self.digits())
                 .constant("FIRST_PRIME", PRIMES[0])
                 .constant("SECOND_PRIME", PRIMES[1])
+                .unsigned("HEAD_DIGITS", HEAD_DIGITS as u32)
+                .layout(Head::LAYOUT)
         };
         let [unscale_first, unscale_second] = unscale(self.stages);
         let columns = pass("orbit/columns", self.rows(), column_threads)
@@ -85,10 +87,7 @@ impl Shape {
             .constant("UNSCALE_FIRST", unscale_first)
             .constant("UNSCALE_SECOND", unscale_second)
             .constant("INVERSE_OF_FIRST_PRIME", inverse_of_first_prime());
-        let rows = pass("orbit/rows", self.columns(), row_threads)
-            .unsigned("ROWS", self.rows())
-            .unsigned("HEAD_DIGITS", HEAD_DIGITS as u32)
-            .layout(Head::LAYOUT);
+        let rows = pass("orbit/rows", self.columns(), row_threads).unsigned("ROWS", self.rows());
         [columns, rows]
     }
 }

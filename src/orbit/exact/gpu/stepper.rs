@@ -12,8 +12,8 @@ use wgpu::{BindGroup, Buffer, ComputePass};
 
 /// The most steps in one submission.
 pub const MAX_STEPS: usize = 1024;
-/// The list of heads follows its count, at this offset.
-const COUNT_BYTES: usize = 8;
+/// The list of heads follows two words: its count, and whether it is spoilt.
+const LIST_OFFSET: usize = 8;
 
 /// One of the two dispatches of a step.
 struct Pass {
@@ -43,6 +43,8 @@ pub struct Steps {
     /// z after each step.
     pub values: Vec<Leading>,
     pub end: FixedComplex,
+    /// Whether a square came out too large, from a fault or because z had escaped.
+    pub is_spoilt: bool,
     pub took: Duration,
 }
 
@@ -56,7 +58,7 @@ impl Stepper {
         let z = zeros((digits + HEAD_DIGITS + 1) * size_of::<Digit>())?;
         let spectrum = zeros(4 * digits * size_of::<Digit>())?;
         let square = zeros(4 * digits * size_of::<Digit>())?;
-        let heads = zeros(COUNT_BYTES + MAX_STEPS * size_of::<Head>())?;
+        let heads = zeros(LIST_OFFSET + MAX_STEPS * size_of::<Head>())?;
 
         let shaders = shape.shaders();
         let pass = |number: usize, addend: &Buffer| -> Result<Pass> {
@@ -85,7 +87,7 @@ impl Stepper {
             commands.timed(|compute| {
                 (0..steps).flat_map(|_| &self.passes).for_each(|pass| pass.dispatch(compute));
             })?;
-            let heads = commands.download(&self.heads, COUNT_BYTES + steps * size_of::<Head>())?;
+            let heads = commands.download(&self.heads, LIST_OFFSET + steps * size_of::<Head>())?;
             Ok((heads, commands.download(&self.z, self.shape.digits() as usize)?))
         });
         pending.map(PendingSteps)
@@ -112,8 +114,10 @@ impl Pass {
 impl PendingSteps {
     pub fn wait(self) -> Result<Steps> {
         let ((heads, digits), took) = self.0.wait_timed()?;
-        let heads: Vec<Head> = bytemuck::pod_collect_to_vec(&heads.read()?[COUNT_BYTES..]);
+        let bytes = heads.read()?;
+        let [_, is_spoilt]: [u32; 2] = bytemuck::pod_read_unaligned(&bytes[..LIST_OFFSET]);
+        let heads: Vec<Head> = bytemuck::pod_collect_to_vec(&bytes[LIST_OFFSET..]);
         let values = heads.into_iter().map(Head::to_leading).collect();
-        Ok(Steps { values, end: joined(&digits.read()?), took })
+        Ok(Steps { values, end: joined(&digits.read()?), is_spoilt: is_spoilt != 0, took })
     }
 }
