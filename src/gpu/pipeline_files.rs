@@ -4,10 +4,8 @@
 //! or evicted. A file that cannot be read or written costs only the time to compile.
 
 use super::device::Gpu;
-use crate::error::{Result, io_error};
-use crate::files::Draft;
 use crate::stored::{BlockReader, Quota, StoredFormat, checksum, mark_used};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const FORMAT: StoredFormat = StoredFormat { name: "pipeline", version: 1 };
 const QUOTA: Quota = Quota { max_bytes: 128 << 20, max_files: 512 };
@@ -39,18 +37,8 @@ impl PipelineFile {
     /// Writes the file if the driver has had to compile.
     pub fn save(self) {
         if let Some(data) = self.cache.get_data().filter(|data| data.len() != self.stored_bytes) {
-            _ = write(&self.path, &data);
+            _ = QUOTA.save(&self.path, |file| FORMAT.write_blocks(file, &[&data]));
         }
         mark_used(&self.path);
     }
-}
-
-fn write(path: &Path, data: &[u8]) -> Result<()> {
-    let folder = path.parent().expect("the path was joined to a folder");
-    std::fs::create_dir_all(folder).map_err(io_error("create", folder))?;
-    let mut draft = Draft::create(path, true)?;
-    FORMAT.write_blocks(draft.file(), &[data]).map_err(io_error("write", path))?;
-    draft.publish()?;
-    QUOTA.enforce(folder);
-    Ok(())
 }

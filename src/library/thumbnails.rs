@@ -1,8 +1,7 @@
 //! Thumbnails on disk. They are a cache, so one that cannot be read or written is rendered again.
 
 use super::Library;
-use crate::error::{Result, io_error};
-use crate::files::Draft;
+use crate::error::Result;
 use crate::formats::Location;
 use crate::stored::{BlockReader, Quota, StoredFormat, checksum, mark_used};
 use crate::view::Size;
@@ -24,24 +23,12 @@ impl Library {
 
     pub fn keep_thumbnail(&self, location: &Location, size: Size, rgb: &[u8]) -> Result<()> {
         let key = key_of(location, size);
-        let path = self.thumbnail_path(&key);
-        let folder = self.thumbnails_folder();
-        std::fs::create_dir_all(&folder).map_err(io_error("create", &folder))?;
-        // The checksums catch what a power cut leaves, so this does not wait for the disk.
-        let mut draft = Draft::create(&path, true)?;
         let blocks = [key.as_bytes(), rgb];
-        FORMAT.write_blocks(draft.file(), &blocks).map_err(io_error("write", &path))?;
-        draft.publish()?;
-        QUOTA.enforce(&folder);
-        Ok(())
-    }
-
-    fn thumbnails_folder(&self) -> PathBuf {
-        self.cache.join("thumbnails")
+        QUOTA.save(&self.thumbnail_path(&key), |file| FORMAT.write_blocks(file, &blocks))
     }
 
     fn thumbnail_path(&self, key: &str) -> PathBuf {
-        self.thumbnails_folder().join(format!("{:08x}.thumbnail", checksum(key.as_bytes())))
+        self.cache.join("thumbnails").join(format!("{:08x}.thumbnail", checksum(key.as_bytes())))
     }
 }
 

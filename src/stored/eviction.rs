@@ -1,6 +1,9 @@
 //! Keeps a cache's folder within its quota, by removing the least recently used files.
 
+use crate::error::{Result, io_error};
+use crate::files::Draft;
 use std::fs::{DirEntry, File};
+use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -12,8 +15,21 @@ pub struct Quota {
 }
 
 impl Quota {
+    /// Makes or replaces a file in a cache's folder, and then keeps that folder within the quota.
+    pub fn save(self, path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+        let folder = path.parent().expect("a cached file is in a folder");
+        std::fs::create_dir_all(folder).map_err(io_error("create", folder))?;
+        // The checksums catch what a power cut leaves, so this does not wait for the disk.
+        let mut draft = Draft::create(path, true)?;
+        write(draft.file()).map_err(io_error("write", path))?;
+        mark_used(draft.path());
+        draft.publish()?;
+        self.enforce(folder);
+        Ok(())
+    }
+
     /// Every file in `folder` counts and may go, the drafts of killed processes among them.
-    pub fn enforce(self, folder: &Path) {
+    fn enforce(self, folder: &Path) {
         let describe = |entry: DirEntry| {
             let metadata = entry.metadata().ok()?;
             Some((metadata.modified().ok()?, metadata.len(), entry.path()))

@@ -10,8 +10,7 @@ pub(super) use entry::CachedOrbit;
 use super::exact::FixedComplex;
 use super::record::{LOG2_MAX_DEEPER, OrbitKey, OrbitParts, Share};
 use crate::control::Control;
-use crate::error::{Error, Result, io_error};
-use crate::files::Draft;
+use crate::error::{Error, Result};
 use crate::stored::{Quota, checksum, mark_used};
 use entry::OpenedEntry;
 use std::io::ErrorKind;
@@ -112,14 +111,8 @@ impl OrbitCache {
         if is_outdone || size_of_val(&*orbit.steps.values) as u64 >= self.max_bytes {
             return Ok(());
         }
-        std::fs::create_dir_all(&self.folder).map_err(io_error("create", &self.folder))?;
-        // Not synchronised with the disk: the checksums catch what a power cut leaves.
-        let mut draft = Draft::create(&path, true)?;
-        entry::write(draft.file(), orbit).map_err(io_error("write", &path))?;
-        mark_used(draft.path());
-        draft.publish()?;
-        Quota { max_bytes: self.max_bytes, max_files: MAX_FILES }.enforce(&self.folder);
-        Ok(())
+        let quota = Quota { max_bytes: self.max_bytes, max_files: MAX_FILES };
+        quota.save(&path, |file| entry::write(file, orbit))
     }
 }
 

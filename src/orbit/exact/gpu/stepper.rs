@@ -33,7 +33,7 @@ pub struct Stepper {
     square: Buffer,
     z: Buffer,
     heads: Buffer,
-    pub gpu: Arc<Gpu>,
+    gpu: Arc<Gpu>,
 }
 
 /// Steps that have been submitted.
